@@ -1,0 +1,122 @@
+//! The type graph that every operation walks.
+
+use std::borrow::Cow;
+
+/// Borrowed from the built-in table, or owned when it was loaded at run time.
+pub(crate) type Name = Cow<'static, str>;
+
+/// An index into the types of one schema.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct TypeId(pub(crate) u32);
+
+#[derive(Clone, Debug)]
+pub(crate) struct Type {
+    /// The full definition name, such as `io.k8s.api.core.v1.PodSpec`. Empty for an inline type.
+    pub(crate) name: Name,
+    pub(crate) shape: Shape,
+    /// Whose rules a strategic patch follows when it meets a member of this type.
+    pub(crate) lookup: Lookup,
+    /// No field below has a merge or replace strategy, so a strategic diff may skip equal values.
+    pub(crate) inert: bool,
+}
+
+/// Kubernetes has several schema lookups, which differ on values that the schema does not describe.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Lookup {
+    /// Built-in kinds, as the server reads its Go structs.
+    GoStruct,
+    /// Loaded from an OpenAPI document.
+    OpenApi,
+    /// A custom resource. No server takes a strategic patch for one, so there is no quirk to keep.
+    Custom,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Shape {
+    /// Any JSON. Under server-side apply its maps are granular, unless `atomic`, and lists atomic.
+    Any { atomic: bool },
+    Scalar(Scalar),
+    List(ListType),
+    Object(ObjectType),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Scalar {
+    String,
+    /// Base64 text.
+    Bytes,
+    Boolean,
+    Int32,
+    Int64,
+    Number,
+    IntOrString,
+    Quantity,
+    Time,
+    MicroTime,
+    Duration,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct ListType {
+    pub(crate) item: TypeId,
+    pub(crate) kind: ListKind,
+}
+
+/// `x-kubernetes-list-type`: how server-side apply treats a list.
+#[derive(Clone, Debug)]
+pub(crate) enum ListKind {
+    Atomic,
+    Set,
+    /// The key fields, sorted by name. Their defaults are on the item type's fields.
+    Map(Box<[Name]>),
+}
+
+/// A struct, a map with free keys, or both.
+#[derive(Clone, Debug)]
+pub(crate) struct ObjectType {
+    /// Sorted by `(name.len(), name)`, which lets most comparisons end at the length.
+    pub(crate) fields: Box<[Field]>,
+    /// The type of members that `fields` does not declare, if such members are allowed.
+    pub(crate) values: Option<TypeId>,
+    /// `x-kubernetes-map-type: atomic`. A field that overrides it gets a type of its own.
+    pub(crate) atomic: bool,
+}
+
+impl ObjectType {
+    pub(crate) fn field(&self, name: &str) -> Option<&Field> {
+        let found = self
+            .fields
+            .binary_search_by(|field| (field.name.len(), &*field.name).cmp(&(name.len(), name)));
+        found.ok().map(|index| &self.fields[index])
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Field {
+    pub(crate) name: Name,
+    pub(crate) ty: TypeId,
+    pub(crate) strategy: Strategy,
+    /// The patch strategy includes `retainKeys`.
+    pub(crate) retain_keys: bool,
+    /// What identifies an item in a strategic patch. Only custom resources have more than one.
+    pub(crate) merge_keys: Box<[Name]>,
+    /// The published default, as JSON text.
+    pub(crate) default: Option<Name>,
+    /// The Go field is a pointer, so its zero value differs from its absence.
+    pub(crate) pointer: bool,
+    /// The Go field has `omitempty`.
+    pub(crate) omit_empty: bool,
+    /// The Go field has `omitzero`.
+    pub(crate) omit_zero: bool,
+    /// A custom resource may store `null` here.
+    pub(crate) nullable: bool,
+}
+
+/// `x-kubernetes-patch-strategy`, less `retainKeys`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Strategy {
+    /// Maps merge and lists are replaced.
+    Default,
+    Merge,
+    Replace,
+}
