@@ -34,7 +34,9 @@ pub(crate) enum Lookup {
 #[derive(Clone, Debug)]
 pub(crate) enum Shape {
     /// Any JSON. Under server-side apply its maps are granular, unless `atomic`, and lists atomic.
-    Any { atomic: bool },
+    Any {
+        atomic: bool,
+    },
     Scalar(Scalar),
     List(ListType),
     Object(ObjectType),

@@ -1,0 +1,135 @@
+//! The memory of one call.
+#![allow(missing_docs)]
+
+use bumpalo::Bump;
+
+use super::node::{Block, List, Map, Member, Node};
+use crate::error::Result;
+
+pub(crate) type ArenaVec<'a, T> = bumpalo::collections::Vec<'a, T>;
+
+/// Holds every node of one call, and frees them all at once. It runs no destructors.
+pub struct Arena(pub(super) Bump);
+
+impl Default for Arena {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Arena {
+    pub fn new() -> Self {
+        // An everyday object fits, so most calls allocate once.
+        Self(Bump::with_capacity(60 << 10))
+    }
+
+    pub fn alloc<T>(&self, value: T) -> &T {
+        self.0.alloc(value)
+    }
+
+    pub fn str(&self, text: &str) -> &str {
+        self.0.alloc_str(text)
+    }
+
+    /// A growable vector. Its `into_bump_slice` lives as long as the arena.
+    #[inline]
+    pub fn vec<T>(&self, capacity: usize) -> ArenaVec<'_, T> {
+        ArenaVec::with_capacity_in(capacity, &self.0)
+    }
+
+    pub fn collect<T>(&self, values: impl IntoIterator<Item = T>) -> ArenaVec<'_, T> {
+        let values = values.into_iter();
+        let (least, most) = values.size_hint();
+        let mut collected = self.vec(most.unwrap_or(least));
+        values.for_each(|value| collected.push(value));
+        collected
+    }
+
+    pub fn try_collect<T>(
+        &self,
+        values: impl IntoIterator<Item = Result<T>>,
+    ) -> Result<ArenaVec<'_, T>> {
+        let values = values.into_iter();
+        let mut collected = self.vec(values.size_hint().0);
+        for value in values {
+            collected.push(value?);
+        }
+        Ok(collected)
+    }
+
+    pub fn list<'a>(&'a self, items: impl IntoIterator<Item = impl Into<Node<'a>>>) -> List<'a> {
+        self.finish_list(self.collect(items.into_iter().map(Into::into)))
+    }
+
+    /// A map of members or of `(key, value)` pairs. No key may come twice.
+    pub fn map<'a>(&'a self, members: impl IntoIterator<Item = impl Into<Member<'a>>>) -> Map<'a> {
+        self.finish_map(self.collect(members.into_iter().map(Into::into)))
+    }
+
+    #[inline]
+    pub fn finish_list<'a>(&'a self, items: ArenaVec<'a, Node<'a>>) -> List<'a> {
+        List(self.alloc(Block::built(items.into_bump_slice())))
+    }
+
+    /// No key may come twice.
+    #[inline]
+    pub fn finish_map<'a>(&'a self, members: ArenaVec<'a, Member<'a>>) -> Map<'a> {
+        Map(self.alloc(Block::built(members.into_bump_slice())))
+    }
+
+    /// A map of members whose keys may repeat: the last value wins, in the first one's place.
+    pub fn map_last_wins<'a>(&'a self, members: &[Member<'a>]) -> Map<'a> {
+        let mut keys = super::hash::Numbering::new(self, members.len());
+        let mut unique: ArenaVec<'a, Member<'a>> = self.vec(members.len());
+        for member in members {
+            match unique.get_mut(keys.insert(member.key)) {
+                Some(earlier) => earlier.value = member.value,
+                None => unique.push(*member),
+            }
+        }
+        self.finish_map(unique)
+    }
+
+    /// `list` with each item changed, or dropped on `None`. With no change it is `list` itself.
+    pub fn edit_list<'a, E>(
+        &'a self,
+        list: List<'a>,
+        mut edit: impl FnMut(usize, Node<'a>) -> Result<Option<Node<'a>>, E>,
+    ) -> Result<List<'a>, E> {
+        let edited = self.edit(list.items(), |index, item| edit(index, item), |a, b| a.same(b))?;
+        Ok(edited.map_or(list, |items| self.finish_list(items)))
+    }
+
+    /// `map` with each value changed, or dropped on `None`. With no change it is `map` itself.
+    pub fn edit_map<'a, E>(
+        &'a self,
+        map: Map<'a>,
+        mut edit: impl FnMut(&'a str, Node<'a>) -> Result<Option<Node<'a>>, E>,
+    ) -> Result<Map<'a>, E> {
+        let edit =
+            |_, Member { key, value }| Ok(edit(key, value)?.map(|value| Member { key, value }));
+        let edited = self.edit(map.members(), edit, |a, b| a.value.same(b.value))?;
+        Ok(edited.map_or(map, |members| self.finish_map(members)))
+    }
+
+    /// Copies `values` only once the first of them changes.
+    #[inline]
+    fn edit<'a, T: Copy, E>(
+        &'a self,
+        values: &[T],
+        mut edit: impl FnMut(usize, T) -> Result<Option<T>, E>,
+        same: impl Fn(T, T) -> bool,
+    ) -> Result<Option<ArenaVec<'a, T>>, E> {
+        let mut copy: Option<ArenaVec<'a, T>> = None;
+        for (index, &value) in values.iter().enumerate() {
+            let edited = edit(index, value)?;
+            if copy.is_none() && !edited.is_some_and(|edited| same(edited, value)) {
+                copy.insert(self.vec(values.len())).extend_from_slice_copy(&values[..index]);
+            }
+            if let (Some(copy), Some(edited)) = (&mut copy, edited) {
+                copy.push(edited);
+            }
+        }
+        Ok(copy)
+    }
+}

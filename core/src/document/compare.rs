@@ -1,0 +1,66 @@
+//! Deep equality, in the senses that Kubernetes uses.
+
+use super::{List, Map, Node};
+
+/// When two values count as equal. Key order never matters.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Equality {
+    /// `1` differs from `1.0`.
+    Exact,
+    /// `1` equals `1.0`.
+    Numeric,
+    /// As `Numeric`, and a null member equals an absent one.
+    IgnoringNulls,
+}
+
+impl Equality {
+    #[inline]
+    pub(crate) fn holds(self, a: Node<'_>, b: Node<'_>) -> bool {
+        match (a, b) {
+            (Node::Str(a), Node::Str(b)) => std::ptr::eq(a, b) || a == b,
+            (Node::List(a), Node::List(b)) => a.same(b) || self.holds_for_items(a, b),
+            (Node::Map(a), Node::Map(b)) => a.same(b) || self.holds_for_members(a, b),
+            (Node::Int(int), Node::Float(float)) | (Node::Float(float), Node::Int(int)) => {
+                // Through i128, as f64 would round the integer and i64 would clamp the float.
+                self != Self::Exact && float.fract() == 0.0 && float as i128 == i128::from(int)
+            }
+            _ => a.same(b),
+        }
+    }
+
+    fn holds_for_items(self, a: List<'_>, b: List<'_>) -> bool {
+        a.len() == b.len() && a.into_iter().zip(b).all(|(a, b)| self.holds(a, b))
+    }
+
+    fn holds_for_members(self, a: Map<'_>, b: Map<'_>) -> bool {
+        let counts = |value: Node<'_>| self != Self::IgnoringNulls || !value.is_null();
+        let size = |map: Map<'_>| match self {
+            Self::IgnoringNulls => map.iter().filter(|member| counts(member.value)).count(),
+            _ => map.len(),
+        };
+        let mut in_b = b.lookup();
+        size(a) == size(b)
+            && a.iter()
+                .filter(|member| counts(member.value))
+                .all(|member| in_b.get(member.key).is_some_and(|b| self.holds(member.value, b)))
+    }
+}
+
+impl PartialEq for Node<'_> {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        Equality::Exact.holds(*self, *other)
+    }
+}
+
+impl PartialEq for List<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        Node::List(*self) == Node::List(*other)
+    }
+}
+
+impl PartialEq for Map<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        Node::Map(*self) == Node::Map(*other)
+    }
+}

@@ -1,0 +1,145 @@
+//! The forms that a document may take. A result has the form of the call's first document.
+
+use serde_json::Value;
+
+use super::{Arena, Node, json, value};
+use crate::error::Result;
+
+/// An object or a patch in one of the [forms](self): a [`Value`], JSON text as a string or as
+/// bytes, or a resource type of `k8s-openapi` with the feature of that name.
+///
+/// The compiler infers `F`. The trait is sealed.
+pub trait Document<F: Form>: sealed::Read<F> {}
+
+impl<F: Form, D: sealed::Read<F> + ?Sized> Document<F> for D {}
+
+/// Gives the result types for a [`Document`]. The trait is sealed.
+pub trait Form: sealed::Sealed {
+    /// What a whole object is returned as.
+    type Object;
+    /// What a patch or a partial object is returned as.
+    type Patch;
+
+    #[doc(hidden)]
+    fn write_object(node: Node<'_>) -> Result<Self::Object>;
+    #[doc(hidden)]
+    fn write_patch(node: Node<'_>) -> Self::Patch;
+}
+
+pub(crate) mod sealed {
+    use super::{Arena, Node, Result};
+
+    pub trait Sealed {}
+
+    pub trait Read<F> {
+        /// `similar` is another document of the call, with which this one may share equal parts.
+        fn read_like<'a>(&'a self, arena: &'a Arena, similar: Node<'a>) -> Result<Node<'a>>;
+
+        fn read_into<'a>(&'a self, arena: &'a Arena) -> Result<Node<'a>> {
+            self.read_like(arena, Node::Null)
+        }
+    }
+}
+
+macro_rules! untyped_form {
+    ($(#[$doc:meta])* $form:ident -> $output:ty, $write:expr, $read:expr, [$($input:ty),*]) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug)]
+        #[non_exhaustive]
+        pub struct $form;
+
+        impl sealed::Sealed for $form {}
+
+        impl Form for $form {
+            type Object = $output;
+            type Patch = $output;
+
+            fn write_object(node: Node<'_>) -> Result<$output> {
+                Ok(Self::write_patch(node))
+            }
+
+            fn write_patch(node: Node<'_>) -> $output {
+                $write(node)
+            }
+        }
+
+        $(impl sealed::Read<$form> for $input {
+            fn read_like<'a>(&'a self, arena: &'a Arena, similar: Node<'a>) -> Result<Node<'a>> {
+                $read(arena, self, similar)
+            }
+        })*
+    };
+}
+
+untyped_form! {
+    /// A [`Value`] in, a `Value` out.
+    Tree -> Value, value::write, |arena, tree, _| value::read(arena, tree), [Value, &Value]
+}
+
+untyped_form! {
+    /// JSON text in, a `String` out.
+    Text -> String, json::write, json::parse_like, [str, &str, String, &String]
+}
+
+untyped_form! {
+    /// UTF-8 JSON in, a `Vec<u8>` out.
+    Bytes -> Vec<u8>, |node| json::write(node).into_bytes(), json::parse_bytes_like,
+    [[u8], &[u8], Vec<u8>, &Vec<u8>]
+}
+
+impl<const N: usize> sealed::Read<Bytes> for [u8; N] {
+    fn read_like<'a>(&'a self, arena: &'a Arena, similar: Node<'a>) -> Result<Node<'a>> {
+        json::parse_bytes_like(arena, self, similar)
+    }
+}
+
+#[cfg(feature = "k8s-openapi")]
+pub use typed::Typed;
+
+#[cfg(feature = "k8s-openapi")]
+mod typed {
+    use k8s_openapi::Resource;
+    use k8s_openapi::serde::Serialize;
+    use k8s_openapi::serde::de::DeserializeOwned;
+
+    use super::{Arena, Form, Node, Result, Value, json, sealed, value};
+    use crate::error::{Error, ErrorKind};
+
+    /// A `k8s-openapi` resource in. Objects come out as that type, and patches as a [`Value`].
+    #[derive(Clone, Copy, Debug)]
+    pub struct Typed<T>(std::marker::PhantomData<T>);
+
+    impl<T> sealed::Sealed for Typed<T> {}
+
+    impl<T: Resource + DeserializeOwned> Form for Typed<T> {
+        type Object = T;
+        type Patch = Value;
+
+        fn write_object(node: Node<'_>) -> Result<T> {
+            serde_path_to_error::deserialize(value::write(node)).map_err(|error| {
+                // serde's own message quotes the value, which may be secret.
+                let message = format!("the result does not fit the type of a {}", T::KIND);
+                let segments = error.path().iter().filter_map(|segment| match segment {
+                    serde_path_to_error::Segment::Seq { index } => {
+                        Some(crate::Segment::from(*index))
+                    }
+                    serde_path_to_error::Segment::Map { key } => Some(key.as_str().into()),
+                    _ => None,
+                });
+                Error::new(ErrorKind::InvalidValue, message).at(segments.collect())
+            })
+        }
+
+        fn write_patch(node: Node<'_>) -> Value {
+            value::write(node)
+        }
+    }
+
+    impl<T: Resource + Serialize> sealed::Read<Typed<T>> for T {
+        fn read_like<'a>(&'a self, arena: &'a Arena, similar: Node<'a>) -> Result<Node<'a>> {
+            let text = serde_json::to_string(self)
+                .map_err(|error| Error::new(ErrorKind::InvalidValue, error.to_string()))?;
+            json::parse_like(arena, arena.str(&text), similar)
+        }
+    }
+}

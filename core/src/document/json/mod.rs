@@ -1,0 +1,13 @@
+//! JSON text in and out.
+//!
+//! The parser is our own because no library can skip the bytes that a document shares with
+//! another, and that is most of the input of a diff.
+
+mod parse;
+mod scalar;
+mod scan;
+mod write;
+
+pub use parse::{parse, parse_bytes_like, parse_like};
+pub use write::{write, write_into};
+pub(crate) use write::{write_float, write_like_go};

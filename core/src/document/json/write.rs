@@ -1,0 +1,123 @@
+//! Compact JSON out.
+
+use std::fmt::Write;
+
+use super::scan::plain_run_end;
+use crate::document::{Member, Node};
+
+/// Compact JSON, with keys in the tree's order.
+pub fn write(node: Node<'_>) -> String {
+    let mut out = String::with_capacity(1000);
+    write_into(&mut out, node);
+    out
+}
+
+/// Appends what [`write()`] returns.
+pub fn write_into(out: &mut String, node: Node<'_>) {
+    write_node::<false>(out, node);
+}
+
+/// The bytes that Go's encoder writes for a map: sorted keys, and `<`, `>` and `&` escaped.
+pub(crate) fn write_like_go(node: Node<'_>) -> String {
+    let mut out = String::new();
+    write_node::<true>(&mut out, node);
+    out
+}
+
+fn write_node<const LIKE_GO: bool>(out: &mut String, node: Node<'_>) {
+    match node {
+        Node::Null => out.push_str("null"),
+        Node::Bool(value) => out.push_str(if value { "true" } else { "false" }),
+        Node::Int(value) => out.push_str(itoa::Buffer::new().format(value)),
+        Node::Float(value) => write_float(out, value),
+        Node::Str(text) => write_string::<LIKE_GO>(out, text),
+        Node::List(list) if !LIKE_GO && list.0.verbatim => out.push_str(list.0.source),
+        Node::Map(map) if !LIKE_GO && map.0.verbatim => out.push_str(map.0.source),
+        Node::List(list) => {
+            out.push('[');
+            for (index, item) in list.into_iter().enumerate() {
+                if index > 0 {
+                    out.push(',');
+                }
+                write_node::<LIKE_GO>(out, item);
+            }
+            out.push(']');
+        }
+        Node::Map(map) if LIKE_GO => {
+            let mut members = map.to_vec();
+            members.sort_unstable_by_key(|member| member.key);
+            write_members::<LIKE_GO>(out, &members);
+        }
+        Node::Map(map) => write_members::<LIKE_GO>(out, &map),
+    }
+}
+
+#[inline(always)]
+fn write_members<const LIKE_GO: bool>(out: &mut String, members: &[Member<'_>]) {
+    out.push('{');
+    for (index, member) in members.iter().enumerate() {
+        if index > 0 {
+            out.push(',');
+        }
+        write_string::<LIKE_GO>(out, member.key);
+        out.push(':');
+        write_node::<LIKE_GO>(out, member.value);
+    }
+    out.push('}');
+}
+
+/// Spells a float as Kubernetes does: `1`, `0.5`, `1e+21`, `1e-7`.
+pub(crate) fn write_float(out: &mut String, value: f64) {
+    if value == 0.0 || (1e-6..1e21).contains(&value.abs()) {
+        let _ = write!(out, "{value}");
+    } else if value.abs() < 1.0 {
+        let _ = write!(out, "{value:e}");
+    } else {
+        out.push_str(&format!("{value:e}").replace('e', "e+"));
+    }
+}
+
+#[inline]
+fn write_string<const LIKE_GO: bool>(out: &mut String, text: &str) {
+    out.push('"');
+    let mut start = 0;
+    loop {
+        let end = plain_run_end(text.as_bytes(), start);
+        if LIKE_GO {
+            write_safe_for_html(out, &text[start..end]);
+        } else {
+            out.push_str(&text[start..end]);
+        }
+        let Some(&special) = text.as_bytes().get(end) else { break };
+        write_escape(out, char::from(special));
+        start = end + 1;
+    }
+    out.push('"');
+}
+
+fn write_safe_for_html(out: &mut String, text: &str) {
+    for character in text.chars() {
+        match character {
+            '<' | '>' | '&' | '\u{2028}' | '\u{2029}' => write_escape(out, character),
+            _ => out.push(character),
+        }
+    }
+}
+
+#[inline]
+fn write_escape(out: &mut String, character: char) {
+    let letter = match character {
+        '"' | '\\' => character,
+        '\n' => 'n',
+        '\t' => 't',
+        '\r' => 'r',
+        '\x08' => 'b',
+        '\x0c' => 'f',
+        _ => {
+            let _ = write!(out, "\\u{:04x}", u32::from(character));
+            return;
+        }
+    };
+    out.push('\\');
+    out.push(letter);
+}

@@ -1,0 +1,29 @@
+//! The largest inputs that are accepted. Anything past them is an [`ErrorKind::Limit`] error.
+
+use crate::error::{Error, ErrorKind, Result};
+
+/// The length of one JSON or YAML text: 64 MiB. A server stores objects of about 1.5 MiB.
+pub const MAX_TEXT_BYTES: usize = 64 << 20;
+
+/// How deep objects and lists may nest. The largest CustomResourceDefinitions need about 60 levels.
+pub const MAX_DEPTH: usize = 200;
+
+/// How much JSON the `copy` operations of one JSON patch may add in all: 16 MiB.
+pub const MAX_COPIED_BYTES: usize = 16 << 20;
+
+#[doc(hidden)]
+pub fn check_text_length(length: usize) -> Result<()> {
+    if length <= MAX_TEXT_BYTES {
+        return Ok(());
+    }
+    let limit = MAX_TEXT_BYTES >> 20;
+    let message = format!("the text has {length} bytes, past the limit of {limit} MiB; split it");
+    Err(Error::new(ErrorKind::Limit, message))
+}
+
+#[doc(hidden)]
+#[cold]
+pub fn too_deep() -> Error {
+    let message = format!("objects and lists nest past the limit of {MAX_DEPTH} levels");
+    Error::new(ErrorKind::Limit, message)
+}

@@ -1,0 +1,21 @@
+//! The tree that every algorithm runs on, and the ways in and out of it.
+//!
+//! A [`Node`] is an immutable, `Copy` handle into an [`Arena`]. Strings are borrowed from the
+//! input, and a result shares every subtree that it did not change.
+
+mod arena;
+mod compare;
+pub mod form;
+pub(crate) mod hash;
+pub mod json;
+pub mod limits;
+mod lookup;
+mod node;
+pub mod value;
+
+pub use arena::Arena;
+pub(crate) use arena::ArenaVec;
+pub(crate) use compare::Equality;
+pub use form::{Document, Form};
+pub(crate) use lookup::MemberLookup;
+pub use node::{List, Map, Member, Node};

@@ -1,0 +1,290 @@
+//! JSON values as cheap handles.
+#![allow(missing_docs)]
+
+use std::fmt;
+use std::ops::Deref;
+
+use super::{Arena, MemberLookup, json};
+
+/// A JSON value. `==` compares deeply, ignores key order, and tells `1` from `1.0`.
+#[derive(Clone, Copy)]
+pub enum Node<'a> {
+    Null,
+    Bool(bool),
+    Int(i64),
+    /// Always finite.
+    Float(f64),
+    Str(&'a str),
+    List(List<'a>),
+    Map(Map<'a>),
+}
+
+/// The items of a list; dereferences to a slice.
+#[derive(Clone, Copy)]
+pub struct List<'a>(pub(super) &'a Block<'a, Node<'a>>);
+
+/// The members of an object in input order, each key once; dereferences to a slice.
+#[derive(Clone, Copy)]
+pub struct Map<'a>(pub(super) &'a Block<'a, Member<'a>>);
+
+#[derive(Clone, Copy, Debug)]
+pub struct Member<'a> {
+    pub key: &'a str,
+    pub value: Node<'a>,
+}
+
+/// The contents of a list or map, and the text that they were parsed from, if any.
+pub(super) struct Block<'a, T> {
+    pub(super) contents: &'a [T],
+    pub(super) source: &'a str,
+    /// `source` is what the writer would produce, so it can be copied out whole.
+    pub(super) verbatim: bool,
+    /// Each member of `source` is in `contents`, with its key borrowed from there unless escaped.
+    pub(super) laid_out: bool,
+}
+
+impl<'a, T> Block<'a, T> {
+    pub(super) const fn built(contents: &'a [T]) -> Self {
+        Self { contents, source: "", verbatim: false, laid_out: false }
+    }
+}
+
+impl<'a> Node<'a> {
+    pub fn is_null(self) -> bool {
+        matches!(self, Self::Null)
+    }
+
+    pub fn is_container(self) -> bool {
+        matches!(self, Self::List(_) | Self::Map(_))
+    }
+
+    pub fn as_bool(self) -> Option<bool> {
+        if let Self::Bool(value) = self { Some(value) } else { None }
+    }
+
+    pub fn as_int(self) -> Option<i64> {
+        if let Self::Int(value) = self { Some(value) } else { None }
+    }
+
+    pub fn as_str(self) -> Option<&'a str> {
+        if let Self::Str(text) = self { Some(text) } else { None }
+    }
+
+    pub fn as_list(self) -> Option<List<'a>> {
+        if let Self::List(list) = self { Some(list) } else { None }
+    }
+
+    pub fn as_map(self) -> Option<Map<'a>> {
+        if let Self::Map(map) = self { Some(map) } else { None }
+    }
+
+    /// The member of that name, if this is a map that has one.
+    pub fn get(self, key: &str) -> Option<Node<'a>> {
+        self.as_map()?.get(key)
+    }
+
+    /// Whether both are one stored value. It never looks inside, so equal values may say no.
+    #[inline]
+    pub fn same(self, other: Node<'_>) -> bool {
+        match (self, other) {
+            (Self::Null, Node::Null) => true,
+            (Self::Bool(a), Node::Bool(b)) => a == b,
+            (Self::Int(a), Node::Int(b)) => a == b,
+            (Self::Float(a), Node::Float(b)) => a == b,
+            (Self::Str(a), Node::Str(b)) => std::ptr::eq(a, b),
+            (Self::List(a), Node::List(b)) => a.same(b),
+            (Self::Map(a), Node::Map(b)) => a.same(b),
+            _ => false,
+        }
+    }
+
+    /// Whether both have one JSON type, with integers and floats as two.
+    pub fn same_type(self, other: Node<'a>) -> bool {
+        std::mem::discriminant(&self) == std::mem::discriminant(&other)
+    }
+
+    /// The type for a message, with its article. Messages name types, as values may be secret.
+    pub fn type_name(self) -> &'static str {
+        match self {
+            Self::Null => "null",
+            Self::Bool(_) => "a boolean",
+            Self::Int(_) => "an integer",
+            Self::Float(_) => "a number",
+            Self::Str(_) => "a string",
+            Self::List(_) => "a list",
+            Self::Map(_) => "an object",
+        }
+    }
+}
+
+impl<'a> List<'a> {
+    pub const EMPTY: List<'static> = List(&Block::built(&[]));
+
+    pub fn items(self) -> &'a [Node<'a>] {
+        self.0.contents
+    }
+
+    pub fn same(self, other: List<'_>) -> bool {
+        std::ptr::eq(self.0, other.0)
+    }
+}
+
+impl<'a> Map<'a> {
+    pub const EMPTY: Map<'static> = Map(&Block::built(&[]));
+
+    pub fn members(self) -> &'a [Member<'a>] {
+        self.0.contents
+    }
+
+    pub fn same(self, other: Map<'_>) -> bool {
+        std::ptr::eq(self.0, other.0)
+    }
+
+    /// Scans the members. For many keys of one map, use [`lookup`](Self::lookup).
+    #[inline]
+    pub fn get(self, key: &str) -> Option<Node<'a>> {
+        self.members().iter().find(|member| member.key == key).map(|member| member.value)
+    }
+
+    pub fn get_str(self, key: &str) -> Option<&'a str> {
+        self.get(key)?.as_str()
+    }
+
+    pub fn get_list(self, key: &str) -> Option<List<'a>> {
+        self.get(key)?.as_list()
+    }
+
+    pub fn get_map(self, key: &str) -> Option<Map<'a>> {
+        self.get(key)?.as_map()
+    }
+
+    /// The value below a chain of keys.
+    pub fn get_at(self, keys: &[&str]) -> Option<Node<'a>> {
+        keys.iter().try_fold(Node::Map(self), |node, key| node.get(key))
+    }
+
+    pub(crate) fn lookup(self) -> MemberLookup<'a> {
+        MemberLookup::new(self.members())
+    }
+
+    /// This map with one member set, in its old place or else last.
+    pub fn with(self, arena: &'a Arena, key: &'a str, value: impl Into<Node<'a>>) -> Map<'a> {
+        let value = value.into();
+        let position = self.iter().position(|member| member.key == key);
+        if position.is_some_and(|position| self[position].value.same(value)) {
+            return self;
+        }
+        let mut members = arena.vec(self.len() + 1);
+        members.extend_from_slice_copy(&self);
+        match position {
+            Some(position) => members[position].value = value,
+            None => members.push(Member { key, value }),
+        }
+        arena.finish_map(members)
+    }
+
+    pub fn without(self, arena: &'a Arena, key: &str) -> Map<'a> {
+        if self.get(key).is_none() {
+            return self;
+        }
+        arena.map(self.into_iter().filter(|member| member.key != key))
+    }
+
+    /// This map with the value below a chain of keys set, making the maps on the way.
+    pub fn with_at(
+        self,
+        arena: &'a Arena,
+        keys: &[&'a str],
+        value: impl Into<Node<'a>>,
+    ) -> Map<'a> {
+        match keys {
+            [] => self,
+            [key] => self.with(arena, key, value),
+            [key, rest @ ..] => {
+                let inner = self.get_map(key).unwrap_or(Map::EMPTY);
+                self.with(arena, key, inner.with_at(arena, rest, value.into()))
+            }
+        }
+    }
+
+    /// This map without the value below a chain of keys. The maps on the way stay.
+    pub fn without_at(self, arena: &'a Arena, keys: &[&'a str]) -> Map<'a> {
+        match keys {
+            [] => self,
+            [key] => self.without(arena, key),
+            [key, rest @ ..] => match self.get_map(key) {
+                Some(inner) => self.with(arena, key, inner.without_at(arena, rest)),
+                None => self,
+            },
+        }
+    }
+}
+
+impl<'a> Deref for List<'a> {
+    type Target = [Node<'a>];
+
+    fn deref(&self) -> &Self::Target {
+        self.items()
+    }
+}
+
+impl<'a> Deref for Map<'a> {
+    type Target = [Member<'a>];
+
+    fn deref(&self) -> &Self::Target {
+        self.members()
+    }
+}
+
+impl<'a> IntoIterator for List<'a> {
+    type Item = Node<'a>;
+    type IntoIter = std::iter::Copied<std::slice::Iter<'a, Node<'a>>>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.items().iter().copied()
+    }
+}
+
+impl<'a> IntoIterator for Map<'a> {
+    type Item = Member<'a>;
+    type IntoIter = std::iter::Copied<std::slice::Iter<'a, Member<'a>>>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.members().iter().copied()
+    }
+}
+
+impl<'a, V: Into<Node<'a>>> From<(&'a str, V)> for Member<'a> {
+    fn from((key, value): (&'a str, V)) -> Self {
+        Self { key, value: value.into() }
+    }
+}
+
+macro_rules! node_from {
+    ($($variant:ident($type:ty)),*) => {$(
+        impl<'a> From<$type> for Node<'a> {
+            fn from(value: $type) -> Self {
+                Self::$variant(value)
+            }
+        }
+    )*};
+}
+node_from!(Bool(bool), Int(i64), Str(&'a str), List(List<'a>), Map(Map<'a>));
+
+impl fmt::Debug for Node<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&json::write(*self))
+    }
+}
+
+impl fmt::Debug for List<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Node::List(*self).fmt(f)
+    }
+}
+
+impl fmt::Debug for Map<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Node::Map(*self).fmt(f)
+    }
+}

@@ -1,0 +1,19 @@
+//! Compute, apply and preview Kubernetes patches with no cluster.
+#![allow(dead_code)]
+
+mod document;
+mod error;
+mod path;
+mod schema;
+
+pub use document::{Document, Form, form, limits};
+pub use error::{Conflict, Error, ErrorKind, Result};
+pub use path::{Path, Segment};
+pub use schema::Schema;
+
+/// The document tree, for this project's own bindings. It may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::document::hash::seed_hashes;
+    pub use crate::document::{Arena, List, Map, Member, Node, json, value};
+}
