@@ -1,0 +1,1 @@
+"""Random histories of writes, recorded from a real kube-apiserver and replayed through kubepatch."""

@@ -1,0 +1,74 @@
+"""The kinds that a server can store, found by discovery."""
+
+import copy
+import random
+import time
+from dataclasses import dataclass
+from typing import Any
+
+from cluster import Cluster
+
+from . import custom
+from .shapes import Shape
+
+OBJECT_META = {"$ref": "#/definitions/io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta"}
+# The server's own allocators read these, so writing them would disturb the histories of Services.
+SKIPPED = ("IPAddress", "ServiceCIDR")
+CUSTOM_KINDS = 8
+
+
+@dataclass(frozen=True)
+class Kind:
+    api_version: str
+    name: str
+    collection: str
+    shape: Shape
+    subresources: tuple[str, ...]
+    crd: dict[str, Any] | None = None
+
+    @property
+    def namespaced(self) -> bool:
+        return "/namespaces/default/" in self.collection
+
+
+def builtin_kinds(cluster: Cluster, definitions: dict[str, Any]) -> list[Kind]:
+    references = {
+        (f"{gvk['group']}/{gvk['version']}".removeprefix("/"), gvk["kind"]): {"$ref": f"#/definitions/{name}"}
+        for name, definition in definitions.items()
+        for gvk in definition.get("x-kubernetes-group-version-kind", ())
+    }
+    groups = cluster.request("GET", "/apis")[1]["groups"]
+    kinds = []
+    for api_version in ["v1", *sorted(version["groupVersion"] for group in groups for version in group["versions"])]:
+        root = "/api/v1" if api_version == "v1" else f"/apis/{api_version}"
+        resources = {resource["name"]: resource for resource in cluster.request("GET", root)[1]["resources"]}
+        for plural, resource in sorted(resources.items()):
+            if "/" in plural or "patch" not in resource["verbs"] or resource["kind"] in SKIPPED:
+                continue
+            collection = f"{root}/namespaces/default/{plural}" if resource["namespaced"] else f"{root}/{plural}"
+            shape = Shape(definitions, references[api_version, resource["kind"]])
+            subresources = tuple(name for name in ("status", "scale") if f"{plural}/{name}" in resources)
+            kinds.append(Kind(api_version, resource["kind"], collection, shape, subresources))
+    return kinds
+
+
+def install_custom_kinds(cluster: Cluster, definitions: dict[str, Any], rng: random.Random) -> list[Kind]:
+    kinds = []
+    for index in range(CUSTOM_KINDS):
+        crd = custom.definition(rng, index)
+        code, answer = cluster.request("POST", "/apis/apiextensions.k8s.io/v1/customresourcedefinitions", crd)
+        if code != 201:
+            raise RuntimeError(f"the server refused a generated CRD: {answer['message']}")
+        names, version = crd["spec"]["names"], crd["spec"]["versions"][0]
+        schema = copy.deepcopy(version["schema"]["openAPIV3Schema"])
+        schema["properties"]["metadata"] = OBJECT_META
+        schema["required"] = ["spec"]
+        collection = f"/apis/example.com/v1/namespaces/default/{names['plural']}"
+        shape = Shape(definitions, schema)
+        kinds.append(Kind("example.com/v1", names["kind"], collection, shape, tuple(version["subresources"]), crd))
+    deadline = time.monotonic() + 60
+    while any(cluster.request("GET", kind.collection)[0] != 200 for kind in kinds):
+        if time.monotonic() > deadline:
+            raise RuntimeError("the server did not start to serve the generated CRDs")
+        time.sleep(0.2)
+    return kinds

@@ -1,0 +1,51 @@
+"""Runs random histories against a real kube-apiserver and writes each step as a case."""
+
+import gzip
+import json
+import random
+from collections import Counter
+from pathlib import Path
+
+from cluster import Cluster
+
+from .history import History
+from .kinds import builtin_kinds, install_custom_kinds
+from .values import HINTS, Values
+
+# Admission is not modelled, and the generated webhooks and policies must never be called.
+ADMISSION = (
+    "LimitRanger,ResourceQuota,DefaultStorageClass,DefaultIngressClass,RuntimeClass,PodSecurity,"
+    "PersistentVolumeClaimResize,MutatingAdmissionWebhook,ValidatingAdmissionWebhook,ValidatingAdmissionPolicy"
+)
+FLAGS = (f"--disable-admission-plugins={ADMISSION}", "--enable-priority-and-fairness=false", "--watch-cache=false")
+
+
+def record(path: Path, *, seed: int, applies: int, only: list[str]) -> None:
+    """Goes round all kinds, or those in `only`, until the server has answered `applies` applies."""
+    rng = random.Random(seed)
+    counts: Counter[str] = Counter()
+    declared: set[tuple[str, str]] = set()
+    reached: set[tuple[str, str]] = set()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with Cluster(*FLAGS) as cluster, gzip.open(path, "wt", compresslevel=1) as out:
+        definitions = cluster.request("GET", "/openapi/v2")[1]["definitions"]
+        kinds = builtin_kinds(cluster, definitions) + install_custom_kinds(cluster, definitions, rng)
+        kinds = [kind for kind in kinds if not only or kind.name in only]
+        for kind in kinds:
+            if kind.crd is None:
+                kind.shape.declared_fields(declared)
+        rota = [kind for kind in kinds for _ in range(HINTS["turns"].get(kind.name, 1))]
+        rng.shuffle(rota)
+        while counts["server_side_apply"] < applies:
+            kind = rota[counts["histories"] % len(rota)]
+            counts["histories"] += 1
+            history = History(cluster, Values(rng), kind, counts["histories"])
+            for step, case in enumerate(history.run(rng.randint(4, 16))):
+                name = f"{kind.name}/{counts['histories']}/{step}"
+                out.write(json.dumps({"name": name, **case}, separators=(",", ":")) + "\n")
+                counts.update((case["op"], "writes"))
+                if "expect" in case:
+                    reached.update(kind.shape.written_fields(case.get("manifest") or case["expect"]))
+    reached &= declared
+    print(f"seed {seed}: {counts['writes']} writes in {counts['histories']} histories, recorded in {path}")
+    print(f"successful writes reached {len(reached)} of {len(declared)} fields of the built-in kinds")
