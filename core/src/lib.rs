@@ -6,6 +6,7 @@ mod error;
 mod path;
 mod schema;
 
+pub use document::yaml::{load_yaml, load_yaml_nodes};
 pub use document::{Document, Form, form, limits};
 pub use error::{Conflict, Error, ErrorKind, Result};
 pub use path::{Path, Segment};
@@ -15,5 +16,5 @@ pub use schema::Schema;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::document::hash::seed_hashes;
-    pub use crate::document::{Arena, List, Map, Member, Node, json, value};
+    pub use crate::document::{Arena, List, Map, Member, Node, json, value, yaml};
 }

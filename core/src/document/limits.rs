@@ -11,6 +11,12 @@ pub const MAX_DEPTH: usize = 200;
 /// How much JSON the `copy` operations of one JSON patch may add in all: 16 MiB.
 pub const MAX_COPIED_BYTES: usize = 16 << 20;
 
+/// How many keys and values the aliases of one YAML text may stand for in all.
+pub const MAX_ALIASED_VALUES: usize = 1_000_000;
+
+/// How much text the aliases of one YAML text may stand for in all: 32 MiB.
+pub const MAX_ALIASED_BYTES: usize = 32 << 20;
+
 #[doc(hidden)]
 pub fn check_text_length(length: usize) -> Result<()> {
     if length <= MAX_TEXT_BYTES {

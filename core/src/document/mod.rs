@@ -12,6 +12,7 @@ pub mod limits;
 mod lookup;
 mod node;
 pub mod value;
+pub mod yaml;
 
 pub use arena::Arena;
 pub(crate) use arena::ArenaVec;

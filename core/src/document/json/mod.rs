@@ -8,6 +8,7 @@ mod scalar;
 mod scan;
 mod write;
 
+pub(crate) use parse::parse_next;
 pub use parse::{parse, parse_bytes_like, parse_like};
 pub use write::{write, write_into};
 pub(crate) use write::{write_float, write_like_go};

@@ -16,21 +16,20 @@ pub fn parse<'a>(arena: &'a Arena, text: &'a str) -> Result<Node<'a>> {
 /// As [`parse`]. Where the text repeats the text of `similar`, the result shares its nodes.
 pub fn parse_like<'a>(arena: &'a Arena, text: &'a str, similar: Node<'a>) -> Result<Node<'a>> {
     check_text_length(text.len())?;
-    let mut parser = Parser {
-        arena,
-        text: text.strip_prefix('\u{feff}').unwrap_or(text),
-        at: 0,
-        depth: 0,
-        respellings: 0,
-        members: Vec::with_capacity(24),
-        items: Vec::new(),
-        unescaped: String::new(),
-    };
+    let mut parser = Parser::new(arena, text.strip_prefix('\u{feff}').unwrap_or(text), 0);
     let node = parser.value(similar)?;
     match parser.peek_token() {
         None => Ok(node),
         Some(_) => Err(parser.syntax_error("expected the end of the text")),
     }
+}
+
+/// Reads the value at the offset `at` of a stream of values, and moves `at` past it.
+pub(crate) fn parse_next<'a>(arena: &'a Arena, text: &'a str, at: &mut usize) -> Result<Node<'a>> {
+    let mut parser = Parser::new(arena, text, *at);
+    let node = parser.value(Node::Null)?;
+    *at = parser.at;
+    Ok(node)
 }
 
 /// As [`parse_like`], for UTF-8 bytes.
@@ -78,6 +77,12 @@ struct Opening {
 }
 
 impl<'a> Parser<'a> {
+    #[inline(always)]
+    fn new(arena: &'a Arena, text: &'a str, at: usize) -> Self {
+        let (members, items, unescaped) = (Vec::with_capacity(24), Vec::new(), String::new());
+        Self { arena, text, at, depth: 0, respellings: 0, members, items, unescaped }
+    }
+
     #[cold]
     pub(super) fn syntax_error(&self, problem: &str) -> Error {
         match self.text.as_bytes().split_at_checked(self.at) {

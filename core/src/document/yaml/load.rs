@@ -1,0 +1,277 @@
+//! One YAML document, from the parser's events to a tree. An alias shares its anchor's nodes.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use granit_parser::{ErrorKind as Fault, Event, Marker, Parser, ScanError, Span, StructureStyle};
+
+use super::scalar::{Problem, Scalar};
+use super::stream::{place, syntax_error};
+use crate::document::hash::HashMap;
+use crate::document::limits::{MAX_ALIASED_BYTES, MAX_ALIASED_VALUES, MAX_DEPTH, too_deep};
+use crate::document::{Arena, Member, Node};
+use crate::error::{Error, ErrorKind, Result};
+
+pub(super) struct Loader<'a> {
+    arena: &'a Arena,
+    text: &'a str,
+    /// Where the current document starts in `text`.
+    start: usize,
+    open: Vec<Collection<'a>>,
+    /// The members and items so far of every open collection. Items have no key.
+    entries: Vec<Member<'a>>,
+    anchors: HashMap<usize, (Item<'a>, Size)>,
+    /// What the aliases of all documents so far stand for.
+    aliased: Size,
+}
+
+/// A finished node whose role, key or value, is not known yet.
+#[derive(Clone, Copy)]
+enum Item<'a> {
+    Scalar(Scalar<'a>),
+    /// An unquoted `<<`.
+    Merge,
+    Collection(Node<'a>),
+}
+
+/// How large a node is once its aliases are written out.
+#[derive(Clone, Copy, Default)]
+struct Size {
+    values: usize,
+    bytes: usize,
+    height: usize,
+}
+
+struct Collection<'a> {
+    expects: Expects<'a>,
+    flow: bool,
+    anchor: usize,
+    first_entry: usize,
+    size: Size,
+}
+
+#[derive(Clone, Copy)]
+enum Expects<'a> {
+    ListItem,
+    Key,
+    Value(&'a str),
+    MapsToMerge,
+}
+
+impl<'a> Loader<'a> {
+    pub(super) fn new(arena: &'a Arena, text: &'a str) -> Self {
+        let (open, entries, anchors, aliased) = Default::default();
+        Self { arena, text, start: 0, open, entries, anchors, aliased }
+    }
+
+    /// The document in that part of the text, unless there are only comments.
+    pub(super) fn document(&mut self, range: Range<usize>) -> Result<Option<Node<'a>>> {
+        let source = self.text[range.clone()].trim_start_matches('\u{feff}');
+        self.start = range.end - source.len();
+        self.anchors = HashMap::default();
+        let mut root = None;
+        for event in Parser::new_from_str(source) {
+            let (event, span) = event.map_err(|error| self.parser_error(&error))?;
+            let at = self.offset(span.start);
+            let (item, size, anchor) = match event {
+                Event::DocumentStart { .. } if root.is_some() => {
+                    let problem = "a second document starts with no `---` line before it";
+                    return Err(syntax_error(self.text, at, problem));
+                }
+                Event::SequenceStart { style, anchor_id, .. } => {
+                    self.begin(Expects::ListItem, style, anchor_id, at)?;
+                    continue;
+                }
+                Event::MappingStart { style, anchor_id, .. } => {
+                    self.begin(Expects::Key, style, anchor_id, at)?;
+                    continue;
+                }
+                Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
+                    let Some(collection) = self.open.pop() else { continue };
+                    (Item::Collection(self.finish(&collection)), collection.size, collection.anchor)
+                }
+                Event::Alias { anchor_id, .. } => {
+                    let (item, size) = self.expand(anchor_id, at)?;
+                    (item, size, 0)
+                }
+                Event::Scalar { value, style, anchor_id, tag, .. } => {
+                    let text = match value {
+                        _ if style.is_omitted() => "",
+                        Cow::Borrowed(text) => text,
+                        Cow::Owned(text) => self.arena.str(&text),
+                    };
+                    self.check_spelling(style, span)?;
+                    let item = self.scalar(text, style.is_plain(), tag.as_deref());
+                    let item = item.map_err(|problem| syntax_error(self.text, at, problem))?;
+                    (item, Size { values: 1, bytes: text.len(), height: 0 }, anchor_id)
+                }
+                _ => continue,
+            };
+            if anchor != 0 {
+                self.anchors.insert(anchor, (item, size));
+            }
+            root = self.add(item, size).map_err(|problem| syntax_error(self.text, at, problem))?;
+        }
+        Ok(root)
+    }
+
+    fn offset(&self, marker: Marker) -> usize {
+        self.start + marker.byte_offset().unwrap_or(0)
+    }
+
+    fn begin(
+        &mut self,
+        expects: Expects<'a>,
+        style: StructureStyle,
+        anchor: usize,
+        at: usize,
+    ) -> Result<()> {
+        if self.open.len() == MAX_DEPTH {
+            return Err(self.limit_error(at, too_deep().message()));
+        }
+        let (flow, first_entry) = (matches!(style, StructureStyle::Flow), self.entries.len());
+        let size = Size { values: 1, bytes: 0, height: 1 };
+        self.open.push(Collection { expects, flow, anchor, first_entry, size });
+        Ok(())
+    }
+
+    fn finish(&mut self, collection: &Collection<'a>) -> Node<'a> {
+        let entries = &self.entries[collection.first_entry..];
+        let node = match collection.expects {
+            Expects::ListItem => self.arena.list(entries.iter().map(|entry| entry.value)).into(),
+            _ => self.arena.map_last_wins(entries).into(),
+        };
+        self.entries.truncate(collection.first_entry);
+        node
+    }
+
+    fn expand(&mut self, anchor: usize, at: usize) -> Result<(Item<'a>, Size)> {
+        let Some(&(item, size)) = self.anchors.get(&anchor) else {
+            return Err(syntax_error(self.text, at, "an alias stands inside its own anchor"));
+        };
+        self.aliased.values += size.values;
+        self.aliased.bytes += size.bytes;
+        if self.aliased.values > MAX_ALIASED_VALUES || self.aliased.bytes > MAX_ALIASED_BYTES {
+            let mebibytes = MAX_ALIASED_BYTES >> 20;
+            let limit = format!("{MAX_ALIASED_VALUES} keys and values or {mebibytes} MiB");
+            return Err(self.limit_error(at, &format!("aliases expand past the limit of {limit}")));
+        }
+        if self.open.len() + size.height > MAX_DEPTH {
+            return Err(self.limit_error(at, too_deep().message()));
+        }
+        Ok((item, size))
+    }
+
+    fn scalar(
+        &self,
+        text: &'a str,
+        plain: bool,
+        tag: Option<&granit_parser::Tag>,
+    ) -> Result<Item<'a>, Problem> {
+        let tag = tag.map(|tag| tag.suffix_in_namespace("tag:yaml.org,2002:").unwrap_or_default());
+        Ok(match (tag.as_deref(), plain, text) {
+            (None, true, "<<") | (Some("merge"), _, "<<") => Item::Merge,
+            (None, true, _) => Item::Scalar(Scalar::plain(text)),
+            (None, false, _) => Item::Scalar(Scalar::Str(text)),
+            (Some(tag), ..) => Item::Scalar(Scalar::tagged(self.arena, tag, text)?),
+        })
+    }
+
+    /// Refuses the spellings of YAML 1.2 that kubectl refuses, or takes for something else.
+    fn check_spelling(&self, style: granit_parser::ScalarStyle, span: Span) -> Result<()> {
+        let (start, end) = (self.offset(span.start), self.offset(span.end));
+        let source = self.text.get(start..end).unwrap_or_default();
+        let refuse = |at: usize, problem| Err(syntax_error(self.text, at, problem));
+        if style.is_double_quoted() {
+            let mut characters = source.char_indices();
+            while let Some((at, _)) = characters.find(|&(_, character)| character == '\\') {
+                if matches!(characters.next(), Some((_, '/'))) {
+                    return refuse(start + at, "`\\/` is not an escape; write `/`");
+                }
+            }
+        }
+        let Some(parent) = self.open.last().filter(|parent| parent.flow) else { return Ok(()) };
+        if !style.is_plain() || style.is_omitted() {
+            return Ok(());
+        }
+        if source.contains('?') || source.starts_with(':') {
+            return refuse(
+                start,
+                "inside brackets, quote a value that holds `?` or starts with `:`",
+            );
+        }
+        if let Some([b':', b',' | b']' | b'}']) = self.text.as_bytes().get(end..end + 2) {
+            return refuse(end, "inside brackets, put a space after `:`, or quote the value");
+        }
+        if matches!(parent.expects, Expects::Key) && span.start.line() != span.end.line() {
+            return refuse(start, "a key runs over several lines; a comment starts with `#`");
+        }
+        Ok(())
+    }
+
+    /// Puts a finished node into the open collection, or returns it when it is the document.
+    fn add(&mut self, item: Item<'a>, size: Size) -> Result<Option<Node<'a>>, Problem> {
+        let Some(parent) = self.open.last_mut() else { return item.to_value().map(Some) };
+        parent.size.values += size.values;
+        parent.size.bytes += size.bytes;
+        parent.size.height = parent.size.height.max(size.height + 1);
+        parent.expects = match (parent.expects, item) {
+            (Expects::Key, Item::Merge) => Expects::MapsToMerge,
+            (Expects::Key, Item::Scalar(key)) => Expects::Value(key.to_key(self.arena)?),
+            (Expects::Key, Item::Collection(_)) => {
+                return Err(
+                    "a key is an object or a list; if `{{` opens a template, render it first",
+                );
+            }
+            (Expects::ListItem, _) => {
+                self.entries.push(Member { key: "", value: item.to_value()? });
+                Expects::ListItem
+            }
+            (Expects::Value(key), _) => {
+                self.entries.push(Member { key, value: item.to_value()? });
+                Expects::Key
+            }
+            (Expects::MapsToMerge, _) => {
+                let merged = [item.to_value()?];
+                // A merge overrides the keys before it, and of several maps the first wins.
+                for map in merged[0].as_list().map_or(&merged[..], |maps| maps.items()).iter().rev()
+                {
+                    let map = map.as_map().ok_or("`<<` takes an object or a list of objects")?;
+                    self.entries.extend_from_slice(&map);
+                }
+                Expects::Key
+            }
+        };
+        Ok(None)
+    }
+
+    #[cold]
+    fn parser_error(&self, error: &ScanError) -> Error {
+        let at = self.offset(*error.marker());
+        let problem = match error.kind() {
+            Fault::RecursionLimitExceeded => return self.limit_error(at, too_deep().message()),
+            // The parser's own words would quote a character of the value.
+            Fault::UnexpectedCharacter { .. } => "a value that starts like this needs quotes",
+            _ if self.text[self.start..].starts_with('%') => {
+                "kubectl takes no `%` directive; remove it"
+            }
+            _ => &error.info(),
+        };
+        syntax_error(self.text, at, problem)
+    }
+
+    #[cold]
+    fn limit_error(&self, at: usize, problem: &str) -> Error {
+        Error::new(ErrorKind::Limit, format!("at {}: {problem}", place(self.text, at)))
+    }
+}
+
+impl<'a> Item<'a> {
+    fn to_value(self) -> Result<Node<'a>, Problem> {
+        match self {
+            Self::Scalar(scalar) => scalar.to_value(),
+            Self::Merge => Ok(Node::Str("<<")),
+            Self::Collection(node) => Ok(node),
+        }
+    }
+}

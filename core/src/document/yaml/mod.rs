@@ -1,0 +1,28 @@
+//! YAML in and out, as kubectl reads it: the syntax is a library's, the meaning is YAML 1.1's.
+
+mod load;
+mod scalar;
+mod stream;
+mod write;
+
+use serde_json::Value;
+pub use stream::{decode_text, load_yaml_nodes};
+pub use write::write;
+
+use super::{Arena, value};
+use crate::error::Result;
+
+/// The documents of a YAML or JSON text, read as kubectl reads them. Empty ones are left out.
+///
+/// Bytes are UTF-8, or UTF-16 after a byte order mark.
+///
+/// ```
+/// let documents = kubepatch::load_yaml("mode: 0644\nready: yes\n---\n# nothing\n")?;
+/// assert_eq!(documents, [serde_json::json!({"mode": 420, "ready": true})]);
+/// # Ok::<(), kubepatch::Error>(())
+/// ```
+pub fn load_yaml(text: impl AsRef<[u8]>) -> Result<Vec<Value>> {
+    let arena = Arena::new();
+    let documents = load_yaml_nodes(&arena, decode_text(&arena, text.as_ref())?)?;
+    Ok(documents.into_iter().map(value::write).collect())
+}

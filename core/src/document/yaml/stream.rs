@@ -1,0 +1,120 @@
+//! From a file to its documents. kubectl cuts at every `---` line before it parses anything.
+
+use std::borrow::Cow;
+
+use super::load::Loader;
+use crate::document::limits::check_text_length;
+use crate::document::{Arena, Node, json};
+use crate::error::{Error, ErrorKind, Result};
+
+/// The text of a file: UTF-8, or UTF-16 after a byte order mark.
+pub fn decode_text<'a>(arena: &'a Arena, bytes: &'a [u8]) -> Result<&'a str> {
+    check_text_length(bytes.len())?;
+    match encoding_rs::UTF_8.decode(bytes) {
+        (Cow::Borrowed(text), _, false) => Ok(text),
+        (Cow::Owned(text), _, false) => Ok(arena.str(&text)),
+        (text, encoding, true) => {
+            let at = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+            let problem = format!("the text is not {}; save the file as UTF-8", encoding.name());
+            Err(syntax_error(&text, at, &problem))
+        }
+    }
+}
+
+/// [`load_yaml`](super::load_yaml) over the document tree.
+#[doc(hidden)]
+pub fn load_yaml_nodes<'a>(arena: &'a Arena, text: &'a str) -> Result<Vec<Node<'a>>> {
+    check_text_length(text.len())?;
+    let text = text.trim_start_matches('\u{feff}');
+    let mut documents = Vec::new();
+    let (mut at, mut json_error) = (0, None);
+    if text.trim_start().starts_with(['{', '[']) {
+        while json_error.is_none() && !text[at..].trim_start().is_empty() {
+            match json::parse_next(arena, text, &mut at) {
+                Ok(document) => documents.push(document),
+                // Two values in a row make it a JSON stream for good.
+                Err(error) if documents.len() > 1 => return Err(error),
+                Err(error) => json_error = Some(error),
+            }
+        }
+    }
+    if let Err(yaml_error) = load_stream(arena, text, at, &mut documents) {
+        let is_punctuation = |c: char| c.is_whitespace() || matches!(c, '{' | '[');
+        let meant_as_json = text[at..].trim_start_matches(is_punctuation).starts_with('"');
+        let is_syntax = yaml_error.kind() == ErrorKind::Syntax;
+        return Err(json_error.filter(|_| meant_as_json && is_syntax).unwrap_or(yaml_error));
+    }
+    documents.retain(|document| !document.is_null());
+    Ok(documents)
+}
+
+/// Reads the YAML documents of `text` from the offset `from` on.
+fn load_stream<'a>(
+    arena: &'a Arena,
+    text: &'a str,
+    from: usize,
+    documents: &mut Vec<Node<'a>>,
+) -> Result<()> {
+    let text = checked_characters(arena, text, from)?;
+    let mut loader = Loader::new(arena, text);
+    let (mut start, mut end) = (from, from);
+    for line in text[from..].split_inclusive(['\n', '\r']) {
+        if let Some(rest) = line.trim_start_matches('\u{feff}').strip_prefix("---") {
+            if !matches!(rest.trim_start().chars().next(), None | Some('#')) {
+                return Err(syntax_error(text, end, "only a comment may follow `---` on its line"));
+            }
+            documents.extend(loader.document(start..end)?);
+            start = end + line.len();
+        }
+        end += line.len();
+    }
+    documents.extend(loader.document(start..end)?);
+    Ok(())
+}
+
+/// Refuses what YAML cannot hold unescaped, and ends a line at U+0085 as YAML 1.1 does.
+fn checked_characters<'a>(arena: &'a Arena, text: &'a str, from: usize) -> Result<&'a str> {
+    let mut has_next_line = false;
+    for (offset, character) in text[from..].char_indices() {
+        let at = from + offset;
+        let problem = match character {
+            '\t' | '\n' | '\r' | ' '..='~' => continue,
+            '\u{85}' => {
+                has_next_line = true;
+                continue;
+            }
+            '\0' => {
+                "a NUL character; if the file is UTF-16 with no byte order mark, save it as UTF-8"
+            }
+            '\0'..='\u{9f}' | '\u{fffe}' | '\u{ffff}' => {
+                "a control character; write it as an escape in double quotes"
+            }
+            // kubectl ends a line here and drops the white space around it. Our parser would not.
+            '\u{2028}' | '\u{2029}'
+                if text[..at].ends_with([' ', '\t', '\n', '\r'])
+                    || text[at + character.len_utf8()..].starts_with([' ', '\t', '\n', '\r']) =>
+            {
+                "a Unicode line separator; write it as \\u2028 or \\u2029 in double quotes"
+            }
+            _ => continue,
+        };
+        return Err(syntax_error(text, at, problem));
+    }
+    if !has_next_line {
+        return Ok(text);
+    }
+    Ok(arena.str(&[&text[..from], &text[from..].replace('\u{85}', "\n")].concat()))
+}
+
+#[cold]
+pub(super) fn syntax_error(text: &str, at: usize, problem: &str) -> Error {
+    Error::new(ErrorKind::Syntax, format!("invalid YAML at {}: {problem}", place(text, at)))
+}
+
+/// The line and column of a byte offset.
+pub(super) fn place(text: &str, at: usize) -> String {
+    let before = text.get(..at).unwrap_or(text);
+    let line = 1 + before.matches(['\n', '\r']).count() - before.matches("\r\n").count();
+    let column = 1 + before.chars().rev().take_while(|c| !matches!(c, '\n' | '\r')).count();
+    format!("line {line}, column {column}")
+}
