@@ -1,10 +1,10 @@
 //! One YAML document, from the parser's events to a tree. An alias shares its anchor's nodes.
 
 use std::borrow::Cow;
-use std::ops::Range;
 
 use granit_parser::{ErrorKind as Fault, Event, Marker, Parser, ScanError, Span, StructureStyle};
 
+use super::respell::{find_escape, respell};
 use super::scalar::{Problem, Scalar};
 use super::stream::{place, syntax_error};
 use crate::document::hash::HashMap;
@@ -12,17 +12,21 @@ use crate::document::limits::{MAX_ALIASED_BYTES, MAX_ALIASED_VALUES, MAX_DEPTH, 
 use crate::document::{Arena, Member, Node};
 use crate::error::{Error, ErrorKind, Result};
 
+/// Each respelling parses its document again. This bounds the bytes that go that way in all.
+const RESPELLING_BUDGET: usize = 4 << 20;
+
 pub(super) struct Loader<'a> {
     arena: &'a Arena,
-    text: &'a str,
-    /// Where the current document starts in `text`.
-    start: usize,
+    /// The text before the current document, which only errors need.
+    before: &'a str,
+    source: &'a str,
     open: Vec<Collection<'a>>,
     /// The members and items so far of every open collection. Items have no key.
     entries: Vec<Member<'a>>,
     anchors: HashMap<usize, (Item<'a>, Size)>,
     /// What the aliases of all documents so far stand for.
     aliased: Size,
+    respelled_bytes: usize,
 }
 
 /// A finished node whose role, key or value, is not known yet.
@@ -59,24 +63,51 @@ enum Expects<'a> {
 }
 
 impl<'a> Loader<'a> {
-    pub(super) fn new(arena: &'a Arena, text: &'a str) -> Self {
+    pub(super) fn new(arena: &'a Arena) -> Self {
         let (open, entries, anchors, aliased) = Default::default();
-        Self { arena, text, start: 0, open, entries, anchors, aliased }
+        Self { arena, before: "", source: "", open, entries, anchors, aliased, respelled_bytes: 0 }
     }
 
-    /// The document in that part of the text, unless there are only comments.
-    pub(super) fn document(&mut self, range: Range<usize>) -> Result<Option<Node<'a>>> {
-        let source = self.text[range.clone()].trim_start_matches('\u{feff}');
-        self.start = range.end - source.len();
-        self.anchors = HashMap::default();
+    /// The document that runs from the offset `start` to the end of `text`. An empty one is null.
+    pub(super) fn document(&mut self, text: &'a str, start: usize) -> Result<Node<'a>> {
+        self.source = text[start..].trim_start_matches('\u{feff}');
+        self.before = &text[..start];
+        let aliased = self.aliased;
+        loop {
+            (self.anchors, self.aliased) = (HashMap::default(), aliased);
+            let error = match self.read_events()? {
+                Ok(root) => return Ok(root),
+                Err(error) => error,
+            };
+            self.respelled_bytes += self.source.len();
+            match respell(self.source, offset(*error.marker()), error.kind()) {
+                Some(source) if self.respelled_bytes <= RESPELLING_BUDGET => {
+                    self.source = self.arena.str(&source);
+                }
+                _ => return Err(self.parser_error(&error)),
+            }
+            self.open.clear();
+            self.entries.clear();
+        }
+    }
+
+    /// The outer error is ours, and the inner one the parser's.
+    fn read_events(&mut self) -> Result<Result<Node<'a>, ScanError>> {
+        let options = granit_parser::options! { emit_anchor_events: true };
         let mut root = None;
-        for event in Parser::new_from_str(source) {
-            let (event, span) = event.map_err(|error| self.parser_error(&error))?;
-            let at = self.offset(span.start);
+        for event in Parser::new_from_str_with_options(self.source, options) {
+            let (event, span) = match event {
+                Ok(event) => event,
+                Err(error) => return Ok(Err(error)),
+            };
+            let at = offset(span.start);
             let (item, size, anchor) = match event {
                 Event::DocumentStart { .. } if root.is_some() => {
                     let problem = "a second document starts with no `---` line before it";
-                    return Err(syntax_error(self.text, at, problem));
+                    return Err(self.error(at, problem));
+                }
+                Event::Anchor { name, .. } if !name.bytes().all(is_anchor_byte) => {
+                    return Err(self.error(at, "a value that starts with `&` needs quotes"));
                 }
                 Event::SequenceStart { style, anchor_id, .. } => {
                     self.begin(Expects::ListItem, style, anchor_id, at)?;
@@ -102,7 +133,7 @@ impl<'a> Loader<'a> {
                     };
                     self.check_spelling(style, span)?;
                     let item = self.scalar(text, style.is_plain(), tag.as_deref());
-                    let item = item.map_err(|problem| syntax_error(self.text, at, problem))?;
+                    let item = item.map_err(|problem| self.error(at, problem))?;
                     (item, Size { values: 1, bytes: text.len(), height: 0 }, anchor_id)
                 }
                 _ => continue,
@@ -110,13 +141,9 @@ impl<'a> Loader<'a> {
             if anchor != 0 {
                 self.anchors.insert(anchor, (item, size));
             }
-            root = self.add(item, size).map_err(|problem| syntax_error(self.text, at, problem))?;
+            root = self.add(item, size).map_err(|problem| self.error(at, problem))?;
         }
-        Ok(root)
-    }
-
-    fn offset(&self, marker: Marker) -> usize {
-        self.start + marker.byte_offset().unwrap_or(0)
+        Ok(Ok(root.unwrap_or(Node::Null)))
     }
 
     fn begin(
@@ -147,7 +174,7 @@ impl<'a> Loader<'a> {
 
     fn expand(&mut self, anchor: usize, at: usize) -> Result<(Item<'a>, Size)> {
         let Some(&(item, size)) = self.anchors.get(&anchor) else {
-            return Err(syntax_error(self.text, at, "an alias stands inside its own anchor"));
+            return Err(self.error(at, "an alias stands inside its own anchor"));
         };
         self.aliased.values += size.values;
         self.aliased.bytes += size.bytes;
@@ -179,16 +206,13 @@ impl<'a> Loader<'a> {
 
     /// Refuses the spellings of YAML 1.2 that kubectl refuses, or takes for something else.
     fn check_spelling(&self, style: granit_parser::ScalarStyle, span: Span) -> Result<()> {
-        let (start, end) = (self.offset(span.start), self.offset(span.end));
-        let source = self.text.get(start..end).unwrap_or_default();
-        let refuse = |at: usize, problem| Err(syntax_error(self.text, at, problem));
-        if style.is_double_quoted() {
-            let mut characters = source.char_indices();
-            while let Some((at, _)) = characters.find(|&(_, character)| character == '\\') {
-                if matches!(characters.next(), Some((_, '/'))) {
-                    return refuse(start + at, "`\\/` is not an escape; write `/`");
-                }
-            }
+        let (start, end) = (offset(span.start), offset(span.end));
+        let source = self.source.get(start..end).unwrap_or_default();
+        let refuse = |at: usize, problem| Err(self.error(at, problem));
+        if style.is_double_quoted()
+            && let Some(at) = find_escape(source, '/')
+        {
+            return refuse(start + at, "`\\/` is not an escape; write `/`");
         }
         let Some(parent) = self.open.last().filter(|parent| parent.flow) else { return Ok(()) };
         if !style.is_plain() || style.is_omitted() {
@@ -200,7 +224,8 @@ impl<'a> Loader<'a> {
                 "inside brackets, quote a value that holds `?` or starts with `:`",
             );
         }
-        if let Some([b':', b',' | b']' | b'}']) = self.text.as_bytes().get(end..end + 2) {
+        let following = self.source.get(end..).unwrap_or_default().trim_start_matches([' ', '\t']);
+        if let [b':', b',' | b']' | b'}', ..] = following.as_bytes() {
             return refuse(end, "inside brackets, put a space after `:`, or quote the value");
         }
         if matches!(parent.expects, Expects::Key) && span.start.line() != span.end.line() {
@@ -247,23 +272,40 @@ impl<'a> Loader<'a> {
 
     #[cold]
     fn parser_error(&self, error: &ScanError) -> Error {
-        let at = self.offset(*error.marker());
+        let at = offset(*error.marker());
         let problem = match error.kind() {
             Fault::RecursionLimitExceeded => return self.limit_error(at, too_deep().message()),
+            Fault::UnknownAnchor => "no anchor has this name; quote a value that starts with `*`",
+            Fault::TabInBlockIndentation => "a tab indents this line; use spaces",
             // The parser's own words would quote a character of the value.
             Fault::UnexpectedCharacter { .. } => "a value that starts like this needs quotes",
-            _ if self.text[self.start..].starts_with('%') => {
-                "kubectl takes no `%` directive; remove it"
-            }
+            _ if self.source.starts_with('%') => "kubectl takes no `%` directive; remove it",
             _ => &error.info(),
         };
-        syntax_error(self.text, at, problem)
+        self.error(at, problem)
+    }
+
+    #[cold]
+    fn error(&self, at: usize, problem: &str) -> Error {
+        syntax_error(&self.text_until(at), problem)
     }
 
     #[cold]
     fn limit_error(&self, at: usize, problem: &str) -> Error {
-        Error::new(ErrorKind::Limit, format!("at {}: {problem}", place(self.text, at)))
+        Error::new(ErrorKind::Limit, format!("at {}: {problem}", place(&self.text_until(at))))
     }
+
+    fn text_until(&self, at: usize) -> String {
+        [self.before, self.source.get(..at).unwrap_or(self.source)].concat()
+    }
+}
+
+fn offset(marker: Marker) -> usize {
+    marker.byte_offset().unwrap_or(0)
+}
+
+fn is_anchor_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_')
 }
 
 impl<'a> Item<'a> {

@@ -1,6 +1,7 @@
 //! YAML in and out, as kubectl reads it: the syntax is a library's, the meaning is YAML 1.1's.
 
 mod load;
+mod respell;
 mod scalar;
 mod stream;
 mod write;

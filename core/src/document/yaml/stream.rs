@@ -16,7 +16,7 @@ pub fn decode_text<'a>(arena: &'a Arena, bytes: &'a [u8]) -> Result<&'a str> {
         (text, encoding, true) => {
             let at = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
             let problem = format!("the text is not {}; save the file as UTF-8", encoding.name());
-            Err(syntax_error(&text, at, &problem))
+            Err(syntax_error(&text[..at], &problem))
         }
     }
 }
@@ -56,19 +56,22 @@ fn load_stream<'a>(
     documents: &mut Vec<Node<'a>>,
 ) -> Result<()> {
     let text = checked_characters(arena, text, from)?;
-    let mut loader = Loader::new(arena, text);
+    let mut loader = Loader::new(arena);
     let (mut start, mut end) = (from, from);
     for line in text[from..].split_inclusive(['\n', '\r']) {
         if let Some(rest) = line.trim_start_matches('\u{feff}').strip_prefix("---") {
             if !matches!(rest.trim_start().chars().next(), None | Some('#')) {
-                return Err(syntax_error(text, end, "only a comment may follow `---` on its line"));
+                return Err(syntax_error(
+                    &text[..end],
+                    "only a comment may follow `---` on its line",
+                ));
             }
-            documents.extend(loader.document(start..end)?);
+            documents.push(loader.document(&text[..end], start)?);
             start = end + line.len();
         }
         end += line.len();
     }
-    documents.extend(loader.document(start..end)?);
+    documents.push(loader.document(&text[..end], start)?);
     Ok(())
 }
 
@@ -98,7 +101,7 @@ fn checked_characters<'a>(arena: &'a Arena, text: &'a str, from: usize) -> Resul
             }
             _ => continue,
         };
-        return Err(syntax_error(text, at, problem));
+        return Err(syntax_error(&text[..at], problem));
     }
     if !has_next_line {
         return Ok(text);
@@ -107,13 +110,12 @@ fn checked_characters<'a>(arena: &'a Arena, text: &'a str, from: usize) -> Resul
 }
 
 #[cold]
-pub(super) fn syntax_error(text: &str, at: usize, problem: &str) -> Error {
-    Error::new(ErrorKind::Syntax, format!("invalid YAML at {}: {problem}", place(text, at)))
+pub(super) fn syntax_error(before: &str, problem: &str) -> Error {
+    Error::new(ErrorKind::Syntax, format!("invalid YAML at {}: {problem}", place(before)))
 }
 
-/// The line and column of a byte offset.
-pub(super) fn place(text: &str, at: usize) -> String {
-    let before = text.get(..at).unwrap_or(text);
+/// The line and column that follow the text `before`.
+pub(super) fn place(before: &str) -> String {
     let line = 1 + before.matches(['\n', '\r']).count() - before.matches("\r\n").count();
     let column = 1 + before.chars().rev().take_while(|c| !matches!(c, '\n' | '\r')).count();
     format!("line {line}, column {column}")
