@@ -3,12 +3,14 @@
 
 mod document;
 mod error;
+mod ownership;
 mod path;
 mod schema;
 
 pub use document::yaml::{load_yaml, load_yaml_nodes};
 pub use document::{Document, Form, form, limits};
 pub use error::{Conflict, Error, ErrorKind, Result};
+pub use ownership::Operation;
 pub use path::{Path, Segment};
 pub use schema::Schema;
 

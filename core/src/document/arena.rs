@@ -7,6 +7,7 @@ use super::node::{Block, List, Map, Member, Node};
 use crate::error::Result;
 
 pub(crate) type ArenaVec<'a, T> = bumpalo::collections::Vec<'a, T>;
+pub(crate) type ArenaString<'a> = bumpalo::collections::String<'a>;
 
 /// Holds every node of one call, and frees them all at once. It runs no destructors.
 pub struct Arena(pub(super) Bump);
@@ -29,6 +30,12 @@ impl Arena {
 
     pub fn str(&self, text: &str) -> &str {
         self.0.alloc_str(text)
+    }
+
+    /// A growable string. Its `into_bump_str` lives as long as the arena.
+    #[inline]
+    pub(crate) fn string(&self, capacity: usize) -> ArenaString<'_> {
+        ArenaString::with_capacity_in(capacity, &self.0)
     }
 
     /// A growable vector. Its `into_bump_slice` lives as long as the arena.

@@ -15,7 +15,7 @@ pub mod value;
 pub mod yaml;
 
 pub use arena::Arena;
-pub(crate) use arena::ArenaVec;
+pub(crate) use arena::{ArenaString, ArenaVec};
 pub(crate) use compare::Equality;
 pub use form::{Document, Form};
 pub(crate) use lookup::MemberLookup;

@@ -1,0 +1,140 @@
+//! Checks a manifest against its type, and finds the paths that it claims.
+
+use super::set::Branch;
+use super::typed::{Items, Role};
+use super::{Element, FieldSet, Typed};
+use crate::document::{Arena, List, Map, Node};
+use crate::error::{Error, ErrorKind, Result};
+use crate::schema::{Scalar, Shape};
+
+pub(crate) struct Claim<'a> {
+    pub(crate) fields: FieldSet<'a>,
+    /// Some map is claimed as `{}` or `null`, with nothing in it.
+    pub(super) has_bare_map: bool,
+}
+
+pub(crate) fn claim<'a>(
+    arena: &'a Arena,
+    typed: Typed<'a>,
+    manifest: Map<'a>,
+) -> Result<Claim<'a>> {
+    let mut walk = Walk { arena, has_bare_map: false };
+    let fields = walk.members::<true>(typed, manifest)?;
+    Ok(Claim { fields, has_bare_map: walk.has_bare_map })
+}
+
+/// Refuses unknown fields, wrong types and duplicate items, as [`claim`] does.
+pub(crate) fn check<'a>(arena: &'a Arena, typed: Typed<'a>, object: Map<'a>) -> Result<()> {
+    Walk { arena, has_bare_map: false }.members::<false>(typed, object).map(drop)
+}
+
+/// Each step checks, and with `CLAIM` also collects paths, which stops inside atomic values.
+struct Walk<'a> {
+    arena: &'a Arena,
+    has_bare_map: bool,
+}
+
+impl<'a> Walk<'a> {
+    /// Whether the value is claimed as a whole, and what is claimed inside it.
+    #[inline]
+    fn value<const CLAIM: bool>(
+        &mut self,
+        typed: Typed<'a>,
+        value: Node<'a>,
+    ) -> Result<(bool, FieldSet<'a>)> {
+        const WHOLE: (bool, FieldSet<'static>) = (true, FieldSet::EMPTY);
+        let is_bare = || value.is_null() || value.as_map().is_some_and(|map| map.is_empty());
+        match (typed.shape, value) {
+            (Shape::Scalar(scalar), _) => check_scalar(*scalar, value).map(|()| WHOLE),
+            _ if typed.is_granular_map() && is_bare() => {
+                self.has_bare_map |= CLAIM;
+                Ok(WHOLE)
+            }
+            (_, Node::Map(map)) if CLAIM && typed.is_granular_map() => {
+                Ok((false, self.members::<CLAIM>(typed, map)?))
+            }
+            (Shape::Any { .. }, _) | (_, Node::Null) => Ok(WHOLE),
+            (Shape::Object(_), Node::Map(map)) => self.members::<false>(typed, map).map(|_| WHOLE),
+            (Shape::List(list_type), Node::List(list)) => match typed.granular_items() {
+                Some(items) => Ok((false, self.items::<CLAIM>(items, list)?)),
+                None => self.atomic_items(typed.item(list_type), list).map(|()| WHOLE),
+            },
+            (Shape::Object(_), _) => Err(wrong_type("map", value)),
+            (Shape::List(_), _) => Err(wrong_type("list", value)),
+        }
+    }
+
+    fn members<const CLAIM: bool>(
+        &mut self,
+        typed: Typed<'a>,
+        map: Map<'a>,
+    ) -> Result<FieldSet<'a>> {
+        let mut branches = self.arena.vec(if CLAIM { map.len() } else { 0 });
+        for member in map {
+            let (typed, role) = typed.member(member.key);
+            let claimed = match role {
+                Role::Unknown => {
+                    Err(Error::new(ErrorKind::UnknownField, "field not declared in schema"))
+                }
+                _ => self.value::<CLAIM>(typed, member.value),
+            };
+            let (whole, inside) = claimed.map_err(|error| error.within(member.key))?;
+            let branch =
+                Branch::new(Element::field(member.key), whole || !role.is_declared(), inside);
+            if CLAIM && !branch.is_empty() {
+                branches.push(branch);
+            }
+        }
+        Ok(FieldSet::unsorted(branches))
+    }
+
+    fn items<const CLAIM: bool>(
+        &mut self,
+        items: Items<'a>,
+        list: List<'a>,
+    ) -> Result<FieldSet<'a>> {
+        let mut branches = self.arena.vec::<Branch<'a>>(list.len());
+        for &(element, index) in items.sorted(self.arena, list)? {
+            if branches.last().is_some_and(|last| last.element == element) {
+                let message = format!("duplicate entries for key {}", element.segment());
+                return Err(Error::new(ErrorKind::InvalidValue, message));
+            }
+            let claimed = self.value::<CLAIM>(items.typed, list[index]);
+            let (_, inside) = claimed.map_err(|error| error.within(element.segment()))?;
+            branches.push(Branch::new(element, true, inside));
+        }
+        Ok(FieldSet::sorted(branches.into_bump_slice()))
+    }
+
+    fn atomic_items(&mut self, typed: Typed<'a>, list: List<'a>) -> Result<()> {
+        list.into_iter().enumerate().try_for_each(|(index, item)| {
+            self.value::<false>(typed, item).map(drop).map_err(|error| error.within(index))
+        })
+    }
+}
+
+/// Types with a format of their own are left to decoding.
+#[inline]
+fn check_scalar(scalar: Scalar, value: Node<'_>) -> Result<()> {
+    let expected = match (scalar, value) {
+        (_, Node::Null)
+        | (Scalar::String | Scalar::Bytes, Node::Str(_))
+        | (Scalar::Boolean, Node::Bool(_))
+        | (Scalar::Int32 | Scalar::Int64 | Scalar::Number, Node::Int(_) | Node::Float(_)) => {
+            return Ok(());
+        }
+        (Scalar::String | Scalar::Bytes, _) => "string",
+        (Scalar::Boolean, _) => "boolean",
+        (Scalar::Int32 | Scalar::Int64 | Scalar::Number, _) => "numeric (int or float)",
+        _ if value.is_container() => "any scalar",
+        _ => return Ok(()),
+    };
+    Err(wrong_type(expected, value))
+}
+
+#[cold]
+fn wrong_type(expected: &str, value: Node<'_>) -> Error {
+    let cure = if expected == "string" && !value.is_container() { "; quote it" } else { "" };
+    let message = format!("expected {expected}, got {}{cure}", value.type_name());
+    Error::new(ErrorKind::InvalidValue, message)
+}

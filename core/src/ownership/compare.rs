@@ -1,0 +1,166 @@
+//! Finds the paths that differ between two objects.
+
+use std::cmp::Ordering;
+
+use super::set::Branch;
+use super::typed::{Items, Placed};
+use super::{Element, FieldSet, Typed};
+use crate::document::{Arena, ArenaVec, Equality, List, Map, Node};
+
+/// The paths that a write touches. A new or lost subtree is listed at every level.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Changes<'a> {
+    /// Added, or given another value.
+    pub(crate) changed: FieldSet<'a>,
+    pub(crate) removed: FieldSet<'a>,
+}
+
+pub(crate) fn compare<'a>(
+    arena: &'a Arena,
+    typed: Typed<'a>,
+    before: Option<Node<'a>>,
+    after: Option<Node<'a>>,
+) -> Changes<'a> {
+    difference(arena, typed, before, after).inside
+}
+
+/// How one value differs: itself, and in its parts.
+#[derive(Clone, Copy, Default)]
+struct Difference<'a> {
+    changed: bool,
+    removed: bool,
+    inside: Changes<'a>,
+}
+
+fn difference<'a>(
+    arena: &'a Arena,
+    typed: Typed<'a>,
+    before: Option<Node<'a>>,
+    after: Option<Node<'a>>,
+) -> Difference<'a> {
+    let inside = match (typed.granular_map(before), typed.granular_map(after)) {
+        (None, None) => {
+            typed.granular_items().and_then(|items| compare_items(arena, items, before, after))
+        }
+        (old, new) => Some(compare_members(
+            arena,
+            typed,
+            old.unwrap_or(Map::EMPTY),
+            new.unwrap_or(Map::EMPTY),
+        )),
+    };
+    let changed = match (before, after, inside) {
+        (Some(old), Some(new), None) => !Equality::Numeric.holds(old, new),
+        (Some(old), Some(new), Some(_)) => !(old.same_type(new) || old.is_null() || new.is_null()),
+        _ => before.is_none(),
+    };
+    Difference { changed, removed: after.is_none(), inside: inside.unwrap_or_default() }
+}
+
+/// The branches of one level of both sets.
+struct Level<'a> {
+    changed: ArenaVec<'a, Branch<'a>>,
+    removed: ArenaVec<'a, Branch<'a>>,
+}
+
+impl<'a> Level<'a> {
+    fn new(arena: &'a Arena) -> Self {
+        Self { changed: arena.vec(0), removed: arena.vec(0) }
+    }
+
+    fn record(
+        &mut self,
+        element: Element<'a>,
+        Difference { changed, removed, inside }: Difference<'a>,
+    ) {
+        let branch =
+            |member, below| Some(Branch::new(element, member, below)).filter(|b| !b.is_empty());
+        self.changed.extend(branch(changed, inside.changed));
+        self.removed.extend(branch(removed, inside.removed));
+    }
+
+    fn finish(self) -> Changes<'a> {
+        Changes {
+            changed: FieldSet::unsorted(self.changed),
+            removed: FieldSet::unsorted(self.removed),
+        }
+    }
+}
+
+fn compare_members<'a>(
+    arena: &'a Arena,
+    typed: Typed<'a>,
+    before: Map<'a>,
+    after: Map<'a>,
+) -> Changes<'a> {
+    let mut level = Level::new(arena);
+    let mut record = |key, old, new| {
+        level.record(Element::field(key), difference(arena, typed.member(key).0, old, new));
+    };
+    let (mut in_before, mut paired) = (before.lookup(), 0);
+    for member in after {
+        let old = in_before.get(member.key);
+        paired += usize::from(old.is_some());
+        if !old.is_some_and(|old| old.same(member.value)) {
+            record(member.key, old, Some(member.value));
+        }
+    }
+    if paired < before.len() {
+        let mut in_after = after.lookup();
+        for member in before.into_iter().filter(|member| in_after.position(member.key).is_none()) {
+            record(member.key, Some(member.value), None);
+        }
+    }
+    level.finish()
+}
+
+/// `None` when there are no items, or some cannot be told apart: then the lists count as wholes.
+fn compare_items<'a>(
+    arena: &'a Arena,
+    items: Items<'a>,
+    before: Option<Node<'a>>,
+    after: Option<Node<'a>>,
+) -> Option<Changes<'a>> {
+    let [before, after] =
+        [before, after].map(|list| list.and_then(Node::as_list).unwrap_or(List::EMPTY));
+    if before == after {
+        return (!before.is_empty()).then(Changes::default);
+    }
+    let (mut old, mut new) = (items.sorted(arena, before).ok()?, items.sorted(arena, after).ok()?);
+    let mut level = Level::new(arena);
+    loop {
+        let element = match (old.first(), new.first()) {
+            (Some(a), Some(b)) if a.0.cmp(&b.0) == Ordering::Greater => b.0,
+            (Some(first), _) | (None, Some(first)) => first.0,
+            (None, None) => return Some(level.finish()),
+        };
+        let (old, new) = (take_group(&mut old, element), take_group(&mut new, element));
+        let single = |list: List<'a>, group: &[Placed<'a>]| match group {
+            [(_, index)] => Some(list[*index]),
+            _ => None,
+        };
+        // Duplicates are one value without parts, which shares nothing with a single item.
+        let mut found = match (single(before, old), single(after, new)) {
+            (Some(old), Some(new)) if old.same(new) => continue,
+            (None, None) => Difference::default(),
+            (old, new) => difference(arena, items.typed, old, new),
+        };
+        if old.len() > 1 && new.len() > 1 {
+            let equal = |(a, b): (&Placed<'a>, &Placed<'a>)| {
+                Equality::Numeric.holds(before[a.1], after[b.1])
+            };
+            found.changed = old.len() != new.len() || !old.iter().zip(new).all(equal);
+        } else {
+            found.changed |= new.len() > 1;
+            found.removed |= old.len() > 1;
+        }
+        level.record(element, found);
+    }
+}
+
+fn take_group<'a>(sorted: &mut &'a [Placed<'a>], element: Element<'_>) -> &'a [Placed<'a>] {
+    let group;
+    (group, *sorted) =
+        sorted.split_at(sorted.iter().take_while(|placed| placed.0 == element).count());
+    group
+}

@@ -1,0 +1,231 @@
+//! One step of a path, spelled as FieldsV1 spells it.
+
+use std::cmp::Ordering;
+use std::fmt::Write;
+
+use serde_json::Value;
+
+use crate::document::{Arena, ArenaString, Node, json, value};
+use crate::path::Segment;
+
+/// What an element selects, in the server's order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Selector {
+    Field,
+    Key,
+    Value,
+    Index,
+}
+
+/// A field's name, or canonical JSON for a list item: equal elements have equal text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Element<'a> {
+    pub(super) selector: Selector,
+    pub(super) text: &'a str,
+}
+
+impl<'a> Element<'a> {
+    pub(crate) const fn field(name: &'a str) -> Self {
+        Self { selector: Selector::Field, text: name }
+    }
+
+    /// An item of a keyed list, from its key fields in sorted order. It needs at least one.
+    #[inline]
+    pub(super) fn key<'k>(
+        arena: &'a Arena,
+        fields: impl Iterator<Item = (&'k str, Node<'k>)>,
+    ) -> Option<Self> {
+        let mut text = arena.string(48);
+        for (name, value) in fields {
+            text.push(if text.is_empty() { '{' } else { ',' });
+            push_string(&mut text, name, false);
+            text.push(':');
+            push_value(&mut text, value);
+        }
+        if text.is_empty() {
+            return None;
+        }
+        text.push('}');
+        Some(Self { selector: Selector::Key, text: text.into_bump_str() })
+    }
+
+    /// A member of a set.
+    pub(super) fn value(arena: &'a Arena, value: Node<'_>) -> Self {
+        Self::spelled(arena, Selector::Value, value)
+    }
+
+    pub(super) fn spelled(arena: &'a Arena, selector: Selector, value: Node<'_>) -> Self {
+        let mut text = arena.string(48);
+        push_value(&mut text, value);
+        Self { selector, text: text.into_bump_str() }
+    }
+
+    /// `None` when the segment is a key with no fields, or holds an integer past 64 bits.
+    pub(crate) fn from_segment(arena: &'a Arena, segment: &Segment) -> Option<Self> {
+        Some(match segment {
+            Segment::Field(name) => Self::field(arena.str(name)),
+            Segment::Value(member) => Self::value(arena, value::read(arena, member).ok()?),
+            Segment::Index(index) => {
+                Self::spelled(arena, Selector::Index, Node::Int(i64::try_from(*index).ok()?))
+            }
+            Segment::Key(fields) => {
+                let read = fields.iter().map(|(name, key)| Ok((&**name, value::read(arena, key)?)));
+                let mut fields = arena.try_collect(read).ok()?;
+                fields.sort_unstable_by_key(|field| field.0);
+                Self::key(arena, fields.into_iter())?
+            }
+        })
+    }
+
+    pub(crate) fn segment(self) -> Segment {
+        let parsed = || serde_json::from_str(self.text).unwrap_or_default();
+        match self.selector {
+            Selector::Field => self.text.into(),
+            Selector::Index => Segment::Index(self.text.parse().unwrap_or_default()),
+            Selector::Value => Segment::Value(parsed()),
+            Selector::Key => match parsed() {
+                Value::Object(fields) => Segment::Key(fields.into_iter().collect()),
+                _ => Segment::Key(Vec::new()),
+            },
+        }
+    }
+}
+
+#[inline]
+fn push_value(text: &mut ArenaString<'_>, value: Node<'_>) {
+    match value {
+        Node::Str(string) => push_string(text, string, true),
+        Node::Int(integer) => text.push_str(itoa::Buffer::new().format(integer)),
+        _ => text.push_str(&json::write_like_go(value)),
+    }
+}
+
+/// Whether the byte stands for itself in canonical text. The lead byte of U+2028 may not.
+#[inline]
+pub(super) fn is_plain(byte: u8) -> bool {
+    const PLAIN: [bool; 256] = {
+        let mut plain = [false; 256];
+        let mut byte = 0x20;
+        while byte < 256 {
+            plain[byte] = !matches!(byte as u8, b'"' | b'\\' | b'<' | b'>' | b'&' | 0xe2);
+            byte += 1;
+        }
+        plain
+    };
+    PLAIN[usize::from(byte)]
+}
+
+/// The server escapes HTML in values but not in names, and has no short form for `\b` or `\f`.
+#[inline]
+fn push_string(text: &mut ArenaString<'_>, string: &str, escape_html: bool) {
+    text.push('"');
+    if string.bytes().all(is_plain) {
+        text.push_str(string);
+    } else {
+        string.chars().for_each(|character| push_escaped(text, character, escape_html));
+    }
+    text.push('"');
+}
+
+#[cold]
+fn push_escaped(text: &mut ArenaString<'_>, character: char, escape_html: bool) {
+    let is_html = matches!(character, '<' | '>' | '&' | '\u{2028}' | '\u{2029}');
+    match character {
+        '"' | '\\' | '\n' | '\r' | '\t' => text.extend(character.escape_default()),
+        _ if character < ' ' || (is_html && escape_html) => {
+            let _ = write!(text, "\\u{:04x}", u32::from(character));
+        }
+        _ => text.push(character),
+    }
+}
+
+/// The server's order, which decides how it lists conflicts: port 80 comes before port 443.
+impl Ord for Element<'_> {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        let (a, b) = (self.text.as_bytes(), other.text.as_bytes());
+        match (self.selector, other.selector) {
+            // Sibling fields mostly differ in their first letter.
+            (Selector::Field, Selector::Field) => a.first().cmp(&b.first()).then_with(|| a.cmp(b)),
+            (mine, theirs) if mine != theirs || a == b => mine.cmp(&theirs),
+            _ => Units::of(self.text).cmp(Units::of(other.text)).then_with(|| a.cmp(b)),
+        }
+    }
+}
+
+impl PartialOrd for Element<'_> {
+    #[inline]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+/// Canonical JSON as a run of numbers that orders as its values do: a string by its unescaped
+/// bytes, a number by its size, and a shorter key before a longer one.
+struct Units<'a> {
+    rest: &'a [u8],
+    in_string: bool,
+}
+
+impl<'a> Units<'a> {
+    fn of(text: &'a str) -> Self {
+        Self { rest: text.as_bytes(), in_string: false }
+    }
+
+    fn number(&self) -> (i64, usize) {
+        let length = self.rest.iter().take_while(|byte| !b",]}".contains(byte)).count();
+        let text = str::from_utf8(&self.rest[..length]).unwrap_or_default();
+        let size = text.parse().unwrap_or_else(|_| text.parse::<f64>().map_or(0, |n| n as i64));
+        (size, length)
+    }
+}
+
+impl Iterator for Units<'_> {
+    type Item = (u8, i64);
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        const END: (u8, i64) = (0, 0);
+        let text = |byte: u8| (2, i64::from(byte));
+        let (unit, length) = match (self.in_string, self.rest) {
+            (_, []) => return None,
+            (was_in_string, [b'"', ..]) => {
+                self.in_string = !was_in_string;
+                (if was_in_string { END } else { text(b'"') }, 1)
+            }
+            (true, &[b'\\', b'u', _, _, high, low, ..]) => {
+                let digit = |byte: u8| char::from(byte).to_digit(16).unwrap_or_default() as u8;
+                (text(digit(high) * 16 + digit(low)), 6)
+            }
+            (true, [b'\\', b'n', ..]) => (text(b'\n'), 2),
+            (true, [b'\\', b'r', ..]) => (text(b'\r'), 2),
+            (true, [b'\\', b't', ..]) => (text(b'\t'), 2),
+            (true, &[b'\\', byte, ..]) => (text(byte), 2),
+            (false, [b'}' | b']', ..]) => (END, 1),
+            (false, [b'-' | b'0'..=b'9', ..]) => {
+                let (size, length) = self.number();
+                ((1, size), length)
+            }
+            (_, &[byte, ..]) => (text(byte), 1),
+        };
+        self.rest = &self.rest[length..];
+        Some(unit)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn members_are_spelled_and_ordered_as_the_server_does() {
+        let arena = Arena::new();
+        let list = r#"[-1,9,80.0,443,"","\b","a","a b","a\"","a<","ab","é",false,true]"#;
+        let list = json::parse(&arena, list).ok().and_then(Node::as_list).expect("a list");
+        let elements: Vec<_> = list.into_iter().map(|item| Element::value(&arena, item)).collect();
+        assert!(elements.is_sorted());
+        let texts: Vec<_> = elements.iter().map(|element| element.text).collect();
+        let expected = r#"-1 9 80 443 "" "\u0008" "a" "a b" "a\"" "a\u003c" "ab" "é" false true"#;
+        assert_eq!(texts.join(" "), expected);
+    }
+}

@@ -1,0 +1,53 @@
+//! Hands the fields of client-side managers to a server-side one.
+
+use super::{Entries, Entry, FieldSet, Operation, Typed};
+use crate::document::Arena;
+
+/// Folds the Update entries of `from` into the Apply entry of `to`, and tells whether there were
+/// any. `typed` is the object's type at `api_version`, if the schema has it.
+pub(crate) fn migrate<'a>(
+    arena: &'a Arena,
+    (typed, api_version): (Option<Typed<'a>>, &str),
+    entries: &mut Entries<'a>,
+    from: &[&str],
+    to: &'a str,
+) -> bool {
+    let is_source = |entry: &Entry<'a>| {
+        entry.operation == Operation::Update
+            && entry.subresource.is_empty()
+            && from.contains(&entry.manager)
+    };
+    // Paths move between versions only if they need no conversion.
+    let is_portable = |entry: &Entry<'a>| {
+        entry.api_version == api_version || typed.is_some_and(|typed| fits(typed, entry.fields))
+    };
+    let applier =
+        entries.iter().position(|entry| entry.identity() == (to, Operation::Apply, "", ""));
+    let first_source = || {
+        let current =
+            entries.iter().position(|entry| is_source(entry) && entry.api_version == api_version);
+        current.or_else(|| entries.iter().position(is_source))
+    };
+    let Some(index) = applier.or_else(first_source) else { return false };
+    let target = Entry { manager: to, operation: Operation::Apply, ..entries[index] };
+    entries.0[index] = target;
+
+    let target_is_portable = is_portable(&target);
+    let moves = |entry: &Entry<'a>| {
+        is_source(entry)
+            && (entry.api_version == target.api_version
+                || (target_is_portable && is_portable(entry)))
+    };
+    let moved =
+        arena.collect(entries.iter().filter(|entry| moves(entry)).map(|entry| entry.fields));
+    entries.0[index].fields = target.fields.union(arena, FieldSet::union_of(arena, &moved));
+    entries.0.retain(|entry| !moves(entry));
+    applier.is_none() || !moved.is_empty()
+}
+
+fn fits<'a>(typed: Typed<'a>, set: FieldSet<'a>) -> bool {
+    let fits_below = |branch: &super::set::Branch<'a>| {
+        typed.below(branch.element).is_some_and(|below| fits(below, branch.children))
+    };
+    set.branches().iter().all(fits_below)
+}

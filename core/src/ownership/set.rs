@@ -1,0 +1,236 @@
+//! Sets of paths, as immutable tries that share what an operation leaves alone.
+
+use std::cmp::Ordering;
+
+use super::Element;
+use crate::document::{Arena, ArenaVec, Member};
+use crate::path::{Path, Segment};
+
+/// A set of paths. Its branches are sorted by element, and none of them is empty.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct FieldSet<'a>(&'a [Branch<'a>]);
+
+/// The paths that start with one element.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Branch<'a> {
+    pub(crate) element: Element<'a>,
+    /// The path that ends here is in the set.
+    pub(crate) member: bool,
+    pub(crate) children: FieldSet<'a>,
+    /// The canonical FieldsV1 that this was read from, which need not be built again.
+    pub(super) encoded: Option<&'a Member<'a>>,
+}
+
+impl<'a> Branch<'a> {
+    pub(super) const fn new(element: Element<'a>, member: bool, children: FieldSet<'a>) -> Self {
+        Self { element, member, children, encoded: None }
+    }
+
+    pub(super) const fn leaf(element: Element<'a>) -> Self {
+        Self::new(element, true, FieldSet::EMPTY)
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        !self.member && self.children.is_empty()
+    }
+
+    pub(super) fn with(&self, member: bool, children: FieldSet<'a>) -> Self {
+        if self.has(member, children) { *self } else { Self::new(self.element, member, children) }
+    }
+
+    pub(super) fn has(&self, member: bool, children: FieldSet<'a>) -> bool {
+        self.member == member && self.children.same(children)
+    }
+}
+
+impl<'a> FieldSet<'a> {
+    pub(crate) const EMPTY: Self = Self(&[]);
+
+    /// A set of branches that are in order and not empty.
+    pub(super) const fn sorted(branches: &'a [Branch<'a>]) -> Self {
+        Self(branches)
+    }
+
+    /// A set of branches with distinct elements, none of them empty.
+    pub(super) fn unsorted(mut branches: ArenaVec<'a, Branch<'a>>) -> Self {
+        branches.sort_unstable_by(|a, b| a.element.cmp(&b.element));
+        Self(branches.into_bump_slice())
+    }
+
+    /// The set of one path of field names.
+    pub(crate) fn of_fields(arena: &'a Arena, names: &[&'a str]) -> Self {
+        names.iter().rfold(Self::EMPTY, |below, name| {
+            Self(arena.alloc([Branch::new(Element::field(name), below.is_empty(), below)]))
+        })
+    }
+
+    pub(crate) fn branches(self) -> &'a [Branch<'a>] {
+        self.0
+    }
+
+    pub(crate) fn is_empty(self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Whether both are one stored set. Equal sets may say no.
+    pub(super) fn same(self, other: Self) -> bool {
+        std::ptr::eq(self.0, other.0) || (self.is_empty() && other.is_empty())
+    }
+
+    pub(crate) fn get(self, element: Element<'_>) -> Option<&'a Branch<'a>> {
+        let found = self.0.binary_search_by(|branch| branch.element.cmp(&element));
+        found.ok().map(|index| &self.0[index])
+    }
+
+    /// The paths below one element.
+    pub(crate) fn below(self, element: Element<'_>) -> Self {
+        self.get(element).map_or(Self::EMPTY, |branch| branch.children)
+    }
+
+    /// Every path, in the server's order: at each level the members, then what lies below.
+    pub(crate) fn paths(self) -> Vec<Path> {
+        let mut paths = Vec::new();
+        self.collect_paths(&mut Vec::new(), &mut paths);
+        paths
+    }
+
+    fn collect_paths(self, prefix: &mut Vec<Segment>, paths: &mut Vec<Path>) {
+        for branch in self.0.iter().filter(|branch| branch.member) {
+            paths.push(prefix.iter().cloned().chain([branch.element.segment()]).collect());
+        }
+        for branch in self.0.iter().filter(|branch| !branch.children.is_empty()) {
+            prefix.push(branch.element.segment());
+            branch.children.collect_paths(prefix, paths);
+            prefix.pop();
+        }
+    }
+
+    /// This set with each branch given a new membership and children. With no change it is `self`.
+    #[inline]
+    pub(super) fn edit(
+        self,
+        arena: &'a Arena,
+        mut edit: impl FnMut(&'a Branch<'a>) -> (bool, Self),
+    ) -> Self {
+        let mut copy: Option<ArenaVec<'a, Branch<'a>>> = None;
+        for (index, branch) in self.0.iter().enumerate() {
+            let (member, children) = edit(branch);
+            if copy.is_none() && !branch.has(member, children) {
+                copy.insert(arena.vec(0)).extend_from_slice_copy(&self.0[..index]);
+            }
+            if let Some(copy) = copy.as_mut().filter(|_| member || !children.is_empty()) {
+                copy.push(branch.with(member, children));
+            }
+        }
+        copy.map_or(self, |branches| Self(branches.into_bump_slice()))
+    }
+
+    pub(crate) fn difference(self, arena: &'a Arena, other: Self) -> Self {
+        self.subtract::<false>(arena, other)
+    }
+
+    /// This set less the paths of `other` and everything below them.
+    pub(crate) fn without_subtrees(self, arena: &'a Arena, other: Self) -> Self {
+        self.subtract::<true>(arena, other)
+    }
+
+    fn subtract<const SUBTREES: bool>(self, arena: &'a Arena, other: Self) -> Self {
+        if self.is_empty() || other.is_empty() {
+            return self;
+        }
+        if self.same(other) {
+            return Self::EMPTY;
+        }
+        let mut other = Cursor(other.0);
+        self.edit(arena, |mine| match other.seek(mine.element) {
+            None => (mine.member, mine.children),
+            Some(theirs) if SUBTREES && theirs.member => (false, Self::EMPTY),
+            Some(theirs) => {
+                let children = mine.children.subtract::<SUBTREES>(arena, theirs.children);
+                (mine.member && !theirs.member, children)
+            }
+        })
+    }
+
+    pub(crate) fn intersection(self, arena: &'a Arena, other: Self) -> Self {
+        let (small, large) =
+            if self.0.len() < other.0.len() { (self, other) } else { (other, self) };
+        let mut large = Cursor(large.0);
+        small.edit(arena, |mine| match large.seek(mine.element) {
+            None => (false, Self::EMPTY),
+            Some(theirs) => {
+                (mine.member && theirs.member, mine.children.intersection(arena, theirs.children))
+            }
+        })
+    }
+
+    pub(crate) fn union(self, arena: &'a Arena, other: Self) -> Self {
+        if self.is_empty() || other.is_empty() {
+            return if self.is_empty() { other } else { self };
+        }
+        let (mut left, mut right) = (self.0, other.0);
+        let mut branches = arena.vec(left.len() + right.len());
+        while let ([mine, left_rest @ ..], [theirs, right_rest @ ..]) = (left, right) {
+            let branch;
+            (branch, left, right) = match mine.element.cmp(&theirs.element) {
+                Ordering::Less => (*mine, left_rest, right),
+                Ordering::Greater => (*theirs, left, right_rest),
+                Ordering::Equal => {
+                    let children = mine.children.union(arena, theirs.children);
+                    (mine.with(mine.member || theirs.member, children), left_rest, right_rest)
+                }
+            };
+            branches.push(branch);
+        }
+        branches.extend_from_slices_copy(&[left, right]);
+        Self(branches.into_bump_slice())
+    }
+
+    /// Unites halves, as adding one set at a time is quadratic.
+    pub(crate) fn union_of(arena: &'a Arena, sets: &[Self]) -> Self {
+        match sets {
+            [] => Self::EMPTY,
+            [set] => *set,
+            _ => {
+                let (left, right) = sets.split_at(sets.len() / 2);
+                Self::union_of(arena, left).union(arena, Self::union_of(arena, right))
+            }
+        }
+    }
+
+    /// The paths that lie below no other path of the set.
+    pub(crate) fn roots(self, arena: &'a Arena) -> Self {
+        self.edit(arena, |branch| {
+            (branch.member, if branch.member { Self::EMPTY } else { branch.children.roots(arena) })
+        })
+    }
+}
+
+impl PartialEq for FieldSet<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        let equal = |(a, b): (&Branch<'_>, &Branch<'_>)| {
+            a.element == b.element && a.member == b.member && a.children == b.children
+        };
+        self.same(*other)
+            || (self.0.len() == other.0.len() && self.0.iter().zip(other.0).all(equal))
+    }
+}
+
+/// Finds elements that come in ascending order.
+struct Cursor<'a>(&'a [Branch<'a>]);
+
+impl<'a> Cursor<'a> {
+    #[inline]
+    fn seek(&mut self, element: Element<'_>) -> Option<&'a Branch<'a>> {
+        let skip = match self.0.first()?.element.cmp(&element) {
+            Ordering::Equal => 0,
+            Ordering::Greater => return None,
+            Ordering::Less => {
+                self.0.binary_search_by(|branch| branch.element.cmp(&element)).ok()?
+            }
+        };
+        let found = &self.0[skip];
+        self.0 = &self.0[skip + 1..];
+        Some(found)
+    }
+}

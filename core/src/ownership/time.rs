@@ -1,0 +1,132 @@
+//! RFC 3339 times.
+
+use std::fmt::{self, Write};
+use std::ops::RangeInclusive;
+
+use crate::document::Arena;
+
+const DAY: i64 = 86_400;
+/// The calendar repeats every 400 years, which have this many days.
+const ERA: i64 = 146_097;
+/// The days from 1 March of the year 0 to 1970. Years that start in March end with the leap day.
+const EPOCH: i64 = 719_468;
+
+/// A moment, counted from the Unix epoch. It prints in UTC and whole seconds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Time {
+    pub(crate) seconds: i64,
+    pub(crate) nanos: u32,
+}
+
+impl Time {
+    pub(crate) fn parse(text: &str) -> Option<Self> {
+        let (clock, rest) = text.as_bytes().split_first_chunk::<19>()?;
+        if [clock[4], clock[7], clock[10], clock[13], clock[16]] != *b"--T::" {
+            return None;
+        }
+        let field = |at: usize, range| number(&clock[at..at + 2], range);
+        let (year, month) = (number(&clock[..4], 0..=9999)?, field(5, 1..=12)?);
+        let first = first_day(year, month);
+        let day = field(8, 1..=first_day(year + month / 12, month % 12 + 1) - first)?;
+        let second = field(11, 0..=23)? * 3600 + field(14, 0..=59)? * 60 + field(17, 0..=59)?;
+
+        let (fraction, zone) = match rest {
+            [b'.', digits @ ..] if digits.first().is_some_and(u8::is_ascii_digit) => {
+                digits.split_at(digits.iter().take_while(|byte| byte.is_ascii_digit()).count())
+            }
+            _ => rest.split_at(0),
+        };
+        let digit = |place| fraction.get(place).map_or(0, |byte| u32::from(byte - b'0'));
+        let nanos = (0..9).fold(0, |nanos, place| nanos * 10 + digit(place));
+        let offset = match *zone {
+            [b'Z'] => 0,
+            [sign @ (b'+' | b'-'), h1, h2, b':', m1, m2] => {
+                let size = number(&[h1, h2], 0..=23)? * 3600 + number(&[m1, m2], 0..=59)? * 60;
+                if sign == b'+' { size } else { -size }
+            }
+            _ => return None,
+        };
+        Some(Self { seconds: (first + day - 1) * DAY + second - offset, nanos })
+    }
+
+    pub(crate) fn text(self, arena: &Arena) -> &str {
+        let mut text = arena.string(20);
+        let _ = write!(text, "{self}");
+        text.into_bump_str()
+    }
+
+    /// Whether the year has four digits, as the format demands.
+    pub(crate) fn is_printable(self) -> bool {
+        (first_day(0, 1) * DAY..first_day(10_000, 1) * DAY).contains(&self.seconds)
+    }
+}
+
+fn number(digits: &[u8], range: RangeInclusive<i64>) -> Option<i64> {
+    let push = |sum: i64, byte: &u8| Some(sum * 10 + i64::from(char::from(*byte).to_digit(10)?));
+    digits.iter().try_fold(0, push).filter(|value| range.contains(value))
+}
+
+/// The days from the epoch to the start of a month.
+fn first_day(year: i64, month: i64) -> i64 {
+    let year = year - i64::from(month < 3);
+    let (era, year) = (year.div_euclid(400), year.rem_euclid(400));
+    era * ERA + year * 365 + year / 4 - year / 100 + (153 * ((month + 9) % 12) + 2) / 5 - EPOCH
+}
+
+impl fmt::Display for Time {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (days, second) = (self.seconds.div_euclid(DAY), self.seconds.rem_euclid(DAY));
+        let (era, day) = ((days + EPOCH).div_euclid(ERA), (days + EPOCH).rem_euclid(ERA));
+        let year = (day - day / 1460 + day / 36_524 - day / (ERA - 1)) / 365;
+        let since_march = (5 * (day - (year * 365 + year / 4 - year / 100)) + 2) / 153;
+        let month = (since_march + 2) % 12 + 1;
+        let year = era * 400 + year + i64::from(month < 3);
+        let day = days - first_day(year, month) + 1;
+
+        let mut text = *b"0000-00-00T00:00:00Z";
+        let pairs = [year / 100, year, month, day, second / 3600, second / 60 % 60, second % 60];
+        for (at, value) in [0, 2, 5, 8, 11, 14, 17].into_iter().zip(pairs) {
+            text[at] += (value / 10).rem_euclid(10) as u8;
+            text[at + 1] += value.rem_euclid(10) as u8;
+        }
+        f.write_str(str::from_utf8(&text).map_err(|_| fmt::Error)?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_offsets_and_fractions() {
+        let time = Time::parse("2024-03-01T01:30:00.25+02:00").expect("valid");
+        assert_eq!(time, Time { seconds: 1_709_249_400, nanos: 250_000_000 });
+        assert_eq!(time.to_string(), "2024-02-29T23:30:00Z");
+    }
+
+    #[test]
+    fn prints_what_it_reads_in_every_century() {
+        for day in (first_day(0, 1)..first_day(10_000, 1)).step_by(97) {
+            let time = Time { seconds: day * DAY + day.rem_euclid(DAY), nanos: 0 };
+            assert_eq!(Time::parse(&time.to_string()), Some(time));
+        }
+    }
+
+    #[test]
+    fn refuses_what_is_no_time() {
+        let texts = [
+            "",
+            "2026-01-01",
+            "2026-01-01T00:00:00",
+            "2026-01-01 00:00:00Z",
+            "2100-02-29T00:00:00Z",
+            "2026-13-01T00:00:00Z",
+            "2026-01-01T24:00:00Z",
+            "2026-01-01T00:00:00.Z",
+            "2026-01-01T00:00:é0Z",
+        ];
+        for text in texts {
+            assert_eq!(Time::parse(text), None, "{text}");
+        }
+    }
+}
