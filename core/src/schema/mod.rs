@@ -1,55 +1,270 @@
 //! What Kubernetes knows about each kind and field.
 
+mod convert;
+mod crd;
+mod graph;
+mod kind;
+mod openapi;
+mod read;
+mod routes;
+mod table;
+#[cfg(test)]
+mod tests;
 mod types;
 
-use std::sync::Arc;
+use std::any::Any;
+use std::fmt;
+use std::sync::{Arc, OnceLock};
 
+use graph::Graph;
+pub(crate) use kind::{Kind, Scale};
 pub(crate) use types::*;
 
-use crate::document::Map;
+use crate::document::hash::HashMap;
+use crate::document::{Arena, Document, Form, Map, Node};
 use crate::error::{Error, ErrorKind, Result};
+use crate::path::{Printable, Quoted};
 
-/// The patch metadata and types of a set of kinds. Cloning is cheap.
-#[derive(Clone, Debug)]
-pub struct Schema(Arc<Vec<Type>>);
+/// The patch metadata and types of a set of kinds.
+///
+/// Load it once and share it: it never changes, and cloning is cheap.
+///
+/// ```
+/// use kubepatch::Schema;
+/// use serde_json::json;
+///
+/// let schema = Schema::builtin().with_crds(&json!({
+///     "apiVersion": "apiextensions.k8s.io/v1",
+///     "kind": "CustomResourceDefinition",
+///     "spec": {
+///         "group": "example.com",
+///         "names": {"kind": "Widget", "plural": "widgets"},
+///         "scope": "Namespaced",
+///         "versions": [{"name": "v1", "schema": {"openAPIV3Schema": {
+///             "type": "object",
+///             "x-kubernetes-preserve-unknown-fields": true,
+///         }}}],
+///     },
+/// }))?;
+/// # Ok::<(), kubepatch::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Schema(Arc<Contents>);
 
-/// One version of a kind.
-#[derive(Clone, Debug)]
-pub(crate) struct Kind {
-    pub(crate) ty: TypeId,
-    /// A custom resource, for which a server refuses strategic patches.
-    pub(crate) custom: bool,
+#[derive(Clone)]
+struct Contents {
+    /// Always starts with the built-in types, whether or not any kind here uses them.
+    graph: Graph,
+    /// Sorted by `Kind::key`.
+    kinds: Vec<Arc<Kind>>,
+    /// The types that `kind=` can name.
+    definitions: Vec<TypeId>,
+    /// The types of each CustomResourceDefinition, by `Kind.group`.
+    crd_types: HashMap<String, Arc<[TypeId]>>,
+    /// `definitions` sorted by short name, then full name.
+    by_short_name: OnceLock<Vec<TypeId>>,
+    derived: OnceLock<Arc<dyn Any + Send + Sync>>,
+}
+
+impl Contents {
+    fn empty() -> Self {
+        Self {
+            graph: Graph::new(),
+            kinds: Vec::new(),
+            definitions: Vec::new(),
+            crd_types: HashMap::default(),
+            by_short_name: OnceLock::new(),
+            derived: OnceLock::new(),
+        }
+    }
+
+    fn into_schema(mut self) -> Schema {
+        self.kinds.sort_by(|a, b| a.key().cmp(&b.key()));
+        self.kinds.dedup_by(|a, b| a.key() == b.key());
+        Schema(Arc::new(Self { by_short_name: OnceLock::new(), derived: OnceLock::new(), ..self }))
+    }
 }
 
 impl Schema {
-    /// The built-in kinds.
+    /// The built-in kinds of Kubernetes 1.34 to 1.37. Every operation uses it by default.
     pub fn builtin() -> Self {
         Self::shared_builtin().clone()
     }
 
+    /// A cluster's own schema, with its custom resources. It knows no other kind.
+    ///
+    /// `documents` is what a server gives at `/openapi/v2`, one of the documents that
+    /// `/openapi/v3` lists, or a list of documents.
+    ///
+    /// ```
+    /// let schema = kubepatch::Schema::from_openapi(r#"{
+    ///     "swagger": "2.0",
+    ///     "definitions": {"Pool": {"properties": {"size": {"type": "integer"}}}}
+    /// }"#)?;
+    /// # Ok::<(), kubepatch::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::InvalidSchema`], with the path in `documents`.
+    pub fn from_openapi<F: Form>(documents: &(impl Document<F> + ?Sized)) -> Result<Self> {
+        Self::from_openapi_nodes(documents.read_into(&Arena::new())?)
+    }
+
+    /// A new schema that also knows these CustomResourceDefinitions.
+    ///
+    /// `crds` is one definition, a list of them, or a `List` object. A definition replaces what
+    /// this schema knows of its kind. See [`Schema`] for an example.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::InvalidSchema`], with the path in `crds`.
+    pub fn with_crds<F: Form>(&self, crds: &(impl Document<F> + ?Sized)) -> Result<Self> {
+        self.with_crds_nodes(crds.read_into(&Arena::new())?)
+    }
+
+    #[doc(hidden)]
+    pub fn from_openapi_nodes(documents: Node<'_>) -> Result<Self> {
+        openapi::load(documents).map(Contents::into_schema)
+    }
+
+    #[doc(hidden)]
+    pub fn with_crds_nodes(&self, crds: Node<'_>) -> Result<Self> {
+        crd::load(&self.0, crds).map(Contents::into_schema)
+    }
+
+    /// Every apiVersion that has a kind of this name, for bindings whose objects may lack theirs.
+    #[doc(hidden)]
+    pub fn api_versions<'s>(&'s self, kind: &'s str) -> impl Iterator<Item = &'s str> {
+        self.kinds_named(kind).map(|kind| &*kind.api_version)
+    }
+
     /// The built-in kinds, without touching a reference count.
     pub(crate) fn shared_builtin() -> &'static Self {
-        static BUILTIN: std::sync::OnceLock<Schema> = std::sync::OnceLock::new();
-        BUILTIN.get_or_init(|| Self(Arc::default()))
+        static BUILTIN: OnceLock<Schema> = OnceLock::new();
+        BUILTIN.get_or_init(|| table::load().into_schema())
+    }
+
+    /// The built-in ObjectMeta, which is also the metadata of every custom resource.
+    pub(crate) fn object_meta() -> TypeId {
+        static ID: OnceLock<Option<TypeId>> = OnceLock::new();
+        let find =
+            || Self::shared_builtin().named("io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta");
+        ID.get_or_init(find).expect("the built-in table defines ObjectMeta")
     }
 
     #[inline]
     pub(crate) fn ty(&self, id: TypeId) -> &Type {
-        &self.0[id.0 as usize]
+        &self.0.graph[id]
+    }
+
+    /// Every type, in the order of their ids. Several may have one name.
+    pub(crate) fn types(&self) -> impl ExactSizeIterator<Item = (TypeId, &Type)> {
+        (0..self.0.graph.len() as u32).map(|index| (TypeId(index), self.ty(TypeId(index))))
+    }
+
+    /// What a later module works out once for each schema. There is room for one type `T`.
+    pub(crate) fn derived<T: Any + Send + Sync>(&self, derive: impl FnOnce() -> T) -> &T {
+        let derived = self.0.derived.get_or_init(|| Arc::new(derive()));
+        derived.downcast_ref().expect("one type is derived from a schema")
     }
 
     /// On the hot path of every call: it must not allocate.
-    pub(crate) fn find_kind(&self, _api_version: &str, _kind: &str) -> Option<&Kind> {
-        None
+    pub(crate) fn find_kind(&self, api_version: &str, name: &str) -> Option<&Kind> {
+        let (kinds, key) = (&self.0.kinds, kind::key(api_version, name));
+        kinds.binary_search_by(|kind| kind.key().cmp(&key)).ok().map(|index| &*kinds[index])
+    }
+
+    /// Each version of a kind that this schema knows.
+    pub(crate) fn versions(&self, group: &str, name: &str) -> impl Iterator<Item = &Kind> {
+        self.kinds_named(name).filter(move |kind| kind.group() == group)
+    }
+
+    fn kinds_named(&self, name: &str) -> impl Iterator<Item = &Kind> {
+        let first = self.0.kinds.partition_point(|kind| kind.key() < kind::key("", name));
+        self.0.kinds[first..].iter().map(|kind| &**kind).take_while(move |kind| kind.name == name)
     }
 
     /// The kind that `object` names, or an `unknown-kind` error with the cures.
-    pub(crate) fn kind_of(&self, _object: Map<'_>) -> Result<&Kind> {
-        Err(Error::new(ErrorKind::UnknownKind, "no schema"))
+    pub(crate) fn kind_of(&self, object: Map<'_>) -> Result<&Kind> {
+        let (Some(api_version), Some(name)) =
+            (object.get_str("apiVersion"), object.get_str("kind"))
+        else {
+            let message = "the object has no apiVersion and kind; add them, name a fragment's \
+                type with kind= (such as \"PodSpec\"), or use type=\"merge\"";
+            return Err(Error::new(ErrorKind::UnknownKind, message));
+        };
+        self.find_kind(api_version, name).ok_or_else(|| self.unknown_kind(api_version, name))
     }
 
-    /// The definition with this short or full name, for `kind=`.
-    pub(crate) fn definition(&self, _name: &str) -> Result<TypeId> {
-        Err(Error::new(ErrorKind::UnknownKind, "no schema"))
+    #[cold]
+    fn unknown_kind(&self, api_version: &str, name: &str) -> Error {
+        let mut message = format!("no schema for kind {} of {}", Quoted(name), Quoted(api_version));
+        let versions = self.versions(kind::group_of(api_version), name);
+        let known: Vec<_> = versions.map(|kind| &*kind.api_version).collect();
+        if !known.is_empty() {
+            message += &format!(" (it is known in {})", Printable(&known.join(", ")));
+        }
+        message += "; load its CRD (with_crds, or --crd), or use type=\"merge\"";
+        Error::new(ErrorKind::UnknownKind, message)
+    }
+
+    /// The definition with exactly this full name.
+    pub(crate) fn named(&self, name: &str) -> Option<TypeId> {
+        let namesakes = self.namesakes(name);
+        let found = namesakes.binary_search_by(|&id| (*self.ty(id).name).cmp(name));
+        found.ok().map(|index| namesakes[index])
+    }
+
+    /// The definition for `kind=`: a full name, or as much of the end of one as tells it apart.
+    pub(crate) fn definition(&self, name: &str) -> Result<TypeId> {
+        let ends_in_name = |&id: &TypeId| {
+            self.ty(id).name.strip_suffix(name).is_some_and(|start| start.ends_with('.'))
+        };
+        let matches: Vec<_> = match self.named(name) {
+            Some(id) => return Ok(id),
+            None => self.namesakes(name).iter().copied().filter(ends_in_name).collect(),
+        };
+        let message = match matches[..] {
+            [id] => return Ok(id),
+            [] => "is not a definition of this schema; give a name such as \"PodSpec\", \
+                load the CRD that defines it (with_crds, or --crd), or use type=\"merge\""
+                .to_owned(),
+            _ => {
+                let names: Vec<_> = matches.iter().map(|&id| &*self.ty(id).name).collect();
+                format!("is ambiguous; use one of {}", Printable(&names.join(", ")))
+            }
+        };
+        Err(Error::new(ErrorKind::UnknownKind, format!("kind {} {message}", Quoted(name))))
+    }
+
+    /// The definitions whose short name is that of `name`, sorted by full name.
+    fn namesakes(&self, name: &str) -> &[TypeId] {
+        let short = |id: &TypeId| short_name(&self.ty(*id).name);
+        let sorted = self.0.by_short_name.get_or_init(|| {
+            let mut ids = self.0.definitions.clone();
+            ids.sort_by_cached_key(|id| (short(id), &self.ty(*id).name));
+            ids
+        });
+        let name = short_name(name);
+        let rest = &sorted[sorted.partition_point(|id| short(id) < name)..];
+        &rest[..rest.partition_point(|id| short(id) == name)]
+    }
+}
+
+fn short_name(name: &str) -> &str {
+    name.rsplit_once('.').map_or(name, |(_, short)| short)
+}
+
+impl Default for Schema {
+    /// The same as [`Schema::builtin`].
+    fn default() -> Self {
+        Self::builtin()
+    }
+}
+
+impl fmt::Debug for Schema {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Schema").field("kinds", &self.0.kinds.len()).finish_non_exhaustive()
     }
 }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 /// Borrowed from the built-in table, or owned when it was loaded at run time.
 pub(crate) type Name = Cow<'static, str>;
 
-/// An index into the types of one schema.
+/// An index into the types of one schema. A built-in type has the same index in every schema.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct TypeId(pub(crate) u32);
 
@@ -62,6 +62,15 @@ pub(crate) enum Scalar {
 pub(crate) struct ListType {
     pub(crate) item: TypeId,
     pub(crate) kind: ListKind,
+    pub(crate) element: Element,
+}
+
+/// What a custom resource says about each item of a list, or each undeclared member of a map.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Element {
+    pub(crate) nullable: bool,
+    /// JSON text.
+    pub(crate) default: Option<Name>,
 }
 
 /// `x-kubernetes-list-type`: how server-side apply treats a list.
@@ -80,6 +89,9 @@ pub(crate) struct ObjectType {
     pub(crate) fields: Box<[Field]>,
     /// The type of members that `fields` does not declare, if such members are allowed.
     pub(crate) values: Option<TypeId>,
+    pub(crate) element: Element,
+    /// Server-side apply accepts and owns the members that `values` allows, but they are not stored.
+    pub(crate) prunes: bool,
     /// `x-kubernetes-map-type: atomic`. A field that overrides it gets a type of its own.
     pub(crate) atomic: bool,
 }
@@ -112,6 +124,33 @@ pub(crate) struct Field {
     pub(crate) omit_zero: bool,
     /// A custom resource may store `null` here.
     pub(crate) nullable: bool,
+}
+
+impl Field {
+    pub(super) fn new(name: Name, ty: TypeId) -> Self {
+        Self {
+            name,
+            ty,
+            strategy: Strategy::Default,
+            retain_keys: false,
+            merge_keys: Box::default(),
+            default: None,
+            pointer: false,
+            omit_empty: false,
+            omit_zero: false,
+            nullable: false,
+        }
+    }
+
+    /// Takes one word of a patch strategy.
+    pub(super) fn add_strategy(&mut self, word: &str) {
+        match word {
+            "merge" => self.strategy = Strategy::Merge,
+            "replace" => self.strategy = Strategy::Replace,
+            "retainKeys" => self.retain_keys = true,
+            _ => {}
+        }
+    }
 }
 
 /// `x-kubernetes-patch-strategy`, less `retainKeys`.

@@ -1,0 +1,165 @@
+//! The types of one schema, and how loaders add to them.
+
+use std::ops::Index;
+use std::sync::Arc;
+
+use super::{Lookup, Name, Scalar, Shape, Strategy, Type, TypeId};
+use crate::document::hash::HashMap;
+
+const LOOKUPS: [Lookup; 3] = [Lookup::GoStruct, Lookup::OpenApi, Lookup::Custom];
+
+const SCALARS: [Scalar; 11] = {
+    use Scalar::*;
+    [String, Bytes, Boolean, Int32, Int64, Number, IntOrString, Quantity, Time, MicroTime, Duration]
+};
+
+/// Every graph starts with these types for each lookup: the scalars, then the two of any JSON.
+const LEAVES: u32 = SCALARS.len() as u32 + 2;
+
+impl TypeId {
+    pub(crate) const fn scalar(lookup: Lookup, scalar: Scalar) -> Self {
+        Self(lookup as u32 * LEAVES + scalar as u32)
+    }
+
+    pub(crate) const fn any(lookup: Lookup, atomic: bool) -> Self {
+        Self(lookup as u32 * LEAVES + SCALARS.len() as u32 + atomic as u32)
+    }
+}
+
+/// A copy shares its types with the original, so extending a schema costs little.
+#[derive(Clone)]
+pub(super) struct Graph {
+    types: Vec<Arc<Type>>,
+    /// Places that a replaced CustomResourceDefinition has left.
+    free: Vec<TypeId>,
+}
+
+impl Graph {
+    pub(super) fn new() -> Self {
+        let leaves = LOOKUPS.into_iter().flat_map(|lookup| {
+            let any = [false, true].map(|atomic| Shape::Any { atomic });
+            let shapes = SCALARS.map(Shape::Scalar).into_iter().chain(any);
+            shapes.map(move |shape| Arc::new(unsettled(Name::default(), shape, lookup)))
+        });
+        Self { types: leaves.collect(), free: Vec::new() }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.types.len()
+    }
+
+    /// Lets later types take these places. Nothing may refer to them any more.
+    pub(super) fn release(&mut self, ids: &[TypeId]) {
+        self.free.extend(ids);
+    }
+
+    fn get_mut(&mut self, id: TypeId) -> &mut Type {
+        Arc::make_mut(&mut self.types[id.0 as usize])
+    }
+}
+
+impl Index<TypeId> for Graph {
+    type Output = Type;
+
+    #[inline]
+    fn index(&self, id: TypeId) -> &Type {
+        &self.types[id.0 as usize]
+    }
+}
+
+fn unsettled(name: Name, shape: Shape, lookup: Lookup) -> Type {
+    Type { name, shape, lookup, inert: true }
+}
+
+/// Adds types that may refer to each other in any order. They are ready after `finish`.
+pub(super) struct Builder<'g> {
+    graph: &'g mut Graph,
+    added: Vec<TypeId>,
+    /// For a type and a map type, the copy that has that map type.
+    overrides: HashMap<(TypeId, bool), TypeId>,
+}
+
+impl<'g> Builder<'g> {
+    pub(super) fn new(graph: &'g mut Graph) -> Self {
+        Self { graph, added: Vec::new(), overrides: HashMap::default() }
+    }
+
+    pub(super) fn add(&mut self, name: Name, shape: Shape, lookup: Lookup) -> TypeId {
+        let ty = Arc::new(unsettled(name, shape, lookup));
+        let Graph { types, free } = &mut self.graph;
+        let id = free.pop().unwrap_or(TypeId(types.len() as u32));
+        match types.get_mut(id.0 as usize) {
+            Some(place) => *place = ty,
+            None => types.push(ty),
+        }
+        self.added.push(id);
+        id
+    }
+
+    /// A place for a type whose shape `define` gives later.
+    pub(super) fn declare(&mut self, name: Name, lookup: Lookup) -> TypeId {
+        self.add(name, Shape::Any { atomic: false }, lookup)
+    }
+
+    pub(super) fn define(&mut self, id: TypeId, shape: Shape) {
+        self.graph.get_mut(id).shape = shape;
+    }
+
+    /// The type of a field that overrides the map type of the definition that it refers to.
+    pub(super) fn with_map_type(&mut self, definition: TypeId, atomic: bool) -> TypeId {
+        if let Some(&copy) = self.overrides.get(&(definition, atomic)) {
+            return copy;
+        }
+        let Type { name, lookup, .. } = &self.graph[definition];
+        let copy = self.declare(name.clone(), *lookup);
+        self.overrides.insert((definition, atomic), copy);
+        copy
+    }
+
+    /// Returns the types that were added.
+    pub(super) fn finish(mut self) -> Vec<TypeId> {
+        for ((definition, wanted), copy) in std::mem::take(&mut self.overrides) {
+            let mut shape = self.graph[definition].shape.clone();
+            match &mut shape {
+                Shape::Object(object) => object.atomic = wanted,
+                Shape::Any { atomic } => *atomic = wanted,
+                Shape::Scalar(_) | Shape::List(_) => {}
+            }
+            self.define(copy, shape);
+        }
+        self.settle_inert();
+        self.added
+    }
+
+    /// Clears `inert` on each new type that reaches a patch strategy, from the strategies upwards.
+    fn settle_inert(&mut self) {
+        let mut pending = Vec::new();
+        let mut child_and_parent = Vec::new();
+        for &id in &self.added {
+            let mut note = |child: TypeId, strategy| {
+                let ty = &self.graph[child];
+                if strategy != Strategy::Default || !ty.inert {
+                    pending.push(id);
+                } else if matches!(ty.shape, Shape::List(_) | Shape::Object(_)) {
+                    child_and_parent.push((child.0, id));
+                }
+            };
+            match &self.graph[id].shape {
+                Shape::List(list) => note(list.item, Strategy::Default),
+                Shape::Object(object) => {
+                    object.fields.iter().for_each(|field| note(field.ty, field.strategy));
+                    object.values.into_iter().for_each(|values| note(values, Strategy::Default));
+                }
+                Shape::Any { .. } | Shape::Scalar(_) => {}
+            }
+        }
+        child_and_parent.sort_unstable_by_key(|edge| edge.0);
+        while let Some(id) = pending.pop() {
+            if std::mem::take(&mut self.graph.get_mut(id).inert) {
+                let first = child_and_parent.partition_point(|edge| edge.0 < id.0);
+                let edges = child_and_parent[first..].iter().take_while(|edge| edge.0 == id.0);
+                pending.extend(edges.map(|edge| edge.1));
+            }
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! What a server knows about a kind besides its type.
+
+use super::{Name, TypeId};
+
+/// One version of a kind.
+#[derive(Clone, Debug)]
+pub(crate) struct Kind {
+    pub(crate) api_version: Name,
+    /// As in an object's `kind`.
+    pub(crate) name: Name,
+    pub(crate) ty: TypeId,
+    /// A custom resource, for which a server refuses strategic patches.
+    pub(crate) custom: bool,
+    /// The resource's name in URLs and messages. Empty for a list, a `Scale` and the like.
+    pub(crate) plural: Name,
+    pub(crate) namespaced: bool,
+    /// It has the `status` subresource.
+    pub(crate) status: bool,
+    pub(crate) scale: Option<Scale>,
+    /// False for a version that its CustomResourceDefinition keeps but does not serve.
+    pub(crate) served: bool,
+}
+
+/// Where the `scale` subresource finds its numbers in the parent, as chains of keys.
+#[derive(Clone, Debug)]
+pub(crate) struct Scale {
+    pub(crate) spec_replicas: Box<[Name]>,
+    pub(crate) status_replicas: Box<[Name]>,
+}
+
+impl Default for Scale {
+    fn default() -> Self {
+        Self {
+            spec_replicas: ["spec".into(), "replicas".into()].into(),
+            status_replicas: ["status".into(), "replicas".into()].into(),
+        }
+    }
+}
+
+impl Kind {
+    pub(super) fn new(api_version: Name, name: Name, ty: TypeId) -> Self {
+        Self {
+            api_version,
+            name,
+            ty,
+            custom: false,
+            plural: Name::default(),
+            namespaced: false,
+            status: false,
+            scale: None,
+            served: true,
+        }
+    }
+
+    /// Empty for the core group.
+    pub(crate) fn group(&self) -> &str {
+        group_of(&self.api_version)
+    }
+
+    pub(crate) fn version(&self) -> &str {
+        self.api_version.rsplit('/').next().unwrap_or_default()
+    }
+
+    pub(super) fn key(&self) -> Key<'_> {
+        key(&self.api_version, &self.name)
+    }
+}
+
+/// The order of a schema's kinds. The versions of one kind are neighbours, and most comparisons
+/// end at the length.
+pub(super) type Key<'a> = (usize, &'a str, &'a str);
+
+pub(super) fn key<'a>(api_version: &'a str, name: &'a str) -> Key<'a> {
+    (name.len(), name, api_version)
+}
+
+pub(super) fn group_of(api_version: &str) -> &str {
+    api_version.rsplit_once('/').map_or("", |(group, _)| group)
+}
+
+/// The name that a server's OpenAPI gives a custom resource, such as `com.example.v1.Widget`.
+pub(super) fn custom_definition_name(group: &str, version: &str, kind: &str) -> String {
+    group.rsplit('.').chain([version, kind]).collect::<Vec<_>>().join(".")
+}
