@@ -1,12 +1,18 @@
 //! Compute, apply and preview Kubernetes patches with no cluster.
 #![allow(dead_code)]
 
+mod api;
 mod document;
 mod error;
+mod json_patch;
+mod merge_patch;
 mod ownership;
 mod path;
 mod schema;
+mod strategic;
 
+pub use api::{ClientSideApply, ClientSidePlan, client_side_apply};
+pub use api::{Diff, Patch, PatchType, combine, content_type, diff, diff3, patch, patch_type};
 pub use document::yaml::{load_yaml, load_yaml_nodes};
 pub use document::{Document, Form, form, limits};
 pub use error::{Conflict, Error, ErrorKind, Result};

@@ -38,6 +38,17 @@ impl Arena {
         ArenaString::with_capacity_in(capacity, &self.0)
     }
 
+    pub fn concat(&self, parts: &[&str]) -> &str {
+        let length = parts.iter().map(|part| part.len()).sum();
+        let mut text = bumpalo::collections::String::with_capacity_in(length, &self.0);
+        parts.iter().for_each(|part| text.push_str(part));
+        text.into_bump_str()
+    }
+
+    pub(crate) fn used_bytes(&self) -> usize {
+        self.0.allocated_bytes() - self.0.chunk_capacity()
+    }
+
     /// A growable vector. Its `into_bump_slice` lives as long as the arena.
     #[inline]
     pub fn vec<T>(&self, capacity: usize) -> ArenaVec<'_, T> {

@@ -17,6 +17,10 @@ pub const MAX_ALIASED_VALUES: usize = 1_000_000;
 /// How much text the aliases of one YAML text may stand for in all: 32 MiB.
 pub const MAX_ALIASED_BYTES: usize = 32 << 20;
 
+/// How much memory a strategic patch may spend on list items that it names more than once, each of
+/// which rewrites the same live item: 64 MiB.
+pub const MAX_REMERGED_BYTES: usize = 64 << 20;
+
 #[doc(hidden)]
 pub fn check_text_length(length: usize) -> Result<()> {
     if length <= MAX_TEXT_BYTES {

@@ -1,0 +1,187 @@
+//! Computing a JSON patch.
+
+use std::fmt::Write;
+
+use super::SERVER_MAX_OPERATIONS;
+use crate::document::hash::HashMap;
+use crate::document::{Arena, Equality, List, Map, Member, Node};
+use crate::strategic::{Key, Rule, Scope};
+
+/// The operations that turn `original` into `modified`, few enough for a server to accept.
+pub(crate) fn diff<'a>(
+    arena: &'a Arena,
+    original: Node<'a>,
+    modified: Node<'a>,
+    scope: Scope<'a>,
+) -> Vec<Node<'a>> {
+    let mut differ = Differ { arena, pointer: String::new(), operations: Vec::new() };
+    differ.value(original, modified, Rule { inner: scope, ..scope.plain_rule() });
+    differ.operations
+}
+
+pub(crate) fn operation<'a>(
+    arena: &'a Arena,
+    op: &'a str,
+    pointer: &'a str,
+    value: Option<Node<'a>>,
+) -> Node<'a> {
+    let members = [("op", op.into()), ("path", pointer.into())];
+    arena.map(members.into_iter().chain(value.map(|value| ("value", value)))).into()
+}
+
+struct Differ<'a> {
+    arena: &'a Arena,
+    pointer: String,
+    operations: Vec<Node<'a>>,
+}
+
+impl<'a> Differ<'a> {
+    fn value(&mut self, before: Node<'a>, after: Node<'a>, rule: Rule<'a>) {
+        let earlier = self.operations.len();
+        let replace = match (before, after) {
+            _ if before.same(after) => false,
+            (Node::Map(before), Node::Map(after)) => {
+                self.map(before, after, rule.inner);
+                false
+            }
+            (Node::List(before), Node::List(after)) => {
+                self.list(before, after, rule);
+                false
+            }
+            _ => !Equality::Numeric.holds(before, after),
+        };
+        // One operation is left for the `test` of a lock.
+        if replace || self.operations.len() - earlier >= SERVER_MAX_OPERATIONS {
+            self.operations.truncate(earlier);
+            self.push("replace", Some(after));
+        }
+    }
+
+    fn map(&mut self, before: Map<'a>, after: Map<'a>, scope: Scope<'a>) {
+        let (mut in_before, mut in_after) = (before.lookup(), after.lookup());
+        for Member { key, value } in before {
+            let rule = match value {
+                Node::List(_) => scope.list_rule(key).ok(),
+                Node::Map(_) => scope.map_rule(key).ok(),
+                _ => None,
+            };
+            match in_after.get(key) {
+                Some(changed) if changed.same(value) => {}
+                Some(changed) => self.under_key(key, |this| {
+                    this.value(value, changed, rule.unwrap_or(scope.plain_rule()))
+                }),
+                None => self.under_key(key, |this| this.push("remove", None)),
+            }
+        }
+        for added in after.iter().filter(|member| in_before.position(member.key).is_none()) {
+            self.under_key(added.key, |this| this.push("add", Some(added.value)));
+        }
+    }
+
+    fn list(&mut self, before: List<'a>, after: List<'a>, rule: Rule<'a>) {
+        let kept = self
+            .pair_by_key(before, after, rule)
+            .unwrap_or_else(|| pair_by_position(before, after));
+        let item_rule = Rule { inner: rule.inner, ..rule.inner.plain_rule() };
+        let (mut next_before, mut next_after) = (0, 0);
+        // Everything before `next_after` is final, so that is also the index in the edited list.
+        for (from, to) in kept.into_iter().chain([(before.len(), after.len())]) {
+            for _ in next_before..from {
+                self.under_index(next_after, |this| this.push("remove", None));
+            }
+            for index in next_after..to {
+                self.under_index(index, |this| this.push("add", Some(after[index])));
+            }
+            if before.get(from).is_some_and(|item| !item.same(after[to])) {
+                self.under_index(to, |this| this.value(before[from], after[to], item_rule));
+            }
+            (next_before, next_after) = (from + 1, to + 1);
+        }
+    }
+
+    /// The positions of the most items that can keep their order, if the schema gives items a key.
+    fn pair_by_key(
+        &self,
+        before: List<'a>,
+        after: List<'a>,
+        rule: Rule<'a>,
+    ) -> Option<Vec<(usize, usize)>> {
+        let key_of = |item: Node<'a>| match (rule.identity, rule.merge_keys) {
+            ([], []) => None,
+            ([] | [_], [_]) => rule.key_of(self.arena, item).ok(),
+            _ => Some(rule.identity_of(self.arena, item)),
+        };
+        // Each key has a queue of its positions, linked through `later`.
+        let mut firsts: HashMap<Key<'a>, Option<usize>> = HashMap::default();
+        let mut later = vec![None; before.len()];
+        for (from, &item) in before.iter().enumerate().rev() {
+            later[from] = firsts.insert(key_of(item)?, Some(from)).flatten();
+        }
+        let mut pairs = Vec::new();
+        for (to, item) in after.into_iter().enumerate() {
+            if let Some(first) = firsts.get_mut(&key_of(item)?)
+                && let Some(from) = *first
+            {
+                *first = later[from];
+                pairs.push((from, to));
+            }
+        }
+        Some(longest_increasing(&pairs))
+    }
+
+    fn under_key(&mut self, key: &str, act: impl FnOnce(&mut Self)) {
+        let length = self.pointer.len();
+        self.pointer.push('/');
+        for character in key.chars() {
+            match character {
+                '~' => self.pointer.push_str("~0"),
+                '/' => self.pointer.push_str("~1"),
+                _ => self.pointer.push(character),
+            }
+        }
+        act(self);
+        self.pointer.truncate(length);
+    }
+
+    fn under_index(&mut self, index: usize, act: impl FnOnce(&mut Self)) {
+        let length = self.pointer.len();
+        let _ = write!(self.pointer, "/{index}");
+        act(self);
+        self.pointer.truncate(length);
+    }
+
+    fn push(&mut self, op: &'a str, value: Option<Node<'a>>) {
+        self.operations.push(operation(self.arena, op, self.arena.str(&self.pointer), value));
+    }
+}
+
+/// Pairs the items that are equal at the end, and the others by position.
+fn pair_by_position(before: List<'_>, after: List<'_>) -> Vec<(usize, usize)> {
+    let shorter = before.len().min(after.len());
+    let equal = |&(&a, &b): &(&Node<'_>, &Node<'_>)| Equality::Numeric.holds(a, b);
+    // With equal lengths every item is paired by position, so there is no need to compare.
+    let tail = match before.len() == after.len() {
+        true => 0,
+        false => before.iter().rev().zip(after.iter().rev()).take_while(equal).count(),
+    };
+    let ends = (before.len() - tail..before.len()).zip(after.len() - tail..);
+    (0..shorter - tail).map(|index| (index, index)).chain(ends).collect()
+}
+
+/// The longest run of `pairs`, not necessarily adjacent, in which the first halves increase.
+fn longest_increasing(pairs: &[(usize, usize)]) -> Vec<(usize, usize)> {
+    // `ends[n]` is the pair that ends the best run of length `n + 1` so far.
+    let mut ends: Vec<usize> = Vec::new();
+    let mut previous = vec![None; pairs.len()];
+    for (index, pair) in pairs.iter().enumerate() {
+        let length = ends.partition_point(|&end| pairs[end].0 < pair.0);
+        previous[index] = length.checked_sub(1).map(|shorter| ends[shorter]);
+        ends.resize(ends.len().max(length + 1), index);
+        ends[length] = index;
+    }
+    let mut run: Vec<_> = std::iter::successors(ends.last().copied(), |&index| previous[index])
+        .map(|index| pairs[index])
+        .collect();
+    run.reverse();
+    run
+}

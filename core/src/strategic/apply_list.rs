@@ -1,0 +1,270 @@
+//! Applying a patch to a merged list.
+
+use super::apply::Merger;
+use super::directive::{Marker, PATCH, SET_ORDER, cleaned, invalid_patch, is_deletion, marker};
+use super::key::{Key, sample_item};
+use super::order::{Entry, Ranks, arrange, deduplicate};
+use super::scope::Rule;
+use crate::document::hash::Numbering;
+use crate::document::limits::MAX_REMERGED_BYTES;
+use crate::document::{Arena, ArenaVec, List, Map, Node};
+use crate::error::{Error, ErrorKind, Result};
+use crate::schema::Strategy;
+
+/// Numbers the keys of every list that takes part in one merge.
+pub(super) struct Ids<'a> {
+    arena: &'a Arena,
+    rule: Rule<'a>,
+    keys: Numbering<'a, Key<'a>>,
+}
+
+impl<'a> Ids<'a> {
+    pub(super) fn new(arena: &'a Arena, rule: Rule<'a>, capacity: usize) -> Self {
+        Self { arena, rule, keys: Numbering::new(arena, capacity) }
+    }
+
+    pub(super) fn count(&self) -> usize {
+        self.keys.len()
+    }
+
+    pub(super) fn entry(&mut self, index: usize, node: Node<'a>) -> Result<Entry<'a>> {
+        let key = self.rule.key_of(self.arena, node).map_err(|error| error.within(index))?;
+        Ok(Entry { id: self.keys.insert(key), node })
+    }
+
+    pub(super) fn entries(&mut self, items: &[Node<'a>]) -> Result<ArenaVec<'a, Entry<'a>>> {
+        self.arena
+            .try_collect(items.iter().enumerate().map(|(index, &node)| self.entry(index, node)))
+    }
+
+    pub(super) fn ranks(&self, entries: &[Entry<'a>]) -> Ranks<'a> {
+        Ranks::new(self.arena, self.count(), entries.iter().map(|entry| entry.id))
+    }
+
+    /// Sorts the items of a patch list by what they ask for.
+    pub(super) fn patch_items(&mut self, patch: List<'a>) -> Result<PatchItems<'a>> {
+        let (items, deletions) = (self.arena.vec(patch.len()), self.arena.vec(0));
+        let mut sorted = PatchItems { items, deletions, replaces: false };
+        for (index, item) in patch.into_iter().enumerate() {
+            match marker(item).map_err(|error| error.within(index))? {
+                None => sorted.items.push(self.entry(index, item)?),
+                Some(Marker::Delete) => sorted.deletions.push(self.entry(index, item)?),
+                Some(Marker::Replace) => sorted.replaces = true,
+            }
+        }
+        Ok(sorted)
+    }
+}
+
+pub(super) struct PatchItems<'a> {
+    pub(super) items: ArenaVec<'a, Entry<'a>>,
+    pub(super) deletions: ArenaVec<'a, Entry<'a>>,
+    pub(super) replaces: bool,
+}
+
+struct Merged<'a> {
+    entries: ArenaVec<'a, Entry<'a>>,
+    /// The live list as `$setElementOrder` sees it. Kubernetes edits that list in place, so the
+    /// room that deletions free at its end shows stale items, or the first additions.
+    live_after: ArenaVec<'a, Entry<'a>>,
+}
+
+impl<'a> Merger<'a> {
+    pub(super) fn list(
+        &mut self,
+        live: List<'a>,
+        patch: List<'a>,
+        rule: Rule<'a>,
+    ) -> Result<List<'a>> {
+        sample_item(live, patch)?;
+        let mut ids = Ids::new(self.arena, rule, live.len() + patch.len());
+        let patch = ids.patch_items(patch)?;
+        // A list that is replaced may hold items without a key.
+        let live = if patch.replaces { self.arena.vec(0) } else { ids.entries(&live)? };
+        let merged = self.merge(&live, &patch, &ids)?;
+        Ok(self.arena.list(merged.entries.iter().map(|entry| entry.node)))
+    }
+
+    /// Merges a list that has a `$setElementOrder`. `None` is a list that is not there.
+    pub(super) fn ordered_list(
+        &mut self,
+        live: Option<List<'a>>,
+        patch: Option<List<'a>>,
+        order: List<'a>,
+        rule: Rule<'a>,
+    ) -> Result<Option<List<'a>>> {
+        if live.is_none() && patch.is_none() {
+            return Ok(None);
+        }
+        let arena = self.arena;
+        let (live_items, patch_items) = (live.unwrap_or(List::EMPTY), patch.unwrap_or(List::EMPTY));
+        if sample_item(live_items, patch_items)?.is_none() {
+            return Err(invalid_patch(format!(
+                "`{SET_ORDER}` needs a list that has items; leave it out"
+            )));
+        }
+        let mut ids = Ids::new(arena, rule, live_items.len() + patch_items.len());
+        let live_entries = ids.entries(&live_items)?;
+        let order = ids.entries(&order).map_err(|error| error.within(SET_ORDER))?;
+        check_follows_order(patch_items, &order, &mut ids)?;
+        let merged = match (live, patch) {
+            (_, None) => Merged { entries: live_entries.clone(), live_after: live_entries },
+            (Some(_), Some(patch)) if rule.strategy == Strategy::Merge => {
+                self.merge(&live_entries, &ids.patch_items(patch)?, &ids)?
+            }
+            (Some(_), Some(patch)) => {
+                Merged { entries: ids.entries(&patch)?, live_after: live_entries }
+            }
+            (None, Some(patch)) => {
+                let items =
+                    arena.collect(patch.into_iter().filter_map(|item| cleaned(arena, item, false)));
+                Merged { entries: ids.entries(&items)?, live_after: live_entries }
+            }
+        };
+        let arranged =
+            arrange(arena, &merged.entries, &ids.ranks(&order), &ids.ranks(&merged.live_after));
+        Ok(Some(arena.list(arranged.iter().map(|entry| entry.node))))
+    }
+
+    /// Carries out `$deleteFromPrimitiveList`, which Kubernetes reads as a plain merge on maps.
+    pub(super) fn without_scalars(
+        &mut self,
+        live: List<'a>,
+        removals: List<'a>,
+        rule: Rule<'a>,
+    ) -> Result<List<'a>> {
+        if let Some(Node::Map(_)) = sample_item(live, removals)? {
+            return self.list(live, removals, rule);
+        }
+        let mut removed = Numbering::new(self.arena, removals.len());
+        for item in removals {
+            removed.insert(Key::of(item)?);
+        }
+        self.arena
+            .edit_list(live, |_, item| Ok(removed.find(&Key::of(item)?).is_none().then_some(item)))
+    }
+
+    fn merge(
+        &mut self,
+        live: &[Entry<'a>],
+        patch: &PatchItems<'a>,
+        ids: &Ids<'a>,
+    ) -> Result<Merged<'a>> {
+        let arena = self.arena;
+        let (mut entries, mut live_after) = delete(live, &patch.deletions, ids);
+        if patch.replaces {
+            let entries = arrange(arena, &patch.items, &ids.ranks(&[]), &ids.ranks(&patch.items));
+            return Ok(Merged { entries, live_after });
+        }
+        if ids.rule.merge_keys.is_empty() && patch.items.is_empty() {
+            deduplicate(&mut entries, ids.count());
+            return Ok(Merged { live_after: entries.clone(), entries });
+        }
+        let live_ranks = ids.ranks(&entries);
+        if ids.rule.merge_keys.is_empty() {
+            entries.extend_from_slice_copy(&patch.items);
+            deduplicate(&mut entries, ids.count());
+        } else {
+            let survivors = entries.len();
+            self.merge_items(&mut entries, &patch.items, ids)?;
+            live_after
+                .iter_mut()
+                .zip(&entries)
+                .skip(survivors)
+                .for_each(|(freed, added)| *freed = *added);
+        }
+        Ok(Merged {
+            entries: arrange(arena, &entries, &ids.ranks(&patch.items), &live_ranks),
+            live_after,
+        })
+    }
+
+    /// Merges each patch item into the first entry with its key, or else adds it.
+    fn merge_items(
+        &mut self,
+        entries: &mut ArenaVec<'a, Entry<'a>>,
+        items: &[Entry<'a>],
+        ids: &Ids<'a>,
+    ) -> Result<()> {
+        let (arena, rule) = (self.arena, ids.rule);
+        let in_live = ids.ranks(entries);
+        let mut targets = arena.collect(std::iter::repeat_n(None, ids.count()));
+        for item in items {
+            let repeated = targets[item.id].is_some();
+            let position = in_live.of(item.id).map_or(entries.len(), |position| position as usize);
+            let Some(target) = entries.get_mut(*targets[item.id].get_or_insert(position)) else {
+                entries.push(*item);
+                continue;
+            };
+            let used_before = arena.used_bytes();
+            let [live, patch] =
+                [target.node, item.node].map(|node| node.as_map().unwrap_or(Map::EMPTY));
+            let in_item = |error: Error| error.within(rule.segment_of(item.node));
+            target.node = self.map(live, patch, rule.inner).map_err(in_item)?.into();
+            // A null key matches a null key, and then deletes it.
+            rule.key_of(arena, target.node).map_err(in_item)?;
+            if repeated {
+                self.count_remerge(arena.used_bytes() - used_before).map_err(in_item)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn count_remerge(&mut self, bytes: usize) -> Result<()> {
+        self.remerged_bytes += bytes;
+        if self.remerged_bytes <= MAX_REMERGED_BYTES {
+            return Ok(());
+        }
+        Err(Error::new(
+            ErrorKind::Limit,
+            "the patch names one list item too many times; name it once",
+        ))
+    }
+}
+
+/// The items that survive the deletions, and those followed by what stays behind in the freed room:
+/// each removal shifts the rest forward and leaves a copy of the last item.
+fn delete<'a>(
+    live: &[Entry<'a>],
+    deletions: &[Entry<'a>],
+    ids: &Ids<'a>,
+) -> (ArenaVec<'a, Entry<'a>>, ArenaVec<'a, Entry<'a>>) {
+    let arena = ids.arena;
+    let turn = ids.ranks(deletions);
+    let survivors = arena.collect(live.iter().copied().filter(|entry| turn.of(entry.id).is_none()));
+    let mut removals = arena
+        .collect(live.iter().zip(0..).filter_map(|(entry, at)| Some((turn.of(entry.id)?, at))));
+    removals.sort_unstable();
+    let mut live_after = arena.collect(live.iter().copied());
+    live_after[..survivors.len()].copy_from_slice(&survivors);
+    let mut last = live.len().saturating_sub(1);
+    for (removal, freed) in removals.iter().zip(live_after.iter_mut().rev()) {
+        while turn.of(live[last].id).is_some_and(|turn| (turn, last) < *removal) {
+            last -= 1;
+        }
+        *freed = live[last];
+    }
+    (survivors, live_after)
+}
+
+/// The items of a patch list must come in the order that `$setElementOrder` gives.
+fn check_follows_order<'a>(patch: List<'a>, order: &[Entry<'a>], ids: &mut Ids<'a>) -> Result<()> {
+    if order.is_empty() {
+        return Ok(());
+    }
+    let mut remaining = order.iter();
+    for (index, item) in patch.into_iter().enumerate().filter(|&(_, item)| !is_deletion(item)) {
+        let follows = if item.get(PATCH).is_some() {
+            remaining.len() > 0
+        } else {
+            let id = ids.entry(index, item)?.id;
+            remaining.any(|listed| listed.id == id)
+        };
+        if !follows {
+            let message =
+                format!("`{SET_ORDER}` must name every item of the patch, in the same order");
+            return Err(invalid_patch(message).within(index));
+        }
+    }
+    Ok(())
+}

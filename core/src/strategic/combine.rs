@@ -1,0 +1,235 @@
+//! Several patches as one.
+//!
+//! Kubernetes' own function for this drops delete directives, so we compose the patches' meanings.
+//! With no object to look at, that assumes that what two patches both edit is already there.
+
+use super::Strategic;
+use super::apply::Merger;
+use super::apply_list::Ids;
+use super::directive::{
+    DELETE_FROM, Edit, PATCH, RETAIN_KEYS, Retained, directive_list, marker, replacing,
+    replacing_list,
+};
+use super::key::sample_item;
+use super::order::{Entry, arrange};
+use super::scope::{Rule, Scope};
+use crate::document::hash::Numbering;
+use crate::document::{Arena, List, Map, Node};
+use crate::error::{Error, ErrorKind, Result};
+use crate::schema::Strategy;
+
+pub(super) fn all<'a>(strategic: Strategic<'a>, patches: &[Map<'a>]) -> Result<Map<'a>> {
+    let mut composer =
+        Composer { arena: strategic.arena, merger: Merger::applying(strategic.arena) };
+    patches
+        .iter()
+        .try_fold(Map::EMPTY, |first, &second| composer.map(first, second, strategic.scope, false))
+}
+
+struct Composer<'a> {
+    arena: &'a Arena,
+    merger: Merger<'a>,
+}
+
+impl<'a> Composer<'a> {
+    /// `computed` says that `first` came from a diff, in which a merged list with no order is new.
+    fn map(
+        &mut self,
+        first: Map<'a>,
+        second: Map<'a>,
+        scope: Scope<'a>,
+        computed: bool,
+    ) -> Result<Map<'a>> {
+        let arena = self.arena;
+        if marker(second.into())?.is_some() {
+            return Ok(second);
+        }
+        if marker(first.into())?.is_some() {
+            let known = self.merger.map(Map::EMPTY, first, scope)?;
+            return Ok(replacing(arena, self.merger.map(known, second, scope)?));
+        }
+        let retained = [Retained::by(arena, first)?, Retained::by(arena, second)?];
+        let drops = |side: usize, name| retained[side].as_ref().is_some_and(|keys| !keys.has(name));
+
+        let mut edits = Edit::all_in(arena, first)?;
+        edits.retain(|edit| !drops(1, edit.name) || edit.value.is_some_and(Node::is_null));
+        let mut names = Numbering::new(arena, edits.len());
+        edits.iter().for_each(|edit| _ = names.insert(edit.name));
+        for later in Edit::all_in(arena, second)? {
+            let position = names.insert(later.name);
+            if position == edits.len() {
+                edits.push(Edit::new(later.name, drops(0, later.name).then_some(Node::Null)));
+            }
+            edits[position] = self
+                .field(edits[position], later, scope, computed)
+                .map_err(|e| e.within(later.name))?;
+        }
+
+        let mut patch = arena.vec(edits.len());
+        if let Some(listed) = second.get_list(RETAIN_KEYS).or(first.get_list(RETAIN_KEYS)) {
+            let still_there =
+                listed.into_iter().filter_map(Node::as_str).filter(|name| !drops(0, name));
+            let set = edits.iter().filter(|edit| edit.value.is_some_and(|value| !value.is_null()));
+            let mut keys: Vec<_> = still_there.chain(set.map(|edit| edit.name)).collect();
+            keys.sort_unstable();
+            keys.dedup();
+            patch.push((RETAIN_KEYS, arena.list(keys)).into());
+        }
+        edits.iter().for_each(|edit| edit.write_to(arena, &mut patch));
+        Ok(arena.finish_map(patch))
+    }
+
+    fn field(
+        &mut self,
+        first: Edit<'a>,
+        second: Edit<'a>,
+        scope: Scope<'a>,
+        computed: bool,
+    ) -> Result<Edit<'a>> {
+        let name = first.name;
+        let is_list = |edit: Edit<'_>| edit.value.is_none_or(|value| value.as_list().is_some());
+        match (first.value, second.value) {
+            _ if first.is_empty() => Ok(second),
+            (Some(Node::Null), _) => self.after_deletion(second, scope),
+            (Some(Node::Map(first)), Some(Node::Map(later))) => match scope.map_rule(name)? {
+                rule if rule.strategy == Strategy::Replace => Ok(second),
+                rule => {
+                    Ok(Edit::new(name, Some(self.map(first, later, rule.inner, computed)?.into())))
+                }
+            },
+            _ if is_list(first) && is_list(second) => self.list(first, second, scope, computed),
+            (_, None) => Ok(first),
+            _ => Ok(second),
+        }
+    }
+
+    /// An edit of a field that was just deleted, which must not merge with the field's old value.
+    fn after_deletion(&mut self, edit: Edit<'a>, scope: Scope<'a>) -> Result<Edit<'a>> {
+        let arena = self.arena;
+        let merged = |rule: &Rule<'_>| rule.strategy == Strategy::Merge;
+        let value = match self.merger.field(None, edit, scope)?.unwrap_or(Node::Null) {
+            Node::Map(map) if scope.map_rule(edit.name)?.strategy != Strategy::Replace => {
+                replacing(arena, map).into()
+            }
+            Node::List(list) => match scope.list_rule(edit.name).ok().filter(merged) {
+                Some(rule) if rule.merge_keys.is_empty() => {
+                    let message = "one patch cannot both clear this list and add to it; send the patches in turn";
+                    return Err(Error::new(ErrorKind::Unrepresentable, message));
+                }
+                Some(_) => replacing_list(arena, list).into(),
+                None => list.into(),
+            },
+            value => value,
+        };
+        Ok(Edit::new(edit.name, Some(value)))
+    }
+
+    fn list(
+        &mut self,
+        first: Edit<'a>,
+        second: Edit<'a>,
+        scope: Scope<'a>,
+        computed: bool,
+    ) -> Result<Edit<'a>> {
+        let (arena, name) = (self.arena, first.name);
+        let rule = scope.list_rule(name)?;
+        let merged = rule.strategy == Strategy::Merge;
+        let [earlier, later] =
+            [first, second].map(|edit| edit.value.and_then(Node::as_list).unwrap_or(List::EMPTY));
+        let replaces =
+            |list: List<'_>| list.iter().any(|item| item.get(PATCH) == Some("replace".into()));
+        if replaces(later) || (!merged && second.value.is_some()) {
+            return Ok(second);
+        }
+        let is_new = computed
+            && first.order.is_none()
+            && earlier.iter().all(|item| item.get(PATCH).is_none());
+        if first.value.is_some() && (!merged || is_new || replaces(earlier)) {
+            let known = self.merger.field(None, first, scope)?;
+            let value = match self.merger.field(known, second, scope)? {
+                Some(Node::List(list)) if merged && replaces(earlier) => {
+                    Some(replacing_list(arena, list).into())
+                }
+                value => value.or(Some(Node::Null)),
+            };
+            return Ok(Edit::new(name, value));
+        }
+        sample_item(earlier, later)?;
+        self.merged_list([first, second], [earlier, later], rule)
+    }
+
+    fn merged_list(
+        &mut self,
+        edits: [Edit<'a>; 2],
+        lists: [List<'a>; 2],
+        rule: Rule<'a>,
+    ) -> Result<Edit<'a>> {
+        let arena = self.arena;
+        let mut ids = Ids::new(arena, rule, lists[0].len() + lists[1].len());
+        let mut read = |side: usize| {
+            let mut patch = ids.patch_items(lists[side])?;
+            if let Some(removals) = edits[side].removals {
+                patch.deletions.extend(ids.entries(&directive_list(DELETE_FROM, removals)?)?);
+            }
+            let order = edits[side].order.map(|order| ids.entries(&order)).transpose()?;
+            let sequence =
+                arena.collect(order.into_iter().flatten().chain(patch.items.iter().copied()));
+            Ok::<_, Error>((patch, sequence))
+        };
+        let ((first, first_sequence), (second, second_sequence)) = (read(0)?, read(1)?);
+
+        let (deleted_first, deleted_second) =
+            (ids.ranks(&first.deletions), ids.ranks(&second.deletions));
+        let survives = |entry: &&Entry<'a>| deleted_second.of(entry.id).is_none();
+        let mut items: Vec<Option<Node<'a>>> = vec![None; ids.count()];
+        for entry in first.items.iter().filter(survives).chain(&second.items) {
+            let used_before = arena.used_bytes();
+            let item = match (items[entry.id], entry.node) {
+                (Some(Node::Map(earlier)), Node::Map(later))
+                    if deleted_first.of(entry.id).is_some() =>
+                {
+                    self.merger.map(earlier, later, rule.inner).map(Node::Map)
+                }
+                (Some(Node::Map(earlier)), Node::Map(later)) => {
+                    self.map(earlier, later, rule.inner, edits[0].order.is_some()).map(Node::Map)
+                }
+                _ => Ok(entry.node),
+            };
+            items[entry.id] =
+                Some(item.map_err(|error| error.within(rule.segment_of(entry.node)))?);
+            self.merger.count_remerge(arena.used_bytes() - used_before)?;
+        }
+
+        let sequence =
+            distinct(first_sequence.iter().filter(survives).chain(&second_sequence), ids.count());
+        let sequence =
+            arrange(arena, &sequence, &ids.ranks(&second_sequence), &ids.ranks(&first_sequence));
+        let mut edit = Edit::new(edits[0].name, None);
+        if edits.iter().any(|edit| edit.order.is_some()) && !sequence.is_empty() {
+            edit.order =
+                Some(arena.list(sequence.iter().map(|entry| rule.reference_to(arena, entry.node))));
+        }
+        let mut value = arena.collect(sequence.iter().filter_map(|entry| items[entry.id]));
+        let deletions = distinct(first.deletions.iter().chain(&second.deletions), ids.count());
+        if rule.merge_keys.is_empty() {
+            // Scalars are removed after they are added, so one that comes back must not be removed.
+            let removed = arena.list(
+                deletions.iter().filter(|entry| items[entry.id].is_none()).map(|entry| entry.node),
+            );
+            edit.removals = (!removed.is_empty()).then_some(removed.into());
+        } else {
+            value.extend(deletions.iter().map(|entry| entry.node));
+        }
+        edit.value =
+            edits.iter().any(|edit| edit.value.is_some()).then(|| arena.finish_list(value).into());
+        Ok(edit)
+    }
+}
+
+fn distinct<'a, 'e>(entries: impl Iterator<Item = &'e Entry<'a>>, id_count: usize) -> Vec<Entry<'a>>
+where
+    'a: 'e,
+{
+    let mut seen = vec![false; id_count];
+    entries.copied().filter(|entry| !std::mem::replace(&mut seen[entry.id], true)).collect()
+}

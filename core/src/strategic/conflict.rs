@@ -1,0 +1,171 @@
+//! Where a three-way patch collides with what another writer changed.
+
+use super::apply_list::Ids;
+use super::diff::{Differ, Emit};
+use super::directive::{DELETE_FROM, PATCH, RETAIN_KEYS};
+use super::key::{Key, sample_item};
+use super::scope::{Rule, Scope};
+use super::{Strategic, Versions, repair};
+use crate::document::{Arena, List, Map, Member, Node};
+use crate::error::{Conflict, Error, ErrorKind, Result};
+use crate::path::{Path, Segment};
+use crate::schema::Strategy;
+
+/// Conflicts whose paths grow on the way out of a walk.
+#[derive(Default)]
+pub(super) struct Conflicts(Vec<Conflict>);
+
+impl Conflicts {
+    pub(super) fn add(&mut self) {
+        self.0.push(Conflict { manager: None, path: Path::default() });
+    }
+
+    pub(super) fn mark(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Puts a segment before the paths of the conflicts found since `mark`.
+    #[inline]
+    pub(super) fn within(&mut self, mark: usize, segment: impl Fn() -> Segment) {
+        self.0[mark..].iter_mut().for_each(|conflict| conflict.path.prepend(segment()));
+    }
+
+    pub(super) fn into_vec(self) -> Vec<Conflict> {
+        self.0
+    }
+}
+
+pub(crate) fn conflict_error(conflicts: Vec<Conflict>) -> Error {
+    const SHOWN: usize = 10;
+    let mut paths: Vec<_> =
+        conflicts.iter().take(SHOWN).map(|conflict| conflict.path.to_string()).collect();
+    if conflicts.len() > SHOWN {
+        paths.push(format!("and {} more", conflicts.len() - SHOWN));
+    }
+    let message = format!(
+        "another writer changed {}; read the object again, or set `overwrite` to replace that",
+        paths.join(", ")
+    );
+    let first = conflicts.first().map(|conflict| conflict.path.clone()).unwrap_or_default();
+    Error::new(ErrorKind::Conflict, message).at(first).with_conflicts(conflicts)
+}
+
+/// Fails if `patch` and the change from `original` to `current` say different things of one field.
+/// Kubernetes also fails on values that it cannot compare; unless `faithful`, we compare them whole.
+pub(super) fn check<'a>(
+    strategic: Strategic<'a>,
+    patch: Map<'a>,
+    versions: Versions<'a>,
+    faithful: bool,
+) -> Result<()> {
+    let Strategic { arena, scope } = strategic;
+    let drift =
+        match Differ::new(arena, Emit::CONTENT).root(versions.original, versions.current, scope) {
+            Err(_) if !faithful => repair::diff(strategic, versions.original, versions.current)?,
+            drift => drift?,
+        };
+    let mut walk = Comparison { arena, faithful, conflicts: Conflicts::default() };
+    walk.value(patch.into(), drift.into(), Rule { inner: scope, ..scope.plain_rule() })?;
+    if walk.conflicts.0.is_empty() { Ok(()) } else { Err(conflict_error(walk.conflicts.0)) }
+}
+
+struct Comparison<'a> {
+    arena: &'a Arena,
+    faithful: bool,
+    conflicts: Conflicts,
+}
+
+impl<'a> Comparison<'a> {
+    fn value(&mut self, ours: Node<'a>, theirs: Node<'a>, rule: Rule<'a>) -> Result<()> {
+        match (ours, theirs) {
+            (Node::Map(ours), Node::Map(theirs)) if ours.get(PATCH) != theirs.get(PATCH) => {
+                self.conflicts.add()
+            }
+            (Node::Map(_), Node::Map(_)) if rule.strategy == Strategy::Replace => {}
+            (Node::Map(ours), Node::Map(theirs)) => self.members(ours, theirs, rule.inner)?,
+            (Node::List(ours), Node::List(theirs)) => self.list(ours, theirs, rule)?,
+            _ if ours != theirs => self.conflicts.add(),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn members(&mut self, ours: Map<'a>, theirs: Map<'a>, scope: Scope<'a>) -> Result<()> {
+        let mut in_theirs = theirs.lookup();
+        for Member { key, value } in ours {
+            if key == PATCH
+                || key == RETAIN_KEYS
+                || (!self.faithful && key.starts_with(DELETE_FROM))
+            {
+                continue;
+            }
+            let Some(other) = in_theirs.get(key) else { continue };
+            let rule = match value {
+                Node::List(_) => scope.list_rule(key),
+                Node::Map(_) => scope.map_rule(key),
+                _ => Ok(scope.plain_rule()),
+            };
+            let mark = self.conflicts.mark();
+            let rule = if self.faithful { rule } else { rule.or(Ok(scope.plain_rule())) };
+            let compared =
+                rule.map_err(Error::from).and_then(|rule| self.value(value, other, rule));
+            compared.map_err(|error| error.within(key))?;
+            self.conflicts.within(mark, || key.into());
+        }
+        Ok(())
+    }
+
+    fn list(&mut self, ours: List<'a>, theirs: List<'a>, rule: Rule<'a>) -> Result<()> {
+        let item_rule = Rule { strategy: Strategy::Default, ..rule };
+        let no_items =
+            || Error::new(ErrorKind::InvalidValue, "Kubernetes cannot compare two empty lists");
+        let differ = match sample_item(ours, theirs).and_then(|sample| sample.ok_or_else(no_items))
+        {
+            Err(error) if self.faithful => return Err(error),
+            Err(_) => ours != theirs,
+            Ok(Node::Map(_)) if rule.strategy == Strategy::Merge => {
+                return self.keyed_items(ours, theirs, item_rule);
+            }
+            Ok(_) if rule.strategy == Strategy::Merge => false,
+            Ok(_) if ours.len() != theirs.len() => true,
+            Ok(Node::Map(_)) => {
+                for (index, (ours, theirs)) in ours.into_iter().zip(theirs).enumerate() {
+                    let mark = self.conflicts.mark();
+                    self.value(ours, theirs, item_rule).map_err(|error| error.within(index))?;
+                    self.conflicts.within(mark, || index.into());
+                }
+                false
+            }
+            Ok(_) => !self.as_set(theirs)?.starts_with(&self.as_set(ours)?),
+        };
+        if differ {
+            self.conflicts.add();
+        }
+        Ok(())
+    }
+
+    /// Of items that share a key, only the last is compared.
+    fn keyed_items(&mut self, ours: List<'a>, theirs: List<'a>, rule: Rule<'a>) -> Result<()> {
+        let mut ids = Ids::new(self.arena, rule, ours.len());
+        let lists = [ids.entries(&ours)?, ids.entries(&theirs)?];
+        let mut last = vec![[None; 2]; ids.count()];
+        for (side, list) in lists.iter().enumerate() {
+            list.iter().for_each(|entry| last[entry.id][side] = Some(entry.node));
+        }
+        for (ours, theirs) in last.into_iter().filter_map(|[ours, theirs]| ours.zip(theirs)) {
+            let mark = self.conflicts.mark();
+            self.value(ours, theirs, rule).map_err(|error| error.within(rule.segment_of(ours)))?;
+            self.conflicts.within(mark, || rule.segment_of(ours));
+        }
+        Ok(())
+    }
+
+    /// Kubernetes compares atomic lists of scalars sorted and without repeats.
+    fn as_set(&self, list: List<'a>) -> Result<Vec<&'a str>> {
+        let texts = list.into_iter().map(|item| Ok(Key::of(item)?.printed(self.arena)));
+        let mut texts = texts.collect::<Result<Vec<_>>>()?;
+        texts.sort_unstable();
+        texts.dedup();
+        Ok(texts)
+    }
+}

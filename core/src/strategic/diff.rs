@@ -1,0 +1,199 @@
+//! The difference of two maps.
+
+use super::directive::{Edit, PATCH, RETAIN_KEYS, holds_marker, is_directive, replacing};
+use super::repair::reserved_key;
+use super::scope::{Miss, Scope};
+use crate::document::{Arena, ArenaVec, Map, Member, Node};
+use crate::error::{Error, ErrorKind, Result};
+use crate::schema::Strategy;
+
+/// Which parts of the difference go into the patch.
+#[derive(Clone, Copy)]
+pub(super) struct Emit {
+    pub(super) changes: bool,
+    pub(super) deletions: bool,
+    pub(super) order: bool,
+}
+
+impl Emit {
+    pub(super) const ALL: Self = Self { changes: true, deletions: true, order: true };
+    pub(super) const CHANGES: Self = Self { deletions: false, ..Self::ALL };
+    pub(super) const DELETIONS: Self = Self { changes: false, ..Self::ALL };
+    pub(super) const CONTENT: Self = Self { order: false, ..Self::ALL };
+}
+
+pub(super) struct Differ<'a> {
+    pub(super) arena: &'a Arena,
+    pub(super) emit: Emit,
+    /// Check the patch of every merged list, and replace what merging cannot express.
+    pub(super) repairing: bool,
+    /// Something was seen on which Kubernetes' patch may lose data, such as duplicate keys.
+    pub(super) doubtful: bool,
+}
+
+pub(super) type Members<'a> = ArenaVec<'a, Member<'a>>;
+
+impl<'a> Differ<'a> {
+    pub(super) fn new(arena: &'a Arena, emit: Emit) -> Self {
+        Self { arena, emit, repairing: false, doubtful: false }
+    }
+
+    pub(super) fn root(
+        &mut self,
+        original: Map<'a>,
+        modified: Map<'a>,
+        scope: Scope<'a>,
+    ) -> Result<Map<'a>> {
+        Ok(self.map_or_replacement(original, modified, scope, false)?.unwrap_or(Map::EMPTY))
+    }
+
+    /// The patch for a map, or `None` if there is nothing to say.
+    fn map_or_replacement(
+        &mut self,
+        original: Map<'a>,
+        modified: Map<'a>,
+        scope: Scope<'a>,
+        retain_keys: bool,
+    ) -> Result<Option<Map<'a>>> {
+        let mut patch = self.arena.vec(0);
+        if self.map(original, modified, scope, retain_keys, &mut patch)? {
+            Ok((!patch.is_empty()).then(|| self.arena.finish_map(patch)))
+        } else if modified.get(PATCH).is_some() {
+            Err(reserved_key().within(PATCH))
+        } else {
+            Ok(Some(replacing(self.arena, modified)))
+        }
+    }
+
+    /// Fills `patch`. It returns `false`, only while repairing, if the map must be replaced instead.
+    pub(super) fn map(
+        &mut self,
+        original: Map<'a>,
+        modified: Map<'a>,
+        scope: Scope<'a>,
+        retain_keys: bool,
+        patch: &mut Members<'a>,
+    ) -> Result<bool> {
+        let inert = scope.is_inert();
+        let mut in_original = original.lookup();
+        let mut common = 0;
+        for &Member { key, value } in modified.members() {
+            let before = in_original.get(key);
+            common += usize::from(before.is_some());
+            let unchanged = match before {
+                _ if key == PATCH => false,
+                Some(before) if value.is_container() => inert && before.same(value),
+                _ => before == Some(value),
+            };
+            if !unchanged
+                && !self.member(key, before, value, scope, patch).map_err(|e| e.within(key))?
+            {
+                return Ok(false);
+            }
+        }
+        let mut drops_value = false;
+        if common < original.len() {
+            let mut in_modified = modified.lookup();
+            for gone in original.iter().filter(|member| in_modified.position(member.key).is_none())
+            {
+                drops_value |= !gone.value.is_null();
+                if self.emit.deletions {
+                    self.set(gone.key, Node::Null, patch)
+                        .map_err(|error| error.within(gone.key))?;
+                }
+            }
+        }
+        if retain_keys && (drops_value || !patch.is_empty()) {
+            self.retain(modified, patch);
+        }
+        Ok(true)
+    }
+
+    fn member(
+        &mut self,
+        key: &'a str,
+        before: Option<Node<'a>>,
+        after: Node<'a>,
+        scope: Scope<'a>,
+        patch: &mut Members<'a>,
+    ) -> Result<bool> {
+        match (before, after) {
+            (Some(before), _) if key == PATCH => {
+                if !self.repairing && before.as_str().and(after.as_str()).is_none() {
+                    return Err(Error::new(ErrorKind::InvalidValue, "expected a string"));
+                }
+                if before != after {
+                    self.set(key, after, patch)?;
+                }
+            }
+            (Some(Node::Map(before)), Node::Map(map)) => match scope.map_rule(key) {
+                Err(miss) => return self.without_rule(miss, before == map),
+                Ok(rule) if rule.strategy == Strategy::Replace => self.change(key, after, patch)?,
+                Ok(rule) if before.same(map) && rule.inner.is_inert() => {}
+                Ok(rule) => {
+                    if let Some(inner) =
+                        self.map_or_replacement(before, map, rule.inner, rule.retain_keys)?
+                    {
+                        self.set(key, inner.into(), patch)?;
+                    }
+                }
+            },
+            (Some(Node::List(before)), Node::List(list)) => match scope.list_rule(key) {
+                Err(miss) => return self.without_rule(miss, before == list),
+                Ok(rule) if rule.strategy == Strategy::Merge => {
+                    let mut edit = self.list(Edit::new(key, None), before, list, rule)?;
+                    if self.repairing {
+                        edit = self.sound_edit(edit, key, before, list, scope)?;
+                    }
+                    let Some(edit) = edit else { return Ok(false) };
+                    edit.write_to(self.arena, patch);
+                }
+                Ok(_) if before == list => {}
+                Ok(_) => self.change(key, after, patch)?,
+            },
+            _ => {
+                // With nothing to merge into, a map that holds `$patch` is dropped.
+                if self.emit.changes && holds_marker(after) {
+                    self.doubt_reserved_key()?;
+                }
+                self.change(key, after, patch)?;
+            }
+        }
+        Ok(true)
+    }
+
+    fn without_rule(&self, miss: Miss, equal: bool) -> Result<bool> {
+        if equal || (self.repairing && miss == Miss::Undescribed) {
+            Ok(equal)
+        } else {
+            Err(miss.into())
+        }
+    }
+
+    fn change(&mut self, key: &'a str, value: Node<'a>, patch: &mut Members<'a>) -> Result<()> {
+        if self.emit.changes { self.set(key, value, patch) } else { Ok(()) }
+    }
+
+    fn set(&mut self, key: &'a str, value: Node<'a>, patch: &mut Members<'a>) -> Result<()> {
+        if is_directive(key) {
+            self.doubt_reserved_key()?;
+        }
+        patch.push(Member { key, value });
+        Ok(())
+    }
+
+    fn doubt_reserved_key(&mut self) -> Result<()> {
+        self.doubtful = true;
+        if self.repairing { Err(reserved_key()) } else { Ok(()) }
+    }
+
+    fn retain(&self, modified: Map<'a>, patch: &mut Members<'a>) {
+        let kept = modified.iter().filter(|member| !member.value.is_null());
+        let mut keys = self.arena.collect(kept.map(|member| member.key));
+        if !keys.is_empty() {
+            keys.sort_unstable();
+            patch.retain(|member| member.key != RETAIN_KEYS);
+            patch.insert(0, (RETAIN_KEYS, self.arena.list(keys)).into());
+        }
+    }
+}

@@ -1,0 +1,245 @@
+//! The difference of two merged lists.
+
+use std::cmp::Reverse;
+use std::mem::discriminant;
+
+use super::apply_list::Ids;
+use super::diff::Differ;
+use super::directive::{DELETE, Edit, PATCH, is_deletion};
+use super::key::{Key, sample_item};
+use super::order::deduplicate;
+use super::scope::Rule;
+use crate::document::hash::Numbering;
+use crate::document::{Arena, ArenaVec, List, Map, Node};
+use crate::error::Result;
+
+impl<'a> Differ<'a> {
+    /// Fills `edit`. It returns `None`, only while repairing, if an item must be replaced.
+    pub(super) fn list(
+        &mut self,
+        mut edit: Edit<'a>,
+        original: List<'a>,
+        modified: List<'a>,
+        rule: Rule<'a>,
+    ) -> Result<Option<Edit<'a>>> {
+        if original.is_empty() {
+            if self.emit.changes && !modified.is_empty() {
+                // Kubernetes copies the list unchecked.
+                self.doubtful = true;
+                edit.value = Some(modified.into());
+            }
+            return Ok(Some(edit));
+        }
+        match sample_item(original, modified)? {
+            Some(Node::Map(_)) => self.maps(edit, original, modified, rule),
+            _ => self.scalars(edit, original, modified, rule).map(Some),
+        }
+    }
+
+    fn maps(
+        &mut self,
+        mut edit: Edit<'a>,
+        original: List<'a>,
+        modified: List<'a>,
+        rule: Rule<'a>,
+    ) -> Result<Option<Edit<'a>>> {
+        let arena = self.arena;
+        let pairs = if keys_line_up(arena, original, modified, rule)? {
+            None
+        } else {
+            Some(Pairs::new(
+                arena,
+                &rule.keys_of(arena, &original)?,
+                &rule.keys_of(arena, &modified)?,
+            ))
+        };
+        let inert = rule.inner.is_inert();
+        let mut changed = arena.vec(0);
+        for (index, item) in modified.into_iter().enumerate() {
+            let partner = pairs.as_ref().map_or(Some(index), |pairs| pairs.partners[index]);
+            let Some(before) = partner.map(|partner| original[partner]) else {
+                if self.emit.changes {
+                    self.doubtful |= item.get(PATCH).is_some();
+                    changed.push((index, item));
+                }
+                continue;
+            };
+            if inert && before.same(item) {
+                continue;
+            }
+            let mut patch = arena.vec(0);
+            let [before, after] = [before, item].map(|node| node.as_map().unwrap_or(Map::EMPTY));
+            let mergeable = self.map(before, after, rule.inner, rule.retain_keys, &mut patch);
+            if !mergeable.map_err(|error| error.within(rule.segment_of(item)))? {
+                return Ok(None);
+            }
+            if !patch.is_empty() {
+                let changes = patch
+                    .iter()
+                    .copied()
+                    .filter(|m| !rule.merge_keys.iter().any(|key| key == m.key));
+                changed.push((index, arena.map(rule.key_members(item).chain(changes)).into()));
+            }
+        }
+        if changed.is_empty() && pairs.is_none() {
+            return Ok(Some(edit));
+        }
+
+        if pairs.as_ref().is_none_or(|pairs| pairs.ambiguous) {
+            self.gather_duplicates(&mut changed, modified, rule)?;
+        }
+        changed.sort_by_key(|&(_, item)| is_deletion(item));
+        let mut items = arena.collect(changed.iter().map(|&(_, item)| item));
+        if let Some(pairs) = &pairs {
+            self.doubtful |= pairs.ambiguous;
+            for &gone in pairs.unpaired.iter().filter(|_| self.emit.deletions) {
+                items.push(arena.map(rule.key_members(original[gone]).chain([DELETE])).into());
+            }
+        }
+        if self.emit.order && !modified.is_empty() && (self.emit.changes || !items.is_empty()) {
+            edit.order =
+                Some(arena.list(modified.into_iter().map(|item| rule.reference_to(arena, item))));
+        }
+        edit.value = (!items.is_empty()).then(|| arena.finish_list(items).into());
+        Ok(Some(edit))
+    }
+
+    /// Changes to items that share a key stand at the first such item, last one first.
+    fn gather_duplicates(
+        &mut self,
+        changed: &mut [(usize, Node<'a>)],
+        modified: List<'a>,
+        rule: Rule<'a>,
+    ) -> Result<()> {
+        let mut keys = Numbering::new(self.arena, modified.len());
+        let mut ids = self.arena.vec(modified.len());
+        for item in modified {
+            let key = rule.key_of(self.arena, item)?;
+            self.doubtful |= !is_ordinary(key);
+            ids.push(keys.insert(key));
+        }
+        if keys.len() < modified.len() {
+            self.doubtful = true;
+            changed.sort_unstable_by_key(|&(index, _)| (ids[index], Reverse(index)));
+        }
+        Ok(())
+    }
+
+    fn scalars(
+        &mut self,
+        mut edit: Edit<'a>,
+        original: List<'a>,
+        modified: List<'a>,
+        rule: Rule<'a>,
+    ) -> Result<Edit<'a>> {
+        let arena = self.arena;
+        let rule = Rule { merge_keys: &[], ..rule };
+        let (old_keys, new_keys) =
+            (rule.keys_of(arena, &original)?, rule.keys_of(arena, &modified)?);
+        let pairs = Pairs::new(arena, &old_keys, &new_keys);
+        let mut ids = Ids::new(arena, rule, modified.len());
+        if self.emit.changes {
+            let entries = ids.entries(&modified)?;
+            let unpaired =
+                entries.iter().zip(&pairs.partners).filter(|(_, partner)| partner.is_none());
+            let mut added = arena.collect(unpaired.map(|(&entry, _)| entry));
+            added.sort_by_key(|entry| entry.id);
+            edit.value = (!added.is_empty())
+                .then(|| arena.list(added.iter().map(|entry| entry.node)).into());
+        }
+        if self.emit.deletions && !pairs.unpaired.is_empty() {
+            let mut removed =
+                ids.entries(&arena.collect(pairs.unpaired.iter().map(|&at| original[at])))?;
+            deduplicate(&mut removed, ids.count());
+            edit.removals = Some(arena.list(removed.iter().map(|entry| entry.node)).into());
+        }
+        // Kubernetes sorts the original before it compares the order.
+        let is_sorted_original = pairs.unpaired.is_empty()
+            && original.len() == modified.len()
+            && new_keys.iter().is_sorted_by_key(|key| key.printed(arena));
+        let reorders = self.emit.changes && !is_sorted_original;
+        if self.emit.order && !modified.is_empty() && (reorders || edit.removals.is_some()) {
+            edit.order = Some(modified);
+        }
+        self.doubtful |= !edit.is_empty() || old_keys != new_keys;
+        Ok(edit)
+    }
+}
+
+/// Whether both lists have the same keys in the same order, as they mostly do.
+fn keys_line_up<'a>(
+    arena: &'a Arena,
+    original: List<'a>,
+    modified: List<'a>,
+    rule: Rule<'a>,
+) -> Result<bool> {
+    if original.len() != modified.len() {
+        return Ok(false);
+    }
+    for (index, (before, after)) in original.into_iter().zip(modified).enumerate() {
+        let key_of = |item| rule.key_of(arena, item).map_err(|error| error.within(index));
+        let key = key_of(before)?;
+        if !before.same(after) && key != key_of(after)? {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+/// Whether a key is sure to find its item again after it was written as JSON.
+fn is_ordinary(key: Key<'_>) -> bool {
+    matches!(key, Key::Str(_) | Key::Int(_) | Key::Tuple(_))
+}
+
+/// Items paired by the text of their keys, and last to last where keys repeat.
+struct Pairs<'a> {
+    /// For each modified item, its position in the original.
+    partners: ArenaVec<'a, Option<usize>>,
+    /// The other original positions, in the text order of their keys.
+    unpaired: ArenaVec<'a, usize>,
+    /// A key repeats, or applying the patch may pair the items otherwise.
+    ambiguous: bool,
+}
+
+impl<'a> Pairs<'a> {
+    fn new(arena: &'a Arena, original: &[Key<'a>], modified: &[Key<'a>]) -> Self {
+        let mut all = original.iter().chain(modified);
+        let first = all.next();
+        let uniform = all.all(|key| Some(discriminant(key)) == first.map(discriminant));
+        let comparable = |key: Key<'a>| if uniform { key } else { Key::Str(key.printed(arena)) };
+
+        // Each key has a stack of its original positions, linked through `below`.
+        let mut ids = Numbering::new(arena, original.len());
+        let mut tops: ArenaVec<'a, Option<usize>> = arena.vec(original.len());
+        let mut below = arena.vec(original.len());
+        for (position, &key) in original.iter().enumerate() {
+            let id = ids.insert(comparable(key));
+            tops.resize(ids.len(), None);
+            below.push(tops[id].replace(position));
+        }
+        let mut ambiguous =
+            !uniform || !first.is_none_or(|&key| is_ordinary(key)) || ids.len() < original.len();
+
+        let mut partners = arena.collect(std::iter::repeat_n(None, modified.len()));
+        for (partner, &key) in partners.iter_mut().zip(modified).rev() {
+            let known = ids.len();
+            let id = ids.insert(comparable(key));
+            *partner = tops.get(id).copied().flatten();
+            match *partner {
+                Some(position) => tops[id] = below[position],
+                None => ambiguous |= id < known,
+            }
+        }
+
+        let left_over =
+            tops.iter().flat_map(|&top| std::iter::successors(top, |&position| below[position]));
+        let mut by_text =
+            arena.collect(left_over.map(|position| (original[position].printed(arena), position)));
+        by_text.sort_by_key(|&(text, _)| text);
+        Self {
+            partners,
+            unpaired: arena.collect(by_text.iter().map(|&(_, position)| position)),
+            ambiguous,
+        }
+    }
+}

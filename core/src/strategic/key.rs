@@ -1,0 +1,147 @@
+//! What identifies an item of a merged list.
+
+use super::scope::{Rule, Scope};
+use crate::document::{Arena, ArenaVec, List, Map, Member, Node, json, value};
+use crate::error::{Error, ErrorKind, Result};
+use crate::path::{Quoted, Segment};
+use crate::schema::Name;
+
+/// A scalar item, or the merge key of a map item. `1`, `1.0` and `"1"` are three keys.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Key<'a> {
+    Null,
+    Bool(bool),
+    Int(i64),
+    Float(u64),
+    Str(&'a str),
+    Tuple(&'a [Key<'a>]),
+}
+
+impl<'a> Key<'a> {
+    #[inline]
+    pub(crate) fn of(node: Node<'a>) -> Result<Self> {
+        Ok(match node {
+            Node::Str(text) => Self::Str(text),
+            Node::Int(value) => Self::Int(value),
+            Node::Null => Self::Null,
+            Node::Bool(value) => Self::Bool(value),
+            // Adding zero makes -0 and 0 one key.
+            Node::Float(value) => Self::Float((value + 0.0).to_bits()),
+            Node::List(_) | Node::Map(_) => return Err(expected("a string or a number", node)),
+        })
+    }
+
+    /// The key as Go prints it. Kubernetes' diff pairs and sorts items by this text.
+    pub(crate) fn printed(self, arena: &'a Arena) -> &'a str {
+        let text = match self {
+            Self::Str(text) => return text,
+            Self::Null => return "<nil>",
+            Self::Bool(value) => value.to_string(),
+            Self::Int(value) => value.to_string(),
+            Self::Float(bits) => {
+                let mut text = String::new();
+                json::write_float(&mut text, f64::from_bits(bits));
+                text
+            }
+            Self::Tuple(keys) => keys.iter().flat_map(|key| [key.printed(arena), "\0"]).collect(),
+        };
+        arena.str(&text)
+    }
+}
+
+impl<'a> Rule<'a> {
+    #[inline]
+    pub(crate) fn key_of(&self, arena: &'a Arena, item: Node<'a>) -> Result<Key<'a>> {
+        match (self.merge_keys, item) {
+            ([], Node::Map(_)) => Err(Error::new(
+                ErrorKind::MissingMergeKey,
+                "the schema names no merge key for this list of objects, so it can only be replaced",
+            )),
+            ([], _) => Key::of(item),
+            ([name], Node::Map(item)) => self.key_field(arena, item, name),
+            (names, Node::Map(item)) => {
+                let keys = names.iter().map(|name| self.key_field(arena, item, name));
+                Ok(Key::Tuple(arena.try_collect(keys)?.into_bump_slice()))
+            }
+            _ => Err(expected("an object", item)),
+        }
+    }
+
+    pub(crate) fn keys_of(
+        &self,
+        arena: &'a Arena,
+        items: &[Node<'a>],
+    ) -> Result<ArenaVec<'a, Key<'a>>> {
+        let key_at = |(index, &item)| self.key_of(arena, item).map_err(|error| error.within(index));
+        arena.try_collect(items.iter().enumerate().map(key_at))
+    }
+
+    #[inline]
+    fn key_field(&self, arena: &'a Arena, item: Map<'a>, name: &str) -> Result<Key<'a>> {
+        let default = || default_value(arena, self.inner, name).filter(|_| self.inner.is_custom());
+        match item.get(name).or_else(default) {
+            Some(value) => Key::of(value).map_err(|error| error.within(name)),
+            None => Err(missing_merge_key(name)),
+        }
+    }
+
+    /// The item's key on the server, which may tell apart items that share a merge key.
+    pub(crate) fn identity_of(&self, arena: &'a Arena, item: Node<'a>) -> Key<'a> {
+        let part = |name: &Name| {
+            let given = item.get(name).filter(|value| !value.is_null());
+            let value = given.or_else(|| default_value(arena, self.inner, name));
+            value.and_then(|value| Key::of(value).ok()).unwrap_or(Key::Null)
+        };
+        Key::Tuple(arena.collect(self.identity.iter().map(part)).into_bump_slice())
+    }
+
+    /// The members of `item` that make up its merge key.
+    pub(crate) fn key_members(&self, item: Node<'a>) -> impl Iterator<Item = Member<'a>> + use<'a> {
+        self.merge_keys.iter().filter_map(move |key| Some(Member { key, value: item.get(key)? }))
+    }
+
+    /// The item as `$setElementOrder` names it.
+    pub(crate) fn reference_to(&self, arena: &'a Arena, item: Node<'a>) -> Node<'a> {
+        if self.merge_keys.is_empty() { item } else { arena.map(self.key_members(item)).into() }
+    }
+
+    #[cold]
+    pub(crate) fn segment_of(&self, item: Node<'a>) -> Segment {
+        if self.merge_keys.is_empty() {
+            return Segment::Value(value::write(item));
+        }
+        let field = |member: Member<'_>| (member.key.to_owned(), value::write(member.value));
+        Segment::Key(self.key_members(item).map(field).collect())
+    }
+}
+
+fn default_value<'a>(arena: &'a Arena, scope: Scope<'a>, name: &str) -> Option<Node<'a>> {
+    json::parse(arena, scope.default_of(name)?).ok()
+}
+
+/// The first item of two lists that are to be merged, once all are known to have its type.
+pub(super) fn sample_item<'a>(a: List<'a>, b: List<'a>) -> Result<Option<Node<'a>>> {
+    let Some(&sample) = a.first().or(b.first()) else { return Ok(None) };
+    if matches!(sample, Node::Null | Node::List(_)) {
+        return Err(expected("an object or a scalar in a list that is merged", sample).within(0));
+    }
+    for list in [a, b] {
+        if let Some(index) = list.iter().position(|item| !item.same_type(sample)) {
+            let wanted = format!("{} like the list's other items", sample.type_name());
+            return Err(expected(&wanted, list[index]).within(index));
+        }
+    }
+    Ok(Some(sample))
+}
+
+#[cold]
+fn expected(wanted: &str, found: Node<'_>) -> Error {
+    Error::new(ErrorKind::InvalidValue, format!("expected {wanted}, found {}", found.type_name()))
+}
+
+#[cold]
+fn missing_merge_key(name: &str) -> Error {
+    let message =
+        format!("the item lacks its merge key; add {} to say which item it is", Quoted(name));
+    Error::new(ErrorKind::MissingMergeKey, message)
+}

@@ -1,0 +1,103 @@
+//! Strategic merge patch: Kubernetes' answer, and sound patches where its own lose data.
+
+mod apply;
+mod apply_list;
+mod combine;
+mod conflict;
+mod diff;
+mod diff_list;
+mod directive;
+mod intent;
+mod key;
+mod order;
+mod repair;
+mod scope;
+
+pub(crate) use conflict::conflict_error;
+pub(crate) use key::Key;
+pub(crate) use scope::{Rule, Scope};
+
+use crate::document::{Arena, Equality, Map};
+use crate::error::Result;
+use apply::Merger;
+use diff::{Differ, Emit};
+
+/// The strategic operations on objects of one type.
+#[derive(Clone, Copy)]
+pub(crate) struct Strategic<'a> {
+    pub(crate) arena: &'a Arena,
+    pub(crate) scope: Scope<'a>,
+}
+
+impl<'a> Strategic<'a> {
+    pub(crate) fn apply(self, object: Map<'a>, patch: Map<'a>) -> Result<Map<'a>> {
+        Merger::applying(self.arena).map(object, patch, self.scope)
+    }
+
+    /// Kubernetes' patch, whether or not it gives `modified`.
+    pub(crate) fn faithful_diff(self, original: Map<'a>, modified: Map<'a>) -> Result<Map<'a>> {
+        Differ::new(self.arena, Emit::ALL).root(original, modified, self.scope)
+    }
+
+    /// Kubernetes' patch if it gives `modified`, and otherwise the smallest one that does.
+    pub(crate) fn diff(self, original: Map<'a>, modified: Map<'a>) -> Result<Map<'a>> {
+        let mut differ = Differ::new(self.arena, Emit::ALL);
+        match differ.root(original, modified, self.scope) {
+            Ok(patch) if !differ.doubtful || self.gives(original, patch, modified) => Ok(patch),
+            _ => repair::diff(self, original, modified),
+        }
+    }
+
+    /// kubectl's patch, whether or not it does what the three documents ask for.
+    pub(crate) fn faithful_diff3(self, versions: Versions<'a>, overwrite: bool) -> Result<Map<'a>> {
+        let patch = self.changes_over_deletions(versions)?;
+        if !overwrite {
+            conflict::check(self, patch, versions, true)?;
+        }
+        Ok(patch)
+    }
+
+    /// kubectl's patch if it does what the three documents ask for, and otherwise one that does.
+    pub(crate) fn diff3(self, versions: Versions<'a>, overwrite: bool) -> Result<Map<'a>> {
+        let (intended, conflicts) = intent::merge(self, versions, !overwrite)?;
+        match self.changes_over_deletions(versions) {
+            Ok(patch) if self.gives(versions.current, patch, intended) => {
+                if !overwrite {
+                    conflict::check(self, patch, versions, false)?;
+                }
+                Ok(patch)
+            }
+            _ if conflicts.is_empty() => self.diff(versions.current, intended),
+            _ => Err(conflict_error(conflicts)),
+        }
+    }
+
+    pub(crate) fn combine(self, patches: &[Map<'a>]) -> Result<Map<'a>> {
+        combine::all(self, patches)
+    }
+
+    fn changes_over_deletions(self, versions: Versions<'a>) -> Result<Map<'a>> {
+        let Versions { original, modified, current } = versions;
+        let changes = Differ::new(self.arena, Emit::CHANGES).root(current, modified, self.scope)?;
+        let deletions =
+            Differ::new(self.arena, Emit::DELETIONS).root(original, modified, self.scope)?;
+        Merger::overlaying(self.arena).map(deletions, changes, self.scope)
+    }
+
+    fn gives(self, object: Map<'a>, patch: Map<'a>, wanted: Map<'a>) -> bool {
+        let is_wanted =
+            |result: Map<'a>| Equality::IgnoringNulls.holds(result.into(), wanted.into());
+        self.apply(object, patch).is_ok_and(is_wanted)
+    }
+}
+
+/// The documents of a three-way diff.
+#[derive(Clone, Copy)]
+pub(crate) struct Versions<'a> {
+    /// What this writer last wrote.
+    pub(crate) original: Map<'a>,
+    /// What it wants now.
+    pub(crate) modified: Map<'a>,
+    /// What the server holds.
+    pub(crate) current: Map<'a>,
+}

@@ -1,0 +1,79 @@
+//! Patches for the changes on which Kubernetes' own patch loses data.
+//!
+//! Each merged list gets the smallest edit that is seen to work. If none does, the enclosing map is
+//! replaced, or the enclosing list when that map is a list item.
+
+use super::Strategic;
+use super::apply::Merger;
+use super::apply_list::Ids;
+use super::diff::{Differ, Emit};
+use super::directive::{Edit, replacing_list};
+use super::key::sample_item;
+use super::scope::{Rule, Scope};
+use crate::document::{Equality, List, Map, Node};
+use crate::error::{Error, ErrorKind, Result};
+
+pub(super) fn diff<'a>(
+    strategic: Strategic<'a>,
+    original: Map<'a>,
+    modified: Map<'a>,
+) -> Result<Map<'a>> {
+    let mut differ = Differ { repairing: true, ..Differ::new(strategic.arena, Emit::ALL) };
+    let patch = differ.root(original, modified, strategic.scope)?;
+    if strategic.gives(original, patch, modified) { Ok(patch) } else { Err(reserved_key()) }
+}
+
+#[cold]
+pub(super) fn reserved_key() -> Error {
+    let message = "a strategic patch would read a key here, such as `$patch`, as a directive; \
+                   use a merge patch or a JSON patch";
+    Error::new(ErrorKind::Unrepresentable, message)
+}
+
+impl<'a> Differ<'a> {
+    /// The first edit, starting with Kubernetes' own, that turns `original` into `modified`.
+    pub(super) fn sound_edit(
+        &self,
+        usual: Option<Edit<'a>>,
+        name: &'a str,
+        original: List<'a>,
+        modified: List<'a>,
+        scope: Scope<'a>,
+    ) -> Result<Option<Edit<'a>>> {
+        let works = |edit: &Edit<'a>| {
+            let result = Merger::applying(self.arena).field(Some(original.into()), *edit, scope);
+            matches!(result, Ok(Some(result)) if Equality::IgnoringNulls.holds(result, modified.into()))
+        };
+        if usual.as_ref().is_some_and(works) {
+            return Ok(usual);
+        }
+        let nothing = Edit::new(name, None);
+        let rule = scope.list_rule(name)?;
+        if let Some(Node::Map(_)) = sample_item(original, modified)? {
+            rule.keys_of(self.arena, &modified)?;
+            let whole = Edit::new(name, Some(replacing_list(self.arena, modified).into()));
+            return Ok([nothing, whole].into_iter().find(works));
+        }
+        let reordering = Edit { order: Some(modified), ..nothing };
+        let removing =
+            Edit { removals: self.scalars_dropped(original, modified, rule)?, ..reordering };
+        // Any merge leaves one of each scalar.
+        let merging = Edit { value: Some(modified.into()), ..removing };
+        Ok([nothing, reordering, removing, merging].into_iter().find(works))
+    }
+
+    fn scalars_dropped(
+        &self,
+        original: List<'a>,
+        modified: List<'a>,
+        rule: Rule<'a>,
+    ) -> Result<Option<Node<'a>>> {
+        let mut ids = Ids::new(self.arena, Rule { merge_keys: &[], ..rule }, modified.len());
+        ids.entries(&modified)?;
+        let dropped = self.arena.edit_list(original, |index, item| {
+            let known = ids.count();
+            ids.entry(index, item).map(|entry| (entry.id == known).then_some(item))
+        })?;
+        Ok((!dropped.is_empty()).then_some(dropped.into()))
+    }
+}
