@@ -1,0 +1,68 @@
+//! JSON text in and out.
+
+use kubepatch::{Diff, ErrorKind, Patch, PatchType, Result};
+
+fn rewritten(text: &str) -> Result<String> {
+    Patch::new().patch_type(PatchType::Merge).apply(text, "{}")
+}
+
+#[test]
+fn values_are_read_as_kubernetes_reads_them() {
+    for (text, expected) in [
+        ("\u{feff} {\r\n \"b\" : [ 1 , {} ],\t\"a\":null}", r#"{"b":[1,{}],"a":null}"#),
+        (r#"{"a":{"k":1,"j":2,"k":3}}"#, r#"{"a":{"k":3,"j":2}}"#),
+        (
+            r#"{"n":[9223372036854775807,-9223372036854775808,-0]}"#,
+            r#"{"n":[9223372036854775807,-9223372036854775808,0]}"#,
+        ),
+        (
+            r#"{"n":[9223372036854775809,1.0,1e3,1e21,1e-7,0.1]}"#,
+            r#"{"n":[9223372036854776000,1,1000,1e+21,1e-7,0.1]}"#,
+        ),
+        (
+            r#"{"s":["\u003c\/\ud83d\ude00\ud83d!\u0001\n"]}"#,
+            "{\"s\":[\"</😀\u{fffd}!\\u0001\\n\"]}",
+        ),
+    ] {
+        assert_eq!(rewritten(text).as_deref(), Ok(expected));
+    }
+}
+
+#[test]
+fn syntax_errors_have_a_line_and_a_column() {
+    for (text, place) in [
+        ("{\n \"é\": tru}", "line 2, column 7"),
+        ("{\"a\":1,}", "line 1, column 8"),
+        ("{\"a\":01}", "line 1, column 7"),
+        ("{\"a\":1e999}", "line 1, column 6"),
+        ("{\"a\":\"\t\"}", "line 1, column 7"),
+        ("{} {}", "line 1, column 4"),
+        ("{\"a\":[", "ends too early"),
+        ("", "ends too early"),
+    ] {
+        let error = rewritten(text).unwrap_err();
+        assert!(
+            error.kind() == ErrorKind::Syntax && error.to_string().contains(place),
+            "{text}: {error}"
+        );
+    }
+    let error = kubepatch::patch(b"\xff\xfe{\0}\0", "{}").unwrap_err();
+    assert!(error.to_string().contains("UTF-16"), "{error}");
+}
+
+#[test]
+fn text_that_repeats_the_other_document_is_still_checked() {
+    let original = r#"{"a":{"x":1},"b":[{"y":2}],"c":3}"#;
+    let diff =
+        |modified: &str| Diff::new().patch_type(PatchType::Merge).two_way(original, modified);
+    assert_eq!(diff(r#"{"a":{"x":1},"b":[{"y":2}],"c":34}"#).as_deref(), Ok(r#"{"c":34}"#));
+    assert_eq!(diff(r#"{"a":{"x":1},"b":[{"y":2}],"c":3,"a":4}"#).as_deref(), Ok(r#"{"a":4}"#));
+    assert_eq!(diff(r#"{"c":4,"a":{"x":1},"b":[{"y":2}],"c":3}"#).as_deref(), Ok("{}"));
+    for broken in [
+        r#"{"a":{"x":1},}"#,
+        r#"{"a":{"x":1},"b":[{"y":2}"#,
+        r#"{"a":{"x":1},"b":[{"y":2}],"c":3}}"#,
+    ] {
+        assert_eq!(diff(broken).map_err(|error| error.kind()), Err(ErrorKind::Syntax), "{broken}");
+    }
+}

@@ -1,0 +1,190 @@
+//! A computed patch gives the modified object, even where Kubernetes' own does not.
+
+use kubepatch::{Diff, ErrorKind, Patch, Schema, diff, diff3, patch};
+use serde_json::{Value, json};
+
+use crate::{env, pod, service, with_finalizers};
+
+/// The default patch, having checked that it works and that Kubernetes' does not.
+fn repaired(original: &Value, modified: &Value) -> Value {
+    let faithful = Diff::new().faithful(true).two_way(original, modified);
+    assert_ne!(faithful.and_then(|theirs| patch(original, &theirs)).ok().as_ref(), Some(modified));
+    let ours = diff(original, modified).expect("a patch");
+    assert_eq!(patch(original, &ours).as_ref(), Ok(modified));
+    ours
+}
+
+#[test]
+fn reordered_scalars_get_only_an_order() {
+    let patch = repaired(&with_finalizers(&["b", "a"]), &with_finalizers(&["a", "b"]));
+    assert_eq!(patch, json!({"metadata": {"$setElementOrder/finalizers": ["a", "b"]}}));
+}
+
+#[test]
+fn repeated_scalars() {
+    let unchanged = with_finalizers(&["b", "a", "b"]);
+    assert_eq!(repaired(&unchanged, &unchanged), json!({}));
+    let fewer = repaired(&with_finalizers(&["a", "a"]), &with_finalizers(&["a"]));
+    assert_eq!(fewer["metadata"]["finalizers"], json!(["a"]));
+    let more = repaired(&with_finalizers(&["a"]), &with_finalizers(&["a", "a"]));
+    assert_eq!(more["metadata"]["$patch"], "replace");
+}
+
+#[test]
+fn adjacent_duplicates_replace_the_list() {
+    let patch = repaired(&service(&[(53, "TCP")]), &service(&[(53, "TCP"), (53, "UDP")]));
+    let ports = json!([{"port": 53, "protocol": "TCP"}, {"port": 53, "protocol": "UDP"}, {"$patch": "replace"}]);
+    assert_eq!(patch, json!({"spec": {"ports": ports}}));
+    repaired(&service(&[(53, "TCP"), (53, "UDP")]), &service(&[(53, "UDP")]));
+    repaired(&service(&[]), &service(&[(53, "TCP"), (53, "UDP")]));
+}
+
+#[test]
+fn separated_duplicates_replace_the_enclosing_map() {
+    let patch =
+        repaired(&service(&[(53, "TCP")]), &service(&[(53, "TCP"), (80, "TCP"), (53, "UDP")]));
+    assert_eq!(patch["spec"]["$patch"], "replace");
+}
+
+#[test]
+fn separated_duplicates_in_an_item_replace_the_enclosing_list() {
+    let patch =
+        repaired(&pod(json!({"env": env("A=1")})), &pod(json!({"env": env("A=1 B=2 A=3")})));
+    assert_eq!(patch["spec"]["containers"][1], json!({"$patch": "replace"}));
+}
+
+#[test]
+fn duplicates_that_kubernetes_gets_right_keep_its_patch() {
+    let (original, modified) =
+        (pod(json!({"env": env("A=1 A=2 B=1")})), pod(json!({"env": env("A=1 A=2 B=2")})));
+    assert_eq!(
+        diff(&original, &modified),
+        Diff::new().faithful(true).two_way(&original, &modified)
+    );
+}
+
+#[test]
+fn a_change_inside_a_raw_field_replaces_it() {
+    let revision = |n| json!({"apiVersion": "apps/v1", "kind": "ControllerRevision", "data": {"spec": {"n": n}}});
+    assert_eq!(
+        repaired(&revision(1), &revision(2)),
+        json!({"data": {"$patch": "replace", "spec": {"n": 2}}})
+    );
+}
+
+#[test]
+fn data_that_reads_as_a_directive_is_refused() {
+    let map = |data| json!({"apiVersion": "v1", "kind": "ConfigMap", "data": data});
+    for key in ["$patch", "$retainKeys", "$setElementOrder/a", "$deleteFromPrimitiveList/a"] {
+        let error =
+            diff(&map(json!({"a": "1"})), &map(json!({"a": "1", key: "delete"}))).unwrap_err();
+        assert_eq!(
+            (error.kind(), error.path().to_json()),
+            (ErrorKind::Unrepresentable, json!(["data", key]))
+        );
+    }
+}
+
+fn after_three_way(original: &Value, modified: &Value, current: &Value) -> Value {
+    diff3(original, modified, current).and_then(|change| patch(current, &change)).expect("a patch")
+}
+
+#[test]
+fn three_way_carries_other_writers_items() {
+    let [original, modified] = [service(&[(53, "TCP")]), service(&[(53, "TCP"), (53, "UDP")])];
+    let result = after_three_way(&original, &modified, &service(&[(9, "TCP"), (53, "TCP")]));
+    assert_eq!(result, service(&[(9, "TCP"), (53, "TCP"), (53, "UDP")]));
+}
+
+#[test]
+fn three_way_deletes_only_its_own_twin() {
+    let result = after_three_way(
+        &service(&[(53, "TCP"), (80, "TCP")]),
+        &service(&[(80, "TCP")]),
+        &service(&[(53, "UDP"), (53, "TCP"), (80, "TCP")]),
+    );
+    assert_eq!(result, service(&[(53, "UDP"), (80, "TCP")]));
+
+    let [original, modified, current] =
+        ["A=1", "A=2", "A=theirs A=1"].map(|words| pod(json!({"env": env(words)})));
+    assert_eq!(
+        after_three_way(&original, &modified, &current),
+        pod(json!({"env": env("A=theirs A=2")}))
+    );
+}
+
+#[test]
+fn three_way_leaks_no_directive_into_an_item_that_was_deleted_meanwhile() {
+    let [original, modified] = ["A=1 B=2", "A=1"].map(|words| pod(json!({"env": env(words)})));
+    let mut current = original.clone();
+    current["spec"]["containers"] = json!([{"name": "other"}]);
+    let result = after_three_way(&original, &modified, &current);
+    assert_eq!(
+        result["spec"]["containers"],
+        json!([{"name": "app", "env": env("A=1")}, {"name": "other"}])
+    );
+}
+
+#[test]
+fn three_way_conflicts_name_their_fields() {
+    let careful = Diff::new().overwrite(false);
+    for lists in [["A=1", "A=2", "A=3"], ["A=0 A=1", "A=0 A=2", "A=0 A=3"]] {
+        let [original, modified, current] = lists.map(|words| pod(json!({"env": env(words)})));
+        let error = careful.three_way(&original, &modified, &current).unwrap_err();
+        let [conflict] = error.conflicts() else { panic!("{error}") };
+        assert_eq!(
+            conflict.path.to_string(),
+            r#".spec.containers[name="app"].env[name="A"].value"#
+        );
+        assert_eq!((error.kind(), &conflict.manager), (ErrorKind::Conflict, &None));
+    }
+}
+
+#[test]
+fn both_writers_may_remove_finalizers() {
+    let [original, modified, current] =
+        [&["a", "b", "c"][..], &["b", "c"], &["a", "c"]].map(with_finalizers);
+    let careful = Diff::new().overwrite(false);
+    assert!(careful.faithful(true).three_way(&original, &modified, &current).is_err());
+    let change = careful.three_way(&original, &modified, &current).unwrap();
+    assert_eq!(patch(&current, &change), Ok(modified));
+}
+
+#[test]
+fn a_conflict_check_never_sorts_an_atomic_list() {
+    let [original, modified, current] = [json!(["x"]), json!(["-b", "-a"]), json!(["-a", "-b"])]
+        .map(|args| pod(json!({"args": args})));
+    let change = Diff::new()
+        .faithful(true)
+        .overwrite(false)
+        .three_way(&original, &modified, &current)
+        .unwrap();
+    assert_eq!(change["spec"]["containers"][0]["args"], json!(["-b", "-a"]));
+}
+
+#[test]
+fn a_custom_resource_merges_by_all_its_list_keys() {
+    let item = json!({"type": "object", "properties": {
+        "port": {"type": "integer"}, "protocol": {"type": "string", "default": "TCP"}, "note": {"type": "string"},
+    }});
+    let ports = json!({"type": "array", "items": item, "x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["port", "protocol"]});
+    let schema = Schema::builtin().with_crds(&json!({
+        "apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition",
+        "spec": {"group": "example.com", "scope": "Namespaced", "names": {"kind": "Gate", "plural": "gates"}, "versions": [{
+            "name": "v1", "served": true, "schema": {"openAPIV3Schema": {"type": "object", "properties": {"ports": ports}}},
+        }]},
+    })).unwrap();
+    let gate = |ports| json!({"apiVersion": "example.com/v1", "kind": "Gate", "ports": ports});
+    let original = gate(json!([{"port": 53, "protocol": "UDP"}, {"port": 53, "protocol": "TCP"}]));
+    let modified = gate(
+        json!([{"port": 53, "protocol": "UDP"}, {"port": 53, "protocol": "TCP", "note": "x"}]),
+    );
+    let patcher = Patch::new().schema(&schema);
+    assert_eq!(
+        patcher.apply(&original, &json!({"ports": [{"port": 53, "note": "x"}]})).as_ref(),
+        Ok(&modified)
+    );
+    let change = Diff::new().schema(&schema).two_way(&original, &modified).unwrap();
+    assert_eq!(change["ports"], json!([{"port": 53, "protocol": "TCP", "note": "x"}]));
+    assert_eq!(patcher.apply(&original, &change), Ok(modified));
+}
