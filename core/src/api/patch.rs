@@ -31,8 +31,9 @@ pub fn patch<A: Form, B: Form>(
 /// One strategic merge patch that does what `patches` do in turn. One of them must name its
 /// `apiVersion` and `kind`; otherwise use [`Patch::kind`].
 ///
-/// There is no object to look at, so this assumes that it already has the fields that a patch
-/// deletes, and the objects and list items that more than one patch edits.
+/// There is no object to look at, so this assumes that it already has the fields that a patch sets
+/// to null, and the objects and list items that more than one patch edits. List items keep an exact
+/// order only if the last patch has a `$setElementOrder`, as computed patches do.
 ///
 /// ```
 /// use serde_json::json;

@@ -58,7 +58,7 @@ impl<'a> Composer<'a> {
         for later in Edit::all_in(arena, second)? {
             let position = names.insert(later.name);
             if position == edits.len() {
-                edits.push(Edit::new(later.name, drops(0, later.name).then_some(Node::Null)));
+                edits.push(Edit::new(later.name, None));
             }
             edits[position] = self
                 .field(edits[position], later, scope, computed)
