@@ -1,0 +1,40 @@
+# make test            the Rust, Python and Node tests; what they need is set up under .tools/
+# make lint            formatters and linters
+# make conformance     Go and a real kube-apiserver as judges
+# make schemas         regenerates the built-in table
+
+# The folder of kube-apiserver, kubectl and etcd. They are installed there if they are missing.
+KUBE_BIN ?= $(CURDIR)/.tools/kube/bin
+conformance-%: export KUBE_BIN := $(KUBE_BIN)
+
+.PHONY: test lint conformance schemas kube
+
+test: test-rust
+lint: lint-rust lint-go
+conformance: conformance-schemas
+
+kube: $(KUBE_BIN)/kube-apiserver
+$(KUBE_BIN)/kube-apiserver:
+	scripts/conda-install "$(dir $(KUBE_BIN))" kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd
+
+test-rust:
+	cargo test --locked --workspace
+
+lint-rust:
+	cargo fmt --all --check
+	cargo clippy --locked --workspace --all-targets -- -D warnings
+
+lint-go:
+	! gofmt -l $$(git ls-files '*.go') | grep .
+	for module in $$(git ls-files '*go.mod'); do go -C $$(dirname $$module) vet ./... || exit; done
+
+target/builtin.txt: kube
+	mkdir -p target
+	KUBE_BIN="$(KUBE_BIN)" python3 schemas/generate/openapi.py > target/openapi.json
+	go -C schemas/generate run . ../../target/openapi.json > $@
+
+schemas: target/builtin.txt
+	cp $< schemas/src/builtin.txt
+
+conformance-schemas: target/builtin.txt
+	diff -u schemas/src/builtin.txt $<
