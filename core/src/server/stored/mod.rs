@@ -1,0 +1,98 @@
+//! The stored form: what a server makes of an object between receiving it and returning it.
+
+mod custom;
+mod edit;
+mod meaning;
+mod plan;
+mod prepare;
+mod quantity;
+mod rules;
+mod scalar;
+mod structs;
+mod table;
+
+use std::cell::Cell;
+
+use self::plan::Plans;
+use self::prepare::Request;
+pub(crate) use self::scalar::BASE64;
+use self::structs::{Findings, RoundTrip, Stage};
+use self::table::Gates;
+use crate::document::{Arena, Map, Node};
+use crate::error::Result;
+use crate::schema::{Kind, Schema};
+
+/// The steps of one write to one kind.
+pub(crate) struct StoredForm<'a> {
+    arena: &'a Arena,
+    schema: &'a Schema,
+    kind: &'a Kind,
+    /// What decoding left for storage to change. Mostly nothing, which saves a second walk.
+    findings: Cell<Findings>,
+}
+
+impl<'a> StoredForm<'a> {
+    pub(crate) fn new(arena: &'a Arena, schema: &'a Schema, kind: &'a Kind) -> Self {
+        Self { arena, schema, kind, findings: Cell::default() }
+    }
+
+    /// The object as the server has read it: typed, canonical and defaulted.
+    pub(crate) fn decode(&self, object: Map<'a>) -> Result<Map<'a>> {
+        let (decoded, findings) = self.walk(object, Stage::Decoded)?;
+        self.findings.set(self.findings.get().and(findings));
+        Ok(decoded)
+    }
+
+    /// The kind's zero value in Go, without defaults.
+    pub(crate) fn empty(&self) -> Map<'a> {
+        if self.kind.custom {
+            return Map::EMPTY;
+        }
+        self.walk(Map::EMPTY, Stage::Bare).map_or(Map::EMPTY, |(empty, _)| empty)
+    }
+
+    /// What the kind's own logic and then storage make of `new`, which came from `decode`.
+    pub(crate) fn prepare(
+        &self,
+        live: Option<Map<'a>>,
+        new: Map<'a>,
+        subresource: Option<&str>,
+        now: &'a str,
+    ) -> Map<'a> {
+        let to_status = subresource == Some("status");
+        let prepared =
+            prepare::run(self.kind, &Request { arena: self.arena, live, to_status, now }, new);
+        let Findings { gates, empty_values } = self.findings.get();
+        let only_decoded = live.is_some() && subresource.is_none() && prepared.same(new);
+        if only_decoded && gates == Gates::NONE && !empty_values {
+            return prepared;
+        }
+        // A disabled feature stays usable for an object that already uses it.
+        let in_use = live
+            .filter(|_| gates != Gates::NONE)
+            .and_then(|live| self.walk(live, Stage::Decoded).ok())
+            .map_or(Gates::NONE, |(_, findings)| findings.gates);
+        // Only a part that was copied from an ill-typed `live` can fail here. It stays as it was.
+        let stage = Stage::Stored { disabled: gates.without(in_use) };
+        self.walk(prepared, stage).map_or(prepared, |(stored, _)| stored)
+    }
+
+    /// Whether one top-level member means the same in both objects, however it is spelled.
+    pub(crate) fn same_meaning(&self, a: Map<'a>, b: Map<'a>, member: &str) -> bool {
+        let [a, b] = [a, b].map(|object| object.get(member).unwrap_or(Node::Null));
+        if self.kind.custom {
+            return a == b;
+        }
+        meaning::same(self.schema, meaning::member_type(self.schema, self.kind.ty, member), a, b)
+    }
+
+    fn walk(&self, object: Map<'a>, stage: Stage) -> Result<(Map<'a>, Findings)> {
+        let mut round_trip = RoundTrip::new(self.arena, self.schema, Plans::of(self.schema), stage);
+        let walked = if self.kind.custom {
+            custom::coerce(&mut round_trip, self.kind.ty, Node::Map(object))?
+        } else {
+            round_trip.value(self.kind.ty, Node::Map(object))?
+        };
+        Ok((walked.as_map().unwrap_or(object), round_trip.findings))
+    }
+}

@@ -1,0 +1,124 @@
+//! What the round trip does for each struct, worked out when a schema first meets it.
+
+use std::sync::OnceLock;
+
+use super::rules::{self, Rule};
+use super::table::{self, Constant, GatedField};
+use crate::schema::{Field, ObjectType, Scalar, Schema, Shape, TypeId};
+
+/// One slot for each type of a schema.
+pub(super) struct Plans(Box<[OnceLock<Box<Plan>>]>);
+
+pub(super) struct Plan {
+    /// The fields that Go writes even when they are unset.
+    pub(super) always_written: Box<[Field]>,
+    /// Each with whether it also replaces a zero value.
+    pub(super) constants: Box<[(&'static Constant, bool)]>,
+    pub(super) gated: Box<[&'static GatedField]>,
+    pub(super) rule: Option<Rule>,
+    /// The core group's maps of quantities are resource lists, which keep only thousandths.
+    pub(super) has_resource_lists: bool,
+}
+
+impl Plans {
+    pub(super) fn of(schema: &Schema) -> &Self {
+        schema.derived(|| Self(schema.types().map(|_| OnceLock::new()).collect()))
+    }
+
+    #[inline]
+    pub(super) fn get(&self, schema: &Schema, id: TypeId, object: &ObjectType) -> &Plan {
+        self.0[id.0 as usize].get_or_init(|| Box::new(Plan::new(schema, id, object)))
+    }
+}
+
+impl Plan {
+    fn new(schema: &Schema, id: TypeId, object: &ObjectType) -> Self {
+        let name = TypeName::of(&schema.ty(id).name);
+        let constants = table::constants().iter().filter(|constant| name.is(constant.owner));
+        let constants = constants.filter_map(|constant| {
+            let field = object.field(constant.keys[0])?;
+            Some((constant, constant.keys.len() == 1 && !field.pointer))
+        });
+        let always_written = object.fields.iter().filter(|field| is_always_written(schema, field));
+        Self {
+            always_written: always_written.cloned().collect(),
+            constants: constants.collect(),
+            gated: table::gated_fields().iter().filter(|gated| name.is(gated.owner)).collect(),
+            rule: rules::RULES.iter().find(|(owner, _)| name.is(owner)).map(|&(_, rule)| rule),
+            has_resource_lists: name.group == "core",
+        }
+    }
+}
+
+/// `omitempty` has no effect on a Go struct, and that includes times and quantities.
+pub(super) fn is_always_written(schema: &Schema, field: &Field) -> bool {
+    let is_struct = || match &schema.ty(field.ty).shape {
+        Shape::Object(object) => object.values.is_none(),
+        Shape::Any { .. } => true,
+        Shape::List(_) => false,
+        Shape::Scalar(scalar) => matches!(
+            scalar,
+            Scalar::IntOrString
+                | Scalar::Quantity
+                | Scalar::Time
+                | Scalar::MicroTime
+                | Scalar::Duration
+        ),
+    };
+    !field.omit_zero && (!field.omit_empty || (!field.pointer && is_struct()))
+}
+
+/// The end of a definition name of Kubernetes' own, such as `io.k8s.api.apps.v1.Deployment`.
+#[derive(Default)]
+pub(super) struct TypeName<'n> {
+    group: &'n str,
+    version: &'n str,
+    short: &'n str,
+}
+
+impl<'n> TypeName<'n> {
+    pub(super) fn of(full_name: &'n str) -> Self {
+        let mut parts = full_name.strip_prefix("io.k8s.").unwrap_or_default().rsplit('.');
+        match (parts.next(), parts.next(), parts.next()) {
+            (Some(short), Some(version), Some(group)) => Self { group, version, short },
+            _ => Self::default(),
+        }
+    }
+
+    /// Whether this is `group.Type` or `group.version.Type`, as the tables spell types.
+    pub(super) fn is(&self, owner: &str) -> bool {
+        let middle = owner.strip_suffix(self.short).and_then(|rest| rest.strip_prefix(self.group));
+        let middle = middle.and_then(|middle| middle.strip_prefix('.'));
+        middle.is_some_and(|rest| rest.is_empty() || rest.strip_suffix('.') == Some(self.version))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A misspelt name in a table would otherwise go unnoticed: its line would never apply.
+    #[test]
+    fn every_table_line_names_a_built_in_field() {
+        let schema = Schema::shared_builtin();
+        let exists = |owner: &str, keys: &[&str]| {
+            let mut owners = schema.types().filter(|(_, ty)| TypeName::of(&ty.name).is(owner));
+            owners.any(|(id, _)| {
+                let field = |id, key: &&str| match &schema.ty(id).shape {
+                    Shape::Object(object) => object.field(key).map(|field| field.ty),
+                    _ => None,
+                };
+                keys.iter().try_fold(id, field).is_some()
+            })
+        };
+        for Constant { owner, keys, .. } in table::constants() {
+            assert!(exists(owner, keys), "{owner} has no {keys:?}");
+        }
+        for GatedField { owner, field, .. } in table::gated_fields() {
+            assert!(exists(owner, &[field]), "{owner} has no {field}");
+        }
+        for (owner, _) in rules::RULES {
+            assert!(exists(owner, &[]), "there is no {owner}");
+        }
+    }
+}

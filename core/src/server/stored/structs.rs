@@ -1,0 +1,217 @@
+//! JSON into Go's structs and out again, with their defaults.
+
+use super::plan::{Plan, Plans, is_always_written};
+use super::quantity::Precision;
+use super::scalar::{self, wrong_type};
+use super::table::Gates;
+use crate::document::{Arena, List, Map, Node};
+use crate::error::Result;
+use crate::schema::{Field, ObjectType, Scalar, Schema, Shape, Type, TypeId};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Stage {
+    /// Through the structs, and no more.
+    Bare,
+    /// Also defaulted and converted, as a request is before its ownership is recorded.
+    Decoded,
+    /// Also without the fields of `disabled` gates, and through storage's protobuf.
+    Stored { disabled: Gates },
+}
+
+/// What a walk met that [`Stage::Stored`] would change.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Findings {
+    pub(super) gates: Gates,
+    /// Protobuf cannot tell an empty list, map or byte string from a nil one.
+    pub(super) empty_values: bool,
+}
+
+impl Findings {
+    pub(super) fn and(self, other: Self) -> Self {
+        let empty_values = self.empty_values || other.empty_values;
+        Self { gates: self.gates.with(other.gates), empty_values }
+    }
+}
+
+pub(super) struct RoundTrip<'a> {
+    pub(super) arena: &'a Arena,
+    pub(super) schema: &'a Schema,
+    plans: &'a Plans,
+    stage: Stage,
+    pub(super) findings: Findings,
+}
+
+impl<'a> RoundTrip<'a> {
+    pub(super) fn new(
+        arena: &'a Arena,
+        schema: &'a Schema,
+        plans: &'a Plans,
+        stage: Stage,
+    ) -> Self {
+        Self { arena, schema, plans, stage, findings: Findings::default() }
+    }
+
+    /// Null reads as the type's zero value. What does not change is returned as it is.
+    #[inline]
+    pub(super) fn value(&mut self, id: TypeId, node: Node<'a>) -> Result<Node<'a>> {
+        let ty = self.schema.ty(id);
+        match (&ty.shape, node) {
+            (Shape::Scalar(Scalar::String), Node::Str(_)) => Ok(node),
+            (Shape::Scalar(scalar), _) => scalar::canonical(self.arena, *scalar, node),
+            _ => self.container(id, ty, node),
+        }
+    }
+
+    fn container(&mut self, id: TypeId, ty: &'a Type, node: Node<'a>) -> Result<Node<'a>> {
+        match (&ty.shape, node) {
+            (Shape::Object(object), Node::Map(map)) => self.object(id, object, map).map(Node::Map),
+            (Shape::Object(object), Node::Null) if object.values.is_none() => {
+                self.object(id, object, Map::EMPTY).map(Node::Map)
+            }
+            (Shape::List(shape), Node::List(list)) => self.list(shape.item, list).map(Node::List),
+            (_, Node::Null) => Ok(node),
+            (Shape::Object(_), _) => Err(wrong_type("an object", node)),
+            (Shape::List(_), _) => Err(wrong_type("a list", node)),
+            _ => self.free_form(ty, node),
+        }
+    }
+
+    fn list(&mut self, item: TypeId, list: List<'a>) -> Result<List<'a>> {
+        self.arena.edit_list(list, |index, node| {
+            self.value(item, node).map(Some).map_err(|error| error.within(index))
+        })
+    }
+
+    /// The schemas inside a CustomResourceDefinition nest through unions, which OpenAPI leaves open.
+    #[cold]
+    fn free_form(&mut self, ty: &Type, node: Node<'a>) -> Result<Node<'a>> {
+        let union = ty.name.rfind("Or").map(|end| &ty.name[..end]);
+        let props = union.filter(|name| name.ends_with(".JSONSchemaProps"));
+        match (props.and_then(|name| self.schema.named(name)), node) {
+            (Some(props), Node::Map(_)) => self.value(props, node),
+            _ => Ok(scalar::with_whole_numbers(self.arena, node)),
+        }
+    }
+
+    fn object(&mut self, id: TypeId, object: &'a ObjectType, map: Map<'a>) -> Result<Map<'a>> {
+        let plan = self.plans.get(self.schema, id, object);
+        let mut written = 0;
+        let mut map = self.arena.edit_map(map, |key, node| {
+            let member = match (object.field(key), object.values) {
+                (Some(field), _) => {
+                    let always = is_always_written(self.schema, field);
+                    written += usize::from(always);
+                    self.field(plan, field, always, node)
+                }
+                (None, Some(values)) => self.map_value(values, node).map(Some),
+                (None, None) => Ok(None),
+            };
+            member.map_err(|error| error.within(key))
+        })?;
+        if written < plan.always_written.len() {
+            map = self.with_zero_values(plan, map)?;
+        }
+        Ok(if self.stage == Stage::Bare { map } else { self.with_defaults(plan, map) })
+    }
+
+    #[inline]
+    fn field(
+        &mut self,
+        plan: &Plan,
+        field: &Field,
+        always_written: bool,
+        node: Node<'a>,
+    ) -> Result<Option<Node<'a>>> {
+        if node.is_null() && (field.pointer || !always_written) {
+            return Ok(always_written.then_some(node));
+        }
+        let value = match node {
+            Node::Map(map) if plan.has_resource_lists && self.holds_quantities(field.ty) => {
+                self.resource_list(map)?
+            }
+            _ => self.value(field.ty, node)?,
+        };
+        if field.pointer || !is_zero(value) {
+            return Ok(Some(value));
+        }
+        Ok(always_written.then(|| self.zero_as_stored(field.ty, value)))
+    }
+
+    /// After storage, an empty list or map that Go always writes reads as null.
+    fn zero_as_stored(&mut self, id: TypeId, zero: Node<'a>) -> Node<'a> {
+        match &self.schema.ty(id).shape {
+            Shape::List(_) | Shape::Object(ObjectType { values: Some(_), .. })
+                if !zero.is_null() =>
+            {
+                self.findings.empty_values = true;
+                if matches!(self.stage, Stage::Stored { .. }) { Node::Null } else { zero }
+            }
+            _ => zero,
+        }
+    }
+
+    fn map_value(&mut self, id: TypeId, node: Node<'a>) -> Result<Node<'a>> {
+        if node.is_null() && matches!(self.schema.ty(id).shape, Shape::Scalar(Scalar::Bytes)) {
+            self.findings.empty_values = true;
+            return Ok(if matches!(self.stage, Stage::Stored { .. }) { "".into() } else { node });
+        }
+        self.value(id, node)
+    }
+
+    fn holds_quantities(&self, id: TypeId) -> bool {
+        let Shape::Object(ObjectType { values: Some(values), .. }) = self.schema.ty(id).shape
+        else {
+            return false;
+        };
+        matches!(self.schema.ty(values).shape, Shape::Scalar(Scalar::Quantity))
+    }
+
+    fn resource_list(&self, map: Map<'a>) -> Result<Node<'a>> {
+        let rounded = self.arena.edit_map(map, |key, node| {
+            let quantity = scalar::quantity(self.arena, node, Precision::Milli);
+            quantity.map(Some).map_err(|error| error.within(key))
+        });
+        rounded.map(Node::Map)
+    }
+
+    fn with_zero_values(&mut self, plan: &'a Plan, mut map: Map<'a>) -> Result<Map<'a>> {
+        for field in &plan.always_written {
+            if map.get(&field.name).is_none() {
+                let zero = self.field(plan, field, true, Node::Null)?;
+                map = map.with(self.arena, &field.name, zero.unwrap_or(Node::Null));
+            }
+        }
+        Ok(map)
+    }
+
+    fn with_defaults(&mut self, plan: &Plan, mut map: Map<'a>) -> Map<'a> {
+        for gated in &plan.gated {
+            if map.get(gated.field).is_some() {
+                self.findings.gates = self.findings.gates.with(gated.gate);
+                if matches!(self.stage, Stage::Stored { disabled } if disabled.meets(gated.gate)) {
+                    map = map.without(self.arena, gated.field);
+                }
+            }
+        }
+        for &(constant, replaces_zero) in &plan.constants {
+            let unset = map.get_at(&constant.keys).is_none_or(|now| replaces_zero && is_zero(now));
+            if unset && constant.applies_to(map) {
+                map = map.with_at(self.arena, &constant.keys, constant.value);
+            }
+        }
+        plan.rule.map_or(map, |rule| rule(self.arena, map))
+    }
+}
+
+#[inline]
+pub(super) fn is_zero(node: Node<'_>) -> bool {
+    match node {
+        Node::Null => true,
+        Node::Bool(value) => !value,
+        Node::Int(value) => value == 0,
+        Node::Float(value) => value == 0.0,
+        Node::Str(text) => text.is_empty(),
+        Node::List(list) => list.is_empty(),
+        Node::Map(map) => map.is_empty(),
+    }
+}
