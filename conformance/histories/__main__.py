@@ -14,6 +14,7 @@ def main() -> int:
     record.add_argument("--seed", type=int, default=random.randrange(10**9))
     record.add_argument("--applies", type=int, default=1000, help="stop after this many server-side applies")
     record.add_argument("--kind", action="append", default=[], help="only this kind; may be repeated")
+    record.add_argument("--flag", action="append", default=[], help="for kube-apiserver, as in --flag=--v=2")
     replay = commands.add_parser("replay", help="compare kubepatch with a recording (needs the Python package)")
     replay.add_argument("file", type=Path)
     replay.add_argument("--match", default="", help="only cases whose name matches this regular expression")
@@ -23,7 +24,7 @@ def main() -> int:
     if arguments.command == "record":
         from .record import record as run_record
 
-        run_record(arguments.file, seed=arguments.seed, applies=arguments.applies, only=arguments.kind)
+        run_record(arguments.file, seed=arguments.seed, applies=arguments.applies, only=arguments.kind, flags=arguments.flag)
         return 0
     from .replay import replay as run_replay
 

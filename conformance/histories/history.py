@@ -9,6 +9,7 @@ from typing import Any
 
 from cluster import Cluster
 
+from . import custom
 from .edits import json_patch, merge_patch, mutated, part_of, repair
 from .kinds import Kind
 from .values import Values
@@ -64,6 +65,9 @@ class History:
             first, _, spec["group"] = self.name.partition(".")
             if "names" in spec:
                 spec["names"]["plural"] = first
+                del spec["versions"][1:]
+                if self.values.chance(0.6):
+                    spec["versions"] = custom.definition(self.values.rng, self.values.rng.randrange(12))["spec"]["versions"]
         if self.kind.name in ("Job", "CronJob"):
             job = spec["jobTemplate"]["spec"] if "jobTemplate" in spec else spec
             job["template"]["spec"]["restartPolicy"] = self.values.pick(["Never", "Never", "OnFailure"])

@@ -20,14 +20,14 @@ ADMISSION = (
 FLAGS = (f"--disable-admission-plugins={ADMISSION}", "--enable-priority-and-fairness=false", "--watch-cache=false")
 
 
-def record(path: Path, *, seed: int, applies: int, only: list[str]) -> None:
+def record(path: Path, *, seed: int, applies: int, only: list[str], flags: list[str]) -> None:
     """Goes round all kinds, or those in `only`, until the server has answered `applies` applies."""
     rng = random.Random(seed)
     counts: Counter[str] = Counter()
     declared: set[tuple[str, str]] = set()
-    reached: set[tuple[str, str]] = set()
+    values = Values(rng)
     path.parent.mkdir(parents=True, exist_ok=True)
-    with Cluster(*FLAGS) as cluster, gzip.open(path, "wt", compresslevel=1) as out:
+    with Cluster(*FLAGS, *flags) as cluster, gzip.open(path, "wt", compresslevel=1) as out:
         definitions = cluster.request("GET", "/openapi/v2")[1]["definitions"]
         kinds = builtin_kinds(cluster, definitions) + install_custom_kinds(cluster, definitions, rng)
         kinds = [kind for kind in kinds if not only or kind.name in only]
@@ -39,13 +39,14 @@ def record(path: Path, *, seed: int, applies: int, only: list[str]) -> None:
         while counts["server_side_apply"] < applies:
             kind = rota[counts["histories"] % len(rota)]
             counts["histories"] += 1
-            history = History(cluster, Values(rng), kind, counts["histories"])
+            history = History(cluster, values, kind, counts["histories"])
             for step, case in enumerate(history.run(rng.randint(4, 16))):
                 name = f"{kind.name}/{counts['histories']}/{step}"
                 out.write(json.dumps({"name": name, **case}, separators=(",", ":")) + "\n")
                 counts.update((case["op"], "writes"))
                 if "expect" in case:
-                    reached.update(kind.shape.written_fields(case.get("manifest") or case["expect"]))
-    reached &= declared
+                    values.reached.update(kind.shape.written_fields(case.get("manifest") or case["expect"]))
+    reached = values.reached & declared
     print(f"seed {seed}: {counts['writes']} writes in {counts['histories']} histories, recorded in {path}")
     print(f"successful writes reached {len(reached)} of {len(declared)} fields of the built-in kinds")
+    path.with_suffix(".unreached").write_text("".join(f"{name}.{field}\n" for name, field in sorted(declared - reached)))

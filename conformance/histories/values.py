@@ -3,6 +3,7 @@
 import copy
 import random
 import tomllib
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,8 @@ HINTS = tomllib.loads(Path(__file__).with_name("hints.toml").read_text())
 GENERATE, OMIT = "<any>", "<none>"
 ZEROS = {"string": "", "integer": 0, "number": 0, "boolean": False, "array": [], "object": {}}
 MAX_DEPTH = 14
+# How often a field is favoured before it is given up as one that the server refuses.
+MAX_TRIES = 10
 
 
 def hint(table: str, shape: Shape) -> Any:
@@ -23,6 +26,17 @@ def hint(table: str, shape: Shape) -> Any:
 class Values:
     def __init__(self, rng: random.Random) -> None:
         self.rng = rng
+        # The (definition, field) pairs that successful writes have set.
+        self.reached: set[tuple[str, str]] = set()
+        self._tries: Counter[tuple[str, str]] = Counter()
+
+    def _favours(self, shape: Shape, field: str) -> bool:
+        """Steers towards fields that no successful write has set."""
+        key = (shape.full_name, field)
+        if key in self.reached or self._tries[key] >= MAX_TRIES or self.chance(0.6):
+            return False
+        self._tries[key] += 1
+        return True
 
     def chance(self, probability: float) -> bool:
         return self.rng.random() < probability
@@ -85,7 +99,7 @@ class Values:
             rule = rules.get(field, GENERATE if field in required else None)
             if rule == GENERATE:
                 value[field] = self.any(child, depth + 1)
-            elif rule is None and self.chance(density):
+            elif rule is None and (self.chance(density) or (depth < MAX_DEPTH and self._favours(shape, field))):
                 value[field] = self.blank(child) if self.chance(0.12) else self.any(child, depth + 1)
             elif rule not in (None, OMIT):
                 value[field] = rule
@@ -93,6 +107,12 @@ class Values:
             value[self.pick(["free", "loose"])] = self.pick(HINTS["pools"]["json"])
         if shape.name == "PodSpec":
             self._link_pod(value)
+        if shape.name == "MetricSpec":
+            source = next(field for field in value if field != "type")
+            value["type"] = source[0].upper() + source[1:]
+        if shape.field == "volumeClaimTemplates":
+            value["metadata"] = {"name": self.pick(["data", "logs", "cache"])}
+            value["spec"] = self.any(fields["spec"], depth + 1)
         return value
 
     def variant(self, shape: Shape) -> dict[str, Any]:
@@ -101,9 +121,12 @@ class Values:
         if shape.schema.get("x-kubernetes-embedded-resource"):
             rules |= {"apiVersion": "v1", "kind": "Part"}
         sources = [field for field, child in shape.fields.items() if child.name.endswith("VolumeSource")]
+        # Projected volumes have several kinds of source of their own.
+        sources += ["projected"] * 4 if "projected" in sources else []
         union = HINTS["one_of"].get(shape.name, sources)
         if union:
-            rules |= dict.fromkeys(union, OMIT) | {self.pick(union): GENERATE}
+            chosen = next((field for field in union if self._favours(shape, field)), self.pick(union))
+            rules |= dict.fromkeys(union, OMIT) | {chosen: GENERATE}
         return rules | dict(self.pick(HINTS["variants"].get(shape.name, [{}])))
 
     def _link_pod(self, spec: dict[str, Any]) -> None:
