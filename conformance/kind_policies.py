@@ -100,7 +100,7 @@ class Probe:
         status = {"status": self.sample["status"]} if "status" in subresources else {}
         yield self.write("create-by-put", "object", self.manifest(body), dry=True)
         yield self.write("create-with-status", "apply", self.manifest({**body, **status}, generation=7), dry=True)
-        yield self.write("create", "apply", self.manifest(body))
+        yield self.write("create", "apply", self.manifest(body, labels={"tracked": "1"}))
         if self.head["kind"] in ("APIService", "CustomResourceDefinition", "FlowSchema"):
             time.sleep(2)  # The server's own controllers write their status.
         yield self.write("unconditional", "object", self.edited(""), dry=True)

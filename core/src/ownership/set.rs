@@ -197,13 +197,6 @@ impl<'a> FieldSet<'a> {
             }
         }
     }
-
-    /// The paths that lie below no other path of the set.
-    pub(crate) fn roots(self, arena: &'a Arena) -> Self {
-        self.edit(arena, |branch| {
-            (branch.member, if branch.member { Self::EMPTY } else { branch.children.roots(arena) })
-        })
-    }
 }
 
 impl PartialEq for FieldSet<'_> {

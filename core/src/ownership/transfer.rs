@@ -34,7 +34,7 @@ static NEVER_OWNED: FieldSet<'static> = FieldSet::sorted(&[
     ),
 ]);
 
-/// One manager's write to one object, which has no `managedFields` while it is here.
+/// One manager's write to one object.
 #[derive(Clone, Copy)]
 pub(crate) struct Writer<'a> {
     pub(crate) arena: &'a Arena,
@@ -54,10 +54,6 @@ pub(crate) struct Applied<'a> {
     pub(crate) object: Map<'a>,
     /// The entries that lose paths to the applier, each with only those paths.
     pub(crate) conflicts: Vec<Entry<'a>>,
-    /// The topmost paths that are gone.
-    pub(crate) pruned: FieldSet<'a>,
-    /// Dropped from the manifest, but still owned by others.
-    pub(crate) kept: FieldSet<'a>,
 }
 
 impl<'a> Writer<'a> {
@@ -76,15 +72,12 @@ impl<'a> Writer<'a> {
         let previous = previous.map_or(entry, |index| entries.0.remove(index));
 
         let mut object = merge_members(arena, typed, live, manifest);
-        let dropped = previous.fields.difference(arena, claimed);
         // A map that is still claimed, but bare, can be pruned too.
-        let at_risk = if claim.has_bare_map { previous.fields } else { dropped };
-        let mut kept = FieldSet::EMPTY;
+        let at_risk = if claim.has_bare_map { previous.fields } else { previous.fields.difference(arena, claimed) };
         if !at_risk.is_empty() {
             let others =
                 FieldSet::union_of(arena, &arena.collect(entries.iter().map(|entry| entry.fields)));
             object = prune(arena, typed, object, at_risk, others.union(arena, claimed));
-            kept = dropped.intersection(arena, others);
         }
 
         let changes = compare(arena, typed, Some(live.into()), Some(object.into()));
@@ -92,9 +85,7 @@ impl<'a> Writer<'a> {
         entry.time = if object == live { previous.time } else { Some(self.now) };
         entry.fields = claimed.difference(arena, NEVER_OWNED);
         entries.0.extend(Some(entry).filter(|entry| !entry.fields.is_empty()));
-        let (pruned, kept) =
-            (changes.removed.roots(arena), kept.difference(arena, changes.removed));
-        Ok(Applied { object, conflicts, pruned, kept })
+        Ok(Applied { object, conflicts })
     }
 
     pub(crate) fn update(&self, live: Map<'a>, object: Map<'a>, entries: &mut Entries<'a>) {

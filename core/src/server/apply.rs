@@ -1,0 +1,66 @@
+//! Server-side apply.
+
+use super::status::{Code, Disputes, Refusal};
+use super::{Endpoint, OnConflict, Proposal, last_applied, metadata_text};
+use crate::document::{Map, Node};
+use crate::error::{Error, ErrorKind, Result};
+use crate::ownership::{Applied, Entries, MANAGED_FIELDS, Writer};
+use crate::path::Printable;
+
+/// Owns what an object held before anyone tracked its fields.
+const FIRST_MANAGER: &str = "before-first-apply";
+
+impl<'a> Endpoint<'a> {
+    pub(super) fn apply(&self, manifest: Map<'a>) -> Result<Proposal<'a>> {
+        let (arena, writer) = (self.request.arena, self.writer());
+        let empty = || self.with_type(self.form.empty());
+        let live = self.live.unwrap_or_else(empty);
+        let before = Entries::of(arena, live.into())
+            .map_err(|error| error.answered_after(Code::Internal, "failed to decode managed fields"))?;
+        self.check_type(manifest, false).map_err(|error| error.answered(Code::BadRequest))?;
+        if manifest.get_at(&MANAGED_FIELDS).and_then(Node::as_list).is_some() {
+            let words = "metadata.managedFields must be nil";
+            let error = Error::new(ErrorKind::Rejected, words).answered(Code::BadRequest);
+            return Err(error.at(MANAGED_FIELDS.into_iter().collect()));
+        }
+
+        let mut entries = before.clone();
+        if entries.is_empty() && self.live.is_some() {
+            Writer { manager: FIRST_MANAGER, ..writer }.update(empty(), live, &mut entries);
+        }
+        let failed = |error: Error, step| {
+            error.answered_after(Code::Internal, format!("failed to {step} ({})", self.described()))
+        };
+        let Applied { object, mut conflicts } = writer
+            .apply(live, manifest, &mut entries)
+            .map_err(|error| failed(error, "create typed patch object"))?;
+        let is_kubectl = self.request.manager == last_applied::UPGRADING_MANAGER;
+        match self.request.on_conflict {
+            OnConflict::Force => conflicts.clear(),
+            _ if is_kubectl => last_applied::forgive(&writer, live, &mut conflicts),
+            _ => {}
+        }
+        let refused = self.request.on_conflict == OnConflict::Refuse && !conflicts.is_empty();
+        let disputes = Disputes::new(conflicts);
+        if refused {
+            return Err(disputes.error());
+        }
+
+        let mut object = self.form.decode(object).map_err(|error| match self.kind.custom {
+            true => error.answered(Code::Invalid),
+            false => failed(error, "convert new object"),
+        })?;
+        if is_kubectl {
+            object = last_applied::refresh(arena, object, manifest);
+        }
+        let uid = Printable(metadata_text(object, "uid"));
+        if self.live.is_none() && !uid.0.is_empty() {
+            let cause = format!(
+                "uid mismatch: the provided object specified uid {uid}, and no existing object was found"
+            );
+            return Err(self.stale("uid", cause));
+        }
+        let object = self.identified(self.with_type(object))?;
+        Ok(Proposal { object, entries, before, conflicts: disputes.conflicts() })
+    }
+}

@@ -1,0 +1,191 @@
+//! The steps that all writes share once ownership is settled.
+
+use super::policy::Rule;
+use super::status::{Code, Refusal};
+use super::{Endpoint, Proposal, Verb, metadata_text, set};
+use crate::document::{Map, Node};
+use crate::error::{Error, ErrorKind, Result};
+use crate::ownership::{MANAGED_FIELDS, check};
+use crate::path::Quoted;
+
+pub(super) const TEMPLATE_GENERATION: [&str; 3] =
+    ["metadata", "annotations", "deprecated.daemonset.template.generation"];
+const GENERATION: [&str; 2] = ["metadata", "generation"];
+pub(super) const VERSION: [&str; 2] = ["metadata", "resourceVersion"];
+
+impl<'a> Endpoint<'a> {
+    /// The object as the server would store it.
+    pub(super) fn commit(&self, proposal: Proposal<'a>) -> Result<Map<'a>> {
+        let arena = self.request.arena;
+        let Proposal { object, mut entries, before, .. } = proposal;
+        self.check_version(object)?;
+        let object = match self.live {
+            Some(live) => self.updated(live, object)?,
+            None => self.created(object),
+        };
+        self.check_custom(object)?;
+        entries.sort();
+        // A write that changes nothing but times is not stored.
+        if entries.equal_but_for_times(&before) && self.live.is_some_and(|live| self.is_unchanged(live, object)) {
+            entries = before;
+        }
+        let encoded = (!entries.is_empty()).then(|| entries.encode(arena).into());
+        Ok(set(arena, object, &MANAGED_FIELDS, encoded))
+    }
+
+    fn check_version(&self, object: Map<'a>) -> Result<()> {
+        let given = metadata_text(object, "resourceVersion");
+        let actual = self.live.map_or("", |live| metadata_text(live, "resourceVersion"));
+        let number = |text: &str| text.parse::<u64>().ok().filter(|_| !text.starts_with('+'));
+        // A patch inherits the live version, even when a predicted object has none.
+        let is_put = self.request.verb == Verb::Update && self.request.subresource != "scale";
+        if given == actual && !(given.is_empty() && is_put) {
+            return Ok(());
+        }
+        match if given.is_empty() { Some(0) } else { number(given) } {
+            None => {
+                let error = Error::new(ErrorKind::InvalidValue, "expected a whole number, as text");
+                Err(error.at(VERSION.into_iter().collect()).answered(Code::Internal))
+            }
+            _ if self.live.is_none() => Ok(()),
+            Some(0) if self.policy.has(Rule::NeedsVersion) => {
+                let detail = "Invalid value: 0: must be specified for an update";
+                Err(self.resource().invalid(&VERSION, "FieldValueInvalid", detail))
+            }
+            Some(given) if given != 0 && !actual.is_empty() && number(actual) != Some(given) => {
+                let cause = "the object has been modified; \
+                    please apply your changes to the latest version and try again";
+                Err(self.stale("resourceVersion", cause))
+            }
+            Some(_) => Ok(()),
+        }
+    }
+
+    fn created(&self, mut object: Map<'a>) -> Map<'a> {
+        let arena = self.request.arena;
+        if self.kind.status && !self.policy.has(Rule::CreatedWithStatus) {
+            object = set(arena, object, &["status"], self.form.empty().get("status"));
+        }
+        let now = self.request.now.text(arena);
+        object = object.without_at(arena, &VERSION).with_at(arena, &["metadata", "creationTimestamp"], now);
+        object = self.form.prepare(None, object, None, now);
+        if self.policy.has(Rule::Starts) {
+            object = object.with_at(arena, &GENERATION, 1);
+        }
+        if self.policy.has(Rule::CountsTemplates) {
+            object = self.with_template_count(object, template_count(object).max(1));
+        }
+        object
+    }
+
+    fn updated(&self, live: Map<'a>, object: Map<'a>) -> Result<Map<'a>> {
+        let arena = self.request.arena;
+        let subresource = Some(self.request.subresource).filter(|name| !name.is_empty());
+        let to_status = subresource == Some("status");
+        let mut object = self.within_subresource(live, object, to_status);
+        object = self.with_system_metadata(live, object)?;
+        if self.policy.has(Rule::CountsTemplates) {
+            object = self.with_template_count(object, template_count(live));
+        }
+        object = self.form.prepare(Some(live), object, subresource, self.request.now.text(arena));
+        if to_status || !self.policy.has(Rule::Counts) {
+            return Ok(object);
+        }
+        let is_status = |key: &str| key == "status" && self.kind.status;
+        let counts = |rule| matches!(rule, Rule::AlsoCounts(keys) if object.get_at(keys) != live.get_at(keys));
+        if self.policy.rules().any(counts) || !self.same_members(live, object, is_status) {
+            let generation = live.get_at(&GENERATION).and_then(Node::as_int).unwrap_or(0);
+            object = object.with_at(arena, &GENERATION, generation.saturating_add(1));
+        }
+        if self.policy.has(Rule::CountsTemplates) && !self.same_template(live, object) {
+            object = self.with_template_count(object, template_count(live).saturating_add(1));
+        }
+        Ok(object)
+    }
+
+    /// Undoes the changes that belong to the other side of the status subresource.
+    fn within_subresource(&self, live: Map<'a>, object: Map<'a>, to_status: bool) -> Map<'a> {
+        let arena = self.request.arena;
+        let copy = |to: Map<'a>, keys: &[&'a str], from: Map<'a>| set(arena, to, keys, from.get_at(keys));
+        if !to_status {
+            let ignores_status = self.kind.status && !self.policy.has(Rule::MainWritesStatus);
+            return if ignores_status { copy(object, &["status"], live) } else { object };
+        }
+        let written = copy(copy(live, &["status"], object), &["metadata"], object);
+        self.policy.rules().fold(written, |written, rule| match rule {
+            Rule::StatusKeeps(keys) => copy(written, keys, live),
+            _ => written,
+        })
+    }
+
+    /// Restores the metadata that only the server changes.
+    fn with_system_metadata(&self, live: Map<'a>, object: Map<'a>) -> Result<Map<'a>> {
+        let arena = self.request.arena;
+        let old = live.get_map("metadata").unwrap_or(Map::EMPTY);
+        let mut new = object.get_map("metadata").unwrap_or(Map::EMPTY);
+        for key in ["uid", "deletionTimestamp", "deletionGracePeriodSeconds"] {
+            let is_refused = match (old.get(key), new.get(key)) {
+                (_, None) => false,
+                (None, Some(_)) => key != "uid",
+                (Some(old), Some(new)) => old != new && key != "deletionTimestamp",
+            };
+            if is_refused {
+                let given = new.get_str(key).map(|text| format!("{}: ", Quoted(text)));
+                let detail = format!("Invalid value: {}field is immutable", given.unwrap_or_default());
+                return Err(self.subject().invalid(&["metadata", key], "FieldValueInvalid", &detail));
+            }
+            new = set(arena, new, &[key], old.get(key));
+        }
+        for key in ["resourceVersion", "generation", "creationTimestamp"] {
+            new = set(arena, new, &[key], old.get(key));
+        }
+        Ok(object.with(arena, "metadata", new))
+    }
+
+    /// Decoding leaves the types of a custom resource to validation, of which this is a part.
+    fn check_custom(&self, object: Map<'a>) -> Result<()> {
+        let fault = |object| check(self.request.arena, self.writer().typed, object).err();
+        match self.kind.custom.then(|| fault(object)).flatten() {
+            // What was already wrong may stay wrong.
+            Some(error) if error.kind() != ErrorKind::Rejected && self.live.and_then(fault).is_none() => {
+                Err(error.answered_after(Code::Invalid, format!("{} is invalid", self.subject())))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn is_unchanged(&self, live: Map<'a>, object: Map<'a>) -> bool {
+        let metadata = |object: Map<'a>| {
+            object.get_map("metadata").map(|metadata| metadata.without(self.request.arena, MANAGED_FIELDS[1]))
+        };
+        metadata(live) == metadata(object) && self.same_members(live, object, |_| false)
+    }
+
+    /// Whether the top-level members mean the same, leaving out `metadata` and those to `skip`.
+    fn same_members(&self, live: Map<'a>, object: Map<'a>, skip: impl Fn(&str) -> bool) -> bool {
+        let counts = |key: &str| key != "metadata" && !skip(key);
+        if self.kind.custom {
+            let rest = |map: Map<'a>| self.request.arena.map(map.into_iter().filter(|member| counts(member.key)));
+            return crate::document::Equality::Numeric.holds(rest(live).into(), rest(object).into());
+        }
+        let same = |key| self.form.same_meaning(live, object, key);
+        let lost = live.iter().filter(|member| object.get(member.key).is_none());
+        object.iter().chain(lost).all(|member| !counts(member.key) || same(member.key))
+    }
+
+    fn same_template(&self, live: Map<'a>, object: Map<'a>) -> bool {
+        const TEMPLATE: [&str; 2] = ["spec", "template"];
+        let retemplated = set(self.request.arena, live, &TEMPLATE, object.get_at(&TEMPLATE));
+        self.form.same_meaning(live, retemplated, "spec")
+    }
+
+    fn with_template_count(&self, object: Map<'a>, count: i64) -> Map<'a> {
+        let arena = self.request.arena;
+        object.with_at(arena, &TEMPLATE_GENERATION, arena.str(itoa::Buffer::new().format(count)))
+    }
+}
+
+fn template_count(object: Map<'_>) -> i64 {
+    let text = object.get_at(&TEMPLATE_GENERATION).and_then(Node::as_str);
+    text.and_then(|text| text.parse().ok()).unwrap_or(0)
+}

@@ -1,0 +1,104 @@
+//! The `scale` subresource: a write to a small stand-in object, carried back to its parent.
+
+use super::commit::VERSION;
+use super::status::{Code, Refusal};
+use super::{Endpoint, Proposal, Request, Verb, set};
+use crate::document::hash::HashSet;
+use crate::document::{Map, Node};
+use crate::error::{Error, ErrorKind, Result};
+use crate::ownership::{Entries, Entry, FieldSet, MANAGED_FIELDS};
+use crate::schema::{Name, Scale, Schema};
+
+const SCALE_VERSION: &str = "autoscaling/v1";
+const REPLICAS: [&str; 2] = ["spec", "replicas"];
+/// Stands for the count of a custom resource that has none.
+const UNSET: i64 = i32::MIN as i64;
+
+impl<'a> Endpoint<'a> {
+    pub(super) fn scale(&self, paths: &'a Scale, live: Map<'a>, body: Node<'a>) -> Result<Proposal<'a>> {
+        let arena = self.request.arena;
+        if let Verb::Patch(patch_type) = self.request.verb {
+            self.check_patch_type(patch_type)?;
+        }
+        let before = Entries::of(arena, live.into()).map_err(|error| error.answered(Code::Internal))?;
+        let scale = self.stand_in(paths, live, &before);
+        let schema = Schema::shared_builtin();
+        let request = Request { schema, ..self.request };
+        let mut endpoint = Endpoint::new(request, schema.kind_of(scale)?, Some(scale), scale);
+        (endpoint.namespace, endpoint.resource) = (self.namespace, self.kind);
+        let written = endpoint.propose(body)?;
+
+        let keys = self.keys(&paths.spec_replicas);
+        let replicas = written.object.get_at(&REPLICAS).and_then(Node::as_int).unwrap_or(0);
+        if replicas == UNSET {
+            let error = Error::new(ErrorKind::Rejected, "the replicas field cannot be empty");
+            return Err(error.at(keys.iter().copied().collect()).answered(Code::BadRequest));
+        }
+        if replicas < 0 {
+            let detail = format!("Invalid value: {replicas}: must be greater than or equal to 0");
+            return Err(self.subject().invalid(keys, "FieldValueInvalid", &detail));
+        }
+        let version = written.object.get_at(&VERSION).or(live.get_at(&VERSION));
+        let object = set(arena, live.with_at(arena, keys, replicas), &VERSION, version);
+        let object = self.form.decode(object).map_err(|error| error.answered(Code::Invalid))?;
+        let entries = self.carried_back(paths, &before, &written.entries);
+        Ok(Proposal { object, entries, before, conflicts: written.conflicts })
+    }
+
+    fn keys(&self, names: &'a [Name]) -> &'a [&'a str] {
+        self.request.arena.collect(names.iter().map(|name| &**name)).into_bump_slice()
+    }
+
+    /// The parent's replicas field, which the versions of a custom resource may keep in different places.
+    fn replicas_field(&self, paths: &'a Scale, api_version: &str) -> FieldSet<'a> {
+        let kind = self.request.schema.find_kind(api_version, &self.kind.name);
+        let paths = kind.and_then(|kind| kind.scale.as_ref()).unwrap_or(paths);
+        FieldSet::of_fields(self.request.arena, self.keys(&paths.spec_replicas))
+    }
+
+    fn owns_replicas(&self, paths: &'a Scale, entry: &Entry<'a>) -> bool {
+        let replicas = self.replicas_field(paths, entry.api_version);
+        !entry.fields.intersection(self.request.arena, replicas).is_empty()
+    }
+
+    /// The `Scale` object of `live`, with the owners of its replicas.
+    fn stand_in(&self, paths: &'a Scale, live: Map<'a>, entries: &Entries<'a>) -> Map<'a> {
+        let arena = self.request.arena;
+        let count = |names| live.get_at(self.keys(names)).and_then(Node::as_int);
+        let replicas = count(&paths.spec_replicas).unwrap_or(if self.kind.custom { UNSET } else { 0 });
+        let copied = ["name", "namespace", "uid", "resourceVersion", "creationTimestamp"];
+        let metadata = copied.into_iter().filter_map(|key| Some((key, live.get_at(&["metadata", key])?)));
+        let scale = arena.map([
+            ("kind", Node::Str("Scale")),
+            ("apiVersion", SCALE_VERSION.into()),
+            ("metadata", arena.map(metadata).into()),
+            ("spec", arena.map((replicas != 0).then_some(("replicas", replicas))).into()),
+            ("status", arena.map([("replicas", count(&paths.status_replicas).unwrap_or(0))]).into()),
+        ]);
+        let fields = FieldSet::of_fields(arena, &REPLICAS);
+        let owners = entries.iter().filter(|entry| self.owns_replicas(paths, entry));
+        let owners = arena.collect(owners.map(|entry| Entry { api_version: SCALE_VERSION, fields, ..*entry }));
+        scale.with_at(arena, &MANAGED_FIELDS, Entries(owners).encode(arena))
+    }
+
+    /// The parent's entries after the write. Only an applier's identity is the same on both
+    /// objects, so an updater that keeps the replicas gets a second entry for them, as on a server.
+    fn carried_back(&self, paths: &'a Scale, parent: &Entries<'a>, scale: &Entries<'a>) -> Entries<'a> {
+        let arena = self.request.arena;
+        let in_scale = FieldSet::of_fields(arena, &REPLICAS);
+        let owners = || scale.iter().filter(|entry| !entry.fields.intersection(arena, in_scale).is_empty());
+        let mut unplaced: HashSet<_> = owners().map(Entry::identity).collect();
+        let mut entries = arena.collect(parent.iter().map(|entry| {
+            if !self.owns_replicas(paths, entry) || unplaced.remove(&entry.identity()) {
+                return *entry;
+            }
+            let replicas = self.replicas_field(paths, entry.api_version);
+            Entry { fields: entry.fields.difference(arena, replicas), ..*entry }
+        }));
+        entries.retain(|entry| !entry.fields.is_empty());
+        let (api_version, fields) = (&*self.kind.api_version, self.replicas_field(paths, ""));
+        let added = owners().filter(|entry| unplaced.contains(&entry.identity()));
+        entries.extend(added.map(|entry| Entry { api_version, fields, time: None, ..*entry }));
+        Entries(entries)
+    }
+}

@@ -1,0 +1,147 @@
+//! Every write but an apply: the writer takes what it changes, and never conflicts.
+
+use super::commit::TEMPLATE_GENERATION;
+use super::policy::Rule;
+use super::status::{Code, Refusal};
+use super::{Endpoint, Proposal, Verb, metadata_text, object};
+use crate::document::{Map, Node};
+use crate::error::{Error, ErrorKind, Result};
+use crate::ownership::{Entries, MANAGED_FIELDS, check};
+use crate::path::Printable;
+use crate::strategic::{Scope, Strategic};
+use crate::{PatchType, json_patch, merge_patch};
+
+const MAX_JSON_PATCH_OPERATIONS: usize = 10_000;
+
+impl<'a> Endpoint<'a> {
+    /// PUT or POST.
+    pub(super) fn replace(&self, body: Map<'a>) -> Result<Proposal<'a>> {
+        let object = self.identified(self.read(body, Code::BadRequest)?)?;
+        if self.request.verb == Verb::Create {
+            let assigned = ["uid", "deletionTimestamp", "deletionGracePeriodSeconds"];
+            let without = |object: Map<'a>, key| object.without_at(self.request.arena, &["metadata", key]);
+            return self.update(assigned.into_iter().fold(object, without), body);
+        }
+        if self.live.is_none() && !self.policy.has(Rule::CreatedByPut) {
+            return Err(self.not_found());
+        }
+        let given = metadata_text(object, "uid");
+        let actual = self.live.map_or("", |live| metadata_text(live, "uid"));
+        // A live object that was itself predicted has no uid to compare.
+        if !given.is_empty() && given != actual && (self.live.is_none() || !actual.is_empty()) {
+            let (given, actual) = (Printable(given), Printable(actual));
+            let cause = format!("Precondition failed: UID in precondition: {given}, UID in object meta: {actual}");
+            return Err(self.stale("uid", cause));
+        }
+        self.update(object, body)
+    }
+
+    pub(super) fn patch(&self, patch: Node<'a>, patch_type: PatchType) -> Result<Proposal<'a>> {
+        let arena = self.request.arena;
+        self.check_patch_type(patch_type)?;
+        let live = self.live.ok_or_else(|| self.not_found())?;
+        let patched = match patch_type {
+            PatchType::Json => json_patch::apply(arena, live.into(), operations(patch)?)
+                .map_err(|error| error.answered(Code::Invalid))?,
+            PatchType::Strategic => {
+                let strategic = Strategic { arena, scope: Scope::of(self.request.schema, self.kind.ty) };
+                let patched = strategic.apply(live, object(patch, "a strategic patch")?);
+                self.with_type(patched.map_err(refused_strategic)?).into()
+            }
+            _ => merge_patch::apply(arena, live.into(), object(patch, "a merge patch")?.into())?,
+        };
+        let patched = object(patched, "the patched object").map_err(|error| error.answered(Code::Invalid))?;
+        self.update(self.identified(self.read(patched, Code::Invalid)?)?, patched)
+    }
+
+    pub(super) fn check_patch_type(&self, patch_type: PatchType) -> Result<()> {
+        if patch_type != PatchType::Strategic || !self.kind.custom {
+            return Ok(());
+        }
+        let message = "a server takes no strategic patch for a custom resource; use type=\"merge\"";
+        Err(Error::new(ErrorKind::Rejected, message).answered(Code::UnsupportedMediaType))
+    }
+
+    /// Decodes a whole object, or answers with `code`.
+    fn read(&self, body: Map<'a>, code: Code) -> Result<Map<'a>> {
+        let read = || {
+            self.check_type(body, !self.kind.custom)?;
+            Entries::listed(body.into())?;
+            self.form.decode(self.with_type(body))
+        };
+        let object = read().map_err(|error| error.answered(code))?;
+        // Conversion writes the annotation whether or not the body had it, so the writer owns it.
+        if self.policy.has(Rule::CountsTemplates) && object.get_at(&TEMPLATE_GENERATION).is_none() {
+            return Ok(object.with_at(self.request.arena, &TEMPLATE_GENERATION, "0"));
+        }
+        Ok(object)
+    }
+
+    /// Records the ownership of `object`, which was decoded from `body`.
+    fn update(&self, object: Map<'a>, body: Map<'a>) -> Result<Proposal<'a>> {
+        let (arena, writer) = (self.request.arena, self.writer());
+        let live = self.live.unwrap_or_else(|| self.form.empty());
+        Entries::listed(live.into()).map_err(|error| error.answered(Code::Internal))?;
+        let before = Entries::of(arena, live.into()).unwrap_or_else(|_| Entries::none(arena));
+        let mut entries = self.given_entries(body).unwrap_or_else(|| before.clone());
+        // An object without entries stays untracked until its first apply.
+        let mut tracked = self.live.is_none() || !entries.is_empty();
+        // The server gives up on ownership when a custom resource does not fit its type.
+        if self.kind.custom && check(arena, writer.typed, object).is_err_and(|e| e.kind() == ErrorKind::Rejected) {
+            (entries, tracked) = (Entries::none(arena), false);
+        }
+        if tracked {
+            writer.update(live, object, &mut entries);
+        }
+        Ok(Proposal { object, entries, before, conflicts: Vec::new() })
+    }
+
+    /// The entries with which a body replaces the live ones, if it does.
+    fn given_entries(&self, body: Map<'a>) -> Option<Entries<'a>> {
+        let arena = self.request.arena;
+        let given = body.get_at(&MANAGED_FIELDS).filter(|_| self.request.subresource.is_empty())?;
+        if self.live.and_then(|live| live.get_at(&MANAGED_FIELDS)).is_some_and(|live| live.same(given)) {
+            return None;
+        }
+        let is_blank = |entry: Node<'a>| {
+            let members = entry.as_map().unwrap_or(Map::EMPTY);
+            members.iter().all(|member| matches!(member.value, Node::Null | Node::Str("")))
+        };
+        match *given.as_list()? {
+            // A custom resource loses an empty list before anything looks at it.
+            [] => (!self.kind.custom).then(|| Entries::none(arena)),
+            [entry] if is_blank(entry) => Some(Entries::none(arena)),
+            _ => Entries::of(arena, body.into()).ok(),
+        }
+    }
+}
+
+/// Refuses what a server cannot read as a JSON patch.
+fn operations(patch: Node<'_>) -> Result<Node<'_>> {
+    let malformed = |message: &str| Error::new(ErrorKind::InvalidPatch, message);
+    let operations = match patch {
+        Node::Null => return Ok(patch),
+        _ => patch.as_list().ok_or_else(|| malformed("a JSON patch is a list of operations"))?,
+    };
+    for (index, operation) in operations.into_iter().enumerate() {
+        let is_text = |key| matches!(operation.get(key), None | Some(Node::Null | Node::Str(_)));
+        let is_object = matches!(operation, Node::Map(_) | Node::Null);
+        if !(is_object && ["op", "path", "from"].into_iter().all(is_text)) {
+            return Err(malformed("an operation is an object whose op, path and from are text").within(index));
+        }
+    }
+    if operations.len() > MAX_JSON_PATCH_OPERATIONS {
+        let message = format!("a server takes at most {MAX_JSON_PATCH_OPERATIONS} operations in a JSON patch");
+        return Err(Error::new(ErrorKind::Limit, message));
+    }
+    Ok(patch)
+}
+
+/// The server tells a malformed list directive from every other failure.
+fn refused_strategic(error: Error) -> Error {
+    let text = error.to_string();
+    let directives = ["$retainKeys", "$deleteFromPrimitiveList", "$setElementOrder"];
+    let is_malformed = error.kind() == ErrorKind::InvalidPatch
+        && directives.into_iter().any(|directive| text.contains(directive));
+    error.answered(if is_malformed { Code::BadRequest } else { Code::Internal })
+}
