@@ -107,6 +107,15 @@ impl<'o> Write<'o> {
         self.send(live, manifest, Verb::Apply)
     }
 
+    /// Creates the object, as a POST does.
+    ///
+    /// # Errors
+    ///
+    /// Whatever a server would answer.
+    pub fn create<F: Form, D: Document<F> + ?Sized>(&self, object: &D) -> Result<F::Object> {
+        self.send(None::<&D>, object, Verb::Create)
+    }
+
     /// Replaces the object, as a PUT does.
     ///
     /// # Errors

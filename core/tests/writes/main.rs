@@ -1,0 +1,8 @@
+//! Server-side apply, updates, patches and ownership, through the public API.
+
+mod bad_input;
+mod cases;
+mod large;
+mod ownership;
+mod stories;
+mod support;

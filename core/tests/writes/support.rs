@@ -1,0 +1,69 @@
+use kubepatch::Schema;
+use serde_json::{Value, json};
+
+/// Later than every time in the recorded cases.
+pub const NOW: &str = "2100-01-01T00:00:00Z";
+
+/// The writes among the cases of one file.
+pub fn writes_in(path: &str) -> Vec<Value> {
+    let text = std::fs::read_to_string(path).expect(path);
+    let cases = text.lines().map(|line| serde_json::from_str::<Value>(line).expect("a case"));
+    let is_write = |op: &Value| op == "server_side_apply" || op == "update" || op == "server_patch";
+    cases.filter(|case| is_write(&case["op"])).collect()
+}
+
+pub fn recorded_writes() -> Vec<Value> {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../conformance/cases");
+    ["server", "reports"].iter().flat_map(|name| writes_in(&format!("{folder}/{name}.jsonl"))).collect()
+}
+
+pub fn schema_of(case: &Value) -> Schema {
+    let with_crd = |crd| Schema::builtin().with_crds(crd).expect("a valid CRD");
+    case.get("crd").map_or_else(Schema::builtin, with_crd)
+}
+
+/// An object named `a`, with these top-level members.
+pub fn object(api_version: &str, kind: &str, members: Value) -> Value {
+    let head = json!({"apiVersion": api_version, "kind": kind, "metadata": {"name": "a", "namespace": "default"}});
+    merged(&head, &members)
+}
+
+pub fn config_map(data: Value) -> Value {
+    object("v1", "ConfigMap", json!({"data": data}))
+}
+
+pub fn merged(object: &Value, patch: &Value) -> Value {
+    kubepatch::Patch::new().patch_type(kubepatch::PatchType::Merge).apply(object, patch).expect("objects")
+}
+
+/// Knows the kind `Widget` at example.test/v1 and v2, with this schema for `spec`.
+pub fn widgets(spec: Value) -> Schema {
+    let schema = json!({"openAPIV3Schema": {"type": "object", "properties": {"spec": spec}}});
+    let version = |name| json!({"name": name, "served": true, "schema": schema});
+    let crd = json!({"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "spec": {
+        "group": "example.test",
+        "scope": "Namespaced",
+        "names": {"kind": "Widget", "plural": "widgets"},
+        "versions": [version("v1"), version("v2")],
+    }});
+    schema_of(&json!({"crd": crd}))
+}
+
+pub fn widget(spec: Value) -> Value {
+    object("example.test/v1", "Widget", json!({"spec": spec}))
+}
+
+pub fn entry(manager: &str, operation: &str, api_version: &str, fields: Value) -> Value {
+    json!({
+        "manager": manager,
+        "operation": operation,
+        "apiVersion": api_version,
+        "fieldsType": "FieldsV1",
+        "fieldsV1": fields,
+    })
+}
+
+pub fn with_entries(mut object: Value, entries: Value) -> Value {
+    object["metadata"]["managedFields"] = entries;
+    object
+}
