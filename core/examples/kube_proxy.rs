@@ -26,11 +26,13 @@ pub(crate) fn main() -> kubepatch::Result<()> {
 
     let plan = kubepatch::client_side_apply(Some(&live), &installed("kube-proxy:v1.27.1"))?;
     let patch = plan.patch.expect("the image differs");
-    let live = Write::by("kubectl-client-side-apply").patch(Some(&live), &patch, plan.patch_type)?;
+    let live =
+        Write::by("kubectl-client-side-apply").patch(Some(&live), &patch, plan.patch_type)?;
 
     let container = json!({"name": "kube-proxy", "image": "kube-proxy:v1.27.2", "command": ["kube-proxy", "--v=2"]});
     let manifest = kube_proxy(json!({"template": {"spec": {"containers": [container]}}}));
-    let refusal = Write::by("deployer").apply(Some(&live), &manifest).expect_err("others own both fields");
+    let refusal =
+        Write::by("deployer").apply(Some(&live), &manifest).expect_err("others own both fields");
     println!("{refusal}\n");
     assert_eq!(refusal.kind(), ErrorKind::Conflict);
     assert_eq!(

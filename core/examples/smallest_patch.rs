@@ -4,20 +4,27 @@ use kubepatch::{Diff, PatchType, Write};
 use serde_json::json;
 
 pub(crate) fn main() -> kubepatch::Result<()> {
-    let read = Write::by("ci").apply(None, &json!({
-        "apiVersion": "apps/v1",
-        "kind": "Deployment",
-        "metadata": {"name": "web", "namespace": "default"},
-        "spec": {
-            "selector": {"matchLabels": {"app": "web"}},
-            "template": {
-                "metadata": {"labels": {"app": "web"}},
-                "spec": {"containers": [{"name": "web", "image": "web:1"}]},
+    let read = Write::by("ci").apply(
+        None,
+        &json!({
+            "apiVersion": "apps/v1",
+            "kind": "Deployment",
+            "metadata": {"name": "web", "namespace": "default"},
+            "spec": {
+                "selector": {"matchLabels": {"app": "web"}},
+                "template": {
+                    "metadata": {"labels": {"app": "web"}},
+                    "spec": {"containers": [{"name": "web", "image": "web:1"}]},
+                },
             },
-        },
-    }))?;
+        }),
+    )?;
     let scale_up = json!({"spec": {"replicas": 5}});
-    let live = Write::by("autoscaler").subresource("scale").patch(Some(&read), &scale_up, PatchType::Merge)?;
+    let live = Write::by("autoscaler").subresource("scale").patch(
+        Some(&read),
+        &scale_up,
+        PatchType::Merge,
+    )?;
 
     let mut edited = read.clone();
     edited["spec"]["minReadySeconds"] = json!(10);
@@ -35,7 +42,8 @@ pub(crate) fn main() -> kubepatch::Result<()> {
 
         // This patch changes spec too, but the status subresource takes only status.
         let patch = diff.two_way(&read, &reported)?;
-        let stored = Write::by("editor").subresource("status").patch(Some(&live), &patch, patch_type)?;
+        let stored =
+            Write::by("editor").subresource("status").patch(Some(&live), &patch, patch_type)?;
         println!("as a status patch, {patch} stores {}", stored["status"]);
         assert_eq!(stored["status"]["observedGeneration"], 1);
         assert_eq!(stored["spec"], live["spec"]);

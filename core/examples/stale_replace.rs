@@ -13,7 +13,11 @@ pub(crate) fn main() -> kubepatch::Result<()> {
     // A dry run leaves resourceVersion to the cluster, whose part these lines play.
     read["metadata"]["resourceVersion"] = json!("100");
     let running = json!({"status": {"phase": "Running"}});
-    let mut live = Write::by("kubelet").subresource("status").patch(Some(&read), &running, PatchType::Strategic)?;
+    let mut live = Write::by("kubelet").subresource("status").patch(
+        Some(&read),
+        &running,
+        PatchType::Strategic,
+    )?;
     live["metadata"]["resourceVersion"] = json!("101");
 
     let editor = Write::by("editor");
@@ -24,13 +28,18 @@ pub(crate) fn main() -> kubepatch::Result<()> {
     println!("replace: {}", refusal.message());
     assert_eq!(refusal.status().map(|status| &status["code"]), Some(&json!(409)));
 
-    let patched = editor.patch(Some(&live), &kubepatch::diff(&read, &edited)?, PatchType::Strategic)?;
-    println!("patch: labels {}, phase {}", patched["metadata"]["labels"], patched["status"]["phase"]);
+    let patched =
+        editor.patch(Some(&live), &kubepatch::diff(&read, &edited)?, PatchType::Strategic)?;
+    println!(
+        "patch: labels {}, phase {}",
+        patched["metadata"]["labels"], patched["status"]["phase"]
+    );
     assert_eq!(patched["metadata"]["labels"]["tier"], "web");
     assert_eq!(patched["status"]["phase"], "Running");
 
     let locked = Diff::new().lock(true).two_way(&read, &edited)?;
-    let refusal = editor.patch(Some(&live), &locked, PatchType::Strategic).expect_err("it holds version 100");
+    let refusal =
+        editor.patch(Some(&live), &locked, PatchType::Strategic).expect_err("it holds version 100");
     println!("locked patch: {}", refusal.message());
     assert_eq!(refusal.kind(), ErrorKind::Stale);
 

@@ -9,10 +9,12 @@ mod merge_patch;
 mod ownership;
 mod path;
 mod schema;
+mod server;
 mod strategic;
 
 pub use api::{ClientSideApply, ClientSidePlan, client_side_apply};
 pub use api::{Diff, Patch, PatchType, combine, content_type, diff, diff3, patch, patch_type};
+pub use api::{Owner, Ownership, Timestamp, Write, extract, migrate, owners};
 pub use document::yaml::{load_yaml, load_yaml_nodes};
 pub use document::{Document, Form, form, limits};
 pub use error::{Conflict, Error, ErrorKind, Result};

@@ -2,16 +2,15 @@
 
 use super::subject::object_argument;
 use super::{Diff, Patch, PatchType};
-use crate::document::{Arena, Document, Form, Map, Member, Node, json};
+use crate::document::{Arena, Document, Form, Map, Node, json};
 use crate::error::{Error, ErrorKind, Result};
 use crate::path::Path;
 use crate::schema::Schema;
+pub(crate) use crate::server::last_applied::LAST_APPLIED;
+use crate::server::last_applied::{MAX_ANNOTATION_BYTES, annotation_bytes};
 
-pub(crate) const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 const ANNOTATIONS: &[&str] = &["metadata", "annotations"];
 const NAMESPACE: &[&str] = &["metadata", "namespace"];
-/// A server's limit on the keys and values of one object's annotations.
-const MAX_ANNOTATION_BYTES: usize = 256 << 10;
 
 /// The request that `kubectl apply` would send. [`ClientSideApply`] has the options.
 ///
@@ -202,8 +201,7 @@ fn check_annotation_size(object: Node<'_>) -> Result<()> {
         .as_map()
         .and_then(|object| object.get_at(ANNOTATIONS)?.as_map())
         .unwrap_or(Map::EMPTY);
-    let size = |Member { key, value }: Member<'_>| key.len() + value.as_str().map_or(0, str::len);
-    let total: usize = annotations.into_iter().map(size).sum();
+    let total = annotation_bytes(annotations);
     if total <= MAX_ANNOTATION_BYTES {
         return Ok(());
     }

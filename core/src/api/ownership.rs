@@ -1,7 +1,6 @@
 //! Reading and moving the ownership of an object's fields.
 
 use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
 
 use crate::document::{Arena, Document, Form, Map, Member, Node};
 use crate::error::Result;
@@ -9,6 +8,7 @@ use crate::ownership::{self, Entries, FieldSet, Operation, Typed};
 use crate::path::Path;
 use crate::schema::Schema;
 use crate::server::object;
+use crate::server::stored::BASE64;
 
 /// One manager's ownership of one field.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -78,7 +78,11 @@ pub fn extract<F: Form>(live: &(impl Document<F> + ?Sized), manager: &str) -> Re
 /// # Errors
 ///
 /// When `metadata.managedFields` is damaged, or `to` is empty.
-pub fn migrate<F: Form>(live: &(impl Document<F> + ?Sized), from: &[&str], to: &str) -> Result<F::Patch> {
+pub fn migrate<F: Form>(
+    live: &(impl Document<F> + ?Sized),
+    from: &[&str],
+    to: &str,
+) -> Result<F::Patch> {
     Ownership::new().migrate(live, from, to)
 }
 
@@ -113,13 +117,22 @@ impl<'o> Ownership<'o> {
     }
 
     /// See [`extract`].
-    pub fn extract<F: Form>(&self, live: &(impl Document<F> + ?Sized), manager: &str) -> Result<F::Patch> {
+    pub fn extract<F: Form>(
+        &self,
+        live: &(impl Document<F> + ?Sized),
+        manager: &str,
+    ) -> Result<F::Patch> {
         let arena = Arena::new();
         self.extract_nodes(&arena, live.read_into(&arena)?, manager).map(F::write_patch)
     }
 
     /// See [`migrate`].
-    pub fn migrate<F: Form>(&self, live: &(impl Document<F> + ?Sized), from: &[&str], to: &str) -> Result<F::Patch> {
+    pub fn migrate<F: Form>(
+        &self,
+        live: &(impl Document<F> + ?Sized),
+        from: &[&str],
+        to: &str,
+    ) -> Result<F::Patch> {
         let arena = Arena::new();
         self.migrate_nodes(&arena, live.read_into(&arena)?, from, to).map(F::write_patch)
     }
@@ -139,38 +152,63 @@ impl<'o> Ownership<'o> {
     }
 
     #[doc(hidden)]
-    pub fn extract_nodes<'a>(&self, arena: &'a Arena, live: Node<'a>, manager: &str) -> Result<Node<'a>>
+    pub fn extract_nodes<'a>(
+        &self,
+        arena: &'a Arena,
+        live: Node<'a>,
+        manager: &str,
+    ) -> Result<Node<'a>>
     where
         'o: 'a,
     {
         let (mut live, entries) = read(arena, live)?;
         let kind = self.schema.kind_of(live)?;
-        let identity: [&[&str]; 4] = [&["apiVersion"], &["kind"], &["metadata", "name"], &["metadata", "namespace"]];
+        let identity: [&[&str]; 4] =
+            [&["apiVersion"], &["kind"], &["metadata", "name"], &["metadata", "namespace"]];
         let present = identity.into_iter().filter(|keys| live.get_at(keys).is_some());
-        let applied = entries.iter().find(|entry| entry.identity() == (manager, Operation::Apply, "", ""));
-        let sets = present.map(|keys| FieldSet::of_fields(arena, keys)).chain(applied.map(|entry| entry.fields));
-        let owned = FieldSet::union_of(arena, &arena.collect(sets));
-        if kind.name == "Secret" && !kind.custom {
-            live = live.with(arena, "stringData", as_text(arena, live.get_map("data").unwrap_or(Map::EMPTY)));
+        let mut owned = arena.collect(present.map(|keys| FieldSet::of_fields(arena, keys)));
+        let mut foreign = arena.vec(entries.len());
+        for entry in entries.iter() {
+            let is_own = entry.identity() == (manager, Operation::Apply, "", "");
+            if is_own { &mut owned } else { &mut foreign }.push(entry.fields);
         }
-        ownership::extract(arena, Typed::root(self.schema, kind.ty), live, owned).map(Node::Map)
+        let [owned, foreign] = [owned, foreign].map(|sets| FieldSet::union_of(arena, &sets));
+        if kind.name == "Secret" && !kind.custom {
+            live = live.with(
+                arena,
+                "stringData",
+                as_text(arena, live.get_map("data").unwrap_or(Map::EMPTY)),
+            );
+        }
+        ownership::extract(arena, Typed::root(self.schema, kind.ty), live, owned, foreign)
+            .map(Node::Map)
     }
 
     #[doc(hidden)]
-    pub fn migrate_nodes<'a>(&self, arena: &'a Arena, live: Node<'a>, from: &[&str], to: &str) -> Result<Node<'a>>
+    pub fn migrate_nodes<'a>(
+        &self,
+        arena: &'a Arena,
+        live: Node<'a>,
+        from: &[&str],
+        to: &str,
+    ) -> Result<Node<'a>>
     where
         'o: 'a,
     {
         let (live, mut entries) = read(arena, live)?;
         if to.is_empty() {
-            return Err(crate::Error::new(crate::ErrorKind::InvalidValue, "the manager to migrate to needs a name"));
+            return Err(crate::Error::new(
+                crate::ErrorKind::InvalidValue,
+                "the manager to migrate to needs a name",
+            ));
         }
         let typed = self.schema.kind_of(live).ok().map(|kind| Typed::root(self.schema, kind.ty));
         let api_version = live.get_str("apiVersion").unwrap_or_default();
         if !ownership::migrate(arena, (typed, api_version), &mut entries, from, arena.str(to)) {
             return Ok(crate::document::List::EMPTY.into());
         }
-        let replace = |path, value| crate::json_patch::operation(arena, "replace", path, Some(value));
+        let replace =
+            |path, value| crate::json_patch::operation(arena, "replace", path, Some(value));
         // A stale `replace` gets 409, where a failed `test` would get 422.
         let version = live.get_at(&["metadata", "resourceVersion"]);
         let lock = version.map(|version| replace("/metadata/resourceVersion", version));
@@ -186,7 +224,7 @@ fn read<'a>(arena: &'a Arena, live: Node<'a>) -> Result<(Map<'a>, Entries<'a>)> 
 /// A Secret's `data` as `stringData`, which a manager can own though it is never stored.
 fn as_text<'a>(arena: &'a Arena, data: Map<'a>) -> Map<'a> {
     arena.map(data.into_iter().filter_map(|Member { key, value }| {
-        let bytes = BASE64_STANDARD.decode(value.as_str()?).ok()?;
+        let bytes = BASE64.decode(value.as_str()?).ok()?;
         Some((key, arena.str(str::from_utf8(&bytes).ok()?)))
     }))
 }

@@ -103,7 +103,11 @@ impl<'o> Write<'o> {
     ///
     /// [`ErrorKind::Conflict`] when the manifest changes what another manager owns, or whatever
     /// else a server would answer.
-    pub fn apply<F: Form, D: Document<F> + ?Sized>(&self, live: Option<&D>, manifest: &D) -> Result<F::Object> {
+    pub fn apply<F: Form, D: Document<F> + ?Sized>(
+        &self,
+        live: Option<&D>,
+        manifest: &D,
+    ) -> Result<F::Object> {
         self.send(live, manifest, Verb::Apply)
     }
 
@@ -122,7 +126,11 @@ impl<'o> Write<'o> {
     ///
     /// [`ErrorKind::Stale`] when `object` has another `resourceVersion` or `uid` than `live`, or
     /// whatever else a server would answer.
-    pub fn update<F: Form, D: Document<F> + ?Sized>(&self, live: Option<&D>, object: &D) -> Result<F::Object> {
+    pub fn update<F: Form, D: Document<F> + ?Sized>(
+        &self,
+        live: Option<&D>,
+        object: &D,
+    ) -> Result<F::Object> {
         self.send(live, object, Verb::Update)
     }
 
@@ -173,7 +181,12 @@ impl<'o> Write<'o> {
     }
 
     #[doc(hidden)]
-    pub fn apply_nodes<'a>(&self, arena: &'a Arena, live: Option<Node<'a>>, manifest: Node<'a>) -> Result<Node<'a>>
+    pub fn apply_nodes<'a>(
+        &self,
+        arena: &'a Arena,
+        live: Option<Node<'a>>,
+        manifest: Node<'a>,
+    ) -> Result<Node<'a>>
     where
         'o: 'a,
     {
@@ -181,7 +194,12 @@ impl<'o> Write<'o> {
     }
 
     #[doc(hidden)]
-    pub fn update_nodes<'a>(&self, arena: &'a Arena, live: Option<Node<'a>>, object: Node<'a>) -> Result<Node<'a>>
+    pub fn update_nodes<'a>(
+        &self,
+        arena: &'a Arena,
+        live: Option<Node<'a>>,
+        object: Node<'a>,
+    ) -> Result<Node<'a>>
     where
         'o: 'a,
     {
@@ -202,7 +220,13 @@ impl<'o> Write<'o> {
         self.stored(arena, live, patch, Verb::Patch(patch_type))
     }
 
-    fn stored<'a>(&self, arena: &'a Arena, live: Option<Node<'a>>, body: Node<'a>, verb: Verb) -> Result<Node<'a>>
+    fn stored<'a>(
+        &self,
+        arena: &'a Arena,
+        live: Option<Node<'a>>,
+        body: Node<'a>,
+        verb: Verb,
+    ) -> Result<Node<'a>>
     where
         'o: 'a,
     {
@@ -210,7 +234,13 @@ impl<'o> Write<'o> {
     }
 
     /// What force would store, and the conflicts that need it.
-    pub(crate) fn outcome<'a>(&self, arena: &'a Arena, live: Option<Node<'a>>, body: Node<'a>, verb: Verb) -> Result<Outcome<'a>>
+    pub(crate) fn outcome<'a>(
+        &self,
+        arena: &'a Arena,
+        live: Option<Node<'a>>,
+        body: Node<'a>,
+        verb: Verb,
+    ) -> Result<Outcome<'a>>
     where
         'o: 'a,
     {
@@ -237,7 +267,10 @@ impl<'o> Write<'o> {
 
     fn time(&self) -> Result<Time> {
         let has_clock = !cfg!(all(target_arch = "wasm32", target_os = "unknown"));
-        let moment = self.now.map(|now| now.0).or_else(|| has_clock.then(|| Moment::System(SystemTime::now())));
+        let moment = self
+            .now
+            .map(|now| now.0)
+            .or_else(|| has_clock.then(|| Moment::System(SystemTime::now())));
         let time = moment.and_then(|moment| match moment {
             Moment::Text(text) => Time::parse(text),
             Moment::System(time) => {
@@ -246,7 +279,8 @@ impl<'o> Write<'o> {
             }
         });
         time.filter(|time| time.is_printable()).ok_or_else(|| {
-            let message = "`now` must be an RFC 3339 time with its zone, such as 2026-01-02T15:04:05Z";
+            let message =
+                "`now` must be an RFC 3339 time with its zone, such as 2026-01-02T15:04:05Z";
             Error::new(ErrorKind::InvalidValue, message)
         })
     }

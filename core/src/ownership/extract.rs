@@ -9,28 +9,93 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::schema::{Scalar, Shape};
 
 /// The parts of `object` that claim `owned` again, and change nothing, when they are applied.
+/// `foreign` is what other entries own.
 pub(crate) fn extract<'a>(
     arena: &'a Arena,
     typed: Typed<'a>,
     object: Map<'a>,
     owned: FieldSet<'a>,
+    foreign: FieldSet<'a>,
 ) -> Result<Map<'a>> {
-    let mut members = arena.vec(owned.branches().len());
-    for Member { key, value } in object {
-        if let Some(branch) = owned.get(Element::field(key)) {
-            let part = part_of(arena, typed.member(key).0, value, branch);
-            let part = part.map_err(|error| error.within(key))?;
-            members.extend(part.map(|value| Member { key, value }));
-        }
+    Extractor { arena, owned, foreign }.members(typed, object)
+}
+
+/// One level of the walk.
+#[derive(Clone, Copy)]
+struct Extractor<'a> {
+    arena: &'a Arena,
+    owned: FieldSet<'a>,
+    foreign: FieldSet<'a>,
+}
+
+impl<'a> Extractor<'a> {
+    fn enter(self, branch: &Branch<'a>) -> Self {
+        Self { owned: branch.children, foreign: self.foreign.below(branch.element), ..self }
     }
-    let mut in_object = object.lookup();
-    for branch in owned.branches().iter().filter(|branch| branch.children.is_empty()) {
-        let key = branch.element.text;
-        if in_object.position(key).is_none() {
-            members.extend(unstored(typed, key).map(|value| Member { key, value }));
+
+    fn members(self, typed: Typed<'a>, map: Map<'a>) -> Result<Map<'a>> {
+        let mut members = self.arena.vec(self.owned.branches().len());
+        for Member { key, value } in map {
+            if let Some(branch) = self.owned.get(Element::field(key)) {
+                let part = self.enter(branch).value(typed.member(key).0, value, branch.member);
+                let part = part.map_err(|error| error.within(key))?;
+                members.extend(part.map(|value| Member { key, value }));
+            }
         }
+        let mut in_map = map.lookup();
+        for branch in self.owned.branches().iter().filter(|branch| branch.children.is_empty()) {
+            let key = branch.element.text;
+            // Applying a field that is not stored counts as adding it, which its other owners dispute.
+            let is_disputed = || self.foreign.get(branch.element).is_some_and(|other| other.member);
+            if in_map.position(key).is_none() && !is_disputed() {
+                members.extend(unstored(typed, key).map(|value| Member { key, value }));
+            }
+        }
+        Ok(self.arena.finish_map(members))
     }
-    Ok(arena.finish_map(members))
+
+    fn value(self, typed: Typed<'a>, value: Node<'a>, is_owned: bool) -> Result<Option<Node<'a>>> {
+        let (part, bare) = match (value, typed.granular_items()) {
+            (Node::Map(map), _) if typed.is_granular_map() => {
+                let part = self.members(typed, map)?;
+                ((!part.is_empty()).then_some(Node::Map(part)), Map::EMPTY.into())
+            }
+            // An empty list would claim nothing.
+            (Node::List(list), Some(items)) => {
+                let part = self.items(items, list)?;
+                ((!part.is_empty()).then_some(Node::List(part)), Node::Null)
+            }
+            _ => (Some(value), value),
+        };
+        Ok(part.or(is_owned.then_some(bare)))
+    }
+
+    fn items(self, items: Items<'a>, list: List<'a>) -> Result<List<'a>> {
+        let arena = self.arena;
+        let mut seen = HashSet::default();
+        arena.edit_list(list, |index, item| {
+            let element = items.identify(arena, item).map_err(|error| error.within(index))?;
+            let Some(branch) = self.owned.get(element) else { return Ok(None) };
+            let within = |error: Error| error.within(element.segment());
+            if !seen.insert(element) {
+                let message =
+                    "no manifest can hold two items with this key; remove one from the object";
+                return Err(within(Error::new(ErrorKind::Unrepresentable, message)));
+            }
+            let Some(whole) = item.as_map().filter(|_| items.typed.is_granular_map()) else {
+                return Ok(Some(item));
+            };
+            let part = self.enter(branch).members(items.typed, whole).map_err(within)?;
+            // Unowned keys are needed too, unless their default names the same item.
+            let with_key = |part: Map<'a>, key: &'a str| match whole.get(key) {
+                Some(value) if items.default(arena, key) != Some(value) => {
+                    part.with(arena, key, value)
+                }
+                _ => part,
+            };
+            Ok(Some(items.keys.iter().map(|key| &**key).fold(part, with_key).into()))
+        })
+    }
 }
 
 /// What to apply for a field that is owned, though its value was too empty to be stored.
@@ -44,55 +109,5 @@ fn unstored<'a>(typed: Typed<'a>, key: &str) -> Option<Node<'a>> {
         Shape::List(_) if typed.granular_items().is_none() => List::EMPTY.into(),
         Shape::Object(_) => Map::EMPTY.into(),
         _ => Node::Null,
-    })
-}
-
-fn part_of<'a>(
-    arena: &'a Arena,
-    typed: Typed<'a>,
-    value: Node<'a>,
-    owned: &Branch<'a>,
-) -> Result<Option<Node<'a>>> {
-    let (part, bare) = match (value, typed.granular_items()) {
-        (Node::Map(map), _) if typed.is_granular_map() => {
-            let part = extract(arena, typed, map, owned.children)?;
-            (Some(Node::Map(part)).filter(|_| !part.is_empty()), Map::EMPTY.into())
-        }
-        // An empty list would claim nothing.
-        (Node::List(list), Some(items)) => {
-            let part = owned_items(arena, items, list, owned.children)?;
-            (Some(Node::List(part)).filter(|_| !part.is_empty()), Node::Null)
-        }
-        _ => (Some(value), value),
-    };
-    Ok(part.or(owned.member.then_some(bare)))
-}
-
-fn owned_items<'a>(
-    arena: &'a Arena,
-    items: Items<'a>,
-    list: List<'a>,
-    owned: FieldSet<'a>,
-) -> Result<List<'a>> {
-    let mut seen = HashSet::default();
-    arena.edit_list(list, |index, item| {
-        let element = items.identify(arena, item).map_err(|error| error.within(index))?;
-        let Some(branch) = owned.get(element) else { return Ok(None) };
-        let within = |error: Error| error.within(element.segment());
-        if !seen.insert(element) {
-            let message =
-                "no manifest can hold two items with this key; remove one from the object";
-            return Err(within(Error::new(ErrorKind::Unrepresentable, message)));
-        }
-        let Some(whole) = item.as_map().filter(|_| items.typed.is_granular_map()) else {
-            return Ok(Some(item));
-        };
-        let part = extract(arena, items.typed, whole, branch.children).map_err(within)?;
-        // Unowned keys are needed too, unless their default names the same item.
-        let with_key = |part: Map<'a>, key: &'a str| match whole.get(key) {
-            Some(value) if items.default(arena, key) != Some(value) => part.with(arena, key, value),
-            _ => part,
-        };
-        Ok(Some(items.keys.iter().map(|key| &**key).fold(part, with_key).into()))
     })
 }

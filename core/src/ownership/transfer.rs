@@ -73,7 +73,11 @@ impl<'a> Writer<'a> {
 
         let mut object = merge_members(arena, typed, live, manifest);
         // A map that is still claimed, but bare, can be pruned too.
-        let at_risk = if claim.has_bare_map { previous.fields } else { previous.fields.difference(arena, claimed) };
+        let at_risk = if claim.has_bare_map {
+            previous.fields
+        } else {
+            previous.fields.difference(arena, claimed)
+        };
         if !at_risk.is_empty() {
             let others =
                 FieldSet::union_of(arena, &arena.collect(entries.iter().map(|entry| entry.fields)));

@@ -15,8 +15,9 @@ impl<'a> Endpoint<'a> {
         let (arena, writer) = (self.request.arena, self.writer());
         let empty = || self.with_type(self.form.empty());
         let live = self.live.unwrap_or_else(empty);
-        let before = Entries::of(arena, live.into())
-            .map_err(|error| error.answered_after(Code::Internal, "failed to decode managed fields"))?;
+        let before = Entries::of(arena, live.into()).map_err(|error| {
+            error.answered_after(Code::Internal, "failed to decode managed fields")
+        })?;
         self.check_type(manifest, false).map_err(|error| error.answered(Code::BadRequest))?;
         if manifest.get_at(&MANAGED_FIELDS).and_then(Node::as_list).is_some() {
             let words = "metadata.managedFields must be nil";

@@ -26,7 +26,9 @@ impl<'a> Endpoint<'a> {
         self.check_custom(object)?;
         entries.sort();
         // A write that changes nothing but times is not stored.
-        if entries.equal_but_for_times(&before) && self.live.is_some_and(|live| self.is_unchanged(live, object)) {
+        if entries.equal_but_for_times(&before)
+            && self.live.is_some_and(|live| self.is_unchanged(live, object))
+        {
             entries = before;
         }
         let encoded = (!entries.is_empty()).then(|| entries.encode(arena).into());
@@ -67,7 +69,11 @@ impl<'a> Endpoint<'a> {
             object = set(arena, object, &["status"], self.form.empty().get("status"));
         }
         let now = self.request.now.text(arena);
-        object = object.without_at(arena, &VERSION).with_at(arena, &["metadata", "creationTimestamp"], now);
+        object = object.without_at(arena, &VERSION).with_at(
+            arena,
+            &["metadata", "creationTimestamp"],
+            now,
+        );
         object = self.form.prepare(None, object, None, now);
         if self.policy.has(Rule::Starts) {
             object = object.with_at(arena, &GENERATION, 1);
@@ -106,7 +112,8 @@ impl<'a> Endpoint<'a> {
     /// Undoes the changes that belong to the other side of the status subresource.
     fn within_subresource(&self, live: Map<'a>, object: Map<'a>, to_status: bool) -> Map<'a> {
         let arena = self.request.arena;
-        let copy = |to: Map<'a>, keys: &[&'a str], from: Map<'a>| set(arena, to, keys, from.get_at(keys));
+        let copy =
+            |to: Map<'a>, keys: &[&'a str], from: Map<'a>| set(arena, to, keys, from.get_at(keys));
         if !to_status {
             let ignores_status = self.kind.status && !self.policy.has(Rule::MainWritesStatus);
             return if ignores_status { copy(object, &["status"], live) } else { object };
@@ -131,8 +138,13 @@ impl<'a> Endpoint<'a> {
             };
             if is_refused {
                 let given = new.get_str(key).map(|text| format!("{}: ", Quoted(text)));
-                let detail = format!("Invalid value: {}field is immutable", given.unwrap_or_default());
-                return Err(self.subject().invalid(&["metadata", key], "FieldValueInvalid", &detail));
+                let detail =
+                    format!("Invalid value: {}field is immutable", given.unwrap_or_default());
+                return Err(self.subject().invalid(
+                    &["metadata", key],
+                    "FieldValueInvalid",
+                    &detail,
+                ));
             }
             new = set(arena, new, &[key], old.get(key));
         }
@@ -147,7 +159,9 @@ impl<'a> Endpoint<'a> {
         let fault = |object| check(self.request.arena, self.writer().typed, object).err();
         match self.kind.custom.then(|| fault(object)).flatten() {
             // What was already wrong may stay wrong.
-            Some(error) if error.kind() != ErrorKind::Rejected && self.live.and_then(fault).is_none() => {
+            Some(error)
+                if error.kind() != ErrorKind::Rejected && self.live.and_then(fault).is_none() =>
+            {
                 Err(error.answered_after(Code::Invalid, format!("{} is invalid", self.subject())))
             }
             _ => Ok(()),
@@ -156,7 +170,9 @@ impl<'a> Endpoint<'a> {
 
     fn is_unchanged(&self, live: Map<'a>, object: Map<'a>) -> bool {
         let metadata = |object: Map<'a>| {
-            object.get_map("metadata").map(|metadata| metadata.without(self.request.arena, MANAGED_FIELDS[1]))
+            object
+                .get_map("metadata")
+                .map(|metadata| metadata.without(self.request.arena, MANAGED_FIELDS[1]))
         };
         metadata(live) == metadata(object) && self.same_members(live, object, |_| false)
     }
@@ -165,8 +181,11 @@ impl<'a> Endpoint<'a> {
     fn same_members(&self, live: Map<'a>, object: Map<'a>, skip: impl Fn(&str) -> bool) -> bool {
         let counts = |key: &str| key != "metadata" && !skip(key);
         if self.kind.custom {
-            let rest = |map: Map<'a>| self.request.arena.map(map.into_iter().filter(|member| counts(member.key)));
-            return crate::document::Equality::Numeric.holds(rest(live).into(), rest(object).into());
+            let rest = |map: Map<'a>| {
+                self.request.arena.map(map.into_iter().filter(|member| counts(member.key)))
+            };
+            return crate::document::Equality::Numeric
+                .holds(rest(live).into(), rest(object).into());
         }
         let same = |key| self.form.same_meaning(live, object, key);
         let lost = live.iter().filter(|member| object.get(member.key).is_none());

@@ -7,8 +7,14 @@ use crate::ownership::{Entry, FieldSet, Writer, check, claim, compare};
 pub(super) const UPGRADING_MANAGER: &str = "kubectl";
 
 const ANNOTATIONS: [&str; 2] = ["metadata", "annotations"];
-const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
-const MAX_ANNOTATION_BYTES: usize = 256 << 10;
+pub(crate) const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+/// A server's limit on [`annotation_bytes`].
+pub(crate) const MAX_ANNOTATION_BYTES: usize = 256 << 10;
+
+pub(crate) fn annotation_bytes(annotations: Map<'_>) -> usize {
+    let size = |Member { key, value }: Member<'_>| key.len() + value.as_str().map_or(0, str::len);
+    annotations.into_iter().map(size).sum()
+}
 
 fn annotations(object: Map<'_>) -> Option<Map<'_>> {
     object.get_at(&ANNOTATIONS)?.as_map()
@@ -34,7 +40,9 @@ fn undisturbed<'a>(writer: &Writer<'a>, live: Map<'a>) -> Option<FieldSet<'a>> {
     let Writer { arena, typed, api_version, .. } = *writer;
     let applied = json::parse(arena, last_applied(live)?).ok()?.as_map()?;
     // The server gives up on a live object with duplicate items.
-    check(arena, typed, live).ok().filter(|()| applied.get_str("apiVersion") == Some(api_version))?;
+    check(arena, typed, live)
+        .ok()
+        .filter(|()| applied.get_str("apiVersion") == Some(api_version))?;
     let claimed = claim(arena, typed, applied).ok()?.fields;
     let drift = compare(arena, typed, Some(applied.into()), Some(live.into()));
     Some(claimed.difference(arena, drift.changed).difference(arena, drift.removed))
@@ -42,15 +50,19 @@ fn undisturbed<'a>(writer: &Writer<'a>, live: Map<'a>) -> Option<FieldSet<'a>> {
 
 /// Rewrites an existing annotation from the manifest, so that client-side apply still works.
 pub(super) fn refresh<'a>(arena: &'a Arena, object: Map<'a>, manifest: Map<'a>) -> Map<'a> {
-    let (Some(stored), Some(_)) = (annotations(object), last_applied(object)) else { return object };
+    let (Some(stored), Some(_)) = (annotations(object), last_applied(object)) else {
+        return object;
+    };
     let recorded = annotations(manifest).map(|given| {
         let others = given.without(arena, LAST_APPLIED).into_iter();
-        arena.map(others.map(|Member { key, value }| (key, value.as_str().unwrap_or_default()))).into()
+        arena
+            .map(others.map(|Member { key, value }| (key, value.as_str().unwrap_or_default())))
+            .into()
     });
-    let text = json::write_like_go(super::set(arena, manifest, &ANNOTATIONS, recorded).into()) + "\n";
+    let text =
+        json::write_like_go(super::set(arena, manifest, &ANNOTATIONS, recorded).into()) + "\n";
     let mut refreshed = stored.with(arena, LAST_APPLIED, arena.str(&text));
-    let size = |member: &Member<'_>| member.key.len() + member.value.as_str().map_or(0, str::len);
-    if refreshed.iter().map(size).sum::<usize>() > MAX_ANNOTATION_BYTES {
+    if annotation_bytes(refreshed) > MAX_ANNOTATION_BYTES {
         refreshed = stored.without(arena, LAST_APPLIED);
     }
     super::set(arena, object, &ANNOTATIONS, (!refreshed.is_empty()).then_some(Node::Map(refreshed)))

@@ -5,7 +5,7 @@
 
 mod apply;
 mod commit;
-mod last_applied;
+pub(crate) mod last_applied;
 mod policy;
 mod scale;
 pub(crate) mod status;
@@ -115,7 +115,8 @@ impl<'a> Request<'a> {
             object(body, "the body")?;
         }
         let kind = self.schema.kind_of(named).map_err(|error| {
-            let (Some(api_version), Some(name)) = (named.get_str("apiVersion"), named.get_str("kind"))
+            let (Some(api_version), Some(name)) =
+                (named.get_str("apiVersion"), named.get_str("kind"))
             else {
                 let message = "the object needs its apiVersion and kind";
                 return Error::new(error.kind(), message).answered(Code::BadRequest);
@@ -227,7 +228,12 @@ impl<'a> Endpoint<'a> {
         };
         let mismatch = |key: &str, given, expected| {
             let (given, expected) = (Quoted(given), Quoted(expected));
-            refuse(key, format!("the {key} of the object ({given}) does not match the {key} on the URL ({expected})"))
+            refuse(
+                key,
+                format!(
+                    "the {key} of the object ({given}) does not match the {key} on the URL ({expected})"
+                ),
+            )
         };
         let object = match (metadata_text(object, "namespace"), self.namespace) {
             _ if !self.resource.namespaced => object.without_at(arena, &["metadata", "namespace"]),
@@ -256,7 +262,12 @@ fn metadata_text<'a>(object: Map<'a>, key: &str) -> &'a str {
 }
 
 /// `object` with `value` below a chain of keys, or with nothing there.
-fn set<'a>(arena: &'a Arena, object: Map<'a>, keys: &[&'a str], value: Option<Node<'a>>) -> Map<'a> {
+fn set<'a>(
+    arena: &'a Arena,
+    object: Map<'a>,
+    keys: &[&'a str],
+    value: Option<Node<'a>>,
+) -> Map<'a> {
     match value {
         Some(value) => object.with_at(arena, keys, value),
         None => object.without_at(arena, keys),

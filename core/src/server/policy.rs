@@ -122,7 +122,12 @@ impl Policy {
     }
 
     /// The subtrees that a write neither owns nor conflicts on.
-    pub(super) fn unowned<'a>(self, arena: &'a Arena, kind: &Kind, to_status: bool) -> FieldSet<'a> {
+    pub(super) fn unowned<'a>(
+        self,
+        arena: &'a Arena,
+        kind: &Kind,
+        to_status: bool,
+    ) -> FieldSet<'a> {
         if !kind.status || self.has(OwnsBothHalves) {
             return FieldSet::EMPTY;
         }

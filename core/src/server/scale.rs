@@ -15,12 +15,18 @@ const REPLICAS: [&str; 2] = ["spec", "replicas"];
 const UNSET: i64 = i32::MIN as i64;
 
 impl<'a> Endpoint<'a> {
-    pub(super) fn scale(&self, paths: &'a Scale, live: Map<'a>, body: Node<'a>) -> Result<Proposal<'a>> {
+    pub(super) fn scale(
+        &self,
+        paths: &'a Scale,
+        live: Map<'a>,
+        body: Node<'a>,
+    ) -> Result<Proposal<'a>> {
         let arena = self.request.arena;
         if let Verb::Patch(patch_type) = self.request.verb {
             self.check_patch_type(patch_type)?;
         }
-        let before = Entries::of(arena, live.into()).map_err(|error| error.answered(Code::Internal))?;
+        let before =
+            Entries::of(arena, live.into()).map_err(|error| error.answered(Code::Internal))?;
         let scale = self.stand_in(paths, live, &before);
         let schema = Schema::shared_builtin();
         let request = Request { schema, ..self.request };
@@ -65,28 +71,43 @@ impl<'a> Endpoint<'a> {
     fn stand_in(&self, paths: &'a Scale, live: Map<'a>, entries: &Entries<'a>) -> Map<'a> {
         let arena = self.request.arena;
         let count = |names| live.get_at(self.keys(names)).and_then(Node::as_int);
-        let replicas = count(&paths.spec_replicas).unwrap_or(if self.kind.custom { UNSET } else { 0 });
+        let replicas =
+            count(&paths.spec_replicas).unwrap_or(if self.kind.custom { UNSET } else { 0 });
         let copied = ["name", "namespace", "uid", "resourceVersion", "creationTimestamp"];
-        let metadata = copied.into_iter().filter_map(|key| Some((key, live.get_at(&["metadata", key])?)));
+        let metadata =
+            copied.into_iter().filter_map(|key| Some((key, live.get_at(&["metadata", key])?)));
         let scale = arena.map([
             ("kind", Node::Str("Scale")),
             ("apiVersion", SCALE_VERSION.into()),
             ("metadata", arena.map(metadata).into()),
             ("spec", arena.map((replicas != 0).then_some(("replicas", replicas))).into()),
-            ("status", arena.map([("replicas", count(&paths.status_replicas).unwrap_or(0))]).into()),
+            (
+                "status",
+                arena.map([("replicas", count(&paths.status_replicas).unwrap_or(0))]).into(),
+            ),
         ]);
         let fields = FieldSet::of_fields(arena, &REPLICAS);
         let owners = entries.iter().filter(|entry| self.owns_replicas(paths, entry));
-        let owners = arena.collect(owners.map(|entry| Entry { api_version: SCALE_VERSION, fields, ..*entry }));
+        let owners = arena.collect(owners.map(|entry| Entry {
+            api_version: SCALE_VERSION,
+            fields,
+            ..*entry
+        }));
         scale.with_at(arena, &MANAGED_FIELDS, Entries(owners).encode(arena))
     }
 
     /// The parent's entries after the write. Only an applier's identity is the same on both
     /// objects, so an updater that keeps the replicas gets a second entry for them, as on a server.
-    fn carried_back(&self, paths: &'a Scale, parent: &Entries<'a>, scale: &Entries<'a>) -> Entries<'a> {
+    fn carried_back(
+        &self,
+        paths: &'a Scale,
+        parent: &Entries<'a>,
+        scale: &Entries<'a>,
+    ) -> Entries<'a> {
         let arena = self.request.arena;
         let in_scale = FieldSet::of_fields(arena, &REPLICAS);
-        let owners = || scale.iter().filter(|entry| !entry.fields.intersection(arena, in_scale).is_empty());
+        let owners =
+            || scale.iter().filter(|entry| !entry.fields.intersection(arena, in_scale).is_empty());
         let mut unplaced: HashSet<_> = owners().map(Entry::identity).collect();
         let mut entries = arena.collect(parent.iter().map(|entry| {
             if !self.owns_replicas(paths, entry) || unplaced.remove(&entry.identity()) {

@@ -6,12 +6,11 @@ use super::status::{Code, Refusal};
 use super::{Endpoint, Proposal, Verb, metadata_text, object};
 use crate::document::{Map, Node};
 use crate::error::{Error, ErrorKind, Result};
+use crate::json_patch::SERVER_MAX_OPERATIONS;
 use crate::ownership::{Entries, MANAGED_FIELDS, check};
 use crate::path::Printable;
 use crate::strategic::{Scope, Strategic};
 use crate::{PatchType, json_patch, merge_patch};
-
-const MAX_JSON_PATCH_OPERATIONS: usize = 10_000;
 
 impl<'a> Endpoint<'a> {
     /// PUT or POST.
@@ -19,7 +18,8 @@ impl<'a> Endpoint<'a> {
         let object = self.identified(self.read(body, Code::BadRequest)?)?;
         if self.request.verb == Verb::Create {
             let assigned = ["uid", "deletionTimestamp", "deletionGracePeriodSeconds"];
-            let without = |object: Map<'a>, key| object.without_at(self.request.arena, &["metadata", key]);
+            let without =
+                |object: Map<'a>, key| object.without_at(self.request.arena, &["metadata", key]);
             return self.update(assigned.into_iter().fold(object, without), body);
         }
         if self.live.is_none() && !self.policy.has(Rule::CreatedByPut) {
@@ -30,7 +30,9 @@ impl<'a> Endpoint<'a> {
         // A live object that was itself predicted has no uid to compare.
         if !given.is_empty() && given != actual && (self.live.is_none() || !actual.is_empty()) {
             let (given, actual) = (Printable(given), Printable(actual));
-            let cause = format!("Precondition failed: UID in precondition: {given}, UID in object meta: {actual}");
+            let cause = format!(
+                "Precondition failed: UID in precondition: {given}, UID in object meta: {actual}"
+            );
             return Err(self.stale("uid", cause));
         }
         self.update(object, body)
@@ -44,13 +46,15 @@ impl<'a> Endpoint<'a> {
             PatchType::Json => json_patch::apply(arena, live.into(), operations(patch)?)
                 .map_err(|error| error.answered(Code::Invalid))?,
             PatchType::Strategic => {
-                let strategic = Strategic { arena, scope: Scope::of(self.request.schema, self.kind.ty) };
+                let strategic =
+                    Strategic { arena, scope: Scope::of(self.request.schema, self.kind.ty) };
                 let patched = strategic.apply(live, object(patch, "a strategic patch")?);
                 self.with_type(patched.map_err(refused_strategic)?).into()
             }
             _ => merge_patch::apply(arena, live.into(), object(patch, "a merge patch")?.into())?,
         };
-        let patched = object(patched, "the patched object").map_err(|error| error.answered(Code::Invalid))?;
+        let patched =
+            object(patched, "the patched object").map_err(|error| error.answered(Code::Invalid))?;
         self.update(self.identified(self.read(patched, Code::Invalid)?)?, patched)
     }
 
@@ -87,7 +91,9 @@ impl<'a> Endpoint<'a> {
         // An object without entries stays untracked until its first apply.
         let mut tracked = self.live.is_none() || !entries.is_empty();
         // The server gives up on ownership when a custom resource does not fit its type.
-        if self.kind.custom && check(arena, writer.typed, object).is_err_and(|e| e.kind() == ErrorKind::Rejected) {
+        if self.kind.custom
+            && check(arena, writer.typed, object).is_err_and(|e| e.kind() == ErrorKind::Rejected)
+        {
             (entries, tracked) = (Entries::none(arena), false);
         }
         if tracked {
@@ -100,7 +106,11 @@ impl<'a> Endpoint<'a> {
     fn given_entries(&self, body: Map<'a>) -> Option<Entries<'a>> {
         let arena = self.request.arena;
         let given = body.get_at(&MANAGED_FIELDS).filter(|_| self.request.subresource.is_empty())?;
-        if self.live.and_then(|live| live.get_at(&MANAGED_FIELDS)).is_some_and(|live| live.same(given)) {
+        if self
+            .live
+            .and_then(|live| live.get_at(&MANAGED_FIELDS))
+            .is_some_and(|live| live.same(given))
+        {
             return None;
         }
         let is_blank = |entry: Node<'a>| {
@@ -127,11 +137,13 @@ fn operations(patch: Node<'_>) -> Result<Node<'_>> {
         let is_text = |key| matches!(operation.get(key), None | Some(Node::Null | Node::Str(_)));
         let is_object = matches!(operation, Node::Map(_) | Node::Null);
         if !(is_object && ["op", "path", "from"].into_iter().all(is_text)) {
-            return Err(malformed("an operation is an object whose op, path and from are text").within(index));
+            return Err(malformed("an operation is an object whose op, path and from are text")
+                .within(index));
         }
     }
-    if operations.len() > MAX_JSON_PATCH_OPERATIONS {
-        let message = format!("a server takes at most {MAX_JSON_PATCH_OPERATIONS} operations in a JSON patch");
+    if operations.len() > SERVER_MAX_OPERATIONS {
+        let message =
+            format!("a server takes at most {SERVER_MAX_OPERATIONS} operations in a JSON patch");
         return Err(Error::new(ErrorKind::Limit, message));
     }
     Ok(patch)

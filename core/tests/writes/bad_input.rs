@@ -17,7 +17,11 @@ fn live() -> Value {
 fn assert_refused(result: Result<Value>, code: u16, kind: ErrorKind, path: &str) {
     let error = result.expect_err("bad input");
     let status = error.status().expect("a status");
-    assert_eq!((&status["code"], error.kind(), &*error.path().to_string()), (&json!(code), kind, path), "{error}");
+    assert_eq!(
+        (&status["code"], error.kind(), &*error.path().to_string()),
+        (&json!(code), kind, path),
+        "{error}"
+    );
 }
 
 #[test]
@@ -31,15 +35,35 @@ fn bad_manifests() {
         (json!({"metadata": {"managedFields": []}}), 400, Rejected, ".metadata.managedFields"),
         (json!({"metadata": {"uid": "v"}}), 422, Rejected, ".metadata.uid"),
         (json!({"metadata": {"resourceVersion": "4"}}), 409, Stale, ".metadata.resourceVersion"),
-        (json!({"metadata": {"resourceVersion": "x"}}), 500, InvalidValue, ".metadata.resourceVersion"),
+        (
+            json!({"metadata": {"resourceVersion": "x"}}),
+            500,
+            InvalidValue,
+            ".metadata.resourceVersion",
+        ),
         (json!({"metadata": 1}), 500, InvalidValue, ".metadata"),
-        (containers(json!([{"name": "a", "Image": "b"}])), 500, UnknownField, r#".spec.containers[name="a"].Image"#),
-        (containers(json!([{"name": "a", "args": [1]}])), 500, InvalidValue, r#".spec.containers[name="a"].args[0]"#),
+        (
+            containers(json!([{"name": "a", "Image": "b"}])),
+            500,
+            UnknownField,
+            r#".spec.containers[name="a"].Image"#,
+        ),
+        (
+            containers(json!([{"name": "a", "args": [1]}])),
+            500,
+            InvalidValue,
+            r#".spec.containers[name="a"].args[0]"#,
+        ),
         (containers(json!([{"name": "a"}, {"name": "a"}])), 500, InvalidValue, ".spec.containers"),
         (containers(json!([null])), 500, InvalidValue, ".spec.containers[0]"),
     ];
     for (members, code, kind, path) in table {
-        assert_refused(Write::by("b").apply(Some(&live()), &object("v1", "Pod", members)), code, kind, path);
+        assert_refused(
+            Write::by("b").apply(Some(&live()), &object("v1", "Pod", members)),
+            code,
+            kind,
+            path,
+        );
     }
 }
 
@@ -49,11 +73,25 @@ fn a_bad_object_is_400_in_a_put_and_422_in_a_patch() {
         (json!({"kind": "Service"}), Rejected, ".kind"),
         (json!({"spec": {"hostname": 1}}), InvalidValue, ".spec.hostname"),
         (json!({"metadata": {"managedFields": "x"}}), InvalidValue, ".metadata.managedFields"),
-        (json!({"metadata": {"managedFields": [{"time": "x"}]}}), InvalidValue, ".metadata.managedFields[0].time"),
+        (
+            json!({"metadata": {"managedFields": [{"time": "x"}]}}),
+            InvalidValue,
+            ".metadata.managedFields[0].time",
+        ),
     ];
     for (patch, kind, path) in table {
-        assert_refused(Write::by("b").update(Some(&live()), &merged(&live(), &patch)), 400, kind, path);
-        assert_refused(Write::by("b").patch(Some(&live()), &patch, PatchType::Merge), 422, kind, path);
+        assert_refused(
+            Write::by("b").update(Some(&live()), &merged(&live(), &patch)),
+            400,
+            kind,
+            path,
+        );
+        assert_refused(
+            Write::by("b").patch(Some(&live()), &patch, PatchType::Merge),
+            422,
+            kind,
+            path,
+        );
     }
 }
 
@@ -64,13 +102,23 @@ fn bad_patches() {
     assert_refused(patch(json!(1), PatchType::Strategic), 400, InvalidValue, "");
     assert_refused(patch(json!({}), PatchType::Json), 400, InvalidPatch, "");
     assert_refused(patch(json!([{"op": 1}]), PatchType::Json), 400, InvalidPatch, "[0]");
-    assert_refused(patch(json!([{"op": "remove", "path": "/a"}]), PatchType::Json), 422, InvalidPatch, ".a");
+    assert_refused(
+        patch(json!([{"op": "remove", "path": "/a"}]), PatchType::Json),
+        422,
+        InvalidPatch,
+        ".a",
+    );
     assert_refused(patch(vec![json!({}); 10_001].into(), PatchType::Json), 413, Limit, "");
 
     let schema = widgets(json!({"type": "string"}));
     let (write, live) = (Write::by("b").schema(&schema), widget(json!("a")));
     assert_refused(write.patch(Some(&live), &json!({}), PatchType::Strategic), 415, Rejected, "");
-    assert_refused(write.patch(Some(&live), &json!({"spec": 1}), PatchType::Merge), 422, InvalidValue, ".spec");
+    assert_refused(
+        write.patch(Some(&live), &json!({"spec": 1}), PatchType::Merge),
+        422,
+        InvalidValue,
+        ".spec",
+    );
 }
 
 #[test]
@@ -85,7 +133,12 @@ fn bad_requests() {
     assert_refused(Write::by("b").apply(None, &widget(json!({}))), 404, UnknownKind, "");
     assert_refused(Write::by("b").apply(None, &json!([])), 400, InvalidValue, "");
     assert_refused(Write::by("b").apply(Some(&json!(1)), &pod), 400, InvalidValue, "");
-    assert_refused(Write::by("b").apply(None, &json!({"apiVersion": "v1", "kind": "Pod"})), 400, Rejected, ".metadata.name");
+    assert_refused(
+        Write::by("b").apply(None, &json!({"apiVersion": "v1", "kind": "Pod"})),
+        400,
+        Rejected,
+        ".metadata.name",
+    );
     assert_refused(Write::by("b").apply(None, "{").map(Value::from), 400, Syntax, "");
 }
 
@@ -114,7 +167,11 @@ fn damaged_managed_fields() -> Result<()> {
 
 #[test]
 fn refusals_never_quote_a_secret() {
-    for members in [json!({"stringData": {"a": 7_654_321}}), json!({"data": {"a": "!7654321"}}), json!({"data": ["7654321"]})] {
+    for members in [
+        json!({"stringData": {"a": 7_654_321}}),
+        json!({"data": {"a": "!7654321"}}),
+        json!({"data": ["7654321"]}),
+    ] {
         let (live, secret) = (object("v1", "Secret", json!({})), object("v1", "Secret", members));
         let write = Write::by("ci");
         let patched = write.patch(Some(&live), &secret, PatchType::Strategic);

@@ -30,7 +30,13 @@ fn fresh_writes_get_the_servers_answer() {
 fn replay(cases: &[Value]) {
     let describe = |case: &Value| Some(format!("{}: {}", case["name"], difference(case)?));
     let failures: Vec<_> = cases.iter().filter_map(describe).collect();
-    assert!(failures.is_empty(), "{} of {} differ:\n{}", failures.len(), cases.len(), failures.join("\n"));
+    assert!(
+        failures.is_empty(),
+        "{} of {} differ:\n{}",
+        failures.len(),
+        cases.len(),
+        failures.join("\n")
+    );
 }
 
 fn answer(case: &Value) -> Result<Value, Error> {
@@ -50,7 +56,9 @@ fn answer(case: &Value) -> Result<Value, Error> {
 
 fn difference(case: &Value) -> Option<String> {
     let (expected, actual) = match (case.get("expect"), answer(case)) {
-        (Some(expected), Ok(actual)) => (comparable(case, expected.clone()), comparable(case, actual)),
+        (Some(expected), Ok(actual)) => {
+            (comparable(case, expected.clone()), comparable(case, actual))
+        }
         (None, Err(error)) => {
             let status = error.status().expect("every refusal has a status");
             (promised(case, &case["error"]), promised(case, status))
@@ -93,14 +101,17 @@ fn comparable(case: &Value, mut object: Value) -> Value {
     mask_times(&mut object);
     if let Some(Value::Array(entries)) = object.pointer_mut("/metadata/managedFields") {
         assert!(entries.is_sorted_by_key(|entry| entry["operation"].to_string()));
-        entries.sort_by_key(|entry| ["manager", "operation", "apiVersion", "subresource"].map(|key| entry[key].to_string()));
+        entries.sort_by_key(|entry| {
+            ["manager", "operation", "apiVersion", "subresource"].map(|key| entry[key].to_string())
+        });
     }
     if object["kind"] == "Service" {
         let live = &case["live"]["spec"];
         if live.get("clusterIP").is_none() {
             remove(&mut object["spec"], &["clusterIP", "clusterIPs"]);
         }
-        let ports = object.pointer_mut("/spec/ports").and_then(Value::as_array_mut).into_iter().flatten();
+        let ports =
+            object.pointer_mut("/spec/ports").and_then(Value::as_array_mut).into_iter().flatten();
         ports.filter(|_| live["type"] != "NodePort").for_each(|port| remove(port, &["nodePort"]));
     }
     object

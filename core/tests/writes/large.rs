@@ -8,8 +8,10 @@ use crate::support::*;
 const MANY: usize = 100_000;
 
 fn pod(names: impl Iterator<Item = usize>, value: &str) -> String {
-    let env: Vec<_> = names.map(|name| format!(r#"{{"name":"{name}","value":"{value}"}}"#)).collect();
-    let template = object("v1", "Pod", json!({"spec": {"containers": [{"name": "a", "env": "ENV"}]}}));
+    let env: Vec<_> =
+        names.map(|name| format!(r#"{{"name":"{name}","value":"{value}"}}"#)).collect();
+    let template =
+        object("v1", "Pod", json!({"spec": {"containers": [{"name": "a", "env": "ENV"}]}}));
     template.to_string().replace(r#""ENV""#, &format!("[{}]", env.join(",")))
 }
 
@@ -33,10 +35,13 @@ fn a_list_of_duplicates_collapses() -> Result<()> {
 
 #[test]
 fn very_many_updaters_fold_into_ten() -> Result<()> {
-    let owner = |key: usize| entry(&key.to_string(), "Update", "v1", json!({"f:data": {format!("f:{key}"): {}}}));
+    let owner = |key: usize| {
+        entry(&key.to_string(), "Update", "v1", json!({"f:data": {format!("f:{key}"): {}}}))
+    };
     let data = (0..MANY).map(|key| (key.to_string(), Value::from("x"))).collect();
     let live = with_entries(config_map(Value::Object(data)), (0..MANY).map(owner).collect());
-    let stored = Write::by("b").patch(Some(&live), &json!({"data": {"new": "x"}}), PatchType::Merge)?;
+    let stored =
+        Write::by("b").patch(Some(&live), &json!({"data": {"new": "x"}}), PatchType::Merge)?;
     assert_eq!(stored["metadata"]["managedFields"].as_array().map(Vec::len), Some(10));
     assert_eq!(kubepatch::owners(&stored)?.len(), MANY + 1);
     Ok(())
@@ -45,7 +50,8 @@ fn very_many_updaters_fold_into_ten() -> Result<()> {
 #[test]
 fn the_deepest_object_fits_a_small_stack() -> Result<()> {
     let run = || {
-        let schema = widgets(json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true}));
+        let schema =
+            widgets(json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true}));
         // FieldsV1 lies five levels deeper than the object.
         let depth = limits::MAX_DEPTH - 6;
         let nested = |leaf: &str| {
@@ -54,7 +60,10 @@ fn the_deepest_object_fits_a_small_stack() -> Result<()> {
         };
         let (a, b) = (Write::by("a").schema(&schema), Write::by("b").schema(&schema));
         let live = a.apply(None, &nested(r#"{"x":1}"#))?;
-        assert_eq!(b.apply(Some(&live), &nested(r#"{"x":2}"#)).expect_err("a owns x").conflicts().len(), 1);
+        assert_eq!(
+            b.apply(Some(&live), &nested(r#"{"x":2}"#)).expect_err("a owns x").conflicts().len(),
+            1
+        );
         let live = b.patch(Some(&live), &nested(r#"{"y":1}"#), PatchType::Merge)?;
         let live = a.apply(Some(&live), &nested(r#"{"z":1}"#))?;
         assert!(live.contains(r#"{"y":1,"z":1}"#));

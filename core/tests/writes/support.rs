@@ -14,7 +14,10 @@ pub fn writes_in(path: &str) -> Vec<Value> {
 
 pub fn recorded_writes() -> Vec<Value> {
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../conformance/cases");
-    ["server", "reports"].iter().flat_map(|name| writes_in(&format!("{folder}/{name}.jsonl"))).collect()
+    ["server", "reports"]
+        .iter()
+        .flat_map(|name| writes_in(&format!("{folder}/{name}.jsonl")))
+        .collect()
 }
 
 pub fn schema_of(case: &Value) -> Schema {
@@ -33,7 +36,10 @@ pub fn config_map(data: Value) -> Value {
 }
 
 pub fn merged(object: &Value, patch: &Value) -> Value {
-    kubepatch::Patch::new().patch_type(kubepatch::PatchType::Merge).apply(object, patch).expect("objects")
+    kubepatch::Patch::new()
+        .patch_type(kubepatch::PatchType::Merge)
+        .apply(object, patch)
+        .expect("objects")
 }
 
 /// Knows the kind `Widget` at example.test/v1 and v2, with this schema for `spec`.
