@@ -8,6 +8,7 @@ mod json_patch;
 mod merge_patch;
 mod ownership;
 mod path;
+mod preview;
 mod schema;
 mod server;
 mod strategic;
@@ -20,6 +21,7 @@ pub use document::{Document, Form, form, limits};
 pub use error::{Conflict, Error, ErrorKind, Result};
 pub use ownership::Operation;
 pub use path::{Path, Segment};
+pub use preview::{Change, Preview, Report, Via, Warning, WarningCode};
 pub use schema::Schema;
 
 /// The document tree, for this project's own bindings. It may change in any release.

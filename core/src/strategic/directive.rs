@@ -6,9 +6,9 @@ use crate::document::hash::Numbering;
 use crate::document::{Arena, ArenaVec, List, Map, Member, Node};
 use crate::error::{Error, ErrorKind, Result};
 
-pub(super) const PATCH: &str = "$patch";
+pub(crate) const PATCH: &str = "$patch";
 pub(super) const RETAIN_KEYS: &str = "$retainKeys";
-pub(super) const SET_ORDER: &str = "$setElementOrder";
+pub(crate) const SET_ORDER: &str = "$setElementOrder";
 pub(super) const DELETE_FROM: &str = "$deleteFromPrimitiveList";
 
 pub(super) const DELETE: Member<'static> = Member { key: PATCH, value: Node::Str("delete") };
@@ -31,13 +31,13 @@ pub(super) fn marker(node: Node<'_>) -> Result<Option<Marker>> {
     }
 }
 
-pub(super) fn is_deletion(item: Node<'_>) -> bool {
+pub(crate) fn is_deletion(item: Node<'_>) -> bool {
     item.get(PATCH) == Some(DELETE.value)
 }
 
 /// Whether a patch would read this key as a directive, not as data.
 #[inline]
-pub(super) fn is_directive(key: &str) -> bool {
+pub(crate) fn is_directive(key: &str) -> bool {
     key.starts_with('$')
         && (key == PATCH
             || key == RETAIN_KEYS
@@ -146,7 +146,7 @@ impl<'a> Edit<'a> {
     }
 }
 
-pub(super) fn directive_key<'a>(arena: &'a Arena, prefix: &str, name: &str) -> &'a str {
+pub(crate) fn directive_key<'a>(arena: &'a Arena, prefix: &str, name: &str) -> &'a str {
     arena.concat(&[prefix, "/", name])
 }
 

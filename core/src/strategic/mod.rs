@@ -6,7 +6,7 @@ mod combine;
 mod conflict;
 mod diff;
 mod diff_list;
-mod directive;
+pub(crate) mod directive;
 mod intent;
 mod key;
 mod order;

@@ -8,7 +8,7 @@ mod write;
 
 use serde_json::Value;
 pub use stream::{decode_text, load_yaml_nodes};
-pub use write::write;
+pub use write::{write, write_with_offsets};
 
 use super::{Arena, value};
 use crate::error::Result;

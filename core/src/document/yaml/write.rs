@@ -10,23 +10,29 @@ const LONGEST_SIMPLE_KEY: usize = 1000;
 
 /// One YAML document, with keys in the tree's order and a final newline.
 pub fn write(node: Node<'_>) -> String {
-    let mut out = String::new();
+    write_with_offsets(node).0
+}
+
+/// As [`write()`], with the offset at which each member and item starts, parents first.
+pub fn write_with_offsets(node: Node<'_>) -> (String, Vec<usize>) {
+    let (mut out, mut offsets) = (String::new(), Vec::new());
     match node {
         Node::Str(text) => write_quoted(&mut out, text),
-        _ => write_node(&mut out, node, 0),
+        _ => write_node(&mut out, &mut offsets, node, 0),
     }
     out.push('\n');
-    out
+    (out, offsets)
 }
 
 /// Writes `node` from the current column on. Its further lines start at `indent`.
-fn write_node(out: &mut String, node: Node<'_>, indent: usize) {
+fn write_node(out: &mut String, offsets: &mut Vec<usize>, node: Node<'_>, indent: usize) {
     match node {
         Node::Map(map) if !map.is_empty() => {
             for (index, member) in map.iter().enumerate() {
                 if index > 0 {
                     new_line(out, indent);
                 }
+                offsets.push(out.len());
                 write_key(out, member.key, indent);
                 let inner = match member.value {
                     Node::List(list) if !list.is_empty() => Some(indent),
@@ -37,7 +43,7 @@ fn write_node(out: &mut String, node: Node<'_>, indent: usize) {
                     Some(inner) => new_line(out, inner),
                     None => out.push(' '),
                 }
-                write_node(out, member.value, inner.unwrap_or(indent + 2));
+                write_node(out, offsets, member.value, inner.unwrap_or(indent + 2));
             }
         }
         Node::List(list) if !list.is_empty() => {
@@ -45,8 +51,9 @@ fn write_node(out: &mut String, node: Node<'_>, indent: usize) {
                 if index > 0 {
                     new_line(out, indent);
                 }
+                offsets.push(out.len());
                 out.push_str("- ");
-                write_node(out, item, indent + 2);
+                write_node(out, offsets, item, indent + 2);
             }
         }
         Node::Str(text) if suits_a_block(text) => write_block(out, text, indent),

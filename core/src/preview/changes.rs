@@ -1,0 +1,61 @@
+//! The differences between the live object and the stored one.
+
+use super::Change;
+use super::spot::{Child, Spot, Versions};
+use crate::api::LAST_APPLIED;
+use crate::document::{Arena, Equality, Map, Node, value};
+use crate::path::Path;
+
+/// What the cluster and kubectl keep for themselves. It never counts as a change.
+const BOOKKEEPING: [&str; 6] =
+    ["managedFields", "resourceVersion", "generation", "uid", "creationTimestamp", "selfLink"];
+const BOOKKEEPING_ANNOTATIONS: [&str; 2] =
+    [LAST_APPLIED, "deprecated.daemonset.template.generation"];
+
+pub(super) fn without_bookkeeping<'a>(arena: &'a Arena, object: Map<'a>) -> Map<'a> {
+    let Some(metadata) = object.get_map("metadata") else { return object };
+    let without =
+        |map: Map<'a>, keys: &[&str]| keys.iter().fold(map, |map, key| map.without(arena, key));
+    let mut metadata = without(metadata, &BOOKKEEPING);
+    if let Some(annotations) = metadata.get_map("annotations").filter(|map| !map.is_empty()) {
+        metadata = match without(annotations, &BOOKKEEPING_ANNOTATIONS) {
+            rest if rest.is_empty() => metadata.without(arena, "annotations"),
+            rest => metadata.with(arena, "annotations", rest),
+        };
+    }
+    object.with(arena, "metadata", metadata)
+}
+
+pub(super) fn collect(spot: &Spot<'_, '_>, changes: &mut Vec<Change>) {
+    let Versions { before, after, .. } = spot.values;
+    let change = |orders| {
+        let (before, after) = (before.map(value::write), after.map(value::write));
+        Change { path: spot.path(), before, after, orders }
+    };
+    match (before, after) {
+        (Some(before), Some(after)) if before.same(after) => return,
+        (Some(Node::Map(_)), Some(Node::Map(_))) => {}
+        (Some(Node::List(_)), Some(Node::List(_))) if spot.has_keys() => {}
+        (Some(before), Some(after)) if Equality::Numeric.holds(before, after) => return,
+        _ => return changes.push(change(None)),
+    }
+    let children = spot.children();
+    if let Some(orders) = orders(&children) {
+        changes.push(change(Some(orders)));
+    }
+    for child in &children {
+        collect(&spot.enter(child), changes);
+    }
+}
+
+/// The items that stay, in their old and their new order, if the two differ.
+fn orders(children: &[Child<'_>]) -> Option<[Path; 2]> {
+    let stays = |child: &&Child<'_>| child.position_before.and(child.values.after).is_some();
+    let new: Vec<_> = children.iter().filter(stays).collect();
+    if new.is_sorted_by_key(|child| child.position_before) {
+        return None;
+    }
+    let mut old = new.clone();
+    old.sort_by_key(|child| child.position_before);
+    Some([old, new].map(|order| order.iter().map(|child| child.step.segment()).collect()))
+}

@@ -1,0 +1,16 @@
+//! What a write would change, and what it would damage.
+//!
+//! The write runs as a dry run. A [`Spot`](spot::Spot) then walks the object before and after it,
+//! beside what was sent, once to list the changes and once to look for each kind of damage.
+
+mod builder;
+mod changes;
+mod print;
+mod report;
+mod run;
+mod secret;
+mod spot;
+mod warnings;
+
+pub use builder::{Preview, Via};
+pub use report::{Change, Report, Warning, WarningCode};

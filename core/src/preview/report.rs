@@ -1,0 +1,156 @@
+//! The result of a preview, and its one JSON form.
+
+use std::fmt;
+
+use serde_json::Value;
+
+use crate::document::{Arena, Member, Node, value};
+use crate::error::Conflict;
+use crate::path::Path;
+
+/// What a write would do. It prints as a readable diff, followed by conflicts and warnings.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Report<O> {
+    /// Whether the stored object would differ in more than bookkeeping, such as `managedFields`.
+    pub changed: bool,
+    /// The object that would be stored, with force if there are conflicts. It is never masked.
+    pub object: O,
+    /// Each difference from the live object.
+    pub changes: Vec<Change>,
+    /// The fields for which a server would refuse the apply unless it is forced.
+    pub conflicts: Vec<Conflict>,
+    /// What the write would do that its author is unlikely to want.
+    pub warnings: Vec<Warning>,
+}
+
+/// One value that is added, removed or replaced, or one list whose items change their order.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Change {
+    /// The place. List items are named by their key; a list without keys changes whole.
+    pub path: Path,
+    /// `None` when the value is new.
+    pub before: Option<Value>,
+    /// `None` when the value is removed.
+    pub after: Option<Value>,
+    /// For a change of order, the items that stay, in their old and their new order.
+    pub(super) orders: Option<[Path; 2]>,
+}
+
+/// Damage that a write would do, or something that it would fail to do.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Warning {
+    /// The class, for programs to match on.
+    pub code: WarningCode,
+    /// The place.
+    pub path: Path,
+    /// What happens, and the cure.
+    pub message: String,
+}
+
+/// The class of a [`Warning`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum WarningCode {
+    /// A strategic patch touches a list in which two items share a key.
+    DuplicateMergeKey,
+    /// The write removes or overwrites what another writer set.
+    ForeignFieldLost,
+    /// A list that the write seems to add to is replaced whole, and items vanish.
+    ListReplaced,
+    /// Something that the write means to remove stays.
+    RemovalHasNoEffect,
+    /// An apply leaves out most of what was applied before, which is then removed.
+    PartialApplyPrunes,
+    /// A `null` in a manifest ends as something else.
+    NullNotStored,
+    /// An environment variable refers to `$(NAME)` before `NAME` is defined.
+    EnvOrder,
+    /// The schema does not know a field, so it is dropped.
+    UnknownField,
+    /// The result sets fields that exclude each other.
+    OneOf,
+}
+
+impl WarningCode {
+    /// The name that every language and the command use, such as `list-replaced`.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::DuplicateMergeKey => "duplicate-merge-key",
+            Self::ForeignFieldLost => "foreign-field-lost",
+            Self::ListReplaced => "list-replaced",
+            Self::RemovalHasNoEffect => "removal-has-no-effect",
+            Self::PartialApplyPrunes => "partial-apply-prunes",
+            Self::NullNotStored => "null-not-stored",
+            Self::EnvOrder => "env-order",
+            Self::UnknownField => "unknown-field",
+            Self::OneOf => "one-of",
+        }
+    }
+}
+
+impl fmt::Display for WarningCode {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.as_str())
+    }
+}
+
+impl<O> Report<O> {
+    /// Everything but the object, as JSON: `changed`, `changes`, `conflicts` and `warnings`.
+    ///
+    /// Each `path` is text, with its `segments` beside it. A change has no `before` when the value
+    /// is new, and no `after` when it is removed.
+    pub fn to_json(&self) -> Value {
+        value::write(self.to_node(&Arena::new()))
+    }
+
+    #[doc(hidden)]
+    pub fn to_node<'a>(&'a self, arena: &'a Arena) -> Node<'a> {
+        let entry = |path: &Path, members: &[(&'a str, Option<Node<'a>>)]| {
+            let text = Node::Str(arena.str(&path.to_string()));
+            let place = [("path", text), ("segments", copy(arena, &path.to_json()))];
+            let present = members.iter().filter_map(|&(key, value)| Some((key, value?)));
+            arena.map(place.into_iter().chain(present))
+        };
+        let side = |side: &Option<Value>| side.as_ref().map(|value| copy(arena, value));
+        let changes = self.changes.iter().map(|Change { path, before, after, .. }| {
+            entry(path, &[("before", side(before)), ("after", side(after))])
+        });
+        let conflicts = self.conflicts.iter().map(|Conflict { manager, path }| {
+            entry(path, &[("manager", manager.as_deref().map(Node::Str))])
+        });
+        let warnings = self.warnings.iter().map(|Warning { code, path, message }| {
+            entry(
+                path,
+                &[("code", Some(code.as_str().into())), ("message", Some(Node::Str(message)))],
+            )
+        });
+        let members: [Member<'a>; 4] = [
+            ("changed", self.changed).into(),
+            ("changes", arena.list(changes)).into(),
+            ("conflicts", arena.list(conflicts)).into(),
+            ("warnings", arena.list(warnings)).into(),
+        ];
+        arena.map(members).into()
+    }
+}
+
+/// The tree of a value that was written from one, with strings of its own.
+pub(super) fn copy<'a>(arena: &'a Arena, value: &Value) -> Node<'a> {
+    match value {
+        Value::Null => Node::Null,
+        Value::Bool(value) => Node::Bool(*value),
+        Value::Number(number) => number
+            .as_i64()
+            .map(Node::Int)
+            .or(number.as_f64().map(Node::Float))
+            .unwrap_or(Node::Null),
+        Value::String(text) => arena.str(text).into(),
+        Value::Array(items) => arena.list(items.iter().map(|item| copy(arena, item))).into(),
+        Value::Object(members) => arena
+            .map(members.iter().map(|(key, value)| (arena.str(key), copy(arena, value))))
+            .into(),
+    }
+}

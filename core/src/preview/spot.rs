@@ -1,0 +1,280 @@
+//! One place in several versions of an object at once, with list items paired by their keys.
+
+use crate::document::hash::{HashMap, Numbering};
+use crate::document::{Arena, Map, Node, json, value};
+use crate::path::{Path, Segment};
+use crate::schema::{Field, ListKind, ObjectType, Schema, Shape, Strategy, Type, TypeId};
+
+/// What each document holds at one place.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Versions<'a> {
+    /// The live object.
+    pub(super) before: Option<Node<'a>>,
+    /// The object that would be stored.
+    pub(super) after: Option<Node<'a>>,
+    /// The manifest, object or patch as its author wrote it. For a JSON patch, its raw result.
+    pub(super) body: Option<Node<'a>>,
+    /// The strategic patch that the server gets.
+    pub(super) strategic: Option<Node<'a>>,
+    /// The manifest as it would be stored with nothing to merge into.
+    pub(super) alone: Option<Node<'a>>,
+    /// The manifest in kubectl's last-applied annotation.
+    pub(super) recorded: Option<Node<'a>>,
+    /// What the live object would be if kubectl were its only writer.
+    pub(super) undisturbed: Option<Node<'a>>,
+}
+
+impl<'a> Versions<'a> {
+    pub(super) fn map(mut self, change: impl Fn(Node<'a>) -> Node<'a>) -> Self {
+        self.each().into_iter().for_each(|version| *version = version.map(&change));
+        self
+    }
+
+    fn each(&mut self) -> [&mut Option<Node<'a>>; 7] {
+        let Self { before, after, body, strategic, alone, recorded, undisturbed } = self;
+        [after, before, body, strategic, alone, recorded, undisturbed]
+    }
+}
+
+/// How a place is reached from its parent.
+#[derive(Clone, Copy)]
+pub(super) enum Step<'a> {
+    Member(&'a str),
+    /// The key fields of a list item.
+    Key(Map<'a>),
+    Value(Node<'a>),
+    Index(usize),
+}
+
+impl Step<'_> {
+    pub(super) fn segment(self) -> Segment {
+        match self {
+            Self::Member(name) => name.into(),
+            Self::Key(fields) => {
+                Segment::Key(fields.iter().map(|f| (f.key.into(), value::write(f.value))).collect())
+            }
+            Self::Value(member) => Segment::Value(value::write(member)),
+            Self::Index(index) => index.into(),
+        }
+    }
+}
+
+/// What tells the items of a list apart.
+enum Identity<'a> {
+    Keys(Vec<(&'a str, Option<Node<'a>>)>),
+    Value,
+    Position,
+}
+
+pub(super) struct Spot<'p, 'a> {
+    pub(super) arena: &'a Arena,
+    pub(super) schema: &'a Schema,
+    pub(super) parent: Option<&'p Spot<'p, 'a>>,
+    pub(super) step: Step<'a>,
+    /// `None` where the schema says nothing.
+    pub(super) ty: Option<&'a Type>,
+    /// The declared field that this is the value of.
+    pub(super) field: Option<&'a Field>,
+    /// Some value above this one is owned and replaced whole.
+    pub(super) inside_atomic: bool,
+    pub(super) values: Versions<'a>,
+}
+
+/// A child's step and values, and where it stood in the live object.
+pub(super) struct Child<'a> {
+    pub(super) step: Step<'a>,
+    pub(super) values: Versions<'a>,
+    pub(super) position_before: Option<usize>,
+}
+
+impl<'p, 'a> Spot<'p, 'a> {
+    pub(super) fn root(
+        arena: &'a Arena,
+        schema: &'a Schema,
+        ty: Option<TypeId>,
+        values: Versions<'a>,
+    ) -> Self {
+        let (step, ty) = (Step::Member(""), ty.map(|id| schema.ty(id)));
+        Self { arena, schema, parent: None, step, ty, field: None, inside_atomic: false, values }
+    }
+
+    pub(super) fn enter(&'p self, child: &Child<'a>) -> Self {
+        let field = self.object().zip(child.step.name()).and_then(|(ty, name)| ty.field(name));
+        let id = match self.shape() {
+            Some(Shape::List(list)) => Some(list.item),
+            Some(Shape::Object(object)) => field.map(|field| field.ty).or(object.values),
+            _ => None,
+        };
+        Self {
+            parent: Some(self),
+            step: child.step,
+            ty: id.map(|id| self.schema.ty(id)),
+            field,
+            inside_atomic: self.inside_atomic || self.is_atomic(),
+            values: child.values,
+            ..*self
+        }
+    }
+
+    /// This place and those above it, less the root.
+    pub(super) fn lineage(&self) -> impl Iterator<Item = &Spot<'p, 'a>> {
+        std::iter::successors(Some(self), |spot| spot.parent).filter(|spot| spot.parent.is_some())
+    }
+
+    pub(super) fn path(&self) -> Path {
+        let steps: Vec<_> = self.lineage().map(|spot| spot.step).collect();
+        steps.into_iter().rev().map(Step::segment).collect()
+    }
+
+    pub(super) fn shape(&self) -> Option<&'a Shape> {
+        self.ty.map(|ty| &ty.shape)
+    }
+
+    pub(super) fn object(&self) -> Option<&'a ObjectType> {
+        if let Shape::Object(object) = self.shape()? { Some(object) } else { None }
+    }
+
+    /// The last part of the type's name, such as `EnvVar`, if it is one of Kubernetes' own.
+    pub(super) fn type_name(&self) -> &'a str {
+        let name = self.ty.map_or("", |ty| &ty.name).strip_prefix("io.k8s.");
+        name.and_then(|name| name.rsplit('.').next()).unwrap_or_default()
+    }
+
+    pub(super) fn is_item(&self) -> bool {
+        self.step.name().is_none()
+    }
+
+    /// Whether a strategic patch merges this list.
+    pub(super) fn is_merged(&self) -> bool {
+        self.field.is_some_and(|field| field.strategy == Strategy::Merge)
+    }
+
+    /// Whether the schema tells this list's items apart.
+    pub(super) fn has_keys(&self) -> bool {
+        !matches!(self.declared_identity(), Identity::Position)
+    }
+
+    /// Whether the value is owned whole: a scalar, or a list or object that the schema calls so.
+    pub(super) fn is_atomic(&self) -> bool {
+        match self.shape() {
+            Some(Shape::Object(object)) => object.atomic,
+            Some(Shape::List(list)) => matches!(list.kind, ListKind::Atomic),
+            Some(Shape::Scalar(_) | Shape::Any { atomic: true }) => true,
+            _ => !matches!(self.values.before.or(self.values.after), Some(Node::Map(_))),
+        }
+    }
+
+    /// The members or items of every version, in the order of the stored object. The second item
+    /// with some key is paired with the second of each other version.
+    pub(super) fn children(&self) -> Vec<Child<'a>> {
+        let mut values = self.values;
+        let nodes = values.each().map(|node| node.unwrap_or(Node::Null));
+        if !nodes.iter().any(|node| node.is_container()) {
+            return Vec::new();
+        }
+        let identity = self.identity(&nodes);
+        let mut children: Vec<Child<'a>> = Vec::new();
+        let mut numbers = Numbering::new(self.arena, 0);
+        for (version, node) in nodes.into_iter().enumerate() {
+            let mut place = |key: (&'a str, Option<usize>), step, position, value| {
+                let number = numbers.insert(key);
+                if number == children.len() {
+                    children.push(Child {
+                        step,
+                        values: Versions::default(),
+                        position_before: None,
+                    });
+                }
+                let child = &mut children[number];
+                *child.values.each()[version] = Some(value);
+                child.position_before = child.position_before.or(child.values.before.and(position));
+            };
+            for member in node.as_map().into_iter().flatten() {
+                place((member.key, None), Step::Member(member.key), None, member.value);
+            }
+            let mut seen: HashMap<&'a str, usize> = HashMap::default();
+            for (index, item) in node.as_list().into_iter().flatten().enumerate() {
+                let step = identity.step(self.arena, item, index);
+                let text = step.text(self.arena);
+                let count = *seen.entry(text).and_modify(|count| *count += 1).or_default();
+                place((text, Some(count)), step, Some(index), item);
+            }
+        }
+        children
+    }
+
+    /// The declared identity. Failing that, items that all have a `name` are paired by it.
+    fn identity(&self, nodes: &[Node<'a>]) -> Identity<'a> {
+        let mut items = nodes.iter().filter_map(|node| node.as_list()).flatten();
+        match self.declared_identity() {
+            Identity::Position if items.all(|item| item.get("name").is_some()) => {
+                Identity::Keys(vec![("name", None)])
+            }
+            identity => identity,
+        }
+    }
+
+    fn declared_identity(&self) -> Identity<'a> {
+        let Some(Shape::List(list)) = self.shape() else { return Identity::Position };
+        let keys = match (&list.kind, self.field.filter(|_| self.is_merged())) {
+            (ListKind::Map(keys), _) => keys,
+            (ListKind::Atomic, Some(field)) if !field.merge_keys.is_empty() => &field.merge_keys,
+            (ListKind::Atomic, None) => return Identity::Position,
+            _ => return Identity::Value,
+        };
+        let default = |key: &str| match &self.schema.ty(list.item).shape {
+            Shape::Object(item) => json::parse(self.arena, item.field(key)?.default.as_ref()?).ok(),
+            _ => None,
+        };
+        Identity::Keys(keys.iter().map(|key| (&**key, default(key))).collect())
+    }
+}
+
+impl<'a> Identity<'a> {
+    fn step(&self, arena: &'a Arena, item: Node<'a>, index: usize) -> Step<'a> {
+        match self {
+            Self::Keys(keys) if keys.iter().any(|(key, _)| item.get(key).is_some()) => {
+                let field =
+                    |&(key, default): &(&'a str, _)| Some((key, item.get(key).or(default)?));
+                Step::Key(arena.map(keys.iter().filter_map(field)))
+            }
+            Self::Value => Step::Value(item),
+            _ => Step::Index(index),
+        }
+    }
+}
+
+impl<'a> Step<'a> {
+    pub(super) fn name(self) -> Option<&'a str> {
+        if let Self::Member(name) = self { Some(name) } else { None }
+    }
+
+    /// Equal for items that are paired. Positions need none: they are counted as repeats.
+    fn text(self, arena: &'a Arena) -> &'a str {
+        match self {
+            Self::Key(fields) => canonical(arena, fields.into()),
+            Self::Value(member) => canonical(arena, member),
+            Self::Member(_) | Self::Index(_) => "",
+        }
+    }
+}
+
+/// A text that equal values share.
+pub(super) fn canonical<'a>(arena: &'a Arena, node: Node<'_>) -> &'a str {
+    arena.str(&json::write_like_go(node))
+}
+
+/// Whether there is a value, other than null or an empty string, list or object.
+pub(super) fn is_filled(node: Option<Node<'_>>) -> bool {
+    match node {
+        None | Some(Node::Null | Node::Str("")) => false,
+        Some(Node::List(list)) => !list.is_empty(),
+        Some(Node::Map(map)) => !map.is_empty(),
+        Some(_) => true,
+    }
+}
+
+/// The items of a list, or none for any other value.
+pub(super) fn items<'a>(node: Option<Node<'a>>) -> &'a [Node<'a>] {
+    node.and_then(Node::as_list).map_or(&[], |list| list.items())
+}

@@ -1,0 +1,146 @@
+//! `null-not-stored`, `env-order` and `one-of`. Each speaks only of what this write brings about.
+
+use super::Site;
+use crate::document::Node;
+use crate::document::hash::{HashMap, HashSet};
+use crate::path::{Printable, Segment};
+use crate::preview::spot::{Spot, Versions, is_filled, items};
+use crate::preview::{Via, Warning, WarningCode};
+
+pub(super) fn null_not_stored(Site { scene, spot, .. }: &Site<'_, '_>) -> Option<String> {
+    let Versions { before, after, body, recorded, .. } = spot.values;
+    // In a patch, null is the way to delete.
+    let is_manifest = scene.via.is_apply() || scene.via == Via::Update;
+    if !is_manifest || !body?.is_null() || after.is_some_and(Node::is_null) {
+        return None;
+    }
+    let is_old_news = before == after && (before.is_some() || recorded.is_some_and(Node::is_null));
+    let in_metadata = spot.parent?.type_name() == "ObjectMeta";
+    // Templates leave `annotations:` and the like blank to say that there are none.
+    let means_absent = spot.field.is_some()
+        && (in_metadata || !scene.custom_resource)
+        && after.is_none_or(Node::is_container);
+    if is_old_news || means_absent {
+        return None;
+    }
+    let outcome = match after {
+        None if before.is_some() => "the key is deleted",
+        None => "the key is left out",
+        Some(Node::Str("")) => "it becomes an empty string",
+        Some(_) => "the field gets another value",
+    };
+    let cure = if scene.custom_resource && scene.via == Via::ClientSide {
+        "give a value, or store null in a nullable field with server-side apply"
+    } else {
+        "give a value, such as \"\", or leave the key out"
+    };
+    Some(format!("null is not stored here: {outcome}; {cure}"))
+}
+
+pub(super) fn env_order(spot: &Spot<'_, '_>, warnings: &mut Vec<Warning>) {
+    let Versions { before, after, .. } = spot.values;
+    if spot.step.name() != Some("env") || before == after {
+        return;
+    }
+    let mut known: HashSet<_> = early_references(items(before)).into_iter().collect();
+    for (user, name) in early_references(items(after)) {
+        if known.insert((user, name)) {
+            let item = Segment::Key(vec![("name".into(), user.into())]);
+            let message = format!(
+                "$({0}) is not expanded, as {0} is defined later in the list; put {0} first, in a \
+                 strategic patch by naming it before this item",
+                Printable(name)
+            );
+            let path = spot.path().segments().iter().cloned().chain([item]).collect();
+            warnings.push(Warning { code: WarningCode::EnvOrder, path, message });
+        }
+    }
+}
+
+/// Each variable that refers to one which is defined only after it, with that one's name.
+fn early_references<'a>(env: &[Node<'a>]) -> Vec<(&'a str, &'a str)> {
+    let text = |item: &Node<'a>, key| item.get(key).and_then(Node::as_str).unwrap_or_default();
+    let first_places: HashMap<_, _> =
+        env.iter().enumerate().rev().map(|(place, item)| (text(item, "name"), place)).collect();
+    let mut early = Vec::new();
+    for (place, item) in env.iter().enumerate() {
+        let names = references(text(item, "value"));
+        let later = names.filter(|name| first_places.get(name).is_some_and(|&at| at > place));
+        early.extend(later.map(|name| (text(item, "name"), name)));
+    }
+    early
+}
+
+/// The names in `$(NAME)`, where `$$` is a plain dollar sign.
+fn references(mut rest: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        loop {
+            rest = rest.split_once('$')?.1;
+            if let Some(inner) = rest.strip_prefix('(') {
+                let name;
+                (name, rest) = inner.split_once(')')?;
+                return Some(name);
+            }
+            rest = rest.strip_prefix('$').unwrap_or(rest);
+        }
+    })
+}
+
+/// Which members of a type exclude each other.
+enum Exclusive {
+    Among(&'static [&'static str]),
+    AllBut(&'static [&'static str]),
+    /// `rollingUpdate` and this value of `type`.
+    Strategy(&'static str),
+}
+
+fn exclusive(type_name: &str) -> Option<Exclusive> {
+    Some(match type_name {
+        "EnvVar" => Exclusive::Among(&["value", "valueFrom"]),
+        "Probe" => Exclusive::Among(&["exec", "httpGet", "tcpSocket", "grpc"]),
+        "VolumeMount" => Exclusive::Among(&["subPath", "subPathExpr"]),
+        "PodDisruptionBudgetSpec" => Exclusive::Among(&["minAvailable", "maxUnavailable"]),
+        "WebhookClientConfig" => Exclusive::Among(&["url", "service"]),
+        "Volume" => Exclusive::AllBut(&["name"]),
+        "EnvFromSource" => Exclusive::AllBut(&["prefix"]),
+        "EnvVarSource" | "LifecycleHandler" | "VolumeProjection" | "IngressBackend"
+        | "ServiceBackendPort" => Exclusive::AllBut(&[]),
+        "DeploymentStrategy" => Exclusive::Strategy("Recreate"),
+        "StatefulSetUpdateStrategy" => Exclusive::Strategy("OnDelete"),
+        _ => return None,
+    })
+}
+
+pub(super) fn one_of(Site { scene, spot, .. }: &Site<'_, '_>) -> Option<String> {
+    let rule = exclusive(spot.type_name())?;
+    let rivals = |object: Option<Node<'_>>| -> Vec<String> {
+        let members = object.and_then(Node::as_map).into_iter().flatten();
+        let set = members.filter(|member| !member.value.is_null() && member.value != "".into());
+        set.filter_map(|member| match rule {
+            Exclusive::Among(names) => names.contains(&member.key).then(|| member.key.to_owned()),
+            Exclusive::AllBut(names) => {
+                (!names.contains(&member.key)).then(|| member.key.to_owned())
+            }
+            Exclusive::Strategy(name) if member.value == name.into() => {
+                Some(format!("type: {name}"))
+            }
+            Exclusive::Strategy(_) => {
+                (member.key == "rollingUpdate").then(|| member.key.to_owned())
+            }
+        })
+        .collect()
+    };
+    let set = rivals(spot.values.after);
+    if set.len() < 2 || rivals(spot.values.before) == set {
+        return None;
+    }
+    let cure = match scene.via {
+        Via::ServerSide if is_filled(spot.values.before) => {
+            "an apply leaves what it does not own, so remove the old one with a patch first"
+        }
+        Via::ServerSide | Via::Update | Via::Json => "keep only one",
+        _ => "set the old one to null",
+    };
+    let set = set.join("` and `");
+    Some(format!("the result has `{}`, which a server refuses together; {cure}", Printable(&set)))
+}

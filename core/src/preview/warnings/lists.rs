@@ -1,0 +1,104 @@
+//! `duplicate-merge-key` and `list-replaced`.
+
+use super::{Site, counted, writers};
+use crate::document::hash::{HashMap, HashSet};
+use crate::document::{Equality, Map, Node};
+use crate::preview::Via;
+use crate::preview::spot::{Spot, Step, Versions, canonical, items};
+use crate::schema::{ListKind, Shape};
+use crate::strategic::directive;
+
+pub(super) fn duplicate_merge_key<'a>(site: &Site<'_, 'a>) -> Option<String> {
+    let spot = site.spot;
+    let keys = &spot.field.filter(|_| spot.is_merged() && !site.replaced)?.merge_keys;
+    let Versions { before, after, body, strategic, recorded, .. } = spot.values;
+    let order_key = directive::directive_key(spot.arena, directive::SET_ORDER, spot.step.name()?);
+    let order = spot.parent?.values.strategic?.get(order_key);
+    strategic.filter(|patch| !patch.is_null()).or(order)?;
+    let is_client_side = site.scene.via == Via::ClientSide;
+    if is_client_side && body == recorded && before == after {
+        return None;
+    }
+
+    let key_of = |item: &Node<'a>| {
+        let fields = keys.iter().filter_map(|key| Some((&**key, item.get(key)?)));
+        Some(spot.arena.map(fields)).filter(|key| !key.is_empty() && !directive::is_deletion(*item))
+    };
+    let text = |key: Map<'_>| canonical(spot.arena, key.into());
+    let repeated = |list| {
+        let mut seen = HashSet::default();
+        items(list).iter().filter_map(key_of).find(|&key| !seen.insert(text(key)))
+    };
+    // A patch that means a second item beside a live one, such as UDP beside TCP.
+    let twin = || {
+        let live: HashMap<_, _> =
+            items(before).iter().filter_map(|item| Some((text(key_of(item)?), *item))).collect();
+        items(strategic).iter().filter(|_| order.is_none() && !is_client_side).find_map(|item| {
+            key_of(item)
+                .filter(|&key| live.get(text(key)).is_some_and(|live| differ(spot, *item, *live)))
+        })
+    };
+    let key = [before, body, order].into_iter().find_map(repeated).or_else(twin)?;
+    let cure = if is_client_side {
+        "use kubepatch's `client_side_apply` (`kubepatch apply`), or server-side apply"
+    } else {
+        "send the whole list with a {\"$patch\": \"replace\"} item, or compute the patch with `diff`"
+    };
+    let key = Step::Key(key).segment();
+    Some(format!(
+        "two items have the key {key}, which a strategic patch cannot tell apart, so it may merge, \
+         drop or edit the wrong one; {cure}"
+    ))
+}
+
+/// Whether two items with one merge key are two items to server-side apply, which has more keys.
+fn differ(spot: &Spot<'_, '_>, item: Node<'_>, live: Node<'_>) -> bool {
+    let Some(Shape::List(list)) = spot.shape() else { return false };
+    let ListKind::Map(keys) = &list.kind else { return false };
+    let mut values = keys.iter().filter_map(|key| item.get(key).zip(live.get(key)));
+    values.any(|(a, b)| !a.is_null() && !Equality::Numeric.holds(a, b))
+}
+
+pub(super) fn list_replaced(site: &Site<'_, '_>) -> Option<String> {
+    let (spot, via) = (site.spot, site.scene.via);
+    let [before, after, body] =
+        [spot.values.before, spot.values.after, spot.values.body].map(items);
+    if before.is_empty() || body.is_empty() || before == after {
+        return None;
+    }
+    let is_suspect = match via {
+        Via::Strategic => !spot.is_merged() && !spot.inside_atomic && !site.replaced,
+        Via::Merge => !spot.inside_atomic,
+        Via::Json => site.scene.added_lists.contains(&body.as_ptr().addr()),
+        // A manifest states its own items in full. Only another writer's vanish by surprise.
+        Via::ClientSide | Via::ServerSide => spot.is_atomic() && writers::loser(site).is_some(),
+        Via::Update => false,
+    };
+    let vanished = if is_suspect { vanished(spot)? } else { return None };
+    let cure = match via {
+        Via::Merge if spot.is_merged() && !site.scene.custom_resource => "send a strategic patch",
+        Via::Json => "end the path in `/-` to append one item",
+        _ => "append with a JSON patch",
+    };
+    let vanished = counted(vanished, "live item");
+    Some(format!(
+        "this list is replaced whole, which drops {vanished}; list every item to keep, or {cure}"
+    ))
+}
+
+/// How many items vanish, if the new list looks like additions and not like the old one edited.
+fn vanished(spot: &Spot<'_, '_>) -> Option<usize> {
+    let [before, after] = [spot.values.before, spot.values.after].map(items);
+    let texts = |list: &[Node<'_>]| -> HashSet<_> {
+        list.iter().map(|item| canonical(spot.arena, *item)).collect()
+    };
+    let (old, new) = (texts(before), texts(after));
+    let children = spot.children();
+    let count = if children.iter().any(|child| matches!(child.step, Step::Index(_))) {
+        let is_edit = before.len() == after.len() && !old.is_disjoint(&new);
+        if is_edit { 0 } else { old.difference(&new).count() }
+    } else {
+        children.iter().filter(|c| c.values.before.is_some() && c.values.after.is_none()).count()
+    };
+    (count > 0 && !new.is_subset(&old)).then_some(count)
+}
