@@ -1,0 +1,90 @@
+//! `kubepatch apply LIVE MANIFEST`
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail, ensure};
+use kubepatch::internal::{Arena, Node};
+use kubepatch::{ClientSideApply, ErrorKind, Preview, Schema, Via, Write};
+
+use super::{Context, WriteOptions, note_missing_managed_fields};
+use crate::output;
+use crate::pairing::{self, Identity};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The objects as the cluster has them; those that it lacks are created
+    live: PathBuf,
+    /// The objects to apply
+    manifest: PathBuf,
+    #[command(flatten)]
+    options: WriteOptions,
+    /// Damage lists with duplicate keys, as kubectl's client-side apply does
+    #[arg(long, conflicts_with = "server_side")]
+    faithful: bool,
+}
+
+pub fn run<'a>(arguments: &'a Arguments, context: &Context<'a>) -> Result<()> {
+    let options = &arguments.options;
+    ensure!(
+        options.server_side || !options.force_conflicts,
+        "--force-conflicts needs --server-side"
+    );
+    let live = context.files.objects_if_any(&arguments.live)?;
+    let manifests = context.manifests(&arguments.manifest, options.namespace.as_deref())?;
+    let schema = context.schema(&[&live, &manifests])?;
+    if options.server_side {
+        note_missing_managed_fields(&live);
+    }
+    let pairs = match pairing::sole_pair(&live, &manifests) {
+        Some((live, manifest)) => vec![(Some(live), manifest)],
+        None => pairing::pairs(&live, &manifests)?,
+    };
+
+    let (mut stored, mut errors) = (Vec::new(), Vec::new());
+    for (partner, manifest) in pairs {
+        let identity = Identity::of(manifest);
+        if partner.is_none() {
+            output::note(format!("{identity} has no partner in {}, so it is created", live.source));
+        }
+        match apply(arguments, context.arena, &schema, partner.map(Node::Map), manifest.into()) {
+            Ok(object) => stored.push(object),
+            Err(error) => errors.push((identity, error)),
+        }
+    }
+    if errors.is_empty() {
+        return output::objects(context.arena, context.output, &stored);
+    }
+    let mut messages: Vec<_> =
+        errors.iter().map(|(identity, error)| format!("{identity}: {error}")).collect();
+    if errors.iter().any(|(_, error)| error.kind() == ErrorKind::Conflict) {
+        messages.push(
+            "drop those fields from the manifest, or take them with --force-conflicts".into(),
+        );
+    }
+    bail!(messages.join("\n"))
+}
+
+fn apply<'a>(
+    arguments: &'a Arguments,
+    arena: &'a Arena,
+    schema: &'a Schema,
+    live: Option<Node<'a>>,
+    manifest: Node<'a>,
+) -> kubepatch::Result<Node<'a>> {
+    let WriteOptions { server_side, field_manager, force_conflicts, subresource, .. } =
+        &arguments.options;
+    let kubectl = if *server_side { "kubectl" } else { "kubectl-client-side-apply" };
+    let manager = field_manager.as_deref().unwrap_or(kubectl);
+    let write =
+        Write::by(manager).schema(schema).subresource(subresource.as_deref().unwrap_or_default());
+    if *server_side {
+        return write.force(*force_conflicts).apply_nodes(arena, live, manifest);
+    }
+    let planner = ClientSideApply::new().schema(schema).faithful(arguments.faithful);
+    let plan = planner.plan_nodes(arena, live, manifest)?;
+    if let Some(patch) = plan.patch {
+        return write.patch_nodes(arena, live, patch, plan.patch_type);
+    }
+    let creation = Preview::new().schema(schema).via(Via::ClientSide).field_manager(manager);
+    Ok(creation.run_nodes(arena, None, manifest)?.object)
+}

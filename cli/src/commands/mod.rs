@@ -1,0 +1,94 @@
+//! One module for each subcommand, and the options that several have.
+
+pub mod apply;
+pub mod diff;
+pub mod owners;
+pub mod patch;
+pub mod preview;
+
+use std::path::Path;
+
+use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use kubepatch::internal::{Arena, Map};
+use kubepatch::{PatchType, Schema};
+
+use crate::input::{Files, Objects, SchemaFiles};
+use crate::output::Format;
+use crate::pairing::Identity;
+
+/// What every subcommand works with.
+pub struct Context<'a> {
+    pub arena: &'a Arena,
+    pub files: Files<'a>,
+    pub schema: SchemaFiles,
+    pub output: Option<Format>,
+}
+
+impl<'a> Context<'a> {
+    fn schema(&self, inputs: &[&Objects<'a>]) -> Result<Schema> {
+        self.schema.load(&self.files, inputs)
+    }
+
+    /// The objects of a file, with `namespace` for those that name none.
+    fn manifests(&self, path: &Path, namespace: Option<&'a str>) -> Result<Objects<'a>> {
+        let mut manifests = self.files.objects(path)?;
+        for manifest in &mut manifests.items {
+            if let Some(namespace) =
+                namespace.filter(|_| Identity::of(*manifest).namespace.is_empty())
+            {
+                *manifest = manifest.with_at(self.arena, &["metadata", "namespace"], namespace);
+            }
+        }
+        Ok(manifests)
+    }
+}
+
+#[derive(clap::Args)]
+struct PatchOptions {
+    /// The patch format
+    #[arg(
+        long = "type",
+        value_name = "TYPE",
+        default_value = "strategic",
+        value_parser = PossibleValuesParser::new(["strategic", "merge", "json"]).try_map(|name| name.parse::<PatchType>()),
+    )]
+    patch_type: PatchType,
+    /// The type of a fragment that has no apiVersion and kind, such as PodSpec
+    #[arg(long, value_name = "DEFINITION")]
+    kind: Option<String>,
+}
+
+/// The flags that `apply` and `preview` share with kubectl.
+#[derive(clap::Args)]
+struct WriteOptions {
+    /// Apply on the server, which tracks who owns each field
+    #[arg(long)]
+    server_side: bool,
+    /// Who writes [default: kubectl, or kubectl-client-side-apply]
+    #[arg(long, value_name = "NAME")]
+    field_manager: Option<String>,
+    /// Take the fields that other managers own
+    #[arg(long)]
+    force_conflicts: bool,
+    /// Write to `status` or `scale`
+    #[arg(long, value_name = "NAME")]
+    subresource: Option<String>,
+    /// The namespace of the manifests that name none
+    #[arg(short, long, value_name = "NAME")]
+    namespace: Option<String>,
+}
+
+fn has_managed_fields(object: Map<'_>) -> bool {
+    let entries = object.get_at(&["metadata", "managedFields"]);
+    entries.and_then(|entries| entries.as_list()).is_some_and(|entries| !entries.is_empty())
+}
+
+fn note_missing_managed_fields(live: &Objects<'_>) {
+    if !live.items.is_empty() && !live.items.iter().copied().any(has_managed_fields) {
+        crate::output::note(format!("{} has no managedFields; {SHOW_MANAGED_FIELDS}", live.source));
+    }
+}
+
+const SHOW_MANAGED_FIELDS: &str =
+    "kubectl hides them unless you use `kubectl get --show-managed-fields`";

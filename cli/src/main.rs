@@ -1,0 +1,64 @@
+//! The `kubepatch` command. It reads files, pairs their objects, and leaves the rest to the library.
+
+mod commands;
+mod input;
+mod output;
+mod pairing;
+mod patches;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use commands::{apply, diff, owners, patch, preview};
+use kubepatch::internal::Arena;
+
+/// As in `kubectl diff`, where 1 means that something would change.
+const FAILURE: u8 = 2;
+
+/// Compute, apply and preview Kubernetes patches with no cluster.
+///
+/// Files are YAML or JSON, and may hold several documents or a List. `-` is standard input.
+#[derive(Parser)]
+#[command(name = "kubepatch", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    schema: input::SchemaFiles,
+    /// The output format [default: json for diff, patch and apply; text for owners and preview]
+    #[arg(short, long, global = true, value_name = "FORMAT", display_order = 100)]
+    output: Option<output::Format>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Print the patch that turns OLD into NEW
+    Diff(diff::Arguments),
+    /// Print FILE with PATCH applied
+    Patch(patch::Arguments),
+    /// Print what a server would store after `kubectl apply`
+    Apply(apply::Arguments),
+    /// Show an object with each field's managers beside it
+    Owners(owners::Arguments),
+    /// Show what a write would change or damage; exit with 0 for no change, 1 for changes, 2 for errors
+    Preview(preview::Arguments),
+}
+
+fn main() -> ExitCode {
+    let Arguments { command, schema, output } = Arguments::parse();
+    let arena = Arena::new();
+    let context =
+        commands::Context { files: input::Files::new(&arena), arena: &arena, schema, output };
+    let done = |()| ExitCode::SUCCESS;
+    let result = match &command {
+        Command::Diff(arguments) => diff::run(arguments, &context).map(done),
+        Command::Patch(arguments) => patch::run(arguments, &context).map(done),
+        Command::Apply(arguments) => apply::run(arguments, &context).map(done),
+        Command::Owners(arguments) => owners::run(arguments, &context).map(done),
+        Command::Preview(arguments) => preview::run(arguments, &context),
+    };
+    result.unwrap_or_else(|error| {
+        output::error(&error);
+        ExitCode::from(FAILURE)
+    })
+}
