@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 use kubepatch::internal::{Arena, Node};
-use kubepatch::{ClientSideApply, ErrorKind, Preview, Schema, Via, Write};
+use kubepatch::{ClientSideApply, ErrorKind, Schema, Via, Write};
 
-use super::{Context, WriteOptions, note_missing_managed_fields};
+use super::{Context, WriteOptions, note_missing_history};
 use crate::output;
 use crate::pairing::{self, Identity};
 
@@ -32,9 +32,10 @@ pub fn run<'a>(arguments: &'a Arguments, context: &Context<'a>) -> Result<()> {
     let live = context.files.objects_if_any(&arguments.live)?;
     let manifests = context.manifests(&arguments.manifest, options.namespace.as_deref())?;
     let schema = context.schema(&[&live, &manifests])?;
-    if options.server_side {
-        note_missing_managed_fields(&live);
-    }
+    note_missing_history(
+        &live,
+        if options.server_side { Via::ServerSide } else { Via::ClientSide },
+    );
     let pairs = match pairing::sole_pair(&live, &manifests) {
         Some((live, manifest)) => vec![(Some(live), manifest)],
         None => pairing::pairs(&live, &manifests)?,
@@ -82,9 +83,8 @@ fn apply<'a>(
     }
     let planner = ClientSideApply::new().schema(schema).faithful(arguments.faithful);
     let plan = planner.plan_nodes(arena, live, manifest)?;
-    if let Some(patch) = plan.patch {
-        return write.patch_nodes(arena, live, patch, plan.patch_type);
+    match plan.patch {
+        Some(patch) => write.patch_nodes(arena, live, patch, plan.patch_type),
+        None => write.create_nodes(arena, plan.manifest),
     }
-    let creation = Preview::new().schema(schema).via(Via::ClientSide).field_manager(manager);
-    Ok(creation.run_nodes(arena, None, manifest)?.object)
 }

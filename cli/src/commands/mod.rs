@@ -11,11 +11,15 @@ use std::path::Path;
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use kubepatch::internal::{Arena, Map};
-use kubepatch::{PatchType, Schema};
+use kubepatch::{PatchType, Schema, Via};
 
 use crate::input::{Files, Objects, SchemaFiles};
-use crate::output::Format;
+use crate::output::{self, Format};
 use crate::pairing::Identity;
+
+const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+const NO_MANAGED_FIELDS: &str =
+    "has no managedFields; kubectl hides them unless you use `kubectl get --show-managed-fields`";
 
 /// What every subcommand works with.
 pub struct Context<'a> {
@@ -84,11 +88,18 @@ fn has_managed_fields(object: Map<'_>) -> bool {
     entries.and_then(|entries| entries.as_list()).is_some_and(|entries| !entries.is_empty())
 }
 
-fn note_missing_managed_fields(live: &Objects<'_>) {
-    if !live.items.is_empty() && !live.items.iter().copied().any(has_managed_fields) {
-        crate::output::note(format!("{} has no managedFields; {SHOW_MANAGED_FIELDS}", live.source));
-    }
+/// An apply removes only what it knows to have applied, so say when `live` cannot tell it.
+fn note_missing_history(live: &Objects<'_>, via: Via) {
+    let none_has =
+        |has: fn(Map<'_>) -> bool| !live.items.is_empty() && !live.items.iter().copied().any(has);
+    let has_annotation =
+        |object: Map<'_>| object.get_at(&["metadata", "annotations", LAST_APPLIED]).is_some();
+    let lack = match via {
+        Via::ServerSide if none_has(has_managed_fields) => NO_MANAGED_FIELDS,
+        Via::ClientSide if none_has(has_annotation) => {
+            "has no last-applied annotation, so a client-side apply removes nothing; see --server-side"
+        }
+        _ => return,
+    };
+    output::note(format!("{} {lack}", live.source));
 }
-
-const SHOW_MANAGED_FIELDS: &str =
-    "kubectl hides them unless you use `kubectl get --show-managed-fields`";

@@ -9,7 +9,7 @@ use anyhow::{Context as _, Result};
 use kubepatch::internal::{Arena, Map, Node, json, value, yaml};
 use kubepatch::{Owner, Ownership, Segment};
 
-use super::{Context, SHOW_MANAGED_FIELDS, has_managed_fields};
+use super::{Context, NO_MANAGED_FIELDS, has_managed_fields};
 use crate::output::{self, printable};
 use crate::pairing::Identity;
 
@@ -29,7 +29,7 @@ pub fn run(arguments: &Arguments, context: &Context<'_>) -> Result<()> {
     for &object in &live.items {
         let identity = Identity::of(object);
         if !has_managed_fields(object) {
-            output::note(format!("{identity} has no managedFields; {SHOW_MANAGED_FIELDS}"));
+            output::note(format!("{identity} {NO_MANAGED_FIELDS}"));
         }
         let owners = Ownership::new().schema(&schema).owners_nodes(arena, object.into());
         let owners = owners.with_context(|| identity.to_string())?;

@@ -10,7 +10,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use kubepatch::internal::{Arena, Map, Node};
 use kubepatch::{Preview, Report, Via};
 
-use super::{Context, WriteOptions, note_missing_managed_fields};
+use super::{Context, WriteOptions, note_missing_history};
 use crate::input::Objects;
 use crate::pairing::{self, Identity};
 use crate::{FAILURE, output, patches};
@@ -79,9 +79,7 @@ pub fn run<'a>(arguments: &'a Arguments, context: &Context<'a>) -> Result<ExitCo
         };
         (pairs.into_iter().map(request).collect(), context.schema(&[&live, &manifests])?)
     };
-    if via == Via::ServerSide {
-        note_missing_managed_fields(&live);
-    }
+    note_missing_history(&live, via);
 
     let preview =
         Preview::new().schema(&schema).force(*force_conflicts).show_secrets(arguments.show_secrets);

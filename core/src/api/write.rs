@@ -194,6 +194,14 @@ impl<'o> Write<'o> {
     }
 
     #[doc(hidden)]
+    pub fn create_nodes<'a>(&self, arena: &'a Arena, object: Node<'a>) -> Result<Node<'a>>
+    where
+        'o: 'a,
+    {
+        self.stored(arena, None, object, Verb::Create)
+    }
+
+    #[doc(hidden)]
     pub fn update_nodes<'a>(
         &self,
         arena: &'a Arena,

@@ -105,6 +105,11 @@ impl<'a> Run<'a> {
             without_bookkeeping(self.arena, object.and_then(Node::as_map).unwrap_or(Map::EMPTY))
         };
         let (mut before, mut after) = (content(before), content(Some(after)));
+        // The empty status of a new object, or of one written by hand, is no news.
+        let had_status = self.live.is_some_and(|live| live.get("status").is_some());
+        if !had_status && self.ignores_status() {
+            [before, after] = [before, after].map(|object| object.without(self.arena, "status"));
+        }
         if !self.options.show_secrets && self.kind.is_some_and(secret::is_secret) {
             (before, after) = (
                 secret::masked(self.arena, before, after, "*** (before)"),
@@ -163,16 +168,19 @@ impl<'a> Run<'a> {
         warnings::find(&scene, &self.root(versions.map(|object| self.writable(object))))
     }
 
-    /// Replacing the object with what kubectl last applied leaves only defaults and allocations.
+    /// What kubectl last applied, with the defaults and additions that a server gives a new object
+    /// and the allocations that it keeps when one is replaced.
     fn undisturbed(&self, recorded: Map<'a>) -> Option<Node<'a>> {
-        let metadata = self.live?.get("metadata")?.as_map()?;
-        let names = ["name", "namespace", "resourceVersion", "uid"].into_iter();
-        let addressed = names.fold(recorded, |recorded, name| match metadata.get(name) {
-            Some(value) => recorded.with_at(self.arena, &["metadata", name], value),
-            None => recorded,
-        });
-        let replaced = self.write().update_nodes(self.arena, self.live, addressed.into());
-        replaced.ok().or_else(|| self.decoded(addressed.into()))
+        let (live, write) = (self.live?.as_map()?, self.write());
+        let with_live = |object: Map<'a>, name| match live.get_at(&["metadata", name]) {
+            Some(value) => object.with_at(self.arena, &["metadata", name], value),
+            None => object,
+        };
+        let recorded = ["name", "namespace", "uid"].into_iter().fold(recorded, with_live);
+        let created = write.create_nodes(self.arena, recorded.into()).ok().and_then(Node::as_map);
+        let object = created.unwrap_or(recorded);
+        let object = ["resourceVersion", "uid"].into_iter().fold(object, with_live).into();
+        write.update_nodes(self.arena, self.live, object).ok().or_else(|| self.decoded(object))
     }
 
     /// The part of an object that this write can change.
@@ -181,11 +189,15 @@ impl<'a> Run<'a> {
         let object = without_bookkeeping(self.arena, object)
             .without_at(self.arena, &["metadata", "namespace"]);
         match self.options.subresource {
-            "" if self.kind.is_some_and(|kind| kind.status) => object.without(self.arena, "status"),
+            _ if self.ignores_status() => object.without(self.arena, "status"),
             "status" => object.without(self.arena, "spec"),
             _ => object,
         }
         .into()
+    }
+
+    fn ignores_status(&self) -> bool {
+        self.options.subresource != "status" && self.kind.is_some_and(|kind| kind.status)
     }
 
     fn root(&self, versions: Versions<'a>) -> Spot<'a, 'a> {

@@ -1,0 +1,8 @@
+//! `Preview`: its changes, its warnings, and its silence where nothing is wrong.
+
+mod changes;
+mod large;
+mod quiet;
+mod recorded;
+mod support;
+mod warnings;

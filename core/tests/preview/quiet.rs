@@ -1,0 +1,105 @@
+//! No false alarms on an object that one writer manages.
+
+use std::path::Path;
+
+use kubepatch::{Diff, PatchType, Preview, Schema, Via, WarningCode};
+use serde_json::Value;
+
+use crate::recorded::{schema_of, writes};
+use crate::support::{cases, without_managed_fields};
+
+const DAMAGE: [WarningCode; 4] = [
+    WarningCode::DuplicateMergeKey,
+    WarningCode::ForeignFieldLost,
+    WarningCode::ListReplaced,
+    WarningCode::RemovalHasNoEffect,
+];
+
+fn with_new_images(object: &Value) -> Value {
+    let mut bumped = object.clone();
+    for template in ["", "/spec/template", "/spec/jobTemplate/spec/template"] {
+        let containers = bumped.pointer_mut(&format!("{template}/spec/containers"));
+        for container in containers.and_then(Value::as_array_mut).into_iter().flatten() {
+            container["image"] = "example.test/bumped:2".into();
+        }
+    }
+    bumped
+}
+
+/// The false alarms of applying `manifest` again, as it is and with new images, in every way.
+fn false_alarms(schema: &Schema, manifest: &Value) -> Vec<String> {
+    let mut alarms = Vec::new();
+    let mut check = |preview: Preview<'_>, live: &Value, body: &Value, is_bump: bool| {
+        let warnings = preview.run(Some(live), body).map_or(Vec::new(), |report| report.warnings);
+        let is_false =
+            |code| DAMAGE.contains(&code) || is_bump && code != WarningCode::UnknownField;
+        let found = warnings.iter().filter(|warning| is_false(warning.code));
+        alarms.extend(found.map(|warning| {
+            format!("{} {}: {warning}", manifest["kind"], manifest["metadata"]["name"])
+        }));
+    };
+    let bumped = with_new_images(manifest);
+    for via in [Via::ServerSide, Via::ClientSide] {
+        let apply = Preview::new().schema(schema).via(via).field_manager("ci");
+        let Ok(created) = apply.create(manifest) else { continue };
+        let hidden =
+            (via == Via::ClientSide).then(|| without_managed_fields(created.object.clone()));
+        for live in [created.object].iter().chain(&hidden) {
+            check(apply, live, manifest, false);
+            check(apply.via(Via::Update), live, manifest, false);
+            if bumped == *manifest {
+                continue;
+            }
+            check(apply, live, &bumped, true);
+            let edited = with_new_images(live);
+            check(apply.via(Via::Update), live, &edited, true);
+            for patch_type in [PatchType::Strategic, PatchType::Merge, PatchType::Json] {
+                let patch =
+                    Diff::new().schema(schema).patch_type(patch_type).two_way(live, &edited);
+                let via = patch_type.as_str().parse().expect("each patch type is a way to write");
+                let anonymous = Preview::new().schema(schema).via(via);
+                check(anonymous, live, &patch.expect("the images can be diffed"), true);
+            }
+        }
+    }
+    alarms
+}
+
+#[test]
+fn recorded_manifests_draw_no_false_alarm() {
+    let all = [writes(), cases("reports.jsonl")].concat();
+    let applies =
+        all.iter().filter(|case| case["manifest"].is_object() && case["expect"].is_object());
+    let applies: Vec<_> = applies.filter(|case| case["subresource"].is_null()).collect();
+    println!("tried {} manifests", applies.len());
+    assert!(applies.len() > 80);
+    let alarms = applies.iter().flat_map(|case| false_alarms(&schema_of(case), &case["manifest"]));
+    assert_eq!(alarms.collect::<Vec<_>>().join("\n"), "");
+}
+
+#[test]
+fn real_releases_draw_no_false_alarm() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/manifests");
+    let Ok(projects) = folder.read_dir() else {
+        return eprintln!("skipped: ../shared/manifests is absent");
+    };
+    for project in projects {
+        let project = project.unwrap().path();
+        for release in ["old.yaml", "new.yaml"] {
+            for manifest in
+                kubepatch::load_yaml(std::fs::read(project.join(release)).unwrap()).unwrap()
+            {
+                assert_eq!(false_alarms(&Schema::builtin(), &manifest), [""; 0]);
+                for via in [Via::ServerSide, Via::ClientSide] {
+                    let preview = Preview::new().via(via).field_manager("ci");
+                    let created = preview.create(&manifest).unwrap();
+                    assert_eq!(created.warnings, []);
+                    assert_eq!(
+                        preview.run(Some(&created.object), &manifest).unwrap().to_string(),
+                        "no change"
+                    );
+                }
+            }
+        }
+    }
+}
