@@ -38,3 +38,21 @@ schemas: target/builtin.txt
 
 conformance-schemas: target/builtin.txt
 	diff -u schemas/src/builtin.txt $<
+
+.PHONY: bench bench-growth
+
+# The generated cases: `make conformance-go CASES=1000000`.
+CASES ?= 20000
+conformance: conformance-go
+conformance-go:
+	go -C conformance/judge build -o ../../target/judge .
+	cargo run --locked $(CARGO_FLAGS) -p kubepatch-conformance --bin generated -- target/judge --cases $(CASES)
+
+# `make bench ONLY="diff/small patch/"` runs the rows whose names hold one of those words.
+bench:
+	go -C benches/go build -o ../../target/bench/go .
+	cargo run --locked --release -p kubepatch-benches --bin compare -- $(ONLY)
+
+# Peak memory, and growth from 1,000 to 100,000 items. It takes ONLY too.
+bench-growth:
+	cargo run --locked --release -p kubepatch-benches --bin growth -- $(ONLY)

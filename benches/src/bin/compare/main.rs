@@ -1,0 +1,123 @@
+//! Times kubepatch beside Go on the same bytes, and checks that their outputs agree.
+//!
+//! Arguments select rows by a part of their name. Results go to `target/bench/`.
+
+mod bindings;
+mod chart;
+mod go;
+
+use std::collections::BTreeMap;
+use std::fs;
+
+use kubepatch_benches::tasks::{self, Op, Task};
+use kubepatch_benches::{Result, clock, selected};
+use serde_json::Value;
+
+use go::Go;
+
+const OUT: &str = "target/bench";
+const BATCH_SECONDS: f64 = 0.1;
+const ROUNDS: usize = 7;
+/// A call that takes Go longer than this is timed once.
+const SLOW_SECONDS: f64 = 3.0;
+
+/// Seconds for one run of a task.
+struct Row {
+    name: String,
+    go: f64,
+    ours: f64,
+}
+
+impl Row {
+    fn ratio(&self) -> f64 {
+        self.go / self.ours
+    }
+}
+
+fn main() -> Result<()> {
+    let mut go = Go::start(&format!("{OUT}/go"))?;
+    let mut rows = table(&mut go, &tasks::standard()?)?;
+    fs::write(format!("{OUT}/chart.svg"), chart::draw(&rows)?)?;
+    rows.extend(table(&mut go, &tasks::other_layouts()?)?);
+    rows.extend(table(&mut go, &tasks::releases()?)?);
+    if selected("bindings") {
+        rows.extend(bindings::table(&mut go)?);
+    }
+    let ratios: BTreeMap<_, _> =
+        rows.iter().map(|row| (&row.name, (row.ratio() * 10.0).floor() / 10.0)).collect();
+    fs::write(format!("{OUT}/ratios.json"), serde_json::to_string_pretty(&ratios)? + "\n")?;
+    Ok(())
+}
+
+fn table(go: &mut Go, tasks: &[Task]) -> Result<Vec<Row>> {
+    let mut rows = Vec::new();
+    for task in tasks.iter().filter(|task| selected(&task.name)) {
+        if rows.is_empty() {
+            println!("\n| Task | Input, KB | Go, µs | kubepatch, µs | Times faster |");
+            println!("|---|--:|--:|--:|--:|");
+        }
+        let row = measure(go, task)?;
+        let kilobytes = f64::from(u32::try_from(task.input_bytes())?) / 1e3;
+        let cells = [kilobytes, row.go * 1e6, row.ours * 1e6, row.ratio()].map(figure);
+        println!("| `{}` | {} |", row.name, cells.join(" | "));
+        rows.push(row);
+    }
+    Ok(rows)
+}
+
+/// The two sides take turns, so that a machine's changing speed touches both alike.
+fn measure(go: &mut Go, task: &Task) -> Result<Row> {
+    let first = go.run(task, 1)?;
+    check_outputs(task, &first.outputs)?;
+    let slow = first.seconds > SLOW_SECONDS;
+    let (go_repeat, _) = clock::calibrate(BATCH_SECONDS, |repeat| {
+        Ok(if slow { first.seconds } else { go.run(task, repeat)?.seconds })
+    })?;
+    let batch = |repeat| clock::time(repeat, || task.run_and_discard());
+    let (our_repeat, _) = clock::calibrate(BATCH_SECONDS, |repeat| Ok(batch(repeat)))?;
+
+    let (mut theirs, mut ours) = (Vec::new(), Vec::new());
+    for _ in 0..ROUNDS {
+        let seconds = if slow { first.seconds } else { go.run(task, go_repeat)?.seconds };
+        theirs.push(seconds / f64::from(go_repeat));
+        ours.push(batch(our_repeat) / f64::from(our_repeat));
+    }
+    Ok(Row { name: task.name.clone(), go: clock::median(theirs), ours: clock::median(ours) })
+}
+
+fn check_outputs(task: &Task, theirs: &[String]) -> Result<()> {
+    let mut ours = Vec::new();
+    task.run(|output| ours.push(output))?;
+    for (ours, theirs) in ours.iter().zip(theirs) {
+        let (ours, theirs) = (comparable(task.op, ours)?, comparable(task.op, theirs.as_bytes())?);
+        if ours != theirs {
+            return Err(format!("{} differs\nours: {ours}\nGo's: {theirs}", task.name).into());
+        }
+    }
+    Ok(())
+}
+
+/// Go's `FieldManager` reads its own clock, and leaves `generation` to a later step of the server.
+fn comparable(op: Op, output: &[u8]) -> Result<Value> {
+    let mut value: Value = serde_json::from_slice(output)?;
+    if op == Op::ServerSideApply {
+        let metadata = &mut value["metadata"];
+        metadata["generation"].take();
+        for entry in metadata["managedFields"].as_array_mut().into_iter().flatten() {
+            entry["time"].take();
+        }
+    }
+    Ok(value)
+}
+
+/// One decimal below 100, and thousands separators above.
+fn figure(value: f64) -> String {
+    if value < 100.0 {
+        return format!("{value:.1}");
+    }
+    let mut digits = format!("{value:.0}");
+    for at in (1..digits.len()).rev().skip(2).step_by(3) {
+        digits.insert(at, ',');
+    }
+    digits
+}
