@@ -56,3 +56,24 @@ bench:
 # Peak memory, and growth from 1,000 to 100,000 items. It takes ONLY too.
 bench-growth:
 	cargo run --locked --release -p kubepatch-benches --bin growth -- $(ONLY)
+
+.PHONY: node test-node lint-node conformance-node
+
+test: test-node
+lint: lint-node
+conformance: conformance-node
+
+node_modules/.package-lock.json: package-lock.json
+	npm ci --ignore-scripts
+
+node: node_modules/.package-lock.json
+	npm run build
+
+test-node: node
+	npm test
+
+lint-node: node
+	npm run lint
+
+conformance-node: node kube
+	python3 bindings-wasm/test/with_cluster.py node examples/node/cluster.mjs

@@ -1,0 +1,83 @@
+// Builds the npm package into dist/. With --quick, the engine is larger and builds sooner.
+
+import { execFileSync } from "node:child_process";
+import { copyFileSync, readFileSync, rmSync } from "node:fs";
+import { createRequire } from "node:module";
+import { homedir } from "node:os";
+import { delimiter, dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+
+const TARGET = "wasm32-unknown-unknown";
+const here = dirname(fileURLToPath(import.meta.url));
+const root = dirname(here);
+const [glue, dist] = [join(here, "build"), join(here, "dist")];
+const profile = process.argv.includes("--quick") ? "quick" : "wasm";
+
+/** Runs a program and gives its output. npm reads our own output when it packs, so that stays empty. */
+function run(program, args, env = process.env) {
+  const stdio = ["ignore", "pipe", "inherit"];
+  return execFileSync(program, args, { cwd: root, env, stdio, encoding: "utf8" }).trim();
+}
+
+function compile() {
+  const toolchain = run("sh", [join(root, "scripts", "wasm-toolchain")]);
+  const env = { ...process.env, PATH: toolchain + delimiter + process.env.PATH };
+  const flags = [
+    "-Ctarget-feature=+simd128",
+    // Keeps the builder's folders out of the module.
+    `--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), ".cargo")}=cargo`,
+  ];
+  run(
+    "cargo",
+    ["build", "--locked", "-p", "kubepatch-wasm", "--target", TARGET, "--profile", profile],
+    {
+      ...env,
+      CARGO_ENCODED_RUSTFLAGS: flags.join("\x1f"),
+    },
+  );
+  const metadata = JSON.parse(run("cargo", ["metadata", "--no-deps", "--format-version=1"], env));
+  const module = join(metadata.target_directory, TARGET, profile, "kubepatch_wasm.wasm");
+  run("cargo", ["run", "--locked", "-p", "kubepatch-bindgen", "--", module, glue], env);
+}
+
+async function bundle() {
+  const wasm = join(glue, "glue_bg.wasm");
+  const common = {
+    absWorkingDir: here,
+    entryPoints: ["js/index.ts", "js/pulumi.ts", "js/cdk8s.ts"],
+    outdir: dist,
+    bundle: true,
+    target: "es2022",
+    // The overlays import the package by name, so that all entry points share one error class.
+    external: ["kubepatch", "cdk8s"],
+    tsconfigRaw: {},
+  };
+  const alias = (source) => ({ "#glue": "./build/glue.js", "#wasm": `./js/${source}.ts` });
+  // Node loads this build for `import` too: two builds would mean two error classes.
+  await build({
+    ...common,
+    platform: "node",
+    outExtension: { ".js": ".cjs" },
+    alias: alias("wasm-file"),
+  });
+  await build({
+    ...common,
+    format: "esm",
+    outExtension: { ".js": ".mjs" },
+    alias: alias("wasm-inline"),
+    define: { WASM_BASE64: JSON.stringify(readFileSync(wasm, "base64")) },
+  });
+  copyFileSync(wasm, join(dist, "kubepatch.wasm"));
+}
+
+function declareTypes() {
+  const typescript = dirname(createRequire(import.meta.url).resolve("typescript/package.json"));
+  const args = [join(typescript, "bin", "tsc"), "-p", here];
+  execFileSync(process.execPath, args, { stdio: ["ignore", 2, 2] });
+}
+
+compile();
+rmSync(dist, { recursive: true, force: true });
+await bundle();
+declareTypes();

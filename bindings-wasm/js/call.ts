@@ -1,0 +1,92 @@
+// One call of the engine: its options and documents in, and its results out in the caller's form.
+
+import { forClient } from "./client-models.js";
+import {
+  kindOfModel,
+  modelClassOf,
+  type Shape,
+  shapeOfKind,
+  shapeOfObject,
+} from "./client-names.js";
+import { decode } from "./decode.js";
+import { Encoder } from "./encode.js";
+import { run } from "./engine.js";
+import { checkOptions } from "./options.js";
+import { stepsOf } from "./schema.js";
+import { isBytes, isObject, type Members } from "./values.js";
+
+const utf8 = new TextEncoder();
+
+export class Call {
+  private readonly options: Members;
+  private readonly schema: unknown;
+  private readonly encoder = new Encoder();
+  /** The first document that is not null. Results take its form. */
+  private first: unknown;
+  private shape: Shape | undefined;
+
+  constructor(options?: unknown) {
+    this.options = checkOptions(options);
+    this.schema = isObject(options) ? options.schema : undefined;
+    this.shape = shapeOfKind(this.options.kind as string | undefined);
+  }
+
+  /** WebAssembly has no clock. */
+  withClock(): this {
+    this.options.now ??= new Date();
+    return this;
+  }
+
+  add(name: string, document: unknown): this {
+    if (this.first === undefined && document !== null) {
+      this.first = document;
+      this.shape = shapeOfObject(document) ?? this.shape;
+      this.inferKind(document);
+    }
+    this.encoder.document(name, document, this.shape);
+    return this;
+  }
+
+  addLive(live: unknown): this {
+    return this.add("live", live ?? null);
+  }
+
+  /** The client's list calls give models with no `kind`, and the class says it. */
+  private inferKind(document: unknown): void {
+    const model = modelClassOf(document);
+    const isStrategic = (this.options.type ?? "strategic") === "strategic";
+    if (model && isStrategic && !((document as Members).apiVersion && (document as Members).kind)) {
+      this.options.kind ??= kindOfModel(model);
+    }
+  }
+
+  /** The engine's answer: one JSON text a line. */
+  run(operation: string): string {
+    const steps = stepsOf(this.schema);
+    this.encoder.document("the options", this.options);
+    return run(operation, steps, this.encoder.finish());
+  }
+
+  /** A patch in the form of the first document. As data it is always plain. */
+  patch<T>(json: string): T {
+    return (this.text(json) ?? decode(json)) as T;
+  }
+
+  /** An object in the form of the first document. */
+  object<T>(json: string): T {
+    return (this.text(json) ??
+      forClient(decode(json), modelClassOf(this.first), this.shape, this.encoder.usage)) as T;
+  }
+
+  /** A part of an object, which is never a model. */
+  manifest<T>(json: string): T {
+    return (this.text(json) ?? forClient(decode(json))) as T;
+  }
+
+  private text(json: string): string | Uint8Array | undefined {
+    if (typeof this.first === "string") return json;
+    if (!isBytes(this.first)) return undefined;
+    const isBuffer = typeof Buffer === "function" && Buffer.isBuffer(this.first);
+    return isBuffer ? Buffer.from(json) : utf8.encode(json);
+  }
+}

@@ -1,0 +1,113 @@
+// The WebAssembly instance: it starts on first use, and is replaced when it traps or grows large.
+
+import * as glue from "#glue";
+import { wasmBytes } from "#wasm";
+import { decode } from "./decode.js";
+import { type Conflict, ConflictError, type ErrorKind, PatchError, type Status } from "./errors.js";
+
+/** Documents as JSON, end to end. */
+export interface Input {
+  readonly bytes: Uint8Array;
+  readonly ends: Uint32Array;
+  /** Each document's name, for messages. */
+  readonly names: readonly string[];
+}
+
+/** One step in the making of a schema. */
+export interface SchemaStep {
+  readonly operation: "fromOpenapi" | "withCrds";
+  readonly input: Input;
+}
+
+interface Failure {
+  kind: ErrorKind;
+  message: string;
+  path: string;
+  segments: PatchError["segments"];
+  conflicts: Conflict[];
+  status?: Status;
+  /** The position of the document that could not be read. */
+  document?: number;
+}
+
+interface Instance {
+  readonly memory: WebAssembly.Memory;
+  readonly builtin: glue.Schema;
+  /** A schema's memory is freed when its entry here is collected. */
+  readonly schemas: WeakMap<readonly SchemaStep[], glue.Schema>;
+}
+
+let exports: glue.InitOutput | undefined;
+let instance: Instance | undefined;
+
+/** WebAssembly memory never shrinks, so an instance that has outgrown this is dropped. */
+let memoryCeiling = 256 << 20;
+
+function start(): Instance {
+  if (exports) glue.__wbg_reset_state();
+  exports = glue.initSync({ module: wasmBytes() });
+  const [seed = 0n] = crypto.getRandomValues(new BigUint64Array(1));
+  glue.seed_hashes(seed);
+  return { memory: exports.memory, builtin: glue.Schema.builtin(), schemas: new WeakMap() };
+}
+
+/** The schema that `steps` make. They are kept because an instance may not outlive them. */
+function schemaIn(current: Instance, steps: readonly SchemaStep[]): glue.Schema {
+  if (steps.length === 0) return current.builtin;
+  let schema = current.schemas.get(steps);
+  if (!schema) {
+    schema = current.builtin;
+    for (const { operation, input } of steps) {
+      const base: glue.Schema = schema;
+      schema = base.derive(operation, input.bytes, input.ends);
+      if (base !== current.builtin) base.free();
+    }
+    current.schemas.set(steps, schema);
+    // Schemas that are still in use must not cause one replacement after another.
+    memoryCeiling = Math.max(memoryCeiling, 2 * current.memory.buffer.byteLength);
+  }
+  return schema;
+}
+
+function enter<T>(input: Input, work: (current: Instance) => T): T {
+  instance ??= start();
+  const current = instance;
+  try {
+    return work(current);
+  } catch (thrown) {
+    if (typeof thrown === "string") throw errorOf(decode(thrown) as Failure, input);
+    // A trap leaves the instance's stack and heap in no known state.
+    instance = undefined;
+    const problem = "the engine ran out of memory or stack, or met a bug; try a smaller input";
+    throw Object.assign(new PatchError("limit", problem), { cause: thrown });
+  } finally {
+    if (current.memory.buffer.byteLength > memoryCeiling) instance = undefined;
+  }
+}
+
+function errorOf(failure: Failure, input: Input): PatchError {
+  const { kind, conflicts, document } = failure;
+  const message =
+    failure.message + (document === undefined ? "" : ` (in ${input.names[document]})`);
+  return kind === "conflict"
+    ? new ConflictError(message, conflicts, failure)
+    : new PatchError(kind, message, failure);
+}
+
+/** Runs an operation. It answers with one JSON text a line. */
+export function run(operation: string, steps: readonly SchemaStep[], input: Input): string {
+  return enter(input, (current) =>
+    schemaIn(current, steps).run(operation, input.bytes, input.ends),
+  );
+}
+
+/** Takes one more step from a schema, and gives the steps of the new one. */
+export function derive(steps: readonly SchemaStep[], step: SchemaStep): readonly SchemaStep[] {
+  const { operation, input } = step;
+  const derived = [...steps, step];
+  enter(input, (current) => {
+    const schema = schemaIn(current, steps).derive(operation, input.bytes, input.ends);
+    current.schemas.set(derived, schema);
+  });
+  return derived;
+}

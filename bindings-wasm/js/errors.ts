@@ -1,0 +1,88 @@
+import type { JsonValue } from "./types.js";
+
+/** The class of a {@link PatchError}, for programs to match on. */
+export type ErrorKind =
+  | "syntax"
+  | "invalid-value"
+  | "limit"
+  | "invalid-schema"
+  | "unknown-kind"
+  | "unknown-field"
+  | "invalid-patch"
+  | "missing-merge-key"
+  | "unrepresentable"
+  | "conflict"
+  | "stale"
+  | "rejected";
+
+/**
+ * One step of a path: a member's name, a list position, the key fields of a list item
+ * (`{ name: "app" }`), or a member of a set (`{ "=": value }`).
+ */
+export type Segment = string | number | { readonly [key: string]: JsonValue };
+
+/** A place in an object. */
+export interface Place {
+  /** The server's spelling: `.spec.containers[name="app"].image`. Empty for the whole object. */
+  readonly path: string;
+  /** The same place for programs, since keys may hold dots. */
+  readonly segments: readonly Segment[];
+}
+
+/** A field that a write would take from another writer. */
+export interface Conflict extends Place {
+  /** The field's manager, or `null` from `diff3`, which knows of none. */
+  readonly manager: string | null;
+}
+
+/** The object that a server answers a refused request with. */
+export interface Status {
+  readonly apiVersion: "v1";
+  readonly kind: "Status";
+  readonly status: "Failure";
+  readonly code: number;
+  readonly message: string;
+  readonly reason?: string;
+  readonly details?: { readonly [key: string]: JsonValue };
+}
+
+interface Details extends Partial<Place> {
+  readonly status?: Status | undefined;
+}
+
+/** What went wrong, where, and what to do about it. */
+export class PatchError extends Error implements Place {
+  /** The class of the error. */
+  readonly kind: ErrorKind;
+  readonly path: string;
+  readonly segments: readonly Segment[];
+  /** What a server would answer, when a predicted write fails. */
+  readonly status: Status | undefined;
+
+  constructor(kind: ErrorKind, message: string, details: Details = {}) {
+    super(message);
+    this.kind = kind;
+    this.path = details.path ?? "";
+    this.segments = details.segments ?? [];
+    this.status = details.status;
+  }
+
+  override get name(): string {
+    return "PatchError";
+  }
+}
+
+/** Another writer changed or owns a field. */
+export class ConflictError extends PatchError {
+  /** The fields in dispute. */
+  readonly conflicts: readonly Conflict[];
+
+  constructor(message: string, conflicts: readonly Conflict[], details: Details = {}) {
+    super("conflict", message, details);
+    this.conflicts = conflicts;
+  }
+
+  override get name(): string {
+    return "ConflictError";
+  }
+}

@@ -1,0 +1,50 @@
+import { Encoder } from "./encode.js";
+import { derive, type SchemaStep } from "./engine.js";
+import { refusal } from "./refusals.js";
+import type { Document } from "./types.js";
+
+/** @internal The steps that make a schema, which is how the engine knows it. */
+export let stepsOf: (schema: unknown) => readonly SchemaStep[];
+
+/** The kinds that a call knows. It never changes, and is freed when it is no longer used. */
+export class Schema {
+  static readonly #builtin = new Schema([]);
+  readonly #steps: readonly SchemaStep[];
+
+  private constructor(steps: readonly SchemaStep[]) {
+    if (!Array.isArray(steps)) throw refusal("use Schema.builtin() or Schema.fromOpenapi()");
+    this.#steps = steps;
+  }
+
+  /** Every built-in kind of the supported Kubernetes releases. This is the default. */
+  static builtin(): Schema {
+    return Schema.#builtin;
+  }
+
+  /** A cluster's own schema, from one OpenAPI v2 or v3 document or several. */
+  static fromOpenapi(documents: Document | readonly Document[]): Schema {
+    return Schema.#builtin.#derive("fromOpenapi", "the OpenAPI document", documents);
+  }
+
+  /** A new schema that also knows these CustomResourceDefinitions. */
+  withCrds(crds: Document | readonly Document[]): Schema {
+    return this.#derive("withCrds", "the CustomResourceDefinition", crds);
+  }
+
+  #derive(operation: SchemaStep["operation"], name: string, documents: unknown): Schema {
+    const encoder = new Encoder();
+    if (Array.isArray(documents)) encoder.documents(name, documents);
+    else encoder.document(name, documents);
+    const input = encoder.finish();
+    const step = { operation, input: { ...input, bytes: input.bytes.slice() } };
+    return new Schema(derive(this.#steps, step));
+  }
+
+  static {
+    stepsOf = (schema: unknown): readonly SchemaStep[] => {
+      const chosen = schema ?? Schema.#builtin;
+      if (typeof chosen === "object" && #steps in chosen) return chosen.#steps;
+      throw refusal("the option schema must be a Schema, such as Schema.builtin().withCrds(crds)");
+    };
+  }
+}

@@ -1,0 +1,149 @@
+import type { Place } from "./errors.js";
+import type { Schema } from "./schema.js";
+
+/** JSON data. An integer beyond 2^53 is a `bigint`. */
+export type JsonValue = null | boolean | number | bigint | string | JsonValue[] | JsonObject;
+
+/** A JSON object. */
+export interface JsonObject {
+  [key: string]: JsonValue;
+}
+
+/** An object or a patch: data, a client's model, or JSON text as a string or as UTF-8 bytes. */
+export type Document = object | string;
+
+/** The live object, or nothing when it does not exist yet. */
+export type Live = Document | null | undefined;
+
+/** `Data` in the form of the document `D`: text for text, bytes for bytes. */
+export type InFormOf<D, Data = D> = D extends string ? string : D extends Uint8Array ? D : Data;
+
+/** The type of an object that is made from `live` and `body`. */
+export type Stored<L, B> = L extends null | undefined ? InFormOf<B> : InFormOf<L>;
+
+/** Strategic merge patch, JSON merge patch (RFC 7386) or JSON patch (RFC 6902). */
+export type PatchType = "strategic" | "merge" | "json";
+
+/** One operation of a JSON patch. */
+export interface JsonPatchOperation {
+  op: "add" | "remove" | "replace" | "move" | "copy" | "test";
+  path: string;
+  from?: string;
+  value?: JsonValue;
+}
+
+/** A patch of the given type, as data. */
+export type Patch<T extends PatchType> = T extends "json" ? JsonPatchOperation[] : JsonObject;
+
+/** What every call on objects takes. */
+export interface SchemaOptions {
+  /** The kinds to know. The default is `Schema.builtin()`. */
+  schema?: Schema | undefined;
+}
+
+/** The options of `combine`. */
+export interface CombineOptions extends SchemaOptions {
+  /** For a fragment with no `apiVersion` and `kind`: a definition's name, such as `"PodSpec"`. */
+  kind?: string | undefined;
+}
+
+/** The options of `patch`. */
+export interface PatchOptions<T extends PatchType = PatchType> extends CombineOptions {
+  /** The default is `"strategic"`. */
+  type?: T | undefined;
+}
+
+/** The options of `clientSideApply`. */
+export interface ClientSideApplyOptions extends SchemaOptions {
+  /** Gives kubectl's own patch, even where it loses list items. */
+  faithful?: boolean | undefined;
+}
+
+/** The options of `diff`. */
+export interface DiffOptions<T extends PatchType = PatchType>
+  extends PatchOptions<T>,
+    ClientSideApplyOptions {
+  /** Puts the `resourceVersion` in the patch, so that a stale write is refused. */
+  lock?: boolean | undefined;
+}
+
+/** The options of `diff3`. */
+export interface Diff3Options extends DiffOptions<"strategic" | "merge"> {
+  /** With `false`, a field that another writer changed is a conflict. The default is `true`. */
+  overwrite?: boolean | undefined;
+}
+
+/** The options of `extract`. */
+export interface ManagerOptions extends SchemaOptions {
+  /** The writer's name in `managedFields`. */
+  fieldManager: string;
+}
+
+/** The options of `serverUpdate`. */
+export interface WriteOptions extends ManagerOptions {
+  /** `"status"` or `"scale"`. */
+  subresource?: string | null | undefined;
+  /** The time of the write, as a `Date` or RFC 3339 text. The default is the clock's. */
+  now?: Date | string | undefined;
+}
+
+/** The options of `serverSideApply`. */
+export interface ApplyOptions extends WriteOptions {
+  /** Takes conflicting fields from their owners. */
+  force?: boolean | undefined;
+}
+
+/** The options of `serverPatch`. */
+export interface ServerPatchOptions extends WriteOptions {
+  /** The type of the patch. */
+  type: PatchType;
+}
+
+/** The options of `migrate`. */
+export interface MigrateOptions extends SchemaOptions {
+  /** The client-side managers, such as `"kubectl-client-side-apply"`. */
+  fromManagers: readonly string[];
+  /** The manager that will apply server-side. */
+  toManager: string;
+}
+
+/** The options of `preview`. */
+export interface PreviewOptions extends Omit<ApplyOptions, "fieldManager"> {
+  /** How the body is sent. The default is `"server-side"`. */
+  via?: "server-side" | "client-side" | "update" | PatchType | undefined;
+  /** The writer's name, which `"server-side"` needs. */
+  fieldManager?: string | undefined;
+  /** Leaves a Secret's values unmasked in `changes` and in print. */
+  showSecrets?: boolean | undefined;
+}
+
+/** What `kubectl apply` sends. */
+export interface ClientSidePlan<P = JsonObject, M = JsonObject> {
+  /** Strategic for a built-in kind, merge for any other. */
+  readonly patchType: "strategic" | "merge";
+  /** The patch to send, or `null` when the object does not exist yet. */
+  readonly patch: P | null;
+  /** The manifest with its last-applied annotation: the body to create the object with. */
+  readonly manifest: M;
+}
+
+/** One manager's hold on one field. */
+export interface Owner extends Place {
+  readonly manager: string;
+  readonly operation: "Apply" | "Update";
+  readonly subresource: string | null;
+}
+
+/** One difference between the live and the stored object. An absent side is `undefined`. */
+export interface Change extends Place {
+  readonly before?: JsonValue;
+  readonly after?: JsonValue;
+}
+
+/** Something that a write does silently, and that its author may not want. */
+export interface Warning extends Place {
+  /** A stable name, such as `"duplicate-merge-key"`. */
+  readonly code: string;
+  /** What happens, and the cure. */
+  readonly message: string;
+}

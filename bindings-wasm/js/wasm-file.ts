@@ -1,0 +1,8 @@
+// In Node, the module is a file beside the script.
+
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+
+export function wasmBytes(): Uint8Array<ArrayBuffer> {
+  return readFileSync(join(__dirname, "kubepatch.wasm"));
+}

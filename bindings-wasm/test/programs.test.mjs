@@ -1,0 +1,46 @@
+// Runs the examples, the code of the docs, and the short form of the memory check.
+
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { root } from "./support/fixtures.mjs";
+
+function node(args, input) {
+  const { status, stdout, stderr } = spawnSync(process.execPath, args, {
+    cwd: root,
+    input,
+    encoding: "utf8",
+  });
+  assert.equal(status, 0, stdout + stderr);
+  return stdout;
+}
+
+// The examples assert what they show. `make conformance` runs the one that needs a server.
+for (const file of readdirSync(join(root, "examples", "node")).filter(
+  (name) => name.endsWith(".mjs") && name !== "cluster.mjs",
+)) {
+  test(`examples/node/${file}`, () => assert.notEqual(node([join("examples", "node", file)]), ""));
+}
+
+test("the code of docs/node.md runs as one program, and prints what its comments say", () => {
+  const page = readFileSync(join(root, "docs", "node.md"), "utf8");
+  const code = [...page.matchAll(/^```js\n(.*?)^```/gms)].map(([, block]) => block).join("\n");
+  const promised = [...code.matchAll(/\/\/ → (.*)/g)].map(([, line]) => line);
+  assert.ok(promised.length > 5);
+  const mocks = `await (await import("@pulumi/pulumi")).runtime.setMocks({
+    newResource: ({ inputs }) => ({ id: "id", state: inputs }),
+    call: () => ({ result: [] }),
+  });`;
+  assert.deepEqual(
+    node(["--input-type=module"], mocks + code)
+      .trim()
+      .split("\n"),
+    promised,
+  );
+});
+
+test("memory stays flat", () => {
+  assert.equal(JSON.parse(node(["--expose-gc", "bindings-wasm/soak.mjs", "20000"])).failures, 2000);
+});

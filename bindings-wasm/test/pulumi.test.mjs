@@ -1,0 +1,258 @@
+// With the real @pulumi/pulumi and @pulumi/kubernetes, under mocks.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import * as k8s from "@pulumi/kubernetes";
+import * as pulumi from "@pulumi/pulumi";
+import { loadYaml, patch, Schema } from "kubepatch";
+import { overlay, patchConflicts } from "kubepatch/pulumi";
+import {
+  deployment,
+  podSpecPatch,
+  recordedCase,
+  refused,
+  widget,
+  widgetCrd,
+} from "./support/fixtures.mjs";
+
+const SECRET = { [pulumi.runtime.specialSigKey]: pulumi.runtime.specialSecretSig };
+const registrations = new Map();
+
+/** The inputs that reach the provider for the resource of this name. */
+function registration(name) {
+  if (!registrations.has(name)) {
+    let resolve;
+    const inputs = new Promise((callback) => {
+      resolve = callback;
+    });
+    registrations.set(name, { inputs, resolve });
+  }
+  return registrations.get(name);
+}
+
+await pulumi.runtime.setMocks({
+  newResource({ name, inputs }) {
+    registration(name).resolve(inputs);
+    return { id: name, state: inputs };
+  },
+  call: ({ token, inputs }) => ({
+    result:
+      token === "kubernetes:yaml:decode"
+        ? loadYaml(inputs.text)
+        : [deployment([app], { name: "charted" })],
+  }),
+});
+
+const web = { kind: "Deployment", name: "web" };
+const app = { name: "app", image: "app:1" };
+const newImage = podSpecPatch({ containers: [{ name: "app", image: "app:2" }] });
+const containersOf = ({ spec }) => spec.template.spec.containers;
+
+let count = 0;
+function deployed(args, changes, selector = web) {
+  const name = `resource-${count++}`;
+  new k8s.apps.v1.Deployment(name, args, { transformations: [overlay(selector, changes)] });
+  return registration(name).inputs;
+}
+
+// `transforms` do not run under mocks, so the tests call that callback as Pulumi would.
+function transformed(props, changes, options) {
+  const args = {
+    custom: true,
+    type: "kubernetes:apps/v1:Deployment",
+    name: "web",
+    props,
+    opts: {},
+  };
+  return overlay({ kind: props.kind }, changes, options)(args).props;
+}
+
+test("an overlay merges a container by name, in the chosen resource alone", async () => {
+  const containers = [{ name: "sidecar" }, app];
+  assert.deepEqual(containersOf(await deployed(deployment(containers), newImage)), [
+    { name: "sidecar" },
+    { name: "app", image: "app:2" },
+  ]);
+  for (const selector of [
+    { ...web, name: "db" },
+    { kind: "Service" },
+    { ...web, namespace: "other" },
+  ]) {
+    assert.deepEqual(
+      containersOf(await deployed(deployment(containers), newImage, selector)),
+      containers,
+    );
+  }
+  refused(() => overlay({ kind: "Deployment", nmae: "web" }, {}), { kind: "invalid-value" });
+});
+
+test("an auto-named resource goes by its Pulumi name, and keeps its outputs", async () => {
+  const transformations = [overlay({ kind: "Deployment", name: "auto" }, newImage)];
+  const resource = new k8s.apps.v1.Deployment(
+    "auto",
+    { spec: deployment([app]).spec },
+    { transformations },
+  );
+  assert.equal(containersOf(await registration("auto").inputs)[0].image, "app:2");
+  assert.ok(
+    pulumi.Output.isInstance(resource.status) && pulumi.Output.isInstance(resource.metadata),
+  );
+});
+
+test("an overlay reaches into a ConfigGroup and a Chart, as an argument or as an option", async () => {
+  const yaml = (name) => JSON.stringify(deployment([app], { name }));
+  const transformations = [overlay({ kind: "Deployment" }, newImage)];
+  new k8s.yaml.ConfigGroup("first", { yaml: yaml("by-argument"), transformations });
+  new k8s.yaml.ConfigGroup("second", { yaml: yaml("by-option") }, { transformations });
+  new k8s.helm.v3.Chart("third", { path: "chart", transformations });
+  for (const name of ["by-argument", "by-option", "charted"]) {
+    assert.equal(containersOf(await registration(name).inputs)[0].image, "app:2");
+  }
+});
+
+test("Outputs, secrets and promises on either side are carried through untouched", () => {
+  const [image, token, args, labels] = [
+    pulumi.output("app:2"),
+    pulumi.secret("s"),
+    Promise.resolve(["-v"]),
+    pulumi.output({}),
+  ];
+  const props = deployment([{ ...app, args, env: [{ name: "TOKEN", value: token }] }], { labels });
+  const result = transformed(
+    props,
+    podSpecPatch({ containers: [{ name: "app", image, env: [{ name: "B" }] }] }),
+  );
+  const [container] = containersOf(result);
+  assert.ok(
+    container.image === image && container.args === args && container.env[1].value === token,
+  );
+  assert.ok(result.metadata.labels === labels);
+  assert.equal(containersOf(props)[0].image, "app:1");
+});
+
+/** Each way to wrap one part of `value`. */
+function* withOnePartWrapped(value, wrap) {
+  for (const [key, part] of Object.entries(value)) {
+    if (key === "apiVersion" || key === "kind") continue;
+    const variants = [
+      wrap(part),
+      ...(typeof part === "object" && part ? withOnePartWrapped(part, wrap) : []),
+    ];
+    for (const variant of variants)
+      yield Object.assign(Array.isArray(value) ? [] : {}, value, { [key]: variant });
+  }
+}
+
+test("wherever the Outputs are, the result is that of the resolved values", async () => {
+  const env = [
+    { name: "A", value: "1" },
+    { name: "B", value: "2" },
+  ];
+  const props = deployment(
+    [{ name: "old" }, { ...app, args: ["a"], env, ports: [{ containerPort: 80 }] }],
+    {
+      name: "web",
+      labels: { a: "1", b: "2" },
+      finalizers: ["x", "y"],
+    },
+  );
+  const container = {
+    name: "app",
+    args: ["b"],
+    env: [{ name: "B", value: "3" }],
+    ports: [{ containerPort: 80, name: "http" }],
+  };
+  const changes = {
+    metadata: {
+      labels: { b: null, c: "3" },
+      finalizers: ["z", "y"],
+      "$deleteFromPrimitiveList/finalizers": ["x"],
+    },
+    ...podSpecPatch({ containers: [container, { name: "old", $patch: "delete" }] }),
+  };
+  const expected = patch(props, changes);
+  const check = async (...sides) =>
+    assert.deepEqual(await pulumi.output(transformed(...sides)).promise(), expected);
+  for (const wrap of [pulumi.output, (part) => Promise.resolve(part)]) {
+    const [objects, patches] = [props, changes].map((side) => [...withOnePartWrapped(side, wrap)]);
+    for (const object of objects) await check(object, changes);
+    for (const [index, body] of patches.entries()) {
+      for (const object of [props, ...objects.filter((_, at) => (at + index) % 4 === 0)])
+        await check(object, body);
+    }
+  }
+});
+
+test("only the field around a secret merge key becomes secret", async () => {
+  const props = deployment([{ ...app, env: [{ name: pulumi.secret("A"), value: "1" }] }]);
+  const changes = podSpecPatch({ containers: [{ name: "app", env: [{ name: "A", value: "2" }] }] });
+  const [container] = containersOf(transformed(props, changes));
+  assert.equal(container.image, "app:1");
+  assert.equal(await pulumi.isSecret(container.env), true);
+  const { spec } = await deployed(props, changes);
+  assert.deepEqual(spec, {
+    ...SECRET,
+    value: deployment([{ ...app, env: [{ name: "A", value: "2" }] }]).spec,
+  });
+});
+
+test("the secrets and unknowns that transforms are handed stay what they are", () => {
+  const props = deployment([app]);
+  const { spec } = transformed({ ...props, spec: { ...SECRET, value: props.spec } }, newImage);
+  assert.deepEqual(spec, { ...SECRET, value: patch(props, newImage).spec });
+  assert.deepEqual(
+    containersOf(transformed(deployment([{ name: pulumi.unknown }]), newImage)),
+    pulumi.unknown,
+  );
+});
+
+test("a name that is an Output is resolved before choosing", async () => {
+  for (const [name, image] of [
+    ["web", "app:2"],
+    ["db", "app:1"],
+  ]) {
+    for (const metadata of [{ name: pulumi.output(name) }, pulumi.output({ name })]) {
+      assert.equal(
+        containersOf(await deployed(deployment([app], metadata), newImage))[0].image,
+        image,
+      );
+    }
+  }
+});
+
+test("a custom resource merges by the keys of its definition", async () => {
+  const schema = Schema.builtin().withCrds(widgetCrd());
+  const props = widget({ parts: [{ id: pulumi.output("a"), size: 1 }], serial: 1e18 });
+  const { spec } = transformed(props, { spec: { parts: [{ id: "a", size: 2 }] } }, { schema });
+  assert.deepEqual(await pulumi.output(spec).promise(), {
+    parts: [{ id: "a", size: 2 }],
+    serial: 1e18,
+  });
+});
+
+test("an Output never reaches the engine as text", () => {
+  const image = pulumi.output("app:2");
+  const path = ".spec.template.spec.containers[0].image";
+  refused(() => patch(deployment([{ name: "app", image }]), {}), { path, message: /Output/ });
+  refused(
+    () => patchConflicts(deployment([app]), podSpecPatch({ containers: [{ name: "app", image }] })),
+    { path },
+  );
+});
+
+test("patchConflicts honours patchForce and patchFieldManager", () => {
+  const { live, manifest } = recordedCase("kube-proxy-two-conflicts");
+  const { expect: forced } = recordedCase("kube-proxy-forced");
+  const managers = (object, annotations, options) => {
+    const args = { metadata: { name: "kube-proxy", annotations }, spec: manifest.spec };
+    return patchConflicts(object, args, options).map(({ manager }) => manager);
+  };
+  assert.deepEqual(managers(live), ["kubeadm", "kubectl-client-side-apply"]);
+  assert.equal(managers(JSON.stringify(live), { "pulumi.com/patchForce": "false" }).length, 2);
+  assert.deepEqual(managers(live, { "pulumi.com/patchForce": "true" }), []);
+  assert.deepEqual(managers(live, {}, { force: true }), []);
+  containersOf(manifest)[0].image = "newer";
+  assert.deepEqual(managers(forced), ["pulumi-kubernetes"]);
+  assert.deepEqual(managers(forced, { "pulumi.com/patchFieldManager": "pulumi-kubernetes" }), []);
+  assert.deepEqual(managers(forced, {}, { fieldManager: "pulumi-kubernetes" }), []);
+});

@@ -1,0 +1,57 @@
+// A strict consumer of the published types. It is compiled, not run.
+
+import type { V1Deployment } from "@kubernetes/client-node";
+import * as k8s from "@pulumi/kubernetes";
+import type { ApiObject, Chart } from "cdk8s";
+import * as kubepatch from "kubepatch";
+import * as cdk8s from "kubepatch/cdk8s";
+import { overlay, patchConflicts } from "kubepatch/pulumi";
+
+/** Compiles only when the value has exactly the type `Expected`. */
+declare function is<Expected>(): <Found>(
+  value: Found,
+  ...same: [Found, Expected, 0 extends 1 & Found ? 0 : 1] extends [Expected, Found, 1]
+    ? []
+    : [never]
+) => void;
+
+declare const model: V1Deployment;
+declare const live: V1Deployment | null;
+declare const chart: Chart;
+const ci = { fieldManager: "ci" };
+
+export function generic<T>(object: T): T {
+  return kubepatch.patch(object, {});
+}
+
+is<V1Deployment>()(kubepatch.patch(model, { spec: { replicas: null } }));
+is<V1Deployment>()(kubepatch.patch<V1Deployment>(model, "{}"));
+is<string>()(kubepatch.patch("{}", {}));
+is<kubepatch.JsonObject>()(kubepatch.diff(model, model));
+is<kubepatch.JsonPatchOperation[]>()(kubepatch.diff(model, model, { type: "json" }));
+is<string>()(kubepatch.diff3("{}", model, model));
+is<Uint8Array<ArrayBuffer>>()(kubepatch.diff(new Uint8Array(), model));
+is<V1Deployment>()(kubepatch.serverSideApply(live, model, ci));
+is<string>()(kubepatch.serverSideApply(null, "{}", { ...ci, now: new Date() }));
+is<V1Deployment>()(kubepatch.preview(live, model, ci).object);
+is<kubepatch.JsonObject | null>()(kubepatch.clientSideApply(null, model).patch);
+is<V1Deployment[]>()(kubepatch.loadYaml<V1Deployment>(""));
+is<readonly kubepatch.Conflict[]>()(patchConflicts(model, {}));
+is<ApiObject[]>()(cdk8s.overlayChart(chart, { kind: "Deployment" }, {}));
+
+export function managers(error: unknown): (string | null)[] {
+  return error instanceof kubepatch.ConflictError
+    ? error.conflicts.map(({ manager }) => manager)
+    : [];
+}
+
+const web = overlay({ kind: "Deployment", name: "web" }, {});
+new k8s.apps.v1.Deployment("web", {}, { transformations: [web], transforms: [web] });
+new k8s.helm.v3.Chart("web", { path: "chart", transformations: [web] });
+
+// @ts-expect-error: a server-side apply needs a manager.
+kubepatch.serverSideApply(live, model, {});
+// @ts-expect-error: there is no three-way JSON patch.
+kubepatch.diff3(model, model, model, { type: "json" });
+// @ts-expect-error: options are camelCase.
+kubepatch.preview(live, model, { field_manager: "ci" });
