@@ -69,13 +69,13 @@ function schemaIn(current: Instance, steps: readonly SchemaStep[]): glue.Schema 
   return schema;
 }
 
-function enter<T>(input: Input, work: (current: Instance) => T): T {
+function enter<T>(names: readonly string[], work: (current: Instance) => T): T {
   instance ??= start();
   const current = instance;
   try {
     return work(current);
   } catch (thrown) {
-    if (typeof thrown === "string") throw errorOf(decode(thrown) as Failure, input);
+    if (typeof thrown === "string") throw errorOf(decode(thrown) as Failure, names);
     // A trap leaves the instance's stack and heap in no known state.
     instance = undefined;
     const problem = "the engine ran out of memory or stack, or met a bug; try a smaller input";
@@ -85,10 +85,9 @@ function enter<T>(input: Input, work: (current: Instance) => T): T {
   }
 }
 
-function errorOf(failure: Failure, input: Input): PatchError {
+function errorOf(failure: Failure, names: readonly string[]): PatchError {
   const { kind, conflicts, document } = failure;
-  const message =
-    failure.message + (document === undefined ? "" : ` (in ${input.names[document]})`);
+  const message = failure.message + (document === undefined ? "" : ` (in ${names[document]})`);
   return kind === "conflict"
     ? new ConflictError(message, conflicts, failure)
     : new PatchError(kind, message, failure);
@@ -96,16 +95,23 @@ function errorOf(failure: Failure, input: Input): PatchError {
 
 /** Runs an operation. It answers with one JSON text a line. */
 export function run(operation: string, steps: readonly SchemaStep[], input: Input): string {
-  return enter(input, (current) =>
+  return enter(input.names, (current) =>
     schemaIn(current, steps).run(operation, input.bytes, input.ends),
   );
+}
+
+/** Gives a server's answer to the error of a write whose request could not even be read. */
+export function withStatus(error: unknown): unknown {
+  if (!(error instanceof PatchError) || error.status) return error;
+  const status = JSON.parse(enter([], () => glue.unreadable_status(error.message)));
+  return Object.assign(error, { status });
 }
 
 /** Takes one more step from a schema, and gives the steps of the new one. */
 export function derive(steps: readonly SchemaStep[], step: SchemaStep): readonly SchemaStep[] {
   const { operation, input } = step;
   const derived = [...steps, step];
-  enter(input, (current) => {
+  enter(input.names, (current) => {
     const schema = schemaIn(current, steps).derive(operation, input.bytes, input.ends);
     current.schemas.set(derived, schema);
   });

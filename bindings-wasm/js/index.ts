@@ -10,6 +10,7 @@
 import { Call } from "./call.js";
 import { forClient } from "./client-models.js";
 import { decode } from "./decode.js";
+import { withStatus } from "./engine.js";
 import { refusal } from "./refusals.js";
 import { type Findings, Report } from "./report.js";
 import type {
@@ -119,14 +120,30 @@ export function clientSideApply<L extends Live, M extends Document>(
   };
 }
 
+function write<T>(
+  operation: string,
+  live: Live,
+  body: [string, Document],
+  options: WriteOptions,
+): T {
+  try {
+    const call = new Call(options)
+      .withClock()
+      .addLive(live)
+      .add(...body);
+    return call.object(call.run(operation));
+  } catch (error) {
+    throw withStatus(error);
+  }
+}
+
 /** The object that a server would store for a server-side apply. */
 export function serverSideApply<L extends Live, M extends Document>(
   live: L,
   manifest: M,
   options: ApplyOptions,
 ): Stored<L, M> {
-  const call = new Call(options).withClock().addLive(live).add("the manifest", manifest);
-  return call.object(call.run("serverSideApply"));
+  return write("serverSideApply", live, ["the manifest", manifest], options);
 }
 
 /** The object that a server would store for a PUT. */
@@ -135,8 +152,7 @@ export function serverUpdate<L extends Live, O extends Document>(
   object: O,
   options: WriteOptions,
 ): Stored<L, O> {
-  const call = new Call(options).withClock().addLive(live).add("the object", object);
-  return call.object(call.run("serverUpdate"));
+  return write("serverUpdate", live, ["the object", object], options);
 }
 
 /** The object that a server would store for a PATCH. */
@@ -145,8 +161,7 @@ export function serverPatch<L extends Live>(
   patch: Document,
   options: ServerPatchOptions,
 ): InFormOf<NonNullable<L>> {
-  const call = new Call(options).withClock().addLive(live).add("the patch", patch);
-  return call.object(call.run("serverPatch"));
+  return write("serverPatch", live, ["the patch", patch], options);
 }
 
 /** Who owns each field of `live`, by its `managedFields`. */

@@ -8,7 +8,8 @@ mod operations;
 mod reply;
 mod request;
 
-use kubepatch::internal::Arena;
+use kubepatch::internal::{Arena, Node, json, value};
+use kubepatch::{Error, ErrorKind, Write};
 use wasm_bindgen::prelude::wasm_bindgen;
 
 use crate::reply::Failure;
@@ -18,6 +19,15 @@ use crate::request::{Request, read_documents, split};
 #[wasm_bindgen]
 pub fn seed_hashes(random: u64) {
     kubepatch::internal::seed_hashes(random);
+}
+
+/// The `Status`, as JSON, with which a server refuses a request that it cannot read.
+#[wasm_bindgen]
+pub fn unreadable_status(message: &str) -> Result<String, String> {
+    let error = Write::with_status(Error::new(ErrorKind::InvalidValue, message));
+    let arena = Arena::new();
+    let status = error.status().map_or(Ok(Node::Null), |status| value::read(&arena, status));
+    Ok(json::write(status.map_err(Failure::from)?))
 }
 
 /// The kinds that a call knows. In each method, `ends` says where the documents of `input` end.

@@ -2,14 +2,15 @@
 
 use kubepatch::internal::{Arena, Node};
 use kubepatch::{
-    ClientSideApply, Diff, Error, ErrorKind, Patch, PatchType, Result, 
+    ClientSideApply, Diff, Error, ErrorKind, Ownership, Patch, PatchType, Result, Write,
 };
 
-use crate::reply::lines;
+use crate::reply::{lines, place, text};
 use crate::request::Request;
 
 pub(crate) fn run(operation: &str, request: &Request<'_>) -> Result<String> {
     let Request { arena, schema, .. } = *request;
+    let ownership = Ownership::new().schema(schema);
     let result = match (operation, &request.documents[..]) {
         ("diff", &[original, modified]) => {
             diff(request)?.two_way_nodes(arena, original, modified)?
@@ -24,13 +25,32 @@ pub(crate) fn run(operation: &str, request: &Request<'_>) -> Result<String> {
         ("clientSideApply", &[live, manifest]) => {
             return client_side_apply(request, live, manifest);
         }
+        ("serverSideApply", &[live, manifest]) => {
+            write(request)?.apply_nodes(arena, existing(live), manifest)?
+        }
+        ("serverUpdate", &[live, object]) => {
+            write(request)?.update_nodes(arena, existing(live), object)?
+        }
+        ("serverPatch", &[live, body]) => {
+            let patch_type = request.required("type")?.parse()?;
+            write(request)?.patch_nodes(arena, existing(live), body, patch_type)?
+        }
+        ("owners", &[live]) => owners(arena, &ownership, live)?,
+        ("extract", &[live]) => {
+            ownership.extract_nodes(arena, live, request.required("fieldManager")?)?
+        }
+        ("migrate", &[live]) => {
+            let from = request.required_list("fromManagers")?;
+            ownership.migrate_nodes(arena, live, &from, request.required("toManager")?)?
+        }
         _ => return Err(Error::new(ErrorKind::InvalidValue, "there is no such operation")),
     };
     Ok(lines(&[result]))
 }
 
 pub(crate) fn load_yaml(arena: &Arena, bytes: &[u8]) -> Result<String> {
-    let not_text = |_| Error::new(ErrorKind::Syntax, "the text is not UTF-8; save the file as UTF-8");
+    let not_text =
+        |_| Error::new(ErrorKind::Syntax, "the text is not UTF-8; save the file as UTF-8");
     let documents = kubepatch::load_yaml_nodes(arena, str::from_utf8(bytes).map_err(not_text)?)?;
     Ok(lines(&[arena.list(documents).into()]))
 }
@@ -66,3 +86,23 @@ fn client_side_apply<'a>(
     Ok(lines(&[plan.patch_type.as_str().into(), plan.patch.unwrap_or(Node::Null), plan.manifest]))
 }
 
+fn write<'a>(request: &Request<'a>) -> Result<Write<'a>> {
+    Ok(Write::by(request.required("fieldManager")?)
+        .schema(request.schema)
+        .force(request.is_set("force"))
+        .subresource(request.text("subresource").unwrap_or_default())
+        .now(request.required("now")?))
+}
+
+fn owners<'a>(arena: &'a Arena, ownership: &Ownership<'a>, live: Node<'a>) -> Result<Node<'a>> {
+    let owners = ownership.owners_nodes(arena, live)?;
+    let rows = owners.iter().map(|owner| {
+        let members = [
+            ("manager", text(arena, Some(&owner.manager))),
+            ("operation", owner.operation.as_str().into()),
+            ("subresource", text(arena, owner.subresource.as_deref())),
+        ];
+        place(arena, &owner.path, &members)
+    });
+    Ok(arena.finish_list(arena.try_collect(rows)?).into())
+}

@@ -25,7 +25,8 @@ pub(crate) fn place<'a>(
     path: &Path,
     others: &[(&'a str, Node<'a>)],
 ) -> Result<Node<'a>> {
-    let segments = json::parse(arena, arena.str(&json::write(value::read(arena, &path.to_json())?)))?;
+    let segments =
+        json::parse(arena, arena.str(&json::write(value::read(arena, &path.to_json())?)))?;
     let place = [("path", text(arena, Some(&path.to_string()))), ("segments", segments)];
     Ok(arena.map(place.iter().chain(others).copied().map(Member::from)).into())
 }

@@ -116,6 +116,12 @@ test("a conflict is a ConflictError, with the server's Status when there is a se
   });
 });
 
+test("a write that cannot be read has a Status too", () => {
+  for (const manifest of ["{", configMap({ a: Number.NaN })]) {
+    assert.equal(refused(() => serverSideApply(null, manifest, ci)).status.code, 400);
+  }
+});
+
 test("a wrong option is refused, never ignored", () => {
   const object = configMap({});
   const wrong = [

@@ -47,7 +47,7 @@ function comparable(object, sent) {
 }
 
 function checkRefusal(call, { op, error, conflict }) {
-  const thrown = refused(call, {});
+  const thrown = refused(call);
   if (conflict) assert.ok(thrown instanceof ConflictError);
   if (!error.code || !CALLS[op][0].startsWith("server")) return;
   assert.equal(thrown.status.code, error.code);
@@ -90,7 +90,7 @@ function checkCase(recorded, form, options) {
 function checkYaml({ text, expect, error, differs }) {
   for (const input of [text, Buffer.from(text)]) {
     if (differs) assert.equal(kubepatch.loadYaml(input).length, 1);
-    else if (error) refused(() => kubepatch.loadYaml(input), {});
+    else if (error) refused(() => kubepatch.loadYaml(input));
     else assert.deepEqual(kubepatch.loadYaml(input), expect);
   }
 }

@@ -133,7 +133,7 @@ test("Outputs, secrets and promises on either side are carried through untouched
 /** Each way to wrap one part of `value`. */
 function* withOnePartWrapped(value, wrap) {
   for (const [key, part] of Object.entries(value)) {
-    if (key === "apiVersion" || key === "kind") continue;
+    if (["apiVersion", "kind", "$patch"].includes(key) || part === null) continue;
     const variants = [
       wrap(part),
       ...(typeof part === "object" && part ? withOnePartWrapped(part, wrap) : []),
@@ -181,6 +181,11 @@ test("wherever the Outputs are, the result is that of the resolved values", asyn
         await check(object, body);
     }
   }
+});
+
+test("a directive that is an Output is refused with its path", () => {
+  const changes = podSpecPatch({ containers: [{ name: "app", $patch: pulumi.output("delete") }] });
+  refused(() => transformed(deployment([app]), changes), { path: /containers/ });
 });
 
 test("only the field around a secret merge key becomes secret", async () => {

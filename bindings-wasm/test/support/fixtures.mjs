@@ -45,7 +45,7 @@ export function deepFreeze(value) {
 }
 
 /** Asserts that `call` throws a PatchError with these members, and gives the error. */
-export function refused(call, expected) {
+export function refused(call, expected = { message: /./ }) {
   let error;
   assert.throws(call, (thrown) => {
     error = thrown;
