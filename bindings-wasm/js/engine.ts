@@ -103,7 +103,9 @@ export function run(operation: string, steps: readonly SchemaStep[], input: Inpu
 /** Gives a server's answer to the error of a write whose request could not even be read. */
 export function withStatus(error: unknown): unknown {
   if (!(error instanceof PatchError) || error.status) return error;
-  const status = JSON.parse(enter([], () => glue.unreadable_status(error.message)));
+  const status = JSON.parse(
+    enter([], () => glue.unreadable_status(error.message, error.kind === "limit")),
+  );
   return Object.assign(error, { status });
 }
 

@@ -23,8 +23,9 @@ pub fn seed_hashes(random: u64) {
 
 /// The `Status`, as JSON, with which a server refuses a request that it cannot read.
 #[wasm_bindgen]
-pub fn unreadable_status(message: &str) -> Result<String, String> {
-    let error = Write::with_status(Error::new(ErrorKind::InvalidValue, message));
+pub fn unreadable_status(message: &str, too_large: bool) -> Result<String, String> {
+    let kind = if too_large { ErrorKind::Limit } else { ErrorKind::InvalidValue };
+    let error = Write::with_status(Error::new(kind, message));
     let arena = Arena::new();
     let status = error.status().map_or(Ok(Node::Null), |status| value::read(&arena, status));
     Ok(json::write(status.map_err(Failure::from)?))

@@ -2,7 +2,8 @@
 
 use kubepatch::internal::{Arena, Node};
 use kubepatch::{
-    ClientSideApply, Diff, Error, ErrorKind, Ownership, Patch, PatchType, Result, Write,
+    ClientSideApply, Diff, Error, ErrorKind, Ownership, Patch, PatchType, Preview, Result, Via,
+    Write,
 };
 
 use crate::reply::{lines, place, text};
@@ -43,6 +44,7 @@ pub(crate) fn run(operation: &str, request: &Request<'_>) -> Result<String> {
             let from = request.required_list("fromManagers")?;
             ownership.migrate_nodes(arena, live, &from, request.required("toManager")?)?
         }
+        ("preview", &[live, body]) => return preview(request, live, body),
         _ => return Err(Error::new(ErrorKind::InvalidValue, "there is no such operation")),
     };
     Ok(lines(&[result]))
@@ -105,4 +107,19 @@ fn owners<'a>(arena: &'a Arena, ownership: &Ownership<'a>, live: Node<'a>) -> Re
         place(arena, &owner.path, &members)
     });
     Ok(arena.finish_list(arena.try_collect(rows)?).into())
+}
+
+/// The stored object, the findings, and the readable diff.
+fn preview<'a>(request: &Request<'a>, live: Node<'a>, body: Node<'a>) -> Result<String> {
+    let arena = request.arena;
+    let preview = Preview::new()
+        .schema(request.schema)
+        .via(request.choice("via", Via::ServerSide)?)
+        .force(request.is_set("force"))
+        .subresource(request.text("subresource").unwrap_or_default())
+        .now(request.required("now")?)
+        .show_secrets(request.is_set("showSecrets"));
+    let preview = request.text("fieldManager").into_iter().fold(preview, Preview::field_manager);
+    let report = preview.run_nodes(arena, existing(live), body)?;
+    Ok(lines(&[report.object, report.to_node(arena), text(arena, Some(&report.to_string()))]))
 }
