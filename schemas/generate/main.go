@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"strings"
 )
 
 // releases are the module versions that the table covers, newest first.
@@ -46,13 +47,10 @@ func main() {
 		merged.addOlder(release.table)
 	}
 	faults = append(faults, merged.takeResources(server)...)
-	for _, fault := range faults {
-		log.Print(fault)
+	if len(faults) > 0 {
+		log.Fatal(strings.Join(faults, "\n"))
 	}
 	fmt.Print(merged.text())
-	if len(faults) > 0 {
-		os.Exit(1)
-	}
 }
 
 func must[T any](value T, err error) T {

@@ -180,6 +180,10 @@ func (t table) takeResources(s server) (faults []string) {
 			continue
 		}
 		if resource := s.resources[def.kind.apiVersion+" "+name[strings.LastIndex(name, ".")+1:]]; resource != nil {
+			// A kind that had no status in the server's release may have gained one since.
+			if _, hadStatus := s.definitions[name].fields["status"]; !hadStatus {
+				resource.status = def.kind.status
+			}
 			def.kind = resource
 			taken++
 		}

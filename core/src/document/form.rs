@@ -93,53 +93,24 @@ impl<const N: usize> sealed::Read<Bytes> for [u8; N] {
     }
 }
 
-#[cfg(feature = "k8s-openapi")]
-pub use typed::Typed;
-
-#[cfg(feature = "k8s-openapi")]
-mod typed {
-    use k8s_openapi::Resource;
-    use k8s_openapi::serde::Serialize;
-    use k8s_openapi::serde::de::DeserializeOwned;
-
-    use super::{Arena, Form, Node, Result, Value, json, sealed, value};
-    use crate::error::{Error, ErrorKind};
-
-    /// A `k8s-openapi` resource in. Objects come out as that type, and patches as a [`Value`].
-    #[derive(Clone, Copy, Debug)]
-    pub struct Typed<T>(std::marker::PhantomData<T>);
-
-    impl<T> sealed::Sealed for Typed<T> {}
-
-    impl<T: Resource + DeserializeOwned> Form for Typed<T> {
-        type Object = T;
-        type Patch = Value;
-
-        fn write_object(node: Node<'_>) -> Result<T> {
-            serde_path_to_error::deserialize(value::write(node)).map_err(|error| {
-                // serde's own message quotes the value, which may be secret.
-                let message = format!("the result does not fit the type of a {}", T::KIND);
-                let segments = error.path().iter().filter_map(|segment| match segment {
-                    serde_path_to_error::Segment::Seq { index } => {
-                        Some(crate::Segment::from(*index))
-                    }
-                    serde_path_to_error::Segment::Map { key } => Some(key.as_str().into()),
-                    _ => None,
-                });
-                Error::new(ErrorKind::InvalidValue, message).at(segments.collect())
-            })
-        }
-
-        fn write_patch(node: Node<'_>) -> Value {
-            value::write(node)
-        }
-    }
-
-    impl<T: Resource + Serialize> sealed::Read<Typed<T>> for T {
-        fn read_like<'a>(&'a self, arena: &'a Arena, similar: Node<'a>) -> Result<Node<'a>> {
-            let text = serde_json::to_string(self)
-                .map_err(|error| Error::new(ErrorKind::InvalidValue, error.to_string()))?;
-            json::parse_like(arena, arena.str(&text), similar)
-        }
+/// Several documents as one list, such as those that [`load_yaml`](crate::load_yaml) returns.
+impl sealed::Read<Tree> for [Value] {
+    fn read_like<'a>(&'a self, arena: &'a Arena, _: Node<'a>) -> Result<Node<'a>> {
+        value::read_list(arena, self, 0)
     }
 }
+
+impl sealed::Read<Tree> for Vec<Value> {
+    fn read_like<'a>(&'a self, arena: &'a Arena, similar: Node<'a>) -> Result<Node<'a>> {
+        self.as_slice().read_like(arena, similar)
+    }
+}
+
+impl<const N: usize> sealed::Read<Tree> for [Value; N] {
+    fn read_like<'a>(&'a self, arena: &'a Arena, similar: Node<'a>) -> Result<Node<'a>> {
+        self.as_slice().read_like(arena, similar)
+    }
+}
+
+#[cfg(feature = "k8s-openapi")]
+pub use super::typed::Typed;

@@ -11,6 +11,8 @@ pub mod json;
 pub mod limits;
 mod lookup;
 mod node;
+#[cfg(feature = "k8s-openapi")]
+mod typed;
 pub mod value;
 pub mod yaml;
 

@@ -18,13 +18,7 @@ fn read_at_depth<'a>(arena: &'a Arena, value: &'a Value, depth: usize) -> Result
         Value::Number(number) => read_number(number)?,
         Value::String(text) => Node::Str(text),
         _ if depth == MAX_DEPTH => return Err(too_deep()),
-        Value::Array(values) => {
-            let mut items = arena.vec(values.len());
-            for (index, item) in values.iter().enumerate() {
-                items.push(read_at_depth(arena, item, depth + 1).map_err(|e| e.within(index))?);
-            }
-            arena.finish_list(items).into()
-        }
+        Value::Array(values) => read_list(arena, values, depth)?,
         Value::Object(values) => {
             let mut members = arena.vec(values.len());
             for (key, value) in values {
@@ -34,6 +28,18 @@ fn read_at_depth<'a>(arena: &'a Arena, value: &'a Value, depth: usize) -> Result
             arena.finish_map(members).into()
         }
     })
+}
+
+pub(super) fn read_list<'a>(
+    arena: &'a Arena,
+    values: &'a [Value],
+    depth: usize,
+) -> Result<Node<'a>> {
+    let mut items = arena.vec(values.len());
+    for (index, item) in values.iter().enumerate() {
+        items.push(read_at_depth(arena, item, depth + 1).map_err(|e| e.within(index))?);
+    }
+    Ok(arena.finish_list(items).into())
 }
 
 fn read_number(number: &Number) -> Result<Node<'static>> {

@@ -1,0 +1,9 @@
+//! Runs the Rust examples of the manual as doctests.
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/rust.md")]
+struct RustPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/schemas.md")]
+struct SchemasPage;

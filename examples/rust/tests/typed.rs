@@ -1,0 +1,96 @@
+//! `k8s-openapi` objects in and out.
+#![allow(clippy::unwrap_used)]
+
+use k8s_openapi::ByteString;
+use k8s_openapi::api::apps::v1::Deployment;
+use k8s_openapi::api::core::v1::{Secret, Service};
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
+use k8s_openapi::serde::de::DeserializeOwned;
+use kubepatch::{ErrorKind, Patch, PatchType, Schema};
+use serde_json::{Value, json};
+
+fn typed<T: DeserializeOwned>(value: Value) -> T {
+    serde_json::from_value(value).unwrap()
+}
+
+fn deployment(image: &str) -> Deployment {
+    let labels = json!({"app": "web"});
+    typed(json!({
+        "metadata": {"name": "web", "namespace": "default", "creationTimestamp": "2026-01-02T03:04:05Z"},
+        "spec": {"selector": {"matchLabels": labels}, "template": {"metadata": {"labels": labels}, "spec": {
+            "activeDeadlineSeconds": i64::MAX,
+            "containers": [{"name": "app", "image": image}, {"name": "proxy", "image": "envoy"}],
+        }}},
+    }))
+}
+
+#[test]
+fn a_patch_is_a_value_and_a_patched_object_keeps_its_type() {
+    let (old, new) = (deployment("app:1"), deployment("app:2"));
+    let patch: Value = kubepatch::diff(&old, &new).unwrap();
+    let containers = &patch["spec"]["template"]["spec"]["containers"];
+    assert_eq!(containers, &json!([{"name": "app", "image": "app:2"}]));
+    assert_eq!(kubepatch::patch(&old, &patch).unwrap(), new);
+    assert_eq!(kubepatch::diff3(&old, &new, &old).unwrap(), patch);
+    assert_eq!(kubepatch::diff(&old, &serde_json::to_vec(&new).unwrap()).unwrap(), patch);
+}
+
+#[test]
+fn none_is_absent_so_a_sparse_object_is_an_overlay() {
+    let overlay: Deployment = typed(json!({"spec": {"template": {"spec": {"containers": [
+        {"name": "app", "image": "app:2"},
+    ]}}}}));
+    assert_eq!(kubepatch::patch(&deployment("app:1"), &overlay).unwrap(), deployment("app:2"));
+}
+
+#[test]
+fn ports_that_share_a_number_survive() {
+    let service = |protocols: &[&str]| -> Service {
+        let ports: Vec<_> = protocols
+            .iter()
+            .map(|p| json!({"port": 53, "protocol": p, "targetPort": "dns"}))
+            .collect();
+        typed(json!({"spec": {"ports": ports}}))
+    };
+    let (old, new) = (service(&["TCP"]), service(&["TCP", "UDP"]));
+    assert_eq!(kubepatch::patch(&old, &kubepatch::diff(&old, &new).unwrap()).unwrap(), new);
+}
+
+#[test]
+fn a_field_that_the_type_would_drop_is_an_error() {
+    let patch =
+        json!({"spec": {"template": {"spec": {"containers": [{"name": "proxy", "imag": "x"}]}}}});
+    let error = kubepatch::patch(&deployment("app:1"), &patch).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::UnknownField);
+    assert_eq!(error.path().to_string(), ".spec.template.spec.containers[1].imag");
+}
+
+#[test]
+fn a_value_that_does_not_fit_is_named_by_path_alone() {
+    let secret = Secret::default();
+    let patched = kubepatch::patch(&secret, r#"{"data": {"key": "aHVudGVyMg=="}}"#).unwrap();
+    assert_eq!(patched.data.unwrap()["key"], ByteString(b"hunter2".to_vec()));
+
+    let error = kubepatch::patch(&secret, r#"{"immutable": "hunter2"}"#).unwrap_err();
+    assert_eq!(
+        (error.kind(), error.path().to_string()),
+        (ErrorKind::InvalidValue, ".immutable".into())
+    );
+    assert!(!error.to_string().contains("hunter2"));
+}
+
+#[test]
+fn a_typed_crd_loads() {
+    let crd: CustomResourceDefinition = typed(json!({"spec": {
+        "group": "example.com", "scope": "Cluster", "names": {"kind": "Widget", "plural": "widgets"},
+        "versions": [{"name": "v1", "served": true, "storage": true, "schema": {"openAPIV3Schema": {
+            "type": "object",
+            "properties": {"tags": {"type": "array", "items": {"type": "string"}, "x-kubernetes-list-type": "set"}},
+        }}}],
+    }}));
+    assert_eq!(kubepatch::patch_type(&crd), Ok(PatchType::Strategic));
+    let schema = Schema::builtin().with_crds(&crd).unwrap();
+    let patched =
+        Patch::new().schema(&schema).kind("Widget").apply(r#"{"tags":["a"]}"#, r#"{"tags":["b"]}"#);
+    assert_eq!(patched.unwrap(), r#"{"tags":["b","a"]}"#);
+}
