@@ -11,7 +11,7 @@ conformance-%: export KUBE_BIN := $(KUBE_BIN)
 
 test: test-rust
 lint: lint-rust lint-go
-conformance: conformance-schemas
+conformance: conformance-schemas conformance-rust
 
 kube: $(KUBE_BIN)/kube-apiserver
 $(KUBE_BIN)/kube-apiserver:
@@ -19,6 +19,9 @@ $(KUBE_BIN)/kube-apiserver:
 
 test-rust:
 	cargo test --locked --workspace
+
+conformance-rust: kube
+	python3 conformance/with_cluster.py cargo test --locked --workspace --test cluster -- --ignored
 
 lint-rust:
 	cargo fmt --all --check

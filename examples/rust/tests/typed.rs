@@ -6,7 +6,7 @@ use k8s_openapi::api::apps::v1::Deployment;
 use k8s_openapi::api::core::v1::{Secret, Service};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use k8s_openapi::serde::de::DeserializeOwned;
-use kubepatch::{ErrorKind, Patch, PatchType, Schema};
+use kubepatch::{ErrorKind, Patch, PatchType, Preview, Schema, Write};
 use serde_json::{Value, json};
 
 fn typed<T: DeserializeOwned>(value: Value) -> T {
@@ -93,4 +93,19 @@ fn a_typed_crd_loads() {
     let patched =
         Patch::new().schema(&schema).kind("Widget").apply(r#"{"tags":["a"]}"#, r#"{"tags":["b"]}"#);
     assert_eq!(patched.unwrap(), r#"{"tags":["b","a"]}"#);
+}
+
+#[test]
+fn writes_take_and_give_typed_objects() {
+    let live: Deployment = Write::by("ci").apply(None, &deployment("app:1")).unwrap();
+    assert_eq!(live.spec.replicas, Some(1));
+    assert_eq!(kubepatch::owners(&live).unwrap()[0].manager, "ci");
+
+    let refused = Write::by("alice").apply(Some(&live), &deployment("app:2")).unwrap_err();
+    assert_eq!(refused.kind(), ErrorKind::Conflict);
+    let report = Preview::new().field_manager("ci").run(Some(&live), &deployment("app:1")).unwrap();
+    assert_eq!((report.changed, report.object.spec), (false, live.spec));
+
+    let plan = kubepatch::client_side_apply(None, &deployment("app:1")).unwrap();
+    assert_eq!(plan.manifest.metadata.annotations.unwrap().len(), 1);
 }
