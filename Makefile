@@ -1,16 +1,17 @@
 # make test            the Rust, Python and Node tests; what they need is set up under .tools/
 # make lint            formatters and linters
 # make conformance     Go and a real kube-apiserver as judges
+# make check-install   installs the last commit in every way that users can
 # make schemas         regenerates the built-in table
 
 # The folder of kube-apiserver, kubectl and etcd. They are installed there if they are missing.
 KUBE_BIN ?= $(CURDIR)/.tools/kube/bin
 conformance-%: export KUBE_BIN := $(KUBE_BIN)
 
-.PHONY: test lint conformance schemas kube
+.PHONY: test lint conformance check-install schemas kube
 
 test: test-rust
-lint: lint-rust lint-go
+lint: lint-rust lint-go lint-scripts
 conformance: conformance-schemas conformance-rust
 
 kube: $(KUBE_BIN)/kube-apiserver
@@ -26,10 +27,21 @@ conformance-rust: kube
 lint-rust:
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
+	RUSTDOCFLAGS='-D warnings' cargo doc --locked --no-deps -p kubepatch
 
 lint-go:
 	! gofmt -l $$(git ls-files '*.go') | grep .
 	for module in $$(git ls-files '*go.mod'); do go -C $$(dirname $$module) vet ./... || exit; done
+
+.tools/lint/bin/actionlint:
+	scripts/conda-install "$(CURDIR)/.tools/lint" actionlint=1.7 shellcheck
+
+lint-scripts: .tools/lint/bin/actionlint
+	$< -shellcheck .tools/lint/bin/shellcheck
+	.tools/lint/bin/shellcheck .ci/run scripts/conda-install scripts/wasm-toolchain scripts/check-install/run
+
+check-install:
+	scripts/check-install/run
 
 target/builtin.txt: kube
 	mkdir -p target

@@ -1,0 +1,75 @@
+name: Build
+
+on:
+  push:
+    tags: ["v*"]
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  native:
+    name: Wheel and command (${{ matrix.name }})
+    runs-on: ${{ matrix.runner }}
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          # The command is linked with musl, so that it runs on any Linux.
+          - { name: linux-x64, runner: ubuntu-latest, target: x86_64-unknown-linux-musl }
+          - { name: linux-arm64, runner: ubuntu-24.04-arm, target: aarch64-unknown-linux-musl }
+          - { name: macos-x64, runner: macos-15-intel, target: x86_64-apple-darwin }
+          - { name: macos-arm64, runner: macos-latest, target: aarch64-apple-darwin }
+          - { name: windows-x64, runner: windows-latest, target: x86_64-pc-windows-msvc }
+    defaults:
+      run:
+        shell: bash
+    env:
+      TARGET: ${{ matrix.target }}
+    steps:
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.13"
+      - name: Build the wheel
+        uses: PyO3/maturin-action@v1
+        with:
+          # Its own target folder, since on Linux a container writes there as root.
+          args: --release --locked --out dist --target-dir target-wheel
+          manylinux: auto
+      - name: Try the wheel
+        run: |
+          pip install --no-index --find-links dist kubepatch
+          python scripts/check-install/job.py examples/manifests/{old,new}.yaml
+      - name: Build and try the command
+        run: |
+          rustup target add "$TARGET"
+          cargo install --locked --path cli --target "$TARGET" --root command
+          command/bin/kubepatch diff examples/manifests/{old,new}.yaml
+          # An archive keeps the permission to execute, which an artifact loses.
+          tar -czf "kubepatch-$TARGET.tar.gz" LICENSE -C command/bin .
+      - uses: actions/upload-artifact@v7
+        with:
+          name: ${{ matrix.name }}
+          path: |
+            dist/*.whl
+            kubepatch-*.tar.gz
+          if-no-files-found: error
+
+  portable:
+    name: npm tarball and sdist
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v6
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 20
+      - run: pipx run build --sdist --outdir dist
+      - run: npm ci --ignore-scripts
+      - run: npm pack --pack-destination dist
+      - uses: actions/upload-artifact@v7
+        with:
+          name: portable
+          path: dist/*
+          if-no-files-found: error
