@@ -91,4 +91,4 @@ lint-node: node
 	npm run lint
 
 conformance-node: node kube
-	python3 bindings-wasm/test/with_cluster.py node examples/node/cluster.mjs
+	python3 conformance/with_cluster.py sh -c 'node examples/node/cluster.mjs "$$TEST_KUBECONFIG"'

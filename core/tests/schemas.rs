@@ -1,7 +1,7 @@
 //! Loading schemas and naming their types.
 #![allow(clippy::unwrap_used)]
 
-use kubepatch::{Diff, Error, ErrorKind, Patch, PatchType, Schema};
+use kubepatch::{Diff, Error, ErrorKind, Patch, PatchType, Schema, Write};
 use serde_json::{Map, Value, json};
 
 fn crd(spec: Value) -> Value {
@@ -110,7 +110,18 @@ fn a_bad_crd_is_refused_with_its_path() {
     assert_eq!(path_of(json!([crd(json!({})), {"kind": "ConfigMap"}])), "[1].kind");
     assert_eq!(path_of(json!({"apiVersion": "apiextensions.k8s.io/v1beta1"})), ".apiVersion");
     assert_eq!(path_of(json!({"spec": {"group": "a", "names": {}}})), ".spec.names.kind");
+    assert_eq!(path_of(json!({"spec": {"group": "example.com/v1"}})), ".spec.group");
     assert_eq!(path_of(json!(3)), "");
+}
+
+#[test]
+fn a_version_that_is_not_served_can_be_patched_but_not_written() {
+    let mut crd = crd(keyed_list());
+    crd["spec"]["versions"][0]["served"] = json!(false);
+    let schema = Schema::builtin().with_crds(&crd).unwrap();
+    assert_merges_widgets(&schema);
+    let error = Write::by("ci").schema(&schema).apply(None, &widget(json!([]))).unwrap_err();
+    assert_eq!(error.status().unwrap()["code"], 404);
 }
 
 #[test]

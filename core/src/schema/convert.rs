@@ -155,6 +155,8 @@ impl Converter<'_, '_> {
             values,
             element: element.unwrap_or_default(),
             prunes: implied && !context.preserves && context.lookup == Lookup::Custom,
+            empties_values: !context.never_prunes
+                && schema.get("additionalProperties") == Some(Node::Bool(true)),
             atomic: map_type(schema)? == Some(true),
         }))
     }

@@ -71,7 +71,7 @@ impl<'a> Loader<'a> {
     }
 
     fn add_spec(&mut self, spec: Map<'a>) -> Result<()> {
-        let group = required(spec, "group")?;
+        let group = inside_required(spec, "group", half_of_api_version)?;
         let (kind, plural) = inside_required(spec, "names", |names| {
             Ok((required::<&str>(names, "kind")?, optional::<&str>(names, "plural")?))
         })?;
@@ -84,7 +84,7 @@ impl<'a> Loader<'a> {
         };
 
         // A watcher loads the same definition again and again, which must not grow the schema.
-        let key = format!("{kind}.{group}");
+        let key = format!("{group}/{kind}");
         if let Some(earlier) = self.contents.crd_types.get(&key) {
             self.contents.graph.release(earlier);
         }
@@ -112,7 +112,7 @@ struct Resource<'a> {
 
 impl Resource<'_> {
     fn version(&self, version: Map<'_>, converter: &mut Converter<'_, '_>) -> Result<Kind> {
-        let name: &str = required(version, "name")?;
+        let name = inside_required(version, "name", half_of_api_version)?;
         let context = Context::new(Lookup::Custom, self.never_prunes);
         let shape = if self.never_prunes && version.get_map("schema").is_none() {
             converter.resource(Map::EMPTY, context)?
@@ -137,6 +137,13 @@ impl Resource<'_> {
             ..Kind::new(format!("{}/{name}", self.group).into(), self.kind.to_owned().into(), ty)
         })
     }
+}
+
+fn half_of_api_version(name: &str) -> Result<&str> {
+    if name.is_empty() || name.contains('/') {
+        return Err(invalid("expected a name with no slash, such as example.com or v1"));
+    }
+    Ok(name)
 }
 
 fn scale(scale: Map<'_>) -> Result<Scale> {

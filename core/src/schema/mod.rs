@@ -59,7 +59,7 @@ struct Contents {
     kinds: Vec<Arc<Kind>>,
     /// The types that `kind=` can name.
     definitions: Vec<TypeId>,
-    /// The types of each CustomResourceDefinition, by `Kind.group`.
+    /// The types of each CustomResourceDefinition, by `group/Kind`.
     crd_types: HashMap<String, Arc<[TypeId]>>,
     /// `definitions` sorted by short name, then full name.
     by_short_name: OnceLock<Vec<TypeId>>,

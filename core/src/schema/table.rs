@@ -53,6 +53,7 @@ impl Reader<'_> {
                     values: prunes.then_some(TypeId::any(GO, false)),
                     element: Element::default(),
                     prunes,
+                    empties_values: false,
                     atomic: word == "atomic",
                 })
             }
@@ -102,7 +103,14 @@ impl Reader<'_> {
         } else if let Some(values) = text.strip_prefix("{}") {
             let values = Some(self.ty(values, package, ListKind::Atomic, None));
             let (fields, atomic) = (Box::default(), atomic == Some(true));
-            Shape::Object(ObjectType { fields, values, element, prunes: false, atomic })
+            Shape::Object(ObjectType {
+                fields,
+                values,
+                element,
+                prunes: false,
+                empties_values: false,
+                atomic,
+            })
         } else if let Some(scalar) = scalar(text) {
             return TypeId::scalar(GO, scalar);
         } else {

@@ -92,6 +92,8 @@ pub(crate) struct ObjectType {
     pub(crate) element: Element,
     /// Server-side apply accepts and owns the members that `values` allows, but they are not stored.
     pub(crate) prunes: bool,
+    /// `additionalProperties: true`, which stores any member but empties the objects inside it.
+    pub(crate) empties_values: bool,
     /// `x-kubernetes-map-type: atomic`. A field that overrides it gets a type of its own.
     pub(crate) atomic: bool,
 }

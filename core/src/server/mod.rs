@@ -128,6 +128,11 @@ impl<'a> Request<'a> {
             );
             Error::new(error.kind(), message).answered(Code::NotFound)
         })?;
+        if !kind.served {
+            let message =
+                format!("{} is not served; use another version", Quoted(&kind.api_version));
+            return Err(Error::new(ErrorKind::Rejected, message).answered(Code::NotFound));
+        }
         Ok(Endpoint::new(self, kind, live, named))
     }
 

@@ -93,6 +93,7 @@ async fn a_clusters_own_schema_predicts_that_cluster() {
                     "spec": {"type": "object", "properties": {
                         "bare": {"type": "object"},
                         "free": {"type": "object", "x-kubernetes-preserve-unknown-fields": true},
+                        "loose": {"type": "object", "additionalProperties": true},
                         "port": {"x-kubernetes-int-or-string": true},
                         "parts": {"type": "array", "x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["name"],
                             "items": {"type": "object", "required": ["name"], "properties": {"name": {"type": "string"}}}},
@@ -107,7 +108,8 @@ async fn a_clusters_own_schema_predicts_that_cluster() {
     let schemas = [Schema::builtin().with_crds(&crd).unwrap(), v2, v3];
 
     let widget = json!({"apiVersion": "example.com/v1", "kind": "Widget", "metadata": {"name": "a", "finalizers": ["example.com/a"]},
-        "spec": {"bare": {"a": 1}, "free": {"a": {"b": [1]}}, "port": "http", "parts": [{"name": "a"}]},
+        "spec": {"bare": {"a": 1}, "free": {"a": {"b": [1]}}, "port": "http",
+            "loose": {"a": 1, "b": {"c": 2}, "d": [{"e": 3}, 4]}, "parts": [{"name": "a"}]},
         "status": {"ready": true},
     });
     for (path, manifest, patch_type) in [

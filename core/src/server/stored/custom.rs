@@ -2,7 +2,7 @@
 
 use super::scalar::with_whole_numbers;
 use super::structs::RoundTrip;
-use crate::document::{Map, Member, Node, json};
+use crate::document::{Arena, Map, Member, Node, json};
 use crate::error::Result;
 use crate::schema::{Element, Lookup, Name, ObjectType, Shape, TypeId};
 
@@ -41,6 +41,15 @@ fn coerce_member<'a>(
     }
 }
 
+/// Pruning by no schema at all, which leaves no member in any object.
+fn emptied<'a>(arena: &'a Arena, node: Node<'a>) -> Node<'a> {
+    match node {
+        Node::Map(_) => Map::EMPTY.into(),
+        Node::List(items) => arena.list(items.into_iter().map(|item| emptied(arena, item))).into(),
+        scalar => with_whole_numbers(arena, scalar),
+    }
+}
+
 fn coerce_object<'a>(
     walk: &mut RoundTrip<'a>,
     object: &'a ObjectType,
@@ -52,6 +61,7 @@ fn coerce_object<'a>(
             (Some(field), _) => {
                 coerce_member(walk, field.ty, field.nullable, field.default.as_ref(), node)
             }
+            (None, Some(_)) if object.empties_values => Ok(Some(emptied(arena, node))),
             (None, Some(values)) => {
                 // A member that no schema describes may be anything, null too.
                 let free = matches!(walk.schema.ty(values).shape, Shape::Any { .. });
