@@ -92,3 +92,38 @@ lint-node: node
 
 conformance-node: node kube
 	python3 conformance/with_cluster.py sh -c 'node examples/node/cluster.mjs "$$TEST_KUBECONFIG"'
+
+.PHONY: build-python test-python lint-python conformance-python
+
+PYTHON ?= python3
+VENV := $(CURDIR)/.tools/venv
+PYTHON_PROFILE ?= dev
+# The official client's models are plain classes in version 36, and pydantic ones in 37.
+CLIENT_36 := $(CURDIR)/.tools/kubernetes-36
+
+test: test-python
+lint: lint-python
+conformance: conformance-python
+
+.tools/venv/installed: bindings-py/requirements-dev.txt
+	$(PYTHON) -m venv "$(VENV)"
+	"$(VENV)/bin/pip" install --quiet -r $<
+	"$(VENV)/bin/pip" install --quiet --upgrade --no-deps --target "$(CLIENT_36)" kubernetes==36.0.3 six
+	touch $@
+
+# Builds the package into the virtual environment. PYTHON_PROFILE=release gives the build that users get.
+build-python: .tools/venv/installed
+	VIRTUAL_ENV="$(VENV)" "$(VENV)/bin/maturin" develop --quiet --locked --profile $(PYTHON_PROFILE)
+
+test-python: build-python
+	"$(VENV)/bin/pytest" -q
+	PYTHONPATH="$(CLIENT_36)" "$(VENV)/bin/pytest" -q bindings-py/tests/test_official_client.py
+
+lint-python: .tools/venv/installed
+	"$(VENV)/bin/ruff" check
+	"$(VENV)/bin/ruff" format --check
+	"$(VENV)/bin/mypy"
+
+conformance-python: build-python kube
+	"$(VENV)/bin/pytest" -q -m cluster
+	PYTHONPATH="$(CLIENT_36)" "$(VENV)/bin/pytest" -q -m cluster

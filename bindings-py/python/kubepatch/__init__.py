@@ -1,0 +1,52 @@
+"""Compute, apply and preview Kubernetes patches with no cluster."""
+
+# Start-up time is a feature: no module that loads here imports typing, dataclasses or datetime.
+from ._errors import ConflictError, PatchError
+from ._native import (
+    Schema,
+    __version__,
+    client_side_apply,
+    combine,
+    content_type,
+    diff,
+    diff3,
+    extract,
+    load_yaml,
+    migrate,
+    owners,
+    patch,
+    patch_type,
+    preview,
+    server_patch,
+    server_side_apply,
+    server_update,
+)
+from ._results import ApplyPlan, Change, Conflict, Owner, Report, WriteWarning
+
+__all__ = [
+    "ApplyPlan",
+    "Change",
+    "Conflict",
+    "ConflictError",
+    "Owner",
+    "PatchError",
+    "Report",
+    "Schema",
+    "WriteWarning",
+    "__version__",
+    "client_side_apply",
+    "combine",
+    "content_type",
+    "diff",
+    "diff3",
+    "extract",
+    "load_yaml",
+    "migrate",
+    "owners",
+    "patch",
+    "patch_type",
+    "preview",
+    "server_patch",
+    "server_side_apply",
+    "server_update",
+]

@@ -1,0 +1,101 @@
+"""The models of the official client: plain classes up to version 36, and pydantic ones from 37."""
+
+import re
+from datetime import datetime
+from importlib import import_module
+from typing import Any
+
+from ._errors import PatchError
+from ._native import _error_at
+
+# A class is named for its version and definition, and for its group where that would be ambiguous: CoreV1Event.
+_CLASS_NAME = re.compile(r"(?P<group>[A-Za-z]*?)(?P<version>V\d+(?:(?:alpha|beta)\d+)?)(?P<name>[A-Z]\w*)")
+_COLLECTION = re.compile(r"list\[(?P<item>.+)\]|dict[\[(]str, (?P<value>.+)[\])]", re.IGNORECASE)
+_UNCONVERTED = frozenset({"bool", "bytes", "float", "int", "object", "str"})
+_USE_A_DICT = "pass the object as a dict (ApiClient().sanitize_for_serialization) to get a dict back"
+
+Place = tuple[str | int, ...]
+
+
+def is_model(kind: type) -> bool:
+    return hasattr(kind, "attribute_map") and hasattr(kind, "openapi_types")
+
+
+def _generated_class(kind: type) -> type:
+    """The client's own class, of which `kind` may be a user's subclass."""
+    return next((base for base in reversed(kind.__mro__) if is_model(base)), kind)
+
+
+def definition_of(value: object) -> tuple[str, str, str] | None:
+    """The group (often empty), version and name that the class of a model stands for. None for any other value."""
+    if not is_model(type(value)):
+        return None
+    parts = _CLASS_NAME.fullmatch(_generated_class(type(value)).__name__)
+    return (parts["group"].lower(), parts["version"].lower(), parts["name"]) if parts else ("", "", "")
+
+
+def rebuild(like: object, data: object) -> object:
+    """`data` as a model of the same type as `like`. What the type cannot hold is an error, never dropped."""
+    return _Builder(like).model(type(like), data, ())
+
+
+class _Builder:
+    def __init__(self, like: object) -> None:
+        # Sharing the settings keeps a user's `client_side_validation`, and spares a deep copy for each model.
+        configuration = getattr(like, "local_vars_configuration", None)
+        self.settings = {} if configuration is None else {"local_vars_configuration": configuration}
+
+    def model(self, kind: Any, data: object, place: Place) -> object:
+        names = {key: name for name, key in kind.attribute_map.items()}
+        package = _generated_class(kind).__module__.rpartition(".")[0]
+        fields = {}
+        for key, value in _expect(dict, data, place).items():
+            if key not in names:
+                message = f"a {kind.__name__} has no such field; check the spelling, or {_USE_A_DICT}"
+                raise _error_at((*place, key), message, unknown_field=True)
+            fields[key] = self.value(kind.openapi_types[names[key]], package, value, (*place, key))
+        try:
+            if hasattr(kind, "model_validate"):
+                return kind.model_validate(fields)
+            return kind(**{names[key]: value for key, value in fields.items()}, **self.settings)
+        except ValueError as error:
+            raise _misfit(kind, error, place) from None
+
+    def value(self, declared: str, package: str, data: object, place: Place) -> object:
+        if data is None or declared in _UNCONVERTED:
+            return data
+        if declared == "datetime":
+            return _parse_time(_expect(str, data, place), place)
+        collection = _COLLECTION.fullmatch(declared)
+        if collection is None:
+            return self.model(getattr(import_module(package), declared), data, place)
+        if collection["item"]:
+            items = enumerate(_expect(list, data, place))
+            return [self.value(collection["item"], package, item, (*place, index)) for index, item in items]
+        members = _expect(dict, data, place).items()
+        return {key: self.value(collection["value"], package, value, (*place, key)) for key, value in members}
+
+
+def _expect(kind: type, data: object, place: Place) -> Any:
+    if not isinstance(data, kind):
+        raise _error_at(place, f"the model needs a {kind.__name__} here, and the result has a {type(data).__name__}")
+    return data
+
+
+def _parse_time(text: str, place: Place) -> datetime:
+    # Python 3.10 reads neither `Z` nor a fraction of any length but three or six.
+    padded = re.sub(r"\.(\d+)", lambda fraction: f".{fraction[1]:0<6.6}", text)
+    try:
+        return datetime.fromisoformat(padded.replace("Z", "+00:00"))
+    except ValueError:
+        raise _error_at(place, "the model needs an RFC 3339 time here, such as 2025-01-31T12:00:00Z") from None
+
+
+def _misfit(kind: Any, error: Any, place: Place) -> PatchError:
+    """Finds the field in a model's complaint, and leaves out the complaint, which may quote a secret."""
+    if hasattr(error, "errors"):
+        field = error.errors()[0]["loc"][:1]
+    else:
+        field = tuple(kind.attribute_map.get(name, name) for name in re.findall(r"`(\w+)`", str(error))[:1])
+    message = f"a {kind.__name__} requires this field or refuses its value; correct it, or {_USE_A_DICT}"
+    return _error_at((*place, *field), message)

@@ -1,0 +1,338 @@
+//! Python objects in.
+//!
+//! The walk reads borrowed references and borrows each string's UTF-8, which needs `unsafe`.
+#![allow(unsafe_code)]
+
+use std::collections::HashMap;
+
+use kubepatch::internal::value::integer_out_of_range;
+use kubepatch::internal::{Arena, List, Map, Member, Node, json};
+use kubepatch::limits::{MAX_DEPTH, MAX_TEXT_BYTES, too_deep};
+use kubepatch::{Error, ErrorKind, Result};
+use pyo3::prelude::*;
+use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyString};
+use pyo3::{Borrowed, ffi};
+
+use crate::error::{Failure, Outcome, invalid_value, is_patch_error};
+use crate::package;
+
+/// The values in one document. One that is referred to twice counts twice, as it would in JSON.
+const MAX_VALUES: usize = 2_000_000;
+
+/// How far from its expected place a key is looked for in a similar object.
+const KEY_SEARCH_WINDOW: usize = 16;
+
+/// Keeps alive the strings that nodes borrow, whatever other threads do to the inputs.
+#[derive(Default)]
+pub(crate) struct Held<'py>(Vec<Bound<'py, PyAny>>);
+
+pub(crate) struct Reader<'a, 'py> {
+    py: Python<'py>,
+    arena: &'a Arena,
+    held: &'a mut Held<'py>,
+    /// The addresses of the objects and lists that enclose the current value.
+    ancestors: Vec<usize>,
+    /// What `_plain.plain` answered, by the address of the value, which is held.
+    converted: HashMap<usize, Bound<'py, PyAny>>,
+    /// Counts the times that Python code had a say, after which a dict's keys may come twice.
+    detours: usize,
+    values: usize,
+    string_bytes: usize,
+    /// For schemas, whose bounds may be any `uint64` and never reach a result.
+    pub(crate) rounds_integers: bool,
+    /// An exception of the user's own code, which goes out unchanged.
+    exception: Option<PyErr>,
+}
+
+impl<'a, 'py> Reader<'a, 'py> {
+    pub(crate) fn new(py: Python<'py>, arena: &'a Arena, held: &'a mut Held<'py>) -> Self {
+        Self {
+            py,
+            arena,
+            held,
+            ancestors: Vec::new(),
+            converted: HashMap::new(),
+            detours: 0,
+            values: 0,
+            string_bytes: 0,
+            rounds_integers: false,
+            exception: None,
+        }
+    }
+
+    /// The tree of `document`, which shares the parts that are equal in `similar`.
+    pub(crate) fn read(
+        &mut self,
+        document: &Bound<'py, PyAny>,
+        similar: Node<'a>,
+    ) -> Outcome<Node<'a>> {
+        self.held.0.reserve(512);
+        self.ancestors.reserve(16);
+        self.value(document.as_borrowed(), similar)
+            .and_then(refuse_snake_case)
+            .map_err(|error| self.exception.take().map_or(Failure::Refused(error), Failure::from))
+    }
+
+    /// Gives the next document limits of its own. Returns about how long the last ones are as JSON.
+    pub(crate) fn restart_limits(&mut self) -> usize {
+        std::mem::take(&mut self.string_bytes) + 4 * std::mem::take(&mut self.values)
+    }
+
+    /// `value` may be freed as soon as any Python code runs, so each branch that can run some takes
+    /// a reference first.
+    #[inline(always)]
+    fn value(&mut self, value: Borrowed<'_, 'py, PyAny>, similar: Node<'a>) -> Result<Node<'a>> {
+        if value.is_exact_instance_of::<PyString>() {
+            return self.string(value, similar.as_str()).map(Node::Str);
+        }
+        let address = value.as_ptr().addr();
+        if let Ok(dict) = value.cast_exact::<PyDict>() {
+            return self.map(&dict.to_owned(), address, similar);
+        }
+        self.other(value, address, similar)
+    }
+
+    fn other(
+        &mut self,
+        value: Borrowed<'_, 'py, PyAny>,
+        address: usize,
+        similar: Node<'a>,
+    ) -> Result<Node<'a>> {
+        if let Ok(list) = value.cast_exact::<PyList>() {
+            return self.list(&list.to_owned(), address, similar);
+        }
+        match self.scalar(value) {
+            Some(node) => node,
+            None => self.foreign(&value.to_owned(), similar),
+        }
+    }
+
+    /// Subclasses count, such as enums and the scalars of YAML libraries.
+    #[inline]
+    fn scalar(&mut self, value: Borrowed<'_, 'py, PyAny>) -> Option<Result<Node<'a>>> {
+        if let Ok(flag) = value.cast_exact::<PyBool>() {
+            Some(Ok(Node::Bool(flag.is_true())))
+        } else if value.is_none() {
+            Some(Ok(Node::Null))
+        } else if value.is_exact_instance_of::<PyInt>() || value.is_instance_of::<PyInt>() {
+            let value = value.to_owned();
+            Some(value.extract().map(Node::Int).or_else(|_: PyErr| self.huge_integer(&value)))
+        } else if let Ok(float) = value.cast::<PyFloat>() {
+            let float = float.value();
+            let not_finite = || invalid_value("JSON has no NaN or infinity; use a string or None");
+            Some(if float.is_finite() { Ok(Node::Float(float)) } else { Err(not_finite()) })
+        } else if value.is_instance_of::<PyString>() {
+            Some(self.string(value, None).map(Node::Str))
+        } else {
+            None
+        }
+    }
+
+    /// Kubernetes holds a number past 64 bits as a float, and writes it with no exponent. Only an
+    /// integer that it could have written so loses nothing by being read as that float.
+    #[cold]
+    fn huge_integer(&mut self, integer: &Bound<'py, PyAny>) -> Result<Node<'a>> {
+        self.detours += 1;
+        let integer = integer.extract::<i128>().map_err(|_| integer_out_of_range())?;
+        let float = Node::Float(integer as f64);
+        let is_exact = || json::write(float) == integer.to_string();
+        if self.rounds_integers || is_exact() { Ok(float) } else { Err(integer_out_of_range()) }
+    }
+
+    /// `string` must be a `str`.
+    #[inline(always)]
+    fn string(
+        &mut self,
+        string: Borrowed<'_, 'py, PyAny>,
+        similar: Option<&'a str>,
+    ) -> Result<&'a str> {
+        let mut length = 0;
+        // SAFETY: `string` is a live object, and this thread has the GIL.
+        let start = unsafe { ffi::PyUnicode_AsUTF8AndSize(string.as_ptr(), &raw mut length) };
+        if start.is_null() {
+            drop(PyErr::take(self.py));
+            return Err(lone_surrogate());
+        }
+        // SAFETY: the bytes are UTF-8 and last as long as the string. They are returned only once
+        // it is in `held`, which is borrowed for 'a and never shrinks.
+        let text: &'a str = unsafe {
+            str::from_utf8_unchecked(std::slice::from_raw_parts(start.cast(), length as usize))
+        };
+        self.string_bytes += text.len();
+        if self.string_bytes > MAX_TEXT_BYTES {
+            return Err(too_large());
+        }
+        Ok(similar.filter(|similar| *similar == text).unwrap_or_else(|| {
+            self.held.0.push(string.to_owned());
+            text
+        }))
+    }
+
+    fn map(
+        &mut self,
+        dict: &Bound<'py, PyDict>,
+        address: usize,
+        similar: Node<'a>,
+    ) -> Result<Node<'a>> {
+        let length = dict.len();
+        self.enter(address, length)?;
+        let known = similar.as_map().unwrap_or(Map::EMPTY).members();
+        let mut members = self.arena.vec(length);
+        let (mut position, mut next, mut same, detours) = (0, 0, 0, self.detours);
+        while members.len() < length
+            && let Some((key, value)) = next_member(dict, &mut position)
+        {
+            if !key.is_exact_instance_of::<PyString>() {
+                self.check_key(key)?;
+            }
+            let key = self.string(key, known.get(next).map(|member| member.key))?;
+            let twin = position_near(known, next, key);
+            let twin_value = twin.map_or(Node::Null, |at| known[at].value);
+            let value = self.value(value, twin_value).map_err(|error| error.within(key))?;
+            same += usize::from(twin == Some(members.len()) && value.same(twin_value));
+            next = twin.map_or(next, |at| at + 1);
+            members.push(Member { key, value });
+        }
+        self.ancestors.pop();
+        Ok(match similar {
+            Node::Map(_) if same == length && same == known.len() => similar,
+            _ if detours == self.detours => self.arena.finish_map(members).into(),
+            _ => self.arena.map_last_wins(&members).into(),
+        })
+    }
+
+    #[cold]
+    fn check_key(&mut self, key: Borrowed<'_, 'py, PyAny>) -> Result<()> {
+        self.detours += 1;
+        if key.is_instance_of::<PyString>() {
+            return Ok(());
+        }
+        let name = key.get_type().name().map(|name| name.to_string()).unwrap_or_default();
+        Err(invalid_value(format!(
+            "a key has the type {name}; JSON keys are strings, so quote it or convert it with str()"
+        )))
+    }
+
+    fn list(
+        &mut self,
+        list: &Bound<'py, PyList>,
+        address: usize,
+        similar: Node<'a>,
+    ) -> Result<Node<'a>> {
+        let length = list.len();
+        self.enter(address, length)?;
+        let known = similar.as_list().unwrap_or(List::EMPTY).items();
+        let mut items = self.arena.vec(length);
+        let mut same = 0;
+        for (index, item) in list.iter().take(length).enumerate() {
+            let twin = known.get(index).copied().unwrap_or(Node::Null);
+            let item = self.value(item.as_borrowed(), twin).map_err(|error| error.within(index))?;
+            same += usize::from(item.same(twin));
+            items.push(item);
+        }
+        self.ancestors.pop();
+        Ok(match similar {
+            Node::List(_) if same == length && same == known.len() => similar,
+            _ => self.arena.finish_list(items).into(),
+        })
+    }
+
+    /// Reads a model, a mapping, a time or the like through what Python code makes of it.
+    #[cold]
+    fn foreign(&mut self, value: &Bound<'py, PyAny>, similar: Node<'a>) -> Result<Node<'a>> {
+        let address = value.as_ptr().addr();
+        let plain = match self.converted.get(&address) {
+            Some(plain) => plain.clone(),
+            None => self.convert(value)?,
+        };
+        if let Ok(dict) = plain.cast_exact() {
+            self.map(dict, address, similar)
+        } else if let Ok(list) = plain.cast_exact() {
+            self.list(list, address, similar)
+        } else {
+            let not_json = || Err(invalid_value("the value has no JSON form"));
+            self.scalar(plain.as_borrowed()).unwrap_or_else(not_json)
+        }
+    }
+
+    fn convert(&mut self, value: &Bound<'py, PyAny>) -> Result<Bound<'py, PyAny>> {
+        self.detours += 1;
+        match package::plain(value) {
+            Ok(plain) => {
+                self.held.0.push(value.clone());
+                self.converted.insert(value.as_ptr().addr(), plain.clone());
+                Ok(plain)
+            }
+            Err(error) if is_patch_error(self.py, &error) => {
+                Err(invalid_value(error.value(self.py).to_string()))
+            }
+            Err(error) => {
+                self.exception = Some(error);
+                Err(invalid_value("reading the value raised an exception"))
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn enter(&mut self, address: usize, length: usize) -> Result<()> {
+        if self.ancestors.contains(&address) {
+            return Err(invalid_value("the value contains itself; JSON has no cycles, so copy it"));
+        }
+        if self.ancestors.len() == MAX_DEPTH {
+            return Err(too_deep());
+        }
+        self.ancestors.push(address);
+        self.values += length;
+        if self.values > MAX_VALUES { Err(too_large()) } else { Ok(()) }
+    }
+}
+
+/// The key and value after `position`, which are good only until Python code runs.
+#[inline(always)]
+fn next_member<'d, 'py>(
+    dict: &'d Bound<'py, PyDict>,
+    position: &mut ffi::Py_ssize_t,
+) -> Option<(Borrowed<'d, 'py, PyAny>, Borrowed<'d, 'py, PyAny>)> {
+    let (mut key, mut value) = (std::ptr::null_mut(), std::ptr::null_mut());
+    // SAFETY: this thread has the GIL. `PyDict_Next` checks `position` against the dict as it is
+    // now, so a dict that has changed is still safe, and on success both pointers are live objects.
+    unsafe {
+        (ffi::PyDict_Next(dict.as_ptr(), position, &raw mut key, &raw mut value) != 0)
+            .then(|| (Borrowed::from_ptr(dict.py(), key), Borrowed::from_ptr(dict.py(), value)))
+    }
+}
+
+#[inline(always)]
+fn position_near(members: &[Member<'_>], expected: usize, key: &str) -> Option<usize> {
+    if std::ptr::eq(members.get(expected).or(members.last())?.key, key) {
+        return Some(expected.min(members.len() - 1));
+    }
+    let end = members.len().min(expected + KEY_SEARCH_WINDOW);
+    (expected.saturating_sub(KEY_SEARCH_WINDOW)..end).find(|&at| members[at].key == key)
+}
+
+/// Such a dict has lost its real field names, and no case rule brings them back (`hostIPC`).
+fn refuse_snake_case(document: Node<'_>) -> Result<Node<'_>> {
+    if document.get("api_version").is_none() || document.get("apiVersion").is_some() {
+        return Ok(document);
+    }
+    let message = "the keys are snake_case, as a client model's to_dict() gives them, and \
+        Kubernetes needs camelCase; pass the model itself, or \
+        ApiClient().sanitize_for_serialization(model)";
+    Err(invalid_value(message).within("api_version"))
+}
+
+#[cold]
+pub(crate) fn lone_surrogate() -> Error {
+    invalid_value("a string holds a lone surrogate, which UTF-8 cannot encode; decode it correctly")
+}
+
+#[cold]
+fn too_large() -> Error {
+    let message = format!(
+        "the document is past the limit of {MAX_VALUES} values or {} MiB of strings, where what \
+        is referred to twice counts twice; split it",
+        MAX_TEXT_BYTES >> 20
+    );
+    Error::new(ErrorKind::Limit, message)
+}

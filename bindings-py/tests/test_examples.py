@@ -1,0 +1,51 @@
+"""The examples, and the code in the docs."""
+
+import doctest
+import re
+import runpy
+
+from support import ROOT, recorded_case
+
+
+def output_of(name, capsys):
+    runpy.run_path(str(ROOT / "examples/python" / name))
+    return capsys.readouterr().out.splitlines()
+
+
+def test_field_conflicts(capsys):
+    assert output_of("field_conflicts.py", capsys) == [
+        *recorded_case("kube-proxy-two-conflicts")["error"]["message"].splitlines(),
+        "With force:",
+        '- platform owns .spec.template.spec.containers[name="kube-proxy"].command',
+        '- platform owns .spec.template.spec.containers[name="kube-proxy"].image',
+    ]
+
+
+def test_optimistic_locking(capsys):
+    assert output_of("optimistic_locking.py", capsys) == [
+        "replace with the old version: stale, 409",
+        "patch: stored",
+        "replace with no version: stored",
+        "patch with lock=True: stale, 409",
+    ]
+
+
+def test_smallest_patch(capsys):
+    patch = '{"spec": {"template": {"metadata": {"labels": {"track": "stable"}}}}}'
+    both_changes = "  replicas 5, labels ['app', 'track']"
+    assert output_of("smallest_patch.py", capsys) == [
+        f"strategic patch: {patch}",
+        both_changes,
+        f"merge patch: {patch}",
+        both_changes,
+        'status patch: status {"observedGeneration": 1}, spec unchanged: True',
+    ]
+
+
+def test_the_python_page():
+    path = ROOT / "docs/python.md"
+    sessions = "\n".join(re.findall(r"^```pycon\n(.*?)^```", path.read_text("utf-8"), re.DOTALL | re.MULTILINE))
+    test = doctest.DocTestParser().get_doctest(sessions, {}, path.name, str(path), 0)
+    failed, attempted = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(test)
+    assert attempted
+    assert not failed
