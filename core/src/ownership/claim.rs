@@ -18,19 +18,33 @@ pub(crate) fn claim<'a>(
     typed: Typed<'a>,
     manifest: Map<'a>,
 ) -> Result<Claim<'a>> {
-    let mut walk = Walk { arena, has_bare_map: false };
+    let mut walk = Walk { arena, leniency: Leniency::None, has_bare_map: false };
     let fields = walk.members::<true>(typed, manifest)?;
     Ok(Claim { fields, has_bare_map: walk.has_bare_map })
 }
 
-/// Refuses unknown fields, wrong types and duplicate items, as [`claim`] does.
-pub(crate) fn check<'a>(arena: &'a Arena, typed: Typed<'a>, object: Map<'a>) -> Result<()> {
-    Walk { arena, has_bare_map: false }.members::<false>(typed, object).map(drop)
+/// What a check lets through. Each level includes the one before.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Leniency {
+    None,
+    UnknownFields,
+    Duplicates,
+}
+
+/// Refuses what [`claim`] does: unknown fields, wrong types, and items with no key or the same one.
+pub(crate) fn check<'a>(
+    arena: &'a Arena,
+    typed: Typed<'a>,
+    object: Map<'a>,
+    leniency: Leniency,
+) -> Result<()> {
+    Walk { arena, leniency, has_bare_map: false }.members::<false>(typed, object).map(drop)
 }
 
 /// Each step checks, and with `CLAIM` also collects paths, which stops inside atomic values.
 struct Walk<'a> {
     arena: &'a Arena,
+    leniency: Leniency,
     has_bare_map: bool,
 }
 
@@ -73,7 +87,7 @@ impl<'a> Walk<'a> {
         for member in map {
             let (typed, role) = typed.member(member.key);
             let claimed = match role {
-                Role::Unknown => {
+                Role::Unknown if self.leniency == Leniency::None => {
                     Err(Error::new(ErrorKind::UnknownField, "field not declared in schema"))
                 }
                 _ => self.value::<CLAIM>(typed, member.value),
@@ -95,7 +109,8 @@ impl<'a> Walk<'a> {
     ) -> Result<FieldSet<'a>> {
         let mut branches = self.arena.vec::<Branch<'a>>(list.len());
         for &(element, index) in items.sorted(self.arena, list)? {
-            if branches.last().is_some_and(|last| last.element == element) {
+            let is_duplicate = branches.last().is_some_and(|last| last.element == element);
+            if is_duplicate && self.leniency != Leniency::Duplicates {
                 let message = format!("duplicate entries for key {}", element.segment());
                 return Err(Error::new(ErrorKind::InvalidValue, message));
             }
@@ -126,7 +141,6 @@ fn check_scalar(scalar: Scalar, value: Node<'_>) -> Result<()> {
         (Scalar::String | Scalar::Bytes, _) => "string",
         (Scalar::Boolean, _) => "boolean",
         (Scalar::Int32 | Scalar::Int64 | Scalar::Number, _) => "numeric (int or float)",
-        _ if value.is_container() => "any scalar",
         _ => return Ok(()),
     };
     Err(wrong_type(expected, value))

@@ -18,7 +18,7 @@ mod time;
 mod transfer;
 mod typed;
 
-pub(crate) use claim::{check, claim};
+pub(crate) use claim::{Leniency, check, claim};
 pub(crate) use compare::compare;
 pub(crate) use element::Element;
 pub use entries::Operation;

@@ -12,8 +12,6 @@ static ANY: Shape = Shape::Any { atomic: false };
 pub(crate) struct Typed<'a> {
     schema: &'a Schema,
     pub(super) shape: &'a Shape,
-    /// Unknown fields are accepted. Unlike pruning, ownership inherits that from the parent.
-    open: bool,
 }
 
 /// How a type knows one of its members.
@@ -44,13 +42,12 @@ pub(super) type Placed<'a> = (Element<'a>, usize);
 
 impl<'a> Typed<'a> {
     pub(crate) fn root(schema: &'a Schema, id: TypeId) -> Self {
-        Self { schema, shape: &ANY, open: false }.enter(id)
+        Self { schema, shape: &schema.ty(id).shape }
     }
 
     #[inline]
     fn enter(self, id: TypeId) -> Self {
-        let ty = self.schema.ty(id);
-        Self { shape: &ty.shape, open: self.open && ty.name.is_empty(), ..self }
+        Self::root(self.schema, id)
     }
 
     /// The type of a member. One that the schema does not know may hold anything.
@@ -59,12 +56,9 @@ impl<'a> Typed<'a> {
         let any = Self { shape: &ANY, ..self };
         let Shape::Object(object) = self.shape else { return (any, Role::Free) };
         match (object.field(name), object.values) {
-            (Some(field), None) => (self.enter(field.ty), Role::Declared(field)),
-            (Some(field), Some(_)) => {
-                (Self { open: true, ..self }.enter(field.ty), Role::Declared(field))
-            }
+            (Some(field), _) => (self.enter(field.ty), Role::Declared(field)),
             (None, Some(values)) => (self.enter(values), Role::Free),
-            (None, None) if self.open || object.fields.is_empty() => (any, Role::Free),
+            (None, None) if object.fields.is_empty() => (any, Role::Free),
             (None, None) => (any, Role::Unknown),
         }
     }

@@ -2,7 +2,7 @@
 
 use super::status::{Code, Disputes, Refusal};
 use super::{Endpoint, OnConflict, Proposal, last_applied, metadata_text};
-use crate::document::{Map, Node};
+use crate::document::Map;
 use crate::error::{Error, ErrorKind, Result};
 use crate::ownership::{Applied, Entries, MANAGED_FIELDS, Writer};
 use crate::path::Printable;
@@ -13,26 +13,33 @@ const FIRST_MANAGER: &str = "before-first-apply";
 impl<'a> Endpoint<'a> {
     pub(super) fn apply(&self, manifest: Map<'a>) -> Result<Proposal<'a>> {
         let (arena, writer) = (self.request.arena, self.writer());
-        let empty = || self.with_type(self.form.empty());
-        let live = self.live.unwrap_or_else(empty);
+        let live = self.live.unwrap_or(Map::EMPTY);
         let before = Entries::of(arena, live.into()).map_err(|error| {
             error.answered_after(Code::Internal, "failed to decode managed fields")
         })?;
         self.check_type(manifest, false).map_err(|error| error.answered(Code::BadRequest))?;
-        if manifest.get_at(&MANAGED_FIELDS).and_then(Node::as_list).is_some() {
+        let failed = |error: Error, step| {
+            error.answered_after(Code::Internal, format!("failed to {step} ({})", self.described()))
+        };
+        if manifest.get_at(&MANAGED_FIELDS).is_some_and(|entries| !entries.is_null()) {
+            Entries::listed(manifest.into())
+                .map_err(|error| failed(error, "create typed patch object"))?;
             let words = "metadata.managedFields must be nil";
             let error = Error::new(ErrorKind::Rejected, words).answered(Code::BadRequest);
             return Err(error.at(MANAGED_FIELDS.into_iter().collect()));
         }
+        self.check_trackable(live).map_err(|error| failed(error, "create typed live object"))?;
 
         let mut entries = before.clone();
         if entries.is_empty() && self.live.is_some() {
-            Writer { manager: FIRST_MANAGER, ..writer }.update(empty(), live, &mut entries);
+            self.check_convertible()?;
+            Writer { manager: FIRST_MANAGER, ..writer }.update(
+                self.form.empty(),
+                live,
+                &mut entries,
+            );
         }
-        let failed = |error: Error, step| {
-            error.answered_after(Code::Internal, format!("failed to {step} ({})", self.described()))
-        };
-        let Applied { object, mut conflicts } = writer
+        let Applied { object: merged, mut conflicts } = writer
             .apply(live, manifest, &mut entries)
             .map_err(|error| failed(error, "create typed patch object"))?;
         let is_kubectl = self.request.manager == last_applied::UPGRADING_MANAGER;
@@ -47,7 +54,10 @@ impl<'a> Endpoint<'a> {
             return Err(disputes.error());
         }
 
-        let mut object = self.form.decode(object).map_err(|error| match self.kind.custom {
+        if merged != live {
+            self.check_convertible()?;
+        }
+        let mut object = self.decode(merged).map_err(|error| match self.kind.custom {
             true => error.answered(Code::Invalid),
             false => failed(error, "convert new object"),
         })?;
@@ -62,6 +72,15 @@ impl<'a> Endpoint<'a> {
             return Err(self.stale("uid", cause));
         }
         let object = self.identified(self.with_type(object))?;
-        Ok(Proposal { object, entries, before, conflicts: disputes.conflicts() })
+        Ok(Proposal { object, undecoded: merged, entries, before, conflicts: disputes.conflicts() })
+    }
+
+    /// The server cannot turn a custom resource's merged `Scale` back into an object.
+    fn check_convertible(&self) -> Result<()> {
+        if self.kind.custom || !self.resource.custom {
+            return Ok(());
+        }
+        let message = "a server cannot apply to the scale of a custom resource; send a merge patch";
+        Err(Error::new(ErrorKind::Rejected, message).answered(Code::Internal))
     }
 }

@@ -5,7 +5,7 @@ use super::status::{Code, Refusal};
 use super::{Endpoint, Proposal, Verb, metadata_text, set};
 use crate::document::{Map, Node};
 use crate::error::{Error, ErrorKind, Result};
-use crate::ownership::{MANAGED_FIELDS, check};
+use crate::ownership::MANAGED_FIELDS;
 use crate::path::Quoted;
 
 pub(super) const TEMPLATE_GENERATION: [&str; 3] =
@@ -17,18 +17,24 @@ impl<'a> Endpoint<'a> {
     /// The object as the server would store it.
     pub(super) fn commit(&self, proposal: Proposal<'a>) -> Result<Map<'a>> {
         let arena = self.request.arena;
-        let Proposal { object, mut entries, before, .. } = proposal;
+        let Proposal { object, undecoded, mut entries, before, .. } = proposal;
         self.check_version(object)?;
+        // The server takes these for changes, though it does not store them.
+        let unstored = match self.kind.custom {
+            true => self.validate_custom(self.within_subresource(undecoded))?,
+            false => {
+                self.policy.has(Rule::CountsEmpty)
+                    && loses_empty(undecoded.without(arena, "metadata").into(), object.into())
+            }
+        };
         let object = match self.live {
-            Some(live) => self.updated(live, object)?,
+            Some(live) => self.updated(live, object, unstored)?,
             None => self.created(object),
         };
-        self.check_custom(object)?;
         entries.sort();
         // A write that changes nothing but times is not stored.
-        if entries.equal_but_for_times(&before)
-            && self.live.is_some_and(|live| self.is_unchanged(live, object))
-        {
+        let is_unchanged = |live| !unstored && self.is_unchanged(live, object);
+        if entries.equal_but_for_times(&before) && self.live.is_some_and(is_unchanged) {
             entries = before;
         }
         let encoded = (!entries.is_empty()).then(|| entries.encode(arena).into());
@@ -45,10 +51,7 @@ impl<'a> Endpoint<'a> {
             return Ok(());
         }
         match if given.is_empty() { Some(0) } else { number(given) } {
-            None => {
-                let error = Error::new(ErrorKind::InvalidValue, "expected a whole number, as text");
-                Err(error.at(VERSION.into_iter().collect()).answered(Code::Internal))
-            }
+            None => Err(not_a_count(&VERSION).answered(Code::Internal)),
             _ if self.live.is_none() => Ok(()),
             Some(0) if self.policy.has(Rule::NeedsVersion) => {
                 let detail = "Invalid value: 0: must be specified for an update";
@@ -84,22 +87,25 @@ impl<'a> Endpoint<'a> {
         object
     }
 
-    fn updated(&self, live: Map<'a>, object: Map<'a>) -> Result<Map<'a>> {
+    fn updated(&self, live: Map<'a>, object: Map<'a>, unstored_change: bool) -> Result<Map<'a>> {
         let arena = self.request.arena;
         let subresource = Some(self.request.subresource).filter(|name| !name.is_empty());
-        let to_status = subresource == Some("status");
-        let mut object = self.within_subresource(live, object, to_status);
-        object = self.with_system_metadata(live, object)?;
+        let unprepared = self.with_system_metadata(live, self.within_subresource(object))?;
+        let mut object = unprepared;
         if self.policy.has(Rule::CountsTemplates) {
             object = self.with_template_count(object, template_count(live));
         }
         object = self.form.prepare(Some(live), object, subresource, self.request.now.text(arena));
-        if to_status || !self.policy.has(Rule::Counts) {
+        if subresource == Some("status") || !self.policy.has(Rule::Counts) {
             return Ok(object);
         }
         let is_status = |key: &str| key == "status" && self.kind.status;
         let counts = |rule| matches!(rule, Rule::AlsoCounts(keys) if object.get_at(keys) != live.get_at(keys));
-        if self.policy.rules().any(counts) || !self.same_members(live, object, is_status) {
+        let counted = if self.policy.has(Rule::CountsDropped) { unprepared } else { object };
+        if unstored_change
+            || self.policy.rules().any(counts)
+            || !self.same_members(live, counted, is_status)
+        {
             let generation = live.get_at(&GENERATION).and_then(Node::as_int).unwrap_or(0);
             object = object.with_at(arena, &GENERATION, generation.saturating_add(1));
         }
@@ -110,11 +116,11 @@ impl<'a> Endpoint<'a> {
     }
 
     /// Undoes the changes that belong to the other side of the status subresource.
-    fn within_subresource(&self, live: Map<'a>, object: Map<'a>, to_status: bool) -> Map<'a> {
-        let arena = self.request.arena;
+    fn within_subresource(&self, object: Map<'a>) -> Map<'a> {
+        let (arena, live) = (self.request.arena, self.live.unwrap_or(Map::EMPTY));
         let copy =
             |to: Map<'a>, keys: &[&'a str], from: Map<'a>| set(arena, to, keys, from.get_at(keys));
-        if !to_status {
+        if self.request.subresource != "status" {
             let ignores_status = self.kind.status && !self.policy.has(Rule::MainWritesStatus);
             return if ignores_status { copy(object, &["status"], live) } else { object };
         }
@@ -154,20 +160,6 @@ impl<'a> Endpoint<'a> {
         Ok(object.with(arena, "metadata", new))
     }
 
-    /// Decoding leaves the types of a custom resource to validation, of which this is a part.
-    fn check_custom(&self, object: Map<'a>) -> Result<()> {
-        let fault = |object| check(self.request.arena, self.writer().typed, object).err();
-        match self.kind.custom.then(|| fault(object)).flatten() {
-            // What was already wrong may stay wrong.
-            Some(error)
-                if error.kind() != ErrorKind::Rejected && self.live.and_then(fault).is_none() =>
-            {
-                Err(error.answered_after(Code::Invalid, format!("{} is invalid", self.subject())))
-            }
-            _ => Ok(()),
-        }
-    }
-
     fn is_unchanged(&self, live: Map<'a>, object: Map<'a>) -> bool {
         let metadata = |object: Map<'a>| {
             object
@@ -198,6 +190,16 @@ impl<'a> Endpoint<'a> {
         self.form.same_meaning(live, retemplated, "spec")
     }
 
+    pub(super) fn check_template_count(&self, object: Map<'a>) -> Result<()> {
+        let given = || object.get_at(&TEMPLATE_GENERATION)?.as_str();
+        if self.policy.has(Rule::CountsTemplates)
+            && given().is_some_and(|text| text.parse::<i64>().is_err())
+        {
+            return Err(not_a_count(&TEMPLATE_GENERATION));
+        }
+        Ok(())
+    }
+
     fn with_template_count(&self, object: Map<'a>, count: i64) -> Map<'a> {
         let arena = self.request.arena;
         object.with_at(arena, &TEMPLATE_GENERATION, arena.str(itoa::Buffer::new().format(count)))
@@ -207,4 +209,27 @@ impl<'a> Endpoint<'a> {
 fn template_count(object: Map<'_>) -> i64 {
     let text = object.get_at(&TEMPLATE_GENERATION).and_then(Node::as_str);
     text.and_then(|text| text.parse().ok()).unwrap_or(0)
+}
+
+fn not_a_count(keys: &[&str]) -> Error {
+    let error = Error::new(ErrorKind::InvalidValue, "expected a whole number, as text");
+    error.at(keys.iter().copied().collect())
+}
+
+/// Whether decoding dropped an empty list or map.
+fn loses_empty(undecoded: Node<'_>, decoded: Node<'_>) -> bool {
+    match (undecoded, decoded) {
+        _ if undecoded.same(decoded) => false,
+        (Node::List(old), Node::List(new)) => {
+            old.into_iter().zip(new).any(|(a, b)| loses_empty(a, b))
+        }
+        (Node::Map(old), Node::Map(new)) => {
+            let mut in_new = new.lookup();
+            old.into_iter()
+                .any(|old| loses_empty(old.value, in_new.get(old.key).unwrap_or(Node::Null)))
+        }
+        (Node::List(old), _) => old.is_empty(),
+        (Node::Map(old), _) => old.is_empty(),
+        _ => false,
+    }
 }

@@ -1,7 +1,7 @@
 //! The server's help for objects that move from client-side to server-side apply.
 
 use crate::document::{Arena, Map, Member, Node, json};
-use crate::ownership::{Entry, FieldSet, Writer, check, claim, compare};
+use crate::ownership::{Entry, FieldSet, Leniency, Writer, check, claim, compare};
 
 /// The only manager that gets this help.
 pub(super) const UPGRADING_MANAGER: &str = "kubectl";
@@ -40,7 +40,7 @@ fn undisturbed<'a>(writer: &Writer<'a>, live: Map<'a>) -> Option<FieldSet<'a>> {
     let Writer { arena, typed, api_version, .. } = *writer;
     let applied = json::parse(arena, last_applied(live)?).ok()?.as_map()?;
     // The server gives up on a live object with duplicate items.
-    check(arena, typed, live)
+    check(arena, typed, live, Leniency::UnknownFields)
         .ok()
         .filter(|()| applied.get_str("apiVersion") == Some(api_version))?;
     let claimed = claim(arena, typed, applied).ok()?.fields;

@@ -5,6 +5,7 @@
 
 mod apply;
 mod commit;
+mod custom;
 pub(crate) mod last_applied;
 mod policy;
 mod scale;
@@ -12,13 +13,13 @@ pub(crate) mod status;
 pub(crate) mod stored;
 mod update;
 
-use self::policy::Policy;
+use self::policy::{Policy, Rule};
 use self::status::{Code, Refusal};
 use self::stored::StoredForm;
 use crate::PatchType;
 use crate::document::{Arena, Map, Node};
 use crate::error::{Conflict, Error, ErrorKind, Result};
-use crate::ownership::{Entries, Time, Typed, Writer};
+use crate::ownership::{Entries, Leniency, Time, Typed, Writer, check};
 use crate::path::Quoted;
 use crate::schema::{Kind, Schema};
 
@@ -63,6 +64,8 @@ pub(crate) struct Outcome<'a> {
 /// A write's result before the server's own steps. The object's `managedFields` are out of date.
 struct Proposal<'a> {
     object: Map<'a>,
+    /// `object` before decoding. The server notices some of what that drops.
+    undecoded: Map<'a>,
     entries: Entries<'a>,
     /// The live object's entries.
     before: Entries<'a>,
@@ -193,6 +196,19 @@ impl<'a> Endpoint<'a> {
             ignored: self.policy.unowned(arena, self.kind, subresource == "status"),
             ignored_at_every_version: !self.kind.custom,
         }
+    }
+
+    fn decode(&self, object: Map<'a>) -> Result<Map<'a>> {
+        let decoded = self.form.decode(object)?;
+        self.check_template_count(decoded).map(|()| decoded)
+    }
+
+    /// Whether the server can tell the parts of `object` apart, as it must to track their owners.
+    fn check_trackable(&self, object: Map<'a>) -> Result<()> {
+        if !self.policy.has(Rule::MayLackKeys) {
+            return Ok(());
+        }
+        check(self.request.arena, self.writer().typed, object, Leniency::Duplicates)
     }
 
     /// `object` with this endpoint's `apiVersion` and `kind`.

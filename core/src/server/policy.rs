@@ -22,6 +22,10 @@ pub(super) enum Rule {
     Counts,
     /// It also grows with this field.
     AlsoCounts(Keys),
+    /// It also grows with a change that the kind's own logic then drops.
+    CountsDropped,
+    /// It also grows with an empty list or map where the live object has none.
+    CountsEmpty,
     /// An annotation counts the changes of the pod template.
     CountsTemplates,
     /// A write to the status subresource leaves this field as it was.
@@ -36,6 +40,8 @@ pub(super) enum Rule {
     MainWritesStatus,
     /// Writes own the half of the object that they otherwise ignore.
     OwnsBothHalves,
+    /// Some list may hold an item without its key, which leaves the object with no ownership.
+    MayLackKeys,
 }
 
 const METADATA: Keys = &["metadata"];
@@ -44,7 +50,7 @@ const ANNOTATIONS: Keys = &["metadata", "annotations"];
 const OWNERS: Keys = &["metadata", "ownerReferences"];
 const DELETION: Keys = &["metadata", "deletionTimestamp"];
 
-const CUSTOM: &[Rule] = &[NeedsVersion, Starts, Counts, StatusKeeps(METADATA)];
+const CUSTOM: &[Rule] = &[NeedsVersion, Starts, Counts, StatusKeeps(METADATA), MayLackKeys];
 
 /// By kind, for every version of it.
 #[rustfmt::skip]
@@ -63,10 +69,10 @@ const BUILT_IN: &[(&str, &[Rule])] = &[
     ("Deployment",                       &[Starts, Counts, AlsoCounts(ANNOTATIONS), StatusKeeps(LABELS), StatusDisowns(LABELS)]),
     ("DeviceClass",                      &[Starts, Counts]),
     ("DeviceTaintRule",                  &[Starts, Counts]),
-    ("EndpointSlice",                    &[Starts, Counts, AlsoCounts(LABELS)]),
+    ("EndpointSlice",                    &[Starts, Counts, AlsoCounts(LABELS), CountsDropped]),
     ("Endpoints",                        &[CreatedByPut]),
     ("Event",                            &[CreatedByPut]),
-    ("FlowSchema",                       &[Starts, Counts, StatusKeeps(METADATA), StatusDisowns(METADATA)]),
+    ("FlowSchema",                       &[Starts, Counts, StatusKeeps(METADATA), StatusDisowns(METADATA), MayLackKeys]),
     ("Ingress",                          &[Starts, Counts]),
     ("IngressClass",                     &[Starts, Counts]),
     ("Job",                              &[Starts, Counts]),
@@ -75,30 +81,31 @@ const BUILT_IN: &[(&str, &[Rule])] = &[
     ("LimitRange",                       &[CreatedByPut]),
     ("MutatingAdmissionPolicy",          &[NeedsVersion, Starts, Counts]),
     ("MutatingAdmissionPolicyBinding",   &[NeedsVersion, Starts, Counts]),
-    ("MutatingWebhookConfiguration",     &[NeedsVersion, Starts, Counts]),
-    ("NetworkPolicy",                    &[Starts, Counts]),
+    ("MutatingWebhookConfiguration",     &[NeedsVersion, Starts, Counts, CountsEmpty]),
+    ("NetworkPolicy",                    &[Starts, Counts, CountsEmpty]),
     ("Node",                             &[CreatedWithStatus]),
     ("Pod",                              &[Starts, Counts, StatusKeeps(OWNERS), StatusDisowns(OWNERS), StatusKeeps(DELETION), StatusDisowns(DELETION)]),
     ("PodCertificateRequest",            &[NeedsVersion, StatusKeeps(METADATA), OwnsBothHalves]),
     ("PodDisruptionBudget",              &[NeedsVersion, Starts, Counts]),
     ("PodTemplate",                      &[Starts, Counts]),
     ("PriorityClass",                    &[Starts]),
-    ("PriorityLevelConfiguration",       &[Starts, Counts, StatusKeeps(METADATA), StatusDisowns(METADATA)]),
+    ("PriorityLevelConfiguration",       &[Starts, Counts, StatusKeeps(METADATA), StatusDisowns(METADATA), MayLackKeys]),
     ("ReplicaSet",                       &[Starts, Counts]),
     ("ReplicationController",            &[Starts, Counts]),
     ("ResourceClaim",                    &[StatusKeeps(METADATA)]),
-    ("ResourceSlice",                    &[Starts, Counts]),
+    ("ResourceSlice",                    &[Starts, Counts, CountsDropped]),
     ("Role",                             &[CreatedByPut]),
     ("RoleBinding",                      &[CreatedByPut]),
     ("RuntimeClass",                     &[NeedsVersion, CreatedByPut]),
     ("Service",                          &[CreatedByPut]),
+    ("ServiceAccount",                   &[MayLackKeys]),
     ("ServiceCIDR",                      &[StatusKeeps(METADATA), CreatedWithStatus, MainWritesStatus, OwnsBothHalves]),
     ("StatefulSet",                      &[Starts, Counts]),
     ("StorageVersion",                   &[NeedsVersion, StatusKeeps(METADATA), StatusDisowns(METADATA)]),
     ("StorageVersionMigration",          &[NeedsVersion, StatusKeeps(METADATA), StatusDisowns(METADATA)]),
     ("ValidatingAdmissionPolicy",        &[NeedsVersion, Starts, Counts, StatusKeeps(METADATA), StatusDisowns(METADATA)]),
     ("ValidatingAdmissionPolicyBinding", &[NeedsVersion, Starts, Counts]),
-    ("ValidatingWebhookConfiguration",   &[NeedsVersion, Starts, Counts]),
+    ("ValidatingWebhookConfiguration",   &[NeedsVersion, Starts, Counts, CountsEmpty]),
     ("VolumeAttachment",                 &[NeedsVersion, StatusKeeps(METADATA), StatusDisowns(METADATA)]),
 ];
 

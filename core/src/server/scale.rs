@@ -33,6 +33,9 @@ impl<'a> Endpoint<'a> {
         let mut endpoint = Endpoint::new(request, schema.kind_of(scale)?, Some(scale), scale);
         (endpoint.namespace, endpoint.resource) = (self.namespace, self.kind);
         let written = endpoint.propose(body)?;
+        if !self.kind.custom {
+            self.check_uid(written.object)?;
+        }
 
         let keys = self.keys(&paths.spec_replicas);
         let replicas = written.object.get_at(&REPLICAS).and_then(Node::as_int).unwrap_or(0);
@@ -48,7 +51,7 @@ impl<'a> Endpoint<'a> {
         let object = set(arena, live.with_at(arena, keys, replicas), &VERSION, version);
         let object = self.form.decode(object).map_err(|error| error.answered(Code::Invalid))?;
         let entries = self.carried_back(paths, &before, &written.entries);
-        Ok(Proposal { object, entries, before, conflicts: written.conflicts })
+        Ok(Proposal { object, undecoded: object, entries, before, conflicts: written.conflicts })
     }
 
     fn keys(&self, names: &'a [Name]) -> &'a [&'a str] {

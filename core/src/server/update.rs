@@ -7,15 +7,21 @@ use super::{Endpoint, Proposal, Verb, metadata_text, object};
 use crate::document::{Map, Node};
 use crate::error::{Error, ErrorKind, Result};
 use crate::json_patch::SERVER_MAX_OPERATIONS;
-use crate::ownership::{Entries, MANAGED_FIELDS, check};
-use crate::path::Printable;
+use crate::ownership::{Entries, MANAGED_FIELDS};
+use crate::path::{Printable, Segment};
 use crate::strategic::{Scope, Strategic};
 use crate::{PatchType, json_patch, merge_patch};
 
 impl<'a> Endpoint<'a> {
     /// PUT or POST.
     pub(super) fn replace(&self, body: Map<'a>) -> Result<Proposal<'a>> {
-        let object = self.identified(self.read(body, Code::BadRequest)?)?;
+        let object = self.read(body).map_err(|error| {
+            // The kind of a custom resource is left to validation.
+            let is_misnamed =
+                self.kind.custom && body.get_str("kind").is_some_and(|kind| kind != self.kind.name);
+            error.answered(if is_misnamed { Code::Invalid } else { Code::BadRequest })
+        })?;
+        let object = self.identified(object)?;
         if self.request.verb == Verb::Create {
             let assigned = ["uid", "deletionTimestamp", "deletionGracePeriodSeconds"];
             let without =
@@ -25,17 +31,22 @@ impl<'a> Endpoint<'a> {
         if self.live.is_none() && !self.policy.has(Rule::CreatedByPut) {
             return Err(self.not_found());
         }
+        self.check_uid(object)?;
+        self.update(object, body)
+    }
+
+    pub(super) fn check_uid(&self, object: Map<'a>) -> Result<()> {
         let given = metadata_text(object, "uid");
         let actual = self.live.map_or("", |live| metadata_text(live, "uid"));
         // A live object that was itself predicted has no uid to compare.
-        if !given.is_empty() && given != actual && (self.live.is_none() || !actual.is_empty()) {
-            let (given, actual) = (Printable(given), Printable(actual));
-            let cause = format!(
-                "Precondition failed: UID in precondition: {given}, UID in object meta: {actual}"
-            );
-            return Err(self.stale("uid", cause));
+        if given.is_empty() || given == actual || (self.live.is_some() && actual.is_empty()) {
+            return Ok(());
         }
-        self.update(object, body)
+        let (given, actual) = (Printable(given), Printable(actual));
+        let cause = format!(
+            "Precondition failed: UID in precondition: {given}, UID in object meta: {actual}"
+        );
+        Err(self.stale("uid", cause))
     }
 
     pub(super) fn patch(&self, patch: Node<'a>, patch_type: PatchType) -> Result<Proposal<'a>> {
@@ -49,13 +60,28 @@ impl<'a> Endpoint<'a> {
                 let strategic =
                     Strategic { arena, scope: Scope::of(self.request.schema, self.kind.ty) };
                 let patched = strategic.apply(live, object(patch, "a strategic patch")?);
-                self.with_type(patched.map_err(refused_strategic)?).into()
+                let patched = patched.map_err(refused_strategic)?;
+                // Here the endpoint names the type, whichever text the patch has.
+                let is_text =
+                    |key| matches!(patched.get(key), None | Some(Node::Null | Node::Str(_)));
+                if is_text("kind") && is_text("apiVersion") {
+                    self.with_type(patched)
+                } else {
+                    patched
+                }
+                .into()
             }
             _ => merge_patch::apply(arena, live.into(), object(patch, "a merge patch")?.into())?,
         };
         let patched =
             object(patched, "the patched object").map_err(|error| error.answered(Code::Invalid))?;
-        self.update(self.identified(self.read(patched, Code::Invalid)?)?, patched)
+        let object = self.read(patched).map_err(|error| {
+            // After a strategic patch, conversion is a step of its own.
+            let in_conversion =
+                patch_type == PatchType::Strategic && self.check_template_count(patched).is_err();
+            error.answered(if in_conversion { Code::Internal } else { Code::Invalid })
+        })?;
+        self.update(self.identified(object)?, patched)
     }
 
     pub(super) fn check_patch_type(&self, patch_type: PatchType) -> Result<()> {
@@ -66,14 +92,10 @@ impl<'a> Endpoint<'a> {
         Err(Error::new(ErrorKind::Rejected, message).answered(Code::UnsupportedMediaType))
     }
 
-    /// Decodes a whole object, or answers with `code`.
-    fn read(&self, body: Map<'a>, code: Code) -> Result<Map<'a>> {
-        let read = || {
-            self.check_type(body, !self.kind.custom)?;
-            Entries::listed(body.into())?;
-            self.form.decode(self.with_type(body))
-        };
-        let object = read().map_err(|error| error.answered(code))?;
+    fn read(&self, body: Map<'a>) -> Result<Map<'a>> {
+        self.check_type(body, !self.kind.custom)?;
+        Entries::listed(body.into())?;
+        let object = self.decode(self.with_type(body))?;
         // Conversion writes the annotation whether or not the body had it, so the writer owns it.
         if self.policy.has(Rule::CountsTemplates) && object.get_at(&TEMPLATE_GENERATION).is_none() {
             return Ok(object.with_at(self.request.arena, &TEMPLATE_GENERATION, "0"));
@@ -89,17 +111,15 @@ impl<'a> Endpoint<'a> {
         let before = Entries::of(arena, live.into()).unwrap_or_else(|_| Entries::none(arena));
         let mut entries = self.given_entries(body).unwrap_or_else(|| before.clone());
         // An object without entries stays untracked until its first apply.
-        let mut tracked = self.live.is_none() || !entries.is_empty();
-        // The server gives up on ownership when a custom resource does not fit its type.
-        if self.kind.custom
-            && check(arena, writer.typed, object).is_err_and(|e| e.kind() == ErrorKind::Rejected)
-        {
-            (entries, tracked) = (Entries::none(arena), false);
+        if self.live.is_none() || !entries.is_empty() {
+            match self.check_trackable(object).and_then(|()| self.check_trackable(live)) {
+                Ok(()) => writer.update(live, object, &mut entries),
+                Err(_) => entries.0.clear(),
+            }
         }
-        if tracked {
-            writer.update(live, object, &mut entries);
-        }
-        Ok(Proposal { object, entries, before, conflicts: Vec::new() })
+        // Only an apply leaves the pruning of a custom resource for later.
+        let undecoded = if self.kind.custom { object } else { body };
+        Ok(Proposal { object, undecoded, entries, before, conflicts: Vec::new() })
     }
 
     /// The entries with which a body replaces the live ones, if it does.
@@ -149,11 +169,11 @@ fn operations(patch: Node<'_>) -> Result<Node<'_>> {
     Ok(patch)
 }
 
-/// The server tells a malformed list directive from every other failure.
+/// The server tells a misspelled directive and a broken `$retainKeys` from every other failure.
 fn refused_strategic(error: Error) -> Error {
-    let text = error.to_string();
-    let directives = ["$retainKeys", "$deleteFromPrimitiveList", "$setElementOrder"];
+    let bare = ["$deleteFromPrimitiveList", "$setElementOrder"].map(Segment::from);
     let is_malformed = error.kind() == ErrorKind::InvalidPatch
-        && directives.into_iter().any(|directive| text.contains(directive));
+        && (error.path().segments().iter().any(|segment| bare.contains(segment))
+            || error.to_string().contains("$retainKeys"));
     error.answered(if is_malformed { Code::BadRequest } else { Code::Internal })
 }

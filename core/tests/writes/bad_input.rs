@@ -1,6 +1,6 @@
 //! Bad input gets the server's code, and the path.
 
-use kubepatch::ErrorKind::{self, *};
+use kubepatch::ErrorKind::*;
 use kubepatch::{PatchType, Result, Write};
 use serde_json::{Value, json};
 
@@ -11,17 +11,6 @@ fn live() -> Value {
     let pod = object("v1", "Pod", json!({"spec": {"containers": [container]}}));
     let stored = Write::by("ci").now(NOW).apply(None, &pod).expect("a valid Pod");
     merged(&stored, &json!({"metadata": {"uid": "u", "resourceVersion": "5"}}))
-}
-
-#[track_caller]
-fn assert_refused(result: Result<Value>, code: u16, kind: ErrorKind, path: &str) {
-    let error = result.expect_err("bad input");
-    let status = error.status().expect("a status");
-    assert_eq!(
-        (&status["code"], error.kind(), &*error.path().to_string()),
-        (&json!(code), kind, path),
-        "{error}"
-    );
 }
 
 #[test]
@@ -109,6 +98,17 @@ fn bad_patches() {
         ".a",
     );
     assert_refused(patch(vec![json!({}); 10_001].into(), PatchType::Json), 413, Limit, "");
+
+    let strategic = |spec: Value| patch(json!({"spec": spec}), PatchType::Strategic);
+    assert_refused(strategic(json!({"$retainKeys": 1})), 400, InvalidPatch, ".spec.$retainKeys");
+    assert_refused(
+        strategic(json!({"$setElementOrder": []})),
+        400,
+        InvalidPatch,
+        ".spec.$setElementOrder",
+    );
+    let order = "$setElementOrder/containers";
+    assert_refused(strategic(json!({order: 1})), 500, InvalidPatch, &format!(".spec.{order}"));
 
     let schema = widgets(json!({"type": "string"}));
     let (write, live) = (Write::by("b").schema(&schema), widget(json!("a")));

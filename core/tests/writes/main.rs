@@ -4,5 +4,6 @@ mod bad_input;
 mod cases;
 mod large;
 mod ownership;
+mod quirks;
 mod stories;
 mod support;

@@ -1,4 +1,4 @@
-use kubepatch::Schema;
+use kubepatch::{ErrorKind, Result, Schema};
 use serde_json::{Value, json};
 
 /// Later than every time in the recorded cases.
@@ -45,7 +45,10 @@ pub fn merged(object: &Value, patch: &Value) -> Value {
 /// Knows the kind `Widget` at example.test/v1 and v2, with this schema for `spec`.
 pub fn widgets(spec: Value) -> Schema {
     let schema = json!({"openAPIV3Schema": {"type": "object", "properties": {"spec": spec}}});
-    let version = |name| json!({"name": name, "served": true, "schema": schema});
+    let scale =
+        json!({"scale": {"specReplicasPath": ".spec.size", "statusReplicasPath": ".status.size"}});
+    let version =
+        |name| json!({"name": name, "served": true, "schema": schema, "subresources": scale});
     let crd = json!({"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "spec": {
         "group": "example.test",
         "scope": "Namespaced",
@@ -72,4 +75,15 @@ pub fn entry(manager: &str, operation: &str, api_version: &str, fields: Value) -
 pub fn with_entries(mut object: Value, entries: Value) -> Value {
     object["metadata"]["managedFields"] = entries;
     object
+}
+
+#[track_caller]
+pub fn assert_refused(result: Result<Value>, code: u16, kind: ErrorKind, path: &str) {
+    let error = result.expect_err("a refusal");
+    let status = error.status().expect("a status");
+    assert_eq!(
+        (&status["code"], error.kind(), &*error.path().to_string()),
+        (&json!(code), kind, path),
+        "{error}"
+    );
 }
