@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use anyhow::{Context, Result};
-use kubepatch::internal::{Arena, Node, yaml};
+use kubepatch::internal::{Arena, Node, Printable, yaml};
 use serde::{Serialize, Serializer};
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -74,14 +74,7 @@ fn in_flags(message: &str) -> String {
 
 /// Users' text with anything escaped that a terminal would act on.
 pub fn printable(text: &str) -> String {
-    let mut printable = String::new();
-    for character in text.chars() {
-        match character {
-            '\\' | '\'' | '"' => printable.push(character),
-            _ => printable.extend(character.escape_debug()),
-        }
-    }
-    printable
+    Printable(text).to_string()
 }
 
 /// Lets serde_json indent a tree while keeping its key order.

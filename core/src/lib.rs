@@ -29,4 +29,5 @@ pub use schema::Schema;
 pub mod internal {
     pub use crate::document::hash::seed_hashes;
     pub use crate::document::{Arena, List, Map, Member, Node, json, value, yaml};
+    pub use crate::path::Printable;
 }

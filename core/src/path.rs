@@ -95,7 +95,7 @@ impl fmt::Display for Segment {
 }
 
 /// Users' text with control characters escaped, so that it stays text on a terminal.
-pub(crate) struct Printable<'a>(pub(crate) &'a str);
+pub struct Printable<'a>(pub &'a str);
 
 impl fmt::Display for Printable<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

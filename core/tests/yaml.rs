@@ -80,7 +80,11 @@ fn utf_16_is_read_after_its_byte_order_mark() {
 
 #[test]
 fn errors_give_the_place_and_the_cause_but_no_value() {
-    let cases: [(&[u8], &str); 14] = [
+    let cases: [(&[u8], &str); 24] = [
+        (b"```yaml\na: hunter2\n```", "Markdown"),
+        (b"// hunter2\n{\"a\": 1}", "JSON has no comments"),
+        (b"%YAML 1.2\n---\na: hunter2", "no `%` directive"),
+        (b"a:\xc2\xa0hunter2\nb: 1", "no-break space"),
         (b"a: 1\n---\nb:\n\tc: hunter2\n", "line 4, column 2: a tab"),
         (b"a: 1\r\nb: \"hunter2\r\n", "line 2, column 4: unclosed quote"),
         (b"a: *hunter2", "line 1, column 4: no anchor"),
@@ -91,10 +95,16 @@ fn errors_give_the_place_and_the_cause_but_no_value() {
         (b"a: 1\n--- hunter2\n", "line 2, column 1: only a comment"),
         (b"{\"a\": 1,\n// hunter2\n\"b\": 2}", "invalid JSON at line 2, column 1"),
         (b"a\0:\0 \x001\0", "UTF-16"),
-        // kubectl reads the rest, and drops or changes part of the text without a word.
+        // kubectl reads the rest, and for most drops or changes text without a word.
         (b"a: caf\xe9", "line 1, column 7: the text is not UTF-8"),
         (b"a: 1\n...\nb: hunter2\n", "line 3, column 1: a second document"),
         (b"  a: 1\nb: hunter2\n", "line 2, column 1"),
+        (b"a: !!binary /w==", "not UTF-8"),
+        (b"a: [?hunter2]", "quote a value"),
+        (b"a: \"x\xe2\x80\xa8 hunter2\"", "line separator"),
+        (b"a: &x b\n*x: hunter2", "line 2"),
+        (b"a:\n|\n  hunter2", "line 2"),
+        (b"a: \xef\xbb\xbfhunter2", "BOM"),
         (b"a: {hunter2:}", "put a space after `:`"),
     ];
     for (text, expected) in cases {

@@ -94,7 +94,9 @@ pub fn run<'a>(arguments: &'a Arguments, context: &Context<'a>) -> Result<ExitCo
 
     let results = || requests.iter().zip(&outcomes);
     if context.output.is_some() {
-        let entries = results().map(|(request, outcome)| entry(context.arena, request, outcome));
+        let entries = results().map(|(request, outcome)| {
+            entry(context.arena, request, outcome, arguments.show_secrets)
+        });
         output::document(context.output, context.arena.list(entries).into())?;
     } else {
         output::styled(&text(results(), via))?;
@@ -128,10 +130,20 @@ fn patch_requests<'a>(
     patches.into_iter().map(request).collect()
 }
 
-fn entry<'a>(arena: &'a Arena, request: &Request<'a>, outcome: &'a Outcome<'_>) -> Node<'a> {
+fn entry<'a>(
+    arena: &'a Arena,
+    request: &Request<'a>,
+    outcome: &'a Outcome<'a>,
+    show_secrets: bool,
+) -> Node<'a> {
     let exists = ("exists", request.live.is_some()).into();
     let rest = match outcome {
-        Ok(report) => report.to_node(arena).as_map().unwrap_or(Map::EMPTY),
+        Ok(report) => {
+            let members = report.to_node(arena).as_map().unwrap_or(Map::EMPTY);
+            // The object is never masked, so a Secret's is left out.
+            let is_shown = show_secrets || request.identity.kind != "Secret";
+            if is_shown { members.with(arena, "object", report.object) } else { members }
+        }
         Err(error) => {
             let path = arena.str(&error.path().to_string());
             let error =

@@ -43,8 +43,7 @@ impl<'a> Run<'a> {
             let warnings = self.warnings(self.live, None, strategic);
             explained(error, &warnings)
         })?;
-        // A live object that was written by hand lacks the defaults that a server's would have.
-        let before = self.live.map(|live| self.decoded(live).unwrap_or(live));
+        let before = self.live.map(|live| self.as_stored(live).unwrap_or(live));
         let changes = self.changes(before, object);
         let warnings = self.warnings(before, Some(object), strategic);
         Ok(Report { changed: !changes.is_empty(), object, changes, conflicts, warnings })
@@ -93,6 +92,16 @@ impl<'a> Run<'a> {
                 .subresource(subresource)
                 .outcome(self.arena, live, sent, verb),
         }
+    }
+
+    /// A live object that was written by hand lacks what a server would have added to it.
+    fn as_stored(&self, live: Node<'a>) -> Option<Node<'a>> {
+        let is_from_a_server = live.as_map()?.get_at(&["metadata", "resourceVersion"]).is_some();
+        let rewritten = || {
+            let (write, nothing) = (self.write(), Map::EMPTY.into());
+            write.patch_nodes(self.arena, Some(live), nothing, PatchType::Merge).ok()
+        };
+        if is_from_a_server { None } else { rewritten() }.or_else(|| self.decoded(live))
     }
 
     fn decoded(&self, object: Node<'a>) -> Option<Node<'a>> {

@@ -8,12 +8,8 @@ use serde_json::Value;
 use crate::recorded::{schema_of, writes};
 use crate::support::{cases, without_managed_fields};
 
-const DAMAGE: [WarningCode; 4] = [
-    WarningCode::DuplicateMergeKey,
-    WarningCode::ForeignFieldLost,
-    WarningCode::ListReplaced,
-    WarningCode::RemovalHasNoEffect,
-];
+const DAMAGE: [WarningCode; 3] =
+    [WarningCode::ForeignFieldLost, WarningCode::ListReplaced, WarningCode::RemovalHasNoEffect];
 
 fn with_new_images(object: &Value) -> Value {
     let mut bumped = object.clone();
@@ -30,10 +26,19 @@ fn with_new_images(object: &Value) -> Value {
 fn false_alarms(schema: &Schema, manifest: &Value) -> Vec<String> {
     let mut alarms = Vec::new();
     let mut check = |preview: Preview<'_>, live: &Value, body: &Value, is_bump: bool| {
-        let warnings = preview.run(Some(live), body).map_or(Vec::new(), |report| report.warnings);
-        let is_false =
-            |code| DAMAGE.contains(&code) || is_bump && code != WarningCode::UnknownField;
-        let found = warnings.iter().filter(|warning| is_false(warning.code));
+        let Ok(report) = preview.run(Some(live), body) else { return };
+        let does_damage = |path: &kubepatch::Path| {
+            report.changes.iter().any(|change| change.path.segments().starts_with(path.segments()))
+        };
+        let found = report.warnings.iter().filter(|warning| match warning.code {
+            // kubectl can mangle such a list, or delete such a key, even on a re-apply.
+            WarningCode::DuplicateMergeKey => !does_damage(&warning.path),
+            WarningCode::NullNotStored => {
+                is_bump && !report.changes.iter().any(|c| c.after.is_none())
+            }
+            WarningCode::UnknownField => false,
+            code => is_bump || DAMAGE.contains(&code),
+        });
         alarms.extend(found.map(|warning| {
             format!("{} {}: {warning}", manifest["kind"], manifest["metadata"]["name"])
         }));

@@ -7,3 +7,7 @@ struct RustPage;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/schemas.md")]
 struct SchemasPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/preview.md")]
+struct PreviewPage;

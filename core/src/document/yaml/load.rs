@@ -273,16 +273,16 @@ impl<'a> Loader<'a> {
     #[cold]
     fn parser_error(&self, error: &ScanError) -> Error {
         let at = offset(*error.marker());
+        let cause = likely_cause(self.source, at);
         let problem = match error.kind() {
             Fault::RecursionLimitExceeded => return self.limit_error(at, too_deep().message()),
             Fault::UnknownAnchor => "no anchor has this name; quote a value that starts with `*`",
             Fault::TabInBlockIndentation => "a tab indents this line; use spaces",
             // The parser's own words would quote a character of the value.
             Fault::UnexpectedCharacter { .. } => "a value that starts like this needs quotes",
-            _ if self.source.starts_with('%') => "kubectl takes no `%` directive; remove it",
             _ => &error.info(),
         };
-        self.error(at, problem)
+        self.error(at, cause.unwrap_or(problem))
     }
 
     #[cold]
@@ -298,6 +298,27 @@ impl<'a> Loader<'a> {
     fn text_until(&self, at: usize) -> String {
         [self.before, self.source.get(..at).unwrap_or(self.source)].concat()
     }
+}
+
+/// A parser stops at the symptom of pasted or templated text. The cause is on or just above that line.
+fn likely_cause(source: &str, at: usize) -> Option<&'static str> {
+    let (before, rest) = source.split_at_checked(at)?;
+    let line_end = before.len() + rest.find(['\n', '\r']).unwrap_or(rest.len());
+    source[..line_end].rsplit('\n').take(2).find_map(|line| {
+        let starts = |marks: &[&str]| {
+            marks.iter().any(|mark| line.trim_start_matches(' ').starts_with(mark))
+        };
+        Some(match () {
+            () if starts(&["```"]) => "this is a Markdown code fence; remove it",
+            () if starts(&["//", "/*"]) => "JSON has no comments, and one in YAML starts with `#`",
+            () if starts(&["{{"]) => "this is a template; render it first",
+            () if line.starts_with('%') => "kubectl takes no `%` directive; remove it",
+            () if starts(&["\u{a0}", "-\u{a0}"]) || line.contains(":\u{a0}") => {
+                "a no-break space stands for a space, as in text from a web page; replace it"
+            }
+            () => return None,
+        })
+    })
 }
 
 fn offset(marker: Marker) -> usize {
