@@ -127,3 +127,8 @@ lint-python: .tools/venv/installed
 conformance-python: build-python kube
 	"$(VENV)/bin/pytest" -q -m cluster
 	PYTHONPATH="$(CLIENT_36)" "$(VENV)/bin/pytest" -q -m cluster
+
+conformance: conformance-command
+conformance-command: kube
+	cargo build --locked -p kubepatch-cli
+	python3 conformance/command.py target/debug/kubepatch

@@ -1,0 +1,322 @@
+//! The command, run as a user runs it.
+
+use std::io::Write;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+const BINARY: &str = env!("CARGO_BIN_EXE_kubepatch");
+const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
+
+struct Folder(TempDir);
+
+struct Run {
+    code: i32,
+    out: String,
+    err: String,
+}
+
+impl Folder {
+    fn with(files: &[(&str, &str)]) -> Self {
+        let folder = Self(TempDir::new().expect("a temporary folder"));
+        files.iter().for_each(|(name, text)| folder.write(name, text));
+        folder
+    }
+
+    fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        std::fs::write(self.0.path().join(name), content).expect("the folder is writable");
+    }
+
+    fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(BINARY);
+        command.args(arguments.split(' ')).current_dir(&self.0);
+        command.env_remove("NO_COLOR").env_remove("CLICOLOR_FORCE");
+        command
+    }
+
+    fn run(&self, arguments: &str) -> Run {
+        Run::of(&mut self.command(arguments))
+    }
+}
+
+impl Run {
+    fn of(command: &mut Command) -> Self {
+        let output = command.output().expect("the command starts");
+        let text = |bytes| String::from_utf8(bytes).expect("the output is UTF-8");
+        let code = output.status.code().expect("the command exits");
+        Self { code, out: text(output.stdout), err: text(output.stderr) }
+    }
+
+    #[track_caller]
+    fn json(&self) -> Value {
+        self.out.parse().unwrap_or_else(|_| panic!("no JSON; {}", self.err))
+    }
+
+    #[track_caller]
+    fn assert_fails(&self, message: &str) {
+        assert_eq!((self.code, self.out.as_str()), (2, ""), "{}", self.err);
+        assert!(self.err.contains(message), "{}", self.err);
+    }
+}
+
+/// One document; `name` may be `namespace/name`.
+fn config_map(name: &str, value: &str) -> String {
+    let names =
+        name.split_once('/').map_or(name.into(), |(ns, name)| format!("{name}, namespace: {ns}"));
+    format!(
+        "---\napiVersion: v1\nkind: ConfigMap\nmetadata: {{name: {names}}}\ndata: {{k: '{value}'}}\n"
+    )
+}
+
+fn config_maps(objects: &[(&str, &str)]) -> String {
+    objects.iter().map(|(name, value)| config_map(name, value)).collect()
+}
+
+#[test]
+fn objects_are_paired_and_the_rest_named() {
+    let old = config_maps(&[("a/x", "1"), ("b/x", "1"), ("same", "1"), ("gone", "1")]);
+    let new = config_maps(&[("fresh", "1"), ("same", "1"), ("b/x", "2"), ("a/x", "1")]);
+    let folder = Folder::with(&[("old", &old), ("new", &new)]);
+    let diff = folder.run("diff old new");
+    let entry = json!({
+        "apiVersion": "v1", "kind": "ConfigMap", "namespace": "b", "name": "x",
+        "type": "strategic", "patch": {"data": {"k": "2"}},
+    });
+    assert_eq!((diff.code, diff.json()), (0, json!([entry])));
+    let notes = "note: ConfigMap gone has no partner: it is only in old\n\
+                 note: ConfigMap fresh has no partner: it is only in new\n";
+    assert_eq!(diff.err, notes);
+}
+
+#[test]
+fn patch_takes_back_what_diff_prints() {
+    let new = config_maps(&[("a", "on"), ("b", "0644")]);
+    let folder = Folder::with(&[("old", &config_maps(&[("a", "1"), ("b", "1")])), ("new", &new)]);
+    for (target, expected) in [("new", new), ("old", config_maps(&[("a", "1"), ("b", "1")]))] {
+        for flags in ["--type strategic", "--type merge -o yaml", "--type json"] {
+            folder.write("patch", folder.run(&format!("diff old {target} {flags}")).out);
+            let patched = folder.run("patch old patch -o yaml").out;
+            assert_eq!(kubepatch::load_yaml(patched), kubepatch::load_yaml(&expected), "{flags}");
+        }
+    }
+    folder.write("one", config_map("a", "1"));
+    folder.write("patch", folder.run("diff one one --type json").out);
+    assert_eq!(folder.run("patch one patch --type json").json()["data"], json!({"k": "1"}));
+}
+
+#[test]
+fn a_patch_must_say_which_object_it_is_for() {
+    let folder = Folder::with(&[
+        ("two", &config_maps(&[("a", "1"), ("b", "1")])),
+        ("one", &config_map("a", "1")),
+        ("anonymous", "data: {k: '2'}"),
+        ("b", &config_map("b", "2")),
+        ("operations", "- {op: remove, path: /data}"),
+    ]);
+    let patched = folder.run("patch two b").json();
+    assert_eq!([0, 1].map(|at| patched["items"][at]["data"]["k"].clone()), ["1", "2"]);
+    folder.run("patch two anonymous").assert_fails("each patch needs");
+    folder.run("patch one b").assert_fails("the patch for ConfigMap b has no partner");
+    folder.run("patch one operations").assert_fails("use --type json");
+}
+
+#[test]
+fn a_missing_namespace_matches_when_there_is_one_choice() {
+    let folder = Folder::with(&[
+        ("one", &config_maps(&[("prod/x", "1"), ("prod/z", "1")])),
+        ("two", &config_maps(&[("prod/x", "1"), ("dev/x", "2")])),
+        ("manifest", &config_map("x", "1")),
+    ]);
+    assert_eq!(folder.run("preview one manifest").code, 0);
+    folder.run("preview two manifest").assert_fails("2 namespaces");
+    assert_eq!(
+        ["prod", "dev"].map(|ns| folder.run(&format!("preview two manifest -n {ns}")).code),
+        [0, 1]
+    );
+}
+
+#[test]
+fn lists_streams_and_utf_16_hold_the_same_object() {
+    let item = r#""metadata": {"name": "a"}, "data": {"k": "é"}"#;
+    let object = format!(r#"{{"apiVersion": "v1", "kind": "ConfigMap", {item}}}"#);
+    let folder = Folder::with(&[("new", &config_map("a", "é"))]);
+    for text in [
+        format!(r#"{{"apiVersion": "v1", "kind": "List", "items": [{object}]}}"#).into_bytes(),
+        format!(r#"{{"apiVersion": "v1", "kind": "ConfigMapList", "items": [{{{item}}}]}}"#)
+            .into_bytes(),
+        format!("[{object}]").into_bytes(),
+        format!("\u{feff}{object}\r\n").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+    ] {
+        folder.write("old", text);
+        let stdin = std::fs::File::open(folder.0.path().join("old")).unwrap();
+        assert_eq!(Run::of(folder.command("diff - new").stdin(stdin)).json(), json!({}));
+    }
+}
+
+#[test]
+fn bad_files_are_named_with_the_cause() {
+    let good = config_map("a", "1");
+    let folder =
+        Folder::with(&[("good", &good), ("tab", "a:\n\tb: 1"), ("prose", "hello"), ("empty", "")]);
+    folder.run("diff good tab").assert_fails("tab: invalid YAML at line 2, column 2");
+    folder.run("diff good prose").assert_fails("prose: document 1: expected a Kubernetes object");
+    folder.run("diff good empty").assert_fails("empty holds no objects");
+    folder.run("diff good absent").assert_fails("absent: ");
+    folder.run("apply - -").assert_fails("only one file can be `-`");
+    folder.run("diff good good --crd good").assert_fails("no CustomResourceDefinition");
+    folder.run("apply good good --force-conflicts").assert_fails("needs --server-side");
+}
+
+#[test]
+fn custom_resources_need_their_schema() {
+    let parts = json!({
+        "type": "array", "x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["id"],
+        "x-kubernetes-patch-strategy": "merge", "x-kubernetes-patch-merge-key": "id",
+        "items": {"type": "object", "properties": {"id": {"type": "integer"}}},
+    });
+    let mut schema = json!({"type": "object", "properties": {"parts": parts}});
+    let crd = json!({"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "spec": {
+        "group": "example.com", "scope": "Cluster", "names": {"kind": "Widget", "plural": "widgets"},
+        "versions": [{"name": "v1", "served": true, "schema": {"openAPIV3Schema": schema}}],
+    }});
+    schema["x-kubernetes-group-version-kind"] =
+        json!([{"group": "example.com", "version": "v1", "kind": "Widget"}]);
+    let folder = Folder::with(&[
+        (
+            "widget",
+            "{apiVersion: example.com/v1, kind: Widget, metadata: {name: a}, parts: [{id: 1}]}",
+        ),
+        ("patch", "parts: [{id: 2}]"),
+        ("crd", &format!("{crd}\n{}", config_map("other", "1"))),
+        ("openapi", &json!({"swagger": "2.0", "definitions": {"Widget": schema}}).to_string()),
+    ]);
+    folder.run("patch widget patch").assert_fails("load its CRD with --crd, or use --type merge");
+    for flags in ["--crd crd", "--openapi openapi"] {
+        let patched = folder.run(&format!("patch widget patch {flags}")).json();
+        assert_eq!(patched["parts"], json!([{"id": 2}, {"id": 1}]));
+    }
+}
+
+#[test]
+fn apply_follows_kubectls_flags() {
+    let folder = Folder::with(&[
+        ("none", ""),
+        ("old", &config_map("a", "1")),
+        ("new", &config_map("a", "2")),
+    ]);
+    folder.write("live", folder.run("apply none old --field-manager ci --server-side").out);
+    folder.run("apply live new --server-side").assert_fails("conflict with \"ci\": .data.k");
+    for (flags, manager) in
+        [(" --server-side --force-conflicts", "kubectl"), ("", "kubectl-client-side-apply")]
+    {
+        folder.write("stored", folder.run(&format!("apply live new{flags}")).out);
+        let owners = folder.run("owners stored -o json").json();
+        let mut owners = owners[0]["owners"].as_array().unwrap().iter();
+        assert_eq!(owners.find(|owner| owner["path"] == ".data.k").unwrap()["manager"], manager);
+    }
+    assert!(folder.run("owners old").err.contains("kubectl get --show-managed-fields"));
+    folder.write("other", config_map("b", "1"));
+    folder.run("apply live other --server-side").assert_fails("does not match the name");
+}
+
+#[test]
+fn preview_exits_as_kubectl_diff_does() {
+    let broken = config_map("b", "1").replace("'1'", "1");
+    let folder = Folder::with(&[
+        ("live", &config_maps(&[("a", "1"), ("b", "1")])),
+        ("changed", &config_maps(&[("a", "2"), ("c", "1")])),
+        ("broken", &(config_map("a", "2") + &broken)),
+    ]);
+    assert_eq!(folder.run("preview live live").code, 0);
+    let changed = folder.run("preview live changed -o json");
+    let entries = changed.json();
+    assert_eq!((changed.code, &entries[0]["changes"][0]["after"]), (1, &json!("2")));
+    assert_eq!(
+        (&entries[1]["exists"], &entries[1]["object"]["data"]),
+        (&json!(false), &json!({"k": "1"}))
+    );
+    let broken = folder.run("preview live broken");
+    assert!(broken.out.contains("+ \"2\"") && broken.err.contains("error: ConfigMap b: .data.k"));
+    assert_eq!(broken.code, 2);
+
+    let coloured = |variables: &[&str]| {
+        let variables = variables.iter().map(|name| (name, "1"));
+        Run::of(folder.command("preview live changed").envs(variables)).out.contains('\x1b')
+    };
+    assert!(
+        coloured(&["CLICOLOR_FORCE"])
+            && !coloured(&[])
+            && !coloured(&["CLICOLOR_FORCE", "NO_COLOR"])
+    );
+}
+
+#[test]
+fn secrets_and_control_characters_do_not_reach_the_terminal() {
+    let secret =
+        "{apiVersion: v1, kind: Secret, metadata: {name: \"a\\e[2J\"}, data: {k: aHVudGVy}}";
+    let folder = Folder::with(&[("none", ""), ("secret", secret)]);
+    for flags in ["", " -o json", " -o yaml"] {
+        let hidden = Run::of(
+            folder.command(&format!("preview none secret{flags}")).env("CLICOLOR_FORCE", "1"),
+        );
+        assert!(hidden.out.contains("***") && !hidden.out.contains("aHVudGVy"), "{}", hidden.out);
+        assert!(!hidden.out.contains("\x1b[2J"));
+        assert!(
+            folder
+                .run(&format!("preview none secret --show-secrets{flags}"))
+                .out
+                .contains("aHVudGVy")
+        );
+    }
+}
+
+#[test]
+fn a_closed_pipe_is_no_error() {
+    let folder = Folder::with(&[("patch", "{}")]);
+    let mut command = folder.command("patch - patch");
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    drop(child.stdout.take());
+    child.stdin.take().unwrap().write_all(config_map("a", "1").as_bytes()).unwrap();
+    assert!(child.wait().unwrap().success());
+}
+
+#[test]
+#[cfg(unix)]
+fn the_manual_shows_what_the_command_prints() {
+    let folder = Folder::with(&[]);
+    std::os::unix::fs::symlink(format!("{ROOT}/examples"), folder.0.path().join("examples"))
+        .unwrap();
+    let manual = std::fs::read_to_string(format!("{ROOT}/docs/command.md")).unwrap();
+    let blocks =
+        manual.split("```console").skip(1).map(|block| block.split("\n```").next().unwrap());
+    let examples: Vec<_> = blocks.flat_map(|block| block.split("\n$ ").skip(1)).collect();
+    assert!(examples.len() > 5);
+    for example in examples {
+        let (line, expected) = example.split_once('\n').unwrap_or((example, ""));
+        let script = format!("exec 2>&1; kubepatch() {{ \"$0\" \"$@\"; }}; {line}");
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &script, BINARY]).current_dir(&folder.0).env("NO_COLOR", "1");
+        assert_eq!(Run::of(&mut shell).out.trim_end(), expected, "{line}");
+    }
+}
+
+#[test]
+fn real_releases_go_from_old_to_new() {
+    let Ok(projects) = Path::new(ROOT).join("../shared/manifests").read_dir() else {
+        return eprintln!("skipped: ../shared/manifests is absent");
+    };
+    for project in projects {
+        let read =
+            |name| std::fs::read_to_string(project.as_ref().unwrap().path().join(name)).unwrap();
+        let folder = Folder::with(&[("old", &read("old.yaml")), ("new", &read("new.yaml"))]);
+        folder.write("patch", folder.run("diff old new").out);
+        folder.write("patched", folder.run("patch old patch -o yaml").out);
+        assert_eq!(
+            ["old", "patched"]
+                .map(|live| folder.run(&format!("preview {live} new --via merge")).code),
+            [1, 0]
+        );
+    }
+}
