@@ -25,6 +25,9 @@ function compile() {
   const env = { ...process.env, PATH: toolchain + delimiter + process.env.PATH };
   const flags = [
     "-Ctarget-feature=+simd128",
+    // The module must stay under 400 KB gzipped. `opt-level = "z"` is smaller still, and much slower.
+    "-Cllvm-args=-inline-threshold=25",
+    "-Cllvm-args=-inlinehint-threshold=75",
     // Keeps the builder's folders out of the module.
     `--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), ".cargo")}=cargo`,
   ];
