@@ -49,10 +49,9 @@ fn crds_come_alone_in_lists_and_as_text() {
     ] {
         assert_merges_widgets(&builtin.with_crds(&crds).unwrap());
     }
-    assert_merges_widgets(&builtin.with_crds(&crd.to_string()).unwrap());
-    assert_merges_widgets(
-        &builtin.with_crds(&kubepatch::load_yaml(&crd.to_string()).unwrap()).unwrap(),
-    );
+    let text = crd.to_string();
+    assert_merges_widgets(&builtin.with_crds(&text).unwrap());
+    assert_merges_widgets(&builtin.with_crds(&kubepatch::load_yaml(&text).unwrap()).unwrap());
 }
 
 #[test]
