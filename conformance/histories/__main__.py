@@ -19,12 +19,19 @@ def main() -> int:
     replay.add_argument("file", type=Path)
     replay.add_argument("--match", default="", help="only cases whose name matches this regular expression")
     replay.add_argument("--show", action="store_true", help="print each differing case as a JSON line")
+    stories = commands.add_parser("stories", help="record stories.yaml from a real server")
+    stories.add_argument("file", type=Path, help="JSON lines")
     arguments = parser.parse_args()
     # Each command imports only what it needs: recording works without kubepatch.
     if arguments.command == "record":
         from .record import record as run_record
 
         run_record(arguments.file, seed=arguments.seed, applies=arguments.applies, only=arguments.kind, flags=arguments.flag)
+        return 0
+    if arguments.command == "stories":
+        from .stories import record_stories
+
+        record_stories(arguments.file)
         return 0
     from .replay import replay as run_replay
 

@@ -52,14 +52,14 @@ class History:
         self.cluster.request("PATCH", self.url, {"metadata": {"finalizers": None}}, "merge")
         self.cluster.request("DELETE", self.url)
 
-    def _identified(self, body: dict[str, Any]) -> dict[str, Any]:
+    def identified(self, body: dict[str, Any]) -> dict[str, Any]:
         metadata = {**(body.get("metadata") or {}), "name": self.name}
         if self.kind.namespaced:
             metadata["namespace"] = "default"
         return {**body, "apiVersion": self.kind.api_version, "kind": self.kind.name, "metadata": metadata}
 
     def _fresh(self) -> dict[str, Any]:
-        body = self._identified(self.values.any(self.kind.shape))
+        body = self.identified(self.values.any(self.kind.shape))
         spec = body.get("spec") or {}
         if self.kind.name in SELF_CHANGING:
             first, _, spec["group"] = self.name.partition(".")
@@ -77,7 +77,7 @@ class History:
         """The live object without the server's bookkeeping."""
         written = self.kind.shape.child("metadata").fields
         metadata = {key: value for key, value in self.live["metadata"].items() if key in written}
-        return self._identified(copy.deepcopy({**self.live, "metadata": metadata}))
+        return self.identified(copy.deepcopy({**self.live, "metadata": metadata}))
 
     def _maybe_locked(self, body: dict[str, Any], probability: float = 0.06) -> dict[str, Any]:
         if self.live is None or not self.values.chance(probability):
@@ -110,7 +110,7 @@ class History:
             manifest = self._fresh()
         if values.chance(0.85):
             manifest = mutated(values, shape, manifest)
-        manifest = self._identified(manifest)
+        manifest = self.identified(manifest)
         case = self._send_apply(manager, manifest, force=values.chance(0.35))
         yield case
         if case.get("error", {}).get("code") == 409 and values.chance(0.4):
@@ -118,7 +118,7 @@ class History:
 
     def _send_apply(self, manager: str, manifest: dict[str, Any], *, force: bool) -> Case:
         body = self._maybe_locked(manifest)
-        case = self._send({"op": "server_side_apply", "manifest": body, "field_manager": manager, "force": force})
+        case = self.send({"op": "server_side_apply", "manifest": body, "field_manager": manager, "force": force})
         if "expect" in case:
             self.applied[manager] = manifest
         return case
@@ -128,7 +128,7 @@ class History:
 
     def _update(self) -> Iterator[Case]:
         base = self._content() if self.values.chance(0.6) else self.values.pick(list(self.applied.values()))
-        body = self._identified(mutated(self.values, self.kind.shape, base))
+        body = self.identified(mutated(self.values, self.kind.shape, base))
         manager = self._updater()
         if self.values.chance(0.15):
             # What client-side apply leaves behind, which the manager "kubectl" may then take over.
@@ -136,7 +136,7 @@ class History:
             annotations = body["metadata"].get("annotations") or {}
             annotations.pop(LAST_APPLIED, None)
             body["metadata"]["annotations"] = {**annotations, LAST_APPLIED: json.dumps(body) + "\n"}
-        yield self._send({"op": "update", "object": self._maybe_locked(body, 0.7), "field_manager": manager})
+        yield self.send({"op": "update", "object": self._maybe_locked(body, 0.7), "field_manager": manager})
 
     def _patch_case(self, old: dict[str, Any], new: dict[str, Any]) -> Case:
         strategic = ["strategic"] * (2 if self.kind.crd is None or self.values.chance(0.05) else 0)
@@ -150,7 +150,7 @@ class History:
 
     def _patch(self) -> Iterator[Case]:
         old = self._content()
-        yield self._send(self._patch_case(old, self._identified(mutated(self.values, self.kind.shape, old))))
+        yield self.send(self._patch_case(old, self.identified(mutated(self.values, self.kind.shape, old))))
 
     def _through(self, subresource: str, old: dict[str, Any], new: dict[str, Any], manifest: dict[str, Any]) -> Case:
         """Sends a change to a subresource as an apply, a PUT or a patch."""
@@ -163,21 +163,21 @@ class History:
             case = {"op": "update", "object": self._maybe_locked(new, 0.7), "field_manager": self._updater()}
         else:
             case = self._patch_case(old, new)
-        return self._send({**case, "subresource": subresource})
+        return self.send({**case, "subresource": subresource})
 
     def _status(self) -> Iterator[Case]:
         values, shape = self.values, self.kind.shape
         old = self._content()
-        new = self._identified(mutated(values, shape, old)) if values.chance(0.3) else copy.deepcopy(old)
+        new = self.identified(mutated(values, shape, old)) if values.chance(0.3) else copy.deepcopy(old)
         if old.get("status") and values.chance(0.5):
             new["status"] = mutated(values, shape.child("status"), old["status"])
         else:
             new["status"] = values.any(shape.child("status"), 1)
         rest = part_of(values, shape, new) if values.chance(0.3) else {}
-        yield self._through("status", old, new, self._identified({**rest, "status": new["status"]}))
+        yield self._through("status", old, new, self.identified({**rest, "status": new["status"]}))
 
     def _scale(self) -> Iterator[Case]:
-        scale = {**self._identified({}), "apiVersion": "autoscaling/v1", "kind": "Scale"}
+        scale = {**self.identified({}), "apiVersion": "autoscaling/v1", "kind": "Scale"}
         new = {**scale, "spec": {"replicas": self.values.rng.randrange(4)}}
         yield self._through("scale", scale, new, new)
 
@@ -192,9 +192,9 @@ class History:
             # Enough writers to reach the cap on Update entries.
             entries += [{**entries[-1], "operation": "Update", "manager": f"old-{index}"} for index in range(9)]
         patch = {"metadata": {"managedFields": entries}}
-        yield self._send({"op": "server_patch", "type": "merge", "patch": patch, "field_manager": self._updater()})
+        yield self.send({"op": "server_patch", "type": "merge", "patch": patch, "field_manager": self._updater()})
 
-    def _send(self, case: Case) -> Case:
+    def send(self, case: Case) -> Case:
         """Makes the write, and completes the case with the object before it and the server's answer."""
         if self.kind.name in SELF_CHANGING and self.live is not None:
             return self._send_unraced(case)

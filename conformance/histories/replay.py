@@ -39,7 +39,7 @@ def replay(path: Path, *, match: str, show: bool) -> bool:
     counts: Counter[str] = Counter()
     kinds = set()
     causes: dict[str, dict[str, list[str]]] = {group: defaultdict(list) for group in (OWNERSHIP, REFUSAL, STORED)}
-    with gzip.open(path, "rt") as lines:
+    with gzip.open(path, "rt") if path.suffix == ".gz" else path.open() as lines:
         for case in map(json.loads, lines):
             if not re.search(match, case["name"]):
                 continue
