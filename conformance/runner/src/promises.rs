@@ -89,7 +89,9 @@ pub fn drops_version(case: &Case) -> bool {
 pub fn is_right(case: &Case, result: &Value) -> Finding {
     let mut all: Vec<Value> = case.documents.iter().chain([result]).cloned().collect();
     if drops_version(case) {
-        all.iter_mut().for_each(forget_version);
+        // To keep the version, a three-way patch empties `metadata` of its own fields only.
+        let is_unmentioned = case.op == Op::Diff3 && all[1]["metadata"].is_null();
+        all.iter_mut().for_each(|document| forget_version(document, is_unmentioned));
     }
     let no_schema = Field::default();
     let root = if case.patch_type == PatchType::Strategic { &case.root } else { &no_schema };
@@ -101,10 +103,10 @@ pub fn is_right(case: &Case, result: &Value) -> Finding {
     }
 }
 
-fn forget_version(document: &mut Value) {
+fn forget_version(document: &mut Value, with_all_metadata: bool) {
     if let Some(Value::Object(metadata)) = document.get_mut("metadata") {
         metadata.remove("resourceVersion");
-        if metadata.values().all(Value::is_null) {
+        if with_all_metadata || metadata.values().all(Value::is_null) {
             document["metadata"].take();
         }
     }
@@ -153,8 +155,7 @@ impl<'v> ThreeWay<'v> {
             let may_go =
                 retain_keys || [self.original, self.modified].iter().any(|d| d.get(name).is_some());
             let went = member.modified.is_null() && member.result.is_null();
-            // A directive for a parent that the object lacks stays in it, until the server decodes it.
-            if !(may_go && went || name.starts_with('$')) {
+            if !(may_go && went) {
                 member.check(field.member(name), false).map_err(|what| format!(".{name}{what}"))?;
             }
         }

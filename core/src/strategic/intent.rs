@@ -97,7 +97,11 @@ impl<'a> Intent<'a> {
             (Some(Node::List(modified)), Some(Node::List(current))) => match scope.list_rule(key) {
                 Ok(rule) if rule.strategy == Strategy::Merge => {
                     let original = thread.original.and_then(Node::as_list).unwrap_or(List::EMPTY);
-                    self.list([original, modified, current], rule).map(|list| Some(list.into()))
+                    match self.list([original, modified, current], rule) {
+                        // Equal lists need no merging, whether or not they share their nodes.
+                        Err(_) if modified == current => Ok(thread.current),
+                        merged => merged.map(|list| Some(list.into())),
+                    }
                 }
                 _ => Ok(self.whole(thread)),
             },

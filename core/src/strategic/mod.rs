@@ -67,8 +67,10 @@ impl<'a> Strategic<'a> {
                 }
                 Ok(patch)
             }
-            _ if conflicts.is_empty() => self.diff(versions.current, intended),
-            _ => Err(conflict_error(conflicts)),
+            _ => {
+                let patch = self.diff(versions.current, intended)?;
+                if conflicts.is_empty() { Ok(patch) } else { Err(conflict_error(conflicts)) }
+            }
         }
     }
 

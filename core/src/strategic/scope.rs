@@ -100,10 +100,10 @@ impl<'a> Scope<'a> {
         let (mut rule, field) = self.member(name)?;
         let (Some(parent), Some(ty)) = (self.ty, rule.inner.ty) else { return Ok(rule) };
         let Shape::List(list) = &ty.shape else {
-            return if tolerates_list(parent.lookup, field, ty) {
-                Ok(rule)
-            } else {
-                Err(Miss::NotAList)
+            return match ty.shape {
+                _ if tolerates_list(parent.lookup, field, ty) => Ok(rule),
+                Shape::Any { .. } => Err(Miss::Undescribed),
+                _ => Err(Miss::NotAList),
             };
         };
         rule.inner = Self::of(self.schema, list.item);

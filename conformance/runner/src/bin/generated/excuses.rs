@@ -22,35 +22,39 @@ pub(crate) fn find(
     ours: &Answer,
     theirs: &Answer,
 ) -> Option<&'static str> {
-    let is_strategic = case.patch_type == PatchType::Strategic;
-    if is_strategic && case.op == Op::Patch && depends_on_capacity(judge, case, ours) {
-        return Some("excused: Go's order depends on spare capacity");
-    }
+    let has_capacity = (case.patch_type, case.op) == (PatchType::Strategic, Op::Patch);
     if case.op == Op::Diff3 && !case.overwrite && sorts_atomic_list(judge, case, ours, theirs) {
         return Some("excused: Go sorts an atomic list");
     }
-    if is_strategic
-        && matches!(ours, Answer::Refusal(_))
-        && passes_after(judge, case, misspell_upper_case)
-    {
-        return Some("excused: Go matches a field name in the wrong case");
+    if let Some(excuse) = by_cause(judge, case, ours) {
+        return Some(excuse);
     }
-    for_another_right_patch(judge, case).or_else(|| {
-        let is_random = (0..TRIES).any(|_| judge.answer(case).agrees_with(ours));
-        is_random.then_some("excused: Go's answer is random, and ours is one of them")
-    })
+    if (0..TRIES).any(|_| judge.answer(case).agrees_with(ours)) {
+        return Some("excused: Go's answer is random, and ours is one of them");
+    }
+    (has_capacity && (0..TRIES).any(|_| depends_on_capacity(judge, case, ours)))
+        .then_some("excused: Go's order depends on spare capacity")
 }
 
-/// The excuses that also hold when both patches are right.
-pub(crate) fn for_another_right_patch(judge: &mut Judge, case: &Case) -> Option<&'static str> {
-    match (case.patch_type, case.op) {
-        (_, Op::Patch) => None,
-        (PatchType::Merge, _) => passes_after(judge, case, shrink_big_integers)
-            .then_some("excused: Go rounds an integer"),
-        _ => (has_duplicates(case, STABLE_SORT_LENGTH)
-            && passes_after(judge, case, |document| shorten_lists(document, &case.root)))
-        .then_some("excused: Go pairs duplicates by an unstable sort"),
+/// The excuses whose cause can be taken out of the case.
+pub(crate) fn by_cause(judge: &mut Judge, case: &Case, ours: &Answer) -> Option<&'static str> {
+    let (is_diff, root) = (case.op != Op::Patch, &case.root);
+    if case.patch_type != PatchType::Strategic {
+        let rounds = is_diff && passes_after(judge, case, shrink_big_integers);
+        return rounds.then_some("excused: Go rounds an integer");
     }
+    if passes_after(judge, case, misspell_upper_case) {
+        return Some("excused: Go matches a field name in the wrong case");
+    }
+    if matches!(ours, Answer::Refusal(message) if message.contains("expected a string or a number"))
+        && passes_after(judge, case, |document| flatten_keys(document, root))
+    {
+        return Some("excused: a merge key is an object or a list");
+    }
+    let is_unstable = is_diff
+        && has_duplicates(case, STABLE_SORT_LENGTH)
+        && passes_after(judge, case, |document| shorten_lists(document, root));
+    is_unstable.then_some("excused: Go pairs duplicates by an unstable sort")
 }
 
 fn passes_after(judge: &mut Judge, case: &Case, repair: impl Fn(&mut Value)) -> bool {
@@ -59,10 +63,9 @@ fn passes_after(judge: &mut Judge, case: &Case, repair: impl Fn(&mut Value)) -> 
     repaired.documents != case.documents && check(judge, &repaired).is_ok()
 }
 
+/// A server's lists have no spare capacity, and lists decoded from JSON mostly have some.
 fn depends_on_capacity(judge: &mut Judge, case: &Case, ours: &Answer) -> bool {
-    [0, 1000]
-        .into_iter()
-        .any(|spare| judge.answer_with_spare_capacity(case, spare).agrees_with(ours))
+    judge.answer_with_spare_capacity(case, 0).agrees_with(ours)
 }
 
 /// The sort is a side effect of Go's search for conflicts, so with `overwrite` it gives our patch.
@@ -96,23 +99,44 @@ fn repeats_key(items: &[Value], list: &Field) -> bool {
     list.merge && !items.iter().all(|item| seen.insert(print(item)))
 }
 
-fn shorten_lists(value: &mut Value, field: &Field) {
+/// Visits every merged list, and every `$setElementOrder` of one.
+fn each_merged_list(value: &mut Value, field: &Field, visit: fn(&mut Vec<Value>, &Field)) {
     match value {
         Value::Object(members) => {
             for (name, member) in members {
-                shorten_lists(member, field.member(name));
+                let directive = name.split_once('/').filter(|_| name.starts_with('$'));
+                let name = directive.map_or(name.as_str(), |(_, list)| list);
+                each_merged_list(member, field.member(name), visit);
             }
         }
         Value::Array(items) => {
-            if field.merge_key.is_some() && repeats_key(items, field) {
-                items.truncate(STABLE_SORT_LENGTH);
+            if field.merge {
+                visit(items, field);
             }
             for item in items {
-                shorten_lists(item, field.item());
+                each_merged_list(item, field.item(), visit);
             }
         }
         _ => {}
     }
+}
+
+fn shorten_lists(document: &mut Value, root: &Field) {
+    each_merged_list(document, root, |items, list| {
+        if list.merge_key.is_some() && repeats_key(items, list) {
+            items.truncate(STABLE_SORT_LENGTH);
+        }
+    });
+}
+
+/// Turns each merge key that is an object or a list into its text.
+fn flatten_keys(document: &mut Value, root: &Field) {
+    each_merged_list(document, root, |items, list| {
+        let keys = items.iter_mut().filter_map(|item| item.get_mut(list.merge_key.as_ref()?));
+        for key in keys.filter(|key| key.is_object() || key.is_array()) {
+            *key = key.to_string().into();
+        }
+    });
 }
 
 fn shrink_big_integers(value: &mut Value) {
@@ -131,10 +155,8 @@ fn shrink_big_integers(value: &mut Value) {
 fn misspell_upper_case(value: &mut Value) {
     let misspell = |text: &mut String| {
         let name = text.rsplit('/').next().unwrap_or_default();
-        if name.len() > 1
-            && name.starts_with(char::is_uppercase)
-            && !name.contains(|c: char| c.is_lowercase() || c == '_')
-        {
+        let is_capitals = name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit());
+        if is_capitals && name.len() > 1 && name.starts_with(char::is_uppercase) {
             text.push('_');
         }
     };
@@ -142,14 +164,18 @@ fn misspell_upper_case(value: &mut Value) {
         Value::Object(members) => {
             for (mut name, mut member) in std::mem::take(members) {
                 misspell(&mut name);
-                if name != "kind" {
-                    misspell_upper_case(&mut member);
+                if let ("$retainKeys", Value::Array(names)) = (name.as_str(), &mut member) {
+                    for name in names {
+                        if let Value::String(name) = name {
+                            misspell(name);
+                        }
+                    }
                 }
+                misspell_upper_case(&mut member);
                 members.insert(name, member);
             }
         }
         Value::Array(items) => items.iter_mut().for_each(misspell_upper_case),
-        Value::String(text) => misspell(text),
         _ => {}
     }
 }
