@@ -1,13 +1,14 @@
 // Builds the npm package into dist/. With --quick, the engine is larger and builds sooner.
 
 import { execFileSync } from "node:child_process";
-import { copyFileSync, readFileSync, rmSync } from "node:fs";
+import { copyFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { homedir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
+const require = createRequire(import.meta.url);
 const TARGET = "wasm32-unknown-unknown";
 const here = dirname(fileURLToPath(import.meta.url));
 const root = dirname(here);
@@ -57,7 +58,6 @@ async function bundle() {
     tsconfigRaw: {},
   };
   const alias = (source) => ({ "#glue": "./build/glue.js", "#wasm": `./js/${source}.ts` });
-  // Node loads this build for `import` too: two builds would mean two error classes.
   await build({
     ...common,
     platform: "node",
@@ -74,8 +74,22 @@ async function bundle() {
   copyFileSync(wasm, join(dist, "kubepatch.wasm"));
 }
 
+/**
+ * Node's `import` must get the CommonJS build too, or there would be two error classes. Requiring
+ * it spares Node from scanning the file for its exports, which would be a sixth of start-up.
+ */
+function wrapForImport() {
+  const names = Object.keys(require(join(dist, "index.cjs"))).join(", ");
+  const lines = [
+    'import { createRequire } from "node:module";',
+    "const require = createRequire(import.meta.url);",
+    `export const { ${names} } = require("./index.cjs");`,
+  ];
+  writeFileSync(join(dist, "node.mjs"), `${lines.join("\n")}\n`);
+}
+
 function declareTypes() {
-  const typescript = dirname(createRequire(import.meta.url).resolve("typescript/package.json"));
+  const typescript = dirname(require.resolve("typescript/package.json"));
   const args = [join(typescript, "bin", "tsc"), "-p", here];
   execFileSync(process.execPath, args, { stdio: ["ignore", 2, 2] });
 }
@@ -83,4 +97,5 @@ function declareTypes() {
 compile();
 rmSync(dist, { recursive: true, force: true });
 await bundle();
+wrapForImport();
 declareTypes();

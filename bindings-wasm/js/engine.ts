@@ -45,6 +45,7 @@ let memoryCeiling = 256 << 20;
 
 function start(): Instance {
   if (exports) glue.__wbg_reset_state();
+  // After a reset this gives the new instance's exports, and compiles nothing.
   exports = glue.initSync({ module: wasmBytes() });
   const [seed = 0n] = crypto.getRandomValues(new BigUint64Array(1));
   glue.seed_hashes(seed);
