@@ -89,25 +89,31 @@ fn check_outputs(task: &Task, theirs: &[String]) -> Result<()> {
     let mut ours = Vec::new();
     task.run(|output| ours.push(output))?;
     for (ours, theirs) in ours.iter().zip(theirs) {
-        let (ours, theirs) = (comparable(task.op, ours)?, comparable(task.op, theirs.as_bytes())?);
+        let mut ours: Value = serde_json::from_slice(ours)?;
+        let mut theirs: Value = serde_json::from_str(theirs)?;
+        if task.op == Op::ServerSideApply {
+            allow_for_the_server(&mut ours, &mut theirs)?;
+        }
         if ours != theirs {
-            return Err(format!("{} differs\nours: {ours}\nGo's: {theirs}", task.name).into());
+            let diff = kubepatch::Diff::new().patch_type(kubepatch::PatchType::Json);
+            eprintln!("from Go's output to ours: {}", diff.two_way(&theirs, &ours)?);
+            return Err(format!("the outputs of {} differ", task.name).into());
         }
     }
     Ok(())
 }
 
-/// Go's `FieldManager` reads its own clock, and leaves `generation` to a later step of the server.
-fn comparable(op: Op, output: &[u8]) -> Result<Value> {
-    let mut value: Value = serde_json::from_slice(output)?;
-    if op == Op::ServerSideApply {
-        let metadata = &mut value["metadata"];
+/// Go's `FieldManager` reads its own clock, and leaves defaults and `generation` to later steps of
+/// the server, which our timed call includes.
+fn allow_for_the_server(ours: &mut Value, theirs: &mut Value) -> Result<()> {
+    theirs["spec"] = kubepatch::Write::by("ci").update(Some(&*theirs), &*theirs)?["spec"].take();
+    for metadata in [&mut ours["metadata"], &mut theirs["metadata"]] {
         metadata["generation"].take();
         for entry in metadata["managedFields"].as_array_mut().into_iter().flatten() {
             entry["time"].take();
         }
     }
-    Ok(value)
+    Ok(())
 }
 
 /// One decimal below 100, and thousands separators above.
