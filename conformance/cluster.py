@@ -47,6 +47,11 @@ def free_port() -> int:
         return int(s.getsockname()[1])
 
 
+def _encoded(body: Any) -> bytes:
+    """Spelled as kubectl does: the server compares free-form values by their bytes."""
+    return json.dumps(body, separators=(",", ":"), sort_keys=True).encode()
+
+
 class Cluster:
     """Runs inside a `with` block. `flags` go to kube-apiserver. Use it from one thread."""
 
@@ -153,7 +158,7 @@ class Cluster:
             "Accept": "application/json, */*",
         }
         try:
-            self._connection.request(method, path, None if body is None else json.dumps(body).encode(), headers)
+            self._connection.request(method, path, None if body is None else _encoded(body), headers)
             response = self._connection.getresponse()
             data = response.read()
         except BaseException:

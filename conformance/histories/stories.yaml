@@ -119,8 +119,12 @@ steps:
         metadata: {labels: {app: web}}
         spec:
           hostnameOverride: a
-          containers: [{name: a, image: a, lifecycle: {stopSignal: SIGUSR1}}]
-          volumes: [{name: a, projected: {sources: [{clusterTrustBundle: {name: a, path: a}}, {serviceAccountToken: {path: b}}]}}]
+          initContainers: [{name: sidecar, image: a, restartPolicy: Always}, {name: setup, image: a, restartPolicy: Never}]
+          containers:
+          - {name: a, image: a, restartPolicy: Never, lifecycle: {stopSignal: SIGUSR1}, volumeMounts: [{name: b, mountPath: /b}]}
+          volumes:
+          - {name: a, projected: {sources: [{clusterTrustBundle: {name: a, path: a}}, {serviceAccountToken: {path: b}}]}}
+          - {name: b, image: {reference: a}}
 - status: {replicas: 1, terminatingReplicas: 1}
 ---
 kind: StatefulSet
@@ -145,7 +149,11 @@ steps:
 - patch: {spec: {type: NodePort, sessionAffinity: None}}
 - patch: {spec: {type: ClusterIP}}
 - patch: {spec: {type: ExternalName, externalName: a.example.com}}
-- put: {spec: {clusterIP: None}}
+---
+kind: Service
+name: headless-without-selector
+steps:
+- apply: {spec: {clusterIP: None}}
 ---
 kind: Service
 name: ports-that-are-not-allocated

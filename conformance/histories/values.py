@@ -46,7 +46,8 @@ class Values:
 
     def blank(self, shape: Shape) -> Any:
         """Null, or the zero value that Go may not store."""
-        return None if self.chance(0.35) else copy.copy(ZEROS.get(shape.type))
+        # An empty caBundle is stored but never shown, so no client could predict what follows.
+        return None if self.chance(0.35) or shape.field == "caBundle" else copy.copy(ZEROS.get(shape.type))
 
     def any(self, shape: Shape, depth: int = 0) -> Any:
         if shape.schema.get("nullable") and self.chance(0.2):

@@ -2,6 +2,7 @@
 
 mod custom;
 mod edit;
+mod gates;
 mod meaning;
 mod plan;
 mod prepare;
@@ -21,6 +22,8 @@ use self::table::Gates;
 use crate::document::{Arena, Map, Node};
 use crate::error::Result;
 use crate::schema::{Kind, Schema};
+
+const STORED_AS_JSON: [&str; 2] = ["apiextensions.k8s.io", "apiregistration.k8s.io"];
 
 /// The steps of one write to one kind.
 pub(crate) struct StoredForm<'a> {
@@ -72,8 +75,9 @@ impl<'a> StoredForm<'a> {
             .filter(|_| gates != Gates::NONE)
             .and_then(|live| self.walk(live, Stage::Decoded).ok())
             .map_or(Gates::NONE, |(_, findings)| findings.gates);
+        let as_protobuf = !STORED_AS_JSON.contains(&self.kind.group());
         // Only a part that was copied from an ill-typed `live` can fail here. It stays as it was.
-        let stage = Stage::Stored { disabled: gates.without(in_use) };
+        let stage = Stage::Stored { disabled: gates.without(in_use), as_protobuf };
         self.walk(prepared, stage).map_or(prepared, |(stored, _)| stored)
     }
 

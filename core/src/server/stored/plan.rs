@@ -2,9 +2,17 @@
 
 use std::sync::OnceLock;
 
+use super::gates;
 use super::rules::{self, Rule};
-use super::table::{self, Constant, GatedField};
+use super::table::{self, Constant, GatedField, Gates};
 use crate::schema::{Field, ObjectType, Scalar, Schema, Shape, TypeId};
+
+/// Fields that newer servers always write, and 1.34 does not have.
+const NEVER_ADDED: [(&str, &str); 2] =
+    [("storage.CSINode", "status"), ("resource.v1alpha3.DeviceTaintRule", "status")];
+
+/// Rules that fill a nil map. An empty one is not nil until it has been stored.
+const WAITS_ON_EMPTY: [(&str, &str); 1] = [("core.NodeStatus", "allocatable")];
 
 /// One slot for each type of a schema.
 pub(super) struct Plans(Box<[OnceLock<Box<Plan>>]>);
@@ -12,10 +20,13 @@ pub(super) struct Plans(Box<[OnceLock<Box<Plan>>]>);
 pub(super) struct Plan {
     /// The fields that Go writes even when they are unset.
     pub(super) always_written: Box<[Field]>,
+    pub(super) never_added: Option<&'static str>,
     /// Each with whether it also replaces a zero value.
     pub(super) constants: Box<[(&'static Constant, bool)]>,
     pub(super) gated: Box<[&'static GatedField]>,
+    pub(super) gated_features: &'static [(Gates, Rule)],
     pub(super) rule: Option<Rule>,
+    pub(super) waits_on_empty: Option<&'static str>,
     /// The core group's maps of quantities are resource lists, which keep only thousandths.
     pub(super) has_resource_lists: bool,
 }
@@ -44,7 +55,10 @@ impl Plan {
             always_written: always_written.cloned().collect(),
             constants: constants.collect(),
             gated: table::gated_fields().iter().filter(|gated| name.is(gated.owner)).collect(),
-            rule: rules::RULES.iter().find(|(owner, _)| name.is(owner)).map(|&(_, rule)| rule),
+            gated_features: if name.is("core.PodSpec") { gates::OF_POD_SPEC } else { &[] },
+            never_added: name.row(&NEVER_ADDED),
+            rule: name.row(rules::RULES),
+            waits_on_empty: name.row(&WAITS_ON_EMPTY),
             has_resource_lists: name.group == "core",
         }
     }
@@ -83,6 +97,10 @@ impl<'n> TypeName<'n> {
             (Some(short), Some(version), Some(group)) => Self { group, version, short },
             _ => Self::default(),
         }
+    }
+
+    fn row<T: Copy>(&self, table: &[(&str, T)]) -> Option<T> {
+        table.iter().find(|(owner, _)| self.is(owner)).map(|&(_, value)| value)
     }
 
     /// Whether this is `group.Type` or `group.version.Type`, as the tables spell types.

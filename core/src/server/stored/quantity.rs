@@ -10,8 +10,9 @@ pub(super) enum Precision {
 }
 
 /// A quantity keeps the family of suffixes that it was written in.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Notation {
+    #[default]
     Decimal,
     Binary,
     Exponent,
@@ -87,7 +88,7 @@ fn suffix_problem(suffix: &str) -> &'static str {
 }
 
 /// `digits` times ten to the `exponent`. No zero leads or ends `digits`, so zero has none.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) struct Amount {
     negative: bool,
     digits: Vec<u8>,
@@ -167,6 +168,10 @@ impl Amount {
     pub(super) fn plus(&self, other: &Self) -> Self {
         let notation = if self.digits.is_empty() { other.notation } else { self.notation };
         Self::from_nanos(self.nanos().saturating_add(other.nanos()), notation)
+    }
+
+    pub(super) fn larger(&self, other: &Self) -> Self {
+        if other.nanos() > self.nanos() { other } else { self }.clone()
     }
 
     /// The largest suffix that leaves a whole number.

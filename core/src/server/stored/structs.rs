@@ -14,8 +14,8 @@ pub(super) enum Stage {
     Bare,
     /// Also defaulted and converted, as a request is before its ownership is recorded.
     Decoded,
-    /// Also without the fields of `disabled` gates, and through storage's protobuf.
-    Stored { disabled: Gates },
+    /// Also without the fields of `disabled` gates, and through storage's encoding.
+    Stored { disabled: Gates, as_protobuf: bool },
 }
 
 /// What a walk met that [`Stage::Stored`] would change.
@@ -93,10 +93,10 @@ impl<'a> RoundTrip<'a> {
         }
     }
 
-    fn object(&mut self, id: TypeId, object: &'a ObjectType, map: Map<'a>) -> Result<Map<'a>> {
+    fn object(&mut self, id: TypeId, object: &'a ObjectType, given: Map<'a>) -> Result<Map<'a>> {
         let plan = self.plans.get(self.schema, id, object);
         let mut written = 0;
-        let mut map = self.arena.edit_map(map, |key, node| {
+        let mut map = self.arena.edit_map(given, |key, node| {
             let member = match (object.field(key), object.values) {
                 (Some(field), _) => {
                     let always = is_always_written(self.schema, field);
@@ -111,7 +111,11 @@ impl<'a> RoundTrip<'a> {
         if written < plan.always_written.len() {
             map = self.with_zero_values(plan, map)?;
         }
-        Ok(if self.stage == Stage::Bare { map } else { self.with_defaults(plan, map) })
+        if self.stage == Stage::Bare {
+            return Ok(map);
+        }
+        let map = self.without_gated(plan, map);
+        Ok(self.with_defaults(plan, given, map))
     }
 
     #[inline]
@@ -143,8 +147,11 @@ impl<'a> RoundTrip<'a> {
             Shape::List(_) | Shape::Object(ObjectType { values: Some(_), .. })
                 if !zero.is_null() =>
             {
-                self.findings.empty_values = true;
-                if matches!(self.stage, Stage::Stored { .. }) { Node::Null } else { zero }
+                if self.loses_empty_values() {
+                    Node::Null
+                } else {
+                    zero
+                }
             }
             _ => zero,
         }
@@ -152,10 +159,21 @@ impl<'a> RoundTrip<'a> {
 
     fn map_value(&mut self, id: TypeId, node: Node<'a>) -> Result<Node<'a>> {
         if node.is_null() && matches!(self.schema.ty(id).shape, Shape::Scalar(Scalar::Bytes)) {
-            self.findings.empty_values = true;
-            return Ok(if matches!(self.stage, Stage::Stored { .. }) { "".into() } else { node });
+            return Ok(if self.loses_empty_values() { "".into() } else { node });
         }
         self.value(id, node)
+    }
+
+    /// Notes an empty value, and says whether this walk confuses it with a nil one.
+    fn loses_empty_values(&mut self) -> bool {
+        self.findings.empty_values = true;
+        matches!(self.stage, Stage::Stored { as_protobuf: true, .. })
+    }
+
+    /// Notes the use of a gated feature, and says whether this walk drops it.
+    fn drops(&mut self, gate: Gates) -> bool {
+        self.findings.gates = self.findings.gates.with(gate);
+        matches!(self.stage, Stage::Stored { disabled, .. } if disabled.meets(gate))
     }
 
     fn holds_quantities(&self, id: TypeId) -> bool {
@@ -176,7 +194,7 @@ impl<'a> RoundTrip<'a> {
 
     fn with_zero_values(&mut self, plan: &'a Plan, mut map: Map<'a>) -> Result<Map<'a>> {
         for field in &plan.always_written {
-            if map.get(&field.name).is_none() {
+            if map.get(&field.name).is_none() && plan.never_added != Some(&field.name) {
                 let zero = self.field(plan, field, true, Node::Null)?;
                 map = map.with(self.arena, &field.name, zero.unwrap_or(Node::Null));
             }
@@ -184,20 +202,31 @@ impl<'a> RoundTrip<'a> {
         Ok(map)
     }
 
-    fn with_defaults(&mut self, plan: &Plan, mut map: Map<'a>) -> Map<'a> {
+    fn without_gated(&mut self, plan: &Plan, mut map: Map<'a>) -> Map<'a> {
         for gated in &plan.gated {
-            if map.get(gated.field).is_some() {
-                self.findings.gates = self.findings.gates.with(gated.gate);
-                if matches!(self.stage, Stage::Stored { disabled } if disabled.meets(gated.gate)) {
-                    map = map.without(self.arena, gated.field);
-                }
+            if map.get(gated.field).is_some() && self.drops(gated.gate) {
+                map = map.without(self.arena, gated.field);
             }
         }
+        for &(gate, remove) in plan.gated_features {
+            let without = remove(self.arena, map);
+            if !without.same(map) && self.drops(gate) {
+                map = without;
+            }
+        }
+        map
+    }
+
+    fn with_defaults(&mut self, plan: &Plan, given: Map<'a>, mut map: Map<'a>) -> Map<'a> {
         for &(constant, replaces_zero) in &plan.constants {
-            let unset = map.get_at(&constant.keys).is_none_or(|now| replaces_zero && is_zero(now));
-            if unset && constant.applies_to(map) {
+            let is_unset = |now: Node<'_>| now.is_null() || (replaces_zero && is_zero(now));
+            if map.get_at(&constant.keys).is_none_or(is_unset) && constant.applies_to(map) {
                 map = map.with_at(self.arena, &constant.keys, constant.value);
             }
+        }
+        let is_empty = |key| given.get_map(key).is_some_and(|member| member.is_empty());
+        if plan.waits_on_empty.is_some_and(is_empty) && !self.loses_empty_values() {
+            return map;
         }
         plan.rule.map_or(map, |rule| rule(self.arena, map))
     }

@@ -38,6 +38,11 @@ pub(super) struct Gates(u64);
 impl Gates {
     pub(super) const NONE: Self = Self(0);
 
+    /// For gates that are written in code. The table's count from the other end.
+    pub(super) const fn from_top(number: u32) -> Self {
+        Self(1 << (63 - number))
+    }
+
     pub(super) fn with(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }

@@ -5,7 +5,7 @@ mod service;
 mod volume;
 
 use super::edit::Decoded;
-use super::rules::crd;
+use super::rules::{autoscaler, crd};
 use crate::document::hash::HashSet;
 use crate::document::{Arena, Map, Node, json};
 use crate::schema::Kind;
@@ -34,6 +34,9 @@ pub(super) fn run<'a>(kind: &Kind, request: &Request<'a>, new: Map<'a>) -> Map<'
             arena.map(secret.get("name").map(|name| ("name", name)))
         }),
         ("batch", "Job") if request.live.is_none() => job(arena, new),
+        ("autoscaling", _) if kind.version() == "v1" && !request.to_status => {
+            autoscaler::with_status_of(arena, request.live.unwrap_or(Map::EMPTY), new)
+        }
         ("discovery.k8s.io", "EndpointSlice") => endpoint_slice(request, new),
         ("certificates.k8s.io", "CertificateSigningRequest") => signing_request(request, new),
         ("apiregistration.k8s.io", "APIService") if request.live.is_none() => {

@@ -11,6 +11,10 @@ type Uses = fn(Map<'_>) -> bool;
 const HAS_CLUSTER_IP: Uses = |spec| spec.text("type") != "ExternalName";
 const HAS_NODE_PORTS: Uses = |spec| matches!(spec.text("type"), "NodePort" | "LoadBalancer");
 const IS_BALANCED: Uses = |spec| spec.text("type") == "LoadBalancer";
+const GETS_NODE_PORTS: Uses = |spec| {
+    let declines = spec.get("allocateLoadBalancerNodePorts") == Some(Node::Bool(false));
+    HAS_NODE_PORTS(spec) && !(IS_BALANCED(spec) && declines)
+};
 const IS_EXTERNAL: Uses =
     |spec| HAS_NODE_PORTS(spec) || (HAS_CLUSTER_IP(spec) && spec.get("externalIPs").is_some());
 const HAS_HEALTH_CHECK: Uses =
@@ -41,7 +45,10 @@ pub(super) fn prepare<'a>(request: &Request<'a>, new: Map<'a>) -> Map<'a> {
     let arena = request.arena;
     let old = request.live.map(|live| live.part(&["spec"]));
     let new = new.edit(arena, &["spec"], |mut spec| {
-        spec = old.map_or(spec, |old| keep_allocated(arena, old, spec));
+        spec = match old {
+            Some(old) => keep_allocated(arena, old, spec),
+            None => share_node_ports(arena, spec),
+        };
         spec = align_cluster_ips(arena, old.unwrap_or(Map::EMPTY), spec);
         spec = if HAS_CLUSTER_IP(spec) {
             with_families(arena, old.unwrap_or(Map::EMPTY), spec)
@@ -60,18 +67,26 @@ fn node_ports(spec: Map<'_>) -> HashSet<i64> {
     spec.objects("ports").filter_map(|port| port.get("nodePort")?.as_int()).collect()
 }
 
+/// In a new Service, the protocols of one port share the node port that one of them asks for.
+fn share_node_ports<'a>(arena: &'a Arena, spec: Map<'a>) -> Map<'a> {
+    let mut asked = HashMap::default();
+    for port in spec.objects("ports").filter(|_| GETS_NODE_PORTS(spec)) {
+        if let Some(node_port) = port.get("nodePort") {
+            asked.entry(port.number("port")).or_insert(node_port);
+        }
+    }
+    spec.edit_each(arena, "ports", |port| {
+        asked.get(&port.number("port")).map_or(port, |&it| port.or_set(arena, "nodePort", it))
+    })
+}
+
 fn keep_allocated<'a>(arena: &'a Arena, old: Map<'a>, mut new: Map<'a>) -> Map<'a> {
     for (uses, key) in KEPT {
         if uses(old) && uses(new) && new.get(key).is_none() {
             new = new.set(arena, key, old.get(key));
         }
     }
-    let allocates = |spec: Map<'_>| {
-        HAS_NODE_PORTS(spec)
-            && !(IS_BALANCED(spec)
-                && spec.get("allocateLoadBalancerNodePorts") == Some(false.into()))
-    };
-    if !allocates(old) || !allocates(new) {
+    if !GETS_NODE_PORTS(old) || !GETS_NODE_PORTS(new) {
         return new;
     }
     // A port is known by its name, and keeps its number unless another port now asks for that.

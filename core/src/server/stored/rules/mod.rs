@@ -1,5 +1,6 @@
 //! The defaults that are not constants, and what conversion to the server's internal types does.
 
+pub(super) mod autoscaler;
 pub(super) mod crd;
 mod image;
 mod pod;
@@ -32,7 +33,7 @@ pub(super) const RULES: &[(&str, Rule)] = &[
     ("core.ReplicationController", replication_controller),
     ("apps.StatefulSetSpec", claim_templates),
     ("batch.Job", labels_from_template),
-    ("autoscaling.v1.HorizontalPodAutoscaler", cpu_target),
+    ("autoscaling.v1.HorizontalPodAutoscaler", autoscaler::converted),
     ("core.Service", service),
     ("core.ServicePort", target_port),
     ("core.Secret", string_data),
@@ -81,15 +82,6 @@ fn claim_templates<'a>(arena: &'a Arena, spec: Map<'a>) -> Map<'a> {
         let claim = claim.set(arena, "apiVersion", Some("v1".into()));
         claim.set(arena, "kind", Some("PersistentVolumeClaim".into()))
     })
-}
-
-/// Version 1 keeps other metrics in an annotation, and aims at 80% of CPU when there are none.
-fn cpu_target<'a>(arena: &'a Arena, autoscaler: Map<'a>) -> Map<'a> {
-    let annotations = autoscaler.part(&["metadata", "annotations"]);
-    if annotations.get("autoscaling.alpha.kubernetes.io/metrics").is_some() {
-        return autoscaler;
-    }
-    autoscaler.edit(arena, &["spec"], |it| it.or_set(arena, "targetCPUUtilizationPercentage", 80))
 }
 
 fn service<'a>(arena: &'a Arena, mut service: Map<'a>) -> Map<'a> {

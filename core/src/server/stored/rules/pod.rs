@@ -1,6 +1,8 @@
 //! The rules for pods and their templates.
 
-use crate::document::{Arena, Map, Node};
+use std::collections::BTreeMap;
+
+use crate::document::{Arena, Map};
 use crate::server::stored::edit::Decoded;
 use crate::server::stored::quantity::Amount;
 
@@ -41,44 +43,55 @@ fn host_ports<'a>(arena: &'a Arena, container: Map<'a>) -> Map<'a> {
     })
 }
 
-/// With pod-level limits, requests default to what the containers need, or else to the limits.
+/// Pod-level resources that are partly given are completed from what the containers need.
 fn pod_resources<'a>(arena: &'a Arena, spec: Map<'a>, resources: Map<'a>) -> Map<'a> {
+    let is_huge = |name: &str| name.starts_with("hugepages-");
+    let is_shared = |name: &str| matches!(name, "cpu" | "memory");
+    if resources.get("limits").or(resources.get("requests")).is_none() {
+        return resources;
+    }
+    let mut requested = resources.part(&["requests"]).lookup();
+    let huge = peaks(arena, spec, "limits", |name| is_huge(name) && requested.get(name).is_none());
+    let resources = resources.edit(arena, &["limits"], |limits| limits.filled_from(arena, huge));
     let Some(limits) = resources.get_map("limits") else { return resources };
-    let needed = ["cpu", "memory"]
-        .into_iter()
-        .filter_map(|name| Some((name, arena.str(&peak_request(spec, name)?.text()))));
-    let pod_level = limits.into_iter().filter(|limit| {
-        matches!(limit.key, "cpu" | "memory") || limit.key.starts_with("hugepages-")
-    });
-    resources.edit(arena, &["requests"], |requests| {
-        requests.filled_from(arena, arena.map(needed)).filled_from(arena, arena.map(pod_level))
-    })
+    let needed = peaks(arena, spec, "requests", is_shared);
+    let limits = arena.map(limits.into_iter().filter(|it| is_shared(it.key) || is_huge(it.key)));
+    resources
+        .edit(arena, &["requests"], |it| it.filled_from(arena, needed).filled_from(arena, limits))
 }
 
-/// The most that the pod's containers request at one time. Sidecars run beside all that follow.
-fn peak_request(spec: Map<'_>, resource: &str) -> Option<Amount> {
-    let request = |container: Map<'_>| {
-        container
-            .get_at(&["resources", "requests", resource])
-            .and_then(Node::as_str)
-            .and_then(Amount::parse)
-    };
-    let add =
-        |a: Option<Amount>, b: Option<Amount>| a.into_iter().chain(b).reduce(|a, b| a.plus(&b));
-    let larger = |a: Option<Amount>, b: Option<Amount>| {
-        if b.as_ref().map(Amount::nanos) > a.as_ref().map(Amount::nanos) { b } else { a }
-    };
-    let mut running = spec.objects("containers").map(request).fold(None, add);
-    let (mut sidecars, mut starting) = (None, None);
-    for container in spec.objects("initContainers") {
-        let now = if container.text("restartPolicy") == "Always" {
-            running = add(running, request(container));
-            sidecars = add(sidecars, request(container));
-            sidecars.clone()
-        } else {
-            add(request(container), sidecars.clone())
-        };
-        starting = larger(starting, now);
+/// One resource over a pod's life. Sidecars run beside all that start after them.
+#[derive(Default)]
+struct Usage {
+    running: Amount,
+    sidecars: Amount,
+    starting: Amount,
+}
+
+/// The most of each wanted resource that the containers request, or may use, at one time.
+fn peaks<'a>(
+    arena: &'a Arena,
+    spec: Map<'a>,
+    side: &str,
+    mut is_wanted: impl FnMut(&str) -> bool,
+) -> Map<'a> {
+    let mut usages: BTreeMap<&str, Usage> = BTreeMap::new();
+    let main = spec.objects("containers").map(|container| (container, false));
+    for (container, is_init) in main.chain(spec.objects("initContainers").map(|it| (it, true))) {
+        let is_sidecar = is_init && container.text("restartPolicy") == "Always";
+        for member in container.part(&["resources", side]).iter().filter(|it| is_wanted(it.key)) {
+            let amount = member.value.as_str().and_then(Amount::parse).unwrap_or_default();
+            let usage = usages.entry(member.key).or_default();
+            if is_sidecar {
+                usage.sidecars = usage.sidecars.plus(&amount);
+            }
+            if is_sidecar || !is_init {
+                usage.running = usage.running.plus(&amount);
+            } else {
+                usage.starting = usage.starting.larger(&amount.plus(&usage.sidecars));
+            }
+        }
     }
-    larger(running, starting)
+    let peak = |usage: &Usage| arena.str(&usage.running.larger(&usage.starting).text());
+    arena.map(usages.iter().map(|(&name, usage)| (name, peak(usage))))
 }
