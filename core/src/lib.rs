@@ -1,5 +1,4 @@
 //! Compute, apply and preview Kubernetes patches with no cluster.
-#![allow(dead_code)]
 
 mod api;
 mod document;
