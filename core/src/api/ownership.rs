@@ -3,9 +3,9 @@
 use base64::Engine;
 
 use crate::document::{Arena, Document, Form, Map, Member, Node};
-use crate::error::Result;
-use crate::ownership::{self, Entries, FieldSet, Operation, Typed};
-use crate::path::Path;
+use crate::error::{Error, ErrorKind, Result};
+use crate::ownership::{self, Entries, Entry, FieldSet, Operation, Typed, fits};
+use crate::path::{Path, Quoted};
 use crate::schema::Schema;
 use crate::server::object;
 use crate::server::stored::BASE64;
@@ -50,7 +50,8 @@ pub fn owners<F: Form>(live: &(impl Document<F> + ?Sized)) -> Result<Vec<Owner>>
 ///
 /// # Errors
 ///
-/// When `metadata.managedFields` is damaged, or the kind is unknown.
+/// When `metadata.managedFields` is damaged, the kind is unknown, or `manager` applied fields that
+/// only another `apiVersion` has.
 pub fn extract<F: Form>(live: &(impl Document<F> + ?Sized), manager: &str) -> Result<F::Patch> {
     Ownership::new().extract(live, manager)
 }
@@ -168,8 +169,12 @@ impl<'o> Ownership<'o> {
         let present = identity.into_iter().filter(|keys| live.get_at(keys).is_some());
         let mut owned = arena.collect(present.map(|keys| FieldSet::of_fields(arena, keys)));
         let mut foreign = arena.vec(entries.len());
+        let typed = Typed::root(self.schema, kind.ty);
         for entry in entries.iter() {
             let is_own = entry.identity() == (manager, Operation::Apply, "", "");
+            if is_own && entry.api_version != &*kind.api_version && !fits(typed, entry.fields) {
+                return Err(needs_conversion(entry));
+            }
             if is_own { &mut owned } else { &mut foreign }.push(entry.fields);
         }
         let [owned, foreign] = [owned, foreign].map(|sets| FieldSet::union_of(arena, &sets));
@@ -180,8 +185,7 @@ impl<'o> Ownership<'o> {
                 as_text(arena, live.get_map("data").unwrap_or(Map::EMPTY)),
             );
         }
-        ownership::extract(arena, Typed::root(self.schema, kind.ty), live, owned, foreign)
-            .map(Node::Map)
+        ownership::extract(arena, typed, live, owned, foreign).map(Node::Map)
     }
 
     #[doc(hidden)]
@@ -197,8 +201,8 @@ impl<'o> Ownership<'o> {
     {
         let (live, mut entries) = read(arena, live)?;
         if to.is_empty() {
-            return Err(crate::Error::new(
-                crate::ErrorKind::InvalidValue,
+            return Err(Error::new(
+                ErrorKind::InvalidValue,
                 "the manager to migrate to needs a name",
             ));
         }
@@ -219,6 +223,15 @@ impl<'o> Ownership<'o> {
 
 fn read<'a>(arena: &'a Arena, live: Node<'a>) -> Result<(Map<'a>, Entries<'a>)> {
     Ok((object(live, "the live object")?, Entries::of(arena, live)?))
+}
+
+/// A manifest without the fields that this version lacks would prune them.
+fn needs_conversion(entry: &Entry<'_>) -> Error {
+    let (manager, version) = (Quoted(entry.manager), Quoted(entry.api_version));
+    let message = format!(
+        "{manager} applied fields of {version} that this version lacks; read the object as {version}"
+    );
+    Error::new(ErrorKind::Unrepresentable, message)
 }
 
 /// A Secret's `data` as `stringData`, which a manager can own though it is never stored.

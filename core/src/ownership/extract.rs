@@ -55,19 +55,19 @@ impl<'a> Extractor<'a> {
     }
 
     fn value(self, typed: Typed<'a>, value: Node<'a>, is_owned: bool) -> Result<Option<Node<'a>>> {
-        let (part, bare) = match (value, typed.granular_items()) {
+        Ok(match (value, typed.granular_items()) {
+            // Even when none of its owned members is stored: leaving it out would prune it.
             (Node::Map(map), _) if typed.is_granular_map() => {
-                let part = self.members(typed, map)?;
-                ((!part.is_empty()).then_some(Node::Map(part)), Map::EMPTY.into())
+                Some(self.members(typed, map)?.into())
             }
-            // An empty list would claim nothing.
+            // An empty list would claim nothing, while null keeps the items that are there.
             (Node::List(list), Some(items)) => {
                 let part = self.items(items, list)?;
-                ((!part.is_empty()).then_some(Node::List(part)), Node::Null)
+                let claims = is_owned || !list.is_empty();
+                if part.is_empty() { claims.then_some(Node::Null) } else { Some(part.into()) }
             }
-            _ => (Some(value), value),
-        };
-        Ok(part.or(is_owned.then_some(bare)))
+            _ => Some(value),
+        })
     }
 
     fn items(self, items: Items<'a>, list: List<'a>) -> Result<List<'a>> {
@@ -102,6 +102,8 @@ impl<'a> Extractor<'a> {
 fn unstored<'a>(typed: Typed<'a>, key: &str) -> Option<Node<'a>> {
     let (typed, Role::Declared(field)) = typed.member(key) else { return None };
     Some(match typed.shape {
+        // A custom resource would count the null as a new generation.
+        Shape::Any { .. } => return None,
         _ if field.pointer || !field.omit_empty => Node::Null,
         Shape::Scalar(Scalar::Boolean) => Node::Bool(false),
         Shape::Scalar(Scalar::Int32 | Scalar::Int64) => Node::Int(0),

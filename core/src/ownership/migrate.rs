@@ -45,7 +45,8 @@ pub(crate) fn migrate<'a>(
     applier.is_none() || !moved.is_empty()
 }
 
-fn fits<'a>(typed: Typed<'a>, set: FieldSet<'a>) -> bool {
+/// Whether the type has a place for every path of the set.
+pub(crate) fn fits<'a>(typed: Typed<'a>, set: FieldSet<'a>) -> bool {
     let fits_below = |branch: &super::set::Branch<'a>| {
         typed.below(branch.element).is_some_and(|below| fits(below, branch.children))
     };

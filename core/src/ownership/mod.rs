@@ -24,7 +24,7 @@ pub(crate) use element::Element;
 pub use entries::Operation;
 pub(crate) use entries::{Entries, Entry, MANAGED_FIELDS};
 pub(crate) use extract::extract;
-pub(crate) use migrate::migrate;
+pub(crate) use migrate::{fits, migrate};
 pub(crate) use set::FieldSet;
 pub(crate) use time::Time;
 pub(crate) use transfer::{Applied, Writer};
