@@ -166,23 +166,6 @@ fn damaged_managed_fields() -> Result<()> {
 }
 
 #[test]
-fn refusals_never_quote_a_secret() {
-    for members in [
-        json!({"stringData": {"a": 7_654_321}}),
-        json!({"data": {"a": "!7654321"}}),
-        json!({"data": ["7654321"]}),
-    ] {
-        let (live, secret) = (object("v1", "Secret", json!({})), object("v1", "Secret", members));
-        let write = Write::by("ci");
-        let patched = write.patch(Some(&live), &secret, PatchType::Strategic);
-        for result in [write.apply(None, &secret), write.update(Some(&live), &secret), patched] {
-            let error = result.expect_err("ill-typed");
-            assert!(!format!("{error} {:?}", error.status()).contains("7654321"), "{error}");
-        }
-    }
-}
-
-#[test]
 fn a_live_object_from_a_newer_server_keeps_its_owners() -> Result<()> {
     let newer = entry("newer", "Apply", "v1", json!({"f:future": {"f:a": {}}}));
     let live = with_entries(object("v1", "ConfigMap", json!({"future": {"a": 1}})), json!([newer]));

@@ -5,5 +5,6 @@ mod cases;
 mod large;
 mod ownership;
 mod quirks;
+mod secrets;
 mod stories;
 mod support;
