@@ -63,7 +63,7 @@ def run(case, as_text):
     call, *keys = OPERATIONS[case["op"]]
     options = {key: case[key] for key in ("type", "overwrite", "field_manager", "force", "subresource") if key in case}
     if case["op"] in WRITES:
-        options["now"] = LATER
+        options["now"] = case.get("now", LATER)
     elif case["op"] != "patch":
         options["faithful"] = True
     documents = [json.dumps(case[key]) if as_text and case[key] is not None else case[key] for key in keys]
@@ -130,14 +130,14 @@ def without_cluster_choices(stored, case):
         metadata.pop(key, None)
     for entry in metadata.get("managedFields", ()):
         entry["time"] = "time" in entry
-    if "allocation" in case["beyond_schema"]:
+    if stored["kind"] == "Service":
         spec, known = stored["spec"], json.dumps([case[key] for key in OPERATIONS[case["op"]][1:]])
         if spec.get("clusterIP", "unallocated") not in known:
-            for key in ("clusterIP", "clusterIPs", "ipFamilies", "ipFamilyPolicy"):
+            for key in ("clusterIP", "clusterIPs"):
                 spec.pop(key, None)
-        for port in spec["ports"]:
-            if "nodePort" in port and f'"nodePort": {port["nodePort"]}' not in known:
-                del port["nodePort"]
+        for holder, key in [(spec, "healthCheckNodePort"), *((port, "nodePort") for port in spec.get("ports", ()))]:
+            if key in holder and f'"{key}": {holder[key]}' not in known:
+                del holder[key]
     return stored
 
 

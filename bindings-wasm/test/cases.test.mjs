@@ -70,7 +70,7 @@ function checkCase(recorded, form, options) {
     subresource,
     fieldManager,
     faithful: true,
-    now: NOW,
+    now: recorded.now ?? NOW,
   };
   const call = () => kubepatch[name](...documents, all);
   if (recorded.error) return checkRefusal(call, recorded);

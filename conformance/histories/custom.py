@@ -12,10 +12,22 @@ SCALARS: dict[str, tuple[Schema, Any]] = {
     "flag": ({"type": "boolean"}, True),
     "either": ({"x-kubernetes-int-or-string": True}, "10%"),
 }
-CONTAINERS = (
-    "struct atomicStruct map atomicMap plainList atomicList set keyed twoKeys "
-    "anything open partlyOpen bare embedded"
-).split()
+CONTAINERS = [
+    "struct",
+    "atomicStruct",
+    "map",
+    "atomicMap",
+    "plainList",
+    "atomicList",
+    "set",
+    "keyed",
+    "twoKeys",
+    "anything",
+    "open",
+    "partlyOpen",
+    "bare",
+    "embedded",
+]
 
 
 def _object(properties: Schema, **more: Any) -> Schema:
@@ -87,21 +99,21 @@ def definition(rng: random.Random, index: int) -> dict[str, Any]:
         root["x-kubernetes-preserve-unknown-fields"] = True
     status: Schema = {"status": {}}
     scale: Schema = {"scale": {"specReplicasPath": ".spec.replicas", "statusReplicasPath": ".status.replicas"}}
-    version = {
-        "name": "v1",
-        "served": True,
-        "storage": True,
-        "schema": {"openAPIV3Schema": root},
-        "subresources": ({}, status, status | scale, scale)[index % 4],
-    }
+    return declare(f"Sample{index}", root, ({}, status, status | scale, scale)[index % 4])
+
+
+def declare(kind: str, root: Schema, subresources: Schema) -> dict[str, Any]:
+    plural = f"{kind.lower()}s"
+    schema = {"openAPIV3Schema": root}
+    version = {"name": "v1", "served": True, "storage": True, "schema": schema, "subresources": subresources}
     return {
         "apiVersion": "apiextensions.k8s.io/v1",
         "kind": "CustomResourceDefinition",
-        "metadata": {"name": f"sample{index}s.example.com"},
+        "metadata": {"name": f"{plural}.example.com"},
         "spec": {
             "group": "example.com",
             "scope": "Namespaced",
-            "names": {"kind": f"Sample{index}", "plural": f"sample{index}s"},
+            "names": {"kind": kind, "plural": plural},
             "versions": [version],
         },
     }

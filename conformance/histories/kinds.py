@@ -53,22 +53,23 @@ def builtin_kinds(cluster: Cluster, definitions: dict[str, Any]) -> list[Kind]:
 
 
 def install_custom_kinds(cluster: Cluster, definitions: dict[str, Any], rng: random.Random) -> list[Kind]:
-    kinds = []
-    for index in range(CUSTOM_KINDS):
-        crd = custom.definition(rng, index)
-        code, answer = cluster.request("POST", "/apis/apiextensions.k8s.io/v1/customresourcedefinitions", crd)
-        if code != 201:
-            raise RuntimeError(f"the server refused a generated CRD: {answer['message']}")
-        names, version = crd["spec"]["names"], crd["spec"]["versions"][0]
-        schema = copy.deepcopy(version["schema"]["openAPIV3Schema"])
-        schema["properties"]["metadata"] = OBJECT_META
-        schema["required"] = ["spec"]
-        collection = f"/apis/example.com/v1/namespaces/default/{names['plural']}"
-        shape = Shape(definitions, schema)
-        kinds.append(Kind("example.com/v1", names["kind"], collection, shape, tuple(version["subresources"]), crd))
+    return [install(cluster, definitions, custom.definition(rng, index)) for index in range(CUSTOM_KINDS)]
+
+
+def install(cluster: Cluster, definitions: dict[str, Any], crd: dict[str, Any]) -> Kind:
+    """Creates a CustomResourceDefinition, and waits until its kind is served."""
+    code, answer = cluster.request("POST", "/apis/apiextensions.k8s.io/v1/customresourcedefinitions", crd)
+    if code != 201:
+        raise RuntimeError(f"the server refused a CRD: {answer['message']}")
+    names, version = crd["spec"]["names"], crd["spec"]["versions"][0]
+    schema = copy.deepcopy(version["schema"]["openAPIV3Schema"])
+    schema["properties"]["metadata"] = OBJECT_META
+    schema["required"] = ["spec"]
+    collection = f"/apis/example.com/v1/namespaces/default/{names['plural']}"
     deadline = time.monotonic() + 60
-    while any(cluster.request("GET", kind.collection)[0] != 200 for kind in kinds):
+    while cluster.request("GET", collection)[0] != 200:
         if time.monotonic() > deadline:
-            raise RuntimeError("the server did not start to serve the generated CRDs")
-        time.sleep(0.2)
-    return kinds
+            raise RuntimeError(f"the server did not start to serve {names['plural']}")
+        time.sleep(0.05)
+    shape = Shape(definitions, schema)
+    return Kind("example.com/v1", names["kind"], collection, shape, tuple(version["subresources"]), crd)

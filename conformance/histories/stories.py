@@ -8,8 +8,9 @@ from typing import Any
 import kubepatch
 from cluster import Cluster
 
+from . import custom
 from .history import Case, History
-from .kinds import builtin_kinds
+from .kinds import builtin_kinds, install
 from .record import FLAGS
 from .values import Values
 
@@ -32,8 +33,14 @@ def record_stories(path: Path) -> None:
         # Of a kind with several versions, the last is the newest.
         kinds = {kind.name: kind for kind in builtin_kinds(cluster, definitions)}
         for number, story in enumerate(stories):
+            if "spec" in story:
+                root = {"type": "object", "properties": {"spec": story["spec"]}}
+                kinds[story["kind"]] = install(cluster, definitions, custom.declare(story["kind"], root, {}))
             history = History(cluster, Values(random.Random(0)), kinds[story["kind"]], number)
             for index, step in enumerate(story["steps"]):
+                if step == "age":
+                    history.age_entries()
+                    continue
                 case = {"name": f"{story['kind']}/{story['name']}/{index}", **history.send(_request(history, step))}
                 if "error" in case:
                     raise RuntimeError(f"{case['name']}: {case['error']['message']}")

@@ -1,5 +1,6 @@
-# Each step is an `apply`, a `put`, a merge `patch`, or a merge patch of `status`.
-# To record them: python -m histories stories cases/stored.jsonl
+# Each step is an `apply`, a `put`, a merge `patch`, or a merge patch of `status`, by a manager of that name.
+# `age` moves the times of managedFields back. A story with a `spec` schema declares a custom kind.
+# To record them: make record-stored
 kind: PodTemplate
 name: pull-policies
 steps:
@@ -203,3 +204,75 @@ kind: Lease
 name: times
 steps:
 - apply: {spec: {renewTime: "2024-03-01T01:30:00.500000+02:00"}}
+---
+kind: PodTemplate
+name: spelling-takes-an-atomic-list
+steps:
+- apply: &spelled
+    template:
+      spec:
+        containers:
+        - {name: a, image: a, env: [{name: a, valueFrom: {resourceFieldRef: &limit {containerName: a, resource: limits.cpu}}}]}
+        affinity:
+          nodeAffinity:
+            requiredDuringSchedulingIgnoredDuringExecution:
+              nodeSelectorTerms: [{matchExpressions: [{key: a, operator: Exists, values: []}]}]
+        topologySpreadConstraints:
+        - {maxSkew: 1, topologyKey: zone, whenUnsatisfiable: DoNotSchedule, labelSelector: {matchLabels: {}}}
+        volumes:
+        - {name: no-divisor, downwardAPI: {items: [{path: a, resourceFieldRef: *limit}]}}
+        - {name: kept-text, downwardAPI: {items: [{path: a, resourceFieldRef: {<<: *limit, divisor: 1000m}}]}}
+        - {name: number, downwardAPI: {items: [{path: a, resourceFieldRef: {<<: *limit, divisor: 1}}]}}
+- put: *spelled
+---
+kind: LimitRange
+name: binary-quantities-that-read-alike
+steps:
+- apply: {spec: {limits: [{type: Pod, max: {memory: 512Mi}}]}}
+- put: {spec: {limits: [{type: Pod, max: {memory: 524288Ki}}]}}
+- patch: {spec: {limits: [{type: Pod, max: {memory: 0.5Gi}}]}}
+---
+kind: Deployment
+name: gated-default-has-no-owner
+steps:
+- apply: {spec: {selector: &web {matchLabels: {app: web}}, template: {metadata: {labels: {app: web}}, spec: {containers: [{name: a, image: a}]}}}}
+- patch: {spec: {template: {spec: {volumes: [{name: a, image: {reference: a}}]}}}}
+---
+kind: ResourceSlice
+name: nil-devices-before-first-apply
+steps:
+- apply: {spec: {driver: a.example.com, nodeName: a, pool: {name: a, resourceSliceCount: 1}}}
+- patch: {metadata: {managedFields: [{}]}}
+- apply: {metadata: {labels: {a: b}}}
+---
+kind: Pod
+name: given-class
+steps:
+- apply: {spec: {containers: [{name: a, image: a}]}, status: {qosClass: Guaranteed, phase: Running}}
+---
+kind: CustomResourceDefinition
+name: struct-without-fields
+steps:
+- apply:
+    spec:
+      group: h26.example.org
+      scope: Cluster
+      names: {kind: Thing, plural: h26s}
+      versions:
+      - {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}, subresources: {status: {a: b}}}
+---
+kind: Unstored
+name: changes-that-storage-levels
+spec: {type: object, properties: {ratio: {type: number}, anything: {x-kubernetes-preserve-unknown-fields: true}}}
+steps:
+- apply: {spec: {ratio: 1, anything: null}}
+- apply: {spec: {ratio: 1, anything: null}}
+- apply: {spec: {ratio: 1}, metadata: {generateName: null}}
+- age
+- apply: {spec: {ratio: 1}, metadata: {generateName: null}}
+- apply: {spec: {ratio: 1}, metadata: {labels: {}}}
+- age
+- apply: {spec: {ratio: 1}, metadata: {labels: {}}}
+- apply: {spec: {ratio: 1}, metadata: {creationTimestamp: null}}
+- age
+- apply: {spec: {ratio: 1}, metadata: {creationTimestamp: null}}

@@ -2,8 +2,8 @@
 
 use super::policy::Rule;
 use super::status::{Code, Refusal};
-use super::{Endpoint, Proposal, Verb, metadata_text, set};
-use crate::document::{Map, Node};
+use super::{Endpoint, Proposal, Request, Verb, metadata_text, set};
+use crate::document::{Map, Member, Node};
 use crate::error::{Error, ErrorKind, Result};
 use crate::ownership::MANAGED_FIELDS;
 use crate::path::Quoted;
@@ -19,26 +19,57 @@ impl<'a> Endpoint<'a> {
         let arena = self.request.arena;
         let Proposal { object, undecoded, mut entries, before, .. } = proposal;
         self.check_version(object)?;
-        // The server takes these for changes, though it does not store them.
-        let unstored = match self.kind.custom {
-            true => self.validate_custom(self.within_subresource(undecoded))?,
-            false => {
-                self.policy.has(Rule::CountsEmpty)
-                    && loses_empty(undecoded.without(arena, "metadata").into(), object.into())
-            }
-        };
+        let unstored = self.has_unstored_change(undecoded, object)?;
         let object = match self.live {
             Some(live) => self.updated(live, object, unstored)?,
             None => self.created(object),
         };
         entries.sort();
         // A write that changes nothing but times is not stored.
-        let is_unchanged = |live| !unstored && self.is_unchanged(live, object);
+        let is_rewritten = unstored || self.has_blank_metadata(undecoded);
+        let is_unchanged = |live| !is_rewritten && self.is_unchanged(live, object);
         if entries.equal_but_for_times(&before) && self.live.is_some_and(is_unchanged) {
             entries = before;
         }
         let encoded = (!entries.is_empty()).then(|| entries.encode(arena).into());
         Ok(set(arena, object, &MANAGED_FIELDS, encoded))
+    }
+
+    /// Whether the write holds something that the server takes for a change and does not store.
+    /// A custom resource is validated on the way.
+    fn has_unstored_change(&self, undecoded: Map<'a>, object: Map<'a>) -> Result<bool> {
+        match (self.kind.custom, self.request.verb) {
+            (false, _) => {
+                Ok(self.policy.has(Rule::CountsEmpty)
+                    && self.form.shows_spelling(undecoded, object))
+            }
+            // Only an apply leaves the pruning for later.
+            (true, Verb::Apply) => self.validate_custom(self.within_subresource(undecoded)),
+            (true, _) => {
+                let [undecoded, object] = [undecoded, object].map(|it| self.within_subresource(it));
+                Ok(self.validate_custom(object)? || self.form.shows_spelling(undecoded, object))
+            }
+        }
+    }
+
+    /// Only storage drops the nulls and empty values from the metadata of an applied custom resource.
+    fn has_blank_metadata(&self, undecoded: Map<'a>) -> bool {
+        let Request { verb, subresource, .. } = self.request;
+        let is_blank = |Member { key, value }: Member<'_>| match value {
+            _ if ["creationTimestamp", "generation", "managedFields", "namespace", "uid"]
+                .contains(&key) =>
+            {
+                false
+            }
+            Node::Map(map) => map.is_empty() || map.iter().any(|member| member.value.is_null()),
+            Node::List(list) => list.is_empty(),
+            _ => matches!(value, Node::Null | Node::Str("")),
+        };
+        let metadata = || undecoded.get_map("metadata").unwrap_or(Map::EMPTY);
+        self.kind.custom
+            && verb == Verb::Apply
+            && subresource.is_empty()
+            && metadata().into_iter().any(is_blank)
     }
 
     fn check_version(&self, object: Map<'a>) -> Result<()> {
@@ -214,22 +245,4 @@ fn template_count(object: Map<'_>) -> i64 {
 fn not_a_count(keys: &[&str]) -> Error {
     let error = Error::new(ErrorKind::InvalidValue, "expected a whole number, as text");
     error.at(keys.iter().copied().collect())
-}
-
-/// Whether decoding dropped an empty list or map.
-fn loses_empty(undecoded: Node<'_>, decoded: Node<'_>) -> bool {
-    match (undecoded, decoded) {
-        _ if undecoded.same(decoded) => false,
-        (Node::List(old), Node::List(new)) => {
-            old.into_iter().zip(new).any(|(a, b)| loses_empty(a, b))
-        }
-        (Node::Map(old), Node::Map(new)) => {
-            let mut in_new = new.lookup();
-            old.into_iter()
-                .any(|old| loses_empty(old.value, in_new.get(old.key).unwrap_or(Node::Null)))
-        }
-        (Node::List(old), _) => old.is_empty(),
-        (Node::Map(old), _) => old.is_empty(),
-        _ => false,
-    }
 }

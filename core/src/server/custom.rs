@@ -70,6 +70,7 @@ impl Walk<'_> {
     fn member(&mut self, object: &ObjectType, Member { key, value }: Member<'_>) -> Result<()> {
         match (object.field(key), object.values.filter(|_| !object.prunes)) {
             (Some(field), _) => {
+                self.will_prune |= value.is_null() && !field.nullable && field.default.is_none();
                 self.part(field.ty, field.nullable || field.default.is_some(), value)
             }
             (None, Some(values)) => self.part(values, allows_null(&object.element), value),

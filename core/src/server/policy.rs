@@ -34,7 +34,7 @@ pub(super) enum Rule {
     StatusDisowns(Keys),
     /// Other writes do not own this field.
     MainDisowns(Keys),
-    /// A new object keeps the status that it came with.
+    /// The status that a new object came with is not reset, but left to the kind's own logic.
     CreatedWithStatus,
     /// Other writes change the status too.
     MainWritesStatus,
@@ -84,7 +84,7 @@ const BUILT_IN: &[(&str, &[Rule])] = &[
     ("MutatingWebhookConfiguration",     &[NeedsVersion, Starts, Counts, CountsEmpty]),
     ("NetworkPolicy",                    &[Starts, Counts, CountsEmpty]),
     ("Node",                             &[CreatedWithStatus]),
-    ("Pod",                              &[Starts, Counts, StatusKeeps(OWNERS), StatusDisowns(OWNERS), StatusKeeps(DELETION), StatusDisowns(DELETION)]),
+    ("Pod",                              &[Starts, Counts, CreatedWithStatus, StatusKeeps(OWNERS), StatusDisowns(OWNERS), StatusKeeps(DELETION), StatusDisowns(DELETION)]),
     ("PodCertificateRequest",            &[NeedsVersion, StatusKeeps(METADATA), OwnsBothHalves]),
     ("PodDisruptionBudget",              &[NeedsVersion, Starts, Counts]),
     ("PodTemplate",                      &[Starts, Counts]),

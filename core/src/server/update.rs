@@ -113,13 +113,11 @@ impl<'a> Endpoint<'a> {
         // An object without entries stays untracked until its first apply.
         if self.live.is_none() || !entries.is_empty() {
             match self.check_trackable(object).and_then(|()| self.check_trackable(live)) {
-                Ok(()) => writer.update(live, object, &mut entries),
+                Ok(()) => writer.update(live, self.form.as_compared(body, object), &mut entries),
                 Err(_) => entries.0.clear(),
             }
         }
-        // Only an apply leaves the pruning of a custom resource for later.
-        let undecoded = if self.kind.custom { object } else { body };
-        Ok(Proposal { object, undecoded, entries, before, conflicts: Vec::new() })
+        Ok(Proposal { object, undecoded: body, entries, before, conflicts: Vec::new() })
     }
 
     /// The entries with which a body replaces the live ones, if it does.

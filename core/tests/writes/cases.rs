@@ -11,11 +11,11 @@ const NOT_MODELLED: [&str; 2] = ["validation", "conversion"];
 #[test]
 fn recorded_writes_get_the_servers_answer() {
     let is_modelled = |case: &Value| {
-        let needs = case["beyond_schema"].as_array().expect("tags");
-        !needs.iter().any(|need| NOT_MODELLED.iter().any(|tag| need == tag))
+        let mut needs = case["beyond_schema"].as_array().into_iter().flatten();
+        !needs.any(|need| NOT_MODELLED.iter().any(|tag| need == tag))
     };
     let cases: Vec<_> = recorded_writes().into_iter().filter(is_modelled).collect();
-    assert!(cases.len() > 170, "only {} cases", cases.len());
+    assert!(cases.len() > 200, "only {} cases", cases.len());
     replay(&cases);
 }
 
@@ -43,7 +43,7 @@ fn answer(case: &Value) -> Result<Value, Error> {
     let text = |key: &str| case[key].as_str().unwrap_or_default();
     let schema = schema_of(case);
     let write = Write::by(text("field_manager")).schema(&schema).subresource(text("subresource"));
-    let write = write.force(case["force"] == true).now(NOW);
+    let write = write.force(case["force"] == true).now(case["now"].as_str().unwrap_or(NOW));
     let live = Some(&case["live"]).filter(|live| !live.is_null());
     match (text("op"), text("type")) {
         ("server_side_apply", _) => write.apply(live, &case["manifest"]),
@@ -56,9 +56,8 @@ fn answer(case: &Value) -> Result<Value, Error> {
 
 fn difference(case: &Value) -> Option<String> {
     let (expected, actual) = match (case.get("expect"), answer(case)) {
-        (Some(expected), Ok(actual)) => {
-            (comparable(case, expected.clone()), comparable(case, actual))
-        }
+        (Some(_), Ok(actual)) if case.get("now").is_some() => (predictable(case), actual),
+        (Some(_), Ok(actual)) => (without_clock(predictable(case)), without_clock(actual)),
         (None, Err(error)) => {
             let status = error.status().expect("every refusal has a status");
             (promised(case, &case["error"]), promised(case, status))
@@ -86,33 +85,53 @@ fn promised(case: &Value, status: &Value) -> Value {
     status
 }
 
-/// Leaves out what only a cluster can choose.
-fn comparable(case: &Value, mut object: Value) -> Value {
-    let remove = |holder: &mut Value, keys: &[&str]| {
-        let members = holder.as_object_mut().expect("an object");
-        members.retain(|key, _| !keys.contains(&key.as_str()));
-    };
-    remove(&mut object["metadata"], &["resourceVersion"]);
+/// The server's object without what only a cluster can choose. kubepatch must not invent any of it.
+fn predictable(case: &Value) -> Value {
+    let mut object = case["expect"].clone();
     if case["live"].is_null() {
-        remove(&mut object["metadata"], &["uid"]);
+        let metadata = object["metadata"].as_object_mut().expect("an object");
+        metadata.retain(|key, _| key != "uid" && key != "resourceVersion");
+    } else {
+        object["metadata"]["resourceVersion"] = case["live"]["metadata"]["resourceVersion"].clone();
     }
-    // The recording may have taken less than a second, so only the presence of a time is certain,
-    // and with it only the order of entries by operation.
+    if object["kind"] == "Service" {
+        without_allocations(case, &mut object["spec"]);
+    }
+    object
+}
+
+/// Leaves out the addresses and ports that neither the live object nor the request holds.
+fn without_allocations(case: &Value, spec: &mut Value) {
+    let sent = ["live", "manifest", "object", "patch"].map(|key| &case[key]);
+    let is_known = |value| sent.iter().any(|document| holds(document, value));
+    let allocated = ["clusterIP", "clusterIPs", "healthCheckNodePort", "nodePort"];
+    let Value::Object(members) = spec else { return };
+    let is_new =
+        |key: &&str| members.get(*key).is_some_and(|it| !is_known(it.get(0).unwrap_or(it)));
+    for key in allocated.into_iter().filter(is_new).collect::<Vec<_>>() {
+        members.remove(key);
+    }
+    let ports = members.get_mut("ports").and_then(Value::as_array_mut);
+    ports.into_iter().flatten().for_each(|port| without_allocations(case, port));
+}
+
+fn holds(document: &Value, wanted: &Value) -> bool {
+    match document {
+        Value::Array(items) => items.iter().any(|item| holds(item, wanted)),
+        Value::Object(members) => members.values().any(|member| holds(member, wanted)),
+        _ => document == wanted,
+    }
+}
+
+/// When the time of a write was not recorded, only the presence of a time is certain, and with it
+/// only the order of entries by operation.
+fn without_clock(mut object: Value) -> Value {
     mask_times(&mut object);
     if let Some(Value::Array(entries)) = object.pointer_mut("/metadata/managedFields") {
         assert!(entries.is_sorted_by_key(|entry| entry["operation"].to_string()));
         entries.sort_by_key(|entry| {
             ["manager", "operation", "apiVersion", "subresource"].map(|key| entry[key].to_string())
         });
-    }
-    if object["kind"] == "Service" {
-        let live = &case["live"]["spec"];
-        if live.get("clusterIP").is_none() {
-            remove(&mut object["spec"], &["clusterIP", "clusterIPs"]);
-        }
-        let ports =
-            object.pointer_mut("/spec/ports").and_then(Value::as_array_mut).into_iter().flatten();
-        ports.filter(|_| live["type"] != "NodePort").for_each(|port| remove(port, &["nodePort"]));
     }
     object
 }

@@ -114,3 +114,13 @@ fn a_created_object_keeps_the_manifests_key_order() -> Result<()> {
     );
     Ok(())
 }
+
+#[test]
+fn a_whole_number_written_as_a_float_is_a_generation_except_in_an_apply() -> Result<()> {
+    let schema = schema();
+    let (ci, float) = (Write::by("ci").schema(&schema), widget(json!({"size": 1.0})));
+    let live = ci.apply(None, &widget(json!({"size": 1})))?;
+    assert_eq!(ci.apply(Some(&live), &float)?["metadata"]["generation"], 1);
+    assert_eq!(ci.patch(Some(&live), &float, PatchType::Merge)?["metadata"]["generation"], 2);
+    Ok(())
+}

@@ -14,7 +14,7 @@ pub fn writes_in(path: &str) -> Vec<Value> {
 
 pub fn recorded_writes() -> Vec<Value> {
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../conformance/cases");
-    ["server", "reports"]
+    ["server", "reports", "stored"]
         .iter()
         .flat_map(|name| writes_in(&format!("{folder}/{name}.jsonl")))
         .collect()

@@ -9,6 +9,7 @@ mod prepare;
 mod quantity;
 mod rules;
 mod scalar;
+mod spelling;
 mod structs;
 mod table;
 
@@ -88,6 +89,26 @@ impl<'a> StoredForm<'a> {
             return a == b;
         }
         meaning::same(self.schema, meaning::member_type(self.schema, self.kind.ty, member), a, b)
+    }
+
+    /// Whether the server can tell `given` from its round trip `decoded` until it is stored.
+    pub(crate) fn shows_spelling(&self, given: Map<'a>, decoded: Map<'a>) -> bool {
+        let given = given.without(self.arena, "metadata");
+        match self.kind.custom {
+            true => spelling::keeps_whole_float(given, decoded),
+            false => spelling::shows(self.schema, self.kind.ty, given.into(), decoded.into()),
+        }
+    }
+
+    /// What an update is compared as: an atomic list changes hands even if only its spelling differs.
+    pub(crate) fn as_compared(&self, given: Map<'a>, decoded: Map<'a>) -> Map<'a> {
+        if self.kind.custom {
+            return decoded;
+        }
+        let Self { arena, schema, kind, .. } = *self;
+        let kept =
+            spelling::kept_in_atomic_lists(arena, schema, kind.ty, given.into(), decoded.into());
+        kept.as_map().unwrap_or(decoded)
     }
 
     fn walk(&self, object: Map<'a>, stage: Stage) -> Result<(Map<'a>, Findings)> {

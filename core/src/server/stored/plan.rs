@@ -26,6 +26,8 @@ pub(super) struct Plan {
     pub(super) gated: Box<[&'static GatedField]>,
     pub(super) gated_features: &'static [(Gates, Rule)],
     pub(super) rule: Option<Rule>,
+    /// The rule belongs to a feature gate, so it runs only on what that gate has let through.
+    pub(super) rule_is_gated: bool,
     pub(super) waits_on_empty: Option<&'static str>,
     /// The core group's maps of quantities are resource lists, which keep only thousandths.
     pub(super) has_resource_lists: bool,
@@ -58,6 +60,7 @@ impl Plan {
             gated_features: if name.is("core.PodSpec") { gates::OF_POD_SPEC } else { &[] },
             never_added: name.row(&NEVER_ADDED),
             rule: name.row(rules::RULES),
+            rule_is_gated: name.is("core.ImageVolumeSource"),
             waits_on_empty: name.row(&WAITS_ON_EMPTY),
             has_resource_lists: name.group == "core",
         }

@@ -66,17 +66,22 @@ impl<'t> Written<'t> {
         Ok(Self { negative, whole, fraction, notation, power })
     }
 
+    /// Kubernetes holds such a quantity as a plain count of bytes.
+    fn is_short_binary(&self) -> bool {
+        let length = self.whole.len() as i64 + 3 * self.power;
+        self.notation == Notation::Binary && self.fraction.is_empty() && length <= 14
+    }
+
     /// Kubernetes keeps the text of a short quantity that looks canonical, even `+1` or `1.500`.
     fn is_kept(&self, precision: Precision) -> bool {
-        let length = (self.whole.len() + self.fraction.len()) as i64;
         if self.notation == Notation::Binary {
-            let short = self.fraction.is_empty() && length + 3 * self.power <= 14;
-            return short && self.whole.parse::<u64>().is_ok_and(|number| number % 8 != 0);
+            return self.is_short_binary()
+                && self.whole.parse::<u64>().is_ok_and(|number| number % 8 != 0);
         }
         let scale = self.power - self.fraction.len() as i64;
         let digits = self.whole.bytes().chain(self.fraction.bytes());
         let zeros = digits.rev().take_while(|&digit| digit == b'0').count();
-        let short = !self.whole.is_empty() && length <= 18;
+        let short = !self.whole.is_empty() && self.whole.len() + self.fraction.len() <= 18;
         short && scale >= precision as i64 && scale % 3 == 0 && zeros < 3
     }
 }
@@ -208,6 +213,14 @@ pub(super) fn canonical(text: &str, precision: Precision) -> Result<Cow<'_, str>
     let mut amount = Amount::of(&written);
     amount.round_up(precision);
     Ok(amount.text().into())
+}
+
+/// Whether `text` and its canonical form are read into the same Go value, field by field.
+pub(super) fn read_alike(text: &str, canonical: &str) -> bool {
+    let is_bare_count = |text| {
+        Written::parse(text).is_ok_and(|it| it.is_short_binary() && !it.is_kept(Precision::Nano))
+    };
+    text == canonical || (is_bare_count(text) && is_bare_count(canonical))
 }
 
 pub(super) fn equal(a: &str, b: &str) -> bool {

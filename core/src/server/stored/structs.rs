@@ -97,7 +97,7 @@ impl<'a> RoundTrip<'a> {
         let plan = self.plans.get(self.schema, id, object);
         let mut written = 0;
         let mut map = self.arena.edit_map(given, |key, node| {
-            let member = match (object.field(key), object.values) {
+            let member = match (object.field(key), object.values.filter(|_| !object.prunes)) {
                 (Some(field), _) => {
                     let always = is_always_written(self.schema, field);
                     written += usize::from(always);
@@ -112,7 +112,9 @@ impl<'a> RoundTrip<'a> {
             map = self.with_zero_values(plan, map)?;
         }
         if self.stage == Stage::Bare {
-            return Ok(map);
+            // A null in the table is no default, but a zero value that Go writes.
+            let zeros = plan.constants.iter().filter(|(constant, _)| constant.value.is_null());
+            return Ok(zeros.fold(map, |map, (it, _)| map.with_at(self.arena, &it.keys, it.value)));
         }
         let map = self.without_gated(plan, map);
         Ok(self.with_defaults(plan, given, map))
@@ -226,6 +228,9 @@ impl<'a> RoundTrip<'a> {
         }
         let is_empty = |key| given.get_map(key).is_some_and(|member| member.is_empty());
         if plan.waits_on_empty.is_some_and(is_empty) && !self.loses_empty_values() {
+            return map;
+        }
+        if plan.rule_is_gated && self.stage == Stage::Decoded {
             return map;
         }
         plan.rule.map_or(map, |rule| rule(self.arena, map))

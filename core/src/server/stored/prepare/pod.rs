@@ -16,7 +16,8 @@ pub(super) fn prepare<'a>(request: &Request<'a>, new: Map<'a>) -> Map<'a> {
             let metadata = new.part(&["metadata"]);
             let spec = with_label_keys(arena, new.part(&["spec"]), metadata.part(&["labels"]));
             let spec = with_app_armor(arena, spec, metadata.part(&["annotations"]));
-            new.with(arena, "spec", spec).with(arena, "status", first_status(request, spec))
+            let status = first_status(request, spec, new.part(&["status"]));
+            new.with(arena, "spec", spec).with(arena, "status", status)
         }
         Some(live) if request.to_status => new
             .edit(arena, &["status"], |status| keep_unsaid(arena, live.part(&["status"]), status)),
@@ -24,9 +25,11 @@ pub(super) fn prepare<'a>(request: &Request<'a>, new: Map<'a>) -> Map<'a> {
     }
 }
 
-fn first_status<'a>(request: &Request<'a>, spec: Map<'a>) -> Map<'a> {
+/// Of the `given` status, only the class survives.
+fn first_status<'a>(request: &Request<'a>, spec: Map<'a>, given: Map<'a>) -> Map<'a> {
     let arena = request.arena;
-    let status = arena.map([("phase", "Pending"), ("qosClass", qos_class(spec))]);
+    let class = given.get_str("qosClass").unwrap_or_else(|| qos_class(spec));
+    let status = arena.map([("phase", "Pending"), ("qosClass", class)]);
     if spec.items("schedulingGates").is_empty() {
         return status;
     }
