@@ -132,3 +132,25 @@ conformance: conformance-command
 conformance-command: kube
 	cargo build --locked -p kubepatch-cli
 	python3 conformance/command.py target/debug/kubepatch
+
+.PHONY: conformance-histories conformance-kinds record-stored
+
+conformance: conformance-histories conformance-kinds
+HISTORIES := cd conformance && KUBE_BIN="$(KUBE_BIN)" "$(VENV)/bin/python" -m histories
+
+# Random writes to a real server, replayed offline: `make conformance-histories APPLIES=21000 SEED=7`.
+APPLIES ?= 1500
+SEED ?= 1
+conformance-histories: build-python kube
+	$(HISTORIES) record ../target/histories.jsonl.gz --applies $(APPLIES) --seed $(SEED)
+	$(HISTORIES) replay ../target/histories.jsonl.gz
+
+# The rules of each kind and version for locking, creation, generations and status.
+conformance-kinds: kube
+	mkdir -p target
+	python3 conformance/kind_policies.py target/kinds.jsonl
+	KUBEPATCH_WRITES="$(CURDIR)/target/kinds.jsonl" cargo test --locked --workspace --test writes -- --ignored
+
+# Records conformance/cases/stored.jsonl again, from conformance/histories/stories.yaml.
+record-stored: build-python kube
+	$(HISTORIES) stories cases/stored.jsonl

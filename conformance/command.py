@@ -50,7 +50,8 @@ class Check:
         done = self.cluster.kubectl(*args, "-f", "-", "-o", "json", "--show-managed-fields", stdin=stdin)
         if not done.stdout:
             raise RuntimeError(done.stderr)
-        objects, rest = [], done.stdout
+        objects: list[Object] = []
+        rest = done.stdout
         while rest := rest.lstrip():
             document, end = json.JSONDecoder().raw_decode(rest)
             objects += document["items"] if document["kind"] == "List" else [document]
@@ -110,7 +111,7 @@ class Check:
         applied = self.apply(via, changeable, "--dry-run=server") if via in APPLY_FLAGS else []
         answers = {url(answer): answer for answer in applied}
         for stored, manifest in zip(live, old, strict=True):
-            body = successors[url(manifest)]
+            body: Any = successors[url(manifest)]
             if via in ("strategic", "merge", "json"):
                 body = json.loads(self.kubepatch("diff", manifest, body, f"--type={via}"))
             if body == [] or stored["kind"] == "Job":

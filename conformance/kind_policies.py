@@ -2,8 +2,8 @@
 
     python conformance/kind_policies.py OUT.jsonl
 
-The output has the format of cases/server.jsonl, and core/tests/writes.rs replays it. kind_samples.json holds, for
-each kind, the smallest valid `body`, a `change` to it if the kind allows one, and a `status`.
+The output has the format of cases/server.jsonl, and `make conformance-kinds` replays it. kind_samples.json holds,
+for each kind, the smallest valid `body`, a `change` to it if the kind allows one, and a `status`.
 """
 
 import base64

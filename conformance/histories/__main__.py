@@ -26,7 +26,9 @@ def main() -> int:
     if arguments.command == "record":
         from .record import record as run_record
 
-        run_record(arguments.file, seed=arguments.seed, applies=arguments.applies, only=arguments.kind, flags=arguments.flag)
+        run_record(
+            arguments.file, seed=arguments.seed, applies=arguments.applies, only=arguments.kind, flags=arguments.flag
+        )
         return 0
     if arguments.command == "stories":
         from .stories import record_stories

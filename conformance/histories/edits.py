@@ -110,9 +110,10 @@ def json_patch(old: Any, new: Any, path: str = "") -> list[dict[str, Any]]:
 
 def repair(shape: Shape, value: dict[str, Any], status: dict[str, Any]) -> bool:
     """Removes from `value` what a validation error complains of. False if nothing could go."""
-    doomed = []
+    doomed: list[tuple[Any, Any, Any]] = []
     for cause in status.get("details", {}).get("causes", ()):
-        here, place, last = value, shape, None
+        here: Any = value
+        place, last = shape, None
         for name, bracketed in re.findall(r"([^.\[\]]+)|\[([^\]]*)\]", cause.get("field", "")):
             step = int(bracketed) if bracketed.isdigit() else name or bracketed
             if step not in dict(members(here)):

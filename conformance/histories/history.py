@@ -47,6 +47,8 @@ class History:
         subresources = self.kind.subresources
         weights = (12, 2, 4, 3 * ("status" in subresources), 1.5 * ("scale" in subresources), 0.7)
         for write in self.values.rng.choices(writes, weights, k=steps):
+            if self.values.chance(0.2):
+                self.age_entries()
             yield from write()
         # Frees ports and addresses, and keeps the server small.
         self.cluster.request("PATCH", self.url, {"metadata": {"finalizers": None}}, "merge")
@@ -67,7 +69,8 @@ class History:
                 spec["names"]["plural"] = first
                 del spec["versions"][1:]
                 if self.values.chance(0.6):
-                    spec["versions"] = custom.definition(self.values.rng, self.values.rng.randrange(12))["spec"]["versions"]
+                    crd = custom.definition(self.values.rng, self.values.rng.randrange(12))
+                    spec["versions"] = crd["spec"]["versions"]
         if self.kind.name in ("Job", "CronJob"):
             job = spec["jobTemplate"]["spec"] if "jobTemplate" in spec else spec
             job["template"]["spec"]["restartPolicy"] = self.values.pick(["Never", "Never", "OnFailure"])
@@ -181,26 +184,44 @@ class History:
         new = {**scale, "spec": {"replicas": self.values.rng.randrange(4)}}
         yield self._through("scale", scale, new, new)
 
+    def _aged_entries(self) -> list[dict[str, Any]]:
+        entries = self.live["metadata"].get("managedFields", [])
+        return [{**entry, "time": timestamp(time.time() - self.values.rng.randrange(1, 5))} for entry in entries]
+
+    def _set_entries(self, entries: list[dict[str, Any]]) -> Case:
+        patch = {"metadata": {"managedFields": entries}}
+        return self.send({"op": "server_patch", "type": "merge", "patch": patch, "field_manager": self._updater()})
+
+    def age_entries(self) -> None:
+        """A history is over within a second, which would hide whether a write stamps its entry."""
+        entries = self._aged_entries()
+        # The server ignores a write that changes only times.
+        self._set_entries([{}])
+        self._set_entries(entries)
+
     def _rewrite_entries(self) -> Iterator[Case]:
-        """Clears managedFields, or ages its entries: a history is over within a second."""
-        entries = copy.deepcopy(self.live["metadata"].get("managedFields", []))
-        for entry in entries:
-            entry["time"] = timestamp(time.time() - self.values.rng.randrange(1, 5))
+        entries = self._aged_entries()
         if self.values.chance(0.3):
             entries = [{}]
         elif entries and self.values.chance(0.3):
             # Enough writers to reach the cap on Update entries.
             entries += [{**entries[-1], "operation": "Update", "manager": f"old-{index}"} for index in range(9)]
-        patch = {"metadata": {"managedFields": entries}}
-        yield self.send({"op": "server_patch", "type": "merge", "patch": patch, "field_manager": self._updater()})
+        yield self._set_entries(entries)
 
     def send(self, case: Case) -> Case:
         """Makes the write, and completes the case with the object before it and the server's answer."""
         if self.kind.name in SELF_CHANGING and self.live is not None:
             return self._send_unraced(case)
+        hidden = {"live_is_partial": True} if self._has_hidden_state() else {}
         answered = self._request(case)
         self.live = answered.get("expect", self.live)
-        return answered
+        return answered | hidden
+
+    def _has_hidden_state(self) -> bool:
+        """An ExternalName Service can store an internalTrafficPolicy, which only `status` shows."""
+        if self.live is None or self.kind.name != "Service" or self.live["spec"]["type"] != "ExternalName":
+            return False
+        return "internalTrafficPolicy" in self.cluster.request("GET", f"{self.url}/status")[1]["spec"]
 
     def _send_unraced(self, case: Case) -> Case:
         """Records a dry run during which the object stood still, then writes for real."""

@@ -49,4 +49,5 @@ def record(path: Path, *, seed: int, applies: int, only: list[str], flags: list[
     reached = values.reached & declared
     print(f"seed {seed}: {counts['writes']} writes in {counts['histories']} histories, recorded in {path}")
     print(f"successful writes reached {len(reached)} of {len(declared)} fields of the built-in kinds")
-    path.with_suffix(".unreached").write_text("".join(f"{name}.{field}\n" for name, field in sorted(declared - reached)))
+    unreached = (f"{name}.{field}\n" for name, field in sorted(declared - reached))
+    path.with_suffix(".unreached").write_text("".join(unreached))

@@ -7,8 +7,18 @@ from typing import Any
 
 # The server sets these, or they would make one history's object a part of another's.
 UNWRITTEN_METADATA = frozenset(
-    "name namespace uid resourceVersion generation creationTimestamp deletionTimestamp "
-    "deletionGracePeriodSeconds managedFields selfLink".split()
+    [
+        "name",
+        "namespace",
+        "uid",
+        "resourceVersion",
+        "generation",
+        "creationTimestamp",
+        "deletionTimestamp",
+        "deletionGracePeriodSeconds",
+        "managedFields",
+        "selfLink",
+    ]
 )
 
 

@@ -2,10 +2,11 @@
 
 import copy
 import random
-import tomllib
 from collections import Counter
 from pathlib import Path
 from typing import Any
+
+import tomllib
 
 from .shapes import Shape
 
