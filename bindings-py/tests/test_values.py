@@ -14,7 +14,7 @@ from support import as_read, overlay, pod, refusal, widget, widget_crd
 
 import kubepatch
 
-MAX_DEPTH = 200
+MAX_DEPTH = 128
 
 
 class Protocol(str, Enum):

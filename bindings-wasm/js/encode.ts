@@ -16,7 +16,7 @@ import { refusal } from "./refusals.js";
 import { isBytes, isObject, isPlain, type Members, tagOf, timestamp } from "./values.js";
 
 // The engine's limits, which also stop a cycle or a much-shared value on this side.
-const MAX_DEPTH = 200;
+const MAX_DEPTH = 128;
 const MAX_BYTES = 64 << 20;
 /** Below this much output, it does not pay to look for repeats. */
 const LARGE_BYTES = 1 << 20;

@@ -155,7 +155,7 @@ test("the deepest input fits the stack in every operation, and one level more is
   for (const wrap of [(a) => ({ a }), (a) => [a]]) {
     const nested = (levels, leaf) =>
       widget({ a: Array.from({ length: levels - 2 }).reduce(wrap, leaf) });
-    const [one, two, three] = [1, 2, 3].map((leaf) => nested(200, leaf));
+    const [one, two, three] = [1, 2, 3].map((leaf) => nested(128, leaf));
     for (const type of ["strategic", "merge"]) {
       assert.deepEqual(patch(one, diff(one, two, { schema, type }), { schema, type }), two);
       assert.deepEqual(diff3(one, two, three, { schema, type }), { spec: two.spec });
@@ -165,20 +165,20 @@ test("the deepest input fits the stack in every operation, and one level more is
     assert.deepEqual(clientSideApply(one, two, options).patch.spec, two.spec);
     assert.deepEqual(serverSideApply(null, one, options).spec, one.spec);
     // managedFields repeats the object's depth, four levels down.
-    const live = serverSideApply(null, nested(190, 1), options);
+    const live = serverSideApply(null, nested(120, 1), options);
     assert.ok(owners(live, options).length > 0);
     assert.equal(preview(live, two, options).changed, true);
     live.metadata.resourceVersion = "1";
     assert.deepEqual(serverUpdate(live, { ...live, spec: two.spec }, options).spec, two.spec);
-    for (const form of [nested(201, 1), JSON.stringify(nested(201, 1)), nested(100_000, 1)]) {
-      refused(() => patch(form, {}, merge), { kind: "limit", message: /200 levels/ });
+    for (const form of [nested(129, 1), JSON.stringify(nested(129, 1)), nested(100_000, 1)]) {
+      refused(() => patch(form, {}, merge), { kind: "limit", message: /128 levels/ });
     }
   }
 });
 
 test("the engine and its schemas outlive a stack that overflows inside it", () => {
   const schema = Schema.builtin().withCrds([]).withCrds(widgetCrd());
-  const deep = `${'{"a":'.repeat(200)}1${"}".repeat(200)}`;
+  const deep = `${'{"a":'.repeat(128)}1${"}".repeat(128)}`;
   let traps = 0;
   (function descend() {
     try {

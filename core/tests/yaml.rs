@@ -121,7 +121,7 @@ fn bombs_are_refused() {
         let level = |n| format!("a{}: &a{0} [{}]\n", n + 1, format!("*a{n},").repeat(9));
         format!("a0: &a0 {first}\n{}", (0..levels).map(level).collect::<String>())
     };
-    let nested = |inner: &str| format!("{}{inner}{}", "[".repeat(150), "]".repeat(150));
+    let nested = |inner: &str| format!("{}{inner}{}", "[".repeat(100), "]".repeat(100));
     for text in [
         laughs("[]", 30),
         laughs(&"x".repeat(100_000), 3),

@@ -4,6 +4,7 @@
 
 pub mod case;
 pub mod generate;
+pub mod past_limits;
 pub mod promises;
 pub mod properties;
 pub mod types;

@@ -1,10 +1,11 @@
 //! Input at each limit is handled on a small stack, and input past it is refused.
 
-use kubepatch::limits::{MAX_DEPTH, MAX_TEXT_BYTES};
+use kubepatch::limits::MAX_DEPTH;
 use kubepatch::{
     ClientSideApply, Diff, ErrorKind, Ownership, Patch, PatchType, Preview, Result, Schema, Via,
     Write,
 };
+use kubepatch_conformance::past_limits::{EXCESSES, Excess};
 use serde_json::{Value, json};
 
 const SMALL_STACK: usize = 512 << 10;
@@ -112,7 +113,10 @@ fn the_deepest_objects_are_written_and_previewed_on_a_small_stack() {
         write("ci").apply(None, &nesting.object(MAX_DEPTH, "type"))?;
 
         let [a, b] = ["type", "id"].map(|leaf| nesting.object(MAX_DEPTH - FIELDS_DEPTH, leaf));
-        let live = write("ci").apply(None, &a)?;
+        // A CustomResourceDefinition takes no update without its version.
+        let versioned =
+            |text: String| text.replace(r#""name":"t""#, r#""name":"t","resourceVersion":"1""#);
+        let (live, b) = (versioned(write("ci").apply(None, &a)?), versioned(b));
         assert!(!write("ci").apply(Some(&live), &b)?.contains(r#""type":"x""#));
         write("other").patch(Some(&live), &b, PatchType::Merge)?;
         let updated = write("other").update(Some(&live), &b)?;
@@ -133,13 +137,14 @@ fn the_deepest_objects_are_written_and_previewed_on_a_small_stack() {
 #[test]
 fn the_deepest_schemas_and_yaml_blocks_load_on_a_small_stack() {
     on_small_stack(|_, _| {
-        let steps = MAX_DEPTH - 6;
+        let steps = MAX_DEPTH - 7;
         let nested = r#"{"type":"array","items":"#.repeat(steps)
             + r#"{"type":"string"}"#
             + &"}".repeat(steps);
         Schema::from_openapi(&format!(r#"{{"swagger":"2.0","definitions":{{"Deep":{nested}}}}}"#))?;
         let names = r#""spec":{"group":"example.com","names":{"kind":"Deep"},"#;
-        Schema::builtin().with_crds(&CRD.replace(r#""spec":{"#, names).replace('@', &nested))?;
+        let root = format!(r#"{{"type":"object","additionalProperties":{nested}}}"#);
+        Schema::builtin().with_crds(&CRD.replace(r#""spec":{"#, names).replace('@', &root))?;
         assert_eq!(kubepatch::load_yaml(format!("a:\n{}x", "- ".repeat(MAX_DEPTH - 1)))?.len(), 1);
         Ok(())
     });
@@ -165,33 +170,10 @@ fn deeper_input_is_refused() {
 }
 
 #[test]
-fn nesting_that_a_patch_or_an_alias_builds_is_refused() {
-    on_small_stack(|_, _| {
-        let wrap = r#"{"op":"add","path":"/b","value":{}},{"op":"move","from":"/a","path":"/b/a"},
-            {"op":"move","from":"/b","path":"/a"}"#;
-        let patch = format!("[{}]", [wrap; 3000].join(","));
-        assert_limit(Patch::new().patch_type(PatchType::Json).apply(r#"{"a":1}"#, &patch));
-
-        let chain = (1..3000).map(|n| format!("a{n}: &a{n} [*a{}]\n", n - 1));
-        assert_limit(kubepatch::load_yaml("a0: &a0 x\n".to_owned() + &chain.collect::<String>()));
-        Ok(())
-    });
-}
-
-#[test]
-fn longer_text_is_refused() {
-    let text = vec![b' '; MAX_TEXT_BYTES + 1];
-    assert_limit(kubepatch::diff(&text, &text));
-    assert_limit(kubepatch::load_yaml(&text));
-    assert_limit(Schema::from_openapi(&text));
-}
-
-#[test]
-fn doubling_by_copies_or_aliases_is_refused() {
-    let copies: Value =
-        (0..64).map(|n| json!({"op": "copy", "from": "/a", "path": format!("/a/{n}")})).collect();
-    assert_limit(Patch::new().patch_type(PatchType::Json).apply(r#"{"a":{}}"#, &copies));
-
-    let aliases = (1..64).map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}]\n", n - 1));
-    assert_limit(kubepatch::load_yaml("a0: &a0 x\n".to_owned() + &aliases.collect::<String>()));
+fn input_past_each_limit_is_refused_on_a_small_stack() {
+    for Excess { name, text, refusal } in EXCESSES {
+        let thread = std::thread::Builder::new().stack_size(SMALL_STACK);
+        let error = thread.spawn(move || refusal(&text())).unwrap().join().unwrap();
+        assert_eq!(error.map(|error| error.kind()), Some(ErrorKind::Limit), "{name}");
+    }
 }

@@ -5,11 +5,12 @@ use crate::error::{Error, ErrorKind, Result};
 /// The length of one JSON or YAML text: 64 MiB. A server stores objects of about 1.5 MiB.
 pub const MAX_TEXT_BYTES: usize = 64 << 20;
 
-/// How deep objects and lists may nest. The largest CustomResourceDefinitions need about 60 levels.
-pub const MAX_DEPTH: usize = 200;
+/// How deep objects and lists may nest. The largest CustomResourceDefinitions need about 60 levels,
+/// and this many fit a stack of 512 KB even in an unoptimised build.
+pub const MAX_DEPTH: usize = 128;
 
-/// How much JSON the `copy` operations of one JSON patch may add in all: 16 MiB.
-pub const MAX_COPIED_BYTES: usize = 16 << 20;
+/// How much JSON the `copy` operations of one JSON patch may add in all: 4 MiB.
+pub const MAX_COPIED_BYTES: usize = 4 << 20;
 
 /// How many keys and values the aliases of one YAML text may stand for in all.
 pub const MAX_ALIASED_VALUES: usize = 1_000_000;

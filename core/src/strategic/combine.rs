@@ -65,10 +65,22 @@ impl<'a> Composer<'a> {
                 .map_err(|e| e.within(later.name))?;
         }
 
+        let listed = second.get_list(RETAIN_KEYS).or(first.get_list(RETAIN_KEYS));
+        Ok(self.patch_of(&edits, listed, |name| drops(0, name)))
+    }
+
+    /// The edits as a patch. If keys are `listed` to retain, so are those that the edits set.
+    fn patch_of(
+        &self,
+        edits: &[Edit<'a>],
+        listed: Option<List<'a>>,
+        is_gone: impl Fn(&'a str) -> bool,
+    ) -> Map<'a> {
+        let arena = self.arena;
         let mut patch = arena.vec(edits.len());
-        if let Some(listed) = second.get_list(RETAIN_KEYS).or(first.get_list(RETAIN_KEYS)) {
+        if let Some(listed) = listed {
             let still_there =
-                listed.into_iter().filter_map(Node::as_str).filter(|name| !drops(0, name));
+                listed.into_iter().filter_map(Node::as_str).filter(|name| !is_gone(name));
             let set = edits.iter().filter(|edit| edit.value.is_some_and(|value| !value.is_null()));
             let mut keys: Vec<_> = still_there.chain(set.map(|edit| edit.name)).collect();
             keys.sort_unstable();
@@ -76,7 +88,7 @@ impl<'a> Composer<'a> {
             patch.push((RETAIN_KEYS, arena.list(keys)).into());
         }
         edits.iter().for_each(|edit| edit.write_to(arena, &mut patch));
-        Ok(arena.finish_map(patch))
+        arena.finish_map(patch)
     }
 
     fn field(
