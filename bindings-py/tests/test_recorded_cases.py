@@ -24,6 +24,7 @@ OPERATIONS = {
     "update": (kubepatch.server_update, "live", "object"),
     "server_patch": (kubepatch.server_patch, "live", "patch"),
 }
+OPTIONS = ("type", "kind", "overwrite", "field_manager", "force", "subresource")
 WRITES = ("server_side_apply", "update", "server_patch")
 NOT_MODELLED = {"validation", "conversion", "deletion", "go_decoding"}
 WARNED_HAZARDS = {
@@ -61,7 +62,7 @@ def schema_options(case):
 
 def run(case, as_text):
     call, *keys = OPERATIONS[case["op"]]
-    options = {key: case[key] for key in ("type", "overwrite", "field_manager", "force", "subresource") if key in case}
+    options = {key: case[key] for key in OPTIONS if key in case}
     if case["op"] in WRITES:
         options["now"] = case.get("now", LATER)
     elif case["op"] != "patch":

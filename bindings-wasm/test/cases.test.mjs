@@ -58,11 +58,12 @@ function checkRefusal(call, { op, error, conflict }) {
 }
 
 function checkCase(recorded, form, options) {
-  const { op, expect, type, force, overwrite, subresource } = recorded;
+  const { op, expect, type, kind, force, overwrite, subresource } = recorded;
   const [name, ...inputs] = CALLS[op];
   const documents = inputs.map((input) => form.write(recorded[input]));
   const fieldManager = recorded.field_manager;
   const all = {
+    kind,
     ...options,
     type,
     force,

@@ -182,10 +182,22 @@ impl<'a> Editor<'a> {
     }
 
     fn test(&self, found: Slot<'a>, expected: Node<'a>) -> Result<()> {
+        if holds_null_item(expected) {
+            return Err(invalid("a server cannot test a list that holds null; test its items"));
+        }
         if self.draft.freeze(found)? == expected {
             return Ok(());
         }
         Err(invalid("the test failed, as the object holds another value; read it again"))
+    }
+}
+
+/// The server panics when it compares such a list.
+fn holds_null_item(node: Node<'_>) -> bool {
+    match node {
+        Node::List(list) => list.into_iter().any(|item| item.is_null() || holds_null_item(item)),
+        Node::Map(map) => map.iter().any(|member| holds_null_item(member.value)),
+        _ => false,
     }
 }
 

@@ -49,7 +49,13 @@ impl<'a> Ids<'a> {
             match marker(item).map_err(|error| error.within(index))? {
                 None => sorted.items.push(self.entry(index, item)?),
                 Some(Marker::Delete) => sorted.deletions.push(self.entry(index, item)?),
-                Some(Marker::Replace) => sorted.replaces = true,
+                Some(Marker::Replace) => {
+                    // Kubernetes asks for the list's merge key before it reads any directive.
+                    if self.rule.merge_keys.is_empty() {
+                        self.entry(index, item)?;
+                    }
+                    sorted.replaces = true;
+                }
             }
         }
         Ok(sorted)

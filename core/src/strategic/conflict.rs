@@ -65,8 +65,10 @@ pub(super) fn check<'a>(
             drift => drift?,
         };
     let mut walk = Comparison { arena, faithful, conflicts: Conflicts::default() };
-    walk.value(patch.into(), drift.into(), Rule { inner: scope, ..scope.plain_rule() })?;
-    if walk.conflicts.0.is_empty() { Ok(()) } else { Err(conflict_error(walk.conflicts.0)) }
+    let rule = Rule { inner: scope, ..scope.plain_rule() };
+    let compared = walk.value(patch.into(), drift.into(), rule);
+    // Kubernetes stops at the first conflict, and so never meets a fault that lies behind it.
+    if walk.conflicts.0.is_empty() { compared } else { Err(conflict_error(walk.conflicts.0)) }
 }
 
 struct Comparison<'a> {
@@ -76,6 +78,18 @@ struct Comparison<'a> {
 }
 
 impl<'a> Comparison<'a> {
+    fn child(
+        &mut self,
+        [ours, theirs]: [Node<'a>; 2],
+        rule: Rule<'a>,
+        segment: impl Fn() -> Segment,
+    ) -> Result<()> {
+        let mark = self.conflicts.mark();
+        let compared = self.value(ours, theirs, rule);
+        self.conflicts.within(mark, &segment);
+        compared.map_err(|error| error.within(segment()))
+    }
+
     fn value(&mut self, ours: Node<'a>, theirs: Node<'a>, rule: Rule<'a>) -> Result<()> {
         match (ours, theirs) {
             (Node::Map(ours), Node::Map(theirs)) if ours.get(PATCH) != theirs.get(PATCH) => {
@@ -105,12 +119,9 @@ impl<'a> Comparison<'a> {
                 Node::Map(_) => scope.map_rule(key),
                 _ => Ok(scope.plain_rule()),
             };
-            let mark = self.conflicts.mark();
             let rule = if self.faithful { rule } else { rule.or(Ok(scope.plain_rule())) };
-            let compared =
-                rule.map_err(Error::from).and_then(|rule| self.value(value, other, rule));
-            compared.map_err(|error| error.within(key))?;
-            self.conflicts.within(mark, || key.into());
+            let rule = rule.map_err(|miss| Error::from(miss).within(key))?;
+            self.child([value, other], rule, || key.into())?;
         }
         Ok(())
     }
@@ -130,9 +141,7 @@ impl<'a> Comparison<'a> {
             Ok(_) if ours.len() != theirs.len() => true,
             Ok(Node::Map(_)) => {
                 for (index, (ours, theirs)) in ours.into_iter().zip(theirs).enumerate() {
-                    let mark = self.conflicts.mark();
-                    self.value(ours, theirs, item_rule).map_err(|error| error.within(index))?;
-                    self.conflicts.within(mark, || index.into());
+                    self.child([ours, theirs], item_rule, || index.into())?;
                 }
                 false
             }
@@ -153,9 +162,7 @@ impl<'a> Comparison<'a> {
             list.iter().for_each(|entry| last[entry.id][side] = Some(entry.node));
         }
         for (ours, theirs) in last.into_iter().filter_map(|[ours, theirs]| ours.zip(theirs)) {
-            let mark = self.conflicts.mark();
-            self.value(ours, theirs, rule).map_err(|error| error.within(rule.segment_of(ours)))?;
-            self.conflicts.within(mark, || rule.segment_of(ours));
+            self.child([ours, theirs], rule, || rule.segment_of(ours))?;
         }
         Ok(())
     }

@@ -81,7 +81,6 @@ impl<'a> Differ<'a> {
             let before = in_original.get(key);
             common += usize::from(before.is_some());
             let unchanged = match before {
-                _ if key == PATCH => false,
                 Some(before) if value.is_container() => inert && before.same(value),
                 _ => before == Some(value),
             };
@@ -118,13 +117,13 @@ impl<'a> Differ<'a> {
         patch: &mut Members<'a>,
     ) -> Result<bool> {
         match (before, after) {
+            // Kubernetes refuses even an unchanged one that is no string. Shared text is never read.
+            (Some(before), _) if key == PATCH && before == after => {}
             (Some(before), _) if key == PATCH => {
                 if !self.repairing && before.as_str().and(after.as_str()).is_none() {
                     return Err(Error::new(ErrorKind::InvalidValue, "expected a string"));
                 }
-                if before != after {
-                    self.set(key, after, patch)?;
-                }
+                self.set(key, after, patch)?;
             }
             (Some(Node::Map(before)), Node::Map(map)) => match scope.map_rule(key) {
                 Err(miss) => return self.without_rule(miss, before == map),

@@ -84,6 +84,15 @@ fn upstream_vectors() {
 }
 
 #[test]
+fn generated_cases_with_the_answers_of_go() {
+    let cases = read_cases(&from_root("conformance/cases/generated.jsonl"));
+    assert!(cases.len() > 300);
+    for case in &cases {
+        check(case, run(case, &Schema::builtin(), case["kind"].as_str()).unwrap());
+    }
+}
+
+#[test]
 fn recorded_patches_and_client_side_applies() {
     let mut count = 0;
     for file in ["server", "reports"] {

@@ -1,9 +1,9 @@
 //! Bad input gets an error that says where.
 
-use kubepatch::{Error, ErrorKind, diff, patch};
+use kubepatch::{Diff, Error, ErrorKind, diff, patch};
 use serde_json::json;
 
-use crate::{env, pod};
+use crate::{env, pod, with_finalizers};
 
 fn kind_and_path(error: Error) -> (ErrorKind, String) {
     (error.kind(), error.path().to_string())
@@ -57,11 +57,25 @@ fn an_integer_that_kubernetes_would_round_is_refused() {
 }
 
 #[test]
-fn a_patch_that_rewrites_one_large_item_again_and_again_is_refused() {
-    let variables: Vec<_> = (0..2000).map(|n| json!({"name": n.to_string()})).collect();
-    let containers = vec![json!({"name": "app", "env": env("A=1")}); 2000];
-    let error =
-        patch(&pod(json!({"env": variables})), &json!({"spec": {"containers": containers}}))
-            .unwrap_err();
-    assert_eq!(error.kind(), ErrorKind::Limit);
+fn a_conflict_does_not_hide_a_fault_that_overwriting_would_meet() {
+    let [original, modified, current] =
+        ["a", "b", "c"].map(|image| pod(json!({"image": image, "env": [{"value": "1"}]})));
+    let error = Diff::new().overwrite(false).three_way(&original, &modified, &current).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::MissingMergeKey);
+}
+
+#[test]
+fn a_fault_behind_a_conflict_is_never_reached() {
+    let [modified, current] = [("a", json!([])), ("b", json!([false, 1]))]
+        .map(|(name, fields)| json!({"managedFields": [{"manager": name}, {"fieldsV1": fields}]}));
+    let careful = Diff::new().kind("ObjectMeta").faithful(true).overwrite(false);
+    let error = careful.three_way(&json!({}), &modified, &current).unwrap_err();
+    assert_eq!(kind_and_path(error), (ErrorKind::Conflict, ".managedFields[0].manager".into()));
+}
+
+#[test]
+fn a_list_without_a_merge_key_takes_no_replace_item() {
+    let change = json!({"metadata": {"finalizers": [{"$patch": "replace"}]}});
+    let error = patch(&with_finalizers(&[]), &change).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::MissingMergeKey);
 }

@@ -93,3 +93,11 @@ fn a_three_way_merge_patch_keeps_a_new_object_of_nulls() {
     assert_eq!(merge.faithful(true).three_way(&original, &modified, &empty), Ok(json!({})));
     assert_eq!(merge.three_way(&original, &modified, &empty), Ok(json!({"a": {}})));
 }
+
+#[test]
+fn a_test_on_which_the_server_panics_is_refused() {
+    let object = json!({"a": {"list": [null, 1]}});
+    let test = |path, value| apply(&object, &json!([{"op": "test", "path": path, "value": value}]));
+    assert_eq!(test("/a", &object["a"]).unwrap_err().kind(), ErrorKind::InvalidPatch);
+    assert_eq!(test("/a/list/0", &Value::Null).as_ref(), Ok(&object));
+}

@@ -4,6 +4,7 @@ mod cases;
 mod client_side;
 mod combine;
 mod errors;
+mod fixed_answers;
 mod json_patch;
 mod json_text;
 mod lock;

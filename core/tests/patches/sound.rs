@@ -188,3 +188,26 @@ fn a_custom_resource_merges_by_all_its_list_keys() {
     assert_eq!(change["ports"], json!([{"port": 53, "protocol": "TCP", "note": "x"}]));
     assert_eq!(patcher.apply(&original, &change), Ok(modified));
 }
+
+#[test]
+fn a_changed_list_in_a_raw_field_replaces_the_enclosing_map() {
+    let revision = |n| json!({"apiVersion": "apps/v1", "kind": "ControllerRevision", "data": [n]});
+    assert_eq!(repaired(&revision(1), &revision(2))["$patch"], "replace");
+}
+
+#[test]
+fn a_list_that_is_already_as_wanted_needs_no_keys_in_the_original() {
+    let (original, modified) =
+        (pod(json!({"env": [{"value": "1"}]})), pod(json!({"env": env("A=1")})));
+    assert_eq!(diff3(&original, &modified, &modified.clone()), Ok(json!({})));
+    let [original, modified] = [original, modified].map(|object| object.to_string());
+    assert_eq!(diff3(&original, &modified, &modified).as_deref(), Ok("{}"));
+}
+
+#[test]
+fn an_unchanged_patch_key_is_passed_over_in_every_form() {
+    let object = pod(json!({"env": [{"name": "A", "$patch": null}]}));
+    let faithful = Diff::new().faithful(true);
+    assert_eq!(faithful.two_way(&object, &object.clone()), Ok(json!({})));
+    assert_eq!(faithful.two_way(&object.to_string(), &object.to_string()).as_deref(), Ok("{}"));
+}

@@ -5,14 +5,17 @@
 
 use kubepatch::PatchType;
 use kubepatch_conformance::case::{Answer, Case, Op};
+use kubepatch_conformance::promises::equal;
 use kubepatch_conformance::types::Field;
-use serde_json::Value;
+use serde_json::{Map, Value, json};
 
 use crate::check::check;
 use crate::judge::Judge;
 
 /// Go sorts lists of up to this length by insertion, which is stable.
 const STABLE_SORT_LENGTH: usize = 12;
+/// Its stable sort goes by insertion up to this length, and merges such blocks beyond it.
+const SORT_BLOCK_LENGTH: usize = 20;
 /// Go starts on a small map at one of eight places, so even its rarest order shows in this many tries.
 const TRIES: usize = 300;
 
@@ -22,17 +25,30 @@ pub(crate) fn find(
     ours: &Answer,
     theirs: &Answer,
 ) -> Option<&'static str> {
-    let has_capacity = (case.patch_type, case.op) == (PatchType::Strategic, Op::Patch);
+    let is_strategic_patch = (case.patch_type, case.op) == (PatchType::Strategic, Op::Patch);
     if case.op == Op::Diff3 && !case.overwrite && sorts_atomic_list(judge, case, ours, theirs) {
         return Some("excused: Go sorts an atomic list");
+    }
+    // Go's comparison of two atomic lists runs past the end of the one that has more repeats.
+    if matches!((ours, theirs), (Answer::Conflict, Answer::Panic(cause)) if cause.contains("index"))
+    {
+        return Some("excused: Go panics, and we report a conflict");
+    }
+    if matches!(theirs, Answer::Refusal(message) if message.contains("special key"))
+        && passes_after(judge, case, print_patch_values)
+    {
+        return Some("excused: Go refuses an unchanged `$patch` that is no string");
     }
     if let Some(excuse) = by_cause(judge, case, ours) {
         return Some(excuse);
     }
+    if is_strategic_patch && sorts_without_order(judge, case, ours) {
+        return Some("excused: Go sorts a long list by an empty order");
+    }
     if (0..TRIES).any(|_| judge.answer(case).agrees_with(ours)) {
         return Some("excused: Go's answer is random, and ours is one of them");
     }
-    (has_capacity && (0..TRIES).any(|_| depends_on_capacity(judge, case, ours)))
+    (is_strategic_patch && (0..TRIES).any(|_| depends_on_capacity(judge, case, ours)))
         .then_some("excused: Go's order depends on spare capacity")
 }
 
@@ -74,6 +90,46 @@ fn sorts_atomic_list(judge: &mut Judge, case: &Case, ours: &Answer, theirs: &Ans
     theirs.document().is_some()
         && ours.document().is_some()
         && judge.answer(&overwriting).agrees_with(ours)
+}
+
+/// Both answers are the same but for the order of long lists, and an empty order is the cause.
+fn sorts_without_order(judge: &mut Judge, case: &Case, ours: &Answer) -> bool {
+    let unordered = |answer: &Answer| {
+        let mut document = answer.document()?.clone();
+        each_merged_list(&mut document, &case.root, |items, list| {
+            if items.len() > SORT_BLOCK_LENGTH {
+                items.sort_by_key(|item| list.key_of(item).to_string());
+            }
+        });
+        Some(document)
+    };
+    unordered(ours).zip(unordered(&judge.answer(case))).is_some_and(|(a, b)| equal(&a, &b))
+        && passes_after(judge, case, drop_empty_orders)
+}
+
+fn each_object(value: &mut Value, visit: fn(&mut Map<String, Value>)) {
+    match value {
+        Value::Object(members) => {
+            visit(members);
+            members.values_mut().for_each(|member| each_object(member, visit));
+        }
+        Value::Array(items) => items.iter_mut().for_each(|item| each_object(item, visit)),
+        _ => {}
+    }
+}
+
+fn drop_empty_orders(document: &mut Value) {
+    each_object(document, |members| {
+        members.retain(|name, it| !(name.starts_with("$setElementOrder/") && *it == json!([])));
+    });
+}
+
+fn print_patch_values(document: &mut Value) {
+    each_object(document, |members| {
+        if let Some(value) = members.get_mut("$patch").filter(|value| !value.is_string()) {
+            *value = value.to_string().into();
+        }
+    });
 }
 
 /// Whether two items of a merged list of more than `length` have keys that print alike.
