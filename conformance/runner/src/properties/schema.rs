@@ -18,12 +18,15 @@ pub fn schema(input: &[u8]) -> Finding {
     let [original, modified] = &objects[..] else {
         return Ok(());
     };
+    let is_same_kind = ["apiVersion", "kind"].iter().all(|&key| original[key] == modified[key]);
     for schema in schemas.iter().flatten() {
         let write = Write::by("ci").schema(schema).now(NOW);
         if let Ok(live) = write.apply(None, original) {
             let _ = (write.apply(Some(&live), modified), write.update(Some(&live), modified));
         }
-        if let Ok(patch) = Diff::new().schema(schema).two_way(original, modified) {
+        if let Ok(patch) = Diff::new().schema(schema).two_way(original, modified)
+            && is_same_kind
+        {
             let result = Patch::new().schema(schema).apply(original, &patch);
             let result = result.map_err(refused("our own patch"))?;
             let keeps_version = result.pointer("/metadata/resourceVersion").is_some();

@@ -60,11 +60,13 @@ fn quantity_round_trip(text: &str) -> Finding {
 }
 
 fn store_quantity(quantity: &Value) -> kubepatch::Result<Value> {
-    let quota = json!({
-        "apiVersion": "v1", "kind": "ResourceQuota", "metadata": {"name": "quota"},
-        "spec": {"hard": {"cpu": quantity}},
+    // Not a list of resources, which a server rounds to thousandths.
+    let pod = json!({
+        "apiVersion": "v1", "kind": "Pod", "metadata": {"name": "web"},
+        "spec": {"volumes": [{"name": "a", "emptyDir": {"sizeLimit": quantity}}]},
     });
-    Ok(Write::by("ci").now(NOW).apply(None, &quota)?["spec"]["hard"]["cpu"].take())
+    let mut stored = Write::by("ci").now(NOW).apply(None, &pod)?;
+    Ok(stored["spec"]["volumes"][0]["emptyDir"]["sizeLimit"].take())
 }
 
 /// Roughly the number that a quantity stands for.
