@@ -14,5 +14,4 @@ pub use diff::{Diff, diff, diff3};
 pub use ownership::{Owner, Ownership, extract, migrate, owners};
 pub use patch::{Patch, combine, patch};
 pub use patch_type::{PatchType, content_type, patch_type};
-pub(crate) use subject::object_argument;
 pub use write::{Timestamp, Write};
