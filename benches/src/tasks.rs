@@ -104,8 +104,10 @@ fn workload(name: &str) -> Result<[String; 3]> {
         [original, object(true), current]
     };
     Ok(match name {
-        "env1k" => generate(&|modified| env(1_000, modified)),
-        "env10k" => generate(&|modified| env(10_000, modified)),
+        "env1k" => generate(&|modified| env(1_000, 0, modified)),
+        "env10k" => generate(&|modified| env(10_000, 0, modified)),
+        "env1k-sorted" => generate(&|modified| env(1_000, 5, modified)),
+        "env10k-sorted" => generate(&|modified| env(10_000, 5, modified)),
         "configmap1m" => generate(&megabyte_of_files),
         _ => {
             let read = |file| std::fs::read_to_string(workload_file(name, file));
@@ -114,10 +116,11 @@ fn workload(name: &str) -> Result<[String; 3]> {
     })
 }
 
-fn env(count: usize, modified: bool) -> String {
+/// Numbers that are padded to one `width` put the names in sorted order, which is Go's best case.
+fn env(count: usize, width: usize, modified: bool) -> String {
     deployment((0..count).map(|i| {
         let word = if modified && i % 100 == 50 { "changed" } else { "value" };
-        (format!("VAR_{i:05}"), format!("{word}-{i}"))
+        (format!("VAR_{i:0width$}"), format!("{word}-{i}"))
     }))
 }
 
@@ -159,7 +162,8 @@ pub fn standard() -> Result<Vec<Task>> {
     Ok(tasks)
 }
 
-/// Diffs in which the modified object has other whitespace, or another key order.
+/// Diffs in which the modified object has other whitespace or another key order, and diffs of
+/// lists that are sorted.
 ///
 /// # Errors
 /// When a workload cannot be read.
@@ -171,6 +175,10 @@ pub fn other_layouts() -> Result<Vec<Task>> {
         for (layout, text) in [("indented", layout::indented(modified)), ("reordered", reordered)] {
             tasks.push(Task::new(Op::Diff, &format!("{name}-{layout}"), &[&[original, &text]]));
         }
+    }
+    for name in ["env1k-sorted", "env10k-sorted"] {
+        let [original, modified, _] = &workload(name)?;
+        tasks.push(Task::new(Op::Diff, name, &[&[original, modified]]));
     }
     Ok(tasks)
 }
