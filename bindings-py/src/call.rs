@@ -160,9 +160,10 @@ pub(crate) fn run<'a, T: Send>(
     work: impl FnOnce(&'a Arena) -> Result<T> + Send,
 ) -> Result<T> {
     if bytes < RELEASE_GIL_BYTES {
+        arena.reserve_for_text(bytes);
         work(arena)
     } else {
-        py.detach(move || work(spare.insert(Arena::new())))
+        py.detach(move || work(spare.insert(Arena::for_text(bytes))))
     }
 }
 

@@ -58,7 +58,7 @@ impl Schema {
 
     /// Runs an operation. The last document holds its options.
     pub fn run(&self, operation: &str, input: &[u8], ends: &[u32]) -> Result<String, String> {
-        let arena = Arena::new();
+        let arena = Arena::for_text(input.len());
         let texts = split(input, ends);
         if let ("loadYaml", [text, _]) = (operation, &texts[..]) {
             return Ok(operations::load_yaml(&arena, text).map_err(Failure::from)?);

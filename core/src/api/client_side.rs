@@ -73,7 +73,8 @@ impl<'o> ClientSideApply<'o> {
         live: Option<&D>,
         manifest: &D,
     ) -> Result<ClientSidePlan<F::Patch, F::Object>> {
-        let arena = Arena::new();
+        let arena =
+            Arena::for_text(live.map_or(0, |live| live.text_bytes()) + manifest.text_bytes());
         let live = live.map(|live| live.read_into(&arena)).transpose()?;
         let plan = self.plan_nodes(&arena, live, manifest.read_into(&arena)?)?;
         let manifest = F::write_object(plan.manifest)?;

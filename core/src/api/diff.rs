@@ -118,7 +118,7 @@ impl<'o> Diff<'o> {
         original: &(impl Document<A> + ?Sized),
         modified: &(impl Document<B> + ?Sized),
     ) -> Result<A::Patch> {
-        let arena = Arena::new();
+        let arena = Arena::for_text(original.text_bytes() + modified.text_bytes());
         let original = original.read_into(&arena)?;
         let modified = modified.read_like(&arena, original)?;
         self.two_way_nodes(&arena, original, modified).map(A::write_patch)
@@ -131,7 +131,8 @@ impl<'o> Diff<'o> {
         modified: &(impl Document<B> + ?Sized),
         current: &(impl Document<C> + ?Sized),
     ) -> Result<A::Patch> {
-        let arena = Arena::new();
+        let arena =
+            Arena::for_text(original.text_bytes() + modified.text_bytes() + current.text_bytes());
         // Both others are compared with `modified`, so they share their nodes with it.
         let modified = modified.read_into(&arena)?;
         let original = original.read_like(&arena, modified)?;

@@ -113,7 +113,7 @@ impl<'o> Ownership<'o> {
 
     /// See [`owners`].
     pub fn owners<F: Form>(&self, live: &(impl Document<F> + ?Sized)) -> Result<Vec<Owner>> {
-        let arena = Arena::new();
+        let arena = Arena::for_text(live.text_bytes());
         self.owners_nodes(&arena, live.read_into(&arena)?)
     }
 
@@ -123,7 +123,7 @@ impl<'o> Ownership<'o> {
         live: &(impl Document<F> + ?Sized),
         manager: &str,
     ) -> Result<F::Patch> {
-        let arena = Arena::new();
+        let arena = Arena::for_text(live.text_bytes());
         self.extract_nodes(&arena, live.read_into(&arena)?, manager).map(F::write_patch)
     }
 
@@ -134,7 +134,7 @@ impl<'o> Ownership<'o> {
         from: &[&str],
         to: &str,
     ) -> Result<F::Patch> {
-        let arena = Arena::new();
+        let arena = Arena::for_text(live.text_bytes());
         self.migrate_nodes(&arena, live.read_into(&arena)?, from, to).map(F::write_patch)
     }
 

@@ -93,7 +93,7 @@ impl<'o> Patch<'o> {
         object: &(impl Document<A> + ?Sized),
         patch: &(impl Document<B> + ?Sized),
     ) -> Result<A::Object> {
-        let arena = Arena::new();
+        let arena = Arena::for_text(object.text_bytes() + patch.text_bytes());
         A::write_object(self.apply_nodes(
             &arena,
             object.read_into(&arena)?,

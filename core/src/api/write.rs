@@ -165,7 +165,7 @@ impl<'o> Write<'o> {
         body: &(impl Document<B> + ?Sized),
         verb: Verb,
     ) -> Result<F::Object> {
-        let arena = Arena::new();
+        let arena = Arena::for_text(live.map_or(0, |live| live.text_bytes()) + body.text_bytes());
         let send = || {
             let live = live.map(|live| live.read_into(&arena)).transpose()?;
             let body = body.read_like(&arena, live.unwrap_or(Node::Null))?;

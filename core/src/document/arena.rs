@@ -9,6 +9,10 @@ use crate::error::Result;
 pub(crate) type ArenaVec<'a, T> = bumpalo::collections::Vec<'a, T>;
 pub(crate) type ArenaString<'a> = bumpalo::collections::String<'a>;
 
+/// Beyond this, an arena grows only as it fills, so that refusing a large input costs little.
+const MAX_PLANNED_TEXT_BYTES: usize = 32 << 20;
+const PAGE: usize = 4096;
+
 /// Holds every node of one call, and frees them all at once. It runs no destructors.
 pub struct Arena(pub(super) Bump);
 
@@ -20,8 +24,23 @@ impl Default for Arena {
 
 impl Arena {
     pub fn new() -> Self {
-        // An everyday object fits, so most calls allocate once.
-        Self(Bump::with_capacity(60 << 10))
+        Self(Bump::new())
+    }
+
+    /// An arena for a call on so many bytes of JSON text.
+    pub fn for_text(bytes: usize) -> Self {
+        let arena = Self::new();
+        arena.reserve_for_text(bytes);
+        arena
+    }
+
+    /// Makes room for a call on so many bytes of JSON text, which seldom needs 8.5 times as many.
+    pub fn reserve_for_text(&self, bytes: usize) {
+        let most = bytes.min(MAX_PLANNED_TEXT_BYTES) * 17 / 2;
+        // A second piece would be twice the first, and many calls need none.
+        let first = if most < 64 * PAGE { most } else { most / 3 };
+        // Pieces are rounded up to pages, bookkeeping included. Freeing gives the room back.
+        drop(self.vec::<u8>((first / PAGE).max(1) * PAGE - 64));
     }
 
     pub fn alloc<T>(&self, value: T) -> &T {

@@ -38,11 +38,16 @@ pub(crate) mod sealed {
         fn read_into<'a>(&'a self, arena: &'a Arena) -> Result<Node<'a>> {
             self.read_like(arena, Node::Null)
         }
+
+        /// The length of JSON text, and zero for other forms.
+        fn text_bytes(&self) -> usize {
+            0
+        }
     }
 }
 
 macro_rules! untyped_form {
-    ($(#[$doc:meta])* $form:ident -> $output:ty, $write:expr, $read:expr, [$($input:ty),*]) => {
+    ($(#[$doc:meta])* $form:ident -> $output:ty, $write:expr, $read:expr, $bytes:expr, [$($input:ty),*]) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug)]
         #[non_exhaustive]
@@ -67,24 +72,28 @@ macro_rules! untyped_form {
             fn read_like<'a>(&'a self, arena: &'a Arena, similar: Node<'a>) -> Result<Node<'a>> {
                 $read(arena, self, similar)
             }
+
+            fn text_bytes(&self) -> usize {
+                $bytes(self)
+            }
         })*
     };
 }
 
 untyped_form! {
     /// A [`Value`] in, a `Value` out.
-    Tree -> Value, value::write, |arena, tree, _| value::read(arena, tree), [Value, &Value]
+    Tree -> Value, value::write, |arena, tree, _| value::read(arena, tree), |_| 0, [Value, &Value]
 }
 
 untyped_form! {
     /// JSON text in, a `String` out.
-    Text -> String, json::write, json::parse_like, [str, &str, String, &String]
+    Text -> String, json::write, json::parse_like, str::len, [str, &str, String, &String]
 }
 
 untyped_form! {
     /// UTF-8 JSON in, a `Vec<u8>` out.
     Bytes -> Vec<u8>, |node| json::write(node).into_bytes(), json::parse_bytes_like,
-    [[u8], &[u8], Vec<u8>, &Vec<u8>]
+    <[u8]>::len, [[u8], &[u8], Vec<u8>, &Vec<u8>]
 }
 
 impl<const N: usize> sealed::Read<Bytes> for [u8; N] {

@@ -44,6 +44,28 @@ impl BuildHasher for Seeded {
 /// Up to this many keys, scanning beats hashing.
 pub(crate) const SCAN_LIMIT: usize = 12;
 
+/// Whether two of `values` have one key.
+pub(crate) fn has_repeats<T, K: Hash + Eq + ?Sized>(values: &[T], key: impl Fn(&T) -> &K) -> bool {
+    if values.len() <= SCAN_LIMIT {
+        let repeats = |at: usize| values[..at].iter().any(|seen| key(seen) == key(&values[at]));
+        return (1..values.len()).any(repeats);
+    }
+    // Open addressing, at most a quarter full. A slot holds a position counted from one.
+    let mut slots = vec![0_u32; (4 * values.len()).next_power_of_two()];
+    let (hasher, mask) = (Seeded::default(), slots.len() - 1);
+    for (value, position) in values.iter().zip(1..) {
+        let mut slot = hasher.hash_one(key(value)) as usize & mask;
+        while let Some(seen) = slots[slot].checked_sub(1) {
+            if key(&values[seen as usize]) == key(value) {
+                return true;
+            }
+            slot = (slot + 1) & mask;
+        }
+        slots[slot] = position;
+    }
+    false
+}
+
 /// Numbers distinct keys from zero, in the order that they first come.
 pub(crate) struct Numbering<'a, K> {
     keys: ArenaVec<'a, K>,
@@ -101,6 +123,14 @@ impl<'a, K: Hash + Eq> Numbering<'a, K> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_repeat_is_found_in_a_list_of_any_length() {
+        for length in 1..100 {
+            let keys: Vec<_> = (0..length).chain([length / 2]).collect();
+            assert!(has_repeats(&keys, |key| key) && !has_repeats(&keys[..length], |key| key));
+        }
+    }
 
     #[test]
     fn numbers_survive_the_change_from_scanning_to_hashing() {

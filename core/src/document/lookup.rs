@@ -3,6 +3,21 @@
 use super::hash::{HashMap, SCAN_LIMIT};
 use super::{Member, Node};
 
+/// As `==`. Names are short, so comparing their two overlapping ends beats a call to `memcmp`.
+#[inline]
+pub(super) fn same_name(a: &str, b: &str) -> bool {
+    fn same_ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
+        a.first_chunk::<N>() == b.first_chunk() && a.last_chunk::<N>() == b.last_chunk()
+    }
+    let (a, b) = (a.as_bytes(), b.as_bytes());
+    a.len() == b.len()
+        && match a.len() {
+            4..=8 => same_ends::<4>(a, b),
+            9..=16 => same_ends::<8>(a, b),
+            _ => a == b,
+        }
+}
+
 /// Two versions of an object mostly list their keys in one order, so this tries the member after
 /// the last one found, and builds a hash index only when that keeps failing in a large map.
 pub(crate) struct MemberLookup<'a> {
@@ -25,7 +40,9 @@ impl<'a> MemberLookup<'a> {
     #[inline]
     pub(crate) fn position(&mut self, key: &str) -> Option<usize> {
         let position = match self.members.get(self.next) {
-            Some(member) if std::ptr::eq(member.key, key) || member.key == key => self.next,
+            Some(member) if std::ptr::eq(member.key, key) || same_name(member.key, key) => {
+                self.next
+            }
             _ => self.search(key)?,
         };
         self.next = position + 1;
@@ -36,10 +53,26 @@ impl<'a> MemberLookup<'a> {
         let members = self.members;
         self.scans += 1;
         if members.len() <= 2 * SCAN_LIMIT || self.scans <= SCAN_LIMIT {
-            return members.iter().position(|member| member.key == key);
+            return members.iter().position(|member| same_name(member.key, key));
         }
         let build =
             || Box::new(members.iter().zip(0..).map(|(member, at)| (member.key, at)).collect());
         self.index.get_or_insert_with(build).get(key).copied()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::same_name;
+
+    #[test]
+    fn names_of_any_length_differ_by_any_letter() {
+        for length in 0..40 {
+            let name = "a".repeat(length);
+            assert!(same_name(&name, &name.clone()) && !same_name(&name, &format!("{name}a")));
+            for at in 0..length {
+                assert!(!same_name(&name, &format!("{}b{}", &name[..at], &name[at + 1..])));
+            }
+        }
     }
 }

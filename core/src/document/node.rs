@@ -4,10 +4,13 @@
 use std::fmt;
 use std::ops::Deref;
 
+use super::lookup::same_name;
 use super::{Arena, MemberLookup, json};
 
 /// A JSON value. `==` compares deeply, ignores key order, and tells `1` from `1.0`.
 #[derive(Clone, Copy)]
+// With a tag of one byte, copies move the rest in unaligned pieces, which stalls the processor.
+#[repr(u64)]
 pub enum Node<'a> {
     Null,
     Bool(bool),
@@ -39,13 +42,15 @@ pub(super) struct Block<'a, T> {
     pub(super) source: &'a str,
     /// `source` is what the writer would produce, so it can be copied out whole.
     pub(super) verbatim: bool,
-    /// Each member of `source` is in `contents`, with its key borrowed from there unless escaped.
+    /// `contents` are all of `source`, and borrow their text from there unless it was escaped.
     pub(super) laid_out: bool,
+    /// `source` is what the writer would produce between the braces.
+    pub(super) braceless: bool,
 }
 
 impl<'a, T> Block<'a, T> {
     pub(super) const fn built(contents: &'a [T]) -> Self {
-        Self { contents, source: "", verbatim: false, laid_out: false }
+        Self { contents, source: "", verbatim: false, laid_out: false, braceless: false }
     }
 }
 
@@ -79,6 +84,7 @@ impl<'a> Node<'a> {
     }
 
     /// The member of that name, if this is a map that has one.
+    #[inline]
     pub fn get(self, key: &str) -> Option<Node<'a>> {
         self.as_map()?.get(key)
     }
@@ -143,7 +149,34 @@ impl<'a> Map<'a> {
     /// Scans the members. For many keys of one map, use [`lookup`](Self::lookup).
     #[inline]
     pub fn get(self, key: &str) -> Option<Node<'a>> {
-        self.members().iter().find(|member| member.key == key).map(|member| member.value)
+        self.members().iter().find(|member| same_name(member.key, key)).map(|member| member.value)
+    }
+
+    /// This map with no other member than the one of that name.
+    #[inline]
+    pub(crate) fn only(self, arena: &'a Arena, key: &str) -> Map<'a> {
+        let Some(at) = self.iter().position(|member| same_name(member.key, key)) else {
+            return Map::EMPTY;
+        };
+        let mut block = Block::built(&self.members()[at..=at]);
+        if let Some(source) = self.verbatim_member(at) {
+            (block.source, block.braceless) = (source, true);
+        }
+        Map(arena.alloc(block))
+    }
+
+    #[inline]
+    fn verbatim_member(self, at: usize) -> Option<&'a str> {
+        let Block { source, verbatim: true, laid_out: true, .. } = *self.0 else { return None };
+        let next = self.members().get(at + 1).map_or(Some(source.len()), |m| self.start_of(m))?;
+        source.get(self.start_of(&self[at])?..next - 1)
+    }
+
+    /// Where a member of a map that is laid out begins in its source, unless its key is escaped.
+    #[inline]
+    pub(super) fn start_of(self, member: &Member<'_>) -> Option<usize> {
+        let offset = member.key.as_ptr().addr().wrapping_sub(self.0.source.as_ptr().addr() + 1);
+        (offset < self.0.source.len()).then_some(offset)
     }
 
     pub fn get_str(self, key: &str) -> Option<&'a str> {

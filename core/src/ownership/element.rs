@@ -148,9 +148,26 @@ impl Ord for Element<'_> {
             // Sibling fields mostly differ in their first letter.
             (Selector::Field, Selector::Field) => a.first().cmp(&b.first()).then_with(|| a.cmp(b)),
             (mine, theirs) if mine != theirs || a == b => mine.cmp(&theirs),
-            _ => Units::of(self.text).cmp(Units::of(other.text)).then_with(|| a.cmp(b)),
+            _ => cmp_plain_strings(a, b).unwrap_or_else(|| {
+                Units::of(self.text).cmp(Units::of(other.text)).then_with(|| a.cmp(b))
+            }),
         }
     }
+}
+
+/// The order of two canonical texts that first differ inside a string, with no escape up to there.
+fn cmp_plain_strings(a: &[u8], b: &[u8]) -> Option<Ordering> {
+    let mut in_string = false;
+    for (&a, &b) in a.iter().zip(b) {
+        if a == b'\\' || b == b'\\' {
+            break;
+        }
+        if a != b {
+            return in_string.then(|| (a != b'"', a).cmp(&(b != b'"', b)));
+        }
+        in_string ^= a == b'"';
+    }
+    None
 }
 
 impl PartialOrd for Element<'_> {

@@ -160,7 +160,7 @@ impl<'o> Preview<'o> {
         live: Option<&(impl Document<F> + ?Sized)>,
         body: &(impl Document<B> + ?Sized),
     ) -> Result<Report<F::Object>> {
-        let arena = Arena::new();
+        let arena = Arena::for_text(live.map_or(0, |live| live.text_bytes()) + body.text_bytes());
         let live = live.map(|live| live.read_into(&arena)).transpose()?;
         let body = body.read_like(&arena, live.unwrap_or(Node::Null))?;
         let Report { changed, object, changes, conflicts, warnings } =

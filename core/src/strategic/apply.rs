@@ -43,11 +43,11 @@ impl<'a> Merger<'a> {
         } else {
             self.retain(live, patch)?
         };
-        let mut members = arena.vec(live.len() + patch.len());
+        let mut members = arena.vec(live.len());
         members.extend_from_slice_copy(&live);
         let mut removed = arena.vec(0);
         let mut in_live = live.lookup();
-        for &edit in &Edit::all_in(arena, patch)? {
+        for edit in Edit::all_in(arena, patch)? {
             let position = in_live.position(edit.name);
             let before = position.map(|position| live[position].value);
             match (

@@ -27,14 +27,20 @@ impl<'a> Ids<'a> {
         self.keys.len()
     }
 
-    pub(super) fn entry(&mut self, index: usize, node: Node<'a>) -> Result<Entry<'a>> {
-        let key = self.rule.key_of(self.arena, node).map_err(|error| error.within(index))?;
-        Ok(Entry { id: self.keys.insert(key), node })
+    #[inline]
+    pub(super) fn id(&mut self, index: usize, item: Node<'a>) -> Result<usize> {
+        let key = self.rule.key_of(self.arena, item).map_err(|error| error.within(index))?;
+        Ok(self.keys.insert(key))
     }
 
-    pub(super) fn entries(&mut self, items: &[Node<'a>]) -> Result<ArenaVec<'a, Entry<'a>>> {
-        self.arena
-            .try_collect(items.iter().enumerate().map(|(index, &node)| self.entry(index, node)))
+    #[inline]
+    fn entry(&mut self, index: usize, node: &'a Node<'a>) -> Result<Entry<'a>> {
+        Ok(Entry { id: self.id(index, *node)?, node })
+    }
+
+    pub(super) fn entries(&mut self, list: List<'a>) -> Result<ArenaVec<'a, Entry<'a>>> {
+        let items = list.items().iter().enumerate();
+        self.arena.try_collect(items.map(|(index, item)| self.entry(index, item)))
     }
 
     pub(super) fn ranks(&self, entries: &[Entry<'a>]) -> Ranks<'a> {
@@ -45,8 +51,8 @@ impl<'a> Ids<'a> {
     pub(super) fn patch_items(&mut self, patch: List<'a>) -> Result<PatchItems<'a>> {
         let (items, deletions) = (self.arena.vec(patch.len()), self.arena.vec(0));
         let mut sorted = PatchItems { items, deletions, replaces: false };
-        for (index, item) in patch.into_iter().enumerate() {
-            match marker(item).map_err(|error| error.within(index))? {
+        for (index, item) in patch.items().iter().enumerate() {
+            match marker(*item).map_err(|error| error.within(index))? {
                 None => sorted.items.push(self.entry(index, item)?),
                 Some(Marker::Delete) => sorted.deletions.push(self.entry(index, item)?),
                 Some(Marker::Replace) => {
@@ -86,9 +92,9 @@ impl<'a> Merger<'a> {
         let mut ids = Ids::new(self.arena, rule, live.len() + patch.len());
         let patch = ids.patch_items(patch)?;
         // A list that is replaced may hold items without a key.
-        let live = if patch.replaces { self.arena.vec(0) } else { ids.entries(&live)? };
+        let live = if patch.replaces { self.arena.vec(0) } else { ids.entries(live)? };
         let merged = self.merge(&live, &patch, &ids)?;
-        Ok(self.arena.list(merged.entries.iter().map(|entry| entry.node)))
+        Ok(self.arena.list(merged.entries.iter().map(|entry| *entry.node)))
     }
 
     /// Merges a list that has a `$setElementOrder`. `None` is a list that is not there.
@@ -110,8 +116,8 @@ impl<'a> Merger<'a> {
             )));
         }
         let mut ids = Ids::new(arena, rule, live_items.len() + patch_items.len());
-        let live_entries = ids.entries(&live_items)?;
-        let order = ids.entries(&order).map_err(|error| error.within(SET_ORDER))?;
+        let live_entries = ids.entries(live_items)?;
+        let order = ids.entries(order).map_err(|error| error.within(SET_ORDER))?;
         check_follows_order(patch_items, &order, &mut ids)?;
         let merged = match (live, patch) {
             (_, None) => Merged { entries: live_entries.clone(), live_after: live_entries },
@@ -119,17 +125,17 @@ impl<'a> Merger<'a> {
                 self.merge(&live_entries, &ids.patch_items(patch)?, &ids)?
             }
             (Some(_), Some(patch)) => {
-                Merged { entries: ids.entries(&patch)?, live_after: live_entries }
+                Merged { entries: ids.entries(patch)?, live_after: live_entries }
             }
             (None, Some(patch)) => {
                 let items =
-                    arena.collect(patch.into_iter().filter_map(|item| cleaned(arena, item, false)));
-                Merged { entries: ids.entries(&items)?, live_after: live_entries }
+                    arena.list(patch.into_iter().filter_map(|item| cleaned(arena, item, false)));
+                Merged { entries: ids.entries(items)?, live_after: live_entries }
             }
         };
         let arranged =
             arrange(arena, &merged.entries, &ids.ranks(&order), &ids.ranks(&merged.live_after));
-        Ok(Some(arena.list(arranged.iter().map(|entry| entry.node))))
+        Ok(Some(arena.list(arranged.iter().map(|entry| *entry.node))))
     }
 
     /// Carries out `$deleteFromPrimitiveList`, which Kubernetes reads as a plain merge on maps.
@@ -194,7 +200,7 @@ impl<'a> Merger<'a> {
     ) -> Result<()> {
         let (arena, rule) = (self.arena, ids.rule);
         let in_live = ids.ranks(entries);
-        let mut targets = arena.collect(std::iter::repeat_n(None, ids.count()));
+        let mut targets = vec![None; ids.count()];
         for item in items {
             let repeated = targets[item.id].is_some();
             let position = in_live.of(item.id).map_or(entries.len(), |position| position as usize);
@@ -204,11 +210,11 @@ impl<'a> Merger<'a> {
             };
             let used_before = arena.used_bytes();
             let [live, patch] =
-                [target.node, item.node].map(|node| node.as_map().unwrap_or(Map::EMPTY));
-            let in_item = |error: Error| error.within(rule.segment_of(item.node));
-            target.node = self.map(live, patch, rule.inner).map_err(in_item)?.into();
+                [*target.node, *item.node].map(|node| node.as_map().unwrap_or(Map::EMPTY));
+            let in_item = |error: Error| error.within(rule.segment_of(*item.node));
+            target.node = arena.alloc(self.map(live, patch, rule.inner).map_err(in_item)?.into());
             // A null key matches a null key, and then deletes it.
-            rule.key_of(arena, target.node).map_err(in_item)?;
+            rule.key_of(arena, *target.node).map_err(in_item)?;
             if repeated {
                 self.count_remerge(arena.used_bytes() - used_before).map_err(in_item)?;
             }
@@ -263,7 +269,7 @@ fn check_follows_order<'a>(patch: List<'a>, order: &[Entry<'a>], ids: &mut Ids<'
         let follows = if item.get(PATCH).is_some() {
             remaining.len() > 0
         } else {
-            let id = ids.entry(index, item)?.id;
+            let id = ids.id(index, item)?;
             remaining.any(|listed| listed.id == id)
         };
         if !follows {

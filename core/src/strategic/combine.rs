@@ -51,7 +51,7 @@ impl<'a> Composer<'a> {
         let retained = [Retained::by(arena, first)?, Retained::by(arena, second)?];
         let drops = |side: usize, name| retained[side].as_ref().is_some_and(|keys| !keys.has(name));
 
-        let mut edits = Edit::all_in(arena, first)?;
+        let mut edits = arena.collect(Edit::all_in(arena, first)?);
         edits.retain(|edit| !drops(1, edit.name) || edit.value.is_some_and(Node::is_null));
         let mut names = Numbering::new(arena, edits.len());
         edits.iter().for_each(|edit| _ = names.insert(edit.name));
@@ -181,9 +181,9 @@ impl<'a> Composer<'a> {
         let mut read = |side: usize| {
             let mut patch = ids.patch_items(lists[side])?;
             if let Some(removals) = edits[side].removals {
-                patch.deletions.extend(ids.entries(&directive_list(DELETE_FROM, removals)?)?);
+                patch.deletions.extend(ids.entries(directive_list(DELETE_FROM, removals)?)?);
             }
-            let order = edits[side].order.map(|order| ids.entries(&order)).transpose()?;
+            let order = edits[side].order.map(|order| ids.entries(order)).transpose()?;
             let sequence =
                 arena.collect(order.into_iter().flatten().chain(patch.items.iter().copied()));
             Ok::<_, Error>((patch, sequence))
@@ -196,7 +196,7 @@ impl<'a> Composer<'a> {
         let mut items: Vec<Option<Node<'a>>> = vec![None; ids.count()];
         for entry in first.items.iter().filter(survives).chain(&second.items) {
             let used_before = arena.used_bytes();
-            let item = match (items[entry.id], entry.node) {
+            let item = match (items[entry.id], *entry.node) {
                 (Some(Node::Map(earlier)), Node::Map(later))
                     if deleted_first.of(entry.id).is_some() =>
                 {
@@ -205,10 +205,10 @@ impl<'a> Composer<'a> {
                 (Some(Node::Map(earlier)), Node::Map(later)) => {
                     self.map(earlier, later, rule.inner, edits[0].order.is_some()).map(Node::Map)
                 }
-                _ => Ok(entry.node),
+                _ => Ok(*entry.node),
             };
             items[entry.id] =
-                Some(item.map_err(|error| error.within(rule.segment_of(entry.node)))?);
+                Some(item.map_err(|error| error.within(rule.segment_of(*entry.node)))?);
             self.merger.count_remerge(arena.used_bytes() - used_before)?;
         }
 
@@ -218,19 +218,20 @@ impl<'a> Composer<'a> {
             arrange(arena, &sequence, &ids.ranks(&second_sequence), &ids.ranks(&first_sequence));
         let mut edit = Edit::new(edits[0].name, None);
         if edits.iter().any(|edit| edit.order.is_some()) && !sequence.is_empty() {
-            edit.order =
-                Some(arena.list(sequence.iter().map(|entry| rule.reference_to(arena, entry.node))));
+            edit.order = Some(
+                arena.list(sequence.iter().map(|entry| rule.reference_to(arena, *entry.node))),
+            );
         }
         let mut value = arena.collect(sequence.iter().filter_map(|entry| items[entry.id]));
         let deletions = distinct(first.deletions.iter().chain(&second.deletions), ids.count());
         if rule.merge_keys.is_empty() {
             // Scalars are removed after they are added, so one that comes back must not be removed.
             let removed = arena.list(
-                deletions.iter().filter(|entry| items[entry.id].is_none()).map(|entry| entry.node),
+                deletions.iter().filter(|entry| items[entry.id].is_none()).map(|entry| *entry.node),
             );
             edit.removals = (!removed.is_empty()).then_some(removed.into());
         } else {
-            value.extend(deletions.iter().map(|entry| entry.node));
+            value.extend(deletions.iter().map(|entry| *entry.node));
         }
         edit.value =
             edits.iter().any(|edit| edit.value.is_some()).then(|| arena.finish_list(value).into());

@@ -156,10 +156,10 @@ impl<'a> Comparison<'a> {
     /// Of items that share a key, only the last is compared.
     fn keyed_items(&mut self, ours: List<'a>, theirs: List<'a>, rule: Rule<'a>) -> Result<()> {
         let mut ids = Ids::new(self.arena, rule, ours.len());
-        let lists = [ids.entries(&ours)?, ids.entries(&theirs)?];
+        let lists = [ids.entries(ours)?, ids.entries(theirs)?];
         let mut last = vec![[None; 2]; ids.count()];
         for (side, list) in lists.iter().enumerate() {
-            list.iter().for_each(|entry| last[entry.id][side] = Some(entry.node));
+            list.iter().for_each(|entry| last[entry.id][side] = Some(*entry.node));
         }
         for (ours, theirs) in last.into_iter().filter_map(|[ours, theirs]| ours.zip(theirs)) {
             self.child([ours, theirs], rule, || rule.segment_of(ours))?;

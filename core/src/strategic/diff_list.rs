@@ -9,7 +9,7 @@ use super::directive::{DELETE, Edit, PATCH, is_deletion};
 use super::key::{Key, sample_item};
 use super::order::deduplicate;
 use super::scope::Rule;
-use crate::document::hash::Numbering;
+use crate::document::hash::{Numbering, has_repeats};
 use crate::document::{Arena, ArenaVec, List, Map, Node};
 use crate::error::Result;
 
@@ -44,15 +44,9 @@ impl<'a> Differ<'a> {
         rule: Rule<'a>,
     ) -> Result<Option<Edit<'a>>> {
         let arena = self.arena;
-        let pairs = if keys_line_up(arena, original, modified, rule)? {
-            None
-        } else {
-            Some(Pairs::new(
-                arena,
-                &rule.keys_of(arena, &original)?,
-                &rule.keys_of(arena, &modified)?,
-            ))
-        };
+        let old_keys = rule.keys_of(arena, &original)?;
+        let new_keys = changed_keys(arena, &old_keys, original, modified, rule)?;
+        let pairs = new_keys.as_ref().map(|new_keys| Pairs::new(arena, &old_keys, new_keys));
         let inert = rule.inner.is_inert();
         let mut changed = arena.vec(0);
         for (index, item) in modified.into_iter().enumerate() {
@@ -64,11 +58,11 @@ impl<'a> Differ<'a> {
                 }
                 continue;
             };
-            if inert && before.same(item) {
+            let [before, after] = [before, item].map(|node| node.as_map().unwrap_or(Map::EMPTY));
+            if inert && before.same(after) {
                 continue;
             }
             let mut patch = arena.vec(0);
-            let [before, after] = [before, item].map(|node| node.as_map().unwrap_or(Map::EMPTY));
             let mergeable = self.map(before, after, rule.inner, rule.retain_keys, &mut patch);
             if !mergeable.map_err(|error| error.within(rule.segment_of(item)))? {
                 return Ok(None);
@@ -86,7 +80,7 @@ impl<'a> Differ<'a> {
         }
 
         if pairs.as_ref().is_none_or(|pairs| pairs.ambiguous) {
-            self.gather_duplicates(&mut changed, modified, rule)?;
+            self.gather_duplicates(&mut changed, new_keys.as_ref().unwrap_or(&old_keys));
         }
         changed.sort_by_key(|&(_, item)| is_deletion(item));
         let mut items = arena.collect(changed.iter().map(|&(_, item)| item));
@@ -105,24 +99,14 @@ impl<'a> Differ<'a> {
     }
 
     /// Changes to items that share a key stand at the first such item, last one first.
-    fn gather_duplicates(
-        &mut self,
-        changed: &mut [(usize, Node<'a>)],
-        modified: List<'a>,
-        rule: Rule<'a>,
-    ) -> Result<()> {
-        let mut keys = Numbering::new(self.arena, modified.len());
-        let mut ids = self.arena.vec(modified.len());
-        for item in modified {
-            let key = rule.key_of(self.arena, item)?;
-            self.doubtful |= !is_ordinary(key);
-            ids.push(keys.insert(key));
-        }
-        if keys.len() < modified.len() {
+    fn gather_duplicates(&mut self, changed: &mut [(usize, Node<'a>)], keys: &[Key<'a>]) {
+        self.doubtful |= !keys.iter().copied().all(is_ordinary);
+        if has_repeats(keys, |key| key) {
             self.doubtful = true;
+            let mut numbering = Numbering::new(self.arena, keys.len());
+            let ids = self.arena.collect(keys.iter().map(|&key| numbering.insert(key)));
             changed.sort_unstable_by_key(|&(index, _)| (ids[index], Reverse(index)));
         }
-        Ok(())
     }
 
     fn scalars(
@@ -139,19 +123,19 @@ impl<'a> Differ<'a> {
         let pairs = Pairs::new(arena, &old_keys, &new_keys);
         let mut ids = Ids::new(arena, rule, modified.len());
         if self.emit.changes {
-            let entries = ids.entries(&modified)?;
+            let entries = ids.entries(modified)?;
             let unpaired =
                 entries.iter().zip(&pairs.partners).filter(|(_, partner)| partner.is_none());
             let mut added = arena.collect(unpaired.map(|(&entry, _)| entry));
             added.sort_by_key(|entry| entry.id);
             edit.value = (!added.is_empty())
-                .then(|| arena.list(added.iter().map(|entry| entry.node)).into());
+                .then(|| arena.list(added.iter().map(|entry| *entry.node)).into());
         }
         if self.emit.deletions && !pairs.unpaired.is_empty() {
             let mut removed =
-                ids.entries(&arena.collect(pairs.unpaired.iter().map(|&at| original[at])))?;
+                ids.entries(arena.list(pairs.unpaired.iter().map(|&at| original[at])))?;
             deduplicate(&mut removed, ids.count());
-            edit.removals = Some(arena.list(removed.iter().map(|entry| entry.node)).into());
+            edit.removals = Some(arena.list(removed.iter().map(|entry| *entry.node)).into());
         }
         // Kubernetes sorts the original before it compares the order.
         let is_sorted_original = pairs.unpaired.is_empty()
@@ -166,24 +150,21 @@ impl<'a> Differ<'a> {
     }
 }
 
-/// Whether both lists have the same keys in the same order, as they mostly do.
-fn keys_line_up<'a>(
+/// The keys of `modified`, unless they are `old_keys` in the same order, as they mostly are.
+fn changed_keys<'a>(
     arena: &'a Arena,
+    old_keys: &[Key<'a>],
     original: List<'a>,
     modified: List<'a>,
     rule: Rule<'a>,
-) -> Result<bool> {
-    if original.len() != modified.len() {
-        return Ok(false);
-    }
-    for (index, (before, after)) in original.into_iter().zip(modified).enumerate() {
-        let key_of = |item| rule.key_of(arena, item).map_err(|error| error.within(index));
-        let key = key_of(before)?;
-        if !before.same(after) && key != key_of(after)? {
-            return Ok(false);
-        }
-    }
-    Ok(true)
+) -> Result<Option<ArenaVec<'a, Key<'a>>>> {
+    let keeps_key = |((&before, &after), &key): ((&Node<'a>, &Node<'a>), &Key<'a>)| {
+        matches!((before, after), (Node::Map(before), Node::Map(after)) if before.same(after))
+            || rule.key_of(arena, after).is_ok_and(|new| new == key)
+    };
+    let line_up = original.len() == modified.len()
+        && original.iter().zip(modified.items()).zip(old_keys).all(keeps_key);
+    (!line_up).then(|| rule.keys_of(arena, &modified)).transpose()
 }
 
 /// Whether a key is sure to find its item again after it was written as JSON.

@@ -102,12 +102,15 @@ impl<'a> Edit<'a> {
     }
 
     /// Groups the members of `patch` by field, leaving out `$retainKeys`.
-    pub(super) fn all_in(arena: &'a Arena, patch: Map<'a>) -> Result<ArenaVec<'a, Self>> {
-        if !patch.iter().any(|member| is_directive(member.key)) {
-            return Ok(
-                arena.collect(patch.iter().map(|member| Self::new(member.key, Some(member.value))))
-            );
-        }
+    pub(super) fn all_in(arena: &'a Arena, patch: Map<'a>) -> Result<impl Iterator<Item = Self>> {
+        let (plain, grouped) = match patch.iter().any(|member| is_directive(member.key)) {
+            true => (Map::EMPTY, Self::grouped(arena, patch)?),
+            false => (patch, arena.vec(0)),
+        };
+        Ok(plain.into_iter().map(|member| Self::new(member.key, Some(member.value))).chain(grouped))
+    }
+
+    fn grouped(arena: &'a Arena, patch: Map<'a>) -> Result<ArenaVec<'a, Self>> {
         let mut edits = arena.vec(patch.len());
         let mut names = Numbering::new(arena, patch.len());
         for Member { key, value } in patch.into_iter().filter(|member| member.key != RETAIN_KEYS) {

@@ -33,7 +33,7 @@ struct Intent<'a> {
 }
 
 /// One value, or one list item, in each of the three documents.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Thread<'a> {
     original: Option<Node<'a>>,
     modified: Option<Node<'a>>,
@@ -145,25 +145,34 @@ impl<'a> Intent<'a> {
             if modified.is_empty() && current.is_empty() { List::EMPTY } else { original };
         let (count, [in_original, in_modified, in_current]) =
             follow(arena, [original, modified, current], rule)?;
-        let mut threads = arena.collect(std::iter::repeat_n(Thread::default(), count));
-        in_original.iter().for_each(|entry| threads[entry.id].original = Some(entry.node));
-        in_modified.iter().for_each(|entry| threads[entry.id].modified = Some(entry.node));
-        in_current.iter().for_each(|entry| threads[entry.id].current = Some(entry.node));
+        let mut threads = arena.collect(std::iter::repeat_n([None; 3], count));
+        for (version, entries) in [&in_original, &in_modified, &in_current].into_iter().enumerate()
+        {
+            entries.iter().for_each(|entry| threads[entry.id][version] = Some(entry.node));
+        }
+        let thread_of = |entry: &Entry<'a>| {
+            let [original, modified, current] = threads[entry.id].map(Option::<&Node<'a>>::copied);
+            Thread { original, modified, current }
+        };
 
-        let added = in_modified.iter().filter(|entry| threads[entry.id].current.is_none());
+        let added = in_modified.iter().filter(|entry| thread_of(entry).current.is_none());
         let mut entries = arena.vec(count);
         for entry in in_current.iter().chain(added.clone()) {
             let mark = self.conflicts.mark();
-            let item = self.item(threads[entry.id], rule);
-            self.conflicts.within(mark, || rule.segment_of(entry.node));
-            let item = item.map_err(|error| error.within(rule.segment_of(entry.node)))?;
-            entries.extend(item.map(|node| Entry { id: entry.id, node }));
+            let item = self.item(thread_of(entry), rule);
+            self.conflicts.within(mark, || rule.segment_of(*entry.node));
+            let item = item.map_err(|error| error.within(rule.segment_of(*entry.node)))?;
+            let place = |item: Node<'a>| match item.same(*entry.node) {
+                true => *entry,
+                false => Entry { node: arena.alloc(item), ..*entry },
+            };
+            entries.extend(item.map(place));
         }
         // As when a patch is applied, additions to a list of maps count as live in the room that deletions free.
         let live_count = if of_maps { current.len() } else { entries.len() - added.count() };
         let live = Ranks::new(arena, count, entries.iter().take(live_count).map(|entry| entry.id));
         let named = Ranks::new(arena, count, in_modified.iter().map(|entry| entry.id));
-        Ok(arena.list(arrange(arena, &entries, &named, &live).iter().map(|entry| entry.node)))
+        Ok(arena.list(arrange(arena, &entries, &named, &live).iter().map(|entry| *entry.node)))
     }
 }
 
@@ -176,7 +185,7 @@ fn follow<'a>(
     rule: Rule<'a>,
 ) -> Result<(usize, [Entries<'a>; 3])> {
     let mut ids = Ids::new(arena, rule, lists[2].len());
-    let mut lists = [ids.entries(&lists[0])?, ids.entries(&lists[1])?, ids.entries(&lists[2])?];
+    let mut lists = [ids.entries(lists[0])?, ids.entries(lists[1])?, ids.entries(lists[2])?];
     let mut repeated = arena.collect(std::iter::repeat_n(false, ids.count()));
     for list in &lists {
         let first = ids.ranks(list);
@@ -210,8 +219,8 @@ impl<'a> Matcher<'a> {
             return;
         }
         let likeness = |entry: &&mut Entry<'a>| {
-            let content = self.arena.str(&json::write_like_go(entry.node));
-            (entry.id, self.rule.identity_of(self.arena, entry.node), content)
+            let content = self.arena.str(&json::write_like_go(*entry.node));
+            (entry.id, self.rule.identity_of(self.arena, *entry.node), content)
         };
         let likenesses: Vec<_> = entries.iter().map(likeness).collect();
         let mut chosen = vec![None; entries.len()];

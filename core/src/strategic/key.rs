@@ -1,5 +1,7 @@
 //! What identifies an item of a merged list.
 
+use std::hash::{Hash, Hasher};
+
 use super::scope::{Rule, Scope};
 use crate::document::{Arena, ArenaVec, List, Map, Member, Node, json, value};
 use crate::error::{Error, ErrorKind, Result};
@@ -7,7 +9,7 @@ use crate::path::{Quoted, Segment};
 use crate::schema::Name;
 
 /// A scalar item, or the merge key of a map item. `1`, `1.0` and `"1"` are three keys.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Key<'a> {
     Null,
     Bool(bool),
@@ -15,6 +17,28 @@ pub(crate) enum Key<'a> {
     Float(u64),
     Str(&'a str),
     Tuple(&'a [Key<'a>]),
+}
+
+/// Leaves out the variant, which halves the work for a name. Few keys can collide over that.
+impl Hash for Key<'_> {
+    #[inline(always)]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match *self {
+            Self::Str(text) => state.write(text.as_bytes()),
+            Self::Null => state.write_u8(2),
+            Self::Bool(value) => state.write_u8(value.into()),
+            Self::Int(value) => state.write_i64(value),
+            Self::Float(bits) => state.write_u64(bits),
+            Self::Tuple(keys) => hash_parts(keys, state),
+        }
+    }
+}
+
+fn hash_parts(keys: &[Key<'_>], state: &mut impl Hasher) {
+    for key in keys {
+        std::mem::discriminant(key).hash(state);
+        key.hash(state);
+    }
 }
 
 impl<'a> Key<'a> {
@@ -50,8 +74,17 @@ impl<'a> Key<'a> {
 }
 
 impl<'a> Rule<'a> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn key_of(&self, arena: &'a Arena, item: Node<'a>) -> Result<Key<'a>> {
+        if let [name] = self.merge_keys
+            && let Some(Node::Str(text)) = item.get(name)
+        {
+            return Ok(Key::Str(text));
+        }
+        self.any_key_of(arena, item)
+    }
+
+    fn any_key_of(&self, arena: &'a Arena, item: Node<'a>) -> Result<Key<'a>> {
         match (self.merge_keys, item) {
             ([], Node::Map(_)) => Err(Error::new(
                 ErrorKind::MissingMergeKey,
@@ -101,8 +134,13 @@ impl<'a> Rule<'a> {
     }
 
     /// The item as `$setElementOrder` names it.
+    #[inline]
     pub(crate) fn reference_to(&self, arena: &'a Arena, item: Node<'a>) -> Node<'a> {
-        if self.merge_keys.is_empty() { item } else { arena.map(self.key_members(item)).into() }
+        match (self.merge_keys, item) {
+            ([], _) => item,
+            ([name], Node::Map(item)) => item.only(arena, name).into(),
+            _ => arena.map(self.key_members(item)).into(),
+        }
     }
 
     #[cold]

@@ -1,5 +1,7 @@
 //! The order of a merged list.
 
+use std::num::NonZeroU32;
+
 use super::directive::is_deletion;
 use crate::document::{Arena, ArenaVec, Node};
 
@@ -7,11 +9,11 @@ use crate::document::{Arena, ArenaVec, Node};
 #[derive(Clone, Copy)]
 pub(super) struct Entry<'a> {
     pub(super) id: usize,
-    pub(super) node: Node<'a>,
+    pub(super) node: &'a Node<'a>,
 }
 
-/// Where each key first stands in some list.
-pub(super) struct Ranks<'a>(ArenaVec<'a, Option<u32>>);
+/// Where each key first stands in some list, counted from one.
+pub(super) struct Ranks<'a>(ArenaVec<'a, Option<NonZeroU32>>);
 
 impl<'a> Ranks<'a> {
     pub(super) fn new(
@@ -20,14 +22,14 @@ impl<'a> Ranks<'a> {
         ids: impl IntoIterator<Item = usize>,
     ) -> Self {
         let mut ranks = arena.collect(std::iter::repeat_n(None, id_count));
-        for (id, position) in ids.into_iter().zip(0..) {
-            ranks[id].get_or_insert(position);
+        for (id, position) in ids.into_iter().zip(1..) {
+            ranks[id] = ranks[id].or(NonZeroU32::new(position));
         }
         Self(ranks)
     }
 
     pub(super) fn of(&self, id: usize) -> Option<u32> {
-        self.0.get(id).copied().flatten()
+        self.0.get(id).copied().flatten().map(|position| position.get() - 1)
     }
 }
 
@@ -40,8 +42,8 @@ pub(super) fn arrange<'a>(
     live: &Ranks<'_>,
 ) -> ArenaVec<'a, Entry<'a>> {
     let is_named = |entry: &Entry<'_>| named.of(entry.id).is_some();
-    let named_entries = sorted(arena, entries.iter().copied().filter(is_named), named);
-    let others = sorted(arena, entries.iter().copied().filter(|entry| !is_named(entry)), live);
+    let named_entries = sorted(entries.iter().copied().filter(is_named), named);
+    let others = sorted(entries.iter().copied().filter(|entry| !is_named(entry)), live);
     let mut others = others.iter().copied().peekable();
     let mut arranged = arena.vec(entries.len());
     for &entry in &named_entries {
@@ -56,20 +58,14 @@ pub(super) fn arrange<'a>(
 }
 
 /// By rank, with equal keys gathered in their present order and delete directives last.
-fn sorted<'a>(
-    arena: &'a Arena,
-    entries: impl Iterator<Item = Entry<'a>>,
-    ranks: &Ranks<'_>,
-) -> ArenaVec<'a, Entry<'a>> {
-    let mut deletions = arena.vec(0);
-    let mut sorted = arena.vec(0);
-    for entry in entries {
-        if is_deletion(entry.node) { deletions.push(entry) } else { sorted.push(entry) }
-    }
-    if sorted.iter().all(|entry| ranks.of(entry.id).is_some()) {
-        sorted.sort_by_key(|entry| ranks.of(entry.id));
-    } else {
+fn sorted<'a>(entries: impl Iterator<Item = Entry<'a>>, ranks: &Ranks<'_>) -> Vec<Entry<'a>> {
+    let (deletions, mut sorted): (Vec<_>, Vec<_>) =
+        entries.partition(|entry| is_deletion(*entry.node));
+    let rank = |entry: &Entry<'_>| ranks.of(entry.id);
+    if !sorted.iter().all(|entry| rank(entry).is_some()) {
         sort_with_unranked(&mut sorted, ranks);
+    } else if !sorted.is_sorted_by_key(rank) {
+        sorted.sort_by_key(rank);
     }
     sorted.extend(deletions);
     sorted

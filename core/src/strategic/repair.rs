@@ -69,10 +69,10 @@ impl<'a> Differ<'a> {
         rule: Rule<'a>,
     ) -> Result<Option<Node<'a>>> {
         let mut ids = Ids::new(self.arena, Rule { merge_keys: &[], ..rule }, modified.len());
-        ids.entries(&modified)?;
+        ids.entries(modified)?;
         let dropped = self.arena.edit_list(original, |index, item| {
             let known = ids.count();
-            ids.entry(index, item).map(|entry| (entry.id == known).then_some(item))
+            ids.id(index, item).map(|id| (id == known).then_some(item))
         })?;
         Ok((!dropped.is_empty()).then_some(dropped.into()))
     }

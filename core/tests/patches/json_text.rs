@@ -66,3 +66,29 @@ fn text_that_repeats_the_other_document_is_still_checked() {
         assert_eq!(diff(broken).map_err(|error| error.kind()), Err(ErrorKind::Syntax), "{broken}");
     }
 }
+
+#[test]
+fn a_list_that_repeats_runs_of_the_other_keeps_its_own_items() {
+    let items = [r#"{"a":1}"#, "7", r#"{ "b":[{}]}"#, r#"{"a":1}"#, r#""s""#, r#"{"c":"\u0041"}"#];
+    let document = |items: &[&str]| format!(r#"{{"l":[{}]}}"#, items.join(","));
+    let original = document(&items);
+    for at in 0..items.len() {
+        for (removed, inserted) in [(1, &[][..]), (0, &["{}"]), (1, &["70"]), (1, &["{}", "{}"])] {
+            let modified = document(&[&items[..at], inserted, &items[at + removed..]].concat());
+            let patch = Diff::new().patch_type(PatchType::Merge).two_way(&original, &modified);
+            assert_eq!(patch, rewritten(&modified), "{modified}");
+        }
+    }
+}
+
+#[test]
+fn an_order_names_items_by_their_key_however_they_are_spelled() {
+    let env = r#"{"name":"A","value":"1"},{"value":"2","name":"B\n"},{"name":"C"},
+        { "name" : "D" },{"name":"E","\"":1},{"n\u0061me":"F"},{"name":"X","name":"G"}"#;
+    let container = |first| format!(r#"{{"env":[{{"name":"0","value":"{first}"}},{env}]}}"#);
+    let patch = Diff::new().kind("Container").two_way(&container(1), &container(2)).unwrap();
+    let order = ["0", "A", r"B\n", "C", "D", "E", "F", "G"].map(|n| format!(r#"{{"name":"{n}"}}"#));
+    let changed = r#"{"name":"0","value":"2"}"#;
+    let expected = format!(r#"{{"$setElementOrder/env":[{}],"env":[{changed}]}}"#, order.join(","));
+    assert_eq!(patch, expected);
+}

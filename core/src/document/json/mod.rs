@@ -6,6 +6,7 @@
 mod parse;
 mod scalar;
 mod scan;
+mod share;
 mod write;
 
 pub(crate) use parse::parse_next;

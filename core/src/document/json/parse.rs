@@ -1,7 +1,7 @@
-//! The structure of JSON: objects and lists, and sharing them with a similar document.
+//! The structure of JSON: objects and lists.
 
-use super::scan::{common_prefix, white_space_end};
-use crate::document::hash::{Numbering, SCAN_LIMIT};
+use super::scan::white_space_length;
+use crate::document::hash::has_repeats;
 use crate::document::limits::{MAX_DEPTH, check_text_length, too_deep};
 use crate::document::node::Block;
 use crate::document::{Arena, List, Map, Member, Node};
@@ -18,9 +18,10 @@ pub fn parse_like<'a>(arena: &'a Arena, text: &'a str, similar: Node<'a>) -> Res
     check_text_length(text.len())?;
     let mut parser = Parser::new(arena, text.strip_prefix('\u{feff}').unwrap_or(text), 0);
     let node = parser.value(similar)?;
-    match parser.peek_token() {
-        None => Ok(node),
-        Some(_) => Err(parser.syntax_error("expected the end of the text")),
+    parser.skip_white_space();
+    match parser.rest {
+        "" => Ok(node),
+        _ => Err(parser.syntax_error("expected the end of the text")),
     }
 }
 
@@ -28,7 +29,7 @@ pub fn parse_like<'a>(arena: &'a Arena, text: &'a str, similar: Node<'a>) -> Res
 pub(crate) fn parse_next<'a>(arena: &'a Arena, text: &'a str, at: &mut usize) -> Result<Node<'a>> {
     let mut parser = Parser::new(arena, text, *at);
     let node = parser.value(Node::Null)?;
-    *at = parser.at;
+    *at = text.len() - parser.rest.len();
     Ok(node)
 }
 
@@ -59,256 +60,207 @@ fn syntax_error(before: &[u8], problem: &str) -> Error {
 
 pub(super) struct Parser<'a> {
     pub(super) arena: &'a Arena,
-    pub(super) text: &'a str,
-    pub(super) at: usize,
+    text: &'a str,
+    /// The end of `text` that is still to be read.
+    pub(super) rest: &'a str,
     depth: usize,
     /// Counts what the writer would spell otherwise: white space, floats, odd escapes.
     pub(super) respellings: usize,
     /// The members and items so far of every open object and list.
-    members: Vec<Member<'a>>,
-    items: Vec<Node<'a>>,
+    pub(super) members: Vec<Member<'a>>,
+    pub(super) items: Vec<Node<'a>>,
     pub(super) unescaped: String,
 }
 
 /// Where an object or list began.
-struct Opening {
-    at: usize,
+pub(super) struct Opening<'a> {
+    rest: &'a str,
     respellings: usize,
+    /// The place of its first member or item among those of all that are open.
+    first: usize,
 }
 
 impl<'a> Parser<'a> {
     #[inline(always)]
     fn new(arena: &'a Arena, text: &'a str, at: usize) -> Self {
-        let (members, items, unescaped) = (Vec::with_capacity(24), Vec::new(), String::new());
-        Self { arena, text, at, depth: 0, respellings: 0, members, items, unescaped }
+        let (members, items, unescaped) = (Vec::with_capacity(12), Vec::new(), String::new());
+        Self { arena, text, rest: &text[at..], depth: 0, respellings: 0, members, items, unescaped }
     }
 
     #[cold]
     pub(super) fn syntax_error(&self, problem: &str) -> Error {
-        match self.text.as_bytes().split_at_checked(self.at) {
-            Some((before, [_, ..])) => syntax_error(before, problem),
-            _ => syntax_error(self.text.as_bytes(), "the text ends too early"),
-        }
+        let before = &self.text.as_bytes()[..self.text.len() - self.rest.len()];
+        syntax_error(before, if self.rest.is_empty() { "the text ends too early" } else { problem })
     }
 
+    /// Takes the next `length` bytes.
     #[inline(always)]
-    pub(super) fn peek(&self) -> Option<u8> {
-        self.text.as_bytes().get(self.at).copied()
+    pub(super) fn take(&mut self, length: usize) -> &'a str {
+        let taken;
+        (taken, self.rest) = self.rest.split_at(length);
+        taken
     }
 
+    /// What was taken since `earlier` was the rest.
     #[inline(always)]
-    pub(super) fn rest(&self) -> &'a [u8] {
-        self.text.as_bytes().get(self.at..).unwrap_or_default()
+    pub(super) fn taken_since(&self, earlier: &'a str) -> &'a str {
+        &earlier[..earlier.len() - self.rest.len()]
     }
 
-    /// The next byte that is not white space.
+    /// Takes `token` if it comes at once.
     #[inline(always)]
-    fn peek_token(&mut self) -> Option<u8> {
-        let byte = self.peek()?;
-        if byte > b' ' {
-            return Some(byte);
-        }
+    pub(super) fn eat(&mut self, token: &str) -> bool {
+        self.rest.strip_prefix(token).map(|rest| self.rest = rest).is_some()
+    }
+
+    /// Takes `token` if it comes next, or after white space.
+    #[inline(always)]
+    pub(super) fn eat_token(&mut self, token: &str) -> bool {
+        self.eat(token) || (self.skip_white_space() && self.eat(token))
+    }
+
+    /// Whether there was any.
+    #[inline(always)]
+    pub(super) fn skip_white_space(&mut self) -> bool {
+        self.rest.as_bytes().first().is_some_and(|&byte| byte <= b' ') && self.take_white_space()
+    }
+
+    #[inline(never)]
+    fn take_white_space(&mut self) -> bool {
         self.respellings += 1;
-        self.at = white_space_end(self.text.as_bytes(), self.at);
-        self.peek()
+        !self.take(white_space_length(self.rest.as_bytes())).is_empty()
     }
 
     #[inline(always)]
-    fn eat(&mut self, token: u8) -> bool {
-        let found = self.peek_token() == Some(token);
-        self.at += usize::from(found);
-        found
-    }
-
-    #[inline(always)]
-    fn value(&mut self, similar: Node<'a>) -> Result<Node<'a>> {
-        match self.peek_token() {
-            Some(b'"') => self.string().map(Node::Str),
-            Some(b'{') => match similar {
-                Node::Map(similar) if similar.0.laid_out => self.map_like(similar).map(Node::Map),
-                _ => self.map().map(Node::Map),
-            },
-            Some(b'[') => self.list_like(similar.as_list().unwrap_or(List::EMPTY)).map(Node::List),
+    pub(super) fn value(&mut self, similar: Node<'a>) -> Result<Node<'a>> {
+        if self.eat_token("\"") {
+            return self.string().map(Node::Str);
+        }
+        match (self.rest.as_bytes().first(), similar) {
+            (Some(b'{'), Node::Map(map)) if map.0.laid_out => self.map_like(map).map(Node::Map),
+            (Some(b'{'), _) => self.map().map(Node::Map),
+            (Some(b'['), Node::List(list)) => self.list_like(list).map(Node::List),
+            (Some(b'['), _) => self.list().map(Node::List),
             _ => self.number_or_literal(),
         }
     }
 
     #[inline(always)]
-    fn open(&mut self) -> Result<Opening> {
+    pub(super) fn open(&mut self, opener: &str, first: usize) -> Result<Opening<'a>> {
         if self.depth == MAX_DEPTH {
             return Err(too_deep());
         }
-        let opening = Opening { at: self.at, respellings: self.respellings };
+        let opening = Opening { rest: self.rest, respellings: self.respellings, first };
         self.depth += 1;
-        self.at += 1;
+        self.eat(opener);
         Ok(opening)
     }
 
     #[inline(always)]
     fn close<T>(
         &mut self,
-        opening: Opening,
+        opening: Opening<'a>,
         contents: &'a [T],
         laid_out: bool,
     ) -> &'a Block<'a, T> {
         self.depth -= 1;
-        let source = &self.text[opening.at..self.at];
+        let source = self.taken_since(opening.rest);
         let verbatim = opening.respellings == self.respellings;
-        self.arena.alloc(Block { contents, source, verbatim, laid_out })
+        self.arena.alloc(Block { contents, source, verbatim, laid_out, braceless: false })
     }
 
     /// After a member or item: whether another follows before `closer`.
     #[inline(always)]
-    fn continues(&mut self, closer: u8) -> Result<bool> {
-        match self.peek_token() {
-            Some(token) if token == b',' || token == closer => {
-                self.at += 1;
-                Ok(token == b',')
+    pub(super) fn continues(&mut self, closer: &str) -> Result<bool> {
+        loop {
+            if self.eat(",") {
+                return Ok(true);
             }
-            _ if closer == b'}' => Err(self.syntax_error("expected `,` or `}`")),
-            _ => Err(self.syntax_error("expected `,` or `]`")),
+            if self.eat(closer) {
+                return Ok(false);
+            }
+            if !self.skip_white_space() {
+                return Err(self.unclosed(closer));
+            }
         }
     }
 
+    #[cold]
+    fn unclosed(&self, closer: &str) -> Error {
+        self.syntax_error(&format!("expected `,` or `{closer}`"))
+    }
+
     #[inline(always)]
-    fn key(&mut self) -> Result<&'a str> {
-        if self.peek_token() != Some(b'"') {
+    pub(super) fn key(&mut self) -> Result<&'a str> {
+        if !self.eat_token("\"") {
             return Err(self.syntax_error("expected a key in double quotes"));
         }
-        let key = self.string()?;
-        if self.eat(b':') { Ok(key) } else { Err(self.syntax_error("expected `:`")) }
+        let run = self.plain_run();
+        if self.eat("\":") {
+            return Ok(run);
+        }
+        let key = self.finish_string(run)?;
+        if self.eat_token(":") { Ok(key) } else { Err(self.syntax_error("expected `:`")) }
     }
 
     fn map(&mut self) -> Result<Map<'a>> {
-        let opening = self.open()?;
-        let first = self.members.len();
+        let opening = self.open("{", self.members.len())?;
         // Keys with distinct fingerprints are distinct, which spares most maps a real check.
-        let (mut fingerprints, mut may_repeat) = (0, false);
-        let mut more = !self.eat(b'}');
+        let (mut fingerprints, mut repeated) = (0, 0);
+        let mut more = !self.eat_token("}");
         while more {
             let key = self.key()?;
             let fingerprint = fingerprint(key);
-            may_repeat |= fingerprints & fingerprint != 0;
+            repeated |= fingerprints & fingerprint;
             fingerprints |= fingerprint;
-            let value = self.value(Node::Null)?;
-            self.members.push(Member { key, value });
-            more = self.continues(b'}')?;
-        }
-        Ok(self.close_map(opening, first, may_repeat, true))
-    }
-
-    /// Parses only the members whose text differs from that of `similar`.
-    fn map_like(&mut self, similar: Map<'a>) -> Result<Map<'a>> {
-        if self.skip(similar.0) {
-            return Ok(similar);
-        }
-        let opening = self.open()?;
-        let first = self.members.len();
-        // While keys follow the order of `similar`, none can repeat.
-        let (mut next, mut may_repeat) = (0, false);
-        let mut more = !self.eat(b'}');
-        while more {
-            self.peek_token();
-            let shared = self.skip_members(similar, next);
-            next += shared;
-            if shared > 0 && next == similar.len() {
-                break;
+            // A push of its own keeps the commonest value in registers.
+            if self.eat_token("\"") {
+                let value = Node::Str(self.string()?);
+                self.members.push(Member { key, value });
+            } else {
+                let value = self.value(Node::Null)?;
+                self.members.push(Member { key, value });
             }
-            let key = self.key()?;
-            let position = position_near(similar, next, key);
-            may_repeat |= position.is_none_or(|position| position < next);
-            let value = self.value(position.map_or(Node::Null, |at| similar[at].value))?;
-            self.members.push(Member { key, value });
-            next = position.map_or(next, |position| position + 1);
-            more = self.continues(b'}')?;
+            more = self.continues("}")?;
         }
-        Ok(self.close_map(opening, first, may_repeat, false))
+        Ok(self.close_map(opening, repeated != 0, true))
     }
 
     #[inline(always)]
-    fn close_map(
+    pub(super) fn close_map(
         &mut self,
-        opening: Opening,
-        first: usize,
+        opening: Opening<'a>,
         may_repeat: bool,
         laid_out: bool,
     ) -> Map<'a> {
-        let members = &self.members[first..];
-        let repeats = may_repeat && has_repeated_key(self.arena, members);
+        let members = &self.members[opening.first..];
+        let repeats = may_repeat && has_repeats(members, |member| member.key.as_bytes());
         let members = if repeats {
             self.respellings += 1;
             self.arena.map_last_wins(members).members()
         } else {
             self.arena.0.alloc_slice_copy(members)
         };
-        self.members.truncate(first);
+        self.members.truncate(opening.first);
         Map(self.close(opening, members, laid_out && !repeats))
     }
 
-    fn list_like(&mut self, similar: List<'a>) -> Result<List<'a>> {
-        if self.skip(similar.0) {
-            return Ok(similar);
-        }
-        let opening = self.open()?;
-        let first = self.items.len();
-        // `next` lines up if the items since the last shared one were edits, `resume` if insertions.
-        let (mut next, mut resume) = (0, 0);
-        let mut more = !self.eat(b']');
+    fn list(&mut self) -> Result<List<'a>> {
+        let opening = self.open("[", self.items.len())?;
+        let mut more = !self.eat_token("]");
         while more {
-            self.peek_token();
-            let mut repeats = |&at: &usize| match similar.get(at) {
-                Some(Node::Map(item)) => self.skip(item.0),
-                _ => false,
-            };
-            let item = if let Some(at) = [next, resume, next + 1].into_iter().find(&mut repeats) {
-                (next, resume) = (at + 1, at + 1);
-                similar[at]
-            } else {
-                next += 1;
-                self.value(similar.get(next - 1).copied().unwrap_or(Node::Null))?
-            };
+            let item = self.value(Node::Null)?;
             self.items.push(item);
-            more = self.continues(b']')?;
+            more = self.continues("]")?;
         }
-        let items = self.arena.0.alloc_slice_copy(&self.items[first..]);
-        self.items.truncate(first);
-        Ok(List(self.close(opening, items, false)))
+        Ok(self.close_list(opening, true))
     }
 
-    /// Steps over the text of `block` if it comes next. It was validated when it was parsed.
     #[inline(always)]
-    fn skip<T>(&mut self, block: &Block<'a, T>) -> bool {
-        let found = !block.source.is_empty() && self.rest().starts_with(block.source.as_bytes());
-        if found {
-            self.at += block.source.len();
-            self.respellings += usize::from(!block.verbatim);
-        }
-        found
-    }
-
-    /// Takes the members of `similar`, from `next` on, whose text comes next, and counts them. A
-    /// member's text runs to the following key, or through the closing brace.
-    fn skip_members(&mut self, similar: Map<'a>, next: usize) -> usize {
-        let source = similar.0.source.as_bytes();
-        let start_of = |member: &Member<'_>| {
-            let offset = member.key.as_ptr().addr().wrapping_sub(source.as_ptr().addr() + 1);
-            (offset < source.len()).then_some(offset)
-        };
-        let Some(start) = similar.members().get(next).and_then(start_of) else { return 0 };
-        let equal_until = start + common_prefix(self.rest(), &source[start..]);
-        let (mut end, mut count) = (start, 0);
-        if equal_until == source.len() {
-            (end, count) = (equal_until, similar.len() - next);
-        } else {
-            let starts = similar[next + 1..].iter().map_while(start_of);
-            for following in starts.take_while(|&following| following <= equal_until) {
-                (end, count) = (following, count + 1);
-            }
-        }
-        self.members.extend_from_slice(&similar[next..next + count]);
-        self.at += end - start;
-        self.respellings += usize::from(count > 0 && !similar.0.verbatim);
-        count
+    pub(super) fn close_list(&mut self, opening: Opening<'a>, laid_out: bool) -> List<'a> {
+        let items = self.arena.0.alloc_slice_copy(&self.items[opening.first..]);
+        self.items.truncate(opening.first);
+        List(self.close(opening, items, laid_out))
     }
 }
 
@@ -316,20 +268,4 @@ impl<'a> Parser<'a> {
 fn fingerprint(key: &str) -> u64 {
     let last = key.as_bytes().last().copied().unwrap_or(0);
     1 << ((key.len() * 7 + usize::from(last)) % 64)
-}
-
-fn has_repeated_key(arena: &Arena, members: &[Member<'_>]) -> bool {
-    if members.len() <= SCAN_LIMIT {
-        let repeats =
-            |at: usize| members[..at].iter().any(|earlier| earlier.key == members[at].key);
-        return (1..members.len()).any(repeats);
-    }
-    let mut keys = Numbering::new(arena, members.len());
-    members.iter().enumerate().any(|(at, member)| keys.insert(member.key) != at)
-}
-
-/// Where `key` stands in `map`, looking only near `expected` so that large maps stay linear.
-fn position_near(map: Map<'_>, expected: usize, key: &str) -> Option<usize> {
-    let after = expected..map.len().min(expected + 2 * SCAN_LIMIT);
-    after.chain(expected.saturating_sub(2 * SCAN_LIMIT)..expected).find(|&at| map[at].key == key)
 }

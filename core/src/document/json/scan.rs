@@ -2,26 +2,56 @@
 
 use wide::u8x16;
 
-/// The position of the first quote, backslash or control character at or after `start`, or the
-/// length of `bytes`. These are the bytes that a JSON string cannot hold as they are.
+/// A bit for each quote, backslash and control character: what a JSON string cannot hold as it is.
 #[inline(always)]
-pub(super) fn plain_run_end(bytes: &[u8], start: usize) -> usize {
-    let mut at = start;
-    while let Some(chunk) = bytes.get(at..).and_then(<[u8]>::first_chunk::<16>) {
-        let chunk = u8x16::from_array(*chunk);
-        let special = chunk.simd_eq(u8x16::splat(b'"'))
-            | chunk.simd_eq(u8x16::splat(b'\\'))
-            | chunk.min(u8x16::splat(0x1f)).simd_eq(chunk);
-        let mask = special.to_bitmask();
-        if mask != 0 {
-            return at + mask.trailing_zeros() as usize;
+fn special_bytes(chunk: [u8; 16]) -> u32 {
+    let chunk = u8x16::from_array(chunk);
+    let special = chunk.simd_eq(u8x16::splat(b'"'))
+        | chunk.simd_eq(u8x16::splat(b'\\'))
+        | chunk.min(u8x16::splat(0x1f)).simd_eq(chunk);
+    special.to_bitmask()
+}
+
+/// How many leading bytes a JSON string can hold as they are.
+#[inline(always)]
+pub(super) fn plain_length(bytes: &[u8]) -> usize {
+    match bytes.first_chunk().map_or(0, |&chunk| special_bytes(chunk)) {
+        0 => any_plain_length(bytes),
+        special => special.trailing_zeros() as usize,
+    }
+}
+
+#[inline(never)]
+fn any_plain_length(bytes: &[u8]) -> usize {
+    let (chunks, tail) = bytes.as_chunks();
+    for (index, &chunk) in chunks.iter().enumerate() {
+        let special = special_bytes(chunk);
+        if special != 0 {
+            return 16 * index + special.trailing_zeros() as usize;
         }
-        at += 16;
     }
-    while bytes.get(at).is_some_and(|&byte| byte != b'"' && byte != b'\\' && byte >= 0x20) {
-        at += 1;
+    let is_plain = |&&byte: &&u8| byte != b'"' && byte != b'\\' && byte >= 0x20;
+    16 * chunks.len() + tail.iter().take_while(is_plain).count()
+}
+
+/// Whether a JSON string can hold all of `bytes` as they are. Most keys and values are short, and
+/// their two overlapping ends cover them.
+#[inline(always)]
+pub(super) fn is_plain(bytes: &[u8]) -> bool {
+    match bytes.len() {
+        4..8 => special_bytes(ends::<4>(bytes)) == 0,
+        8..16 => special_bytes(ends::<8>(bytes)) == 0,
+        length => any_plain_length(bytes) == length,
     }
-    at
+}
+
+/// The first and the last `N` bytes, padded with spaces.
+#[inline(always)]
+fn ends<const N: usize>(bytes: &[u8]) -> [u8; 16] {
+    let mut chunk = [b' '; 16];
+    chunk[..N].copy_from_slice(&bytes[..N]);
+    chunk[N..2 * N].copy_from_slice(&bytes[bytes.len() - N..]);
+    chunk
 }
 
 /// How many leading bytes `a` and `b` have in common.
@@ -38,9 +68,10 @@ pub(super) fn common_prefix(a: &[u8], b: &[u8]) -> usize {
     at + a[at..].iter().zip(&b[at..]).take_while(|(a, b)| a == b).count()
 }
 
-/// The position of the first byte at or after `start` that is not JSON white space.
-pub(super) fn white_space_end(bytes: &[u8], start: usize) -> usize {
-    let mut at = start;
+/// How many leading bytes are JSON white space.
+#[inline(always)]
+pub(super) fn white_space_length(bytes: &[u8]) -> usize {
+    let mut at = 0;
     while let Some(b' ' | b'\n' | b'\r' | b'\t') = bytes.get(at) {
         at += 1;
         // Indentation comes in long runs of spaces.
@@ -50,4 +81,22 @@ pub(super) fn white_space_end(bytes: &[u8], start: usize) -> usize {
         }
     }
     at
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_special_byte_is_found_at_any_place() {
+        for length in 0..50 {
+            let plain = vec![0xe9; length];
+            assert!(is_plain(&plain) && plain_length(&plain) == length);
+            for (at, special) in (0..length).flat_map(|at| [(at, b'"'), (at, b'\\'), (at, 0x1f)]) {
+                let mut bytes = plain.clone();
+                bytes[at] = special;
+                assert!(!is_plain(&bytes) && plain_length(&bytes) == at);
+            }
+        }
+    }
 }

@@ -2,12 +2,13 @@
 
 use std::fmt::Write;
 
-use super::scan::plain_run_end;
+use super::scan::{is_plain, plain_length};
 use crate::document::{Member, Node};
 
 /// Compact JSON, with keys in the tree's order.
 pub fn write(node: Node<'_>) -> String {
-    let mut out = String::with_capacity(1000);
+    // The margin is for escapes.
+    let mut out = String::with_capacity(rough_length(node) / 16 * 17 + 32);
     write_into(&mut out, node);
     out
 }
@@ -22,6 +23,25 @@ pub(crate) fn write_like_go(node: Node<'_>) -> String {
     let mut out = String::new();
     write_node::<true>(&mut out, node);
     out
+}
+
+#[inline]
+fn rough_length(node: Node<'_>) -> usize {
+    match node {
+        Node::Str(text) => text.len() + 2,
+        Node::List(list) if list.0.verbatim => list.0.source.len(),
+        Node::Map(map) if map.0.verbatim || map.0.braceless => map.0.source.len() + 2,
+        Node::List(_) | Node::Map(_) => rough_length_of_parts(node),
+        _ => 6,
+    }
+}
+
+#[inline(never)]
+fn rough_length_of_parts(node: Node<'_>) -> usize {
+    let items = node.as_list().into_iter().flatten().map(|item| rough_length(item) + 1);
+    let members = node.as_map().into_iter().flatten();
+    let members = members.map(|Member { key, value }| key.len() + rough_length(value) + 4);
+    2 + items.sum::<usize>() + members.sum::<usize>()
 }
 
 fn write_node<const LIKE_GO: bool>(out: &mut String, node: Node<'_>) {
@@ -39,7 +59,14 @@ fn write_node<const LIKE_GO: bool>(out: &mut String, node: Node<'_>) {
                 if index > 0 {
                     out.push(',');
                 }
-                write_node::<LIKE_GO>(out, item);
+                match item {
+                    Node::Map(map) if !LIKE_GO && map.0.braceless => {
+                        out.push('{');
+                        out.push_str(map.0.source);
+                        out.push('}');
+                    }
+                    _ => write_node::<LIKE_GO>(out, item),
+                }
             }
             out.push(']');
         }
@@ -61,7 +88,10 @@ fn write_members<const LIKE_GO: bool>(out: &mut String, members: &[Member<'_>]) 
         }
         write_string::<LIKE_GO>(out, member.key);
         out.push(':');
-        write_node::<LIKE_GO>(out, member.value);
+        match member.value {
+            Node::Str(text) => write_string::<LIKE_GO>(out, text),
+            value => write_node::<LIKE_GO>(out, value),
+        }
     }
     out.push('}');
 }
@@ -77,22 +107,29 @@ pub(crate) fn write_float(out: &mut String, value: f64) {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn write_string<const LIKE_GO: bool>(out: &mut String, text: &str) {
     out.push('"');
-    let mut start = 0;
-    loop {
-        let end = plain_run_end(text.as_bytes(), start);
-        if LIKE_GO {
-            write_safe_for_html(out, &text[start..end]);
-        } else {
-            out.push_str(&text[start..end]);
-        }
-        let Some(&special) = text.as_bytes().get(end) else { break };
-        write_escape(out, char::from(special));
-        start = end + 1;
+    if !LIKE_GO && is_plain(text.as_bytes()) {
+        out.push_str(text);
+    } else {
+        write_escaped::<LIKE_GO>(out, text);
     }
     out.push('"');
+}
+
+fn write_escaped<const LIKE_GO: bool>(out: &mut String, mut text: &str) {
+    loop {
+        let (run, rest) = text.split_at(plain_length(text.as_bytes()));
+        if LIKE_GO {
+            write_safe_for_html(out, run);
+        } else {
+            out.push_str(run);
+        }
+        let Some(&special) = rest.as_bytes().first() else { break };
+        write_escape(out, char::from(special));
+        text = &rest[1..];
+    }
 }
 
 fn write_safe_for_html(out: &mut String, text: &str) {
