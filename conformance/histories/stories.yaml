@@ -276,3 +276,16 @@ steps:
 - apply: {spec: {ratio: 1}, metadata: {creationTimestamp: null}}
 - age
 - apply: {spec: {ratio: 1}, metadata: {creationTimestamp: null}}
+---
+kind: Node
+name: fraction-of-a-second
+steps:
+- apply: &fraction {spec: {taints: [{key: a, effect: NoExecute, timeAdded: "2024-01-02T03:04:05.5Z"}]}}
+- age
+- apply: *fraction
+---
+kind: Service
+name: preference-is-not-revisited
+steps:
+- apply: {spec: {clusterIP: None, ipFamilyPolicy: PreferDualStack, selector: {app: web}}}
+- patch: {spec: {selector: null}}

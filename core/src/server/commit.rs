@@ -2,6 +2,7 @@
 
 use super::policy::Rule;
 use super::status::{Code, Refusal};
+use super::stored::Comparison;
 use super::{Endpoint, Proposal, Request, Verb, metadata_text, set};
 use crate::document::{Map, Member, Node};
 use crate::error::{Error, ErrorKind, Result};
@@ -38,18 +39,17 @@ impl<'a> Endpoint<'a> {
     /// Whether the write holds something that the server takes for a change and does not store.
     /// A custom resource is validated on the way.
     fn has_unstored_change(&self, undecoded: Map<'a>, object: Map<'a>) -> Result<bool> {
-        match (self.kind.custom, self.request.verb) {
-            (false, _) => {
-                Ok(self.policy.has(Rule::CountsEmpty)
-                    && self.form.shows_spelling(undecoded, object))
+        let [undecoded, object] = [undecoded, object].map(|it| self.within_subresource(it));
+        if self.kind.custom {
+            // Only an apply leaves the pruning for later, and it reads `1.0` as an integer.
+            if self.request.verb == Verb::Apply {
+                return self.validate_custom(undecoded);
             }
-            // Only an apply leaves the pruning for later.
-            (true, Verb::Apply) => self.validate_custom(self.within_subresource(undecoded)),
-            (true, _) => {
-                let [undecoded, object] = [undecoded, object].map(|it| self.within_subresource(it));
-                Ok(self.validate_custom(object)? || self.form.shows_spelling(undecoded, object))
-            }
+            self.validate_custom(object)?;
         }
+        let is_exact = self.policy.has(Rule::CountsEmpty);
+        let comparison = if is_exact { Comparison::Exact } else { Comparison::Semantic };
+        Ok(self.form.shows_spelling(comparison, undecoded, object))
     }
 
     /// Only storage drops the nulls and empty values from the metadata of an applied custom resource.

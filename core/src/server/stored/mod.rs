@@ -18,6 +18,7 @@ use std::cell::Cell;
 use self::plan::Plans;
 use self::prepare::Request;
 pub(crate) use self::scalar::BASE64;
+pub(crate) use self::spelling::Comparison;
 use self::structs::{Findings, RoundTrip, Stage};
 use self::table::Gates;
 use crate::document::{Arena, Map, Node};
@@ -92,11 +93,16 @@ impl<'a> StoredForm<'a> {
     }
 
     /// Whether the server can tell `given` from its round trip `decoded` until it is stored.
-    pub(crate) fn shows_spelling(&self, given: Map<'a>, decoded: Map<'a>) -> bool {
+    pub(crate) fn shows_spelling(
+        &self,
+        comparison: Comparison,
+        given: Map<'a>,
+        decoded: Map<'a>,
+    ) -> bool {
         let given = given.without(self.arena, "metadata");
         match self.kind.custom {
             true => spelling::keeps_whole_float(given, decoded),
-            false => spelling::shows(self.schema, self.kind.ty, given.into(), decoded.into()),
+            false => comparison.shows(self.schema, self.kind.ty, given.into(), decoded.into()),
         }
     }
 

@@ -7,41 +7,60 @@ use std::convert::Infallible;
 
 use super::meaning::member_type;
 use super::quantity;
-use crate::document::{Arena, Map, Node, json};
+use crate::document::{Arena, Map, Member, Node, json};
 use crate::schema::{ListKind, Scalar, Schema, Shape, TypeId};
 
-/// Whether `given` reads as another Go value than `decoded`, its own round trip, does.
-pub(super) fn shows(schema: &Schema, id: TypeId, given: Node<'_>, decoded: Node<'_>) -> bool {
-    match (&schema.ty(id).shape, given, decoded) {
-        _ if given.same(decoded) => false,
-        (Shape::Scalar(Scalar::Quantity), Node::Str(text), Node::Str(stored)) => {
-            !quantity::read_alike(text.trim(), stored)
+/// How the server compares two Go values.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Comparison {
+    /// Field by field, which shows every spelling.
+    Exact,
+    /// By meaning, which shows only the fractions of a second that storage cuts off.
+    Semantic,
+}
+
+impl Comparison {
+    /// Whether `given` differs from `decoded`, its own round trip.
+    pub(super) fn shows(
+        self,
+        schema: &Schema,
+        id: TypeId,
+        given: Node<'_>,
+        decoded: Node<'_>,
+    ) -> bool {
+        match (&schema.ty(id).shape, given, decoded) {
+            _ if given.same(decoded) => false,
+            (Shape::Scalar(Scalar::Time), Node::Str(text), _) => has_fraction(text),
+            (Shape::List(list), Node::List(given), Node::List(decoded)) => {
+                given.into_iter().zip(decoded).any(|(a, b)| self.shows(schema, list.item, a, b))
+            }
+            (Shape::Object(object), Node::Map(given), Node::Map(decoded)) => {
+                let shows = |key: &str, given: Node<'_>, decoded: Node<'_>| {
+                    member_type(schema, id, key)
+                        .is_some_and(|id| self.shows(schema, id, given, decoded))
+                };
+                let mut in_decoded = decoded.lookup();
+                let written = |it: Member<'_>| {
+                    shows(it.key, it.value, in_decoded.get(it.key).unwrap_or(Node::Null))
+                };
+                // A quantity that is left out is stored as "0".
+                let added = |it: Member<'_>| {
+                    object.field(it.key).is_some()
+                        && given.get(it.key).is_none()
+                        && shows(it.key, Node::Null, it.value)
+                };
+                given.into_iter().any(written)
+                    || (self == Self::Exact && decoded.into_iter().any(added))
+            }
+            _ if self == Self::Semantic => false,
+            (Shape::Scalar(Scalar::Quantity), Node::Str(text), Node::Str(stored)) => {
+                !quantity::read_alike(text.trim(), stored)
+            }
+            (Shape::Scalar(Scalar::Quantity), _, Node::Str(stored)) => json::write(given) != stored,
+            (Shape::List(_), Node::List(items), Node::Null) => items.is_empty(),
+            (Shape::Object(_), Node::Map(members), Node::Null) => members.is_empty(),
+            _ => false,
         }
-        (Shape::Scalar(Scalar::Quantity), _, Node::Str(stored)) => json::write(given) != stored,
-        (Shape::Scalar(Scalar::Time), Node::Str(text), _) => has_fraction(text),
-        (Shape::List(_), Node::List(items), Node::Null) => items.is_empty(),
-        (Shape::List(list), Node::List(given), Node::List(decoded)) => {
-            given.into_iter().zip(decoded).any(|(a, b)| shows(schema, list.item, a, b))
-        }
-        (Shape::Object(_), Node::Map(members), Node::Null) => members.is_empty(),
-        (Shape::Object(object), Node::Map(given), Node::Map(decoded)) => {
-            let mut in_decoded = decoded.lookup();
-            let written = given.iter().any(|member| {
-                let decoded = in_decoded.get(member.key).unwrap_or(Node::Null);
-                member_type(schema, id, member.key)
-                    .is_some_and(|id| shows(schema, id, member.value, decoded))
-            });
-            // A quantity that is left out is stored as "0".
-            let mut added = decoded.iter().filter_map(|member| {
-                Some((
-                    object.field(member.key).filter(|_| given.get(member.key).is_none())?,
-                    member,
-                ))
-            });
-            written
-                || added.any(|(field, member)| shows(schema, field.ty, Node::Null, member.value))
-        }
-        _ => false,
     }
 }
 
@@ -77,7 +96,7 @@ pub(super) fn kept_in_atomic_lists<'a>(
                 |index, value| part(Some(list.item), given.items().get(index).copied(), value);
             arena.edit_list(decoded, item).map(Node::List)
         }
-        (Shape::List(_), ..) if shows(schema, id, given, decoded) => Ok(given),
+        (Shape::List(_), ..) if Comparison::Exact.shows(schema, id, given, decoded) => Ok(given),
         _ => Ok(decoded),
     };
     kept

@@ -114,6 +114,13 @@ fn align_cluster_ips<'a>(arena: &'a Arena, old: Map<'a>, new: Map<'a>) -> Map<'a
 
 /// With nothing to go by, the cluster is taken to have IPv4 alone.
 fn with_families<'a>(arena: &'a Arena, old: Map<'a>, mut new: Map<'a>) -> Map<'a> {
+    // A Service that only prefers two families is not upgraded until one of these changes.
+    let settings = ["ipFamilyPolicy", "type", "clusterIPs", "ipFamilies"];
+    if old.text("ipFamilyPolicy") == "PreferDualStack"
+        && settings.iter().all(|key| new.get(key) == old.get(key))
+    {
+        return new;
+    }
     let endpointless = new.text("clusterIP") == "None" && new.get("selector").is_none();
     let usual = if endpointless { "RequireDualStack" } else { "SingleStack" };
     let policy = new.get_str("ipFamilyPolicy").or(old.get_str("ipFamilyPolicy")).unwrap_or(usual);
