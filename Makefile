@@ -54,7 +54,7 @@ schemas: target/builtin.txt
 conformance-schemas: target/builtin.txt
 	diff -u schemas/src/builtin.txt $<
 
-.PHONY: bench bench-growth
+.PHONY: bench bench-growth soak
 
 # The generated cases: `make conformance-go CASES=1000000`.
 CASES ?= 20000
@@ -64,9 +64,17 @@ conformance-go:
 	cargo run --locked $(CARGO_FLAGS) -p kubepatch-conformance --bin generated -- target/judge --cases $(CASES)
 
 # `make bench ONLY="diff/small patch/"` runs the rows whose names hold one of those words.
-bench:
+# The rows named "bindings" need the Python and npm packages as users get them.
+bench: PYTHON_PROFILE = release
+bench: $(if $(ONLY),$(if $(findstring bindings,$(ONLY)),build-python node),build-python node)
 	go -C benches/go build -o ../../target/bench/go .
-	cargo run --locked --release -p kubepatch-benches --bin compare -- $(ONLY)
+	PYTHON="$(VENV)/bin/python" cargo run --locked --release -p kubepatch-benches --bin compare -- $(ONLY)
+
+# A million calls through each binding must leave memory flat.
+soak: PYTHON_PROFILE = release
+soak: build-python node
+	"$(VENV)/bin/python" bindings-py/soak.py
+	node --expose-gc bindings-wasm/soak.mjs
 
 # Peak memory, and growth from 1,000 to 100,000 items. It takes ONLY too.
 bench-growth:

@@ -4,6 +4,7 @@ import doctest
 import re
 import runpy
 
+import pytest
 from support import ROOT, recorded_case
 
 
@@ -42,8 +43,9 @@ def test_smallest_patch(capsys):
     ]
 
 
-def test_the_python_page():
-    path = ROOT / "docs/python.md"
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+def test_the_docs(page):
+    path = ROOT / page
     sessions = "\n".join(re.findall(r"^```pycon\n(.*?)^```", path.read_text("utf-8"), re.DOTALL | re.MULTILINE))
     test = doctest.DocTestParser().get_doctest(sessions, {}, path.name, str(path), 0)
     failed, attempted = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(test)

@@ -24,11 +24,12 @@ for (const file of readdirSync(join(root, "examples", "node")).filter(
   test(`examples/node/${file}`, () => assert.notEqual(node([join("examples", "node", file)]), ""));
 }
 
-test("the code of docs/node.md runs as one program, and prints what its comments say", () => {
-  const page = readFileSync(join(root, "docs", "node.md"), "utf8");
+/** Runs the code of a page as one program, which must print what its comments say. */
+function runPage(file) {
+  const page = readFileSync(join(root, file), "utf8");
   const code = [...page.matchAll(/^```js\n(.*?)^```/gms)].map(([, block]) => block).join("\n");
   const promised = [...code.matchAll(/\/\/ → (.*)/g)].map(([, line]) => line);
-  assert.ok(promised.length > 5);
+  assert.ok(promised.length > 0);
   const mocks = `await (await import("@pulumi/pulumi")).runtime.setMocks({
     newResource: ({ inputs }) => ({ id: "id", state: inputs }),
     call: () => ({ result: [] }),
@@ -39,7 +40,9 @@ test("the code of docs/node.md runs as one program, and prints what its comments
       .split("\n"),
     promised,
   );
-});
+}
+
+for (const file of ["README.md", "docs/node.md"]) test(`the code of ${file}`, () => runPage(file));
 
 test("memory stays flat", () => {
   assert.equal(JSON.parse(node(["--expose-gc", "bindings-wasm/soak.mjs", "20000"])).failures, 2000);

@@ -288,7 +288,9 @@ fn the_manual_shows_what_the_command_prints() {
     let folder = Folder::with(&[]);
     std::os::unix::fs::symlink(format!("{ROOT}/examples"), folder.0.path().join("examples"))
         .unwrap();
-    let manual = std::fs::read_to_string(format!("{ROOT}/docs/command.md")).unwrap();
+    let read = |page| std::fs::read_to_string(format!("{ROOT}/{page}")).unwrap();
+    let manual = ["README.md", "docs/command.md"].map(read).concat();
+    let manual = manual.replace("$ cargo run -q -p kubepatch-cli --", "$ kubepatch");
     let blocks =
         manual.split("```console").skip(1).map(|block| block.split("\n```").next().unwrap());
     let examples: Vec<_> = blocks.flat_map(|block| block.split("\n$ ").skip(1)).collect();

@@ -1,4 +1,15 @@
 //! Compute, apply and preview Kubernetes patches with no cluster.
+//!
+//! | Job | Function | With options |
+//! |---|---|---|
+//! | Compute a patch | [`diff()`], [`diff3()`] | [`Diff`] |
+//! | Apply or combine patches | [`patch()`], [`combine()`] | [`Patch`] |
+//! | Do what `kubectl apply` does | [`client_side_apply()`] | [`ClientSideApply`] |
+//! | Predict a server's answer | | [`Write`] |
+//! | Read or move field ownership | [`owners()`], [`extract()`], [`migrate()`] | [`Ownership`] |
+//! | See what a write would change | | [`Preview`] |
+//!
+//! Inputs are [`Document`]s in any [`form`], and custom resources need a [`Schema`].
 
 mod api;
 mod document;

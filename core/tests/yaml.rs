@@ -82,7 +82,7 @@ fn utf_16_is_read_after_its_byte_order_mark() {
 fn errors_give_the_place_and_the_cause_but_no_value() {
     let cases: [(&[u8], &str); 24] = [
         (b"```yaml\na: hunter2\n```", "Markdown"),
-        (b"// hunter2\n{\"a\": 1}", "JSON has no comments"),
+        (b"// hunter2\n[\n  {\n    \"a\": 1", "JSON has no comments"),
         (b"%YAML 1.2\n---\na: hunter2", "no `%` directive"),
         (b"a:\xc2\xa0hunter2\nb: 1", "no-break space"),
         (b"a: 1\n---\nb:\n\tc: hunter2\n", "line 4, column 2: a tab"),

@@ -5,6 +5,10 @@
 struct RustPage;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+struct Readme;
+
+#[cfg(doctest)]
 #[doc = include_str!("../../../docs/schemas.md")]
 struct SchemasPage;
 

@@ -304,7 +304,7 @@ impl<'a> Loader<'a> {
 fn likely_cause(source: &str, at: usize) -> Option<&'static str> {
     let (before, rest) = source.split_at_checked(at)?;
     let line_end = before.len() + rest.find(['\n', '\r']).unwrap_or(rest.len());
-    source[..line_end].rsplit('\n').take(2).find_map(|line| {
+    source[..line_end].rsplit('\n').take(4).find_map(|line| {
         let starts = |marks: &[&str]| {
             marks.iter().any(|mark| line.trim_start_matches(' ').starts_with(mark))
         };
