@@ -21,6 +21,7 @@ mod path;
 mod preview;
 mod schema;
 mod server;
+mod sort;
 mod strategic;
 
 pub use api::{ClientSideApply, ClientSidePlan, client_side_apply};

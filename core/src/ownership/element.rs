@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use crate::document::{Arena, ArenaString, Node, json, value};
 use crate::path::Segment;
+use crate::sort::Sort;
 
 /// What an element selects, in the server's order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -71,7 +72,7 @@ impl<'a> Element<'a> {
             Segment::Key(fields) => {
                 let read = fields.iter().map(|(name, key)| Ok((&**name, value::read(arena, key)?)));
                 let mut fields = arena.try_collect(read).ok()?;
-                fields.sort_unstable_by_key(|field| field.0);
+                fields.order_by_key(|field| field.0);
                 Self::key(arena, fields.into_iter())?
             }
         })

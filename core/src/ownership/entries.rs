@@ -7,6 +7,7 @@ use crate::document::hash::Numbering;
 use crate::document::{Arena, ArenaVec, List, Map, Member, Node, json};
 use crate::error::{Error, ErrorKind, Result};
 use crate::path::Quoted;
+use crate::sort::Sort;
 
 pub(crate) const MANAGED_FIELDS: [&str; 2] = ["metadata", "managedFields"];
 
@@ -186,7 +187,8 @@ impl<'a> Entries<'a> {
 
     /// Puts the entries in the order that a server stores.
     pub(crate) fn sort(&mut self) {
-        self.0.sort_by_key(|e| (e.operation, e.seconds(), e.manager, e.api_version, e.subresource));
+        self.0
+            .order_by_key(|e| (e.operation, e.seconds(), e.manager, e.api_version, e.subresource));
     }
 
     pub(crate) fn equal_but_for_times(&self, other: &Self) -> bool {
@@ -207,9 +209,7 @@ impl<'a> Entries<'a> {
             return;
         }
         let entries = &mut self.0;
-        entries.sort_by_cached_key(|entry| {
-            (!is_updater(entry), entry.seconds(), entry.identity_text())
-        });
+        entries.order_by_key(|entry| (!is_updater(entry), entry.seconds(), entry.identity_text()));
         let mut versions = Numbering::new(arena, 1);
         let mut folds: Vec<Fold<'a>> = Vec::new();
         for (index, entry) in entries.iter().enumerate().filter(|(_, entry)| is_updater(entry)) {

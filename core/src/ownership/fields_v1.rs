@@ -5,6 +5,7 @@ use super::set::Branch;
 use super::{Element, FieldSet};
 use crate::document::{Arena, Map, Member, Node, json};
 use crate::error::{Error, ErrorKind, Result};
+use crate::sort::Sort;
 
 /// Marks a path that is in the set and has others below it.
 const ITSELF: &str = ".";
@@ -86,7 +87,7 @@ fn respell<'a>(arena: &'a Arena, written: Element<'a>) -> Option<Element<'a>> {
     match (written.selector, json::parse(arena, written.text).ok()?) {
         (Selector::Key, Node::Map(map)) if !map.is_empty() => {
             let mut fields = arena.collect(map.into_iter().map(|field| (field.key, field.value)));
-            fields.sort_unstable_by_key(|field| field.0);
+            fields.order_by_key(|field| field.0);
             Element::key(arena, fields.into_iter())
         }
         (Selector::Key, value @ Node::Map(_))

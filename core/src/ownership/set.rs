@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 use super::Element;
 use crate::document::{Arena, ArenaVec, Member};
 use crate::path::{Path, Segment};
+use crate::sort::Sort;
 
 /// A set of paths. Its branches are sorted by element, and none of them is empty.
 #[derive(Clone, Copy, Debug, Default)]
@@ -53,7 +54,7 @@ impl<'a> FieldSet<'a> {
 
     /// A set of branches with distinct elements, none of them empty.
     pub(super) fn unsorted(mut branches: ArenaVec<'a, Branch<'a>>) -> Self {
-        branches.sort_unstable_by(|a, b| a.element.cmp(&b.element));
+        branches.order_by(|a, b| a.element.cmp(&b.element));
         Self(branches.into_bump_slice())
     }
 

@@ -4,6 +4,7 @@ use super::Element;
 use crate::document::{Arena, List, Map, Node, json};
 use crate::error::{Error, ErrorKind, Result};
 use crate::schema::{Field, ListKind, ListType, Name, Schema, Shape, TypeId};
+use crate::sort::Sort;
 
 static ANY: Shape = Shape::Any { atomic: false };
 
@@ -143,7 +144,7 @@ impl<'a> Items<'a> {
             Err(error) => Err(error.within(index)),
         };
         let mut placed = arena.try_collect(list.into_iter().enumerate().map(place))?;
-        placed.sort_unstable();
+        placed.order();
         Ok(placed.into_bump_slice())
     }
 }

@@ -5,6 +5,7 @@ use super::spot::{Child, Spot, Versions};
 use crate::api::LAST_APPLIED;
 use crate::document::{Arena, Equality, Map, Node, value};
 use crate::path::Path;
+use crate::sort::Sort;
 
 /// What the cluster and kubectl keep for themselves. It never counts as a change.
 const BOOKKEEPING: [&str; 6] =
@@ -56,6 +57,6 @@ fn orders(children: &[Child<'_>]) -> Option<[Path; 2]> {
         return None;
     }
     let mut old = new.clone();
-    old.sort_by_key(|child| child.position_before);
+    old.order_by_key(|child| child.position_before);
     Some([old, new].map(|order| order.iter().map(|child| child.step.segment()).collect()))
 }

@@ -10,6 +10,7 @@ use crate::document::hash::HashMap;
 use crate::document::{Map, Member, Node, json};
 use crate::error::Result;
 use crate::path::Quoted;
+use crate::sort::Sort;
 
 const LIST_TYPE: &str = "x-kubernetes-list-type";
 const LIST_MAP_KEYS: &str = "x-kubernetes-list-map-keys";
@@ -120,7 +121,7 @@ impl Converter<'_, '_> {
         let mut kind = list_kind(schema)?;
         if let ListKind::Map(keys) = &mut kind {
             let mut sorted = std::mem::take(keys).into_vec();
-            sorted.sort();
+            sorted.order();
             sorted.dedup();
             *keys = sorted.into();
         }
@@ -139,7 +140,7 @@ impl Converter<'_, '_> {
             }
             Ok(())
         })?;
-        fields.sort_by(|a, b| (a.name.len(), &a.name).cmp(&(b.name.len(), &b.name)));
+        fields.order_by(|a, b| (a.name.len(), &a.name).cmp(&(b.name.len(), &b.name)));
 
         let any = || (TypeId::any(context.lookup, false), Element::default());
         let declared = match schema.get("additionalProperties") {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::{Lookup, Name, Scalar, Shape, Strategy, Type, TypeId};
 use crate::document::hash::HashMap;
+use crate::sort::Sort;
 
 const LOOKUPS: [Lookup; 3] = [Lookup::GoStruct, Lookup::OpenApi, Lookup::Custom];
 
@@ -153,7 +154,7 @@ impl<'g> Builder<'g> {
                 Shape::Any { .. } | Shape::Scalar(_) => {}
             }
         }
-        child_and_parent.sort_unstable_by_key(|edge| edge.0);
+        child_and_parent.order_by_key(|edge| edge.0);
         while let Some(id) = pending.pop() {
             if std::mem::take(&mut self.graph.get_mut(id).inert) {
                 let first = child_and_parent.partition_point(|edge| edge.0 < id.0);

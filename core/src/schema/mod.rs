@@ -24,6 +24,7 @@ use crate::document::hash::HashMap;
 use crate::document::{Arena, Document, Form, Map, Node};
 use crate::error::{Error, ErrorKind, Result};
 use crate::path::{Printable, Quoted};
+use crate::sort::Sort;
 
 /// The patch metadata and types of a set of kinds.
 ///
@@ -79,7 +80,7 @@ impl Contents {
     }
 
     fn into_schema(mut self) -> Schema {
-        self.kinds.sort_by(|a, b| a.key().cmp(&b.key()));
+        self.kinds.order_by(|a, b| a.key().cmp(&b.key()));
         self.kinds.dedup_by(|a, b| a.key() == b.key());
         Schema(Arc::new(Self { by_short_name: OnceLock::new(), derived: OnceLock::new(), ..self }))
     }
@@ -243,7 +244,7 @@ impl Schema {
         let short = |id: &TypeId| short_name(&self.ty(*id).name);
         let sorted = self.0.by_short_name.get_or_init(|| {
             let mut ids = self.0.definitions.clone();
-            ids.sort_by_cached_key(|id| (short(id), &self.ty(*id).name));
+            ids.order_by_key(|id| (short(id), &self.ty(*id).name));
             ids
         });
         let name = short_name(name);

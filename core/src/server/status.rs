@@ -8,6 +8,7 @@ use super::Endpoint;
 use crate::error::{Conflict, Error, ErrorKind};
 use crate::ownership::Entry;
 use crate::path::{Path, Printable, Quoted};
+use crate::sort::Sort;
 
 #[derive(Clone, Copy)]
 pub(super) enum Code {
@@ -154,7 +155,7 @@ pub(super) struct Disputes<'a>(Vec<(Entry<'a>, Vec<Path>)>);
 
 impl<'a> Disputes<'a> {
     pub(super) fn new(mut losers: Vec<Entry<'a>>) -> Self {
-        losers.sort_by_cached_key(Entry::identity_text);
+        losers.order_by_key(Entry::identity_text);
         Self(losers.into_iter().map(|entry| (entry, entry.fields.paths())).collect())
     }
 

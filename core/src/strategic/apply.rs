@@ -8,6 +8,7 @@ use super::scope::Scope;
 use crate::document::{Arena, List, Map, Member, Node};
 use crate::error::Result;
 use crate::schema::Strategy;
+use crate::sort::Sort;
 
 pub(super) struct Merger<'a> {
     pub(super) arena: &'a Arena,
@@ -63,7 +64,7 @@ impl<'a> Merger<'a> {
         if removed.is_empty() {
             return Ok(arena.finish_map(members));
         }
-        removed.sort_unstable();
+        removed.order();
         let mut removed = removed.into_iter().peekable();
         let kept =
             members.into_iter().enumerate().filter(|(at, _)| removed.next_if_eq(at).is_none());

@@ -10,6 +10,7 @@ use crate::document::limits::MAX_REMERGED_BYTES;
 use crate::document::{Arena, ArenaVec, List, Map, Node};
 use crate::error::{Error, ErrorKind, Result};
 use crate::schema::Strategy;
+use crate::sort::Sort;
 
 /// Numbers the keys of every list that takes part in one merge.
 pub(super) struct Ids<'a> {
@@ -246,7 +247,7 @@ fn delete<'a>(
     let survivors = arena.collect(live.iter().copied().filter(|entry| turn.of(entry.id).is_none()));
     let mut removals = arena
         .collect(live.iter().zip(0..).filter_map(|(entry, at)| Some((turn.of(entry.id)?, at))));
-    removals.sort_unstable();
+    removals.order();
     let mut live_after = arena.collect(live.iter().copied());
     live_after[..survivors.len()].copy_from_slice(&survivors);
     let mut last = live.len().saturating_sub(1);

@@ -17,6 +17,7 @@ use crate::document::hash::Numbering;
 use crate::document::{Arena, List, Map, Node};
 use crate::error::{Error, ErrorKind, Result};
 use crate::schema::Strategy;
+use crate::sort::Sort;
 
 pub(super) fn all<'a>(strategic: Strategic<'a>, patches: &[Map<'a>]) -> Result<Map<'a>> {
     let mut composer =
@@ -83,7 +84,7 @@ impl<'a> Composer<'a> {
                 listed.into_iter().filter_map(Node::as_str).filter(|name| !is_gone(name));
             let set = edits.iter().filter(|edit| edit.value.is_some_and(|value| !value.is_null()));
             let mut keys: Vec<_> = still_there.chain(set.map(|edit| edit.name)).collect();
-            keys.sort_unstable();
+            keys.order();
             keys.dedup();
             patch.push((RETAIN_KEYS, arena.list(keys)).into());
         }

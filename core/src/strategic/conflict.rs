@@ -10,6 +10,7 @@ use crate::document::{Arena, List, Map, Member, Node};
 use crate::error::{Conflict, Error, ErrorKind, Result};
 use crate::path::{Path, Segment};
 use crate::schema::Strategy;
+use crate::sort::Sort;
 
 /// Conflicts whose paths grow on the way out of a walk.
 #[derive(Default)]
@@ -171,7 +172,7 @@ impl<'a> Comparison<'a> {
     fn as_set(&self, list: List<'a>) -> Result<Vec<&'a str>> {
         let texts = list.into_iter().map(|item| Ok(Key::of(item)?.printed(self.arena)));
         let mut texts = texts.collect::<Result<Vec<_>>>()?;
-        texts.sort_unstable();
+        texts.order();
         texts.dedup();
         Ok(texts)
     }

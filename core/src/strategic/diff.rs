@@ -6,6 +6,7 @@ use super::scope::{Miss, Scope};
 use crate::document::{Arena, ArenaVec, Map, Member, Node};
 use crate::error::{Error, ErrorKind, Result};
 use crate::schema::Strategy;
+use crate::sort::Sort;
 
 /// Which parts of the difference go into the patch.
 #[derive(Clone, Copy)]
@@ -190,7 +191,7 @@ impl<'a> Differ<'a> {
         let kept = modified.iter().filter(|member| !member.value.is_null());
         let mut keys = self.arena.collect(kept.map(|member| member.key));
         if !keys.is_empty() {
-            keys.sort_unstable();
+            keys.order();
             patch.retain(|member| member.key != RETAIN_KEYS);
             patch.insert(0, (RETAIN_KEYS, self.arena.list(keys)).into());
         }

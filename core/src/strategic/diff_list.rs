@@ -12,6 +12,7 @@ use super::scope::Rule;
 use crate::document::hash::{Numbering, has_repeats};
 use crate::document::{Arena, ArenaVec, List, Map, Node};
 use crate::error::Result;
+use crate::sort::Sort;
 
 impl<'a> Differ<'a> {
     /// Fills `edit`. It returns `None`, only while repairing, if an item must be replaced.
@@ -82,7 +83,7 @@ impl<'a> Differ<'a> {
         if pairs.as_ref().is_none_or(|pairs| pairs.ambiguous) {
             self.gather_duplicates(&mut changed, new_keys.as_ref().unwrap_or(&old_keys));
         }
-        changed.sort_by_key(|&(_, item)| is_deletion(item));
+        changed.order_by_key(|&(_, item)| is_deletion(item));
         let mut items = arena.collect(changed.iter().map(|&(_, item)| item));
         if let Some(pairs) = &pairs {
             self.doubtful |= pairs.ambiguous;
@@ -105,7 +106,7 @@ impl<'a> Differ<'a> {
             self.doubtful = true;
             let mut numbering = Numbering::new(self.arena, keys.len());
             let ids = self.arena.collect(keys.iter().map(|&key| numbering.insert(key)));
-            changed.sort_unstable_by_key(|&(index, _)| (ids[index], Reverse(index)));
+            changed.order_by_key(|&(index, _)| (ids[index], Reverse(index)));
         }
     }
 
@@ -127,7 +128,7 @@ impl<'a> Differ<'a> {
             let unpaired =
                 entries.iter().zip(&pairs.partners).filter(|(_, partner)| partner.is_none());
             let mut added = arena.collect(unpaired.map(|(&entry, _)| entry));
-            added.sort_by_key(|entry| entry.id);
+            added.order_by_key(|entry| entry.id);
             edit.value = (!added.is_empty())
                 .then(|| arena.list(added.iter().map(|entry| *entry.node)).into());
         }
@@ -216,7 +217,7 @@ impl<'a> Pairs<'a> {
             tops.iter().flat_map(|&top| std::iter::successors(top, |&position| below[position]));
         let mut by_text =
             arena.collect(left_over.map(|position| (original[position].printed(arena), position)));
-        by_text.sort_by_key(|&(text, _)| text);
+        by_text.order_by_key(|&(text, _)| text);
         Self {
             partners,
             unpaired: arena.collect(by_text.iter().map(|&(_, position)| position)),

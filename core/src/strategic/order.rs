@@ -4,6 +4,7 @@ use std::num::NonZeroU32;
 
 use super::directive::is_deletion;
 use crate::document::{Arena, ArenaVec, Node};
+use crate::sort::Sort;
 
 /// A list item with the number of its key.
 #[derive(Clone, Copy)]
@@ -65,7 +66,7 @@ fn sorted<'a>(entries: impl Iterator<Item = Entry<'a>>, ranks: &Ranks<'_>) -> Ve
     if !sorted.iter().all(|entry| rank(entry).is_some()) {
         sort_with_unranked(&mut sorted, ranks);
     } else if !sorted.is_sorted_by_key(rank) {
-        sorted.sort_by_key(rank);
+        sorted.order_by_key(rank);
     }
     sorted.extend(deletions);
     sorted
@@ -77,10 +78,10 @@ fn sorted<'a>(entries: impl Iterator<Item = Entry<'a>>, ranks: &Ranks<'_>) -> Ve
 fn sort_with_unranked(entries: &mut [Entry<'_>], ranks: &Ranks<'_>) {
     if entries.len() > 20 {
         entries.reverse();
-        entries.sort_by_key(|entry| ranks.of(entry.id).is_none());
+        entries.order_by_key(|entry| ranks.of(entry.id).is_none());
         let ranked = entries.partition_point(|entry| ranks.of(entry.id).is_some());
         entries[..ranked].reverse();
-        entries[..ranked].sort_by_key(|entry| ranks.of(entry.id));
+        entries[..ranked].order_by_key(|entry| ranks.of(entry.id));
         return;
     }
     for end in 1..entries.len() {
@@ -99,7 +100,7 @@ pub(super) fn deduplicate(entries: &mut ArenaVec<'_, Entry<'_>>, id_count: usize
     let mut first = 0;
     while let Some(&Entry { id, .. }) = entries.get(first) {
         let mut gaps = std::mem::take(&mut places[id]);
-        gaps.sort_unstable();
+        gaps.order();
         for gap in gaps.into_iter().filter(|&gap| gap > first) {
             while entries.get(gap).is_some_and(|entry| entry.id == id) {
                 entries.swap_remove(gap);

@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use super::scan::{is_plain, plain_length};
 use crate::document::{Member, Node};
+use crate::sort::Sort;
 
 /// Compact JSON, with keys in the tree's order.
 pub fn write(node: Node<'_>) -> String {
@@ -72,7 +73,7 @@ fn write_node<const LIKE_GO: bool>(out: &mut String, node: Node<'_>) {
         }
         Node::Map(map) if LIKE_GO => {
             let mut members = map.to_vec();
-            members.sort_unstable_by_key(|member| member.key);
+            members.order_by_key(|member| member.key);
             write_members::<LIKE_GO>(out, &members);
         }
         Node::Map(map) => write_members::<LIKE_GO>(out, &map),
