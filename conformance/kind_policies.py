@@ -19,7 +19,9 @@ from cluster import Cluster
 
 Json = dict[str, Any]
 
-ALL_APIS = ("--runtime-config=api/all=true", "--feature-gates=AllAlpha=true,AllBeta=true")
+# Some kinds exist only with their gate. The one that stays off would add a default to StatefulSets.
+GATES = "AllAlpha=true,AllBeta=true,MaxUnavailableStatefulSet=false"
+ALL_APIS = ("--runtime-config=api/all=true", f"--feature-gates={GATES}")
 OPERATIONS = {
     "apply": ("server_side_apply", "manifest"),
     "object": ("update", "object"),

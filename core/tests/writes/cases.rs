@@ -94,6 +94,10 @@ fn predictable(case: &Value) -> Value {
     } else {
         object["metadata"]["resourceVersion"] = case["live"]["metadata"]["resourceVersion"].clone();
     }
+    if object["kind"] == "CertificateSigningRequest" && case["live"].is_null() {
+        let spec = object["spec"].as_object_mut().expect("an object");
+        spec.retain(|key, _| !["username", "uid", "groups"].contains(&key.as_str()));
+    }
     if object["kind"] == "Service" {
         without_allocations(case, &mut object["spec"]);
     }

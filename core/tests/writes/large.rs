@@ -70,8 +70,6 @@ fn the_deepest_object_fits_a_small_stack() -> Result<()> {
         assert!(Ownership::new().schema(&schema).extract(&live, "a")?.contains(r#"{"z":1}"#));
         Ok(())
     };
-    // Without optimisation, every inlined call keeps its own slots in a frame.
-    let bytes = if cfg!(debug_assertions) { 1 << 20 } else { 512 << 10 };
-    let thread = std::thread::Builder::new().stack_size(bytes).spawn(run);
+    let thread = std::thread::Builder::new().stack_size(512 << 10).spawn(run);
     thread.expect("a thread").join().expect("no panic")
 }

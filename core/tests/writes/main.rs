@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod cases;
+mod kinds;
 mod large;
 mod ownership;
 mod quirks;

@@ -67,10 +67,16 @@ impl Plan {
     }
 }
 
+/// The type of a Go map's values. A struct has none, not even one without fields.
+#[inline]
+pub(super) fn map_values(object: &ObjectType) -> Option<TypeId> {
+    object.values.filter(|_| !object.prunes)
+}
+
 /// `omitempty` has no effect on a Go struct, and that includes times and quantities.
 pub(super) fn is_always_written(schema: &Schema, field: &Field) -> bool {
     let is_struct = || match &schema.ty(field.ty).shape {
-        Shape::Object(object) => object.values.is_none(),
+        Shape::Object(object) => map_values(object).is_none(),
         Shape::Any { .. } => true,
         Shape::List(_) => false,
         Shape::Scalar(scalar) => matches!(

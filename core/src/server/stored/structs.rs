@@ -1,6 +1,6 @@
 //! JSON into Go's structs and out again, with their defaults.
 
-use super::plan::{Plan, Plans, is_always_written};
+use super::plan::{Plan, Plans, is_always_written, map_values};
 use super::quantity::Precision;
 use super::scalar::{self, wrong_type};
 use super::table::Gates;
@@ -65,7 +65,7 @@ impl<'a> RoundTrip<'a> {
     fn container(&mut self, id: TypeId, ty: &'a Type, node: Node<'a>) -> Result<Node<'a>> {
         match (&ty.shape, node) {
             (Shape::Object(object), Node::Map(map)) => self.object(id, object, map).map(Node::Map),
-            (Shape::Object(object), Node::Null) if object.values.is_none() => {
+            (Shape::Object(object), Node::Null) if map_values(object).is_none() => {
                 self.object(id, object, Map::EMPTY).map(Node::Map)
             }
             (Shape::List(shape), Node::List(list)) => self.list(shape.item, list).map(Node::List),
@@ -97,7 +97,7 @@ impl<'a> RoundTrip<'a> {
         let plan = self.plans.get(self.schema, id, object);
         let mut written = 0;
         let mut map = self.arena.edit_map(given, |key, node| {
-            let member = match (object.field(key), object.values.filter(|_| !object.prunes)) {
+            let member = match (object.field(key), map_values(object)) {
                 (Some(field), _) => {
                     let always = is_always_written(self.schema, field);
                     written += usize::from(always);
@@ -145,18 +145,11 @@ impl<'a> RoundTrip<'a> {
 
     /// After storage, an empty list or map that Go always writes reads as null.
     fn zero_as_stored(&mut self, id: TypeId, zero: Node<'a>) -> Node<'a> {
-        match &self.schema.ty(id).shape {
-            Shape::List(_) | Shape::Object(ObjectType { values: Some(_), .. })
-                if !zero.is_null() =>
-            {
-                if self.loses_empty_values() {
-                    Node::Null
-                } else {
-                    zero
-                }
-            }
-            _ => zero,
-        }
+        let can_be_nil = match &self.schema.ty(id).shape {
+            Shape::Object(object) => map_values(object).is_some(),
+            shape => matches!(shape, Shape::List(_)),
+        };
+        if can_be_nil && !zero.is_null() && self.loses_empty_values() { Node::Null } else { zero }
     }
 
     fn map_value(&mut self, id: TypeId, node: Node<'a>) -> Result<Node<'a>> {
