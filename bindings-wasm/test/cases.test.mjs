@@ -112,6 +112,25 @@ for (const file of readdirSync(folder).filter((name) => name.endsWith(".jsonl"))
   });
 }
 
+describe("reported hazards draw their warning", () => {
+  const NO_WARNING = ["integer-rounded", "never-settles", "yaml-coercion"];
+  const VIA = { client_side_apply: "client-side", server_side_apply: "server-side" };
+  for (const recorded of readCases(folder, "reports.jsonl")) {
+    const { name, op, hazard_kind: code } = recorded;
+    // Only its author knows that this patch was meant as the whole list.
+    if (!code || NO_WARNING.includes(code) || name === "volume-omitted-is-kept") continue;
+    it(name, () => {
+      const documents = CALLS[op].slice(1).map((input) => recorded[input]);
+      const { warnings } = kubepatch.preview(...documents, {
+        via: VIA[op] ?? recorded.type,
+        fieldManager: recorded.field_manager,
+        schema: schemaOf(recorded),
+      });
+      assert.ok(warnings.some((warning) => warning.code === code));
+    });
+  }
+});
+
 describe("the vectors of Kubernetes' own tests", { skip: withoutShared }, () => {
   const upstream = join(shared, "cases", "upstream");
   const options = (name) => ({
