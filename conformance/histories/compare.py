@@ -96,6 +96,10 @@ def _predictable(case: dict[str, Any], ours: dict[str, Any]) -> dict[str, Any]:
         del metadata["uid"], metadata["resourceVersion"]
         # The server reads its clock more than once.
         metadata["creationTimestamp"] = ours["metadata"].get("creationTimestamp")
+    if live and "manifest" in case and "managedFields" not in live["metadata"] and "managedFields" in metadata:
+        # A first apply stamps two entries, and the clock may tick between them.
+        entries = metadata["managedFields"]
+        metadata["managedFields"] = [{**it, "time": case["now"]} if "time" in it else it for it in entries]
     stored = {**stored, "metadata": metadata}
     if stored["kind"] == "Job" and live is None:
         return dict(_without_uid(stored, case["expect"]["metadata"]["uid"]))

@@ -276,6 +276,9 @@ steps:
 - apply: {spec: {ratio: 1}, metadata: {creationTimestamp: null}}
 - age
 - apply: {spec: {ratio: 1}, metadata: {creationTimestamp: null}}
+- apply: &owned {spec: {ratio: 1}, metadata: {ownerReferences: [{apiVersion: v1, kind: Node, name: a, uid: a, controller: null}]}}
+- age
+- apply: *owned
 ---
 kind: Node
 name: fraction-of-a-second

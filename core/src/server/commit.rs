@@ -61,8 +61,8 @@ impl<'a> Endpoint<'a> {
             {
                 false
             }
-            Node::Map(map) => map.is_empty() || map.iter().any(|member| member.value.is_null()),
-            Node::List(list) => list.is_empty(),
+            Node::Map(map) => map.is_empty() || holds_null(value),
+            Node::List(list) => list.is_empty() || holds_null(value),
             _ => matches!(value, Node::Null | Node::Str("")),
         };
         let metadata = || undecoded.get_map("metadata").unwrap_or(Map::EMPTY);
@@ -234,6 +234,14 @@ impl<'a> Endpoint<'a> {
     fn with_template_count(&self, object: Map<'a>, count: i64) -> Map<'a> {
         let arena = self.request.arena;
         object.with_at(arena, &TEMPLATE_GENERATION, arena.str(itoa::Buffer::new().format(count)))
+    }
+}
+
+fn holds_null(node: Node<'_>) -> bool {
+    match node {
+        Node::Map(map) => map.iter().any(|member| holds_null(member.value)),
+        Node::List(list) => list.into_iter().any(holds_null),
+        _ => node.is_null(),
     }
 }
 
