@@ -15,3 +15,11 @@ struct SchemasPage;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/preview.md")]
 struct PreviewPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/server.md")]
+struct ServerPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/stored-form.md")]
+struct StoredFormPage;
