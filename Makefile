@@ -1,6 +1,7 @@
 # make test            the Rust, Python and Node tests; what they need is set up under .tools/
 # make lint            formatters and linters
 # make conformance     Go and a real kube-apiserver as judges
+# make fuzz            each fuzz target for ten minutes; needs cargo-fuzz
 # make check-install   installs the last commit in every way that users can
 # make schemas         regenerates the built-in table
 
@@ -62,6 +63,26 @@ conformance: conformance-go
 conformance-go:
 	go -C conformance/judge build -o ../../target/judge .
 	cargo run --locked $(CARGO_FLAGS) -p kubepatch-conformance --bin generated -- target/judge --cases $(CASES)
+
+# Rewrites the generated cases that the tests of all three languages run.
+record-generated:
+	$(MAKE) conformance-go CASES="1000 --record conformance/cases/generated.jsonl"
+
+# The time and memory that it takes to refuse input past each limit.
+bench-refusals:
+	cargo run --locked --release -p kubepatch-conformance --bin refusals
+
+# `make fuzz FUZZ=yaml FUZZ_SECONDS=60`. With no sanitizer, which safe Rust does not need, stable Rust will do.
+FUZZ ?= $(basename $(notdir $(wildcard fuzz/fuzz_targets/*.rs)))
+FUZZ_SECONDS ?= 600
+.PHONY: fuzz
+fuzz:
+	for target in $(FUZZ); do \
+		mkdir -p fuzz/corpus/$$target && \
+		cargo fuzz run --sanitizer none --codegen-units 16 $$target \
+			fuzz/corpus/$$target $$(find fuzz/seeds -type d -name $$target) \
+			-- -max_total_time=$(FUZZ_SECONDS) -timeout=10 -print_final_stats=1 || exit; \
+	done
 
 # `make bench ONLY="diff/small patch/"` runs the rows whose names hold one of those words.
 # The rows named "bindings" need the Python and npm packages as users get them.
@@ -162,3 +183,8 @@ conformance-kinds: kube
 # Records conformance/cases/stored.jsonl again, from conformance/histories/stories.yaml.
 record-stored: build-python kube
 	$(HISTORIES) stories cases/stored.jsonl
+
+conformance: conformance-releases
+conformance-releases: kube build-python node
+	cargo build --locked -p kubepatch-cli
+	"$(VENV)/bin/python" conformance/releases.py target/debug/kubepatch

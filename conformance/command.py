@@ -16,11 +16,9 @@ from pathlib import Path
 from typing import Any
 
 from cluster import Cluster
-
-Object = dict[str, Any]
+from manifests import PROJECTS, SKIPPED, WITHOUT_WEBHOOKS, Object, remove, url
 
 HERE = Path(__file__).absolute().parent
-MANIFESTS = HERE / "../../shared/manifests"
 WAYS = ("server-side", "client-side", "update", "strategic", "merge", "json")
 APPLY_FLAGS = {"server-side": ["--server-side"], "client-side": []}
 MANAGER = "ci"
@@ -75,16 +73,10 @@ class Check:
         for via in WAYS:
             # Updates and patches are dry runs on what the client-side apply has left.
             if via in APPLY_FLAGS:
-                self.remove(old)
+                remove(self.cluster, old)
                 live = self.apply(via, old)
             self.unchanged(via, live, old)
             self.upgrade(via, live, old, new)
-
-    def remove(self, objects: list[Object]) -> None:
-        # With no controllers, a deleted namespace would never go.
-        for manifest in objects:
-            if manifest["kind"] != "Namespace":
-                self.cluster.request("DELETE", url(manifest) + "?propagationPolicy=Background")
 
     def apply(self, via: str, objects: list[Object], *flags: str) -> list[Object]:
         bundle = json.dumps({"apiVersion": "v1", "kind": "List", "items": objects})
@@ -129,28 +121,18 @@ class Check:
         return answer if status == 200 else None
 
 
-def url(manifest: Object) -> str:
-    version, kind, metadata = manifest["apiVersion"], manifest["kind"], manifest["metadata"]
-    plural = kind.lower() + ("es" if kind.endswith("s") else "s")
-    is_global = kind.startswith("Cluster") or kind.endswith(("Namespace", "Class", "Configuration"))
-    scope = "" if is_global else f"/namespaces/{metadata.get('namespace', 'default')}"
-    return f"/{'apis' if '/' in version else 'api'}/{version}{scope}/{plural}/{metadata['name']}"
-
-
 def timeless(stored: Object) -> Object:
     entries = [{**entry, "time": None} for entry in stored["metadata"].get("managedFields", [])]
     return {**stored, "metadata": {**stored["metadata"], "managedFields": entries}}
 
 
 def main() -> int:
-    # The release's own webhook has no server behind it.
-    admission = "--disable-admission-plugins=ValidatingAdmissionWebhook"
-    with Cluster(admission) as cluster:
+    with Cluster(WITHOUT_WEBHOOKS) as cluster:
         check = Check(sys.argv[1], cluster)
         check.yaml_reads_back()
-        if not MANIFESTS.is_dir():
-            print("skipped the releases: ../shared/manifests is absent")
-        for project in sorted(MANIFESTS.glob("*/")):
+        if not PROJECTS:
+            print(SKIPPED)
+        for project in PROJECTS:
             check.releases(project)
     print(*(f"{count} {outcome}" for outcome, count in check.counts.items()), *check.failures, sep="\n")
     return 1 if check.failures else 0
