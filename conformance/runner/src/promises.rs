@@ -1,7 +1,7 @@
 //! What a right result is, said without reference to how kubepatch computes it.
 
 use kubepatch::PatchType;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use crate::case::{Answer, Case, Op};
 use crate::types::Field;
@@ -89,9 +89,17 @@ pub fn drops_version(case: &Case) -> bool {
 pub fn is_right(case: &Case, result: &Value) -> Finding {
     let mut all: Vec<Value> = case.documents.iter().chain([result]).cloned().collect();
     if drops_version(case) {
-        // To keep the version, a three-way patch empties `metadata` of its own fields only.
-        let is_unmentioned = case.op == Op::Diff3 && all[1]["metadata"].is_null();
-        all.iter_mut().for_each(|document| forget_version(document, is_unmentioned));
+        all.iter_mut().for_each(forget_version);
+        if all[1]["metadata"].is_null() {
+            // To keep the version, a patch empties `metadata`: a three-way one, of its own fields only.
+            let may_stay =
+                |metadata: &Value| case.op == Op::Diff3 || equivalent(metadata, &json!({}));
+            for metadata in all.iter_mut().filter_map(|document| document.get_mut("metadata")) {
+                if may_stay(metadata) {
+                    metadata.take();
+                }
+            }
+        }
     }
     let no_schema = Field::default();
     let root = if case.patch_type == PatchType::Strategic { &case.root } else { &no_schema };
@@ -103,12 +111,10 @@ pub fn is_right(case: &Case, result: &Value) -> Finding {
     }
 }
 
-fn forget_version(document: &mut Value, with_all_metadata: bool) {
+/// Takes the `resourceVersion` out.
+pub fn forget_version(document: &mut Value) {
     if let Some(Value::Object(metadata)) = document.get_mut("metadata") {
         metadata.remove("resourceVersion");
-        if with_all_metadata || metadata.values().all(Value::is_null) {
-            document["metadata"].take();
-        }
     }
 }
 

@@ -155,6 +155,7 @@ impl<'o> Diff<'o> {
         let lock = self.lock_on(original)?;
         if let Some(version) = resource_version(original)
             && (self.lock || (!self.faithful && resource_version(modified).is_none()))
+            && matches!(modified.get("metadata"), None | Some(Node::Null | Node::Map(_)))
         {
             modified = modified.with_at(arena, RESOURCE_VERSION, version);
         }
@@ -241,10 +242,13 @@ fn sparing_resource_version<'a>(arena: &'a Arena, versions: Versions<'a>) -> Ver
     let mut modified = versions.modified.without_at(arena, RESOURCE_VERSION);
     let deletes_metadata =
         modified.get("metadata").map_or(original.get("metadata").is_some(), Node::is_null);
-    if deletes_metadata && resource_version(versions.current).is_some() {
+    let mut current = versions.current;
+    if resource_version(current).is_none() {
+        current = current.without_at(arena, RESOURCE_VERSION);
+    } else if deletes_metadata {
         modified = modified.with(arena, "metadata", Map::EMPTY);
     }
-    Versions { original, modified, ..versions }
+    Versions { original, modified, current }
 }
 
 fn locked<'a>(arena: &'a Arena, patch: Map<'a>, lock: Option<Node<'a>>) -> Node<'a> {

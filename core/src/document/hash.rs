@@ -143,4 +143,14 @@ mod tests {
             assert_eq!(numbering.find(&key), Some(key));
         }
     }
+
+    #[test]
+    fn keys_prepared_to_collide_under_one_seed_spread_under_the_secret_one() {
+        let known = Seeded(Box::leak(Box::new(expand(0))));
+        let bucket = |hasher: Seeded, key: &String| hasher.hash_one(key) % 256;
+        let colliding = (0..).map(|n| format!("key{n}")).filter(|key| bucket(known, key) == 0);
+        let buckets: HashSet<_> =
+            colliding.take(256).map(|key| bucket(Seeded::default(), &key)).collect();
+        assert!(buckets.len() > 64, "{}", buckets.len());
+    }
 }

@@ -111,10 +111,14 @@ impl<'a> Merger<'a> {
         }
         let arena = self.arena;
         let (live_items, patch_items) = (live.unwrap_or(List::EMPTY), patch.unwrap_or(List::EMPTY));
-        if sample_item(live_items, patch_items)?.is_none() {
+        let Some(sample) = sample_item(live_items, patch_items)? else {
             return Err(invalid_patch(format!(
                 "`{SET_ORDER}` needs a list that has items; leave it out"
             )));
+        };
+        // Only a merge key can order objects, even if they are all directives.
+        if rule.merge_keys.is_empty() && !order.is_empty() {
+            rule.key_of(arena, sample)?;
         }
         let mut ids = Ids::new(arena, rule, live_items.len() + patch_items.len());
         let live_entries = ids.entries(live_items)?;

@@ -21,6 +21,13 @@ fn the_annotation_is_spelled_as_kubectl_spells_it() {
 }
 
 #[test]
+fn no_namespace_is_invented() {
+    let manifest = created(&service(&[]));
+    assert!(manifest["metadata"]["annotations"][LAST_APPLIED].is_string());
+    assert!(!manifest.to_string().contains("namespace"), "{manifest}");
+}
+
+#[test]
 fn only_a_faithful_apply_loses_a_twin_port() {
     let live = created(&service(&[(53, "TCP")]));
     let manifest = service(&[(53, "TCP"), (53, "UDP")]);

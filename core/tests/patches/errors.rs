@@ -79,3 +79,11 @@ fn a_list_without_a_merge_key_takes_no_replace_item() {
     let error = patch(&with_finalizers(&[]), &change).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::MissingMergeKey);
 }
+
+#[test]
+fn objects_without_a_merge_key_take_no_order() {
+    let spec =
+        json!({"$setElementOrder/tolerations": ["a"], "tolerations": [{"$patch": "delete"}]});
+    let error = patch(&pod(json!({})), &json!({"spec": spec})).unwrap_err();
+    assert_eq!(kind_and_path(error), (ErrorKind::MissingMergeKey, ".spec.tolerations".into()));
+}

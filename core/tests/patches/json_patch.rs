@@ -101,3 +101,12 @@ fn a_test_on_which_the_server_panics_is_refused() {
     assert_eq!(test("/a", &object["a"]).unwrap_err().kind(), ErrorKind::InvalidPatch);
     assert_eq!(test("/a/list/0", &Value::Null).as_ref(), Ok(&object));
 }
+
+#[test]
+fn a_test_sees_a_null_that_the_same_patch_added() {
+    let patch = json!([
+        {"op": "add", "path": "/a/b", "value": null},
+        {"op": "test", "path": "/a", "value": {"b": null}},
+    ]);
+    assert_eq!(apply(&json!({"a": {}}), &patch), Ok(json!({"a": {"b": null}})));
+}

@@ -65,3 +65,17 @@ fn only_a_faithful_patch_deletes_the_version() {
         );
     }
 }
+
+#[test]
+fn a_null_version_is_not_another_writers_change() {
+    let original = json!({"metadata": {"resourceVersion": null}});
+    let careful = Diff::new().kind("Pod").overwrite(false);
+    assert_eq!(careful.three_way(&original, &json!({}), &original), Ok(json!({"metadata": null})));
+}
+
+#[test]
+fn keeping_the_version_does_not_hide_metadata_of_the_wrong_type() {
+    let mut edited = object(None, "1");
+    edited["metadata"] = false.into();
+    assert_eq!(kubepatch::diff(&object(Some("7"), "1"), &edited), Ok(json!({"metadata": false})));
+}

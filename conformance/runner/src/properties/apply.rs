@@ -99,23 +99,25 @@ fn is_settled(manager: &str, stored: &Value, manifest: &Value) -> Finding {
     let write = Write::by(manager).now(NOW);
     let again = write.force(true).apply(Some(stored), manifest);
     let again = again.map_err(refused("a second apply"))?;
-    // A server finds an owner for an object that the first apply left with none.
-    let is_owned = stored["metadata"].get("managedFields").is_some();
-    unchanged("a second apply", [stored, &again], is_owned)?;
+    unchanged("a second apply", [stored, &again])?;
+    // Other managers can still lose a field that the server drops, and so sees change each time.
+    let entry = |object: &Value| {
+        let mut entries = object["metadata"]["managedFields"].as_array()?.iter();
+        entries.find(|entry| entry["manager"] == manager && entry["operation"] == "Apply").cloned()
+    };
+    require(entry(stored) == entry(&again), "a second apply changes what its manager owns")?;
 
     let owned = kubepatch::extract(&again, manager).map_err(refused("extract"))?;
     let extracted = write.apply(Some(&again), &owned).map_err(refused("the extract"))?;
-    unchanged("applying the extract", [&again, &extracted], false)
+    unchanged("applying the extract", [&again, &extracted])
 }
 
-fn unchanged(what: &str, objects: [&Value; 2], with_owners: bool) -> Finding {
+fn unchanged(what: &str, objects: [&Value; 2]) -> Finding {
     let [before, after] = objects.map(|object| {
         let mut object = object.clone();
         // A server counts a generation for some changes that it does not store.
         object["metadata"]["generation"].take();
-        if !with_owners {
-            object["metadata"]["managedFields"].take();
-        }
+        object["metadata"]["managedFields"].take();
         object
     });
     if before == after {

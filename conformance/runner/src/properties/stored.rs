@@ -32,7 +32,9 @@ fn fields_round_trip(fields: &Value) -> Finding {
     let owned = |object: &Value| {
         let owners =
             kubepatch::owners(object)?.into_iter().filter(|owner| owner.manager == "other");
-        let mut paths: Vec<_> = owners.map(|owner| owner.path.to_string()).collect();
+        // As in Go, a negative zero reads back as an integer.
+        let mut paths: Vec<_> =
+            owners.map(|owner| owner.path.to_string().replace("-0.0", "0")).collect();
         paths.retain(|path| !path.starts_with(".metadata"));
         paths.sort();
         Ok(paths)

@@ -14,6 +14,7 @@ pub(crate) type Verdict = Result<&'static str, String>;
 pub(crate) const SAME_RESULT: &str = "same result";
 pub(crate) const SAME_CONFLICT: &str = "both report a conflict";
 pub(crate) const BOTH_REFUSE: &str = "both refuse";
+const KEEPS_VERSION: &str = "excused: we never delete resourceVersion";
 
 pub(crate) fn check(judge: &mut Judge, case: &Case) -> Verdict {
     let ours = promises::answer_in_every_form(case)?;
@@ -72,7 +73,7 @@ fn is_right_patch(judge: &mut Judge, case: &Case, ours: &Answer) -> Verdict {
     match is_as_good {
         false if ours.document().is_some() => Ok("right patch, where Go's is wrong or missing"),
         false => Ok(passed),
-        true if promises::drops_version(case) => Ok("excused: we never delete resourceVersion"),
+        true if promises::drops_version(case) => Ok(KEEPS_VERSION),
         true => excuses::by_cause(judge, case, ours).ok_or_else(|| {
             format!("Go's patch is right, and ours is another\nGo's: {}", show(&theirs))
         }),
@@ -96,7 +97,10 @@ fn only_adds_conflicts(judge: &mut Judge, case: &Case, ours: &Answer) -> Verdict
     let is_conflict = matches!(ours, Answer::Conflict);
     require(is_conflict || ours.agrees_with(&patch), "overwrite changes the patch")?;
     if !excuses::has_duplicates(case, 0) && patch.agrees_with(&judge.answer(&overwriting)) {
-        conflicts_as_go(judge, case, is_conflict)?;
+        match conflicts_as_go(judge, case, is_conflict) {
+            Err(_) if excuses::is_about_version(judge, case) => return Ok(KEEPS_VERSION),
+            finding => finding?,
+        }
     }
     if is_conflict {
         return Ok("conflict");

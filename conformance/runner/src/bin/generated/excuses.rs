@@ -5,7 +5,7 @@
 
 use kubepatch::PatchType;
 use kubepatch_conformance::case::{Answer, Case, Op};
-use kubepatch_conformance::promises::equal;
+use kubepatch_conformance::promises::{drops_version, equal, forget_version};
 use kubepatch_conformance::types::Field;
 use serde_json::{Map, Value, json};
 
@@ -38,6 +38,12 @@ pub(crate) fn find(
         && passes_after(judge, case, print_patch_values)
     {
         return Some("excused: Go refuses an unchanged `$patch` that is no string");
+    }
+    if case.patch_type == PatchType::Json
+        && matches!(theirs, Answer::Refusal(message) if message.contains("test failed"))
+        && one_at_a_time(judge, case).is_some_and(|answer| answer.agrees_with(ours))
+    {
+        return Some("excused: Go's test misses a null that the patch added");
     }
     if let Some(excuse) = by_cause(judge, case, ours) {
         return Some(excuse);
@@ -73,10 +79,22 @@ pub(crate) fn by_cause(judge: &mut Judge, case: &Case, ours: &Answer) -> Option<
     is_unstable.then_some("excused: Go pairs duplicates by an unstable sort")
 }
 
+pub(crate) fn is_about_version(judge: &mut Judge, case: &Case) -> bool {
+    drops_version(case) && passes_after(judge, case, forget_version)
+}
+
 fn passes_after(judge: &mut Judge, case: &Case, repair: impl Fn(&mut Value)) -> bool {
     let mut repaired = case.clone();
     repaired.documents.iter_mut().for_each(repair);
     repaired.documents != case.documents && check(judge, &repaired).is_ok()
+}
+
+/// Go's answer when each operation of a JSON patch is a patch of its own.
+fn one_at_a_time(judge: &mut Judge, case: &Case) -> Option<Answer> {
+    let start = Answer::Document(case.documents[0].clone());
+    case.documents[1].as_array()?.iter().try_fold(start, |answer, operation| {
+        Some(judge.answer(&case.with(Op::Patch, &[answer.document()?, &json!([operation])])))
+    })
 }
 
 /// A server's lists have no spare capacity, and lists decoded from JSON mostly have some.
@@ -211,7 +229,8 @@ fn shrink_big_integers(value: &mut Value) {
 fn misspell_upper_case(value: &mut Value) {
     let misspell = |text: &mut String| {
         let name = text.rsplit('/').next().unwrap_or_default();
-        let is_capitals = name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit());
+        let is_capitals =
+            name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '-');
         if is_capitals && name.len() > 1 && name.starts_with(char::is_uppercase) {
             text.push('_');
         }

@@ -21,7 +21,7 @@ use judge::Judge;
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 /// How many differences of each operation are shown in full.
-const SHOWN: usize = 3;
+const SHOWN: usize = 10;
 
 /// Compares kubepatch with Kubernetes' Go libraries on generated cases.
 #[derive(Parser)]
