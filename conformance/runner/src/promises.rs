@@ -1,5 +1,7 @@
 //! What a right result is, said without reference to how kubepatch computes it.
 
+use std::collections::BTreeSet;
+
 use kubepatch::PatchType;
 use serde_json::{Map, Value, json};
 
@@ -155,7 +157,8 @@ impl<'v> ThreeWay<'v> {
 
     fn check_members(self, field: &Field, retain_keys: bool) -> Finding {
         let documents = [self.modified, self.current, self.result];
-        for name in documents.into_iter().filter_map(Value::as_object).flat_map(Map::keys) {
+        let names = documents.into_iter().filter_map(Value::as_object).flat_map(Map::keys);
+        for name in names.collect::<BTreeSet<_>>() {
             let member = self.map(|object| &object[name]);
             // A null asks for a deletion, and under retainKeys so does silence.
             let may_go =
