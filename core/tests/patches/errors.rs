@@ -28,6 +28,7 @@ fn bad_patches() {
         ),
         (json!({"$setElementOrder/args": 1}), ErrorKind::InvalidPatch, ".$setElementOrder/args"),
         (json!({"$retainKeys": ["name"], "image": "a"}), ErrorKind::InvalidPatch, ".image"),
+        (json!({"$retainKeys": [{}]}), ErrorKind::InvalidPatch, ".$retainKeys[0]"),
         (json!({"extra": {"a": 2}}), ErrorKind::UnknownField, ".extra"),
     ] {
         let error = patch(&object, &pod(container)).unwrap_err();
