@@ -195,6 +195,7 @@ impl<'a> Composer<'a> {
             (ids.ranks(&first.deletions), ids.ranks(&second.deletions));
         let survives = |entry: &&Entry<'a>| deleted_second.of(entry.id).is_none();
         let mut items: Vec<Option<Node<'a>>> = vec![None; ids.count()];
+        let mut mentions = vec![0_u32; ids.count()];
         for entry in first.items.iter().filter(survives).chain(&second.items) {
             let used_before = arena.used_bytes();
             let item = match (items[entry.id], *entry.node) {
@@ -210,7 +211,11 @@ impl<'a> Composer<'a> {
             };
             items[entry.id] =
                 Some(item.map_err(|error| error.within(rule.segment_of(*entry.node)))?);
-            self.merger.count_remerge(arena.used_bytes() - used_before)?;
+            // Each of the two patches may name an item once for free.
+            mentions[entry.id] += 1;
+            if mentions[entry.id] > 2 {
+                self.merger.count_remerge(arena.used_bytes() - used_before)?;
+            }
         }
 
         let sequence =

@@ -106,3 +106,13 @@ fn clearing_and_refilling_a_list_of_scalars_is_refused() {
         (ErrorKind::Unrepresentable, ".metadata.finalizers".into())
     );
 }
+
+#[test]
+fn long_lists_that_name_each_item_once_are_within_the_limit() {
+    let patch = |value: &str| {
+        let env = (0..100_000).map(|at| format!(r#"{{"name":"V{at}","value":"{value}"}}"#));
+        format!(r#"{{"containers":[{{"name":"app","env":[{}]}}]}}"#, Vec::from_iter(env).join(","))
+    };
+    let combined = kubepatch::Patch::new().kind("PodSpec").combine(&[patch("1"), patch("2")]);
+    assert!(combined.unwrap() == patch("2"));
+}
