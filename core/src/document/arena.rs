@@ -71,7 +71,15 @@ impl Arena {
     /// A growable vector. Its `into_bump_slice` lives as long as the arena.
     #[inline]
     pub fn vec<T>(&self, capacity: usize) -> ArenaVec<'_, T> {
-        ArenaVec::with_capacity_in(capacity, &self.0)
+        let vec = ArenaVec::with_capacity_in(capacity, &self.0);
+        // Only a large input has long vectors. The free room of a piece lies below its latest use.
+        #[cfg(target_os = "linux")]
+        if capacity >= 1 << 15 {
+            let start = <*const T>::addr(vec.as_ptr());
+            let end = start + capacity * size_of::<T>();
+            super::huge_pages::request(start.saturating_sub(self.0.chunk_capacity())..end);
+        }
+        vec
     }
 
     pub fn collect<T>(&self, values: impl IntoIterator<Item = T>) -> ArenaVec<'_, T> {

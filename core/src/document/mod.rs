@@ -7,6 +7,8 @@ mod arena;
 mod compare;
 pub mod form;
 pub(crate) mod hash;
+#[cfg(target_os = "linux")]
+mod huge_pages;
 pub mod json;
 pub mod limits;
 mod lookup;
