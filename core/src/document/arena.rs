@@ -139,9 +139,9 @@ impl Arena {
     pub fn edit_list<'a, E>(
         &'a self,
         list: List<'a>,
-        mut edit: impl FnMut(usize, Node<'a>) -> Result<Option<Node<'a>>, E>,
+        edit: impl FnMut(usize, Node<'a>) -> Result<Option<Node<'a>>, E>,
     ) -> Result<List<'a>, E> {
-        let edited = self.edit(list.items(), |index, item| edit(index, item), |a, b| a.same(b))?;
+        let edited = self.edit(list.items(), edit, |a, b| a.same(b))?;
         Ok(edited.map_or(list, |items| self.finish_list(items)))
     }
 
