@@ -72,7 +72,7 @@ record-generated:
 bench-refusals:
 	cargo run --locked --release -p kubepatch-conformance --bin refusals
 
-# `make fuzz FUZZ=yaml FUZZ_SECONDS=60`. With no sanitizer, which safe Rust does not need, stable Rust will do.
+# `make fuzz FUZZ=yaml FUZZ_SECONDS=60`. With no sanitizer it is faster, and stable Rust will do.
 FUZZ ?= $(basename $(notdir $(wildcard fuzz/fuzz_targets/*.rs)))
 FUZZ_SECONDS ?= 600
 .PHONY: fuzz

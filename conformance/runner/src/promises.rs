@@ -6,7 +6,7 @@ use kubepatch::PatchType;
 use serde_json::{Map, Value, json};
 
 use crate::case::{Answer, Case, Op};
-use crate::types::Field;
+use crate::types::{Field, Shape};
 
 /// Says what is wrong, if anything is.
 pub type Finding = Result<(), String>;
@@ -157,6 +157,9 @@ impl<'v> ThreeWay<'v> {
 
     fn check_members(self, field: &Field, retain_keys: bool) -> Finding {
         let documents = [self.modified, self.current, self.result];
+        // Kubernetes has no rules for the values of a map with free keys, so their lists are atomic.
+        let (has_free_keys, no_rules) = (matches!(field.shape, Shape::Map(_)), Field::default());
+        let inner = |name| if has_free_keys { &no_rules } else { field.member(name) };
         let names = documents.into_iter().filter_map(Value::as_object).flat_map(Map::keys);
         for name in names.collect::<BTreeSet<_>>() {
             let member = self.map(|object| &object[name]);
@@ -165,7 +168,7 @@ impl<'v> ThreeWay<'v> {
                 retain_keys || [self.original, self.modified].iter().any(|d| d.get(name).is_some());
             let went = member.modified.is_null() && member.result.is_null();
             if !(may_go && went) {
-                member.check(field.member(name), false).map_err(|what| format!(".{name}{what}"))?;
+                member.check(inner(name), false).map_err(|what| format!(".{name}{what}"))?;
             }
         }
         Ok(())

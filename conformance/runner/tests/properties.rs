@@ -64,6 +64,7 @@ fn a_damaged_schema_is_refused_or_gives_right_patches() {
 
 #[test]
 fn computed_patches_are_right() {
+    check_mutations("patch", properties::patch, 0);
     check_random_choices(properties::patch, 4000);
 }
 

@@ -211,3 +211,12 @@ fn an_unchanged_patch_key_is_passed_over_in_every_form() {
     assert_eq!(faithful.two_way(&object, &object.clone()), Ok(json!({})));
     assert_eq!(faithful.two_way(&object.to_string(), &object.to_string()).as_deref(), Ok("{}"));
 }
+
+#[test]
+fn three_way_takes_a_list_whole_inside_a_map_with_free_keys() {
+    let [original, modified, current] = ["a", "b", "theirs"]
+        .map(|rule| json!({"properties": {"p": {"x-kubernetes-validations": [{"rule": rule}]}}}));
+    let kind = "apiextensions.v1.JSONSchemaProps";
+    let change = Diff::new().kind(kind).three_way(&original, &modified, &current).unwrap();
+    assert_eq!(Patch::new().kind(kind).apply(&current, &change), Ok(modified));
+}
