@@ -222,6 +222,20 @@ impl<'a> Composer<'a> {
             distinct(first_sequence.iter().filter(survives).chain(&second_sequence), ids.count());
         let sequence =
             arrange(arena, &sequence, &ids.ranks(&second_sequence), &ids.ranks(&first_sequence));
+        let deletions = distinct(first.deletions.iter().chain(&second.deletions), ids.count());
+        Ok(self.list_edit(edits, rule, &sequence, &items, &deletions))
+    }
+
+    /// Writes the merged list down. Apart from the recursion, which keeps its stack frames small.
+    fn list_edit(
+        &self,
+        edits: [Edit<'a>; 2],
+        rule: Rule<'a>,
+        sequence: &[Entry<'a>],
+        items: &[Option<Node<'a>>],
+        deletions: &[Entry<'a>],
+    ) -> Edit<'a> {
+        let arena = self.arena;
         let mut edit = Edit::new(edits[0].name, None);
         if edits.iter().any(|edit| edit.order.is_some()) && !sequence.is_empty() {
             edit.order = Some(
@@ -229,7 +243,6 @@ impl<'a> Composer<'a> {
             );
         }
         let mut value = arena.collect(sequence.iter().filter_map(|entry| items[entry.id]));
-        let deletions = distinct(first.deletions.iter().chain(&second.deletions), ids.count());
         if rule.merge_keys.is_empty() {
             // Scalars are removed after they are added, so one that comes back must not be removed.
             let removed = arena.list(
@@ -241,7 +254,7 @@ impl<'a> Composer<'a> {
         }
         edit.value =
             edits.iter().any(|edit| edit.value.is_some()).then(|| arena.finish_list(value).into());
-        Ok(edit)
+        edit
     }
 }
 
