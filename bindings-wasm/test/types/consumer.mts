@@ -18,6 +18,7 @@ declare function is<Expected>(): <Found>(
 declare const model: V1Deployment;
 declare const live: V1Deployment | null;
 declare const chart: Chart;
+declare const args: k8s.apps.v1.DeploymentArgs;
 const ci = { fieldManager: "ci" };
 
 export function generic<T>(object: T): T {
@@ -34,7 +35,7 @@ is<Uint8Array<ArrayBuffer>>()(kubepatch.diff(new Uint8Array(), model));
 is<V1Deployment>()(kubepatch.serverSideApply(live, model, ci));
 is<string>()(kubepatch.serverSideApply(null, "{}", { ...ci, now: new Date() }));
 is<V1Deployment>()(kubepatch.preview(live, model, ci).object);
-is<kubepatch.JsonObject | null>()(kubepatch.clientSideApply(null, model).patch);
+is<kubepatch.JsonObject | null>()(kubepatch.clientSideApply(live, model).patch);
 is<V1Deployment[]>()(kubepatch.loadYaml<V1Deployment>(""));
 is<readonly kubepatch.Conflict[]>()(patchConflicts(model, {}));
 is<ApiObject[]>()(cdk8s.overlayChart(chart, { kind: "Deployment" }, {}));
@@ -46,7 +47,7 @@ export function managers(error: unknown): (string | null)[] {
 }
 
 const web = overlay({ kind: "Deployment", name: "web" }, {});
-new k8s.apps.v1.Deployment("web", {}, { transformations: [web], transforms: [web] });
+new k8s.apps.v1.Deployment("web", args, { transformations: [web], transforms: [web] });
 new k8s.helm.v3.Chart("web", { path: "chart", transformations: [web] });
 
 // @ts-expect-error: a server-side apply needs a manager.
