@@ -66,7 +66,7 @@ pub const EXCESSES: [Excess; 14] = [
 
 /// A limit is noticed where it is passed, so these cost what their valid start does. Too slow for a test.
 pub const LATE_EXCESSES: [Excess; 4] = [
-    Excess { name: "JSON, too deep after 3 MiB", text: || late("[", 3), refusal: merge_patch },
+    Excess { name: "JSON, too deep after 11 MiB", text: || late("[", 11), refusal: merge_patch },
     Excess { name: "YAML, too deep after 3 MiB", text: || late("a: [", 3), refusal: yaml },
     Excess { name: "JSON, too deep after 63 MiB", text: || late("[", 63), refusal: merge_patch },
     Excess { name: "YAML, too deep after 63 MiB", text: || late("a: [", 63), refusal: yaml },

@@ -1,11 +1,14 @@
 //! The structure of JSON: objects and lists.
 
-use super::scan::white_space_length;
+use super::scan::{nests_past, white_space_length};
 use crate::document::hash::has_repeats;
 use crate::document::limits::{MAX_DEPTH, check_text_length, too_deep};
 use crate::document::node::Block;
 use crate::document::{Arena, List, Map, Member, Node};
 use crate::error::{Error, ErrorKind, Result};
+
+/// The densest text of this length makes a tree of about 170 MB.
+const LONG_TEXT_BYTES: usize = 12 << 20;
 
 /// Reads JSON as Kubernetes does: the last duplicate key wins, and an integer that does not fit 64
 /// bits becomes a float. A byte order mark is skipped.
@@ -15,7 +18,7 @@ pub fn parse<'a>(arena: &'a Arena, text: &'a str) -> Result<Node<'a>> {
 
 /// As [`parse`]. Where the text repeats the text of `similar`, the result shares its nodes.
 pub fn parse_like<'a>(arena: &'a Arena, text: &'a str, similar: Node<'a>) -> Result<Node<'a>> {
-    check_text_length(text.len())?;
+    check_limits(text)?;
     let mut parser = Parser::new(arena, text.strip_prefix('\u{feff}').unwrap_or(text), 0);
     let node = parser.value(similar)?;
     parser.skip_white_space();
@@ -23,6 +26,15 @@ pub fn parse_like<'a>(arena: &'a Arena, text: &'a str, similar: Node<'a>) -> Res
         "" => Ok(node),
         _ => Err(parser.syntax_error("expected the end of the text")),
     }
+}
+
+/// Looks ahead in a long text, so that refusing it does not cost the tree of all that comes before.
+fn check_limits(text: &str) -> Result<()> {
+    check_text_length(text.len())?;
+    if text.len() > LONG_TEXT_BYTES && nests_past(text.as_bytes(), MAX_DEPTH) {
+        return Err(too_deep());
+    }
+    Ok(())
 }
 
 /// Reads the value at the offset `at` of a stream of values, and moves `at` past it.

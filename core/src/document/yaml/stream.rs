@@ -34,6 +34,7 @@ pub fn load_yaml_nodes<'a>(arena: &'a Arena, text: &'a str) -> Result<Vec<Node<'
                 Ok(document) => documents.push(document),
                 // Two values in a row make it a JSON stream for good.
                 Err(error) if documents.len() > 1 => return Err(error),
+                Err(error) if error.kind() == ErrorKind::Limit => return Err(error),
                 Err(error) => json_error = Some(error),
             }
         }
