@@ -25,6 +25,8 @@ test-rust:
 conformance-rust: kube
 	python3 conformance/with_cluster.py cargo test --locked --workspace --test cluster -- --ignored
 
+# A build folder of its own lets this run beside the tests.
+lint-rust: export CARGO_TARGET_DIR := $(CURDIR)/target/lint
 lint-rust:
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
