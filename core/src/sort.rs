@@ -15,6 +15,9 @@ pub(crate) trait Sort<T> {
         self.order_by(|a, b| key(a).cmp(&key(b)));
     }
 
+    /// For a key that is costly to make.
+    fn order_by_cached_key<K: Ord>(&mut self, key: impl Fn(&T) -> K);
+
     fn order(&mut self)
     where
         T: Ord,
@@ -34,18 +37,27 @@ impl<T> Sort<T> for [T] {
             }
             return;
         }
-        let mut sources = sorted_positions(self.len(), &|a, b| compare(&self[a], &self[b]));
-        // Follows each cycle of the permutation. A place that is filled becomes its own source.
-        for start in 0..self.len() {
-            let mut at = start;
-            loop {
-                let source = std::mem::replace(&mut sources[at], at);
-                if source == start {
-                    break;
-                }
-                self.swap(at, source);
-                at = source;
+        let sources = sorted_positions(self.len(), &|a, b| compare(&self[a], &self[b]));
+        permute(self, sources);
+    }
+
+    fn order_by_cached_key<K: Ord>(&mut self, key: impl Fn(&T) -> K) {
+        let keys: Vec<_> = self.iter().map(key).collect();
+        permute(self, sorted_positions(keys.len(), &|a, b| keys[a].cmp(&keys[b])));
+    }
+}
+
+/// Fills each place from its source, a cycle at a time. A filled place becomes its own source.
+fn permute<T>(values: &mut [T], mut sources: Vec<usize>) {
+    for start in 0..values.len() {
+        let mut at = start;
+        loop {
+            let source = std::mem::replace(&mut sources[at], at);
+            if source == start {
+                break;
             }
+            values.swap(at, source);
+            at = source;
         }
     }
 }
@@ -65,10 +77,12 @@ mod tests {
     fn it_agrees_with_the_standard_stable_sort() {
         for (length, step) in (0..80).flat_map(|length| (0..13).map(move |step| (length, step))) {
             let mut ours: Vec<_> = (0..length).map(|at| (at * step % 13, at)).collect();
-            let mut standard = ours.clone();
+            let (mut standard, mut cached) = (ours.clone(), ours.clone());
             ours.order_by_key(|pair| pair.0);
             standard.sort_by_key(|pair| pair.0);
+            cached.order_by_cached_key(|pair| pair.0);
             assert_eq!(ours, standard);
+            assert_eq!(cached, standard);
         }
     }
 }

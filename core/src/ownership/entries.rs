@@ -209,7 +209,9 @@ impl<'a> Entries<'a> {
             return;
         }
         let entries = &mut self.0;
-        entries.order_by_key(|entry| (!is_updater(entry), entry.seconds(), entry.identity_text()));
+        entries.order_by_cached_key(|entry| {
+            (!is_updater(entry), entry.seconds(), entry.identity_text())
+        });
         let mut versions = Numbering::new(arena, 1);
         let mut folds: Vec<Fold<'a>> = Vec::new();
         for (index, entry) in entries.iter().enumerate().filter(|(_, entry)| is_updater(entry)) {

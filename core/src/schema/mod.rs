@@ -244,7 +244,7 @@ impl Schema {
         let short = |id: &TypeId| short_name(&self.ty(*id).name);
         let sorted = self.0.by_short_name.get_or_init(|| {
             let mut ids = self.0.definitions.clone();
-            ids.order_by_key(|id| (short(id), &self.ty(*id).name));
+            ids.order_by_cached_key(|id| (short(id), &self.ty(*id).name));
             ids
         });
         let name = short_name(name);

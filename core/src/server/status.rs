@@ -155,7 +155,7 @@ pub(super) struct Disputes<'a>(Vec<(Entry<'a>, Vec<Path>)>);
 
 impl<'a> Disputes<'a> {
     pub(super) fn new(mut losers: Vec<Entry<'a>>) -> Self {
-        losers.order_by_key(Entry::identity_text);
+        losers.order_by_cached_key(Entry::identity_text);
         Self(losers.into_iter().map(|entry| (entry, entry.fields.paths())).collect())
     }
 
