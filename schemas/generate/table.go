@@ -61,6 +61,22 @@ func (t table) addOlder(older table) {
 	}
 }
 
+// patched gives the definitions that have a merge or replace strategy somewhere below them.
+func (t table) patched() map[string]bool {
+	found := map[string]bool{}
+	for count := -1; count < len(found); {
+		count = len(found)
+		for name, def := range t {
+			for _, f := range def.fields {
+				if found[f.base] || strings.Contains(f.strategy, "merge") || strings.Contains(f.strategy, "replace") {
+					found[name] = true
+				}
+			}
+		}
+	}
+	return found
+}
+
 // text is the format that schemas/src/lib.rs describes.
 func (t table) text() string {
 	var out strings.Builder
@@ -69,9 +85,10 @@ func (t table) text() string {
 		words = slices.DeleteFunc(words, func(word string) bool { return word == "" })
 		out.WriteString(indent + strings.Join(words, " ") + "\n")
 	}
+	patched := t.patched()
 	for _, name := range slices.Sorted(maps.Keys(t)) {
 		def := t[name]
-		line("", name, def.opaque, when(def.atomic, "atomic"))
+		line("", name, def.opaque, when(def.atomic, "atomic"), when(patched[name], "patched"))
 		if k := def.kind; k != nil {
 			line("@", k.apiVersion, k.plural, when(k.namespaced, "namespaced"), when(k.status, "status"), when(k.scale, "scale"))
 		}
@@ -80,9 +97,10 @@ func (t table) text() string {
 		samePackage := name[:strings.LastIndex(name, ".")+1]
 		for _, key := range slices.SortedFunc(maps.Keys(def.fields), shortestFirst) {
 			f := def.fields[key]
+			overrides := f.mapType != "" && f.wrappers == "" && t[f.base] != nil
 			words := []string{
 				key + when(f.omitEmpty, "?"),
-				when(f.pointer, "*") + f.wrappers + strings.TrimPrefix(f.base, samePackage),
+				when(f.pointer, "*") + f.wrappers + when(overrides, "~") + strings.TrimPrefix(f.base, samePackage),
 				when(f.omitZero, "omitzero"), f.list, f.mapType,
 			}
 			words = append(words, strings.Split(f.strategy, ",")...)

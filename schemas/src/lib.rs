@@ -10,8 +10,10 @@
 //!
 //! | Word | Meaning |
 //! |---|---|
+//! | `patched` | Ends a definition's line if a `merge` or `replace` lies anywhere below it |
 //! | `name?`, `omitzero` | The Go field has `omitempty`, `omitzero` |
 //! | `*T`, `[]T`, `{}T` | A pointer, a list, a map. Within one package a name is short |
+//! | `~T` | A definition whose map type this field overrides |
 //! | `set`, `keys=a,b` | The list type; otherwise a list is atomic |
 //! | `atomic`, `granular` | The map type, where the field overrides its definition's |
 //! | `merge`, `replace`, `retainKeys`, `by=key` | The patch strategy and merge key |

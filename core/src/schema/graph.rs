@@ -3,6 +3,7 @@
 use std::ops::Index;
 use std::sync::Arc;
 
+use super::table::Table;
 use super::{Lookup, Name, Scalar, Shape, Strategy, Type, TypeId};
 use crate::document::hash::HashMap;
 use crate::sort::Sort;
@@ -18,6 +19,8 @@ const SCALARS: [Scalar; 11] = {
 const LEAVES: u32 = SCALARS.len() as u32 + 2;
 
 impl TypeId {
+    pub(super) const LEAF_COUNT: usize = LOOKUPS.len() * LEAVES as usize;
+
     pub(crate) const fn scalar(lookup: Lookup, scalar: Scalar) -> Self {
         Self(lookup as u32 * LEAVES + scalar as u32)
     }
@@ -25,11 +28,20 @@ impl TypeId {
     pub(crate) const fn any(lookup: Lookup, atomic: bool) -> Self {
         Self(lookup as u32 * LEAVES + SCALARS.len() as u32 + atomic as u32)
     }
+
+    /// The type of an id that `scalar` or `any` gave.
+    pub(super) fn leaf(self) -> Type {
+        let any = Shape::Any { atomic: self.0 % LEAVES == LEAVES - 1 };
+        let shape = SCALARS.get((self.0 % LEAVES) as usize).copied().map_or(any, Shape::Scalar);
+        unsettled(Name::default(), shape, LOOKUPS[(self.0 / LEAVES) as usize])
+    }
 }
 
 /// A copy shares its types with the original, so extending a schema costs little.
 #[derive(Clone)]
 pub(super) struct Graph {
+    /// Has the first ids, whether or not any kind here uses its types.
+    builtin: &'static Table,
     types: Vec<Arc<Type>>,
     /// Places that a replaced CustomResourceDefinition has left.
     free: Vec<TypeId>,
@@ -37,16 +49,16 @@ pub(super) struct Graph {
 
 impl Graph {
     pub(super) fn new() -> Self {
-        let leaves = LOOKUPS.into_iter().flat_map(|lookup| {
-            let any = [false, true].map(|atomic| Shape::Any { atomic });
-            let shapes = SCALARS.map(Shape::Scalar).into_iter().chain(any);
-            shapes.map(move |shape| Arc::new(unsettled(Name::default(), shape, lookup)))
-        });
-        Self { types: leaves.collect(), free: Vec::new() }
+        Self { builtin: Table::shared(), types: Vec::new(), free: Vec::new() }
     }
 
     pub(super) fn len(&self) -> usize {
-        self.types.len()
+        self.builtin.len() + self.types.len()
+    }
+
+    /// The full name of a definition.
+    pub(super) fn name(&self, id: TypeId) -> &str {
+        self.builtin.name(id).unwrap_or_else(|| &self[id].name)
     }
 
     /// Lets later types take these places. Nothing may refer to them any more.
@@ -55,7 +67,7 @@ impl Graph {
     }
 
     fn get_mut(&mut self, id: TypeId) -> &mut Type {
-        Arc::make_mut(&mut self.types[id.0 as usize])
+        Arc::make_mut(&mut self.types[id.0 as usize - self.builtin.len()])
     }
 }
 
@@ -64,7 +76,7 @@ impl Index<TypeId> for Graph {
 
     #[inline]
     fn index(&self, id: TypeId) -> &Type {
-        &self.types[id.0 as usize]
+        self.builtin.get(id).unwrap_or_else(|| &self.types[id.0 as usize - self.builtin.len()])
     }
 }
 
@@ -87,9 +99,9 @@ impl<'g> Builder<'g> {
 
     pub(super) fn add(&mut self, name: Name, shape: Shape, lookup: Lookup) -> TypeId {
         let ty = Arc::new(unsettled(name, shape, lookup));
-        let Graph { types, free } = &mut self.graph;
-        let id = free.pop().unwrap_or(TypeId(types.len() as u32));
-        match types.get_mut(id.0 as usize) {
+        let id = self.graph.free.pop().unwrap_or(TypeId(self.graph.len() as u32));
+        let Graph { builtin, types, .. } = &mut self.graph;
+        match types.get_mut(id.0 as usize - builtin.len()) {
             Some(place) => *place = ty,
             None => types.push(ty),
         }
@@ -121,11 +133,7 @@ impl<'g> Builder<'g> {
     pub(super) fn finish(mut self) -> Vec<TypeId> {
         for ((definition, wanted), copy) in std::mem::take(&mut self.overrides) {
             let mut shape = self.graph[definition].shape.clone();
-            match &mut shape {
-                Shape::Object(object) => object.atomic = wanted,
-                Shape::Any { atomic } => *atomic = wanted,
-                Shape::Scalar(_) | Shape::List(_) => {}
-            }
+            shape.set_atomic(wanted);
             self.define(copy, shape);
         }
         self.settle_inert();

@@ -18,6 +18,7 @@ use std::sync::{Arc, OnceLock};
 
 use graph::Graph;
 pub(crate) use kind::{Kind, Scale};
+use table::Table;
 pub(crate) use types::*;
 
 use crate::document::hash::HashMap;
@@ -54,7 +55,6 @@ pub struct Schema(Arc<Contents>);
 
 #[derive(Clone)]
 struct Contents {
-    /// Always starts with the built-in types, whether or not any kind here uses them.
     graph: Graph,
     /// Sorted by `Kind::key`.
     kinds: Vec<Arc<Kind>>,
@@ -143,15 +143,18 @@ impl Schema {
     /// The built-in kinds, without touching a reference count.
     pub(crate) fn shared_builtin() -> &'static Self {
         static BUILTIN: OnceLock<Schema> = OnceLock::new();
-        BUILTIN.get_or_init(|| table::load().into_schema())
+        BUILTIN.get_or_init(|| {
+            let table = Table::shared();
+            let (kinds, definitions) =
+                (table.kinds().map(Arc::new).collect(), table.definitions().collect());
+            Contents { kinds, definitions, ..Contents::empty() }.into_schema()
+        })
     }
 
     /// The built-in ObjectMeta, which is also the metadata of every custom resource.
     pub(crate) fn object_meta() -> TypeId {
-        static ID: OnceLock<Option<TypeId>> = OnceLock::new();
-        let find =
-            || Self::shared_builtin().named("io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta");
-        ID.get_or_init(find).expect("the built-in table defines ObjectMeta")
+        static ID: OnceLock<TypeId> = OnceLock::new();
+        *ID.get_or_init(|| Table::shared().named("io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta"))
     }
 
     #[inline]
@@ -159,9 +162,15 @@ impl Schema {
         &self.0.graph[id]
     }
 
+    /// One more than the largest id.
+    pub(crate) fn type_count(&self) -> usize {
+        self.0.graph.len()
+    }
+
     /// Every type, in the order of their ids. Several may have one name.
+    #[cfg(test)]
     pub(crate) fn types(&self) -> impl ExactSizeIterator<Item = (TypeId, &Type)> {
-        (0..self.0.graph.len() as u32).map(|index| (TypeId(index), self.ty(TypeId(index))))
+        (0..self.type_count() as u32).map(|index| (TypeId(index), self.ty(TypeId(index))))
     }
 
     /// What a later module works out once for each schema. There is room for one type `T`.
@@ -213,14 +222,14 @@ impl Schema {
     /// The definition with exactly this full name.
     pub(crate) fn named(&self, name: &str) -> Option<TypeId> {
         let namesakes = self.namesakes(name);
-        let found = namesakes.binary_search_by(|&id| (*self.ty(id).name).cmp(name));
+        let found = namesakes.binary_search_by(|&id| self.0.graph.name(id).cmp(name));
         found.ok().map(|index| namesakes[index])
     }
 
     /// The definition for `kind=`: a full name, or as much of the end of one as tells it apart.
     pub(crate) fn definition(&self, name: &str) -> Result<TypeId> {
         let ends_in_name = |&id: &TypeId| {
-            self.ty(id).name.strip_suffix(name).is_some_and(|start| start.ends_with('.'))
+            self.0.graph.name(id).strip_suffix(name).is_some_and(|start| start.ends_with('.'))
         };
         let matches: Vec<_> = match self.named(name) {
             Some(id) => return Ok(id),
@@ -232,7 +241,7 @@ impl Schema {
                 load the CRD that defines it (with_crds, or --crd), or use type=\"merge\""
                 .to_owned(),
             _ => {
-                let names: Vec<_> = matches.iter().map(|&id| &*self.ty(id).name).collect();
+                let names: Vec<_> = matches.iter().map(|&id| self.0.graph.name(id)).collect();
                 format!("is ambiguous; use one of {}", Printable(&names.join(", ")))
             }
         };
@@ -241,10 +250,10 @@ impl Schema {
 
     /// The definitions whose short name is that of `name`, sorted by full name.
     fn namesakes(&self, name: &str) -> &[TypeId] {
-        let short = |id: &TypeId| short_name(&self.ty(*id).name);
+        let short = |id: &TypeId| short_name(self.0.graph.name(*id));
         let sorted = self.0.by_short_name.get_or_init(|| {
             let mut ids = self.0.definitions.clone();
-            ids.order_by_cached_key(|id| (short(id), &self.ty(*id).name));
+            ids.order_by_cached_key(|id| (short(id), self.0.graph.name(*id)));
             ids
         });
         let name = short_name(name);

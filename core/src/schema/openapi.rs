@@ -38,8 +38,7 @@ impl Definition<'_> {
 pub(super) fn load(input: Node<'_>) -> Result<Contents> {
     let mut routes = Routes::default();
     let definitions = collect(input, &mut routes)?;
-    let mut contents =
-        Contents { graph: Schema::shared_builtin().0.graph.clone(), ..Contents::empty() };
+    let mut contents = Contents::empty();
     let builder = Builder::new(&mut contents.graph);
     let mut converter = Converter { builder, definitions: HashMap::default() };
 

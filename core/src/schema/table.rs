@@ -1,74 +1,139 @@
-//! Reads the built-in table, whose format `kubepatch-schemas` describes.
+//! The built-in types, each read from the table when it is first used. Reading them all would be a
+//! third of the npm package's start.
 //!
-//! The table is generated and compiled in, so a fault in it is a bug that any test would show.
+//! `kubepatch-schemas` describes the format. The table is generated and compiled in, so a fault in
+//! it is a bug that any test would show.
 
-use super::graph::{Builder, Graph};
+use std::sync::OnceLock;
+
+use kubepatch_schemas::TABLE;
+
 use super::{
-    Contents, Element, Field, Kind, ListKind, ListType, Lookup, Name, ObjectType, Scalar, Scale,
-    Shape, TypeId,
+    Element, Field, Kind, ListKind, ListType, Lookup, Name, ObjectType, Scalar, Scale, Shape, Type,
+    TypeId,
 };
-use crate::document::hash::HashMap;
 
 const GO: Lookup = Lookup::GoStruct;
 
-pub(super) fn load() -> Contents {
-    let mut graph = Graph::new();
-    let mut reader = Reader { builder: Builder::new(&mut graph), ids: HashMap::default() };
-    let lines: Vec<_> = kubepatch_schemas::TABLE.lines().skip(1).collect();
-    let blocks: Vec<_> = lines.chunk_by(|_, next| next.starts_with([' ', '@'])).collect();
-    let definitions: Vec<_> = blocks.iter().map(|block| reader.declare(block[0])).collect();
-    let kinds = blocks.iter().zip(&definitions).filter_map(|(block, &id)| reader.define(block, id));
-    let kinds = kinds.map(Into::into).collect();
-    reader.builder.finish();
-    Contents { graph, kinds, definitions, ..Contents::empty() }
+pub(super) struct Table {
+    /// The types that [`TypeId::leaf`] knows, then one for each of `places`.
+    types: Box<[OnceLock<Box<Type>>]>,
+    /// The offset of each definition, and of each `[]`, `{}` and `~`.
+    places: Vec<usize>,
+    /// The offset of each definition.
+    definitions: Vec<usize>,
 }
 
-struct Reader<'g> {
-    builder: Builder<'g>,
-    /// By package and short name.
-    ids: HashMap<(&'static str, &'static str), TypeId>,
-}
-
-impl Reader<'_> {
-    fn declare(&mut self, header: &'static str) -> TypeId {
-        let name = first_word(header).0;
-        let id = self.builder.declare(name.into(), GO);
-        self.ids.insert(split_name(name, ""), id);
-        id
+impl Table {
+    pub(super) fn shared() -> &'static Self {
+        static SHARED: OnceLock<Table> = OnceLock::new();
+        SHARED.get_or_init(Self::index)
     }
 
-    fn define(&mut self, block: &[&'static str], id: TypeId) -> Option<Kind> {
-        let (name, word) = first_word(block[0]);
-        let (package, short_name) = split_name(name, "");
-        let kind = block.get(1).and_then(|line| line.strip_prefix('@'));
+    fn index() -> Self {
+        let (mut places, mut definitions) = (Vec::new(), Vec::new());
+        let mut previous = 0;
+        for (at, &byte) in TABLE.as_bytes().iter().enumerate() {
+            match (previous, byte) {
+                (b'\n', b'a'..=b'z') => {
+                    definitions.push(at);
+                    places.push(at);
+                }
+                (b' ' | b'*' | b']' | b'}', b'[' | b'{' | b'~') => places.push(at),
+                _ => {}
+            }
+            previous = byte;
+        }
+        let types = (0..TypeId::LEAF_COUNT + places.len()).map(|_| OnceLock::new()).collect();
+        Self { types, places, definitions }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.types.len()
+    }
+
+    #[inline]
+    pub(super) fn get(&self, id: TypeId) -> Option<&Type> {
+        Some(self.types.get(id.0 as usize)?.get_or_init(|| self.read(id)))
+    }
+
+    pub(super) fn definitions(&self) -> impl Iterator<Item = TypeId> {
+        self.definitions.iter().map(|&at| self.id_at(at))
+    }
+
+    pub(super) fn kinds(&self) -> impl Iterator<Item = Kind> {
+        self.definitions.iter().filter_map(|&at| {
+            let line = line_at(at + line_at(at).len() + 1).strip_prefix('@')?;
+            Some(read_kind(line, split_name(name_at(at), "").1, self.id_at(at)))
+        })
+    }
+
+    pub(super) fn named(&self, name: &str) -> TypeId {
+        self.id_at(self.definition_named(name))
+    }
+
+    /// The name of a definition, which need not be read for that.
+    pub(super) fn name(&self, id: TypeId) -> Option<&'static str> {
+        self.place_of(id).map(name_at)
+    }
+
+    fn place_of(&self, id: TypeId) -> Option<usize> {
+        self.places.get((id.0 as usize).checked_sub(TypeId::LEAF_COUNT)?).copied()
+    }
+
+    fn id_at(&self, at: usize) -> TypeId {
+        TypeId((TypeId::LEAF_COUNT + self.places.partition_point(|&place| place < at)) as u32)
+    }
+
+    fn definition_named(&self, name: &str) -> usize {
+        // Names are sorted, and end in a byte that comes before any of theirs.
+        self.definitions[self.definitions.partition_point(|&at| &TABLE[at..] < name)]
+    }
+
+    /// The definition that a field at the offset `at` means by a name, which may be short.
+    fn definition_meant(&self, name: &str, at: usize) -> usize {
+        let owner = self.definitions[self.definitions.partition_point(|&start| start <= at) - 1];
+        let (package, short_name) = split_name(name, split_name(name_at(owner), "").0);
+        self.definition_named(&[package, short_name].join("."))
+    }
+
+    #[cold]
+    fn read(&self, id: TypeId) -> Box<Type> {
+        Box::new(match self.place_of(id) {
+            None => id.leaf(),
+            Some(at) if TABLE[..at].ends_with('\n') => self.definition(at),
+            Some(at) => self.inline_type(at),
+        })
+    }
+
+    fn definition(&self, at: usize) -> Type {
+        let (name, words) = first_word(line_at(at));
+        let word = first_word(words).0;
         let shape = match (word, scalar(word)) {
             (_, Some(scalar)) => Shape::Scalar(scalar),
             ("any" | "raw", _) => Shape::Any { atomic: word == "raw" },
             _ => {
-                let lines = &block[1 + usize::from(kind.is_some())..];
+                let starts =
+                    std::iter::successors(Some(at), |&at| Some(at + line_at(at).len() + 1));
+                let starts = starts.skip(1).skip_while(|&at| TABLE[at..].starts_with('@'));
+                let fields = starts.take_while(|&at| TABLE[at..].starts_with(' '));
+                let fields: Box<[_]> = fields.map(|at| self.field(at + 1)).collect();
                 // Apply takes a struct without fields for a map of anything.
-                let prunes = lines.is_empty();
-                Shape::Object(ObjectType {
-                    fields: lines.iter().map(|line| self.field(&line[1..], package)).collect(),
-                    values: prunes.then_some(TypeId::any(GO, false)),
-                    element: Element::default(),
-                    prunes,
-                    empties_values: false,
-                    atomic: word == "atomic",
-                })
+                let prunes = fields.is_empty();
+                let values = prunes.then_some(TypeId::any(GO, false));
+                Shape::Object(ObjectType { prunes, ..object(fields, values, word == "atomic") })
             }
         };
-        self.builder.define(id, shape);
-        kind.map(|line| read_kind(line, short_name, id))
+        Type { name: name.into(), shape, lookup: GO, inert: is_inert(at) }
     }
 
-    fn field(&mut self, line: &'static str, package: &'static str) -> Field {
-        let (name, rest) = first_word(line);
+    fn field(&self, at: usize) -> Field {
+        let (name, rest) = first_word(line_at(at));
         let (ty, mut rest) = first_word(rest);
-        let mut field = Field::new(name.trim_end_matches('?').into(), TypeId(0));
-        field.omit_empty = name.ends_with('?');
-        field.pointer = ty.starts_with('*');
-        let (mut list, mut atomic) = (ListKind::Atomic, None);
+        let pointer = ty.starts_with('*');
+        let ty = self.type_at(at + name.len() + 1 + usize::from(pointer));
+        let mut field = Field::new(name.trim_end_matches('?').into(), ty);
+        (field.pointer, field.omit_empty) = (pointer, name.ends_with('?'));
         while !rest.is_empty() {
             if let Some(default) = rest.strip_prefix('=') {
                 field.default = Some(default.into());
@@ -76,49 +141,66 @@ impl Reader<'_> {
             }
             let word;
             (word, rest) = first_word(rest);
-            match word.split_once('=').unwrap_or((word, "")) {
-                ("keys", keys) => list = ListKind::Map(keys.split(',').map(Name::from).collect()),
-                ("set", _) => list = ListKind::Set,
-                ("atomic" | "granular", _) => atomic = Some(word == "atomic"),
-                ("by", key) => field.merge_keys = [key.into()].into(),
-                ("omitzero", _) => field.omit_zero = true,
-                _ => field.add_strategy(word),
+            match word.strip_prefix("by=") {
+                Some(key) => field.merge_keys = [key.into()].into(),
+                None if word == "omitzero" => field.omit_zero = true,
+                None => field.add_strategy(word),
             }
         }
-        field.ty = self.ty(ty.trim_start_matches('*'), package, list, atomic);
         field
     }
 
-    fn ty(
-        &mut self,
-        text: &'static str,
-        package: &'static str,
-        kind: ListKind,
-        atomic: Option<bool>,
-    ) -> TypeId {
-        let element = Element::default();
-        let shape = if let Some(item) = text.strip_prefix("[]") {
-            let item = self.ty(item, package, ListKind::Atomic, None);
-            Shape::List(ListType { item, kind, element })
-        } else if let Some(values) = text.strip_prefix("{}") {
-            let values = Some(self.ty(values, package, ListKind::Atomic, None));
-            let (fields, atomic) = (Box::default(), atomic == Some(true));
-            Shape::Object(ObjectType {
-                fields,
-                values,
-                element,
-                prunes: false,
-                empties_values: false,
-                atomic,
-            })
-        } else if let Some(scalar) = scalar(text) {
-            return TypeId::scalar(GO, scalar);
-        } else {
-            let id = self.ids[&split_name(text, package)];
-            return atomic.map_or(id, |atomic| self.builder.with_map_type(id, atomic));
-        };
-        self.builder.add(Name::default(), shape, GO)
+    /// The type whose spelling starts at this offset.
+    fn type_at(&self, at: usize) -> TypeId {
+        match name_at(at) {
+            inline if inline.starts_with(['[', '{', '~']) => self.id_at(at),
+            name => match scalar(name) {
+                Some(scalar) => TypeId::scalar(GO, scalar),
+                None => self.id_at(self.definition_meant(name, at)),
+            },
+        }
     }
+
+    /// A list, a map, or a definition with another map type.
+    fn inline_type(&self, at: usize) -> Type {
+        let (spelling, words) = first_word(line_at(at));
+        // The field's words speak of its outermost type.
+        let words = if TABLE[..at].ends_with([' ', '*']) { words } else { "" };
+        let mut words = words.split(' ').take_while(|word| !word.starts_with('='));
+        let atomic = words.clone().any(|word| word == "atomic");
+        let innermost = spelling.trim_start_matches(['[', ']', '{', '}', '~']);
+        let definition = scalar(innermost).is_none().then(|| self.definition_meant(innermost, at));
+        let shape = match (spelling.as_bytes()[0], definition) {
+            (b'~', Some(definition)) => {
+                let mut copy = self.definition(definition);
+                copy.shape.set_atomic(atomic);
+                return copy;
+            }
+            (b'{', _) => Shape::Object(object(Box::default(), Some(self.type_at(at + 2)), atomic)),
+            _ => Shape::List(ListType {
+                item: self.type_at(at + 2),
+                kind: words.find_map(list_kind).unwrap_or(ListKind::Atomic),
+                element: Element::default(),
+            }),
+        };
+        Type { name: Name::default(), shape, lookup: GO, inert: definition.is_none_or(is_inert) }
+    }
+}
+
+fn object(fields: Box<[Field]>, values: Option<TypeId>, atomic: bool) -> ObjectType {
+    let element = Element::default();
+    ObjectType { fields, values, element, prunes: false, empties_values: false, atomic }
+}
+
+fn list_kind(word: &'static str) -> Option<ListKind> {
+    match word.strip_prefix("keys=") {
+        Some(keys) => Some(ListKind::Map(keys.split(',').map(Name::from).collect())),
+        None => (word == "set").then_some(ListKind::Set),
+    }
+}
+
+fn is_inert(definition: usize) -> bool {
+    !line_at(definition).ends_with(" patched")
 }
 
 fn read_kind(line: &'static str, name: &'static str, ty: TypeId) -> Kind {
@@ -151,10 +233,22 @@ fn scalar(word: &str) -> Option<Scalar> {
     })
 }
 
+fn line_at(at: usize) -> &'static str {
+    cut_at(&TABLE[at..], b'\n').0
+}
+
+fn name_at(at: usize) -> &'static str {
+    first_word(line_at(at)).0
+}
+
 fn first_word(text: &str) -> (&str, &str) {
-    // Words are short, so a plain scan beats the set-up of `split_once`.
-    let space = text.bytes().position(|byte| byte == b' ');
-    space.map_or((text, ""), |space| (&text[..space], &text[space + 1..]))
+    cut_at(text, b' ')
+}
+
+/// Lines and words are short, so a plain scan beats the set-up of `split_once`.
+fn cut_at(text: &str, separator: u8) -> (&str, &str) {
+    let end = text.bytes().position(|byte| byte == separator);
+    end.map_or((text, ""), |end| (&text[..end], &text[end + 1..]))
 }
 
 fn split_name<'a>(name: &'a str, package: &'a str) -> (&'a str, &'a str) {

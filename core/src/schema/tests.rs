@@ -89,6 +89,38 @@ fn a_type_is_inert_when_no_strategy_lies_below() {
 }
 
 #[test]
+fn the_table_marks_exactly_the_types_that_reach_a_strategy() {
+    let schema = Schema::builtin();
+    let mut reaches = vec![false; schema.type_count()];
+    loop {
+        let next = schema.types().map(|(_, ty)| match &ty.shape {
+            Shape::List(list) => reaches[list.item.0 as usize],
+            Shape::Object(object) => {
+                let mut below = object.fields.iter().map(|field| field.ty).chain(object.values);
+                object.fields.iter().any(|field| field.strategy != Strategy::Default)
+                    || below.any(|id| reaches[id.0 as usize])
+            }
+            _ => false,
+        });
+        let next: Vec<_> = next.collect();
+        if std::mem::replace(&mut reaches, next) == reaches {
+            break;
+        }
+    }
+    for (id, ty) in schema.types() {
+        assert_eq!(ty.inert, !reaches[id.0 as usize], "{ty:?}");
+    }
+}
+
+#[test]
+fn every_definition_is_found_by_its_name() {
+    let table = Table::shared();
+    for id in table.definitions() {
+        assert_eq!(table.named(&table.get(id).unwrap().name), id);
+    }
+}
+
+#[test]
 fn kinds_know_their_resource_and_subresources() {
     let schema = Schema::builtin();
     let facts = |api_version, name| {

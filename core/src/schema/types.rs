@@ -42,6 +42,16 @@ pub(crate) enum Shape {
     Object(ObjectType),
 }
 
+impl Shape {
+    /// Overrides the map type.
+    pub(super) fn set_atomic(&mut self, wanted: bool) {
+        match self {
+            Self::Object(ObjectType { atomic, .. }) | Self::Any { atomic } => *atomic = wanted,
+            Self::Scalar(_) | Self::List(_) => {}
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Scalar {
     String,

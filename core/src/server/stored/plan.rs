@@ -35,7 +35,7 @@ pub(super) struct Plan {
 
 impl Plans {
     pub(super) fn of(schema: &Schema) -> &Self {
-        schema.derived(|| Self(schema.types().map(|_| OnceLock::new()).collect()))
+        schema.derived(|| Self((0..schema.type_count()).map(|_| OnceLock::new()).collect()))
     }
 
     #[inline]
