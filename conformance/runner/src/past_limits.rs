@@ -64,12 +64,61 @@ pub const EXCESSES: [Excess; 14] = [
     },
 ];
 
-/// A limit is noticed where it is passed, so these cost what their valid start does. Too slow for a test.
-pub const LATE_EXCESSES: [Excess; 4] = [
-    Excess { name: "JSON, too deep after 11 MiB", text: || late("[", 11), refusal: merge_patch },
-    Excess { name: "YAML, too deep after 3 MiB", text: || late("a: [", 3), refusal: yaml },
-    Excess { name: "JSON, too deep after 63 MiB", text: || late("[", 63), refusal: merge_patch },
-    Excess { name: "YAML, too deep after 63 MiB", text: || late("a: [", 63), refusal: yaml },
+/// The excess comes after as much valid text as can be, in its densest forms. Too slow for a test.
+pub const LATE_EXCESSES: [Excess; 10] = [
+    Excess {
+        name: "JSON, too deep after 11 MiB",
+        text: || late("[", "0,", 11),
+        refusal: merge_patch,
+    },
+    Excess {
+        name: "JSON, too deep after 63 MiB",
+        text: || late("[", "0,", 63),
+        refusal: merge_patch,
+    },
+    Excess {
+        name: "YAML, too deep after 63 MiB of `0,`",
+        text: || late("a: [", "0,", 63),
+        refusal: yaml,
+    },
+    Excess {
+        name: "YAML, too deep after 63 MiB of `[],`",
+        text: || late("[", "[],", 63),
+        refusal: yaml,
+    },
+    Excess {
+        name: "YAML, too deep after 63 MiB of `a: 0,`",
+        text: || late("[", "a: 0,", 63),
+        refusal: yaml,
+    },
+    Excess {
+        name: "YAML, too deep after 63 MiB of `- 0` lines",
+        text: || late("", "- 0\n", 63),
+        refusal: yaml,
+    },
+    Excess {
+        name: "YAML, too deep after 63 MiB of `- - a:` lines",
+        text: || late("", "- - a:\n", 63),
+        refusal: yaml,
+    },
+    Excess {
+        name: "YAML, too deep after 63 MiB of documents",
+        text: || late("", "a:\n---\n", 63),
+        refusal: yaml,
+    },
+    Excess {
+        name: "Aliases that double after 63 MiB",
+        text: || {
+            "a: 0\n".repeat((63 << 20) / 5)
+                + &anchors(64, "x", |alias| format!("[{alias}, {alias}]"))
+        },
+        refusal: yaml,
+    },
+    Excess {
+        name: "3,000,000 anchors",
+        text: || anchors(3_000_000, "x", |_| "x".to_owned()),
+        refusal: yaml,
+    },
 ];
 
 const POD: &str =
@@ -79,9 +128,11 @@ fn too_long() -> String {
     " ".repeat(MAX_TEXT_BYTES + 1)
 }
 
-/// The densest values that a text can hold, and then too many brackets.
-fn late(opening: &str, mebibytes: usize) -> String {
-    [opening, &"0,".repeat(mebibytes << 19), &"[".repeat(2 * MAX_DEPTH)].concat()
+/// So many mebibytes of `filling`, and then too many brackets.
+fn late(opening: &str, filling: &str, mebibytes: usize) -> String {
+    let mut text = opening.to_owned();
+    text.extend(std::iter::repeat_n(filling, (mebibytes << 20) / filling.len()));
+    text + &"[".repeat(2 * MAX_DEPTH)
 }
 
 fn list(count: usize, item: impl Fn(usize) -> String) -> String {
@@ -91,7 +142,7 @@ fn list(count: usize, item: impl Fn(usize) -> String) -> String {
 /// Anchors whose values are each built from the one before.
 fn anchors(count: usize, first: &str, next: fn(&str) -> String) -> String {
     let value = |n: usize| if n == 0 { first.to_owned() } else { next(&format!("*a{}", n - 1)) };
-    (0..count).map(|n| format!("a{n}: &a{n} {}", value(n))).collect::<Vec<_>>().join("\n")
+    (0..count).map(|n| format!("a{n}: &a{n} {}\n", value(n))).collect()
 }
 
 fn wrapping_moves() -> String {

@@ -12,7 +12,8 @@ pub const MAX_DEPTH: usize = 128;
 /// How much JSON the `copy` operations of one JSON patch may add in all: 4 MiB.
 pub const MAX_COPIED_BYTES: usize = 4 << 20;
 
-/// How many keys and values the aliases of one YAML text may stand for in all.
+/// How many keys and values the aliases of one YAML text may stand for in all. Each anchor counts
+/// as one.
 pub const MAX_ALIASED_VALUES: usize = 1_000_000;
 
 /// How much text the aliases of one YAML text may stand for in all: 32 MiB.

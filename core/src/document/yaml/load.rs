@@ -6,11 +6,12 @@ use granit_parser::{ErrorKind as Fault, Event, Marker, Parser, ScanError, Span, 
 
 use super::respell::{find_escape, respell};
 use super::scalar::{Problem, Scalar};
-use super::stream::{place, syntax_error};
+use super::size::{Aliased, Size, check_depth};
+use super::stream::{limit_error, syntax_error};
 use crate::document::hash::HashMap;
-use crate::document::limits::{MAX_ALIASED_BYTES, MAX_ALIASED_VALUES, MAX_DEPTH, too_deep};
+use crate::document::limits::too_deep;
 use crate::document::{Arena, Member, Node};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 
 /// Each respelling parses its document again. This bounds the bytes that go that way in all.
 const RESPELLING_BUDGET: usize = 4 << 20;
@@ -24,8 +25,7 @@ pub(super) struct Loader<'a> {
     /// The members and items so far of every open collection. Items have no key.
     entries: Vec<Member<'a>>,
     anchors: HashMap<usize, (Item<'a>, Size)>,
-    /// What the aliases of all documents so far stand for.
-    aliased: Size,
+    aliased: Aliased,
     respelled_bytes: usize,
 }
 
@@ -36,14 +36,6 @@ enum Item<'a> {
     /// An unquoted `<<`.
     Merge,
     Collection(Node<'a>),
-}
-
-/// How large a node is once its aliases are written out.
-#[derive(Clone, Copy, Default)]
-struct Size {
-    values: usize,
-    bytes: usize,
-    height: usize,
 }
 
 struct Collection<'a> {
@@ -69,7 +61,7 @@ impl<'a> Loader<'a> {
     }
 
     /// The document that runs from the offset `start` to the end of `text`. An empty one is null.
-    pub(super) fn document(&mut self, text: &'a str, start: usize) -> Result<Node<'a>> {
+    pub(super) fn document(&mut self, text: &'a str, start: usize) -> Result<(Node<'a>, Size)> {
         self.source = text[start..].trim_start_matches('\u{feff}');
         self.before = &text[..start];
         let aliased = self.aliased;
@@ -92,7 +84,7 @@ impl<'a> Loader<'a> {
     }
 
     /// The outer error is ours, and the inner one the parser's.
-    fn read_events(&mut self) -> Result<Result<Node<'a>, ScanError>> {
+    fn read_events(&mut self) -> Result<Result<(Node<'a>, Size), ScanError>> {
         let options = granit_parser::options! { emit_anchor_events: true };
         let mut root = None;
         for event in Parser::new_from_str_with_options(self.source, options) {
@@ -134,16 +126,18 @@ impl<'a> Loader<'a> {
                     self.check_spelling(style, span)?;
                     let item = self.scalar(text, style.is_plain(), tag.as_deref());
                     let item = item.map_err(|problem| self.error(at, problem))?;
-                    (item, Size { values: 1, bytes: text.len(), height: 0 }, anchor_id)
+                    (item, Size::scalar(offset(span.end).saturating_sub(at)), anchor_id)
                 }
                 _ => continue,
             };
             if anchor != 0 {
+                self.aliased.add_anchor().map_err(|error| self.limit_error(at, &error))?;
                 self.anchors.insert(anchor, (item, size));
             }
-            root = self.add(item, size).map_err(|problem| self.error(at, problem))?;
+            let document = self.add(item, size).map_err(|problem| self.error(at, problem))?;
+            root = document.map(|node| (node, size));
         }
-        Ok(Ok(root.unwrap_or(Node::Null)))
+        Ok(Ok(root.unwrap_or((Node::Null, Size::default()))))
     }
 
     fn begin(
@@ -153,12 +147,9 @@ impl<'a> Loader<'a> {
         anchor: usize,
         at: usize,
     ) -> Result<()> {
-        if self.open.len() == MAX_DEPTH {
-            return Err(self.limit_error(at, too_deep().message()));
-        }
+        check_depth(self.open.len() + 1).map_err(|error| self.limit_error(at, &error))?;
         let (flow, first_entry) = (matches!(style, StructureStyle::Flow), self.entries.len());
-        let size = Size { values: 1, bytes: 0, height: 1 };
-        self.open.push(Collection { expects, flow, anchor, first_entry, size });
+        self.open.push(Collection { expects, flow, anchor, first_entry, size: Size::COLLECTION });
         Ok(())
     }
 
@@ -176,16 +167,9 @@ impl<'a> Loader<'a> {
         let Some(&(item, size)) = self.anchors.get(&anchor) else {
             return Err(self.error(at, "an alias stands inside its own anchor"));
         };
-        self.aliased.values += size.values;
-        self.aliased.bytes += size.bytes;
-        if self.aliased.values > MAX_ALIASED_VALUES || self.aliased.bytes > MAX_ALIASED_BYTES {
-            let mebibytes = MAX_ALIASED_BYTES >> 20;
-            let limit = format!("{MAX_ALIASED_VALUES} keys and values or {mebibytes} MiB");
-            return Err(self.limit_error(at, &format!("aliases expand past the limit of {limit}")));
-        }
-        if self.open.len() + size.height > MAX_DEPTH {
-            return Err(self.limit_error(at, too_deep().message()));
-        }
+        self.aliased
+            .add_alias(size, self.open.len())
+            .map_err(|error| self.limit_error(at, &error))?;
         Ok((item, size))
     }
 
@@ -237,9 +221,8 @@ impl<'a> Loader<'a> {
     /// Puts a finished node into the open collection, or returns it when it is the document.
     fn add(&mut self, item: Item<'a>, size: Size) -> Result<Option<Node<'a>>, Problem> {
         let Some(parent) = self.open.last_mut() else { return item.to_value().map(Some) };
-        parent.size.values += size.values;
-        parent.size.bytes += size.bytes;
-        parent.size.height = parent.size.height.max(size.height + 1);
+        parent.size.parts += 1;
+        parent.size.include(size);
         parent.expects = match (parent.expects, item) {
             (Expects::Key, Item::Merge) => Expects::MapsToMerge,
             (Expects::Key, Item::Scalar(key)) => Expects::Value(key.to_key(self.arena)?),
@@ -275,7 +258,7 @@ impl<'a> Loader<'a> {
         let at = offset(*error.marker());
         let cause = likely_cause(self.source, at);
         let problem = match error.kind() {
-            Fault::RecursionLimitExceeded => return self.limit_error(at, too_deep().message()),
+            Fault::RecursionLimitExceeded => return self.limit_error(at, &too_deep()),
             Fault::UnknownAnchor => "no anchor has this name; quote a value that starts with `*`",
             Fault::TabInBlockIndentation => "a tab indents this line; use spaces",
             // The parser's own words would quote a character of the value.
@@ -291,8 +274,8 @@ impl<'a> Loader<'a> {
     }
 
     #[cold]
-    fn limit_error(&self, at: usize, problem: &str) -> Error {
-        Error::new(ErrorKind::Limit, format!("at {}: {problem}", place(&self.text_until(at))))
+    fn limit_error(&self, at: usize, error: &Error) -> Error {
+        limit_error(&self.text_until(at), error)
     }
 
     fn text_until(&self, at: usize) -> String {

@@ -3,7 +3,9 @@
 mod load;
 mod respell;
 mod scalar;
+mod size;
 mod stream;
+mod survey;
 mod write;
 
 use serde_json::Value;

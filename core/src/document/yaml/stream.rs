@@ -1,8 +1,10 @@
 //! From a file to its documents. kubectl cuts at every `---` line before it parses anything.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use super::load::Loader;
+use super::survey::Survey;
 use crate::document::limits::check_text_length;
 use crate::document::{Arena, Node, json};
 use crate::error::{Error, ErrorKind, Result};
@@ -26,6 +28,7 @@ pub fn decode_text<'a>(arena: &'a Arena, bytes: &'a [u8]) -> Result<&'a str> {
 pub fn load_yaml_nodes<'a>(arena: &'a Arena, text: &'a str) -> Result<Vec<Node<'a>>> {
     check_text_length(text.len())?;
     let text = text.trim_start_matches('\u{feff}');
+    survey(text)?;
     let mut documents = Vec::new();
     let (mut at, mut json_error) = (0, None);
     if text.trim_start().starts_with(['{', '[']) {
@@ -58,21 +61,52 @@ fn load_stream<'a>(
 ) -> Result<()> {
     let text = checked_characters(arena, text, from)?;
     let mut loader = Loader::new(arena);
-    let (mut start, mut end) = (from, from);
-    for line in text[from..].split_inclusive(['\n', '\r']) {
-        if let Some(rest) = line.trim_start_matches('\u{feff}').strip_prefix("---") {
-            if !matches!(rest.trim_start().chars().next(), None | Some('#')) {
-                return Err(syntax_error(
-                    &text[..end],
-                    "only a comment may follow `---` on its line",
-                ));
-            }
-            documents.push(loader.document(&text[..end], start)?);
-            start = end + line.len();
+    for Range { start, end } in document_ranges(text, from) {
+        let rest = text[end..].get(3..).unwrap_or_default();
+        let next = rest.chars().find(|&c| matches!(c, '\n' | '\r') || !c.is_whitespace());
+        if !matches!(next, None | Some('\n' | '\r' | '#')) {
+            return Err(syntax_error(&text[..end], "only a comment may follow `---` on its line"));
         }
-        end += line.len();
+        // A file that was joined to this one may bring its byte order mark.
+        let end = start + text[start..end].trim_end_matches('\u{feff}').len();
+        documents.push(loader.document(&text[..end], start)?.0);
     }
-    documents.push(loader.document(&text[..end], start)?);
+    Ok(())
+}
+
+/// What lies between the `---` lines of `text`, from the offset `from` on.
+fn document_ranges(text: &str, from: usize) -> impl Iterator<Item = Range<usize>> {
+    let mut start = Some(from);
+    std::iter::from_fn(move || {
+        let (bytes, first) = (text.as_bytes(), start?);
+        let starts_line = |&at: &usize| {
+            let before = text[first..at].trim_end_matches('\u{feff}');
+            before.is_empty() || before.ends_with(['\n', '\r'])
+        };
+        let is_dashes = |&at: &usize| bytes[at..].starts_with(b"---");
+        let end = (first..bytes.len()).filter(is_dashes).find(starts_line);
+        start = end.map(|end| {
+            let length = bytes[end..].iter().position(|byte| matches!(byte, b'\n' | b'\r'));
+            length.map_or(bytes.len(), |length| end + length + 1)
+        });
+        let end = end.unwrap_or(bytes.len());
+        Some(first..end)
+    })
+}
+
+/// Refuses a text that is past a limit, before any of it is parsed.
+fn survey(text: &str) -> Result<()> {
+    let text = match text.contains('\u{85}') {
+        true => &text.replace('\u{85}', "\n"),
+        false => text,
+    };
+    let mut survey = Survey::default();
+    for Range { start, end } in document_ranges(text, 0).filter(|range| !range.is_empty()) {
+        let source = text[start..end].trim_start_matches('\u{feff}');
+        if let Err(error) = survey.document(source) {
+            return Err(limit_error(&text[..end - source.len() + survey.offset()], &error));
+        }
+    }
     Ok(())
 }
 
@@ -115,9 +149,23 @@ pub(super) fn syntax_error(before: &str, problem: &str) -> Error {
     Error::new(ErrorKind::Syntax, format!("invalid YAML at {}: {problem}", place(before)))
 }
 
+#[cold]
+pub(super) fn limit_error(before: &str, error: &Error) -> Error {
+    Error::new(ErrorKind::Limit, format!("at {}: {}", place(before), error.message()))
+}
+
 /// The line and column that follow the text `before`.
-pub(super) fn place(before: &str) -> String {
-    let line = 1 + before.matches(['\n', '\r']).count() - before.matches("\r\n").count();
-    let column = 1 + before.chars().rev().take_while(|c| !matches!(c, '\n' | '\r')).count();
+fn place(before: &str) -> String {
+    // A refusal may come after millions of lines, and sums of single bytes use vector instructions.
+    let bytes = before.as_bytes();
+    let ends_line =
+        |(&byte, &next): (&u8, &u8)| u8::from((byte == b'\n') | (byte == b'\r') & (next != b'\n'));
+    let pieces = bytes.chunks(128).zip(bytes.get(1..).unwrap_or_default().chunks(128));
+    let ends = pieces.map(|(bytes, next)| bytes.iter().zip(next).map(ends_line).sum::<u8>());
+    let line =
+        1 + ends.map(usize::from).sum::<usize>() + usize::from(before.ends_with(['\n', '\r']));
+    let line_start = before.rfind('\n').map_or(0, |at| at + 1);
+    let line_start = line_start + before[line_start..].rfind('\r').map_or(0, |at| at + 1);
+    let column = 1 + before[line_start..].chars().count();
     format!("line {line}, column {column}")
 }

@@ -1,0 +1,58 @@
+//! The limits on nesting and aliases, for both passes over a YAML text.
+
+use crate::document::limits::{MAX_ALIASED_BYTES, MAX_ALIASED_VALUES, MAX_DEPTH, too_deep};
+use crate::error::{Error, ErrorKind, Result};
+
+/// How large a node is once its aliases are written out.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Size {
+    /// The keys and values inside it.
+    pub(super) parts: usize,
+    /// The text of its scalars, as written.
+    pub(super) bytes: usize,
+    pub(super) height: usize,
+}
+
+impl Size {
+    pub(super) const COLLECTION: Self = Self { parts: 0, bytes: 0, height: 1 };
+
+    pub(super) fn scalar(bytes: usize) -> Self {
+        Self { bytes, ..Self::default() }
+    }
+
+    /// Adds what lies inside one of its parts.
+    #[inline]
+    pub(super) fn include(&mut self, part: Self) {
+        self.parts += part.parts;
+        self.bytes += part.bytes;
+        self.height = self.height.max(part.height + 1);
+    }
+}
+
+/// The anchors of all documents so far, and what their aliases stand for.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Aliased(Size);
+
+impl Aliased {
+    pub(super) fn add_anchor(&mut self) -> Result<()> {
+        self.add_alias(Size::default(), 0)
+    }
+
+    /// `depth` counts the collections around the alias.
+    pub(super) fn add_alias(&mut self, size: Size, depth: usize) -> Result<()> {
+        self.0.include(size);
+        self.0.parts += 1;
+        if self.0.parts > MAX_ALIASED_VALUES || self.0.bytes > MAX_ALIASED_BYTES {
+            let limit =
+                format!("{MAX_ALIASED_VALUES} keys and values or {} MiB", MAX_ALIASED_BYTES >> 20);
+            let message = format!("anchors and aliases expand past the limit of {limit}");
+            return Err(Error::new(ErrorKind::Limit, message));
+        }
+        check_depth(depth + size.height)
+    }
+}
+
+#[inline]
+pub(super) fn check_depth(depth: usize) -> Result<()> {
+    if depth > MAX_DEPTH { Err(too_deep()) } else { Ok(()) }
+}
