@@ -81,7 +81,7 @@ impl<'a> Input<'a> {
             check_text_length(document.len()?)?;
             let copy = document.py().get_type::<PyBytes>().call1((document,))?;
             let copy = copy.cast::<PyBytes>().map_err(PyErr::from)?;
-            Ok(Some(Self::Bytes(arena.collect(copy.as_bytes().iter().copied()).into_bump_slice())))
+            Ok(Some(Self::Bytes(arena.collect(copy.as_bytes().iter().copied()).leak())))
         } else {
             Ok(None)
         }
@@ -146,7 +146,7 @@ fn parse<'a>(arena: &'a Arena, roles: Documents, inputs: &[Input<'a>]) -> Result
     let nodes = inputs.iter().enumerate().map(|(index, input)| {
         if index == base_index { Ok(base) } else { input.parse(arena, roles.similar(Some(base))) }
     });
-    Ok(arena.try_collect(nodes)?.into_bump_slice())
+    Ok(arena.try_collect(nodes)?.leak())
 }
 
 /// Runs `work`, which reads about `bytes` of JSON, and lets other threads run if that is a lot.
@@ -237,7 +237,7 @@ fn read<'a, 'py>(
             definition = class.definition().map(|name| arena.str(&name));
         }
     }
-    let (inputs, bytes) = (inputs.into_bump_slice(), bytes + reader.restart_limits());
+    let (inputs, bytes) = (inputs.leak(), bytes + reader.restart_limits());
     Ok(Read { inputs, form: form.unwrap_or(Form::Plain), definition, bytes })
 }
 

@@ -103,7 +103,7 @@ impl<'o> Patch<'o> {
 
     /// As [`combine()`].
     pub fn combine<F: Form>(&self, patches: &[impl Document<F>]) -> Result<F::Patch> {
-        let arena = Arena::new();
+        let arena = Arena::for_text(patches.iter().map(|patch| patch.text_bytes()).sum());
         let patches = arena.try_collect(patches.iter().map(|patch| patch.read_into(&arena)))?;
         self.combine_nodes(&arena, &patches).map(F::write_patch)
     }

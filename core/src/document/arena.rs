@@ -1,20 +1,16 @@
 //! The memory of one call.
 #![allow(missing_docs)]
 
-use bumpalo::Bump;
-
+use super::memory::{ArenaString, ArenaVec, Memory};
 use super::node::{Block, List, Map, Member, Node};
 use crate::error::Result;
 
-pub(crate) type ArenaVec<'a, T> = bumpalo::collections::Vec<'a, T>;
-pub(crate) type ArenaString<'a> = bumpalo::collections::String<'a>;
-
-/// Beyond this, an arena grows only as it fills, so that refusing a large input costs little.
-const MAX_PLANNED_TEXT_BYTES: usize = 32 << 20;
-const PAGE: usize = 4096;
+/// Beyond this, an arena grows only as it fills. Refusing a large input then costs little, and glibc
+/// keeps the piece for the next call, which it never does with one of 32 MiB.
+const MAX_PLANNED_BYTES: usize = 28 << 20;
 
 /// Holds every node of one call, and frees them all at once. It runs no destructors.
-pub struct Arena(pub(super) Bump);
+pub struct Arena(pub(super) Memory);
 
 impl Default for Arena {
     fn default() -> Self {
@@ -24,7 +20,7 @@ impl Default for Arena {
 
 impl Arena {
     pub fn new() -> Self {
-        Self(Bump::new())
+        Self(Memory::new())
     }
 
     /// An arena for a call on so many bytes of JSON text.
@@ -34,55 +30,46 @@ impl Arena {
         arena
     }
 
-    /// Makes room for a call on so many bytes of JSON text, which seldom needs 8.5 times as many.
+    /// Makes room for a call on so many bytes of JSON text, which seldom needs 8 times as many.
     pub fn reserve_for_text(&self, bytes: usize) {
-        let most = bytes.min(MAX_PLANNED_TEXT_BYTES) * 17 / 2;
-        // A second piece would be twice the first, and many calls need none.
-        let first = if most < 64 * PAGE { most } else { most / 3 };
-        // Pieces are rounded up to pages, bookkeeping included. Freeing gives the room back.
-        drop(self.vec::<u8>((first / PAGE).max(1) * PAGE - 64));
+        self.0.plan(bytes.saturating_mul(8).min(MAX_PLANNED_BYTES));
     }
 
+    #[inline]
     pub fn alloc<T>(&self, value: T) -> &T {
-        self.0.alloc(value)
+        self.0.value(value)
     }
 
     pub fn str(&self, text: &str) -> &str {
-        self.0.alloc_str(text)
+        self.concat(&[text])
     }
 
-    /// A growable string. Its `into_bump_str` lives as long as the arena.
     #[inline]
     pub(crate) fn string(&self, capacity: usize) -> ArenaString<'_> {
-        ArenaString::with_capacity_in(capacity, &self.0)
+        ArenaString::new(&self.0, capacity)
     }
 
     pub fn concat(&self, parts: &[&str]) -> &str {
-        let length = parts.iter().map(|part| part.len()).sum();
-        let mut text = bumpalo::collections::String::with_capacity_in(length, &self.0);
+        let mut text = self.string(parts.iter().map(|part| part.len()).sum());
         parts.iter().for_each(|part| text.push_str(part));
-        text.into_bump_str()
+        text.leak()
     }
 
     pub(crate) fn used_bytes(&self) -> usize {
-        self.0.allocated_bytes() - self.0.chunk_capacity()
+        self.0.used_bytes()
     }
 
-    /// A growable vector. Its `into_bump_slice` lives as long as the arena.
     #[inline]
-    pub fn vec<T>(&self, capacity: usize) -> ArenaVec<'_, T> {
-        let vec = ArenaVec::with_capacity_in(capacity, &self.0);
-        // Only a large input has long vectors. The free room of a piece lies below its latest use.
-        #[cfg(target_os = "linux")]
-        if capacity >= 1 << 15 {
-            let start = <*const T>::addr(vec.as_ptr());
-            let end = start + capacity * size_of::<T>();
-            super::huge_pages::request(start.saturating_sub(self.0.chunk_capacity())..end);
-        }
-        vec
+    pub fn vec<T: Copy>(&self, capacity: usize) -> ArenaVec<'_, T> {
+        ArenaVec::new(&self.0, capacity)
     }
 
-    pub fn collect<T>(&self, values: impl IntoIterator<Item = T>) -> ArenaVec<'_, T> {
+    /// So many copies of `value`.
+    pub(crate) fn repeat<T: Copy>(&self, value: T, count: usize) -> ArenaVec<'_, T> {
+        self.collect(std::iter::repeat_n(value, count))
+    }
+
+    pub fn collect<T: Copy>(&self, values: impl IntoIterator<Item = T>) -> ArenaVec<'_, T> {
         let values = values.into_iter();
         let (least, most) = values.size_hint();
         let mut collected = self.vec(most.unwrap_or(least));
@@ -90,7 +77,7 @@ impl Arena {
         collected
     }
 
-    pub fn try_collect<T>(
+    pub fn try_collect<T: Copy>(
         &self,
         values: impl IntoIterator<Item = Result<T>>,
     ) -> Result<ArenaVec<'_, T>> {
@@ -113,25 +100,25 @@ impl Arena {
 
     #[inline]
     pub fn finish_list<'a>(&'a self, items: ArenaVec<'a, Node<'a>>) -> List<'a> {
-        List(self.alloc(Block::built(items.into_bump_slice())))
+        List(self.alloc(Block::built(items.leak())))
     }
 
     /// No key may come twice.
     #[inline]
     pub fn finish_map<'a>(&'a self, members: ArenaVec<'a, Member<'a>>) -> Map<'a> {
-        Map(self.alloc(Block::built(members.into_bump_slice())))
+        Map(self.alloc(Block::built(members.leak())))
     }
 
     /// A map of members whose keys may repeat: the last value wins, in the first one's place.
     pub fn map_last_wins<'a>(&'a self, members: &[Member<'a>]) -> Map<'a> {
         let mut keys = super::hash::Numbering::new(self, members.len());
         let mut unique: ArenaVec<'a, Member<'a>> = self.vec(members.len());
-        for member in members {
-            match unique.get_mut(keys.insert(member.key)) {
-                Some(earlier) => earlier.value = member.value,
-                None => unique.push(*member),
+        keys.insert_all(members.iter().map(|member| member.key), |at, number| {
+            match unique.get_mut(number) {
+                Some(earlier) => earlier.value = members[at].value,
+                None => unique.push(members[at]),
             }
-        }
+        });
         self.finish_map(unique)
     }
 
@@ -169,7 +156,7 @@ impl Arena {
         for (index, &value) in values.iter().enumerate() {
             let edited = edit(index, value)?;
             if copy.is_none() && !edited.is_some_and(|edited| same(edited, value)) {
-                copy.insert(self.vec(values.len())).extend_from_slice_copy(&values[..index]);
+                copy.insert(self.vec(values.len())).extend_from_slice(&values[..index]);
             }
             if let (Some(copy), Some(edited)) = (&mut copy, edited) {
                 copy.push(edited);

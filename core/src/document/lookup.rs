@@ -1,6 +1,6 @@
 //! Finding many keys in one map in linear time overall.
 
-use super::hash::{HashMap, SCAN_LIMIT};
+use super::hash::{Positions, SCAN_LIMIT, Trail};
 use super::{Member, Node};
 
 /// As `==`. Names are short, so comparing their two overlapping ends beats a call to `memcmp`.
@@ -24,7 +24,7 @@ pub(crate) struct MemberLookup<'a> {
     members: &'a [Member<'a>],
     next: usize,
     scans: usize,
-    index: Option<Box<HashMap<&'a str, usize>>>,
+    index: Option<Box<(Positions, Trail)>>,
 }
 
 impl<'a> MemberLookup<'a> {
@@ -55,9 +55,14 @@ impl<'a> MemberLookup<'a> {
         if members.len() <= 2 * SCAN_LIMIT || self.scans <= SCAN_LIMIT {
             return members.iter().position(|member| same_name(member.key, key));
         }
-        let build =
-            || Box::new(members.iter().zip(0..).map(|(member, at)| (member.key, at)).collect());
-        self.index.get_or_insert_with(build).get(key).copied()
+        let key_at = |at: usize| members[at].key.as_bytes();
+        let build = || {
+            let positions = Positions::of(members.len(), members.len(), key_at);
+            Box::new((positions.expect("a map has each key once"), Trail::new()))
+        };
+        let (positions, trail) = &**self.index.get_or_insert_with(build);
+        let is_at = |at: usize| members.get(at).is_some_and(|member| same_name(member.key, key));
+        trail.search(is_at, || positions.find(positions.hash(&key.as_bytes()), is_at))
     }
 }
 

@@ -7,20 +7,21 @@ mod arena;
 mod compare;
 pub mod form;
 pub(crate) mod hash;
-#[cfg(target_os = "linux")]
-mod huge_pages;
 pub mod json;
 pub mod limits;
 mod lookup;
+mod memory;
 mod node;
+mod stacks;
 #[cfg(feature = "k8s-openapi")]
 mod typed;
 pub mod value;
 pub mod yaml;
 
 pub use arena::Arena;
-pub(crate) use arena::{ArenaString, ArenaVec};
 pub(crate) use compare::Equality;
 pub use form::{Document, Form};
 pub(crate) use lookup::MemberLookup;
+pub(crate) use memory::{ArenaString, ArenaVec};
 pub use node::{List, Map, Member, Node};
+pub(crate) use stacks::Stacks;

@@ -208,7 +208,7 @@ impl<'a> Map<'a> {
             return self;
         }
         let mut members = arena.vec(self.len() + 1);
-        members.extend_from_slice_copy(&self);
+        members.extend_from_slice(&self);
         match position {
             Some(position) => members[position].value = value,
             None => members.push(Member { key, value }),

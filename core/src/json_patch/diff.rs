@@ -3,9 +3,9 @@
 use std::fmt::Write;
 
 use super::SERVER_MAX_OPERATIONS;
-use crate::document::hash::HashMap;
-use crate::document::{Arena, Equality, List, Map, Member, Node};
-use crate::strategic::{Key, Rule, Scope};
+use crate::document::hash::Numbering;
+use crate::document::{Arena, Equality, List, Map, Member, Node, Stacks};
+use crate::strategic::{Rule, Scope};
 
 /// The operations that turn `original` into `modified`, few enough for a server to accept.
 pub(crate) fn diff<'a>(
@@ -111,22 +111,21 @@ impl<'a> Differ<'a> {
             ([] | [_], [_]) => rule.key_of(self.arena, item).ok(),
             _ => Some(rule.identity_of(self.arena, item)),
         };
-        // Each key has a queue of its positions, linked through `later`.
-        let mut firsts: HashMap<Key<'a>, Option<usize>> = HashMap::default();
-        let mut later = vec![None; before.len()];
-        for (from, &item) in before.iter().enumerate().rev() {
-            later[from] = firsts.insert(key_of(item)?, Some(from)).flatten();
-        }
-        let mut pairs = Vec::new();
-        for (to, item) in after.into_iter().enumerate() {
-            if let Some(first) = firsts.get_mut(&key_of(item)?)
-                && let Some(from) = *first
-            {
-                *first = later[from];
-                pairs.push((from, to));
-            }
-        }
-        Some(longest_increasing(&pairs))
+        let mut keys = Numbering::new(self.arena, before.len() + after.len());
+        let mut positions = Stacks::new(self.arena, before.len(), before.len());
+        let (mut is_keyed, mut pairs) = (true, Vec::with_capacity(before.len().min(after.len())));
+        let mut key_of = |item| {
+            key_of(item).or_else(|| {
+                is_keyed = false;
+                None
+            })
+        };
+        let old_keys = before.into_iter().rev().map_while(&mut key_of);
+        keys.insert_all(old_keys, |done, key| positions.push(key, before.len() - 1 - done));
+        keys.insert_all(after.into_iter().map_while(key_of), |to, key| {
+            pairs.extend(positions.pop(key).map(|from| (from, to)));
+        });
+        is_keyed.then(|| longest_increasing(&pairs))
     }
 
     fn under_key(&mut self, key: &str, act: impl FnOnce(&mut Self)) {
@@ -174,7 +173,12 @@ fn longest_increasing(pairs: &[(usize, usize)]) -> Vec<(usize, usize)> {
     let mut ends: Vec<usize> = Vec::new();
     let mut previous = vec![None; pairs.len()];
     for (index, pair) in pairs.iter().enumerate() {
-        let length = ends.partition_point(|&end| pairs[end].0 < pair.0);
+        let is_before = |&end: &usize| pairs[end].0 < pair.0;
+        let length = if ends.last().is_some_and(is_before) {
+            ends.len()
+        } else {
+            ends.partition_point(is_before)
+        };
         previous[index] = length.checked_sub(1).map(|shorter| ends[shorter]);
         ends.resize(ends.len().max(length + 1), index);
         ends[length] = index;

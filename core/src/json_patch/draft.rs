@@ -1,9 +1,9 @@
 //! A document that is being edited. Only the containers on the edited paths are copied.
 
 use super::rope::Rope;
-use crate::document::hash::HashMap;
+use crate::document::hash::Numbering;
 use crate::document::limits::{MAX_DEPTH, too_deep};
-use crate::document::{Arena, Member, Node};
+use crate::document::{Arena, Map, Member, Node};
 use crate::error::Result;
 
 #[derive(Clone, Copy)]
@@ -19,32 +19,53 @@ pub(super) enum Container<'a> {
 }
 
 /// Members in order. A removed one leaves a hole.
-#[derive(Default)]
 pub(super) struct OpenMap<'a> {
-    members: Vec<Option<(&'a str, Slot<'a>)>>,
-    positions: HashMap<&'a str, usize>,
+    /// Each with the number of its key.
+    members: Vec<Option<(usize, Slot<'a>)>>,
+    keys: Numbering<'a, &'a str>,
+    /// Where in `members` each key stands.
+    positions: Vec<Option<u32>>,
+    count: usize,
 }
 
 impl<'a> OpenMap<'a> {
-    pub(super) fn get(&self, key: &str) -> Option<Slot<'a>> {
-        self.members[*self.positions.get(key)?].map(|(_, slot)| slot)
+    fn new(arena: &'a Arena, map: Map<'a>) -> Self {
+        // Room for some additions.
+        let capacity = map.len() + map.len() / 8 + 1;
+        let (mut members, mut positions) =
+            (Vec::with_capacity(capacity), Vec::with_capacity(capacity));
+        let mut keys = Numbering::new(arena, capacity);
+        keys.insert_all(map.iter().map(|member| member.key), |at, number| {
+            members.push(Some((number, Slot::Untouched(map[at].value))));
+            positions.push(Some(at as u32));
+        });
+        Self { members, keys, positions, count: map.len() }
+    }
+
+    pub(super) fn get(&self, key: &'a str) -> Option<Slot<'a>> {
+        self.members[self.positions[self.keys.find(&key)?]? as usize].map(|(_, slot)| slot)
     }
 
     pub(super) fn set(&mut self, key: &'a str, slot: Slot<'a>) {
-        let position = *self.positions.entry(key).or_insert(self.members.len());
-        self.members.resize(self.members.len().max(position + 1), None);
-        self.members[position] = Some((key, slot));
+        let number = self.keys.insert(key);
+        self.positions.resize(self.keys.len(), None);
+        let position = *self.positions[number].get_or_insert(self.members.len() as u32) as usize;
+        if position == self.members.len() {
+            self.members.push(None);
+            self.count += 1;
+        }
+        self.members[position] = Some((number, slot));
     }
 
-    pub(super) fn remove(&mut self, key: &str) -> Option<Slot<'a>> {
-        let removed = self.members[self.positions.remove(key)?].take();
+    pub(super) fn remove(&mut self, key: &'a str) -> Option<Slot<'a>> {
+        let removed = self.members[self.positions[self.keys.find(&key)?].take()? as usize].take();
+        self.count -= 1;
         // Closing the holes keeps a walk over the members in proportion to their number.
-        if self.members.len() > 2 * self.positions.len() + 8 {
-            std::mem::take(self)
-                .members
-                .into_iter()
-                .flatten()
-                .for_each(|(key, slot)| self.set(key, slot));
+        if self.members.len() > 2 * self.count + 8 {
+            self.members.retain(Option::is_some);
+            for (&(number, _), position) in self.members.iter().flatten().zip(0..) {
+                self.positions[number] = Some(position);
+            }
         }
         removed.map(|(_, slot)| slot)
     }
@@ -60,11 +81,7 @@ impl<'a> Draft<'a> {
     pub(super) fn open(&mut self, slot: Slot<'a>) -> Option<usize> {
         let container = match slot {
             Slot::Open(index) => return Some(index),
-            Slot::Untouched(Node::Map(map)) => {
-                let mut open = OpenMap::default();
-                map.iter().for_each(|member| open.set(member.key, Slot::Untouched(member.value)));
-                Container::Map(open)
-            }
+            Slot::Untouched(Node::Map(map)) => Container::Map(OpenMap::new(self.arena, map)),
             Slot::Untouched(Node::List(list)) => Container::List(Rope::new(
                 &list.into_iter().map(Slot::Untouched).collect::<Vec<_>>(),
             )),
@@ -88,12 +105,11 @@ impl<'a> Draft<'a> {
         let freeze = |slot| self.freeze_within(slot, levels - 1);
         Ok(match container {
             Container::Map(map) => {
-                let members = map
-                    .members
-                    .iter()
-                    .flatten()
-                    .map(|&(key, slot)| Ok(Member { key, value: freeze(slot)? }));
-                self.arena.finish_map(self.arena.try_collect(members)?).into()
+                let mut members = self.arena.vec(map.count);
+                for &(number, slot) in map.members.iter().flatten() {
+                    members.push(Member { key: map.keys.key(number), value: freeze(slot)? });
+                }
+                self.arena.finish_map(members).into()
             }
             Container::List(list) => {
                 self.arena.finish_list(self.arena.try_collect(list.iter().map(freeze))?).into()

@@ -118,7 +118,7 @@ impl<'a> Walk<'a> {
             let (_, inside) = claimed.map_err(|error| error.within(element.segment()))?;
             branches.push(Branch::new(element, true, inside));
         }
-        Ok(FieldSet::sorted(branches.into_bump_slice()))
+        Ok(FieldSet::sorted(branches.leak()))
     }
 
     fn atomic_items(&mut self, typed: Typed<'a>, list: List<'a>) -> Result<()> {

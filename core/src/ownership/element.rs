@@ -47,7 +47,7 @@ impl<'a> Element<'a> {
             return None;
         }
         text.push('}');
-        Some(Self { selector: Selector::Key, text: text.into_bump_str() })
+        Some(Self { selector: Selector::Key, text: text.leak() })
     }
 
     /// A member of a set.
@@ -58,7 +58,7 @@ impl<'a> Element<'a> {
     pub(super) fn spelled(arena: &'a Arena, selector: Selector, value: Node<'_>) -> Self {
         let mut text = arena.string(48);
         push_value(&mut text, value);
-        Self { selector, text: text.into_bump_str() }
+        Self { selector, text: text.leak() }
     }
 
     /// `None` when the segment is a key with no fields, or holds an integer past 64 bits.
@@ -132,7 +132,7 @@ fn push_string(text: &mut ArenaString<'_>, string: &str, escape_html: bool) {
 fn push_escaped(text: &mut ArenaString<'_>, character: char, escape_html: bool) {
     let is_html = matches!(character, '<' | '>' | '&' | '\u{2028}' | '\u{2029}');
     match character {
-        '"' | '\\' | '\n' | '\r' | '\t' => text.extend(character.escape_default()),
+        '"' | '\\' | '\n' | '\r' | '\t' => character.escape_default().for_each(|c| text.push(c)),
         _ if character < ' ' || (is_html && escape_html) => {
             let _ = write!(text, "\\u{:04x}", u32::from(character));
         }

@@ -3,7 +3,7 @@
 use super::set::Branch;
 use super::typed::{Items, Role};
 use super::{Element, FieldSet, Typed};
-use crate::document::hash::HashSet;
+use crate::document::hash::Numbering;
 use crate::document::{Arena, List, Map, Member, Node};
 use crate::error::{Error, ErrorKind, Result};
 use crate::schema::{Scalar, Shape};
@@ -72,12 +72,12 @@ impl<'a> Extractor<'a> {
 
     fn items(self, items: Items<'a>, list: List<'a>) -> Result<List<'a>> {
         let arena = self.arena;
-        let mut seen = HashSet::default();
+        let mut seen = Numbering::new(arena, list.len());
         arena.edit_list(list, |index, item| {
             let element = items.identify(arena, item).map_err(|error| error.within(index))?;
             let Some(branch) = self.owned.get(element) else { return Ok(None) };
             let within = |error: Error| error.within(element.segment());
-            if !seen.insert(element) {
+            if !seen.is_new(element) {
                 let message =
                     "no manifest can hold two items with this key; remove one from the object";
                 return Err(within(Error::new(ErrorKind::Unrepresentable, message)));

@@ -54,11 +54,11 @@ fn decode_level<'a>(arena: &'a Arena, node: Node<'a>) -> Result<Level<'a>> {
     }
     let member = marked || branches.is_empty();
     let children = match (ordered, canonical) {
-        (true, _) => FieldSet::sorted(branches.into_bump_slice()),
+        (true, _) => FieldSet::sorted(branches.leak()),
         (false, true) => FieldSet::unsorted(branches),
         // Two spellings may name one element.
         (false, false) => {
-            let each = branches.into_bump_slice().chunks(1).map(FieldSet::sorted);
+            let each = branches.leak().chunks(1).map(FieldSet::sorted);
             FieldSet::union_of(arena, &arena.collect(each))
         }
     };
@@ -158,7 +158,7 @@ fn encode_element<'a>(arena: &'a Arena, element: Element<'_>) -> &'a str {
         Selector::Index => "i:",
     });
     key.push_str(element.text);
-    key.into_bump_str()
+    key.leak()
 }
 
 #[cfg(test)]

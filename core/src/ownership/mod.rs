@@ -25,7 +25,7 @@ pub use entries::Operation;
 pub(crate) use entries::{Entries, Entry, MANAGED_FIELDS};
 pub(crate) use extract::extract;
 pub(crate) use migrate::{fits, migrate};
-pub(crate) use set::FieldSet;
+pub(crate) use set::{Branch, FieldSet};
 pub(crate) use time::Time;
 pub(crate) use transfer::{Applied, Writer};
 pub(crate) use typed::Typed;

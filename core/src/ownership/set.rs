@@ -55,7 +55,7 @@ impl<'a> FieldSet<'a> {
     /// A set of branches with distinct elements, none of them empty.
     pub(super) fn unsorted(mut branches: ArenaVec<'a, Branch<'a>>) -> Self {
         branches.order_by(|a, b| a.element.cmp(&b.element));
-        Self(branches.into_bump_slice())
+        Self(branches.leak())
     }
 
     /// The set of one path of field names.
@@ -117,13 +117,13 @@ impl<'a> FieldSet<'a> {
         for (index, branch) in self.0.iter().enumerate() {
             let (member, children) = edit(branch);
             if copy.is_none() && !branch.has(member, children) {
-                copy.insert(arena.vec(0)).extend_from_slice_copy(&self.0[..index]);
+                copy.insert(arena.vec(0)).extend_from_slice(&self.0[..index]);
             }
             if let Some(copy) = copy.as_mut().filter(|_| member || !children.is_empty()) {
                 copy.push(branch.with(member, children));
             }
         }
-        copy.map_or(self, |branches| Self(branches.into_bump_slice()))
+        copy.map_or(self, |branches| Self(branches.leak()))
     }
 
     pub(crate) fn difference(self, arena: &'a Arena, other: Self) -> Self {
@@ -183,8 +183,8 @@ impl<'a> FieldSet<'a> {
             };
             branches.push(branch);
         }
-        branches.extend_from_slices_copy(&[left, right]);
-        Self(branches.into_bump_slice())
+        branches.extend_from_slice(if left.is_empty() { right } else { left });
+        Self(branches.leak())
     }
 
     /// Unites halves, as adding one set at a time is quadratic.

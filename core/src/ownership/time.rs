@@ -52,7 +52,7 @@ impl Time {
     pub(crate) fn text(self, arena: &Arena) -> &str {
         let mut text = arena.string(20);
         let _ = write!(text, "{self}");
-        text.into_bump_str()
+        text.leak()
     }
 
     /// Whether the year has four digits, as the format demands.

@@ -122,7 +122,7 @@ impl<'a> Writer<'a> {
             removed: changes.removed.without_subtrees(arena, self.ignored),
         };
         let mut losers = Vec::new();
-        for entry in &mut entries.0 {
+        for entry in entries.0.iter_mut() {
             let ignores = self.ignored_at_every_version || entry.api_version == self.api_version;
             let changes = if ignores { heeded } else { changes };
             let taken = entry.fields.intersection(arena, changes.changed);

@@ -145,6 +145,6 @@ impl<'a> Items<'a> {
         };
         let mut placed = arena.try_collect(list.into_iter().enumerate().map(place))?;
         placed.order();
-        Ok(placed.into_bump_slice())
+        Ok(placed.leak())
     }
 }

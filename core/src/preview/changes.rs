@@ -1,7 +1,7 @@
 //! The differences between the live object and the stored one.
 
 use super::Change;
-use super::spot::{Child, Spot, Versions};
+use super::spot::{Child, Children, Spot, Versions};
 use crate::api::LAST_APPLIED;
 use crate::document::{Arena, Equality, Map, Node, value};
 use crate::path::Path;
@@ -44,19 +44,20 @@ pub(super) fn collect(spot: &Spot<'_, '_>, changes: &mut Vec<Change>) {
     if let Some(orders) = orders(&children) {
         changes.push(change(Some(orders)));
     }
-    for child in &children {
-        collect(&spot.enter(child), changes);
+    for child in children.iter() {
+        collect(&spot.enter(&child), changes);
     }
 }
 
 /// The items that stay, in their old and their new order, if the two differ.
-fn orders(children: &[Child<'_>]) -> Option<[Path; 2]> {
-    let stays = |child: &&Child<'_>| child.position_before.and(child.values.after).is_some();
-    let new: Vec<_> = children.iter().filter(stays).collect();
-    if new.is_sorted_by_key(|child| child.position_before) {
+fn orders(children: &Children<'_>) -> Option<[Path; 2]> {
+    let staying = |child: Child<'_>| child.values.after.and(child.position_before);
+    if children.iter().filter_map(staying).is_sorted() {
         return None;
     }
+    let new: Vec<_> =
+        children.iter().filter_map(|child| Some((child.step, staying(child)?))).collect();
     let mut old = new.clone();
-    old.order_by_key(|child| child.position_before);
-    Some([old, new].map(|order| order.iter().map(|child| child.step.segment()).collect()))
+    old.order_by_key(|&(_, position)| position);
+    Some([old, new].map(|order| order.iter().map(|(step, _)| step.segment()).collect()))
 }

@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use super::report::copy;
 use super::{Change, Report, Warning};
-use crate::document::hash::HashMap;
-use crate::document::{Arena, yaml};
+use crate::document::hash::Numbering;
+use crate::document::{Arena, Stacks, yaml};
 use crate::path::{Path, Printable, Quoted};
 
 /// How many unchanged lines are shown on each side of a changed one.
@@ -46,7 +46,8 @@ impl fmt::Display for Change {
             }
             None => [&self.before, &self.after].map(|side| side.as_ref().map_or(Vec::new(), lines)),
         };
-        let marked = mark_lines(&before, &after);
+        let arena = Arena::new();
+        let marked = mark_lines(&arena, &before, &after);
         let mut elided = false;
         for (index, (mark, line)) in marked.iter().enumerate() {
             let around = index.saturating_sub(CONTEXT)..marked.len().min(index + CONTEXT + 1);
@@ -83,9 +84,13 @@ fn lines(value: &Value) -> Vec<String> {
 }
 
 /// A line diff in linear time. At a mismatch, it keeps whichever line comes again sooner.
-fn mark_lines<'a>(before: &'a [String], after: &'a [String]) -> Vec<(char, &'a str)> {
-    let (mut old, mut new) = (Remaining::of(before), Remaining::of(after));
-    let mut marked = Vec::new();
+fn mark_lines<'a>(
+    arena: &'a Arena,
+    before: &'a [String],
+    after: &'a [String],
+) -> Vec<(char, &'a str)> {
+    let (mut old, mut new) = (Remaining::of(arena, before), Remaining::of(arena, after));
+    let mut marked = Vec::with_capacity(before.len() + after.len());
     loop {
         let (mark, line) = match (old.first(), new.first()) {
             (None, None) => return marked,
@@ -104,17 +109,19 @@ fn mark_lines<'a>(before: &'a [String], after: &'a [String]) -> Vec<(char, &'a s
 struct Remaining<'a> {
     lines: &'a [String],
     next: usize,
-    /// Where each line stands, last place first.
-    places: HashMap<&'a str, Vec<usize>>,
+    distinct: Numbering<'a, &'a str>,
+    /// Where each distinct line stands, with its first place on top.
+    places: Stacks<'a>,
 }
 
 impl<'a> Remaining<'a> {
-    fn of(lines: &'a [String]) -> Self {
-        let mut places: HashMap<_, Vec<_>> = HashMap::default();
+    fn of(arena: &'a Arena, lines: &'a [String]) -> Self {
+        let mut distinct = Numbering::new(arena, lines.len());
+        let mut places = Stacks::new(arena, lines.len(), lines.len());
         for (index, line) in lines.iter().enumerate().rev() {
-            places.entry(line.as_str()).or_default().push(index);
+            places.push(distinct.insert(line.as_str()), index);
         }
-        Self { lines, next: 0, places }
+        Self { lines, next: 0, distinct, places }
     }
 
     fn first(&self) -> Option<&'a str> {
@@ -122,9 +129,11 @@ impl<'a> Remaining<'a> {
     }
 
     /// How many lines come before the next one that equals `line`.
-    fn distance(&mut self, line: &str) -> usize {
-        let Some(places) = self.places.get_mut(line) else { return usize::MAX };
-        while places.pop_if(|place| *place < self.next).is_some() {}
-        places.last().map_or(usize::MAX, |place| place - self.next)
+    fn distance(&mut self, line: &'a str) -> usize {
+        let Some(number) = self.distinct.find(&line) else { return usize::MAX };
+        while self.places.top(number).is_some_and(|place| place < self.next) {
+            self.places.pop(number);
+        }
+        self.places.top(number).map_or(usize::MAX, |place| place - self.next)
     }
 }

@@ -1,6 +1,8 @@
 //! One place in several versions of an object at once, with list items paired by their keys.
 
-use crate::document::hash::{HashMap, Numbering};
+use std::num::NonZeroU32;
+
+use crate::document::hash::Numbering;
 use crate::document::{Arena, Map, Node, json, value};
 use crate::path::{Path, Segment};
 use crate::schema::{Field, ListKind, ObjectType, Schema, Shape, Strategy, Type, TypeId};
@@ -87,6 +89,33 @@ pub(super) struct Child<'a> {
     pub(super) position_before: Option<usize>,
 }
 
+/// Holds positions and not values, which would take five times the memory.
+pub(super) struct Children<'a> {
+    /// In the order of [`Versions::each`].
+    nodes: [Node<'a>; 7],
+    /// Each child's position in each of `nodes`, counted from one.
+    places: Vec<(Step<'a>, [Option<NonZeroU32>; 7])>,
+}
+
+impl<'a> Children<'a> {
+    pub(super) fn iter(&self) -> impl Iterator<Item = Child<'a>> {
+        self.places.iter().map(|&(step, places)| {
+            let positions = places.map(|place| Some(place?.get() as usize - 1));
+            let mut values = Versions::default();
+            for ((value, node), position) in
+                values.each().into_iter().zip(self.nodes).zip(positions)
+            {
+                *value = position.map(|at| match node {
+                    Node::Map(map) => map[at].value,
+                    _ => items(Some(node))[at],
+                });
+            }
+            let [_, before, ..] = positions;
+            Child { step, values, position_before: before.filter(|_| step.name().is_none()) }
+        })
+    }
+}
+
 impl<'p, 'a> Spot<'p, 'a> {
     pub(super) fn root(
         arena: &'a Arena,
@@ -166,39 +195,49 @@ impl<'p, 'a> Spot<'p, 'a> {
 
     /// The members or items of every version, in the order of the stored object. The second item
     /// with some key is paired with the second of each other version.
-    pub(super) fn children(&self) -> Vec<Child<'a>> {
+    pub(super) fn children(&self) -> Children<'a> {
         let mut values = self.values;
         let nodes = values.each().map(|node| node.unwrap_or(Node::Null));
-        if !nodes.iter().any(|node| node.is_container()) {
-            return Vec::new();
+        let lengths =
+            nodes.map(|node| node.as_map().map_or(items(Some(node)).len(), |map| map.len()));
+        let longest = lengths.into_iter().max().unwrap_or(0);
+        let mut children = Children { nodes, places: Vec::with_capacity(longest) };
+        if longest == 0 {
+            return children;
         }
         let identity = self.identity(&nodes);
-        let mut children: Vec<Child<'a>> = Vec::new();
-        let mut numbers = Numbering::new(self.arena, 0);
-        for (version, node) in nodes.into_iter().enumerate() {
-            let mut place = |key: (&'a str, Option<usize>), step, position, value| {
-                let number = numbers.insert(key);
-                if number == children.len() {
-                    children.push(Child {
-                        step,
-                        values: Versions::default(),
-                        position_before: None,
-                    });
+        let mut keys = Numbering::new(self.arena, longest);
+        // The first child with each key, and for each child the next with its key.
+        let (mut firsts, mut nexts) = (Vec::with_capacity(longest), Vec::with_capacity(longest));
+        let mut steps = Vec::with_capacity(longest);
+        for (version, node) in nodes.into_iter().enumerate().filter(|&(at, _)| lengths[at] > 0) {
+            if let Some(twin) = nodes[..version].iter().position(|earlier| earlier.same(node)) {
+                children.places.iter_mut().for_each(|place| place.1[version] = place.1[twin]);
+                continue;
+            }
+            let members =
+                node.as_map().into_iter().flatten().map(|member| Step::Member(member.key));
+            let items = items(Some(node)).iter().enumerate();
+            let items = items.map(|(at, &item)| identity.step(self.arena, item, at));
+            steps.clear();
+            steps.extend(members.chain(items).map(|step| (step, step.text(self.arena))));
+            let mut latest = vec![None; keys.len()];
+            let texts = steps.iter().map(|&(step, text)| (step.name().is_some(), text));
+            keys.insert_all(texts, |position, key| {
+                if key == firsts.len() {
+                    firsts.push(None);
+                    latest.push(None);
                 }
-                let child = &mut children[number];
-                *child.values.each()[version] = Some(value);
-                child.position_before = child.position_before.or(child.values.before.and(position));
-            };
-            for member in node.as_map().into_iter().flatten() {
-                place((member.key, None), Step::Member(member.key), None, member.value);
-            }
-            let mut seen: HashMap<&'a str, usize> = HashMap::default();
-            for (index, item) in node.as_list().into_iter().flatten().enumerate() {
-                let step = identity.step(self.arena, item, index);
-                let text = step.text(self.arena);
-                let count = *seen.entry(text).and_modify(|count| *count += 1).or_default();
-                place((text, Some(count)), step, Some(index), item);
-            }
+                let link =
+                    latest[key].map_or(&mut firsts[key], |child: u32| &mut nexts[child as usize]);
+                let child = *link.get_or_insert(children.places.len() as u32);
+                latest[key] = Some(child);
+                if child as usize == children.places.len() {
+                    children.places.push((steps[position].0, Default::default()));
+                    nexts.push(None);
+                }
+                children.places[child as usize].1[version] = NonZeroU32::new(position as u32 + 1);
+            });
         }
         children
     }
@@ -249,12 +288,13 @@ impl<'a> Step<'a> {
         if let Self::Member(name) = self { Some(name) } else { None }
     }
 
-    /// Equal for items that are paired. Positions need none: they are counted as repeats.
+    /// Equal for children that are paired. Positions need none: they are counted as repeats.
     fn text(self, arena: &'a Arena) -> &'a str {
         match self {
             Self::Key(fields) => canonical(arena, fields.into()),
             Self::Value(member) => canonical(arena, member),
-            Self::Member(_) | Self::Index(_) => "",
+            Self::Member(name) => name,
+            Self::Index(_) => "",
         }
     }
 }

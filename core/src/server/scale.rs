@@ -55,7 +55,7 @@ impl<'a> Endpoint<'a> {
     }
 
     fn keys(&self, names: &'a [Name]) -> &'a [&'a str] {
-        self.request.arena.collect(names.iter().map(|name| &**name)).into_bump_slice()
+        self.request.arena.collect(names.iter().map(|name| &**name)).leak()
     }
 
     /// The parent's replicas field, which the versions of a custom resource may keep in different places.

@@ -114,7 +114,7 @@ impl<'a> Endpoint<'a> {
         if self.live.is_none() || !entries.is_empty() {
             match self.check_trackable(object).and_then(|()| self.check_trackable(live)) {
                 Ok(()) => writer.update(live, self.form.as_compared(body, object), &mut entries),
-                Err(_) => entries.0.clear(),
+                Err(_) => entries.0.truncate(0),
             }
         }
         Ok(Proposal { object, undecoded: body, entries, before, conflicts: Vec::new() })

@@ -45,7 +45,7 @@ impl<'a> Merger<'a> {
             self.retain(live, patch)?
         };
         let mut members = arena.vec(live.len());
-        members.extend_from_slice_copy(&live);
+        members.extend_from_slice(&live);
         let mut removed = arena.vec(0);
         let mut in_live = live.lookup();
         for edit in Edit::all_in(arena, patch)? {

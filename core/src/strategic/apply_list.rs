@@ -1,7 +1,9 @@
 //! Applying a patch to a merged list.
 
 use super::apply::Merger;
-use super::directive::{Marker, PATCH, SET_ORDER, cleaned, invalid_patch, is_deletion, marker};
+use super::directive::{
+    Marker, PATCH, SET_ORDER, cleaned, invalid_patch, is_deletion, is_replacement, marker,
+};
 use super::key::{Key, sample_item};
 use super::order::{Entry, Ranks, arrange, deduplicate};
 use super::scope::Rule;
@@ -34,38 +36,42 @@ impl<'a> Ids<'a> {
         Ok(self.keys.insert(key))
     }
 
-    #[inline]
-    fn entry(&mut self, index: usize, node: &'a Node<'a>) -> Result<Entry<'a>> {
-        Ok(Entry { id: self.id(index, *node)?, node })
-    }
-
     pub(super) fn entries(&mut self, list: List<'a>) -> Result<ArenaVec<'a, Entry<'a>>> {
-        let items = list.items().iter().enumerate();
-        self.arena.try_collect(items.map(|(index, item)| self.entry(index, item)))
+        let Self { arena, rule, .. } = *self;
+        let (mut entries, mut outcome) = (arena.vec(list.len()), Ok(()));
+        let keys = list.into_iter().enumerate().map_while(|(index, item)| {
+            rule.key_of(arena, item).map_err(|error| outcome = Err(error.within(index))).ok()
+        });
+        self.keys.insert_all(keys, |index, id| entries.push(Entry::new(id, &list.items()[index])));
+        outcome.map(|()| entries)
     }
 
     pub(super) fn ranks(&self, entries: &[Entry<'a>]) -> Ranks<'a> {
-        Ranks::new(self.arena, self.count(), entries.iter().map(|entry| entry.id))
+        Ranks::new(self.arena, self.count(), entries.iter().map(|entry| entry.id()))
     }
 
     /// Sorts the items of a patch list by what they ask for.
     pub(super) fn patch_items(&mut self, patch: List<'a>) -> Result<PatchItems<'a>> {
-        let (items, deletions) = (self.arena.vec(patch.len()), self.arena.vec(0));
-        let mut sorted = PatchItems { items, deletions, replaces: false };
-        for (index, item) in patch.items().iter().enumerate() {
-            match marker(*item).map_err(|error| error.within(index))? {
-                None => sorted.items.push(self.entry(index, item)?),
-                Some(Marker::Delete) => sorted.deletions.push(self.entry(index, item)?),
-                Some(Marker::Replace) => {
-                    // Kubernetes asks for the list's merge key before it reads any directive.
-                    if self.rule.merge_keys.is_empty() {
-                        self.entry(index, item)?;
-                    }
-                    sorted.replaces = true;
-                }
+        let Self { arena, rule, .. } = *self;
+        let (mut items, mut deletions) = (arena.vec(patch.len()), arena.vec(0));
+        let (mut replaces, mut outcome) = (false, Ok(()));
+        let mut key_of = |item| match marker(item)? {
+            // Kubernetes asks for the list's merge key before it reads any directive.
+            Some(Marker::Replace) if !rule.merge_keys.is_empty() => {
+                replaces = true;
+                Ok(None)
             }
-        }
-        Ok(sorted)
+            _ => rule.key_of(arena, item).map(Some),
+        };
+        let keys = patch.into_iter().enumerate().map_while(|(index, item)| {
+            key_of(item).map_err(|error| outcome = Err(error.within(index))).ok()
+        });
+        let mut keyed = patch.items().iter().filter(|&&item| !is_replacement(item));
+        self.keys.insert_all(keys.flatten(), |_, id| {
+            let Some(entry) = keyed.next().map(|item| Entry::new(id, item)) else { return };
+            if entry.is_deletion { &mut deletions } else { &mut items }.push(entry);
+        });
+        outcome.map(|()| PatchItems { items, deletions, replaces })
     }
 }
 
@@ -174,13 +180,13 @@ impl<'a> Merger<'a> {
             return Ok(Merged { entries, live_after });
         }
         if ids.rule.merge_keys.is_empty() && patch.items.is_empty() {
-            deduplicate(&mut entries, ids.count());
+            deduplicate(arena, &mut entries, ids.count());
             return Ok(Merged { live_after: entries.clone(), entries });
         }
         let live_ranks = ids.ranks(&entries);
         if ids.rule.merge_keys.is_empty() {
-            entries.extend_from_slice_copy(&patch.items);
-            deduplicate(&mut entries, ids.count());
+            entries.extend_from_slice(&patch.items);
+            deduplicate(arena, &mut entries, ids.count());
         } else {
             let survivors = entries.len();
             self.merge_items(&mut entries, &patch.items, ids)?;
@@ -205,11 +211,14 @@ impl<'a> Merger<'a> {
     ) -> Result<()> {
         let (arena, rule) = (self.arena, ids.rule);
         let in_live = ids.ranks(entries);
-        let mut targets = vec![None; ids.count()];
+        entries.reserve(items.iter().filter(|item| in_live.of(item.id()).is_none()).count());
+        let mut targets = arena.repeat(None, ids.count());
         for item in items {
-            let repeated = targets[item.id].is_some();
-            let position = in_live.of(item.id).map_or(entries.len(), |position| position as usize);
-            let Some(target) = entries.get_mut(*targets[item.id].get_or_insert(position)) else {
+            let repeated = targets[item.id()].is_some();
+            let position =
+                in_live.of(item.id()).map_or(entries.len(), |position| position as usize);
+            let position = *targets[item.id()].get_or_insert(position as u32);
+            let Some(target) = entries.get_mut(position as usize) else {
                 entries.push(*item);
                 continue;
             };
@@ -217,11 +226,13 @@ impl<'a> Merger<'a> {
             let [live, patch] =
                 [*target.node, *item.node].map(|node| node.as_map().unwrap_or(Map::EMPTY));
             let in_item = |error: Error| error.within(rule.segment_of(*item.node));
-            target.node = arena.alloc(self.map(live, patch, rule.inner).map_err(in_item)?.into());
+            let merged = self.map(live, patch, rule.inner).map_err(in_item)?;
+            *target = Entry::new(target.id(), arena.alloc(merged.into()));
             // A null key matches a null key, and then deletes it.
             rule.key_of(arena, *target.node).map_err(in_item)?;
             if repeated {
-                self.count_remerge(arena.used_bytes() - used_before).map_err(in_item)?;
+                self.count_remerge(arena.used_bytes().saturating_sub(used_before))
+                    .map_err(in_item)?;
             }
         }
         Ok(())
@@ -248,15 +259,16 @@ fn delete<'a>(
 ) -> (ArenaVec<'a, Entry<'a>>, ArenaVec<'a, Entry<'a>>) {
     let arena = ids.arena;
     let turn = ids.ranks(deletions);
-    let survivors = arena.collect(live.iter().copied().filter(|entry| turn.of(entry.id).is_none()));
+    let survivors =
+        arena.collect(live.iter().copied().filter(|entry| turn.of(entry.id()).is_none()));
     let mut removals = arena
-        .collect(live.iter().zip(0..).filter_map(|(entry, at)| Some((turn.of(entry.id)?, at))));
+        .collect(live.iter().zip(0..).filter_map(|(entry, at)| Some((turn.of(entry.id())?, at))));
     removals.order();
     let mut live_after = arena.collect(live.iter().copied());
     live_after[..survivors.len()].copy_from_slice(&survivors);
     let mut last = live.len().saturating_sub(1);
     for (removal, freed) in removals.iter().zip(live_after.iter_mut().rev()) {
-        while turn.of(live[last].id).is_some_and(|turn| (turn, last) < *removal) {
+        while turn.of(live[last].id()).is_some_and(|turn| (turn, last) < *removal) {
             last -= 1;
         }
         *freed = live[last];
@@ -275,7 +287,7 @@ fn check_follows_order<'a>(patch: List<'a>, order: &[Entry<'a>], ids: &mut Ids<'
             remaining.len() > 0
         } else {
             let id = ids.id(index, item)?;
-            remaining.any(|listed| listed.id == id)
+            remaining.any(|listed| listed.id() == id)
         };
         if !follows {
             let message =

@@ -5,16 +5,16 @@
 
 use super::Strategic;
 use super::apply::Merger;
-use super::apply_list::Ids;
+use super::apply_list::{Ids, PatchItems};
 use super::directive::{
-    DELETE_FROM, Edit, PATCH, RETAIN_KEYS, Retained, directive_list, marker, replacing,
-    replacing_list,
+    DELETE_FROM, Edit, PATCH, RETAIN_KEYS, Retained, directive_list, is_replacement, marker,
+    replacing, replacing_list,
 };
 use super::key::sample_item;
-use super::order::{Entry, arrange};
+use super::order::{Entry, Ranks, arrange};
 use super::scope::{Rule, Scope};
 use crate::document::hash::Numbering;
-use crate::document::{Arena, List, Map, Node};
+use crate::document::{Arena, ArenaVec, List, Map, Node};
 use crate::error::{Error, ErrorKind, Result};
 use crate::schema::Strategy;
 use crate::sort::Sort;
@@ -52,10 +52,7 @@ impl<'a> Composer<'a> {
         let retained = [Retained::by(arena, first)?, Retained::by(arena, second)?];
         let drops = |side: usize, name| retained[side].as_ref().is_some_and(|keys| !keys.has(name));
 
-        let mut edits = arena.collect(Edit::all_in(arena, first)?);
-        edits.retain(|edit| !drops(1, edit.name) || edit.value.is_some_and(Node::is_null));
-        let mut names = Numbering::new(arena, edits.len());
-        edits.iter().for_each(|edit| _ = names.insert(edit.name));
+        let (mut edits, mut names) = self.edits_of(first, second.len(), |name| drops(1, name))?;
         for later in Edit::all_in(arena, second)? {
             let position = names.insert(later.name);
             if position == edits.len() {
@@ -68,6 +65,22 @@ impl<'a> Composer<'a> {
 
         let listed = second.get_list(RETAIN_KEYS).or(first.get_list(RETAIN_KEYS));
         Ok(self.patch_of(&edits, listed, |name| drops(0, name)))
+    }
+
+    /// The edits of the first patch that still count, and the numbers of their names.
+    fn edits_of(
+        &self,
+        patch: Map<'a>,
+        least_capacity: usize,
+        is_dropped: impl Fn(&'a str) -> bool,
+    ) -> Result<(ArenaVec<'a, Edit<'a>>, Numbering<'a, &'a str>)> {
+        let mut edits = self.arena.vec(patch.len().max(least_capacity));
+        let counts =
+            |edit: &Edit<'a>| !is_dropped(edit.name) || edit.value.is_some_and(Node::is_null);
+        edits.extend(Edit::all_in(self.arena, patch)?.filter(counts));
+        let mut names = Numbering::new(self.arena, edits.capacity());
+        names.insert_all(edits.iter().map(|edit| edit.name), |_, _| ());
+        Ok((edits, names))
     }
 
     /// The edits as a patch. If keys are `listed` to retain, so are those that the edits set.
@@ -149,8 +162,7 @@ impl<'a> Composer<'a> {
         let merged = rule.strategy == Strategy::Merge;
         let [earlier, later] =
             [first, second].map(|edit| edit.value.and_then(Node::as_list).unwrap_or(List::EMPTY));
-        let replaces =
-            |list: List<'_>| list.iter().any(|item| item.get(PATCH) == Some("replace".into()));
+        let replaces = |list: List<'_>| list.into_iter().any(is_replacement);
         if replaces(later) || (!merged && second.value.is_some()) {
             return Ok(second);
         }
@@ -178,30 +190,15 @@ impl<'a> Composer<'a> {
         rule: Rule<'a>,
     ) -> Result<Edit<'a>> {
         let arena = self.arena;
-        let mut ids = Ids::new(arena, rule, lists[0].len() + lists[1].len());
-        let mut read = |side: usize| {
-            let mut patch = ids.patch_items(lists[side])?;
-            if let Some(removals) = edits[side].removals {
-                patch.deletions.extend(ids.entries(directive_list(DELETE_FROM, removals)?)?);
-            }
-            let order = edits[side].order.map(|order| ids.entries(order)).transpose()?;
-            let sequence =
-                arena.collect(order.into_iter().flatten().chain(patch.items.iter().copied()));
-            Ok::<_, Error>((patch, sequence))
-        };
-        let ((first, first_sequence), (second, second_sequence)) = (read(0)?, read(1)?);
-
-        let (deleted_first, deleted_second) =
-            (ids.ranks(&first.deletions), ids.ranks(&second.deletions));
-        let survives = |entry: &&Entry<'a>| deleted_second.of(entry.id).is_none();
-        let mut items: Vec<Option<Node<'a>>> = vec![None; ids.count()];
-        let mut mentions = vec![0_u32; ids.count()];
-        for entry in first.items.iter().filter(survives).chain(&second.items) {
+        let pair = ListPair::read(arena, edits, lists, rule)?;
+        let [first, second] = &pair.sides;
+        let mut items = arena.repeat(None, pair.ids.count());
+        let mut mentions = vec![0_u32; pair.ids.count()];
+        let surviving = first.patch.items.iter().filter(|entry| !second.deletes(entry));
+        for entry in surviving.chain(&second.patch.items) {
             let used_before = arena.used_bytes();
-            let item = match (items[entry.id], *entry.node) {
-                (Some(Node::Map(earlier)), Node::Map(later))
-                    if deleted_first.of(entry.id).is_some() =>
-                {
+            let item = match (items[entry.id()], *entry.node) {
+                (Some(Node::Map(earlier)), Node::Map(later)) if first.deletes(entry) => {
                     self.merger.map(earlier, later, rule.inner).map(Node::Map)
                 }
                 (Some(Node::Map(earlier)), Node::Map(later)) => {
@@ -209,44 +206,89 @@ impl<'a> Composer<'a> {
                 }
                 _ => Ok(*entry.node),
             };
-            items[entry.id] =
+            items[entry.id()] =
                 Some(item.map_err(|error| error.within(rule.segment_of(*entry.node)))?);
             // Each of the two patches may name an item once for free.
-            mentions[entry.id] += 1;
-            if mentions[entry.id] > 2 {
-                self.merger.count_remerge(arena.used_bytes() - used_before)?;
+            mentions[entry.id()] += 1;
+            if mentions[entry.id()] > 2 {
+                self.merger.count_remerge(arena.used_bytes().saturating_sub(used_before))?;
             }
         }
+        Ok(pair.to_edit(arena, edits, rule, &items))
+    }
+}
 
-        let sequence =
-            distinct(first_sequence.iter().filter(survives).chain(&second_sequence), ids.count());
-        let sequence =
-            arrange(arena, &sequence, &ids.ranks(&second_sequence), &ids.ranks(&first_sequence));
-        let deletions = distinct(first.deletions.iter().chain(&second.deletions), ids.count());
-        Ok(self.list_edit(edits, rule, &sequence, &items, &deletions))
+/// What two patches say of one merged list. Its work is apart from the recursion, which keeps the
+/// stack frames there small.
+struct ListPair<'a> {
+    ids: Ids<'a>,
+    sides: [Side<'a>; 2],
+}
+
+struct Side<'a> {
+    patch: PatchItems<'a>,
+    /// The items of `$setElementOrder`, then those of the patch.
+    sequence: ArenaVec<'a, Entry<'a>>,
+    deleted: Ranks<'a>,
+}
+
+impl Side<'_> {
+    fn deletes(&self, entry: &Entry<'_>) -> bool {
+        self.deleted.of(entry.id()).is_some()
+    }
+}
+
+impl<'a> ListPair<'a> {
+    fn read(
+        arena: &'a Arena,
+        edits: [Edit<'a>; 2],
+        lists: [List<'a>; 2],
+        rule: Rule<'a>,
+    ) -> Result<Box<Self>> {
+        let mut ids = Ids::new(arena, rule, lists[0].len() + lists[1].len());
+        let mut read = |side: usize| {
+            let mut patch = ids.patch_items(lists[side])?;
+            if let Some(removals) = edits[side].removals {
+                patch.deletions.extend(ids.entries(directive_list(DELETE_FROM, removals)?)?);
+            }
+            let mut sequence = ids.entries(edits[side].order.unwrap_or(List::EMPTY))?;
+            sequence.extend_from_slice(&patch.items);
+            Ok::<_, Error>(Side { deleted: ids.ranks(&patch.deletions), patch, sequence })
+        };
+        let sides = [read(0)?, read(1)?];
+        Ok(Box::new(Self { ids, sides }))
     }
 
-    /// Writes the merged list down. Apart from the recursion, which keeps its stack frames small.
-    fn list_edit(
+    /// Writes the list down, with the combined item of each id.
+    fn to_edit(
         &self,
+        arena: &'a Arena,
         edits: [Edit<'a>; 2],
         rule: Rule<'a>,
-        sequence: &[Entry<'a>],
         items: &[Option<Node<'a>>],
-        deletions: &[Entry<'a>],
     ) -> Edit<'a> {
-        let arena = self.arena;
+        let Self { ids, sides: [first, second] } = self;
+        let surviving = first.sequence.iter().filter(|entry| !second.deletes(entry));
+        let sequence = distinct(arena, surviving.chain(&second.sequence), ids.count());
+        let sequence =
+            arrange(arena, &sequence, &ids.ranks(&second.sequence), &ids.ranks(&first.sequence));
+        let deletions = first.patch.deletions.iter().chain(&second.patch.deletions);
+        let deletions = distinct(arena, deletions, ids.count());
+
         let mut edit = Edit::new(edits[0].name, None);
         if edits.iter().any(|edit| edit.order.is_some()) && !sequence.is_empty() {
             edit.order = Some(
                 arena.list(sequence.iter().map(|entry| rule.reference_to(arena, *entry.node))),
             );
         }
-        let mut value = arena.collect(sequence.iter().filter_map(|entry| items[entry.id]));
+        let mut value = arena.collect(sequence.iter().filter_map(|entry| items[entry.id()]));
         if rule.merge_keys.is_empty() {
             // Scalars are removed after they are added, so one that comes back must not be removed.
             let removed = arena.list(
-                deletions.iter().filter(|entry| items[entry.id].is_none()).map(|entry| *entry.node),
+                deletions
+                    .iter()
+                    .filter(|entry| items[entry.id()].is_none())
+                    .map(|entry| *entry.node),
             );
             edit.removals = (!removed.is_empty()).then_some(removed.into());
         } else {
@@ -258,10 +300,11 @@ impl<'a> Composer<'a> {
     }
 }
 
-fn distinct<'a, 'e>(entries: impl Iterator<Item = &'e Entry<'a>>, id_count: usize) -> Vec<Entry<'a>>
-where
-    'a: 'e,
-{
+fn distinct<'a: 'e, 'e>(
+    arena: &'a Arena,
+    entries: impl Iterator<Item = &'e Entry<'a>>,
+    id_count: usize,
+) -> ArenaVec<'a, Entry<'a>> {
     let mut seen = vec![false; id_count];
-    entries.copied().filter(|entry| !std::mem::replace(&mut seen[entry.id], true)).collect()
+    arena.collect(entries.copied().filter(|entry| !std::mem::replace(&mut seen[entry.id()], true)))
 }

@@ -158,11 +158,12 @@ impl<'a> Comparison<'a> {
     fn keyed_items(&mut self, ours: List<'a>, theirs: List<'a>, rule: Rule<'a>) -> Result<()> {
         let mut ids = Ids::new(self.arena, rule, ours.len());
         let lists = [ids.entries(ours)?, ids.entries(theirs)?];
-        let mut last = vec![[None; 2]; ids.count()];
+        let mut last = self.arena.repeat([None; 2], ids.count());
         for (side, list) in lists.iter().enumerate() {
-            list.iter().for_each(|entry| last[entry.id][side] = Some(*entry.node));
+            list.iter().for_each(|entry| last[entry.id()][side] = Some(entry.node));
         }
-        for (ours, theirs) in last.into_iter().filter_map(|[ours, theirs]| ours.zip(theirs)) {
+        for (ours, theirs) in last.into_iter().filter_map(|[ours, theirs]| Some((*ours?, *theirs?)))
+        {
             self.child([ours, theirs], rule, || rule.segment_of(ours))?;
         }
         Ok(())

@@ -193,7 +193,8 @@ impl<'a> Differ<'a> {
         if !keys.is_empty() {
             keys.order();
             patch.retain(|member| member.key != RETAIN_KEYS);
-            patch.insert(0, (RETAIN_KEYS, self.arena.list(keys)).into());
+            patch.push((RETAIN_KEYS, self.arena.list(keys)).into());
+            patch.rotate_right(1);
         }
     }
 }

@@ -10,7 +10,7 @@ use super::key::{Key, sample_item};
 use super::order::deduplicate;
 use super::scope::Rule;
 use crate::document::hash::{Numbering, has_repeats};
-use crate::document::{Arena, ArenaVec, List, Map, Node};
+use crate::document::{Arena, ArenaVec, List, Map, Node, Stacks};
 use crate::error::Result;
 use crate::sort::Sort;
 
@@ -51,7 +51,8 @@ impl<'a> Differ<'a> {
         let inert = rule.inner.is_inert();
         let mut changed = arena.vec(0);
         for (index, item) in modified.into_iter().enumerate() {
-            let partner = pairs.as_ref().map_or(Some(index), |pairs| pairs.partners[index]);
+            let partner =
+                pairs.as_ref().map_or(Some(index), |pairs| Some(pairs.partners[index]? as usize));
             let Some(before) = partner.map(|partner| original[partner]) else {
                 if self.emit.changes {
                     self.doubtful |= item.get(PATCH).is_some();
@@ -84,7 +85,9 @@ impl<'a> Differ<'a> {
             self.gather_duplicates(&mut changed, new_keys.as_ref().unwrap_or(&old_keys));
         }
         changed.order_by_key(|&(_, item)| is_deletion(item));
-        let mut items = arena.collect(changed.iter().map(|&(_, item)| item));
+        let gone = pairs.as_ref().map_or(0, |pairs| pairs.unpaired.len());
+        let mut items = arena.vec(changed.len() + gone);
+        items.extend(changed.iter().map(|&(_, item)| item));
         if let Some(pairs) = &pairs {
             self.doubtful |= pairs.ambiguous;
             for &gone in pairs.unpaired.iter().filter(|_| self.emit.deletions) {
@@ -128,14 +131,14 @@ impl<'a> Differ<'a> {
             let unpaired =
                 entries.iter().zip(&pairs.partners).filter(|(_, partner)| partner.is_none());
             let mut added = arena.collect(unpaired.map(|(&entry, _)| entry));
-            added.order_by_key(|entry| entry.id);
+            added.order_by_key(|entry| entry.id());
             edit.value = (!added.is_empty())
                 .then(|| arena.list(added.iter().map(|entry| *entry.node)).into());
         }
         if self.emit.deletions && !pairs.unpaired.is_empty() {
             let mut removed =
                 ids.entries(arena.list(pairs.unpaired.iter().map(|&at| original[at])))?;
-            deduplicate(&mut removed, ids.count());
+            deduplicate(arena, &mut removed, ids.count());
             edit.removals = Some(arena.list(removed.iter().map(|entry| *entry.node)).into());
         }
         // Kubernetes sorts the original before it compares the order.
@@ -146,7 +149,7 @@ impl<'a> Differ<'a> {
         if self.emit.order && !modified.is_empty() && (reorders || edit.removals.is_some()) {
             edit.order = Some(modified);
         }
-        self.doubtful |= !edit.is_empty() || old_keys != new_keys;
+        self.doubtful |= !edit.is_empty() || *old_keys != *new_keys;
         Ok(edit)
     }
 }
@@ -176,7 +179,7 @@ fn is_ordinary(key: Key<'_>) -> bool {
 /// Items paired by the text of their keys, and last to last where keys repeat.
 struct Pairs<'a> {
     /// For each modified item, its position in the original.
-    partners: ArenaVec<'a, Option<usize>>,
+    partners: ArenaVec<'a, Option<u32>>,
     /// The other original positions, in the text order of their keys.
     unpaired: ArenaVec<'a, usize>,
     /// A key repeats, or applying the patch may pair the items otherwise.
@@ -188,35 +191,29 @@ impl<'a> Pairs<'a> {
         let mut all = original.iter().chain(modified);
         let first = all.next();
         let uniform = all.all(|key| Some(discriminant(key)) == first.map(discriminant));
-        let comparable = |key: Key<'a>| if uniform { key } else { Key::Str(key.printed(arena)) };
+        let comparable = |&key: &Key<'a>| if uniform { key } else { Key::Str(key.printed(arena)) };
 
-        // Each key has a stack of its original positions, linked through `below`.
-        let mut ids = Numbering::new(arena, original.len());
-        let mut tops: ArenaVec<'a, Option<usize>> = arena.vec(original.len());
-        let mut below = arena.vec(original.len());
-        for (position, &key) in original.iter().enumerate() {
-            let id = ids.insert(comparable(key));
-            tops.resize(ids.len(), None);
-            below.push(tops[id].replace(position));
-        }
+        let mut ids = Numbering::new(arena, original.len() + modified.len());
+        let mut positions = Stacks::new(arena, original.len(), original.len());
+        ids.insert_all(original.iter().map(comparable), |at, id| positions.push(id, at));
+        let count = ids.len();
         let mut ambiguous =
-            !uniform || !first.is_none_or(|&key| is_ordinary(key)) || ids.len() < original.len();
+            !uniform || !first.is_none_or(|&key| is_ordinary(key)) || count < original.len();
 
-        let mut partners = arena.collect(std::iter::repeat_n(None, modified.len()));
-        for (partner, &key) in partners.iter_mut().zip(modified).rev() {
-            let known = ids.len();
-            let id = ids.insert(comparable(key));
-            *partner = tops.get(id).copied().flatten();
-            match *partner {
-                Some(position) => tops[id] = below[position],
-                None => ambiguous |= id < known,
-            }
+        let mut partners = arena.repeat(None, modified.len());
+        let (mut left_over, mut known) = (original.len(), count);
+        ids.insert_all(modified.iter().rev().map(comparable), |done, id| {
+            let partner = positions.pop(id).map(|position| position as u32);
+            partners[modified.len() - 1 - done] = partner;
+            left_over -= usize::from(partner.is_some());
+            ambiguous |= partner.is_none() && id < known;
+            known = known.max(id + 1);
+        });
+
+        let mut by_text = arena.vec(left_over);
+        for id in 0..count {
+            by_text.extend(positions.drain(id).map(|at| (original[at].printed(arena), at)));
         }
-
-        let left_over =
-            tops.iter().flat_map(|&top| std::iter::successors(top, |&position| below[position]));
-        let mut by_text =
-            arena.collect(left_over.map(|position| (original[position].printed(arena), position)));
         by_text.order_by_key(|&(text, _)| text);
         Self {
             partners,

@@ -35,6 +35,10 @@ pub(crate) fn is_deletion(item: Node<'_>) -> bool {
     item.get(PATCH) == Some(DELETE.value)
 }
 
+pub(crate) fn is_replacement(item: Node<'_>) -> bool {
+    item.get(PATCH) == Some(REPLACE.value)
+}
+
 /// Whether a patch would read this key as a directive, not as data.
 #[inline]
 pub(crate) fn is_directive(key: &str) -> bool {

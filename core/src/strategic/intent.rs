@@ -9,8 +9,8 @@ use super::key::{Key, sample_item};
 use super::order::{Entry, Ranks, arrange};
 use super::scope::{Rule, Scope};
 use super::{Strategic, Versions};
-use crate::document::hash::HashMap;
-use crate::document::{Arena, ArenaVec, List, Map, Member, Node, json};
+use crate::document::hash::Numbering;
+use crate::document::{Arena, ArenaVec, List, Map, Member, Node, Stacks, json};
 use crate::error::{Conflict, Result};
 use crate::schema::Strategy;
 
@@ -145,13 +145,14 @@ impl<'a> Intent<'a> {
             if modified.is_empty() && current.is_empty() { List::EMPTY } else { original };
         let (count, [in_original, in_modified, in_current]) =
             follow(arena, [original, modified, current], rule)?;
-        let mut threads = arena.collect(std::iter::repeat_n([None; 3], count));
+        let mut threads = arena.repeat([None; 3], count);
         for (version, entries) in [&in_original, &in_modified, &in_current].into_iter().enumerate()
         {
-            entries.iter().for_each(|entry| threads[entry.id][version] = Some(entry.node));
+            entries.iter().for_each(|entry| threads[entry.id()][version] = Some(entry.node));
         }
         let thread_of = |entry: &Entry<'a>| {
-            let [original, modified, current] = threads[entry.id].map(Option::<&Node<'a>>::copied);
+            let [original, modified, current] =
+                threads[entry.id()].map(Option::<&Node<'a>>::copied);
             Thread { original, modified, current }
         };
 
@@ -164,14 +165,15 @@ impl<'a> Intent<'a> {
             let item = item.map_err(|error| error.within(rule.segment_of(*entry.node)))?;
             let place = |item: Node<'a>| match item.same(*entry.node) {
                 true => *entry,
-                false => Entry { node: arena.alloc(item), ..*entry },
+                false => Entry::new(entry.id(), arena.alloc(item)),
             };
             entries.extend(item.map(place));
         }
         // As when a patch is applied, additions to a list of maps count as live in the room that deletions free.
         let live_count = if of_maps { current.len() } else { entries.len() - added.count() };
-        let live = Ranks::new(arena, count, entries.iter().take(live_count).map(|entry| entry.id));
-        let named = Ranks::new(arena, count, in_modified.iter().map(|entry| entry.id));
+        let live =
+            Ranks::new(arena, count, entries.iter().take(live_count).map(|entry| entry.id()));
+        let named = Ranks::new(arena, count, in_modified.iter().map(|entry| entry.id()));
         Ok(arena.list(arrange(arena, &entries, &named, &live).iter().map(|entry| *entry.node)))
     }
 }
@@ -184,18 +186,23 @@ fn follow<'a>(
     lists: [List<'a>; 3],
     rule: Rule<'a>,
 ) -> Result<(usize, [Entries<'a>; 3])> {
-    let mut ids = Ids::new(arena, rule, lists[2].len());
+    let mut ids = Ids::new(arena, rule, lists[1].len() + lists[2].len());
     let mut lists = [ids.entries(lists[0])?, ids.entries(lists[1])?, ids.entries(lists[2])?];
-    let mut repeated = arena.collect(std::iter::repeat_n(false, ids.count()));
+    let mut repeated = arena.repeat(false, ids.count());
     for list in &lists {
         let first = ids.ranks(list);
         list.iter()
             .zip(0..)
-            .for_each(|(entry, at)| repeated[entry.id] |= first.of(entry.id) != Some(at));
+            .for_each(|(entry, at)| repeated[entry.id()] |= first.of(entry.id()) != Some(at));
     }
-    let mut matcher = Matcher { arena, rule, count: ids.count(), threads: Vec::new() };
+    let is_repeated = |entry: &Entry<'a>| repeated[entry.id()];
+    let total = lists.iter().flatten().filter(|entry| is_repeated(entry)).count();
+    if total == 0 {
+        return Ok((ids.count(), lists));
+    }
+    let mut matcher = Matcher::new(arena, rule, ids.count(), total);
     for list in &mut lists {
-        matcher.assign(list.iter_mut().filter(|entry| repeated[entry.id]).collect());
+        matcher.assign(list.iter_mut().filter(|entry| is_repeated(entry)).collect());
     }
     Ok((matcher.count, lists))
 }
@@ -205,46 +212,43 @@ struct Matcher<'a> {
     arena: &'a Arena,
     rule: Rule<'a>,
     count: usize,
-    /// Every such item so far, with its thread.
-    threads: Vec<(Likeness<'a>, usize)>,
+    /// An item's merge key with its key on the server.
+    keys: Numbering<'a, (usize, Key<'a>)>,
+    /// Those keys with the item's content.
+    contents: Numbering<'a, (usize, &'a str)>,
+    /// Every such item so far: its numbers in `contents` and `keys`, and its thread.
+    items: ArenaVec<'a, ([usize; 2], Option<usize>)>,
 }
 
-/// An item's merge key, its key on the server, and its content.
-type Likeness<'a> = (usize, Key<'a>, &'a str);
-
 impl<'a> Matcher<'a> {
+    fn new(arena: &'a Arena, rule: Rule<'a>, count: usize, total: usize) -> Self {
+        let (keys, contents) = (Numbering::new(arena, total), Numbering::new(arena, total));
+        Self { arena, rule, count, keys, contents, items: arena.vec(total) }
+    }
+
     /// Items continue the thread of an equal item first, and then the next thread with their keys.
     fn assign(&mut self, entries: Vec<&mut Entry<'a>>) {
-        if entries.is_empty() {
-            return;
+        let (arena, earlier) = (self.arena, self.items.len());
+        for entry in &entries {
+            let key = self.keys.insert((entry.id(), self.rule.identity_of(arena, *entry.node)));
+            let content = self.contents.insert((key, arena.str(&json::write_like_go(*entry.node))));
+            self.items.push(([content, key], None));
         }
-        let likeness = |entry: &&mut Entry<'a>| {
-            let content = self.arena.str(&json::write_like_go(*entry.node));
-            (entry.id, self.rule.identity_of(self.arena, *entry.node), content)
-        };
-        let likenesses: Vec<_> = entries.iter().map(likeness).collect();
-        let mut chosen = vec![None; entries.len()];
-        let mut taken = vec![false; self.count];
-        for by_content in [true, false] {
-            let blur = |(key, identity, content): Likeness<'a>| {
-                (key, identity, if by_content { content } else { "" })
-            };
-            let mut waiting: HashMap<_, Vec<usize>> = HashMap::default();
-            for &(likeness, thread) in self.threads.iter().rev() {
-                waiting.entry(blur(likeness)).or_default().push(thread);
+        let (earlier, new) = self.items.split_at_mut(earlier);
+        let mut taken = arena.repeat(false, self.count);
+        for (likeness, count) in [self.contents.len(), self.keys.len()].into_iter().enumerate() {
+            let mut waiting = Stacks::new(arena, count, earlier.len());
+            for (at, (numbers, _)) in earlier.iter().enumerate().rev() {
+                waiting.push(numbers[likeness], at);
             }
-            for (choice, &likeness) in
-                chosen.iter_mut().zip(&likenesses).filter(|(choice, _)| choice.is_none())
-            {
-                let Some(threads) = waiting.get_mut(&blur(likeness)) else { continue };
-                *choice = std::iter::from_fn(|| threads.pop())
-                    .find(|&thread| !std::mem::replace(&mut taken[thread], true));
+            for (numbers, thread) in new.iter_mut().filter(|item| item.1.is_none()) {
+                let mut threads = waiting.drain(numbers[likeness]).filter_map(|at| earlier[at].1);
+                *thread = threads.find(|&thread| !std::mem::replace(&mut taken[thread], true));
             }
         }
-        for ((entry, likeness), choice) in entries.into_iter().zip(likenesses).zip(chosen) {
-            entry.id = choice.unwrap_or(self.count);
-            self.count += usize::from(choice.is_none());
-            self.threads.push((likeness, entry.id));
+        for (entry, (_, thread)) in entries.into_iter().zip(new) {
+            *entry = Entry::new(thread.unwrap_or(self.count), entry.node);
+            self.count += usize::from(thread.replace(entry.id()).is_none());
         }
     }
 }

@@ -94,7 +94,7 @@ impl<'a> Rule<'a> {
             ([name], Node::Map(item)) => self.key_field(arena, item, name),
             (names, Node::Map(item)) => {
                 let keys = names.iter().map(|name| self.key_field(arena, item, name));
-                Ok(Key::Tuple(arena.try_collect(keys)?.into_bump_slice()))
+                Ok(Key::Tuple(arena.try_collect(keys)?.leak()))
             }
             _ => Err(expected("an object", item)),
         }
@@ -125,7 +125,7 @@ impl<'a> Rule<'a> {
             let value = given.or_else(|| default_value(arena, self.inner, name));
             value.and_then(|value| Key::of(value).ok()).unwrap_or(Key::Null)
         };
-        Key::Tuple(arena.collect(self.identity.iter().map(part)).into_bump_slice())
+        Key::Tuple(arena.collect(self.identity.iter().map(part)).leak())
     }
 
     /// The members of `item` that make up its merge key.

@@ -14,7 +14,6 @@ mod repair;
 mod scope;
 
 pub(crate) use conflict::conflict_error;
-pub(crate) use key::Key;
 pub(crate) use scope::{Rule, Scope};
 
 use crate::document::{Arena, Equality, Map};

@@ -3,14 +3,28 @@
 use std::num::NonZeroU32;
 
 use super::directive::is_deletion;
-use crate::document::{Arena, ArenaVec, Node};
+use crate::document::{Arena, ArenaVec, Node, Stacks};
 use crate::sort::Sort;
 
 /// A list item with the number of its key.
 #[derive(Clone, Copy)]
 pub(super) struct Entry<'a> {
-    pub(super) id: usize,
+    id: u32,
+    /// Noted while the item is at hand, which spares a long list one more walk through memory.
+    pub(super) is_deletion: bool,
     pub(super) node: &'a Node<'a>,
+}
+
+impl<'a> Entry<'a> {
+    #[inline]
+    pub(super) fn new(id: usize, node: &'a Node<'a>) -> Self {
+        Self { id: id as u32, is_deletion: is_deletion(*node), node }
+    }
+
+    #[inline]
+    pub(super) fn id(&self) -> usize {
+        self.id as usize
+    }
 }
 
 /// Where each key first stands in some list, counted from one.
@@ -22,7 +36,7 @@ impl<'a> Ranks<'a> {
         id_count: usize,
         ids: impl IntoIterator<Item = usize>,
     ) -> Self {
-        let mut ranks = arena.collect(std::iter::repeat_n(None, id_count));
+        let mut ranks = arena.repeat(None, id_count);
         for (id, position) in ids.into_iter().zip(1..) {
             ranks[id] = ranks[id].or(NonZeroU32::new(position));
         }
@@ -42,14 +56,17 @@ pub(super) fn arrange<'a>(
     named: &Ranks<'_>,
     live: &Ranks<'_>,
 ) -> ArenaVec<'a, Entry<'a>> {
-    let is_named = |entry: &Entry<'_>| named.of(entry.id).is_some();
-    let named_entries = sorted(entries.iter().copied().filter(is_named), named);
-    let others = sorted(entries.iter().copied().filter(|entry| !is_named(entry)), live);
+    let is_named = |entry: &Entry<'_>| named.of(entry.id()).is_some();
+    let mut named_entries = arena.collect(entries.iter().copied().filter(is_named));
+    let mut others = arena.vec(entries.len() - named_entries.len());
+    others.extend(entries.iter().copied().filter(|entry| !is_named(entry)));
+    sort_by_rank(&mut named_entries, named);
+    sort_by_rank(&mut others, live);
     let mut others = others.iter().copied().peekable();
     let mut arranged = arena.vec(entries.len());
     for &entry in &named_entries {
         let stood_before = |other: &Entry<'_>| {
-            live.of(other.id).zip(live.of(entry.id)).is_some_and(|(other, entry)| other < entry)
+            live.of(other.id()).zip(live.of(entry.id())).is_some_and(|(other, entry)| other < entry)
         };
         arranged.extend(std::iter::from_fn(|| others.next_if(stood_before)));
         arranged.push(entry);
@@ -58,18 +75,19 @@ pub(super) fn arrange<'a>(
     arranged
 }
 
-/// By rank, with equal keys gathered in their present order and delete directives last.
-fn sorted<'a>(entries: impl Iterator<Item = Entry<'a>>, ranks: &Ranks<'_>) -> Vec<Entry<'a>> {
-    let (deletions, mut sorted): (Vec<_>, Vec<_>) =
-        entries.partition(|entry| is_deletion(*entry.node));
-    let rank = |entry: &Entry<'_>| ranks.of(entry.id);
-    if !sorted.iter().all(|entry| rank(entry).is_some()) {
-        sort_with_unranked(&mut sorted, ranks);
-    } else if !sorted.is_sorted_by_key(rank) {
-        sorted.order_by_key(rank);
+/// Equal keys are gathered in their present order, and delete directives come last.
+fn sort_by_rank(entries: &mut [Entry<'_>], ranks: &Ranks<'_>) {
+    let count = entries.iter().filter(|entry| !entry.is_deletion).count();
+    if count < entries.len() {
+        entries.order_by_key(|entry| entry.is_deletion);
     }
-    sorted.extend(deletions);
-    sorted
+    let entries = &mut entries[..count];
+    let rank = |entry: &Entry<'_>| ranks.of(entry.id());
+    if !entries.iter().all(|entry| rank(entry).is_some()) {
+        sort_with_unranked(entries, ranks);
+    } else if !entries.is_sorted_by_key(rank) {
+        entries.order_by_key(rank);
+    }
 }
 
 /// An empty `$setElementOrder` leaves new items with no rank at all. Kubernetes then moves each item
@@ -78,33 +96,44 @@ fn sorted<'a>(entries: impl Iterator<Item = Entry<'a>>, ranks: &Ranks<'_>) -> Ve
 fn sort_with_unranked(entries: &mut [Entry<'_>], ranks: &Ranks<'_>) {
     if entries.len() > 20 {
         entries.reverse();
-        entries.order_by_key(|entry| ranks.of(entry.id).is_none());
-        let ranked = entries.partition_point(|entry| ranks.of(entry.id).is_some());
+        entries.order_by_key(|entry| ranks.of(entry.id()).is_none());
+        let ranked = entries.partition_point(|entry| ranks.of(entry.id()).is_some());
         entries[..ranked].reverse();
-        entries[..ranked].order_by_key(|entry| ranks.of(entry.id));
+        entries[..ranked].order_by_key(|entry| ranks.of(entry.id()));
         return;
     }
     for end in 1..entries.len() {
-        let rank = ranks.of(entries[end].id);
+        let rank = ranks.of(entries[end].id());
         let stops =
-            |earlier: &Entry<'_>| ranks.of(earlier.id).zip(rank).is_some_and(|(a, b)| a <= b);
+            |earlier: &Entry<'_>| ranks.of(earlier.id()).zip(rank).is_some_and(|(a, b)| a <= b);
         let place = entries[..end].iter().rposition(stops).map_or(0, |stop| stop + 1);
         entries[place..=end].rotate_right(1);
     }
 }
 
 /// Removes repeated keys as Kubernetes does: the last item of the list fills each gap.
-pub(super) fn deduplicate(entries: &mut ArenaVec<'_, Entry<'_>>, id_count: usize) {
-    let mut places = vec![Vec::new(); id_count];
-    entries.iter().enumerate().for_each(|(place, entry)| places[entry.id].push(place));
+pub(super) fn deduplicate(arena: &Arena, entries: &mut ArenaVec<'_, Entry<'_>>, id_count: usize) {
+    // Every place that an id has had. A removal adds at most one.
+    let mut places = arena.vec(2 * entries.len());
+    let mut by_id = Stacks::new(arena, id_count, 2 * entries.len());
+    for (place, entry) in entries.iter().enumerate() {
+        by_id.push(entry.id(), place);
+        places.push(place as u32);
+    }
+    let mut gaps = arena.vec(entries.len());
     let mut first = 0;
-    while let Some(&Entry { id, .. }) = entries.get(first) {
-        let mut gaps = std::mem::take(&mut places[id]);
+    while let Some(id) = entries.get(first).map(Entry::id) {
+        gaps.truncate(0);
+        gaps.extend(by_id.drain(id).map(|at| places[at]).filter(|&gap| gap as usize > first));
         gaps.order();
-        for gap in gaps.into_iter().filter(|&gap| gap > first) {
-            while entries.get(gap).is_some_and(|entry| entry.id == id) {
-                entries.swap_remove(gap);
-                entries.get(gap).into_iter().for_each(|filler| places[filler.id].push(gap));
+        for &gap in &gaps {
+            let is_repeat = |entry: &Entry<'_>| entry.id() == id;
+            while entries.get(gap as usize).is_some_and(is_repeat) {
+                entries.swap_remove(gap as usize);
+                if let Some(filler) = entries.get(gap as usize) {
+                    by_id.push(filler.id(), places.len());
+                    places.push(gap);
+                }
             }
         }
         first += 1;

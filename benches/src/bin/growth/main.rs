@@ -16,6 +16,7 @@ use shapes::{Inputs, SHAPES};
 static HEAP: PeakAlloc = PeakAlloc;
 
 const SIZES: [usize; 3] = [1_000, 10_000, 100_000];
+const ROUNDS: usize = 5;
 const MAX_TIME_STEP: f64 = 15.0;
 const MAX_MEMORY_STEP: f64 = 12.0;
 
@@ -42,13 +43,12 @@ fn main() -> Result<()> {
         println!("| `{}` | {:.1} |", task.name, peak / float(task.input_bytes()));
     }
 
-    println!(
-        "\n| Operation | Time, worst tenfold step | Memory, worst tenfold step | Slowest at 100,000, ms |"
-    );
-    println!("|---|---|---|--:|");
+    println!("\n| Operation | Time | Time, shuffled | Memory | Slowest at 100,000, ms |");
+    println!("|---|---|---|---|--:|");
     let inputs = SHAPES.map(|(shape, make)| (shape, SIZES.map(make)));
     for (operation, prepare) in OPERATIONS {
-        let (mut time, mut memory, mut slowest) = (Worst::default(), Worst::default(), 0_f64);
+        let [mut time, mut shuffled_time, mut memory] = [Worst::default(); 3];
+        let mut slowest = 0_f64;
         for (shape, sizes) in &inputs {
             let name = format!("growth/{operation}/{shape}");
             if !selected(&name) {
@@ -56,15 +56,17 @@ fn main() -> Result<()> {
             }
             let Some((seconds, bytes)) = measure(&name, *prepare, sizes)? else { continue };
             slowest = slowest.max(seconds[2]);
+            // Reading in a random order measures the processor's cache more than the algorithm.
+            let time = if shape.ends_with("shuffled") { &mut shuffled_time } else { &mut time };
             let steps = (time.update(seconds, shape), memory.update(bytes, shape));
             if steps.0 > MAX_TIME_STEP || steps.1 > MAX_MEMORY_STEP {
-                eprintln!("{name} grows too fast: {seconds:.5?} seconds, {bytes:.0?} bytes");
+                eprintln!("{name} grows too fast: {seconds:.6?} seconds, {bytes:.0?} bytes");
             }
         }
         if slowest > 0.0 {
-            let [time, memory] =
-                [time, memory].map(|Worst(step, shape)| format!("{step:.1} ({shape})"));
-            println!("| {operation} | {time} | {memory} | {:.0} |", slowest * 1e3);
+            let worst = [time, shuffled_time, memory]
+                .map(|Worst(step, shape)| format!("{step:.1} ({shape})"));
+            println!("| {operation} | {} | {:.0} |", worst.join(" | "), slowest * 1e3);
         }
     }
     Ok(())
@@ -84,7 +86,7 @@ fn measure(
     }
     // Every batch handles the same number of items, and the sizes take turns.
     let mut seconds = [f64::MAX; 3];
-    for _ in 0..3 {
+    for _ in 0..ROUNDS {
         for ((best, call), repeat) in seconds.iter_mut().zip(&calls).zip([100, 10, 1]) {
             *best = best.min(clock::time(repeat, call) / f64::from(repeat));
         }

@@ -14,9 +14,10 @@ pub(crate) struct Inputs {
 
 type Make = fn(usize) -> Inputs;
 
-pub(crate) const SHAPES: [(&str, Make); 12] = [
+pub(crate) const SHAPES: [(&str, Make); 14] = [
     ("items", |count| inputs(items, count, Change::FewValues)),
     ("items reversed", |count| inputs(items, count, Change::Reverse)),
+    ("items shuffled", |count| inputs(items, count, Change::Shuffle)),
     ("items replaced", |count| inputs(items, count, Change::HalfTheKeys)),
     ("items duplicate", |count| inputs(items, count, Change::AmongDuplicates)),
     ("items paired", |count| inputs(items, count, Change::AmongPairs)),
@@ -25,6 +26,7 @@ pub(crate) const SHAPES: [(&str, Make); 12] = [
     ("scalars duplicate", |count| inputs(scalars, count, Change::AmongDuplicates)),
     ("keys", |count| inputs(keys, count, Change::FewValues)),
     ("keys reversed", |count| inputs(keys, count, Change::Reverse)),
+    ("keys shuffled", |count| inputs(keys, count, Change::Shuffle)),
     ("keys replaced", |count| inputs(keys, count, Change::HalfTheKeys)),
     ("keys duplicate", |count| inputs(keys, count, Change::AmongDuplicates)),
 ];
@@ -33,6 +35,7 @@ pub(crate) const SHAPES: [(&str, Make); 12] = [
 enum Change {
     FewValues,
     Reverse,
+    Shuffle,
     HalfTheKeys,
     /// All keys are the same. A few values change, and the last entry goes.
     AmongDuplicates,
@@ -53,6 +56,7 @@ fn inputs(object: fn(Entries) -> String, count: usize, change: Change) -> Inputs
     modified.iter_mut().skip(50).step_by(100).for_each(|(_, value)| value.push('x'));
     match change {
         Change::Reverse => modified.reverse(),
+        Change::Shuffle => fastrand::Rng::with_seed(1).shuffle(&mut modified),
         Change::HalfTheKeys => modified.iter_mut().step_by(2).for_each(|(key, _)| key.push('x')),
         Change::AmongDuplicates => modified.truncate(count - 1),
         Change::FewValues | Change::AmongPairs => {}

@@ -144,6 +144,22 @@ impl<'a> Parser<'a> {
     }
 
     #[inline(always)]
+    pub(super) fn push_member(&mut self, member: Member<'a>) {
+        if self.members.len() == self.members.capacity() {
+            grow(&mut self.members, self.text, self.rest);
+        }
+        self.members.push(member);
+    }
+
+    #[inline(always)]
+    pub(super) fn push_item(&mut self, item: Node<'a>) {
+        if self.items.len() == self.items.capacity() {
+            grow(&mut self.items, self.text, self.rest);
+        }
+        self.items.push(item);
+    }
+
+    #[inline(always)]
     pub(super) fn value(&mut self, similar: Node<'a>) -> Result<Node<'a>> {
         if self.eat_token("\"") {
             return self.string().map(Node::Str);
@@ -228,10 +244,10 @@ impl<'a> Parser<'a> {
             // A push of its own keeps the commonest value in registers.
             if self.eat_token("\"") {
                 let value = Node::Str(self.string()?);
-                self.members.push(Member { key, value });
+                self.push_member(Member { key, value });
             } else {
                 let value = self.value(Node::Null)?;
-                self.members.push(Member { key, value });
+                self.push_member(Member { key, value });
             }
             more = self.continues("}")?;
         }
@@ -251,7 +267,7 @@ impl<'a> Parser<'a> {
             self.respellings += 1;
             self.arena.map_last_wins(members).members()
         } else {
-            self.arena.0.alloc_slice_copy(members)
+            self.arena.0.slice(members)
         };
         self.members.truncate(opening.first);
         Map(self.close(opening, members, laid_out && !repeats))
@@ -262,7 +278,7 @@ impl<'a> Parser<'a> {
         let mut more = !self.eat_token("]");
         while more {
             let item = self.value(Node::Null)?;
-            self.items.push(item);
+            self.push_item(item);
             more = self.continues("]")?;
         }
         Ok(self.close_list(opening, true))
@@ -270,10 +286,23 @@ impl<'a> Parser<'a> {
 
     #[inline(always)]
     pub(super) fn close_list(&mut self, opening: Opening<'a>, laid_out: bool) -> List<'a> {
-        let items = self.arena.0.alloc_slice_copy(&self.items[opening.first..]);
+        let items = self.arena.0.slice(&self.items[opening.first..]);
         self.items.truncate(opening.first);
         List(self.close(opening, items, laid_out))
     }
+}
+
+/// Makes room in a full stack for what the `unread` text is likely to add. Doubling would copy a
+/// long one many times, and leave up to half of it unused.
+#[cold]
+fn grow<T>(stack: &mut Vec<T>, text: &str, unread: &str) {
+    let (length, read) = (stack.len(), text.len() - unread.len());
+    let likely = unread.len() / (read / length.max(1)).max(1);
+    stack.reserve_exact(if length < 256 {
+        length.max(4)
+    } else {
+        likely.clamp(length / 4, 7 * length)
+    });
 }
 
 #[inline(always)]

@@ -15,6 +15,7 @@ impl<'a> Parser<'a> {
             return Ok(similar);
         }
         let opening = self.open("{", self.members.len())?;
+        self.members.reserve(expected_length(similar.len(), self.rest));
         // While keys follow the order of `similar`, none can repeat.
         let (mut next, mut may_repeat) = (0, false);
         let mut more = !self.eat_token("}");
@@ -29,7 +30,7 @@ impl<'a> Parser<'a> {
             let position = position_near(similar, next, key);
             may_repeat |= position.is_none_or(|position| position < next);
             let value = self.value(position.map_or(Node::Null, |at| similar[at].value))?;
-            self.members.push(Member { key, value });
+            self.push_member(Member { key, value });
             next = position.map_or(next, |position| position + 1);
             more = self.continues("}")?;
         }
@@ -41,6 +42,7 @@ impl<'a> Parser<'a> {
             return Ok(similar);
         }
         let opening = self.open("[", self.items.len())?;
+        self.items.reserve(expected_length(similar.len(), self.rest));
         // `next` lines up if the items since the last shared one were edits, `resume` if insertions.
         let (mut next, mut resume) = (0, 0);
         let mut more = !self.eat_token("]");
@@ -56,7 +58,7 @@ impl<'a> Parser<'a> {
                 self.items.extend_from_slice(&similar[at..next]);
             } else {
                 let item = self.value(similar.get(next).copied().unwrap_or(Node::Null))?;
-                self.items.push(item);
+                self.push_item(item);
                 next += 1;
             }
             more = self.continues("]")?;
@@ -111,6 +113,12 @@ impl<'a> Parser<'a> {
         self.respellings += usize::from(count > 0 && !similar.0.verbatim);
         count
     }
+}
+
+/// Room for a few more entries than the similar value has, if the text can hold them.
+#[inline]
+fn expected_length(similar: usize, rest: &str) -> usize {
+    (similar + similar / 16).min(rest.len() / 2)
 }
 
 /// Where `key` stands in `map`, looking only near `expected` so that large maps stay linear.

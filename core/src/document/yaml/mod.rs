@@ -25,7 +25,7 @@ use crate::error::Result;
 /// # Ok::<(), kubepatch::Error>(())
 /// ```
 pub fn load_yaml(text: impl AsRef<[u8]>) -> Result<Vec<Value>> {
-    let arena = Arena::new();
+    let arena = Arena::for_text(text.as_ref().len());
     let documents = load_yaml_nodes(&arena, decode_text(&arena, text.as_ref())?)?;
     Ok(documents.into_iter().map(value::write).collect())
 }

@@ -1,5 +1,7 @@
 //! `null-not-stored`, `env-order` and `one-of`. Each speaks only of what this write brings about.
 
+use std::cell::LazyCell;
+
 use super::Site;
 use crate::document::Node;
 use crate::document::hash::{HashMap, HashSet};
@@ -60,8 +62,9 @@ pub(super) fn env_order(spot: &Spot<'_, '_>, warnings: &mut Vec<Warning>) {
 /// Each variable that refers to one which is defined only after it, with that one's name.
 fn early_references<'a>(env: &[Node<'a>]) -> Vec<(&'a str, &'a str)> {
     let text = |item: &Node<'a>, key| item.get(key).and_then(Node::as_str).unwrap_or_default();
-    let first_places: HashMap<_, _> =
-        env.iter().enumerate().rev().map(|(place, item)| (text(item, "name"), place)).collect();
+    let first_places: LazyCell<HashMap<_, _>, _> = LazyCell::new(|| {
+        env.iter().enumerate().rev().map(|(place, item)| (text(item, "name"), place)).collect()
+    });
     let mut early = Vec::new();
     for (place, item) in env.iter().enumerate() {
         let names = references(text(item, "value"));

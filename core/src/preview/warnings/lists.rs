@@ -1,7 +1,7 @@
 //! `duplicate-merge-key` and `list-replaced`.
 
 use super::{Site, counted, writers};
-use crate::document::hash::{HashMap, HashSet};
+use crate::document::hash::{HashMap, HashSet, Numbering};
 use crate::document::{Equality, Map, Node};
 use crate::preview::Via;
 use crate::preview::spot::{Spot, Step, Versions, canonical, items};
@@ -26,14 +26,17 @@ pub(super) fn duplicate_merge_key<'a>(site: &Site<'_, 'a>) -> Option<String> {
     };
     let text = |key: Map<'_>| canonical(spot.arena, key.into());
     let repeated = |list| {
-        let mut seen = HashSet::default();
-        items(list).iter().filter_map(key_of).find(|&key| !seen.insert(text(key)))
+        let mut seen = Numbering::new(spot.arena, items(list).len());
+        items(list).iter().filter_map(key_of).find(|&key| !seen.is_new(text(key)))
     };
     // A patch that means a second item beside a live one, such as UDP beside TCP.
     let twin = || {
+        if order.is_some() || is_client_side {
+            return None;
+        }
         let live: HashMap<_, _> =
             items(before).iter().filter_map(|item| Some((text(key_of(item)?), *item))).collect();
-        items(strategic).iter().filter(|_| order.is_none() && !is_client_side).find_map(|item| {
+        items(strategic).iter().find_map(|item| {
             key_of(item)
                 .filter(|&key| live.get(text(key)).is_some_and(|live| differ(spot, *item, *live)))
         })

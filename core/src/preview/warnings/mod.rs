@@ -83,8 +83,8 @@ impl Findings {
         content::env_order(spot, &mut self.warnings);
 
         let children = spot.children();
-        let mut claims_below = claims.below();
-        for child in &children {
+        let mut claims_below = claims.below(spot.arena);
+        for child in children.iter() {
             let is_instruction = scene.via == Via::Strategic
                 && (child.step.name().is_some_and(directive::is_directive)
                     || child.values.before.is_none()
@@ -92,7 +92,7 @@ impl Findings {
             if !is_instruction {
                 let claims = &claims_below.take(spot.arena, child.step);
                 let replaced = replaced || says_replace(child.values.strategic);
-                self.visit(&Site { scene, spot: &spot.enter(child), claims, replaced }, silenced);
+                self.visit(&Site { scene, spot: &spot.enter(&child), claims, replaced }, silenced);
             }
         }
     }
@@ -100,8 +100,7 @@ impl Findings {
 
 /// Whether a strategic patch asks in so many words to replace this list or object.
 fn says_replace(patch: Option<Node<'_>>) -> bool {
-    let is_marked = |node: &Node<'_>| node.get(directive::PATCH) == Some("replace".into());
-    items(patch).iter().chain(&patch).any(is_marked)
+    items(patch).iter().copied().chain(patch).any(directive::is_replacement)
 }
 
 /// `1 item`, `2 items`.

@@ -2,9 +2,9 @@
 
 use super::Site;
 use crate::api::LAST_APPLIED;
-use crate::document::hash::{HashMap, HashSet};
-use crate::document::{Arena, Node, json};
-use crate::ownership::{Element, Entries, Entry, FieldSet, Operation};
+use crate::document::hash::{HashSet, Numbering};
+use crate::document::{Arena, Node, Stacks, json};
+use crate::ownership::{Branch, Element, Entries, Entry, FieldSet, Operation};
 use crate::path::Quoted;
 use crate::preview::Via;
 use crate::preview::spot::{Step, Versions, is_filled};
@@ -96,18 +96,27 @@ struct Claim<'a> {
 #[derive(Default)]
 pub(super) struct Claims<'a>(Vec<Claim<'a>>);
 
-pub(super) struct ClaimsBelow<'a>(HashMap<Element<'a>, Claims<'a>>);
+/// The claims one level down, by their element.
+pub(super) struct ClaimsBelow<'c, 'a> {
+    claims: Vec<(&'c Claim<'a>, &'a Branch<'a>)>,
+    elements: Numbering<'a, Element<'a>>,
+    by_element: Stacks<'a>,
+}
 
 impl<'a> Claims<'a> {
-    pub(super) fn below(&self) -> ClaimsBelow<'a> {
-        let mut by_element: HashMap<_, Self> = HashMap::default();
-        for claim in &self.0 {
-            for branch in claim.below.branches() {
-                let inner = Claim { member: branch.member, below: branch.children, ..*claim };
-                by_element.entry(branch.element).or_default().0.push(inner);
-            }
+    pub(super) fn below(&self, arena: &'a Arena) -> ClaimsBelow<'_, 'a> {
+        let count = self.0.iter().map(|claim| claim.below.branches().len()).sum();
+        let mut claims = Vec::with_capacity(count);
+        let (mut elements, mut by_element) =
+            (Numbering::new(arena, count), Stacks::new(arena, count, count));
+        for claim in self.0.iter().rev() {
+            let branches = claim.below.branches();
+            elements.insert_all(branches.iter().map(|branch| branch.element), |at, number| {
+                by_element.push(number, claims.len());
+                claims.push((claim, &branches[at]));
+            });
         }
-        ClaimsBelow(by_element)
+        ClaimsBelow { claims, elements, by_element }
     }
 
     pub(super) fn were_applied_before(&self) -> bool {
@@ -127,14 +136,22 @@ impl<'a> Claims<'a> {
     }
 }
 
-impl<'a> ClaimsBelow<'a> {
+impl<'a> ClaimsBelow<'_, 'a> {
     pub(super) fn take(&mut self, arena: &'a Arena, step: Step<'a>) -> Claims<'a> {
         let element = match step {
-            _ if self.0.is_empty() => None,
+            _ if self.claims.is_empty() => None,
             Step::Member(name) => Some(Element::field(name)),
             _ => Element::from_segment(arena, &step.segment()),
         };
-        element.and_then(|element| self.0.remove(&element)).unwrap_or_default()
+        let Some(number) = element.and_then(|element| self.elements.find(&element)) else {
+            return Claims::default();
+        };
+        let inner = |(claim, branch): (&Claim<'a>, &Branch<'a>)| Claim {
+            member: branch.member,
+            below: branch.children,
+            ..*claim
+        };
+        Claims(self.by_element.drain(number).map(|at| inner(self.claims[at])).collect())
     }
 }
 
