@@ -142,7 +142,11 @@ impl<'o> Patch<'o> {
             return Ok(Map::EMPTY.into());
         }
         let patches = arena.try_collect(patches.iter().copied().map(strategic_patch))?;
-        Ok(self.subject.strategic(arena, &patches)?.combine(&patches)?.into())
+        let strategic = self.subject.strategic(arena, &patches).map_err(|error| {
+            // Here no other type of patch is a cure.
+            Error::new(error.kind(), error.message().trim_end_matches(r#", or use type="merge""#))
+        })?;
+        Ok(strategic.combine(&patches)?.into())
     }
 }
 

@@ -116,3 +116,10 @@ fn long_lists_that_name_each_item_once_are_within_the_limit() {
     let combined = kubepatch::Patch::new().kind("PodSpec").combine(&[patch("1"), patch("2")]);
     assert!(combined.unwrap() == patch("2"));
 }
+
+#[test]
+fn a_patch_with_no_kind_gets_only_the_cures_that_work() {
+    let error = kubepatch::combine(&["{}", "{}"]).expect_err("nothing names a kind");
+    assert_eq!(error.kind(), kubepatch::ErrorKind::UnknownKind);
+    assert!(error.message().contains("kind=") && !error.message().contains("merge"), "{error}");
+}
