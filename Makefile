@@ -9,6 +9,10 @@
 KUBE_BIN ?= $(CURDIR)/.tools/kube/bin
 conformance-%: export KUBE_BIN := $(KUBE_BIN)
 
+# The crates left out have no Rust tests. Every run names the same ones, so that they share a build.
+CARGO_TEST := cargo test --locked --workspace \
+	$(addprefix --exclude kubepatch-,benches bindgen py wasm)
+
 .PHONY: test lint conformance check-install schemas kube
 
 test: test-rust
@@ -20,10 +24,10 @@ $(KUBE_BIN)/kube-apiserver:
 	scripts/conda-install "$(dir $(KUBE_BIN))" kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd
 
 test-rust:
-	cargo test --locked --workspace
+	$(CARGO_TEST)
 
 conformance-rust: kube
-	python3 conformance/with_cluster.py cargo test --locked --workspace --test cluster -- --ignored
+	python3 conformance/with_cluster.py $(CARGO_TEST) --test cluster -- --ignored
 
 # A build folder of its own lets this run beside the tests.
 lint-rust: export CARGO_TARGET_DIR := $(CURDIR)/target/lint
@@ -180,7 +184,7 @@ conformance-histories: build-python kube
 conformance-kinds: kube
 	mkdir -p target
 	python3 conformance/kind_policies.py target/kinds.jsonl
-	KUBEPATCH_WRITES="$(CURDIR)/target/kinds.jsonl" cargo test --locked --workspace --test writes -- --ignored
+	KUBEPATCH_WRITES="$(CURDIR)/target/kinds.jsonl" $(CARGO_TEST) --test writes -- --ignored
 
 # Records conformance/cases/stored.jsonl again, from conformance/histories/stories.yaml.
 record-stored: build-python kube
