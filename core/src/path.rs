@@ -4,6 +4,8 @@ use std::fmt::{self, Write};
 
 use serde_json::Value;
 
+use crate::document::value::object;
+
 /// A place in an object. It prints as the server's text, `.spec.containers[name="app"].image`.
 ///
 /// Keys may hold dots, so a program should read [`segments`](Self::segments), not the text.
@@ -40,8 +42,8 @@ impl Path {
     pub fn to_json(&self) -> Value {
         let segment_to_json = |segment: &Segment| match segment {
             Segment::Field(name) => Value::from(name.as_str()),
-            Segment::Key(fields) => fields.iter().cloned().collect(),
-            Segment::Value(value) => [("=", value.clone())].into_iter().collect(),
+            Segment::Key(fields) => object(fields.iter().cloned()),
+            Segment::Value(value) => object([("=".to_owned(), value.clone())]),
             Segment::Index(index) => Value::from(*index),
         };
         self.0.iter().map(segment_to_json).collect()

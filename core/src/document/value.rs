@@ -5,6 +5,7 @@ use serde_json::{Number, Value};
 use super::limits::{MAX_DEPTH, too_deep};
 use super::{Arena, Member, Node};
 use crate::error::{Error, ErrorKind, Result};
+use crate::path::Segment;
 
 /// The tree of `value`, borrowing its strings.
 pub fn read<'a>(arena: &'a Arena, value: &'a Value) -> Result<Node<'a>> {
@@ -55,6 +56,18 @@ pub fn integer_out_of_range() -> Error {
     let message =
         "the integer does not fit 64 signed bits, so Kubernetes would round it; use a string";
     Error::new(ErrorKind::InvalidValue, message)
+}
+
+/// The step to the list item with these key fields.
+pub(crate) fn key_segment<'a>(fields: impl IntoIterator<Item = Member<'a>>) -> Segment {
+    Segment::Key(fields.into_iter().map(|field| (field.key.into(), write(field.value))).collect())
+}
+
+/// A small object. Each `collect` into one would add a sort to the WebAssembly module.
+pub(crate) fn object(members: impl IntoIterator<Item = (String, Value)>) -> Value {
+    let mut object = serde_json::Map::new();
+    object.extend(members);
+    object.into()
 }
 
 /// An owned copy of `node`.

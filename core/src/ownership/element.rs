@@ -3,9 +3,7 @@
 use std::cmp::Ordering;
 use std::fmt::Write;
 
-use serde_json::Value;
-
-use crate::document::{Arena, ArenaString, Node, json, value};
+use crate::document::{Arena, ArenaString, Map, Node, json, value};
 use crate::path::Segment;
 use crate::sort::Sort;
 
@@ -79,15 +77,13 @@ impl<'a> Element<'a> {
     }
 
     pub(crate) fn segment(self) -> Segment {
-        let parsed = || serde_json::from_str(self.text).unwrap_or_default();
+        let arena = Arena::new();
+        let parsed = || json::parse(&arena, self.text).unwrap_or(Node::Null);
         match self.selector {
             Selector::Field => self.text.into(),
             Selector::Index => Segment::Index(self.text.parse().unwrap_or_default()),
-            Selector::Value => Segment::Value(parsed()),
-            Selector::Key => match parsed() {
-                Value::Object(fields) => Segment::Key(fields.into_iter().collect()),
-                _ => Segment::Key(Vec::new()),
-            },
+            Selector::Value => Segment::Value(value::write(parsed())),
+            Selector::Key => value::key_segment(parsed().as_map().unwrap_or(Map::EMPTY)),
         }
     }
 }

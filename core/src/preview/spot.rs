@@ -52,9 +52,7 @@ impl Step<'_> {
     pub(super) fn segment(self) -> Segment {
         match self {
             Self::Member(name) => name.into(),
-            Self::Key(fields) => {
-                Segment::Key(fields.iter().map(|f| (f.key.into(), value::write(f.value))).collect())
-            }
+            Self::Key(fields) => value::key_segment(fields),
             Self::Value(member) => Segment::Value(value::write(member)),
             Self::Index(index) => index.into(),
         }

@@ -22,6 +22,8 @@ pub(super) struct Table {
     places: Vec<usize>,
     /// The offset of each definition.
     definitions: Vec<usize>,
+    /// The offset of what follows each `@`.
+    kinds: Vec<usize>,
 }
 
 impl Table {
@@ -31,7 +33,7 @@ impl Table {
     }
 
     fn index() -> Self {
-        let (mut places, mut definitions) = (Vec::new(), Vec::new());
+        let (mut places, mut definitions, mut kinds) = (Vec::new(), Vec::new(), Vec::new());
         let mut previous = 0;
         for (at, &byte) in TABLE.as_bytes().iter().enumerate() {
             match (previous, byte) {
@@ -39,13 +41,14 @@ impl Table {
                     definitions.push(at);
                     places.push(at);
                 }
+                (b'\n', b'@') => kinds.push(at + 1),
                 (b' ' | b'*' | b']' | b'}', b'[' | b'{' | b'~') => places.push(at),
                 _ => {}
             }
             previous = byte;
         }
         let types = (0..TypeId::LEAF_COUNT + places.len()).map(|_| OnceLock::new()).collect();
-        Self { types, places, definitions }
+        Self { types, places, definitions, kinds }
     }
 
     pub(super) fn len(&self) -> usize {
@@ -58,13 +61,14 @@ impl Table {
     }
 
     pub(super) fn definitions(&self) -> impl Iterator<Item = TypeId> {
-        self.definitions.iter().map(|&at| self.id_at(at))
+        let ids = self.places.iter().zip(TypeId::LEAF_COUNT as u32..);
+        ids.filter(|&(&at, _)| starts_line(at)).map(|(_, id)| TypeId(id))
     }
 
     pub(super) fn kinds(&self) -> impl Iterator<Item = Kind> {
-        self.definitions.iter().filter_map(|&at| {
-            let line = line_at(at + line_at(at).len() + 1).strip_prefix('@')?;
-            Some(read_kind(line, split_name(name_at(at), "").1, self.id_at(at)))
+        self.kinds.iter().map(|&at| {
+            let owner = self.owner_of(at);
+            read_kind(line_at(at), split_name(name_at(owner), "").1, self.id_at(owner))
         })
     }
 
@@ -90,10 +94,14 @@ impl Table {
         self.definitions[self.definitions.partition_point(|&at| &TABLE[at..] < name)]
     }
 
+    /// The definition that the offset `at` lies in.
+    fn owner_of(&self, at: usize) -> usize {
+        self.definitions[self.definitions.partition_point(|&start| start <= at) - 1]
+    }
+
     /// The definition that a field at the offset `at` means by a name, which may be short.
     fn definition_meant(&self, name: &str, at: usize) -> usize {
-        let owner = self.definitions[self.definitions.partition_point(|&start| start <= at) - 1];
-        let (package, short_name) = split_name(name, split_name(name_at(owner), "").0);
+        let (package, short_name) = split_name(name, split_name(name_at(self.owner_of(at)), "").0);
         self.definition_named(&[package, short_name].join("."))
     }
 
@@ -101,7 +109,7 @@ impl Table {
     fn read(&self, id: TypeId) -> Box<Type> {
         Box::new(match self.place_of(id) {
             None => id.leaf(),
-            Some(at) if TABLE[..at].ends_with('\n') => self.definition(at),
+            Some(at) if starts_line(at) => self.definition(at),
             Some(at) => self.inline_type(at),
         })
     }
@@ -231,6 +239,10 @@ fn scalar(word: &str) -> Option<Scalar> {
         "duration" => Scalar::Duration,
         _ => return None,
     })
+}
+
+fn starts_line(at: usize) -> bool {
+    TABLE.as_bytes()[at - 1] == b'\n'
 }
 
 fn line_at(at: usize) -> &'static str {

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::Endpoint;
 use crate::error::{Conflict, Error, ErrorKind};
@@ -49,7 +49,7 @@ impl Code {
 /// An object of the members that are set.
 fn present<const N: usize>(members: [(&str, Value); N]) -> Value {
     let set = members.into_iter().filter(|(_, value)| !value.is_null() && value != "");
-    set.map(|(key, value)| (key.to_owned(), value)).collect::<Map<_, _>>().into()
+    crate::document::value::object(set.map(|(key, value)| (key.to_owned(), value)))
 }
 
 pub(super) trait Refusal {

@@ -148,8 +148,7 @@ impl<'a> Rule<'a> {
         if self.merge_keys.is_empty() {
             return Segment::Value(value::write(item));
         }
-        let field = |member: Member<'_>| (member.key.to_owned(), value::write(member.value));
-        Segment::Key(self.key_members(item).map(field).collect())
+        value::key_segment(self.key_members(item))
     }
 }
 
