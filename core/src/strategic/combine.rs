@@ -14,7 +14,7 @@ use super::key::sample_item;
 use super::order::{Entry, Ranks, arrange};
 use super::scope::{Rule, Scope};
 use crate::document::hash::Numbering;
-use crate::document::{Arena, ArenaVec, List, Map, Node};
+use crate::document::{Arena, ArenaVec, List, Map, Member, Node};
 use crate::error::{Error, ErrorKind, Result};
 use crate::schema::Strategy;
 use crate::sort::Sort;
@@ -52,9 +52,10 @@ impl<'a> Composer<'a> {
         let retained = [Retained::by(arena, first)?, Retained::by(arena, second)?];
         let drops = |side: usize, name| retained[side].as_ref().is_some_and(|keys| !keys.has(name));
 
-        let (mut edits, mut names) = self.edits_of(first, second.len(), |name| drops(1, name))?;
-        for later in Edit::all_in(arena, second)? {
-            let position = names.insert(later.name);
+        // Made first, so that the room of the others is given back.
+        let patch = arena.vec(first.len().max(second.len()));
+        let (positions, mut edits) = self.line_up(first, second, |name| drops(1, name))?;
+        for (later, &position) in Edit::all_in(arena, second)?.zip(&positions) {
             if position == edits.len() {
                 edits.push(Edit::new(later.name, None));
             }
@@ -64,34 +65,45 @@ impl<'a> Composer<'a> {
         }
 
         let listed = second.get_list(RETAIN_KEYS).or(first.get_list(RETAIN_KEYS));
-        Ok(self.patch_of(&edits, listed, |name| drops(0, name)))
+        Ok(self.patch_of(patch, &edits, listed, |name| drops(0, name)))
     }
 
-    /// The edits of the first patch that still count, and the numbers of their names.
-    fn edits_of(
+    /// The edits of `first` that still count, and where each edit of `second` goes among them.
+    fn line_up(
         &self,
-        patch: Map<'a>,
-        least_capacity: usize,
+        first: Map<'a>,
+        second: Map<'a>,
         is_dropped: impl Fn(&'a str) -> bool,
-    ) -> Result<(ArenaVec<'a, Edit<'a>>, Numbering<'a, &'a str>)> {
-        let mut edits = self.arena.vec(patch.len().max(least_capacity));
+    ) -> Result<(ArenaVec<'a, usize>, ArenaVec<'a, Edit<'a>>)> {
+        let arena = self.arena;
         let counts =
             |edit: &Edit<'a>| !is_dropped(edit.name) || edit.value.is_some_and(Node::is_null);
-        edits.extend(Edit::all_in(self.arena, patch)?.filter(counts));
-        let mut names = Numbering::new(self.arena, edits.capacity());
-        names.insert_all(edits.iter().map(|edit| edit.name), |_, _| ());
-        Ok((edits, names))
+        let mut positions = arena.vec(second.len());
+        let mut names = Numbering::new(arena, first.len() + second.len());
+        names.insert_all(
+            Edit::all_in(arena, first)?.filter(counts).map(|edit| edit.name),
+            |_, _| (),
+        );
+        names.insert_all(Edit::all_in(arena, second)?.map(|edit| edit.name), |_, at| {
+            positions.push(at)
+        });
+        let count = names.len();
+        drop(names);
+        let mut edits = arena.vec(count);
+        edits.extend(Edit::all_in(arena, first)?.filter(counts));
+        Ok((positions, edits))
     }
 
     /// The edits as a patch. If keys are `listed` to retain, so are those that the edits set.
     fn patch_of(
         &self,
+        mut patch: ArenaVec<'a, Member<'a>>,
         edits: &[Edit<'a>],
         listed: Option<List<'a>>,
         is_gone: impl Fn(&'a str) -> bool,
     ) -> Map<'a> {
         let arena = self.arena;
-        let mut patch = arena.vec(edits.len());
+        patch.reserve(edits.len());
         if let Some(listed) = listed {
             let still_there =
                 listed.into_iter().filter_map(Node::as_str).filter(|name| !is_gone(name));

@@ -1,6 +1,7 @@
 //! JSON text in and out.
 
 use kubepatch::{Diff, ErrorKind, Patch, PatchType, Result};
+use serde_json::{Value, json};
 
 fn rewritten(text: &str) -> Result<String> {
     Patch::new().patch_type(PatchType::Merge).apply(text, "{}")
@@ -91,4 +92,28 @@ fn an_order_names_items_by_their_key_however_they_are_spelled() {
     let changed = r#"{"name":"0","value":"2"}"#;
     let expected = format!(r#"{{"$setElementOrder/env":[{}],"env":[{changed}]}}"#, order.join(","));
     assert_eq!(patch, expected);
+}
+
+/// Long objects and lists take another way through the parser, also when they lie inside each other.
+#[test]
+fn long_objects_and_lists_are_read_whole() {
+    let document = |length: usize, changed: usize| {
+        let value = |at: usize| json!({"at": at, "changed": at == changed});
+        let list: Vec<_> = (0..length).map(value).collect();
+        let mut map: Value = (0..length).map(|at| (at.to_string(), value(at))).collect();
+        map["5000"] = json!([list, list, map]);
+        map
+    };
+    let merge = PatchType::Merge;
+    for (before, after) in [(1023, 1024), (1025, 3000), (9000, 9000), (3000, 7)] {
+        let (before, after) = (document(before, 3), document(after, 2500));
+        let texts = [&before, &after].map(ToString::to_string);
+        let diff = Diff::new().patch_type(merge);
+        let patch = diff.two_way(&texts[0], &texts[1]).expect("a patch");
+        let expected = diff.two_way(&before, &after).expect("a patch");
+        assert_eq!(serde_json::from_str::<Value>(&patch).ok(), Some(expected));
+        // From a `Value`, the result is built from the parsed nodes and not copied from the text.
+        let read = Patch::new().patch_type(merge).apply(&json!({}), &texts[1]);
+        assert_eq!(read.ok(), Some(after));
+    }
 }

@@ -1,6 +1,7 @@
 //! The structure of JSON: objects and lists.
 
 use super::scan::{nests_past, white_space_length};
+use super::stack::{Frame, Stack};
 use crate::document::hash::has_repeats;
 use crate::document::limits::{MAX_DEPTH, check_text_length, too_deep};
 use crate::document::node::Block;
@@ -78,9 +79,8 @@ pub(super) struct Parser<'a> {
     depth: usize,
     /// Counts what the writer would spell otherwise: white space, floats, odd escapes.
     pub(super) respellings: usize,
-    /// The members and items so far of every open object and list.
-    pub(super) members: Vec<Member<'a>>,
-    pub(super) items: Vec<Node<'a>>,
+    pub(super) members: Stack<'a, Member<'a>>,
+    pub(super) items: Stack<'a, Node<'a>>,
     pub(super) unescaped: String,
 }
 
@@ -88,14 +88,14 @@ pub(super) struct Parser<'a> {
 pub(super) struct Opening<'a> {
     rest: &'a str,
     respellings: usize,
-    /// The place of its first member or item among those of all that are open.
-    first: usize,
+    pub(super) frame: Frame,
 }
 
 impl<'a> Parser<'a> {
     #[inline(always)]
     fn new(arena: &'a Arena, text: &'a str, at: usize) -> Self {
-        let (members, items, unescaped) = (Vec::with_capacity(12), Vec::new(), String::new());
+        let (members, items, unescaped) =
+            (Stack::with_capacity(12), Stack::with_capacity(0), String::new());
         Self { arena, text, rest: &text[at..], depth: 0, respellings: 0, members, items, unescaped }
     }
 
@@ -143,20 +143,14 @@ impl<'a> Parser<'a> {
         !self.take(white_space_length(self.rest.as_bytes())).is_empty()
     }
 
+    /// Guesses a container's length from the `count` that it has so far and the text that is left.
     #[inline(always)]
-    pub(super) fn push_member(&mut self, member: Member<'a>) {
-        if self.members.len() == self.members.capacity() {
-            grow(&mut self.members, self.text, self.rest);
+    pub(super) fn extrapolation(&self, opening: &Opening<'a>) -> impl Fn(usize) -> usize + use<> {
+        let (all, unread) = (opening.rest.len(), self.rest.len());
+        move |count| {
+            let more = unread / ((all - unread) / count).max(1);
+            count + (more + more / 8).min(7 * count)
         }
-        self.members.push(member);
-    }
-
-    #[inline(always)]
-    pub(super) fn push_item(&mut self, item: Node<'a>) {
-        if self.items.len() == self.items.capacity() {
-            grow(&mut self.items, self.text, self.rest);
-        }
-        self.items.push(item);
     }
 
     #[inline(always)]
@@ -178,7 +172,11 @@ impl<'a> Parser<'a> {
         if self.depth == MAX_DEPTH {
             return Err(too_deep());
         }
-        let opening = Opening { rest: self.rest, respellings: self.respellings, first };
+        let opening = Opening {
+            rest: self.rest,
+            respellings: self.respellings,
+            frame: Frame { depth: self.depth, first },
+        };
         self.depth += 1;
         self.eat(opener);
         Ok(opening)
@@ -244,11 +242,12 @@ impl<'a> Parser<'a> {
             // A push of its own keeps the commonest value in registers.
             if self.eat_token("\"") {
                 let value = Node::Str(self.string()?);
-                self.push_member(Member { key, value });
+                self.members.push(Member { key, value });
             } else {
                 let value = self.value(Node::Null)?;
-                self.push_member(Member { key, value });
+                self.members.push(Member { key, value });
             }
+            self.members.extend(self.arena, opening.frame, &[], self.extrapolation(&opening));
             more = self.continues("}")?;
         }
         Ok(self.close_map(opening, repeated != 0, true))
@@ -261,15 +260,12 @@ impl<'a> Parser<'a> {
         may_repeat: bool,
         laid_out: bool,
     ) -> Map<'a> {
-        let members = &self.members[opening.first..];
+        let mut members = self.members.finish(self.arena, opening.frame);
         let repeats = may_repeat && has_repeats(members, |member| member.key.as_bytes());
-        let members = if repeats {
+        if repeats {
             self.respellings += 1;
-            self.arena.map_last_wins(members).members()
-        } else {
-            self.arena.0.slice(members)
-        };
-        self.members.truncate(opening.first);
+            members = self.arena.map_last_wins(members).members();
+        }
         Map(self.close(opening, members, laid_out && !repeats))
     }
 
@@ -278,7 +274,8 @@ impl<'a> Parser<'a> {
         let mut more = !self.eat_token("]");
         while more {
             let item = self.value(Node::Null)?;
-            self.push_item(item);
+            self.items.push(item);
+            self.items.extend(self.arena, opening.frame, &[], self.extrapolation(&opening));
             more = self.continues("]")?;
         }
         Ok(self.close_list(opening, true))
@@ -286,23 +283,9 @@ impl<'a> Parser<'a> {
 
     #[inline(always)]
     pub(super) fn close_list(&mut self, opening: Opening<'a>, laid_out: bool) -> List<'a> {
-        let items = self.arena.0.slice(&self.items[opening.first..]);
-        self.items.truncate(opening.first);
+        let items = self.items.finish(self.arena, opening.frame);
         List(self.close(opening, items, laid_out))
     }
-}
-
-/// Makes room in a full stack for what the `unread` text is likely to add. Doubling would copy a
-/// long one many times, and leave up to half of it unused.
-#[cold]
-fn grow<T>(stack: &mut Vec<T>, text: &str, unread: &str) {
-    let (length, read) = (stack.len(), text.len() - unread.len());
-    let likely = unread.len() / (read / length.max(1)).max(1);
-    stack.reserve_exact(if length < 256 {
-        length.max(4)
-    } else {
-        likely.clamp(length / 4, 7 * length)
-    });
 }
 
 #[inline(always)]

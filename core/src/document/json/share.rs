@@ -15,13 +15,14 @@ impl<'a> Parser<'a> {
             return Ok(similar);
         }
         let opening = self.open("{", self.members.len())?;
-        self.members.reserve(expected_length(similar.len(), self.rest));
         // While keys follow the order of `similar`, none can repeat.
         let (mut next, mut may_repeat) = (0, false);
         let mut more = !self.eat_token("}");
         while more {
             self.skip_white_space();
             let shared = self.skip_members(similar, next);
+            let run = &similar[next..next + shared];
+            self.members.extend(self.arena, opening.frame, run, about(similar.len()));
             next += shared;
             if shared > 0 && next == similar.len() {
                 break;
@@ -30,7 +31,7 @@ impl<'a> Parser<'a> {
             let position = position_near(similar, next, key);
             may_repeat |= position.is_none_or(|position| position < next);
             let value = self.value(position.map_or(Node::Null, |at| similar[at].value))?;
-            self.push_member(Member { key, value });
+            self.members.push(Member { key, value });
             next = position.map_or(next, |position| position + 1);
             more = self.continues("}")?;
         }
@@ -42,7 +43,6 @@ impl<'a> Parser<'a> {
             return Ok(similar);
         }
         let opening = self.open("[", self.items.len())?;
-        self.items.reserve(expected_length(similar.len(), self.rest));
         // `next` lines up if the items since the last shared one were edits, `resume` if insertions.
         let (mut next, mut resume) = (0, 0);
         let mut more = !self.eat_token("]");
@@ -55,10 +55,15 @@ impl<'a> Parser<'a> {
             if let Some(at) = [next, resume, next + 1].into_iter().find(&mut repeats) {
                 next = at + 1 + self.skip_items_after(similar, at);
                 resume = next;
-                self.items.extend_from_slice(&similar[at..next]);
+                self.items.extend(
+                    self.arena,
+                    opening.frame,
+                    &similar[at..next],
+                    about(similar.len()),
+                );
             } else {
                 let item = self.value(similar.get(next).copied().unwrap_or(Node::Null))?;
-                self.push_item(item);
+                self.items.extend(self.arena, opening.frame, &[item], about(similar.len()));
                 next += 1;
             }
             more = self.continues("]")?;
@@ -74,7 +79,7 @@ impl<'a> Parser<'a> {
         found
     }
 
-    /// Takes the members of `similar`, from `next` on, whose text comes next, and counts them. A
+    /// Steps over the members of `similar`, from `next` on, whose text comes next, and counts them. A
     /// member's text runs to the following key, or through the closing brace.
     fn skip_members(&mut self, similar: Map<'a>, next: usize) -> usize {
         let source = similar.0.source.as_bytes();
@@ -90,7 +95,6 @@ impl<'a> Parser<'a> {
                 (end, count) = (following, count + 1);
             }
         }
-        self.members.extend_from_slice(&similar[next..next + count]);
         self.take(end - start);
         self.respellings += usize::from(count > 0 && !similar.0.verbatim);
         count
@@ -115,10 +119,10 @@ impl<'a> Parser<'a> {
     }
 }
 
-/// Room for a few more entries than the similar value has, if the text can hold them.
+/// A few more entries than the similar value has, unless there are that many already.
 #[inline]
-fn expected_length(similar: usize, rest: &str) -> usize {
-    (similar + similar / 16).min(rest.len() / 2)
+fn about(similar: usize) -> impl Fn(usize) -> usize {
+    move |count| (similar + similar / 16).max(count + count / 16)
 }
 
 /// Where `key` stands in `map`, looking only near `expected` so that large maps stay linear.
