@@ -28,10 +28,3 @@ pub fn calibrate(
         repeat *= 2;
     }
 }
-
-/// The middle sample.
-#[must_use]
-pub fn median(mut samples: Vec<f64>) -> f64 {
-    samples.sort_by(f64::total_cmp);
-    samples[samples.len() / 2]
-}

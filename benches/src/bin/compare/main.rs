@@ -76,13 +76,15 @@ fn measure(go: &mut Go, task: &Task) -> Result<Row> {
     let batch = |repeat| clock::time(repeat, || task.run_and_discard());
     let (our_repeat, _) = clock::calibrate(BATCH_SECONDS, |repeat| Ok(batch(repeat)))?;
 
-    let (mut theirs, mut ours) = (Vec::new(), Vec::new());
+    let mut rounds = Vec::new();
     for _ in 0..ROUNDS {
         let seconds = if slow { first.seconds } else { go.run(task, go_repeat)?.seconds };
-        theirs.push(seconds / f64::from(go_repeat));
-        ours.push(batch(our_repeat) / f64::from(our_repeat));
+        rounds.push((seconds / f64::from(go_repeat), batch(our_repeat) / f64::from(our_repeat)));
     }
-    Ok(Row { name: task.name.clone(), go: clock::median(theirs), ours: clock::median(ours) })
+    // Both times come from one round, as the machine's speed may change between rounds.
+    rounds.sort_by(|a, b| (a.0 / a.1).total_cmp(&(b.0 / b.1)));
+    let (go, ours) = rounds[ROUNDS / 2];
+    Ok(Row { name: task.name.clone(), go, ours })
 }
 
 fn check_outputs(task: &Task, theirs: &[String]) -> Result<()> {
