@@ -56,10 +56,8 @@ impl<'a> MemberLookup<'a> {
             return members.iter().position(|member| same_name(member.key, key));
         }
         let key_at = |at: usize| members[at].key.as_bytes();
-        let build = || {
-            let positions = Positions::of(members.len(), members.len(), key_at);
-            Box::new((positions.expect("a map has each key once"), Trail::new()))
-        };
+        let build =
+            || Box::new((Positions::of(members.len(), members.len(), key_at).0, Trail::new()));
         let (positions, trail) = &**self.index.get_or_insert_with(build);
         let is_at = |at: usize| members.get(at).is_some_and(|member| same_name(member.key, key));
         trail.search(is_at, || positions.find(positions.hash(&key.as_bytes()), is_at))
@@ -68,7 +66,18 @@ impl<'a> MemberLookup<'a> {
 
 #[cfg(test)]
 mod tests {
-    use super::same_name;
+    use super::{Member, MemberLookup, same_name};
+
+    /// A faithful patch can hold a data key beside the directive of the same name.
+    #[test]
+    fn a_long_map_with_a_repeated_key_is_still_searched() {
+        let names: Vec<_> = (0..100).chain([50]).map(|n| n.to_string()).collect();
+        let members: Vec<Member<'_>> = names.iter().map(|name| (&**name, true).into()).collect();
+        let mut lookup = MemberLookup::new(&members);
+        for at in (0..100).rev() {
+            assert_eq!(lookup.position(&names[at]), Some(at));
+        }
+    }
 
     #[test]
     fn names_of_any_length_differ_by_any_letter() {

@@ -103,8 +103,7 @@ impl<'a, K: Hash + Eq + Copy> Numbering<'a, K> {
         let Self { keys, numbers, trail, wants_batch } = self;
         if numbers.capacity() <= keys.len() {
             keys.reserve(1);
-            let rebuilt = Positions::of(keys.len(), keys.capacity(), |number| keys[number]);
-            *numbers = rebuilt.expect("the keys are distinct");
+            *numbers = Positions::of(keys.len(), keys.capacity(), |number| keys[number]).0;
         }
         let is_at = |number| keys.get(number) == Some(key);
         trail.search(is_at, || {

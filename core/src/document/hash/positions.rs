@@ -26,13 +26,13 @@ impl Positions {
         Self { slots: vec![0; SLOTS_PER_KEY * capacity], position_mask, hasher: Seeded::default() }
     }
 
-    /// Of the keys at the first `count` positions, unless one repeats.
+    /// Of the keys at the first `count` positions, and whether one repeats. It keeps its first.
     pub(crate) fn of<K: Hash + Eq>(
         count: usize,
         capacity: usize,
         key: impl Fn(usize) -> K,
-    ) -> Option<Self> {
-        let (mut positions, mut hashes) = (Self::new(capacity), [0; BATCH]);
+    ) -> (Self, bool) {
+        let (mut positions, mut hashes, mut repeats) = (Self::new(capacity), [0; BATCH], false);
         for first in (0..count).step_by(BATCH) {
             let batch = first..count.min(first + BATCH);
             hashes
@@ -41,12 +41,11 @@ impl Positions {
                 .for_each(|(hash, at)| *hash = positions.hash(&key(at)));
             positions.read_ahead(&hashes);
             for (&hash, at) in hashes.iter().zip(batch) {
-                if positions.find_or_insert(hash, at, |other| key(other) == key(at)).is_some() {
-                    return None;
-                }
+                repeats |=
+                    positions.find_or_insert(hash, at, |other| key(other) == key(at)).is_some();
             }
         }
-        Some(positions)
+        (positions, repeats)
     }
 
     pub(super) fn capacity(&self) -> usize {
@@ -117,7 +116,7 @@ pub(crate) fn has_repeats<T, K: Hash + Eq + ?Sized>(values: &[T], key: impl Fn(&
         let repeats = |at: usize| values[..at].iter().any(|seen| key(seen) == key(&values[at]));
         return (1..values.len()).any(repeats);
     }
-    Positions::of(values.len(), values.len(), |at| key(&values[at])).is_none()
+    Positions::of(values.len(), values.len(), |at| key(&values[at])).1
 }
 
 /// Guesses where the next key stands. Two versions of a list or map mostly have their keys in one
