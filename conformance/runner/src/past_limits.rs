@@ -65,7 +65,12 @@ pub const EXCESSES: [Excess; 14] = [
 ];
 
 /// The excess comes after as much valid text as can be, in its densest forms. Too slow for a test.
-pub const LATE_EXCESSES: [Excess; 10] = [
+pub const LATE_EXCESSES: [Excess; 11] = [
+    Excess {
+        name: "JSON, too deep after 5 MiB",
+        text: || late("[", "0,", 5),
+        refusal: merge_patch,
+    },
     Excess {
         name: "JSON, too deep after 11 MiB",
         text: || late("[", "0,", 11),

@@ -8,8 +8,8 @@ use crate::document::node::Block;
 use crate::document::{Arena, List, Map, Member, Node};
 use crate::error::{Error, ErrorKind, Result};
 
-/// The densest text of this length makes a tree of about 170 MB.
-const LONG_TEXT_BYTES: usize = 12 << 20;
+/// The densest text of this length takes under 200 MB to parse.
+const LONG_TEXT_BYTES: usize = 6 << 20;
 
 /// Reads JSON as Kubernetes does: the last duplicate key wins, and an integer that does not fit 64
 /// bits becomes a float. A byte order mark is skipped.
