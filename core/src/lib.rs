@@ -12,25 +12,25 @@
 //! Inputs are [`Document`]s in any [`form`], and custom resources need a [`Schema`].
 
 mod api;
+mod apiserver;
 mod document;
 mod error;
-mod json_patch;
-mod merge_patch;
-mod ownership;
+mod fieldmanager;
+mod patch;
 mod path;
 mod preview;
 mod schema;
-mod server;
 mod sort;
-mod strategic;
+mod time;
 
 pub use api::{ClientSideApply, ClientSidePlan, client_side_apply};
-pub use api::{Diff, Patch, PatchType, combine, content_type, diff, diff3, patch, patch_type};
+pub use api::{Diff, Patch, combine, diff, diff3, patch, patch_type};
 pub use api::{Owner, Ownership, Timestamp, Write, extract, migrate, owners};
 pub use document::yaml::{load_yaml, load_yaml_nodes};
 pub use document::{Document, Form, form, limits};
 pub use error::{Conflict, Error, ErrorKind, Result};
-pub use ownership::Operation;
+pub use fieldmanager::Operation;
+pub use patch::{PatchType, content_type};
 pub use path::{Path, Segment};
 pub use preview::{Change, Preview, Report, Via, Warning, WarningCode};
 pub use schema::Schema;

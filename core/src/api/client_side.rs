@@ -1,13 +1,14 @@
 //! What `kubectl apply` sends.
 
 use super::subject::object_argument;
-use super::{Diff, Patch, PatchType};
+use super::{Diff, Patch};
+pub(crate) use crate::apiserver::last_applied::LAST_APPLIED;
+use crate::apiserver::last_applied::{MAX_ANNOTATION_BYTES, annotation_bytes};
 use crate::document::{Arena, Document, Form, Map, Node, json};
 use crate::error::{Error, ErrorKind, Result};
+use crate::patch::PatchType;
 use crate::path::Path;
 use crate::schema::Schema;
-pub(crate) use crate::server::last_applied::LAST_APPLIED;
-use crate::server::last_applied::{MAX_ANNOTATION_BYTES, annotation_bytes};
 
 const ANNOTATIONS: &[&str] = &["metadata", "annotations"];
 const NAMESPACE: &[&str] = &["metadata", "namespace"];

@@ -1,12 +1,12 @@
 //! Computing patches.
 
-use super::PatchType;
 use super::subject::{Subject, object_argument};
 use crate::document::{Arena, Document, Form, Map, Node};
 use crate::error::{Error, ErrorKind, Result};
+use crate::patch::PatchType;
+use crate::patch::strategic::{Scope, Versions};
+use crate::patch::{json as json_patch, merge as merge_patch};
 use crate::schema::Schema;
-use crate::strategic::{Scope, Versions};
-use crate::{json_patch, merge_patch};
 
 const RESOURCE_VERSION: &[&str] = &["metadata", "resourceVersion"];
 

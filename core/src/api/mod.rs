@@ -13,5 +13,5 @@ pub(crate) use client_side::{LAST_APPLIED, last_applied};
 pub use diff::{Diff, diff, diff3};
 pub use ownership::{Owner, Ownership, extract, migrate, owners};
 pub use patch::{Patch, combine, patch};
-pub use patch_type::{PatchType, content_type, patch_type};
+pub use patch_type::patch_type;
 pub use write::{Timestamp, Write};

@@ -2,13 +2,13 @@
 
 use base64::Engine;
 
+use crate::apiserver::object;
+use crate::apiserver::stored::BASE64;
 use crate::document::{Arena, Document, Form, Map, Member, Node};
 use crate::error::{Error, ErrorKind, Result};
-use crate::ownership::{self, Entries, Entry, FieldSet, Operation, Typed, fits};
+use crate::fieldmanager::{self, Entries, Entry, FieldSet, Operation, Typed, fits};
 use crate::path::{Path, Quoted};
 use crate::schema::Schema;
-use crate::server::object;
-use crate::server::stored::BASE64;
 
 /// One manager's ownership of one field.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -185,7 +185,7 @@ impl<'o> Ownership<'o> {
                 as_text(arena, live.get_map("data").unwrap_or(Map::EMPTY)),
             );
         }
-        ownership::extract(arena, typed, live, owned, foreign).map(Node::Map)
+        fieldmanager::extract(arena, typed, live, owned, foreign).map(Node::Map)
     }
 
     #[doc(hidden)]
@@ -208,11 +208,11 @@ impl<'o> Ownership<'o> {
         }
         let typed = self.schema.kind_of(live).ok().map(|kind| Typed::root(self.schema, kind.ty));
         let api_version = live.get_str("apiVersion").unwrap_or_default();
-        if !ownership::migrate(arena, (typed, api_version), &mut entries, from, arena.str(to)) {
+        if !fieldmanager::migrate(arena, (typed, api_version), &mut entries, from, arena.str(to)) {
             return Ok(crate::document::List::EMPTY.into());
         }
         let replace =
-            |path, value| crate::json_patch::operation(arena, "replace", path, Some(value));
+            |path, value| crate::patch::json::operation(arena, "replace", path, Some(value));
         // A stale `replace` gets 409, where a failed `test` would get 422.
         let version = live.get_at(&["metadata", "resourceVersion"]);
         let lock = version.map(|version| replace("/metadata/resourceVersion", version));

@@ -1,11 +1,11 @@
 //! Applying and combining patches.
 
-use super::PatchType;
 use super::subject::{Subject, object_argument};
 use crate::document::{Arena, Document, Form, Map, Node};
 use crate::error::{Error, ErrorKind, Result};
+use crate::patch::PatchType;
+use crate::patch::{json as json_patch, merge as merge_patch};
 use crate::schema::Schema;
-use crate::{json_patch, merge_patch};
 
 /// `object` after a strategic merge patch. [`Patch`] has the options.
 ///

@@ -2,8 +2,8 @@
 
 use crate::document::{Arena, Map, Node};
 use crate::error::{Error, ErrorKind, Result};
+use crate::patch::strategic::{Scope, Strategic};
 use crate::schema::Schema;
-use crate::strategic::{Scope, Strategic};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Subject<'o> {

@@ -2,12 +2,12 @@
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use crate::PatchType;
+use crate::apiserver::{OnConflict, Outcome, Request, Verb, status};
 use crate::document::{Arena, Document, Form, Node};
 use crate::error::{Error, ErrorKind, Result};
-use crate::ownership::Time;
+use crate::patch::PatchType;
 use crate::schema::Schema;
-use crate::server::{OnConflict, Outcome, Request, Verb, status};
+use crate::time::Time;
 
 /// A dry run of one manager's write, with no cluster.
 ///

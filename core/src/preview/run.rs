@@ -5,11 +5,11 @@ use super::spot::{Spot, Versions, items};
 use super::warnings::{self, Scene, Writers};
 use super::{Change, Preview, Report, Via, Warning, WarningCode, secret};
 use crate::api::last_applied;
+use crate::apiserver::stored::StoredForm;
+use crate::apiserver::{Outcome, Verb};
 use crate::document::{Arena, Map, Node};
 use crate::error::{Error, ErrorKind, Result};
 use crate::schema::{Kind, Schema};
-use crate::server::stored::StoredForm;
-use crate::server::{Outcome, Verb};
 use crate::{ClientSideApply, Patch, PatchType, Write};
 
 /// One preview under way.

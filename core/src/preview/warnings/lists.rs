@@ -3,10 +3,10 @@
 use super::{Site, counted, writers};
 use crate::document::hash::{HashMap, HashSet, Numbering};
 use crate::document::{Equality, Map, Node};
+use crate::patch::strategic::directive;
 use crate::preview::Via;
 use crate::preview::spot::{Spot, Step, Versions, canonical, items};
 use crate::schema::{ListKind, Shape};
-use crate::strategic::directive;
 
 pub(super) fn duplicate_merge_key<'a>(site: &Site<'_, 'a>) -> Option<String> {
     let spot = site.spot;

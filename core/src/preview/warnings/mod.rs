@@ -13,7 +13,7 @@ use super::spot::{Spot, items};
 use super::{Via, Warning, WarningCode};
 use crate::document::Node;
 use crate::document::hash::HashSet;
-use crate::strategic::directive;
+use crate::patch::strategic::directive;
 
 /// What the rules know of the write as a whole.
 pub(super) struct Scene<'a> {

@@ -1,10 +1,10 @@
 //! `unknown-field`, with what was probably meant.
 
 use super::Site;
+use crate::patch::strategic::directive;
 use crate::path::Printable;
 use crate::preview::spot::Spot;
 use crate::schema::{ObjectType, Shape};
-use crate::strategic::directive;
 
 /// Longer names are no slip of the fingers, and comparing them would be slow.
 const LONGEST_NAME: usize = 64;

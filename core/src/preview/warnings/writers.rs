@@ -4,7 +4,7 @@ use super::Site;
 use crate::api::LAST_APPLIED;
 use crate::document::hash::{HashSet, Numbering};
 use crate::document::{Arena, Node, Stacks, json};
-use crate::ownership::{Branch, Element, Entries, Entry, FieldSet, Operation};
+use crate::fieldmanager::{Branch, Element, Entries, Entry, FieldSet, Operation};
 use crate::path::Quoted;
 use crate::preview::Via;
 use crate::preview::spot::{Step, Versions, is_filled};

@@ -1,7 +1,7 @@
 //! Version 1 of HorizontalPodAutoscaler, which keeps what it cannot express in annotations.
 
+use crate::apiserver::stored::edit::Decoded;
 use crate::document::{Arena, Map, Node, json};
-use crate::server::stored::edit::Decoded;
 
 const METRICS: &str = "autoscaling.alpha.kubernetes.io/metrics";
 const CURRENT_METRICS: &str = "autoscaling.alpha.kubernetes.io/current-metrics";

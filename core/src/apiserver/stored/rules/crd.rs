@@ -1,7 +1,7 @@
 //! The defaults of a CustomResourceDefinition itself.
 
+use crate::apiserver::stored::edit::Decoded;
 use crate::document::{Arena, Map, Node};
-use crate::server::stored::edit::Decoded;
 
 pub(super) fn names<'a>(arena: &'a Arena, spec: Map<'a>) -> Map<'a> {
     spec.edit(arena, &["names"], |names| match names.text("kind") {

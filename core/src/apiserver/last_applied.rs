@@ -1,7 +1,7 @@
 //! The server's help for objects that move from client-side to server-side apply.
 
 use crate::document::{Arena, Map, Member, Node, json};
-use crate::ownership::{Entry, FieldSet, Leniency, Writer, check, claim, compare};
+use crate::fieldmanager::{Entry, FieldSet, Leniency, Writer, check, claim, compare};
 
 /// The only manager that gets this help.
 pub(super) const UPGRADING_MANAGER: &str = "kubectl";

@@ -6,7 +6,7 @@ use super::{Endpoint, Proposal, Request, Verb, set};
 use crate::document::hash::HashSet;
 use crate::document::{Map, Node};
 use crate::error::{Error, ErrorKind, Result};
-use crate::ownership::{Entries, Entry, FieldSet, MANAGED_FIELDS};
+use crate::fieldmanager::{Entries, Entry, FieldSet, MANAGED_FIELDS};
 use crate::schema::{Name, Scale, Schema};
 
 const SCALE_VERSION: &str = "autoscaling/v1";

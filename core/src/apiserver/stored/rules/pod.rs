@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use crate::apiserver::stored::edit::Decoded;
+use crate::apiserver::stored::quantity::Amount;
 use crate::document::{Arena, Map};
-use crate::server::stored::edit::Decoded;
-use crate::server::stored::quantity::Amount;
 
 /// The deprecated field mirrors its successor, and fills it when that is unset.
 pub(super) fn service_account<'a>(arena: &'a Arena, spec: Map<'a>) -> Map<'a> {

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use super::SERVER_MAX_OPERATIONS;
 use crate::document::hash::Numbering;
 use crate::document::{Arena, Equality, List, Map, Member, Node, Stacks};
-use crate::strategic::{Rule, Scope};
+use crate::patch::strategic::{Rule, Scope};
 
 /// The operations that turn `original` into `modified`, few enough for a server to accept.
 pub(crate) fn diff<'a>(

@@ -2,12 +2,13 @@
 
 use std::fmt;
 
-use super::{FieldSet, Time, fields_v1};
+use super::{FieldSet, fields_v1};
 use crate::document::hash::Numbering;
 use crate::document::{Arena, ArenaVec, List, Map, Member, Node, json};
 use crate::error::{Error, ErrorKind, Result};
 use crate::path::Quoted;
 use crate::sort::Sort;
+use crate::time::Time;
 
 pub(crate) const MANAGED_FIELDS: [&str; 2] = ["metadata", "managedFields"];
 

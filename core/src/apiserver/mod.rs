@@ -16,12 +16,13 @@ mod update;
 use self::policy::{Policy, Rule};
 use self::status::{Code, Refusal};
 use self::stored::StoredForm;
-use crate::PatchType;
 use crate::document::{Arena, Map, Node};
 use crate::error::{Conflict, Error, ErrorKind, Result};
-use crate::ownership::{Entries, Leniency, Time, Typed, Writer, check};
+use crate::fieldmanager::{Entries, Leniency, Typed, Writer, check};
+use crate::patch::PatchType;
 use crate::path::Quoted;
 use crate::schema::{Kind, Schema};
+use crate::time::Time;
 
 const MAX_MANAGER_BYTES: usize = 128;
 

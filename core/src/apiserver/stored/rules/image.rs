@@ -1,7 +1,7 @@
 //! The pull policy that an image reference implies.
 
+use crate::apiserver::stored::edit::Decoded;
 use crate::document::{Arena, Map};
-use crate::server::stored::edit::Decoded;
 
 pub(super) fn pull_policy<'a>(
     arena: &'a Arena,

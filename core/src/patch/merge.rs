@@ -4,8 +4,8 @@ use std::convert::Infallible;
 
 use crate::document::{Arena, Equality, Map, Member, Node};
 use crate::error::{Conflict, Error, ErrorKind, Result};
+use crate::patch::strategic::{Versions, conflict_error};
 use crate::path::Path;
-use crate::strategic::{Versions, conflict_error};
 
 pub(crate) fn apply<'a>(arena: &'a Arena, object: Node<'a>, patch: Node<'a>) -> Result<Node<'a>> {
     match (object, patch) {

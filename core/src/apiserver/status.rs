@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::Endpoint;
 use crate::error::{Conflict, Error, ErrorKind};
-use crate::ownership::Entry;
+use crate::fieldmanager::Entry;
 use crate::path::{Path, Printable, Quoted};
 use crate::sort::Sort;
 

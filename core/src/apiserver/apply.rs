@@ -4,7 +4,7 @@ use super::status::{Code, Disputes, Refusal};
 use super::{Endpoint, OnConflict, Proposal, last_applied, metadata_text};
 use crate::document::Map;
 use crate::error::{Error, ErrorKind, Result};
-use crate::ownership::{Applied, Entries, MANAGED_FIELDS, Writer};
+use crate::fieldmanager::{Applied, Entries, MANAGED_FIELDS, Writer};
 use crate::path::Printable;
 
 /// Owns what an object held before anyone tracked its fields.

@@ -1,8 +1,8 @@
 //! PersistentVolumes and their claims.
 
 use super::Request;
+use crate::apiserver::stored::edit::Decoded;
 use crate::document::{Map, Node};
-use crate::server::stored::edit::Decoded;
 
 /// The server notes when the phase last changed, unless the writer says.
 pub(super) fn volume<'a>(request: &Request<'a>, new: Map<'a>) -> Map<'a> {

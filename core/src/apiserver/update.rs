@@ -6,11 +6,11 @@ use super::status::{Code, Refusal};
 use super::{Endpoint, Proposal, Verb, metadata_text, object};
 use crate::document::{Map, Node};
 use crate::error::{Error, ErrorKind, Result};
-use crate::json_patch::SERVER_MAX_OPERATIONS;
-use crate::ownership::{Entries, MANAGED_FIELDS};
+use crate::fieldmanager::{Entries, MANAGED_FIELDS};
+use crate::patch::json::SERVER_MAX_OPERATIONS;
+use crate::patch::strategic::{Scope, Strategic};
+use crate::patch::{PatchType, json as json_patch, merge as merge_patch};
 use crate::path::{Printable, Segment};
-use crate::strategic::{Scope, Strategic};
-use crate::{PatchType, json_patch, merge_patch};
 
 impl<'a> Endpoint<'a> {
     /// PUT or POST.

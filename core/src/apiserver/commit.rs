@@ -6,7 +6,7 @@ use super::stored::Comparison;
 use super::{Endpoint, Proposal, Request, Verb, metadata_text, set};
 use crate::document::{Map, Member, Node};
 use crate::error::{Error, ErrorKind, Result};
-use crate::ownership::MANAGED_FIELDS;
+use crate::fieldmanager::MANAGED_FIELDS;
 use crate::path::Quoted;
 
 pub(super) const TEMPLATE_GENERATION: [&str; 3] =

@@ -114,7 +114,7 @@ fn bytes<'a>(arena: &'a Arena, text: &'a str) -> Result<Node<'a>> {
 
 /// In UTC and whole seconds. Go's zero time is null.
 fn time<'a>(arena: &'a Arena, text: &'a str) -> Result<Node<'a>> {
-    let utc = crate::ownership::Time::parse(text).ok_or_else(|| {
+    let utc = crate::time::Time::parse(text).ok_or_else(|| {
         invalid("the time is not in the form of RFC 3339; write it as 2006-01-02T15:04:05Z")
     })?;
     Ok(match &*utc.to_string() {

@@ -5,7 +5,7 @@
 
 use self::Rule::*;
 use crate::document::Arena;
-use crate::ownership::FieldSet;
+use crate::fieldmanager::FieldSet;
 use crate::schema::Kind;
 
 /// A chain of keys from the root of an object.

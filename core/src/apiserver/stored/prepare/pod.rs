@@ -1,10 +1,10 @@
 //! A Pod's first status, and what its creation writes into its spec.
 
 use super::Request;
+use crate::apiserver::stored::edit::Decoded;
+use crate::apiserver::stored::quantity::Amount;
 use crate::document::hash::HashMap;
 use crate::document::{Arena, Map, MemberLookup, Node};
-use crate::server::stored::edit::Decoded;
-use crate::server::stored::quantity::Amount;
 
 const APP_ARMOR_ANNOTATION: &str = "container.apparmor.security.beta.kubernetes.io/";
 const APP_ARMOR_PROFILE: [&str; 2] = ["securityContext", "appArmorProfile"];

@@ -4,10 +4,11 @@ use super::compare::Changes;
 use super::merge::merge_members;
 use super::prune::prune;
 use super::set::Branch;
-use super::{Element, Entries, Entry, FieldSet, Operation, Time, Typed, claim, compare};
+use super::{Element, Entries, Entry, FieldSet, Operation, Typed, claim, compare};
 use crate::document::{Arena, Map};
 use crate::error::Result;
 use crate::schema::Shape;
+use crate::time::Time;
 
 const fn leaf(name: &'static str) -> Branch<'static> {
     Branch::leaf(Element::field(name))

@@ -14,7 +14,6 @@ mod merge;
 mod migrate;
 mod prune;
 mod set;
-mod time;
 mod transfer;
 mod typed;
 
@@ -26,6 +25,5 @@ pub(crate) use entries::{Entries, Entry, MANAGED_FIELDS};
 pub(crate) use extract::extract;
 pub(crate) use migrate::{fits, migrate};
 pub(crate) use set::{Branch, FieldSet};
-pub(crate) use time::Time;
 pub(crate) use transfer::{Applied, Writer};
 pub(crate) use typed::Typed;

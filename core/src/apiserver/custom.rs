@@ -4,7 +4,7 @@ use super::Endpoint;
 use super::status::{Code, Refusal};
 use crate::document::{Map, Member, Node};
 use crate::error::{Error, ErrorKind, Result};
-use crate::ownership::{Leniency, check};
+use crate::fieldmanager::{Leniency, check};
 use crate::schema::{Element, Lookup, ObjectType, Scalar, Schema, Shape, TypeId};
 
 impl<'a> Endpoint<'a> {

@@ -1,9 +1,9 @@
 //! What a Service keeps and sheds of its addresses and ports. Nothing new is ever allocated.
 
 use super::Request;
+use crate::apiserver::stored::edit::Decoded;
 use crate::document::hash::{HashMap, HashSet};
 use crate::document::{Arena, Map, Node};
-use crate::server::stored::edit::Decoded;
 
 /// Whether a spec, by its type and settings, has use for something.
 type Uses = fn(Map<'_>) -> bool;

@@ -1,0 +1,8 @@
+//! Computing and applying the three types of patch.
+
+pub(crate) mod json;
+pub(crate) mod merge;
+mod patch_type;
+pub(crate) mod strategic;
+
+pub use patch_type::{PatchType, content_type};
