@@ -9,8 +9,9 @@ pub(crate) enum Equality {
     Exact,
     /// `1` equals `1.0`.
     Numeric,
-    /// As `Numeric`, and a null member equals an absent one.
-    IgnoringNulls,
+    /// As `Numeric`, but the first value may lack null members of the second. A patch cannot store a
+    /// null, so this is as near as a patched object can come to the one that was wanted.
+    ExceptMissingNulls,
 }
 
 impl Equality {
@@ -33,15 +34,14 @@ impl Equality {
     }
 
     fn holds_for_members(self, a: Map<'_>, b: Map<'_>) -> bool {
-        let counts = |value: Node<'_>| self != Self::IgnoringNulls || !value.is_null();
-        let size = |map: Map<'_>| match self {
-            Self::IgnoringNulls => map.iter().filter(|member| counts(member.value)).count(),
-            _ => map.len(),
+        let required = |map: Map<'_>| map.iter().filter(|member| !member.value.is_null()).count();
+        let same_size = match self {
+            Self::ExceptMissingNulls => required(a) == required(b),
+            _ => a.len() == b.len(),
         };
         let mut in_b = b.lookup();
-        size(a) == size(b)
+        same_size
             && a.iter()
-                .filter(|member| counts(member.value))
                 .all(|member| in_b.get(member.key).is_some_and(|b| self.holds(member.value, b)))
     }
 }

@@ -220,3 +220,53 @@ fn three_way_takes_a_list_whole_inside_a_map_with_free_keys() {
     let change = Diff::new().kind(kind).three_way(&original, &modified, &current).unwrap();
     assert_eq!(Patch::new().kind(kind).apply(&current, &change), Ok(modified));
 }
+
+#[test]
+fn a_deleted_field_leaves_no_null() {
+    let ports = |ports| pod(json!({"ports": ports}));
+    let both = ports(json!([{"containerPort": 53}, {"containerPort": 53, "protocol": "UDP"}]));
+    let one = ports(json!([{"containerPort": 53}]));
+    repaired(&both, &one);
+    assert_eq!(after_three_way(&both, &one, &both), one);
+}
+
+#[test]
+fn three_way_leaves_no_null_in_an_item_that_was_deleted_meanwhile() {
+    let original = pod(json!({"env": env("A=1 B=2")}));
+    let modified = pod(json!({"env": [{"name": "A"}, {"name": "B", "value": "2"}]}));
+    let current = pod(json!({"env": env("B=2")}));
+    assert_eq!(after_three_way(&original, &modified, &current), modified);
+}
+
+#[test]
+fn no_change_to_a_short_list_leaves_a_null() {
+    let items = [
+        json!({"containerPort": 53}),
+        json!({"containerPort": 53, "protocol": "UDP"}),
+        json!({"containerPort": 80}),
+        json!({"containerPort": 80, "name": "web"}),
+    ];
+    let pairs = items.iter().flat_map(|a| items.iter().map(move |b| json!([a, b])));
+    let lists = items.iter().map(|item| json!([item])).chain(pairs);
+    let pods: Vec<_> = lists.map(|ports| pod(json!({"ports": ports}))).collect();
+    for (original, modified) in pods.iter().flat_map(|a| pods.iter().map(move |b| (a, b))) {
+        assert_eq!(patch(original, &diff(original, modified).unwrap()).as_ref(), Ok(modified));
+        for current in &pods {
+            let result = after_three_way(original, modified, current).to_string();
+            assert!(!result.contains("null"), "{original} {modified} {current}: {result}");
+        }
+    }
+}
+
+#[test]
+fn a_null_that_was_given_needs_no_repair() {
+    let original = pod(json!({"env": env("A=1 A=2")}));
+    let modified = pod(json!({"env": env("A=1 A=2 B=1"), "image": null}));
+    let faithful = Diff::new().faithful(true);
+    assert_eq!(diff(&original, &modified), faithful.two_way(&original, &modified));
+
+    let volume = |volume| json!({"apiVersion": "v1", "kind": "Pod", "spec": {"volumes": [volume]}});
+    let ours = volume(json!({"name": "v", "emptyDir": {}}));
+    let current = volume(json!({"name": "v", "emptyDir": {}, "secret": null}));
+    assert_eq!(diff3(&ours, &ours, &current), faithful.three_way(&ours, &ours, &current));
+}

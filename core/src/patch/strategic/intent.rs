@@ -62,7 +62,9 @@ impl<'a> Intent<'a> {
                 current: Some(value),
             };
             common += usize::from(thread.modified.is_some());
-            if !(drops_others && thread.modified.or(thread.original).is_none()) {
+            // kubectl sends no `$retainKeys` just to drop another writer's null, so that may stay.
+            let is_theirs = thread.modified.or(thread.original).is_none();
+            if !(drops_others && is_theirs) || value.is_null() {
                 members.extend(self.member(key, thread, scope)?);
             }
         }

@@ -87,7 +87,7 @@ impl<'a> Strategic<'a> {
 
     fn gives(self, object: Map<'a>, patch: Map<'a>, wanted: Map<'a>) -> bool {
         let is_wanted =
-            |result: Map<'a>| Equality::IgnoringNulls.holds(result.into(), wanted.into());
+            |result: Map<'a>| Equality::ExceptMissingNulls.holds(result.into(), wanted.into());
         self.apply(object, patch).is_ok_and(is_wanted)
     }
 }

@@ -42,7 +42,7 @@ impl<'a> Differ<'a> {
     ) -> Result<Option<Edit<'a>>> {
         let works = |edit: &Edit<'a>| {
             let result = Merger::applying(self.arena).field(Some(original.into()), *edit, scope);
-            matches!(result, Ok(Some(result)) if Equality::IgnoringNulls.holds(result, modified.into()))
+            matches!(result, Ok(Some(result)) if Equality::ExceptMissingNulls.holds(result, modified.into()))
         };
         if usual.as_ref().is_some_and(works) {
             return Ok(usual);
