@@ -4,26 +4,42 @@
  * @module
  */
 
-import { ApiObject, Lazy } from "cdk8s";
+import { ApiObject } from "cdk8s";
 import type { IConstruct } from "constructs";
 import { type Document, PatchError, type PatchOptions, patch } from "kubepatch";
+import { decode } from "./decode.js";
+import { resolveTokens } from "./overlay/cdk8s-tokens.js";
+import { deletesObject } from "./overlay/deletion.js";
 import { asNumberIfExact, rewrite } from "./overlay/rewrite.js";
 import { allows, checkSelector, type Selector, selectsType } from "./overlay/selector.js";
-import { isInstance, isObject } from "./values.js";
+import { isBytes } from "./values.js";
 
 export type { Selector };
 
 /**
  * Patches an `ApiObject`, or the one that a construct of cdk8s-plus wraps, when it is synthesized.
- * Overlays apply in order, after the object's own JSON patches.
+ * Overlays apply in order, after the object's own JSON patches. The app's resolvers see the
+ * patch, and `{ $patch: "delete" }` takes the object out of its chart.
  */
 export function overlay(target: IConstruct, changes: Document, options?: PatchOptions): void {
   const object = ApiObject.of(target);
+  const data = asData(changes);
+  if (deletesObject(data, options)) {
+    remove(object);
+    return;
+  }
   // `addJsonPatch` would not do: generated classes apply it before they unwrap quantities and
   // restore field names, and a patch made now would miss what is added to the object later.
   const render = object.toJson.bind(object);
-  object.toJson = (): unknown =>
-    rewrite(patch(render(), resolved(changes), options), asNumberIfExact);
+  object.toJson = (): unknown => {
+    const resolved = resolveTokens(data, object) as Document;
+    if (deletesObject(resolved, options)) {
+      const problem =
+        'an object cannot be deleted during a synth; give `$patch: "delete"` with no token';
+      throw new PatchError("invalid-patch", problem);
+    }
+    return rewrite(patch(render(), resolved, options), asNumberIfExact);
+  };
 }
 
 /**
@@ -58,11 +74,21 @@ export function overlayChart(
   return chosen;
 }
 
-/** `changes` with each `Lazy`, and each generated `Quantity` or `IntOrString`, as its value. */
-function resolved(changes: unknown): Document {
-  return rewrite(changes, (part) => {
-    if (part instanceof Lazy) return resolved(part.produce());
-    const isUnion = isInstance(part) && Object.keys(part).join() === "value";
-    return isUnion && !isObject(part.value) ? part.value : part;
-  }) as Document;
+/** Parses a patch that is JSON text, so that its tokens and directives can be seen. */
+function asData(changes: Document): unknown {
+  if (typeof changes !== "string" && !isBytes(changes)) return changes;
+  // An empty JSON patch has the engine check the text, and write it as `decode` needs it.
+  const json: string | Uint8Array = patch(changes, "[]", { type: "json" });
+  return decode(typeof json === "string" ? json : new TextDecoder().decode(json));
+}
+
+function remove({ node }: ApiObject): void {
+  if (node.findAll().filter((child) => ApiObject.isApiObject(child)).length > 1) {
+    const problem = `deleting ${JSON.stringify(node.path)} would delete the objects in its scope too`;
+    throw new PatchError(
+      "invalid-patch",
+      `${problem}; give them another scope, or delete them first`,
+    );
+  }
+  node.scope?.node.tryRemoveChild(node.id);
 }

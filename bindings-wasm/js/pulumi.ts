@@ -4,22 +4,14 @@
  * @module
  */
 
-import {
-  type Conflict,
-  ConflictError,
-  type Document,
-  PatchError,
-  type PatchOptions,
-  patch,
-  type SchemaOptions,
-  serverSideApply,
-} from "kubepatch";
-import { LIST_DIRECTIVE, mergeInputs } from "./overlay/merge-inputs.js";
-import { isPending, whenKnown } from "./overlay/pending.js";
-import { rewrite } from "./overlay/rewrite.js";
+import { PatchError, type PatchOptions } from "kubepatch";
+import { deletesObject } from "./overlay/deletion.js";
+import { LIST_DIRECTIVE, mergeInputs } from "./overlay/pulumi-merge.js";
+import { isPending, whenKnown } from "./overlay/pulumi-outputs.js";
 import { checkSelector, type Selector, selectsType } from "./overlay/selector.js";
 import { isPlain, type Members, memberOf } from "./values.js";
 
+export { type PatchConflictsOptions, patchConflicts } from "./pulumi-conflicts.js";
 export type { Selector };
 
 /** What Pulumi hands to a callback of `transformations` or `transforms`. */
@@ -41,12 +33,19 @@ export interface Overlay {
 /** The options of {@link overlay}. */
 export type OverlayOptions = Omit<PatchOptions<"strategic" | "merge">, "kind">;
 
+const CANNOT_DELETE =
+  "Pulumi cannot drop a resource from its options; pass this overlay in the `transformations` " +
+  "argument of the Chart, ConfigGroup or ConfigFile, or do not create the resource";
+
 /**
  * A callback that patches the resources that `selector` chooses. A resource with no
  * `metadata.name` goes by its Pulumi name.
  *
  * Outputs and secrets on either side are carried through. Where one is a merge key or must be
  * merged into, the field around it becomes an Output of the merged value.
+ *
+ * `{ $patch: "delete" }` drops an object of a Chart or ConfigGroup, if the callback is in its
+ * `transformations` argument. Pulumi lets no other callback drop a resource.
  */
 export function overlay(
   selector: Selector,
@@ -59,13 +58,15 @@ export function overlay(
       "an overlay is a strategic or merge patch, as a plain object; its fields may be Outputs";
     throw new PatchError("invalid-value", problem);
   }
+  const deletes = deletesObject(changes, options);
   const overlaid = (props: Members, pulumiName?: unknown): Members | undefined => {
-    const chosen = selectsType(selector, props) && isChosen(selector, props.metadata, pulumiName);
+    const chosen = isChosen(selector, props, pulumiName);
     if (chosen === false) return undefined;
     let merged: Members | undefined;
     const values = touchedFields(props, changes).map((field) => [
       field,
       whenKnown(chosen, (applies) => {
+        if (applies && deletes) throw new PatchError("invalid-patch", CANNOT_DELETE);
         if (applies) merged ??= mergeInputs(props, changes, options);
         return memberOf(applies ? merged : props, field);
       }),
@@ -76,7 +77,9 @@ export function overlay(
   const callback = (given: object): unknown => {
     const args = given as Members;
     if (args.apiVersion !== undefined) {
-      Object.assign(args, overlaid(args));
+      const drops = deletes && isChosen(selector, args) === true;
+      // An empty List is Pulumi's own way to leave an object out.
+      Object.assign(args, drops ? { apiVersion: "v1", kind: "List", items: [] } : overlaid(args));
       return undefined;
     }
     if (!String(args.type).startsWith("kubernetes:") || !isPlain(args.props)) return undefined;
@@ -87,10 +90,11 @@ export function overlay(
 }
 
 /** Whether the selector chooses the resource, or an Output of that if its name is one. */
-function isChosen(selector: Selector, metadata: unknown, pulumiName: unknown): unknown {
+function isChosen(selector: Selector, props: Members, pulumiName?: unknown): unknown {
+  if (!selectsType(selector, props)) return false;
   const matches = (field: "name" | "namespace", fallback?: unknown): unknown =>
     selector[field] === undefined ||
-    whenKnown(metadata, (members) =>
+    whenKnown(props.metadata, (members) =>
       whenKnown(memberOf(members, field), (found) => (found ?? fallback) === selector[field]),
     );
   return whenKnown(matches("name", pulumiName), (named) => named && matches("namespace"));
@@ -101,47 +105,4 @@ function touchedFields(props: Members, changes: Members): string[] {
   const keys = Object.keys(changes).map((key) => key.replace(LIST_DIRECTIVE, ""));
   const fields = keys.filter((key) => !key.startsWith("$"));
   return fields.length < keys.length ? [...Object.keys(props), ...fields] : fields;
-}
-
-/** The options of {@link patchConflicts}. */
-export interface PatchConflictsOptions extends SchemaOptions {
-  /** The manager that Pulumi gave a resource that is already deployed. The default is a new one. */
-  fieldManager?: string | undefined;
-  /** The provider's `enablePatchForce`. The default is `PULUMI_K8S_ENABLE_PATCH_FORCE`. */
-  force?: boolean | undefined;
-}
-
-/**
- * The conflicts that `pulumi up` would hit with a `*Patch` resource of these arguments. It honours
- * the annotations `pulumi.com/patchForce` and `pulumi.com/patchFieldManager`.
- *
- * `live` needs its `managedFields`. If `args` holds Outputs, call this inside
- * `pulumi.output(args).apply(…)`.
- */
-export function patchConflicts(
-  live: Document,
-  args: object,
-  options: PatchConflictsOptions = {},
-): readonly Conflict[] {
-  const { apiVersion, kind, metadata } = patch<Members>({}, live, { type: "merge" });
-  // The provider drops nulls, as a merge patch does. It does so in lists too.
-  const given = rewrite(args, (part) => part ?? undefined) as Members;
-  const identity = { apiVersion, kind, metadata: { namespace: memberOf(metadata, "namespace") } };
-  const manifest = patch<Members>(identity, given, { type: "merge" });
-  const annotation = (name: string): unknown =>
-    memberOf(memberOf(manifest.metadata, "annotations"), `pulumi.com/${name}`);
-  const forcedByProvider = options.force ?? process.env.PULUMI_K8S_ENABLE_PATCH_FORCE === "true";
-  try {
-    serverSideApply(live, manifest, {
-      ...options,
-      fieldManager: String(
-        annotation("patchFieldManager") || options.fieldManager || "pulumi-kubernetes-new",
-      ),
-      force: annotation("patchForce") === "true" || forcedByProvider,
-    });
-    return [];
-  } catch (error) {
-    if (error instanceof ConflictError) return error.conflicts;
-    throw error;
-  }
 }

@@ -6,7 +6,7 @@ import { ApiObject, App, Chart, JsonPatch, Lazy } from "cdk8s";
 import { Construct } from "constructs";
 import { loadYaml } from "kubepatch";
 import { overlay, overlayChart } from "kubepatch/cdk8s";
-import { configMap, deployment, podSpecPatch, refused } from "./support/fixtures.mjs";
+import { configMap, deployment, podSpecPatch, refused, widget } from "./support/fixtures.mjs";
 
 const newChart = () => new Chart(new App(), "chart");
 const synth = (chart) => loadYaml(chart.node.root.synthYaml());
@@ -86,4 +86,60 @@ test("a bad overlay fails the synth with its path", () => {
     kind: "missing-merge-key",
     path: ".spec.template.spec.containers[0]",
   });
+});
+
+test("the app's resolvers see an overlay's tokens, as data or in text", () => {
+  class Reference {
+    value = "unresolved";
+  }
+  const keys = [];
+  const resolver = {
+    resolve(context) {
+      if (context.value instanceof Reference) context.replaceValue("TOKEN[image]");
+      const token = typeof context.value === "string" && /^TOKEN\[(.*)]$/.exec(context.value);
+      if (!token) return;
+      keys.push(context.key.join("."));
+      context.replaceValue({ name: "app", image: "app:2" }[token[1]]);
+    },
+  };
+  const images = [
+    new Reference(),
+    Lazy.any({ produce: () => "TOKEN[image]" }),
+    { resolve: () => "app:2" },
+  ];
+  const text = JSON.stringify(app({ name: "TOKEN[name]", image: "TOKEN[image]" }), null, 1);
+  for (const changes of [...images.map((image) => app({ image })), text, Buffer.from(text)]) {
+    const chart = new Chart(new App({ resolvers: [resolver] }), "chart");
+    overlay(new ApiObject(chart, "web", deployment([{ name: "app" }])), changes);
+    assert.deepEqual(synth(chart), [deployment([{ name: "app", image: "app:2" }])]);
+  }
+  assert.equal(keys[0], "spec.template.spec.containers.0.image");
+});
+
+test("a JSON patch may be text", () => {
+  const chart = newChart();
+  const steps = '[{"op": "add", "path": "/data/b", "value": "2"}]';
+  overlay(new ApiObject(chart, "a", configMap({ a: "1" })), steps, { type: "json" });
+  assert.deepEqual(synth(chart), [configMap({ a: "1", b: "2" })]);
+});
+
+test("$patch: delete takes the whole object out of the chart", () => {
+  for (const deletion of [{ $patch: "delete" }, '{"$patch": "delete"}']) {
+    const chart = newChart();
+    const web = new ApiObject(chart, "web", deployment([{ name: "app" }]));
+    new ApiObject(new Construct(chart, "nested"), "widget", widget({}));
+    new ApiObject(chart, "settings", configMap({ a: "1" })).addDependency(web);
+    overlay(web, deletion);
+    assert.equal(overlayChart(chart, { kind: "Widget" }, deletion).length, 1);
+    assert.deepEqual(chart.toJson(), [configMap({ a: "1" })]);
+  }
+});
+
+test("a deletion that cannot be done is refused with the cure", () => {
+  const chart = newChart();
+  const parent = new ApiObject(chart, "parent", configMap({}));
+  new ApiObject(parent, "child", widget({}));
+  refused(() => overlay(parent, { $patch: "delete" }), { message: /another scope/ });
+  overlay(parent, { $patch: Lazy.any({ produce: () => "delete" }) });
+  refused(() => synth(chart), { kind: "invalid-patch", message: /no token/ });
 });

@@ -4,9 +4,10 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import { loadYaml, patch, Schema } from "kubepatch";
+import { loadYaml, patch, Schema, serverSideApply } from "kubepatch";
 import { overlay, patchConflicts } from "kubepatch/pulumi";
 import {
+  configMap,
   deployment,
   podSpecPatch,
   recordedCase,
@@ -260,4 +261,67 @@ test("patchConflicts honours patchForce and patchFieldManager", () => {
   assert.deepEqual(managers(forced), ["pulumi-kubernetes"]);
   assert.deepEqual(managers(forced, { "pulumi.com/patchFieldManager": "pulumi-kubernetes" }), []);
   assert.deepEqual(managers(forced, {}, { fieldManager: "pulumi-kubernetes" }), []);
+});
+
+test("$patch: delete drops an object of a ConfigGroup, and is refused as a resource's option", async () => {
+  const deletion = overlay({ kind: "Deployment", name: "dropped" }, { $patch: "delete" });
+  const yaml = ["dropped", "kept"].map((name) => JSON.stringify(deployment([app], { name })));
+  const transformations = [deletion, overlay({ kind: "Deployment" }, newImage)];
+  const group = new k8s.yaml.ConfigGroup("pruned", { yaml, transformations });
+  assert.deepEqual(Object.keys(await group.resources.promise()), ["apps/v1/Deployment::kept"]);
+  refused(() => transformed(deployment([app]), { $patch: "delete" }), {
+    kind: "invalid-patch",
+    message: /`transformations` argument/,
+  });
+});
+
+const applied = (manifest) => serverSideApply(null, manifest, { fieldManager: "helm" });
+const paths = (...inputs) => patchConflicts(...inputs).map(({ path }) => path);
+
+test("patchConflicts reads stringData as data", () => {
+  const live = applied({ ...configMap({ key: btoa("old") }), kind: "Secret" });
+  const metadata = { name: "a" };
+  assert.deepEqual(paths(live, { metadata, stringData: { key: "new" } }), [".data.key"]);
+  assert.deepEqual(paths(live, { metadata, stringData: { key: "old", more: "" } }), []);
+  assert.deepEqual(paths(live, { metadata, data: { key: btoa("new") } }), [".data.key"]);
+});
+
+test("patchConflicts compares values as Kubernetes' types write them, and adds no default", () => {
+  const limited = (cpu) => ({ name: "app", resources: { limits: { cpu } } });
+  const live = applied(deployment([{ ...limited("500m"), tty: true, imagePullPolicy: "Never" }]));
+  const args = (container) => ({
+    metadata: { name: "web" },
+    ...podSpecPatch({ containers: [container] }),
+  });
+  for (const same of [
+    limited("0.5"),
+    limited(0.5),
+    { name: "app", tty: false, imagePullPolicy: "" },
+  ]) {
+    assert.deepEqual(paths(live, args(same)), []);
+  }
+  for (const cpu of ["0.6", 0]) {
+    assert.deepEqual(paths(live, args(limited(cpu))), [
+      '.spec.template.spec.containers[name="app"].resources.limits.cpu',
+    ]);
+  }
+  const scaled = applied({ ...live, metadata: { name: "web" } });
+  assert.deepEqual(paths(scaled, { metadata: { name: "web" }, spec: { replicas: 0 } }), [
+    ".spec.replicas",
+  ]);
+});
+
+test("patchConflicts ignores read-only metadata", () => {
+  const { live, manifest } = recordedCase("kube-proxy-two-conflicts");
+  const { managedFields } = live.metadata;
+  const metadata = { name: "kube-proxy", resourceVersion: "1", uid: "other", managedFields };
+  assert.equal(paths(live, { metadata, spec: manifest.spec }).length, 2);
+});
+
+test("patchConflicts with no managedFields, or no object", () => {
+  const { live, manifest } = recordedCase("kube-proxy-two-conflicts");
+  delete live.metadata.managedFields;
+  assert.deepEqual(paths(live, manifest, { fieldManager: "pulumi-kubernetes-1a2b" }), []);
+  refused(() => paths(live, manifest), { message: /--show-managed-fields/ });
+  for (const none of [null, undefined]) assert.deepEqual(paths(none, manifest), []);
 });

@@ -42,13 +42,13 @@ export class Tokens {
   private readonly values = new Map<unknown, unknown>();
   private readonly tokens = new Map<unknown, string>();
 
-  conceal(value: unknown): unknown {
+  hide(value: unknown): unknown {
     return rewrite(value, (part) =>
       isPending(part) || isReference(part) ? this.tokenOf(part) : part,
     );
   }
 
-  reveal(value: unknown): unknown {
+  restore(value: unknown): unknown {
     return rewrite(value, (part) => this.values.get(part) ?? asNumberIfExact(part));
   }
 
