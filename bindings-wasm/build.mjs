@@ -1,15 +1,17 @@
-// Builds the npm package into dist/. With --quick, the engine is larger and builds sooner.
+// Builds the npm package into dist/.
+//   --quick  builds the engine sooner, and larger
+//   --js     keeps the engine of the last build, and builds only the TypeScript
 
 import { execFileSync } from "node:child_process";
 import { copyFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { homedir } from "node:os";
-import { delimiter, dirname, join } from "node:path";
+import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { rustEnvironment, TARGET } from "./toolchain.mjs";
 
 const require = createRequire(import.meta.url);
-const TARGET = "wasm32-unknown-unknown";
 const here = dirname(fileURLToPath(import.meta.url));
 const root = dirname(here);
 const [glue, dist] = [join(here, "build"), join(here, "dist")];
@@ -22,8 +24,7 @@ function run(program, args, env = process.env) {
 }
 
 function compile() {
-  const toolchain = run("sh", [join(root, "scripts", "wasm-toolchain")]);
-  const env = { ...process.env, PATH: toolchain + delimiter + process.env.PATH };
+  const env = rustEnvironment();
   const flags = [
     "-Ctarget-feature=+simd128",
     // The module must stay under 400 KB gzipped. `opt-level = "z"` is smaller still, and much slower.
@@ -61,6 +62,7 @@ async function bundle() {
   await build({
     ...common,
     platform: "node",
+    inject: ["js/node-globals.ts"],
     outExtension: { ".js": ".cjs" },
     alias: alias("wasm-file"),
   });
@@ -94,7 +96,7 @@ function declareTypes() {
   execFileSync(process.execPath, args, { stdio: ["ignore", 2, 2] });
 }
 
-compile();
+if (!process.argv.includes("--js")) compile();
 rmSync(dist, { recursive: true, force: true });
 await bundle();
 wrapForImport();

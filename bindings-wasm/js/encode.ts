@@ -51,6 +51,9 @@ function within(error: unknown, container: object, step: string | number): unkno
 const tooLarge = (): Unwritable =>
   new Unwritable(`the JSON is past the limit of ${MAX_BYTES >> 20} MiB; split it`, "limit");
 
+const loneSurrogate = (): Unwritable =>
+  new Unwritable("a string holds a lone surrogate, which UTF-8 cannot encode; decode it correctly");
+
 /** Writes the documents of one call, one after another. */
 export class Encoder {
   private readonly out = new JsonWriter();
@@ -70,6 +73,7 @@ export class Encoder {
     try {
       if (typeof value === "string") {
         this.checkRoom(value.length);
+        if (!value.isWellFormed()) throw loneSurrogate();
         this.out.text(value);
       } else if (isBytes(value)) {
         this.checkRoom(value.length);
@@ -105,7 +109,7 @@ export class Encoder {
   private value(value: unknown, shape: Shape | undefined, depth: number): void {
     if (typeof value === "string") {
       this.checkRoom(value.length);
-      this.out.string(value);
+      this.string(value);
     } else if (typeof value !== "object" || value === null) {
       this.checkRoom(0);
       this.out.ascii(scalar(value));
@@ -114,6 +118,12 @@ export class Encoder {
     } else {
       this.maybeRepeated(value, depth);
     }
+  }
+
+  private string(text: string): void {
+    if (this.out.plainString(text)) return;
+    if (!text.isWellFormed()) throw loneSurrogate();
+    this.out.text(JSON.stringify(text));
   }
 
   private object(value: object, shape: Shape | undefined, depth: number): void {
@@ -174,7 +184,7 @@ export class Encoder {
         field = key;
         if (shape) field = this.fieldName(map, key, shape);
         if (this.out.length > start) this.out.byte(COMMA);
-        this.out.string(field);
+        this.string(field);
         this.out.byte(COLON);
         this.value(member, shape && childShape(shape, field), depth + 1);
       }

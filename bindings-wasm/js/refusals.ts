@@ -4,7 +4,7 @@ import { type ErrorKind, PatchError } from "./errors.js";
 
 /** Users' text with control and format characters escaped, so that it stays text on a terminal. */
 export function printable(text: string): string {
-  return text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (mark) => {
+  return text.replace(/[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu, (mark) => {
     const code = mark.codePointAt(0) ?? 0;
     if (code >= 7 && code <= 13) return `\\${"abtnvfr"[code - 7]}`;
     const digits = code.toString(16);

@@ -140,10 +140,25 @@ export interface Change extends Place {
   readonly after?: JsonValue;
 }
 
+/** The stable name of a {@link Warning}. Later releases may add more. */
+export type WarningCode =
+  | "duplicate-merge-key"
+  | "foreign-field-lost"
+  | "list-replaced"
+  | "removal-has-no-effect"
+  | "partial-apply-prunes"
+  | "null-not-stored"
+  | "env-order"
+  | "unknown-field"
+  | "one-of"
+  | "unchecked"
+  | "feature-gated"
+  | "client-side-leftover"
+  | "needs-subresource";
+
 /** Something that a write does silently, and that its author may not want. */
 export interface Warning extends Place {
-  /** A stable name, such as `"duplicate-merge-key"`. */
-  readonly code: string;
+  readonly code: WarningCode;
   /** What happens, and the cure. */
   readonly message: string;
 }

@@ -113,3 +113,9 @@ test("every field that the client renames is sent whole when a patch adds it", (
     assert.deepEqual(sent(patch(new k8s[type](), changes, { type: "merge" }), type), changes, type);
   }
 });
+
+test("a structuredClone loses the hidden names, and an empty patch restores them", () => {
+  const copy = structuredClone(patch(guarded, {}));
+  assert.deepEqual(sent(copy).spec.ingress, [{}]);
+  assert.deepEqual(sent(patch(copy, {})).spec, guarded.spec);
+});

@@ -2,10 +2,10 @@
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { root } from "./support/fixtures.mjs";
+import { codeOfPage, root } from "./support/fixtures.mjs";
 
 function node(args, input) {
   const { status, stdout, stderr } = spawnSync(process.execPath, args, {
@@ -26,8 +26,7 @@ for (const file of readdirSync(join(root, "examples", "node")).filter(
 
 /** Runs the code of a page as one program, which must print what its comments say. */
 function runPage(file) {
-  const page = readFileSync(join(root, file), "utf8");
-  const code = [...page.matchAll(/^```js\n(.*?)^```/gms)].map(([, block]) => block).join("\n");
+  const code = codeOfPage(file);
   const promised = [...code.matchAll(/\/\/ → (.*)/g)].map(([, line]) => line);
   assert.ok(promised.length > 0);
   const mocks = `await (await import("@pulumi/pulumi")).runtime.setMocks({

@@ -200,3 +200,18 @@ test("the engine and its schemas outlive a stack that overflows inside it", () =
     2,
   );
 });
+
+test("a lone surrogate is refused in values, keys, options and text", () => {
+  const expected = { kind: "invalid-value", message: /lone surrogate/ };
+  for (const text of ["\ud800", "a\udfffb", `${"a".repeat(200)}\ud83d`, "\ude00\ud83d"]) {
+    refused(() => roundTrip([text]), { ...expected, path: ".value[0]" });
+    const { message } = refused(() => roundTrip({ [text]: 1 }), {
+      ...expected,
+      segments: ["value", text],
+    });
+    assert.ok(message.isWellFormed());
+    refused(() => patch(`{"a": "${text}"}`, {}, merge), expected);
+    refused(() => loadYaml(`a: ${text}`), expected);
+    refused(() => serverSideApply(null, configMap({}), { fieldManager: text }), expected);
+  }
+});

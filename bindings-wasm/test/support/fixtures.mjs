@@ -39,6 +39,12 @@ export function recordedCase(name) {
   return readCases(root, "conformance/cases/server.jsonl").find((found) => found.name === name);
 }
 
+/** The JavaScript examples of a page, as one program. */
+export function codeOfPage(file) {
+  const page = readFileSync(join(root, file), "utf8");
+  return [...page.matchAll(/^```js\n(.*?)^```/gms)].map(([, block]) => block).join("\n");
+}
+
 export function deepFreeze(value) {
   if (typeof value === "object" && value !== null) Object.values(value).forEach(deepFreeze);
   return Object.freeze(value);

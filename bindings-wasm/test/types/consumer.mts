@@ -17,6 +17,7 @@ declare function is<Expected>(): <Found>(
 
 declare const model: V1Deployment;
 declare const live: V1Deployment | null;
+declare const warning: kubepatch.Warning;
 declare const chart: Chart;
 declare const args: k8s.apps.v1.DeploymentArgs;
 const ci = { fieldManager: "ci" };
@@ -38,6 +39,8 @@ is<V1Deployment>()(kubepatch.preview(live, model, ci).object);
 is<kubepatch.JsonObject | null>()(kubepatch.clientSideApply(live, model).patch);
 is<V1Deployment[]>()(kubepatch.loadYaml<V1Deployment>(""));
 is<readonly kubepatch.Conflict[]>()(patchConflicts(model, {}));
+is<readonly kubepatch.Conflict[]>()(patchConflicts(live, {}));
+is<kubepatch.WarningCode>()(warning.code);
 is<ApiObject[]>()(cdk8s.overlayChart(chart, { kind: "Deployment" }, {}));
 
 export function managers(error: unknown): (string | null)[] {
@@ -56,3 +59,5 @@ kubepatch.serverSideApply(live, model, {});
 kubepatch.diff3(model, model, model, { type: "json" });
 // @ts-expect-error: options are camelCase.
 kubepatch.preview(live, model, { field_manager: "ci" });
+// @ts-expect-error: there is no such code.
+export const misspelt = warning.code === "list-replace";

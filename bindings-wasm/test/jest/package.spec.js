@@ -1,0 +1,20 @@
+// Run by packaging.test.mjs under Jest, which gives it globals and a module loader of its own.
+
+const { ConflictError, diff, loadYaml, serverSideApply } = require("kubepatch");
+const { overlay } = require("kubepatch/pulumi");
+
+const text = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {a: é}}";
+
+test("the package works", () => {
+  const [manifest] = loadYaml(text);
+  const edited = { ...manifest, data: { a: "2" } };
+  expect(diff(manifest, edited)).toStrictEqual({ data: { a: "2" } });
+  const live = serverSideApply(null, manifest, { fieldManager: "first" });
+  expect(() => serverSideApply(live, edited, { fieldManager: "second" })).toThrow(ConflictError);
+});
+
+test("an overlay works", () => {
+  const [manifest] = loadYaml(Buffer.from(`\ufeff${text}`, "utf16le"));
+  overlay({ kind: "ConfigMap" }, { data: { b: "2" } })(manifest, {});
+  expect(manifest.data).toStrictEqual({ a: "é", b: "2" });
+});
