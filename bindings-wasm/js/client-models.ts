@@ -11,7 +11,7 @@ import {
 } from "./client-names.js";
 import { isObject, isPlain, type Members } from "./values.js";
 
-/** What the documents of one call showed of the client. */
+/** The client's models and field names that one call's documents hold. */
 export class ClientUsage {
   /** By class name, which is how a model's attributes name their types. */
   readonly models = new Map<string, ModelClass>();
@@ -19,7 +19,7 @@ export class ClientUsage {
   readonly names = new Set<string>();
 }
 
-/** `result` as an instance of `model`, or else as plain data. `result` is used up. */
+/** `result` as an instance of `model`, or else as plain data. It may change `result`. */
 export function forClient(
   result: unknown,
   model?: ModelClass,
@@ -27,7 +27,11 @@ export function forClient(
   usage?: ClientUsage,
 ): unknown {
   if (model && usage && isPlain(result)) return toModel(result, model, usage);
-  return respell(result, shapeOfObject(result) ?? shape, (name) => usage?.names.has(name) ?? false);
+  return addClientNames(
+    result,
+    shapeOfObject(result) ?? shape,
+    (name) => usage?.names.has(name) ?? false,
+  );
 }
 
 const attributeCache = new WeakMap<ModelClass, ReadonlyMap<string, Attribute>>();
@@ -79,21 +83,24 @@ function toType(
     return value;
   }
   const model = usage.models.get(type);
-  return model ? toModel(value, model, usage) : respell(value, shape, () => true);
+  return model ? toModel(value, model, usage) : addClientNames(value, shape, () => true);
 }
 
-/** Gives each renamed field the client's name: in its place where `shown`, else as a hidden alias. */
-function respell(
+/** Renames `from` to `_from` where `shown` says so, and elsewhere adds `_from` as a hidden alias. */
+function addClientNames(
   value: unknown,
   shape: Shape | undefined,
   shown: (name: string) => boolean,
 ): unknown {
   if (!shape || !isObject(value)) return value;
-  if (Array.isArray(value)) return value.map((item) => respell(item, shape, shown));
+  if (Array.isArray(value)) return value.map((item) => addClientNames(item, shape, shown));
   const clientNames = new Map([...shape.renames].map(([name, field]) => [field, name]));
   const members = Object.entries(value).map(([key, member]) => {
     const name = clientNames.get(key);
-    return [name && shown(name) ? name : key, respell(member, childShape(shape, key), shown)];
+    return [
+      name && shown(name) ? name : key,
+      addClientNames(member, childShape(shape, key), shown),
+    ];
   });
   const object: Members = Object.fromEntries(members);
   for (const [field, name] of clientNames) {

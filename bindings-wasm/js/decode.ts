@@ -25,7 +25,7 @@ function isBigInteger(token: string): boolean {
   return BigInt.asIntN(64, BigInt(token)) === BigInt(token);
 }
 
-/** Two readings of one text differ in type just where it has a big integer. */
+/** Where the plain parse has a number and the quoted one a string, the text had a big integer. */
 function withBigIntegers(rounded: unknown, quoted: unknown): unknown {
   if (typeof rounded === "number" && typeof quoted === "string") return BigInt(quoted);
   if (isObject(rounded) && isObject(quoted)) {

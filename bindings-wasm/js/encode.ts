@@ -15,7 +15,7 @@ import { JsonWriter } from "./json-writer.js";
 import { refusal } from "./refusals.js";
 import { isBytes, isObject, isPlain, type Members, tagOf, timestamp } from "./values.js";
 
-// The engine's limits, which also stop a cycle or a much-shared value on this side.
+// The engine's limits, which here also stop a cycle, or a value that is repeated endlessly.
 const MAX_DEPTH = 128;
 const MAX_BYTES = 64 << 20;
 /** Below this much output, it does not pay to look for repeats. */
@@ -23,9 +23,9 @@ const LARGE_BYTES = 1 << 20;
 
 const [OPEN_LIST, CLOSE_LIST, OPEN_MAP, CLOSE_MAP, COMMA, COLON] = [91, 93, 123, 125, 44, 58];
 
-/** A value that cannot be written. It gathers its path on the way out, so success pays nothing. */
-class Unwritable {
-  readonly trail: { container: object; step: string | number }[] = [];
+/** A value that JSON cannot hold. Each level adds to its path as it is thrown, so success pays nothing. */
+class BadValue {
+  readonly parents: { container: object; step: string | number }[] = [];
 
   constructor(
     readonly problem: string,
@@ -33,9 +33,9 @@ class Unwritable {
   ) {}
 
   toError(document: string): PatchError {
-    const trail = this.trail.reverse();
-    const steps = trail.map(({ step }) => step);
-    const containers = trail.map(({ container }) => container);
+    const parents = this.parents.reverse();
+    const steps = parents.map(({ step }) => step);
+    const containers = parents.map(({ container }) => container);
     const repeat = containers.findIndex((container, at) => containers.indexOf(container) < at);
     if (repeat < 0) return refusal(`${this.problem} (in ${document})`, steps, this.kind);
     const problem = `the value contains itself; remove the cycle (in ${document})`;
@@ -43,16 +43,16 @@ class Unwritable {
   }
 }
 
-function within(error: unknown, container: object, step: string | number): unknown {
-  if (error instanceof Unwritable) error.trail.push({ container, step });
+function addParent(error: unknown, container: object, step: string | number): unknown {
+  if (error instanceof BadValue) error.parents.push({ container, step });
   return error;
 }
 
-const tooLarge = (): Unwritable =>
-  new Unwritable(`the JSON is past the limit of ${MAX_BYTES >> 20} MiB; split it`, "limit");
+const tooLarge = (): BadValue =>
+  new BadValue(`the JSON is past the limit of ${MAX_BYTES >> 20} MiB; split it`, "limit");
 
-const loneSurrogate = (): Unwritable =>
-  new Unwritable("a string holds a lone surrogate, which UTF-8 cannot encode; decode it correctly");
+const loneSurrogate = (): BadValue =>
+  new BadValue("a string holds a lone surrogate, which UTF-8 cannot encode; decode it correctly");
 
 /** Writes the documents of one call, one after another. */
 export class Encoder {
@@ -62,14 +62,15 @@ export class Encoder {
   /** Set once a document shows a model of @kubernetes/client-node, or one of its names. */
   usage: ClientUsage | undefined;
   /** The length that `out` may reach in this document. */
-  private ceiling = 0;
-  /** Whether this is the first document that is not null, whose spelling a result keeps. */
+  private maxLength = 0;
+  /** Whether this is the first document that is not null. If it says `_from`, so does the result. */
   private inFirst = true;
-  private spans: Map<object, { start: number; end: number }> | undefined;
+  /** Where each large value was written, to copy it from if it comes again. */
+  private written: Map<object, { start: number; end: number }> | undefined;
 
   /** Text passes as it is. `shape` serves when the document does not say its own kind. */
   document(name: string, value: unknown, shape?: Shape): void {
-    this.ceiling = this.out.length + MAX_BYTES;
+    this.maxLength = this.out.length + MAX_BYTES;
     try {
       if (typeof value === "string") {
         this.checkRoom(value.length);
@@ -79,12 +80,12 @@ export class Encoder {
         this.checkRoom(value.length);
         this.out.raw(value);
       } else if (value === undefined) {
-        throw new Unwritable("expected an object or JSON text, not undefined");
+        throw new BadValue("expected an object or JSON text, not undefined");
       } else {
         this.value(value, shapeOfObject(value) ?? shape, 0);
       }
     } catch (error) {
-      throw error instanceof Unwritable ? error.toError(name) : error;
+      throw error instanceof BadValue ? error.toError(name) : error;
     }
     this.ends.push(this.out.length);
     this.names.push(name);
@@ -103,7 +104,7 @@ export class Encoder {
   }
 
   private checkRoom(room: number): void {
-    if (this.out.length + room > this.ceiling) throw tooLarge();
+    if (this.out.length + room > this.maxLength) throw tooLarge();
   }
 
   private value(value: unknown, shape: Shape | undefined, depth: number): void {
@@ -132,23 +133,23 @@ export class Encoder {
     else this.instance(value as Members, shape, depth);
   }
 
-  /** Copies a value that was written before, so that a much-shared one meets the limit soon. */
+  /** Copies the bytes of a value that was written before, so that `[a, a]` nested 60 deep meets the size limit at once. */
   private maybeRepeated(value: object, depth: number): void {
-    this.spans ??= new Map();
-    const span = this.spans.get(value);
+    this.written ??= new Map();
+    const span = this.written.get(value);
     const start = this.out.length;
     if (span) {
       this.checkRoom(span.end - span.start);
       this.out.repeat(span.start, span.end);
     } else {
       this.object(value, undefined, depth);
-      if (this.out.length - start > 1000) this.spans.set(value, { start, end: this.out.length });
+      if (this.out.length - start > 1000) this.written.set(value, { start, end: this.out.length });
     }
   }
 
   private checkDepth(depth: number): void {
     if (depth < MAX_DEPTH) return;
-    throw new Unwritable(`objects and lists nest past the limit of ${MAX_DEPTH} levels`, "limit");
+    throw new BadValue(`objects and lists nest past the limit of ${MAX_DEPTH} levels`, "limit");
   }
 
   private open(bracket: number, depth: number): void {
@@ -166,7 +167,7 @@ export class Encoder {
         this.value(list[index], shape, depth + 1);
       }
     } catch (error) {
-      throw within(error, list, index);
+      throw addParent(error, list, index);
     }
     this.out.byte(CLOSE_LIST);
   }
@@ -189,7 +190,7 @@ export class Encoder {
         this.value(member, shape && childShape(shape, field), depth + 1);
       }
     } catch (error) {
-      throw within(error, map, field);
+      throw addParent(error, map, field);
     }
     this.out.byte(CLOSE_MAP);
   }
@@ -197,7 +198,7 @@ export class Encoder {
   private fieldName(map: Members, key: string, shape: Shape): string {
     const field = shape.renames.get(key);
     if (field === undefined) return key;
-    if (map[field] !== undefined) throw new Unwritable(`${field} is set too; keep one of them`);
+    if (map[field] !== undefined) throw new BadValue(`${field} is set too; keep one of them`);
     if (this.inFirst) this.clientUsage().names.add(key);
     return field;
   }
@@ -230,7 +231,7 @@ function scalar(value: unknown): string {
   switch (typeof value) {
     case "number":
       if (!Number.isFinite(value)) {
-        throw new Unwritable(`JSON has no ${value}; give a finite number, or null to delete`);
+        throw new BadValue(`JSON has no ${value}; give a finite number, or null to delete`);
       }
       // Past 2^53 the usual spelling ends in zeros, which would read as another integer.
       return Math.abs(value) > 2 ** 53 && Math.abs(value) <= 2 ** 63
@@ -238,12 +239,12 @@ function scalar(value: unknown): string {
         : `${value}`;
     case "bigint":
       if (BigInt.asIntN(64, value) === value) return `${value}`;
-      throw new Unwritable("the integer does not fit 64 bits, so Kubernetes would round it");
+      throw new BadValue("the integer does not fit 64 bits, so Kubernetes would round it");
     case "undefined":
-      throw new Unwritable("undefined has no place in a list; filter it out");
+      throw new BadValue("undefined has no place in a list; filter it out");
     case "function":
     case "symbol":
-      throw new Unwritable(`a ${typeof value} is not data; remove it or give its value`);
+      throw new BadValue(`a ${typeof value} is not data; remove it or give its value`);
     default:
       return `${value}`;
   }
@@ -252,31 +253,31 @@ function scalar(value: unknown): string {
 /** What an instance of a class stands for: its `toJSON()`, or itself for its own members. */
 function dataOf(value: Members): unknown {
   if (value.__pulumiOutput === true || value.__pulumiUnknown === true) {
-    throw new Unwritable(
+    throw new BadValue(
       "a Pulumi Output has no value yet; call this inside pulumi.output(…).apply(…), " +
         "or use overlay() of kubepatch/pulumi",
     );
   }
-  if (typeof value.then === "function") throw new Unwritable("a promise is not data; await it");
+  if (typeof value.then === "function") throw new BadValue("a promise is not data; await it");
   if (ArrayBuffer.isView(value)) {
-    throw new Unwritable("bytes inside an object are not JSON; give them as base64 text");
+    throw new BadValue("bytes inside an object are not JSON; give them as base64 text");
   }
   const tag = tagOf(value);
   if (tag === "Date") {
     const text = timestamp(value as unknown as Date);
-    if (text === undefined) throw new Unwritable("the Date is invalid");
+    if (text === undefined) throw new BadValue("the Date is invalid");
     return text;
   }
   if (typeof value.toJSON === "function") {
     const data = value.toJSON();
-    if (data === undefined) throw new Unwritable("toJSON() gave undefined; return data or null");
+    if (data === undefined) throw new BadValue("toJSON() gave undefined; return data or null");
     return data;
   }
-  if (tag === "Map") throw new Unwritable("a Map is not JSON; use Object.fromEntries(map)");
-  if (tag === "Set") throw new Unwritable("a Set is not JSON; use [...set]");
+  if (tag === "Map") throw new BadValue("a Map is not JSON; use Object.fromEntries(map)");
+  if (tag === "Set") throw new BadValue("a Set is not JSON; use [...set]");
   if (tag !== "Object" || Object.keys(value).length === 0) {
     const what = tag === "Object" ? "an instance with no public fields" : `an instance of ${tag}`;
-    throw new Unwritable(`${what} is not JSON; give plain data, or add a toJSON() method`);
+    throw new BadValue(`${what} is not JSON; give plain data, or add a toJSON() method`);
   }
   return value;
 }

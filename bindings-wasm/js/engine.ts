@@ -13,7 +13,7 @@ export interface Input {
   readonly names: readonly string[];
 }
 
-/** One step in the making of a schema. */
+/** One call that built a schema, kept so that it can be run again. */
 export interface SchemaStep {
   readonly operation: "fromOpenapi" | "withCrds";
   readonly input: Input;
@@ -41,7 +41,7 @@ let exports: glue.InitOutput | undefined;
 let instance: Instance | undefined;
 
 /** WebAssembly memory never shrinks, so an instance that has outgrown this is dropped. */
-let memoryCeiling = 256 << 20;
+let maxMemory = 256 << 20;
 
 function start(): Instance {
   if (exports) glue.__wbg_reset_state();
@@ -52,7 +52,7 @@ function start(): Instance {
   return { memory: exports.memory, builtin: glue.Schema.builtin(), schemas: new WeakMap() };
 }
 
-/** The schema that `steps` make. They are kept because an instance may not outlive them. */
+/** The schema that `steps` make. A new instance has lost its schemas, and runs the steps again. */
 function schemaIn(current: Instance, steps: readonly SchemaStep[]): glue.Schema {
   if (steps.length === 0) return current.builtin;
   let schema = current.schemas.get(steps);
@@ -65,12 +65,13 @@ function schemaIn(current: Instance, steps: readonly SchemaStep[]): glue.Schema 
     }
     current.schemas.set(steps, schema);
     // Schemas that are still in use must not cause one replacement after another.
-    memoryCeiling = Math.max(memoryCeiling, 2 * current.memory.buffer.byteLength);
+    maxMemory = Math.max(maxMemory, 2 * current.memory.buffer.byteLength);
   }
   return schema;
 }
 
-function enter<T>(names: readonly string[], work: (current: Instance) => T): T {
+/** Runs `work` on the instance, and turns what it throws into a `PatchError`. */
+function withInstance<T>(names: readonly string[], work: (current: Instance) => T): T {
   instance ??= start();
   const current = instance;
   try {
@@ -82,7 +83,7 @@ function enter<T>(names: readonly string[], work: (current: Instance) => T): T {
     const problem = "the engine ran out of memory or stack, or met a bug; try a smaller input";
     throw Object.assign(new PatchError("limit", problem), { cause: thrown });
   } finally {
-    if (current.memory.buffer.byteLength > memoryCeiling) instance = undefined;
+    if (current.memory.buffer.byteLength > maxMemory) instance = undefined;
   }
 }
 
@@ -96,7 +97,7 @@ function errorOf(failure: Failure, names: readonly string[]): PatchError {
 
 /** Runs an operation. It answers with one JSON text a line. */
 export function run(operation: string, steps: readonly SchemaStep[], input: Input): string {
-  return enter(input.names, (current) =>
+  return withInstance(input.names, (current) =>
     schemaIn(current, steps).run(operation, input.bytes, input.ends),
   );
 }
@@ -105,7 +106,7 @@ export function run(operation: string, steps: readonly SchemaStep[], input: Inpu
 export function withStatus(error: unknown): unknown {
   if (!(error instanceof PatchError) || error.status) return error;
   const status = JSON.parse(
-    enter([], () => glue.unreadable_status(error.message, error.kind === "limit")),
+    withInstance([], () => glue.unreadable_status(error.message, error.kind === "limit")),
   );
   return Object.assign(error, { status });
 }
@@ -114,7 +115,7 @@ export function withStatus(error: unknown): unknown {
 export function derive(steps: readonly SchemaStep[], step: SchemaStep): readonly SchemaStep[] {
   const { operation, input } = step;
   const derived = [...steps, step];
-  enter(input.names, (current) => {
+  withInstance(input.names, (current) => {
     const schema = schemaIn(current, steps).derive(operation, input.bytes, input.ends);
     current.schemas.set(derived, schema);
   });

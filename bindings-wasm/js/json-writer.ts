@@ -7,7 +7,7 @@ const USUAL_BYTES = 1 << 16;
 const KEPT_BYTES = 1 << 22;
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
-/** Past this length, the runtime's own escaping and encoding repay their set-up. */
+/** For a longer string, `JSON.stringify` and `encodeInto` are faster than our loop. */
 const SHORT_STRING = 96;
 
 // A getter or toJSON() may call back in, so the buffer is lent to one writer at a time.

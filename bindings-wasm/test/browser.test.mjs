@@ -34,7 +34,8 @@ const chromium = [process.env.CHROME_BIN, "chromium", "chromium-browser", "googl
 );
 const skip = !chromium && !process.env.CI && "install Chromium, or set CHROME_BIN";
 
-test("a browser bundle works with no set-up", { skip }, (context) => {
+/** The page after Chromium has run the application in it, and Chromium's log. */
+function runInBrowser(context, head) {
   assert.ok(chromium, "CI needs Chromium");
   const folder = mkdtempSync(join(tmpdir(), "kubepatch-"));
   context.after(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
@@ -42,9 +43,13 @@ test("a browser bundle works with no set-up", { skip }, (context) => {
     join(folder, "app.js"),
     bundle("browser", "(text) => { document.body.textContent = text }"),
   );
-  writeFileSync(join(folder, "index.html"), '<!doctype html><body><script src="app.js"></script>');
+  writeFileSync(
+    join(folder, "index.html"),
+    `<!doctype html>${head}<body><script src="app.js"></script>`,
+  );
   const flags = [
     "--headless",
+    "--enable-logging=stderr",
     "--disable-gpu",
     "--disable-quic",
     "--no-first-run",
@@ -56,11 +61,24 @@ test("a browser bundle works with no set-up", { skip }, (context) => {
     ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
   ];
   const page = pathToFileURL(join(folder, "index.html")).href;
-  const { stdout, stderr } = spawnSync(chromium, [...flags, "--dump-dom", page], {
+  return spawnSync(chromium, [...flags, "--dump-dom", page], {
     encoding: "utf8",
     timeout: 300_000,
   });
+}
+
+const policy = (sources) =>
+  `<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src ${sources}">`;
+
+test("a browser bundle works with no set-up, under the documented policy", { skip }, (context) => {
+  const { stdout, stderr } = runInBrowser(context, policy("file: 'wasm-unsafe-eval'"));
   assert.ok(stdout.includes(`<body>${EXPECTED}`), stdout + stderr);
+});
+
+test("a policy that forbids WebAssembly stops it", { skip }, (context) => {
+  const { stdout, stderr } = runInBrowser(context, policy("file:"));
+  assert.ok(!stdout.includes(EXPECTED));
+  assert.match(stderr, /WebAssembly.*Content Security/);
 });
 
 test("a Node bundle needs no file beside it", () => {
