@@ -15,9 +15,19 @@ def main() -> int:
     record.add_argument("--applies", type=int, default=1000, help="stop after this many server-side applies")
     record.add_argument("--kind", action="append", default=[], help="only this kind; may be repeated")
     record.add_argument("--flag", action="append", default=[], help="for kube-apiserver, as in --flag=--v=2")
+    mistakes = commands.add_parser("mistakes", help="write a real server's verdicts on single mistakes")
+    mistakes.add_argument("file", type=Path, help="gzipped JSON lines")
+    mistakes.add_argument("--seed", type=int, default=random.randrange(10**9))
+    mistakes.add_argument("--writes", type=int, default=3000, help="stop after about this many writes")
+    mistakes.add_argument("--kind", action="append", default=[], help="only this kind; may be repeated")
     replay = commands.add_parser("replay", help="compare kubepatch with a recording (needs the Python package)")
     replay.add_argument("file", type=Path)
     replay.add_argument("--match", default="", help="only cases whose name matches this regular expression")
+    replay.add_argument("--kind", action="append", default=[], help="only this kind; may be repeated")
+    replay.add_argument("--group", action="append", default=[], help="only this API group, such as core or apps")
+    replay.add_argument("--validate", action="store_true", help="make the writes with validate=True")
+    replay.add_argument("--ceilings", metavar="TABLE", help="hold known differences to this table of known.toml")
+    replay.add_argument("--list", action="store_true", help="print each difference in a few lines")
     replay.add_argument("--show", action="store_true", help="print each differing case as a JSON line")
     stories = commands.add_parser("stories", help="record stories.yaml from a real server")
     stories.add_argument("file", type=Path, help="JSON lines")
@@ -30,14 +40,25 @@ def main() -> int:
             arguments.file, seed=arguments.seed, applies=arguments.applies, only=arguments.kind, flags=arguments.flag
         )
         return 0
+    if arguments.command == "mistakes":
+        from .record_mistakes import record_mistakes
+
+        record_mistakes(arguments.file, seed=arguments.seed, writes=arguments.writes, only=arguments.kind)
+        return 0
     if arguments.command == "stories":
         from .stories import record_stories
 
         record_stories(arguments.file)
         return 0
-    from .replay import replay as run_replay
+    from . import replay as judge
 
-    return 0 if run_replay(arguments.file, match=arguments.match, show=arguments.show) else 1
+    cases = judge.read(arguments.file, match=arguments.match, kinds=arguments.kind, groups=arguments.group)
+    describe = judge.as_json if arguments.show else judge.in_brief if arguments.list else None
+    tally = judge.replay(cases, validate=arguments.validate, describe=describe)
+    tally.report()
+    failures = tally.failures(judge.ceilings(arguments.ceilings) if arguments.ceilings else None)
+    print(*failures, sep="\n")
+    return 1 if failures else 0
 
 
 if __name__ == "__main__":

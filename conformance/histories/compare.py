@@ -1,132 +1,131 @@
-"""How kubepatch's answer to one case differs from the server's."""
+"""How kubepatch's answer to one case differs from the server's, and the names of the known differences."""
 
 import re
-from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
-from .history import PANIC
-from .shapes import members
+from .history import PANIC, Case
+from .stored import differing_paths
 
-# Which promise a difference breaks.
-OWNERSHIP, REFUSAL, STORED = "conflicts and ownership", "other refusals", "stored object"
+Status = dict[str, Any]
 
-ALLOCATED = ("clusterIP", "clusterIPs", "healthCheckNodePort", "nodePort")
-
-Difference = tuple[str, str]
-
-
-def exclusion(case: dict[str, Any], answer: dict[str, Any]) -> str | None:
-    """Why the server's answer says nothing about kubepatch's, if so. Each holds `expect` or `error`."""
-    theirs = case.get("error")
-    if case.get("live_is_partial"):
-        return "met a Service whose stored internalTrafficPolicy the server does not show"
-    if theirs is not None and theirs.get("reason") == PANIC:
-        return "made the server's handler panic"
-    # Validation comes after the conflict check, so a conflict of ours alone is still a difference.
-    if theirs is not None and "expect" in answer and _is_validation(theirs):
-        return "failed only the server's validation"
-    return None
-
-
-def differences(case: dict[str, Any], answer: dict[str, Any]) -> list[Difference]:
-    """Each difference is a class and a cause."""
-    theirs, ours = case.get("error"), answer.get("error")
-    if theirs is None and ours is None:
-        return _object_differences(case, answer["expect"])
-    outcomes = f"the server answers {_outcome(theirs)}, kubepatch {_outcome(ours)}"
-    if _conflicts(theirs) != _conflicts(ours):
-        return [(OWNERSHIP, outcomes)]
-    if theirs is None or ours is None or _outcome(theirs) != _outcome(ours):
-        return [(REFUSAL, outcomes)]
-    if theirs["code"] == 409 and theirs["message"] != ours["message"]:
-        return [(OWNERSHIP if _conflicts(theirs) else REFUSAL, "the message of a 409 differs")]
-    return []
+MISSED, OTHER_CAUSES, FALSE_REFUSAL = "missed refusal", "other causes", "false refusal"
+# A Service's registry answers these from the cluster's ranges and from what other Services hold.
+ALLOCATION = re.compile(
+    "failed to allocate IP|provided port is already allocated|provided port is not in the valid range"
+    "|^duplicate nodePort|not configured (on this cluster|for dual-stack)"
+)
+# A difference in the stored object is known when the case and each differing path match one of these.
+KNOWN_IN_STORED = {
+    "generateName is written through status": (
+        lambda case: case.get("subresource") == "status",
+        r"\.metadata\.(generateName|managedFields\[\]\.fieldsV1\.f:metadata(\.f:generateName)?) .*",
+    ),
+    "lastPhaseTransitionTime has a fraction of a second": (
+        lambda case: kind_of(case) == "PersistentVolume",
+        r"\.status\.lastPhaseTransitionTime differs",
+    ),
+    "a pod-level request is summed in another notation": (
+        lambda case: kind_of(case) == "Pod",
+        r"\.spec\.resources\.requests\.\w+ differs",
+    ),
+}
 
 
-def _outcome(status: dict[str, Any] | None) -> str:
-    return "200" if status is None else f"{status['code']} {status.get('reason', '')}".strip()
+@dataclass(frozen=True)
+class Difference:
+    """One that is not `known` fails every run. A known one is counted against its ceiling."""
+
+    name: str
+    known: bool = False
 
 
-def _causes(status: dict[str, Any] | None) -> list[dict[str, str]]:
+def kind_of(case: Case) -> str:
+    return str(case["name"].partition("/")[0])
+
+
+def causes(status: Status | None) -> list[dict[str, str]]:
     return list((status or {}).get("details", {}).get("causes", ()))
 
 
-def _conflicts(status: dict[str, Any] | None) -> list[tuple[str, str]]:
-    causes = _causes(status)
-    return sorted((cause["field"], cause["message"]) for cause in causes if cause["reason"] == "FieldManagerConflict")
+def outcome(status: Status | None) -> str:
+    return "200" if status is None else f"{status['code']} {status.get('reason', '')}".strip()
 
 
-def _is_validation(status: dict[str, Any]) -> bool:
-    """A refusal by validation or allocation, which kubepatch does not model."""
-    if status["message"].startswith("duplicate nodePort"):
-        return True
-    fields = {cause.get("field") for cause in _causes(status)}
-    return bool(status["code"] == 422 and fields - {"metadata.resourceVersion", "patch"})
+def is_validation(status: Status | None) -> bool:
+    """A 422 about the object's fields. One about a missing version or a bad patch comes before validation."""
+    if status is None or status["code"] != 422 or _is_allocation(status):
+        return False
+    return bool({cause.get("field") for cause in causes(status)} - {"metadata.resourceVersion", "patch"})
 
 
-def _object_differences(case: dict[str, Any], ours: dict[str, Any]) -> list[Difference]:
-    found = []
-    for path in dict.fromkeys(_differing_paths(_predictable(case, ours), ours, "")):
-        owned = path.startswith(".metadata.managedFields")
-        found.append((OWNERSHIP, re.sub(r"k:\{.*?\}", "k:", path)) if owned else (STORED, path))
+def differences(case: Case, answer: Case, *, validate: bool) -> list[Difference]:
+    """The case and the answer each hold `expect` or `error`. An `expect` that is true is only a verdict."""
+    theirs, ours = case.get("error"), answer.get("error")
+    kind = "a custom resource" if "crd" in case else kind_of(case)
+    if theirs is None and ours is None:
+        found = [] if case["expect"] is True else _in_stored(case, answer["expect"], kind)
+    else:
+        found = _in_refusal(case, ours, kind, validate)
+    if found and case.get("live_is_partial") and not is_validation(ours):
+        return [Difference("the live Service hides its internalTrafficPolicy", known=True)]
     return found
 
 
-def _differing_paths(theirs: Any, ours: Any, path: str) -> Iterator[str]:
-    if isinstance(theirs, dict) and isinstance(ours, dict):
-        for key in theirs | ours:
-            if key in theirs and key in ours:
-                yield from _differing_paths(theirs[key], ours[key], f"{path}.{key}")
-            else:
-                yield f"{path}.{key} is {'missing' if key in theirs else 'extra'}"
-    elif isinstance(theirs, list) and isinstance(ours, list) and len(theirs) == len(ours):
-        for their_item, our_item in zip(theirs, ours, strict=True):
-            yield from _differing_paths(their_item, our_item, f"{path}[]")
-    elif theirs != ours or type(theirs) is not type(ours):
-        yield f"{path} differs"
+def _in_stored(case: Case, ours: dict[str, Any], kind: str) -> list[Difference]:
+    paths = differing_paths(case, ours)
+    for name, (applies, pattern) in KNOWN_IN_STORED.items():
+        if paths and applies(case) and all(re.fullmatch(pattern, path) for path in paths):
+            return [Difference(name, known=True)]
+    return [Difference(f"stored object of {kind}: {path}") for path in paths]
 
 
-def _predictable(case: dict[str, Any], ours: dict[str, Any]) -> dict[str, Any]:
-    """The server's object without what only a cluster can choose. kubepatch must not invent any of it."""
-    live, stored = case["live"], case["expect"]
-    metadata = dict(stored["metadata"])
-    if live:
-        metadata["resourceVersion"] = live["metadata"]["resourceVersion"]
-    else:
-        del metadata["uid"], metadata["resourceVersion"]
-        # The server reads its clock more than once.
-        metadata["creationTimestamp"] = ours["metadata"].get("creationTimestamp")
-    if live and "manifest" in case and "managedFields" not in live["metadata"] and "managedFields" in metadata:
-        # A first apply stamps two entries, and the clock may tick between them.
-        entries = metadata["managedFields"]
-        metadata["managedFields"] = [{**it, "time": case["now"]} if "time" in it else it for it in entries]
-    stored = {**stored, "metadata": metadata}
-    if stored["kind"] == "Job" and live is None:
-        return dict(_without_uid(stored, case["expect"]["metadata"]["uid"]))
-    if stored["kind"] == "Service":
-        sent = [live, *(case.get(body) for body in ("manifest", "object", "patch"))]
-        return {**stored, "spec": _without_allocations(stored["spec"], set(_scalars(sent)))}
-    return stored
+def _in_refusal(case: Case, ours: Status | None, kind: str, validate: bool) -> list[Difference]:
+    theirs = case.get("error")
+    if theirs is None:
+        return [Difference(f"{FALSE_REFUSAL} of {kind}: {outcome(ours)}")]
+    if name := _beyond_kubepatch(theirs, ours):
+        return [Difference(name, known=True)]
+    if is_validation(theirs) and ours is None and not _is_always_checked(case):
+        name = f"{MISSED} of {kind}" if validate else "only validation refuses it, and validation is off"
+        return [Difference(name, known=True)]
+    if ours is None or outcome(theirs) != outcome(ours) or _conflicts(theirs) != _conflicts(ours):
+        return [Difference(f"{kind}: the server answers {outcome(theirs)}, kubepatch {outcome(ours)}")]
+    if theirs["code"] == 409 and theirs["message"] != ours["message"]:
+        return [Difference(f"{kind}: the message of a 409 differs")]
+    if validate and is_validation(theirs) and _reasons(theirs) != _reasons(ours):
+        return [Difference(f"{OTHER_CAUSES} for {kind}", known=True)]
+    return []
 
 
-def _scalars(value: Any) -> Iterator[Any]:
-    if not isinstance(value, dict | list):
-        yield value
-    for _, member in members(value):
-        yield from _scalars(member)
+def _beyond_kubepatch(theirs: Status, ours: Status | None) -> str | None:
+    """These steps come after the conflict check, so a conflict of ours alone is still a difference."""
+    if theirs.get("reason") == PANIC:
+        return "the server's handler panics"
+    if ours is not None and not is_validation(ours):
+        return None
+    if _is_allocation(theirs):
+        return "the server cannot allocate an IP or a port"
+    return None
 
 
-def _without_allocations(holder: dict[str, Any], known: set[Any]) -> dict[str, Any]:
-    """Drops the addresses and ports of a Service that neither the live object nor the request holds."""
-    kept = {key: value for key, value in holder.items() if key not in ALLOCATED or known.issuperset(_scalars(value))}
-    if "ports" in kept:
-        kept["ports"] = [_without_allocations(port, known) for port in kept["ports"]]
-    return kept
+def _is_allocation(status: Status) -> bool:
+    messages = [cause.get("message", "") for cause in causes(status)] or [status["message"]]
+    return all(ALLOCATION.search(message) for message in messages)
 
 
-def _without_uid(value: Any, uid: str) -> Any:
-    """Drops the labels that hold `uid`, and a selector that holds nothing else."""
-    if not isinstance(value, dict):
-        return value
-    kept = {key: _without_uid(member, uid) for key, member in value.items() if member != uid}
-    return {key: member for key, member in kept.items() if member != {} or value[key] == {}}
+def _is_always_checked(case: Case) -> bool:
+    """kubepatch refuses a custom resource's wrong types and repeated list keys even with validation off."""
+    return "crd" in case and any(
+        cause["reason"] == "FieldValueDuplicate" and cause["message"].startswith("Duplicate value")
+        or re.search("must be of type (string|integer|number|boolean|array|object)", cause["message"])
+        for cause in causes(case["error"])
+    )
+
+
+def _reasons(status: Status) -> set[tuple[str, str]]:
+    return {(cause.get("reason", ""), cause.get("field", "")) for cause in causes(status)}
+
+
+def _conflicts(status: Status) -> list[tuple[str, str]]:
+    return sorted((it["field"], it["message"]) for it in causes(status) if it.get("reason") == "FieldManagerConflict")

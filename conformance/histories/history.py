@@ -31,13 +31,17 @@ def timestamp(seconds: float) -> str:
 class History:
     def __init__(self, cluster: Cluster, values: Values, kind: Kind, number: int) -> None:
         self.cluster, self.values, self.kind = cluster, values, kind
-        self.name = {
+        names = {
             "CustomResourceDefinition": f"h{number}s.h{number}.example.org",
             "APIService": f"v1.h{number}.example.org",
-        }.get(kind.name, f"h{number}")
-        self.url = f"{kind.collection}/{self.name}"
+        }
+        self.rename(names.get(kind.name, f"h{number}"))
         self.live: Any = None
         self.applied: dict[str, Any] = {}
+
+    def rename(self, name: str) -> None:
+        self.name = name
+        self.url = f"{self.kind.collection}/{name}"
 
     def run(self, steps: int) -> Iterator[Case]:
         yield from self._create()
@@ -50,7 +54,10 @@ class History:
             if self.values.chance(0.2):
                 self.age_entries()
             yield from write()
-        # Frees ports and addresses, and keeps the server small.
+        self.remove()
+
+    def remove(self) -> None:
+        """Frees ports and addresses, and keeps the server small."""
         self.cluster.request("PATCH", self.url, {"metadata": {"finalizers": None}}, "merge")
         self.cluster.request("DELETE", self.url)
 
@@ -237,11 +244,13 @@ class History:
     def _request(self, case: Case, options: str = "") -> Case:
         subresource = case.get("subresource")
         url = f"{self.url}/{subresource}" if subresource else self.url
+        if case["op"] == "server_create":
+            url = self.kind.collection
         url += f"?fieldManager={case['field_manager']}{options}" + ("&force=true" if case.get("force") else "")
         started = timestamp(time.time())
         try:
-            if case["op"] == "update":
-                code, answer = self.cluster.request("PUT", url, case["object"])
+            if "object" in case:
+                code, answer = self.cluster.request("PUT" if case["op"] == "update" else "POST", url, case["object"])
             else:
                 body = case["patch"] if "patch" in case else case["manifest"]
                 code, answer = self.cluster.request("PATCH", url, body, case.get("type", "apply"))

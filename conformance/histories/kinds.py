@@ -3,7 +3,7 @@
 import copy
 import random
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from cluster import Cluster
@@ -12,8 +12,9 @@ from . import custom
 from .shapes import Shape
 
 OBJECT_META = {"$ref": "#/definitions/io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta"}
-# The server's own allocators read these, so writing them would disturb the histories of Services.
-SKIPPED = ("IPAddress", "ServiceCIDR")
+# The server's own allocators read these, so random ones would disturb the histories of Services.
+ALLOCATORS = ("IPAddress", "ServiceCIDR")
+LAX_VERSION = "v0"
 CUSTOM_KINDS = 8
 
 
@@ -43,7 +44,7 @@ def builtin_kinds(cluster: Cluster, definitions: dict[str, Any]) -> list[Kind]:
         root = "/api/v1" if api_version == "v1" else f"/apis/{api_version}"
         resources = {resource["name"]: resource for resource in cluster.request("GET", root)[1]["resources"]}
         for plural, resource in sorted(resources.items()):
-            if "/" in plural or "patch" not in resource["verbs"] or resource["kind"] in SKIPPED:
+            if "/" in plural or "patch" not in resource["verbs"]:
                 continue
             collection = f"{root}/namespaces/default/{plural}" if resource["namespaced"] else f"{root}/{plural}"
             shape = Shape(definitions, references[api_version, resource["kind"]])
@@ -73,3 +74,11 @@ def install(cluster: Cluster, definitions: dict[str, Any], crd: dict[str, Any]) 
         time.sleep(0.05)
     shape = Shape(definitions, schema)
     return Kind("example.com/v1", names["kind"], collection, shape, tuple(version["subresources"]), crd)
+
+
+def install_with_lax_version(cluster: Cluster, definitions: dict[str, Any], crd: dict[str, Any]) -> Kind:
+    """Also serves a version that accepts anything. Recorded cases carry the definition without it."""
+    (strict,) = crd["spec"]["versions"]
+    anything = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
+    lax = {"name": LAX_VERSION, "served": True, "storage": False, "schema": anything}
+    return replace(install(cluster, definitions, {**crd, "spec": {**crd["spec"], "versions": [strict, lax]}}), crd=crd)

@@ -9,7 +9,7 @@ from pathlib import Path
 from cluster import Cluster
 
 from .history import History
-from .kinds import builtin_kinds, install_custom_kinds
+from .kinds import ALLOCATORS, builtin_kinds, install_custom_kinds
 from .values import HINTS, Values
 
 # Admission is not modelled, and the generated webhooks and policies must never be called.
@@ -30,7 +30,7 @@ def record(path: Path, *, seed: int, applies: int, only: list[str], flags: list[
     with Cluster(*FLAGS, *flags) as cluster, gzip.open(path, "wt", compresslevel=1) as out:
         definitions = cluster.request("GET", "/openapi/v2")[1]["definitions"]
         kinds = builtin_kinds(cluster, definitions) + install_custom_kinds(cluster, definitions, rng)
-        kinds = [kind for kind in kinds if not only or kind.name in only]
+        kinds = [kind for kind in kinds if kind.name not in ALLOCATORS and (not only or kind.name in only)]
         for kind in kinds:
             if kind.crd is None:
                 kind.shape.declared_fields(declared)

@@ -1,21 +1,53 @@
-"""Answers each recorded case with kubepatch and reports the differences, grouped by cause."""
+"""Answers each recorded case with kubepatch, and counts the differences by name."""
 
 import gzip
 import json
 import re
-from collections import Counter, defaultdict
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+import tomllib
+
 import kubepatch
 
-from .compare import OWNERSHIP, REFUSAL, STORED, differences, exclusion
+from .compare import FALSE_REFUSAL, MISSED, Difference, causes, differences, is_validation, kind_of, outcome
+from .history import Case
 
-REQUIRED_MATCH = 0.99
-CAUSES_SHOWN = 40
+KNOWN = Path(__file__).with_name("known.toml")
 OPTIONS = ("field_manager", "force", "type", "subresource", "now")
-STORED_BY_SERVER = "succeeded"
+# For each operation: the call, and the keys of a case that hold its documents.
+CALLS = {
+    "server_create": ("server_create", "object"),
+    "server_side_apply": ("server_side_apply", "live", "manifest"),
+    "update": ("server_update", "live", "object"),
+    "server_patch": ("server_patch", "live", "patch"),
+}
+SHOWN_TEXT = 150
+
+Describe = Callable[[Case, Case, list[Difference]], str]
+
+
+def read(path: Path, *, match: str = "", kinds: Iterable[str] = (), groups: Iterable[str] = ()) -> Iterator[Case]:
+    with gzip.open(path, "rt") if path.suffix == ".gz" else path.open() as lines:
+        for line in lines:
+            # The name comes first, and parsing the rest is most of a short replay's time.
+            name = line[: line.index(",")].split('"')[3]
+            if re.search(match, name) and (not kinds or name.partition("/")[0] in kinds):
+                case = json.loads(line)
+                if not groups or _group(case) in groups:
+                    yield case
+
+
+def _group(case: Case) -> str:
+    api_version = (case["live"] or case.get("manifest") or case["object"])["apiVersion"]
+    return str(api_version.rpartition("/")[0] or "core")
+
+
+def ceilings(table: str) -> dict[str, int]:
+    return dict(tomllib.loads(KNOWN.read_text())[table])
 
 
 @cache
@@ -23,63 +55,100 @@ def _schema(crd: str | None) -> kubepatch.Schema:
     return kubepatch.Schema.builtin().with_crds([json.loads(crd)]) if crd else kubepatch.Schema.builtin()
 
 
-def _answer(case: dict[str, Any]) -> dict[str, Any]:
+def answer(case: Case, validate: bool) -> Case:
     options: dict[str, Any] = {name: case[name] for name in OPTIONS if name in case}
     options["schema"] = _schema(json.dumps(case["crd"]) if "crd" in case else None)
+    if validate:
+        options["validate"] = True
+    call, *documents = CALLS[case["op"]]
     try:
-        if case["op"] == "server_side_apply":
-            return {"expect": kubepatch.server_side_apply(case["live"], case["manifest"], **options)}
-        if case["op"] == "update":
-            return {"expect": kubepatch.server_update(case["live"], case["object"], **options)}
-        return {"expect": kubepatch.server_patch(case["live"], case["patch"], **options)}
+        return {"expect": getattr(kubepatch, call)(*(case[key] for key in documents), **options)}
     except kubepatch.PatchError as error:
         return {"error": error.status or {"code": 0, "reason": error.kind, "message": str(error)}}
 
 
-def _category(case: dict[str, Any]) -> str:
-    if "expect" in case:
-        return STORED_BY_SERVER
-    return "met a field conflict" if case["error"]["message"].startswith("Apply failed") else "were refused otherwise"
+def as_json(case: Case, ours: Case, found: list[Difference]) -> str:
+    return json.dumps({**case, "kubepatch": ours, "differences": [difference.name for difference in found]})
 
 
-def replay(path: Path, *, match: str, show: bool) -> bool:
-    """True when no conflict, owner or refusal differs, and enough stored objects match."""
-    seen: Counter[str] = Counter()
-    matching: Counter[str] = Counter()
-    excluded: Counter[str] = Counter()
-    applies: Counter[str] = Counter()
-    kinds: dict[bool, set[str]] = {False: set(), True: set()}
-    causes: dict[str, dict[str, list[str]]] = {group: defaultdict(list) for group in (OWNERSHIP, REFUSAL, STORED)}
-    with gzip.open(path, "rt") if path.suffix == ".gz" else path.open() as lines:
-        for case in map(json.loads, lines):
-            if not re.search(match, case["name"]):
-                continue
-            answer = _answer(case)
-            excuse = exclusion(case, answer)
-            category = excuse or _category(case)
-            applies[category] += case["op"] == "server_side_apply"
-            if excuse:
-                excluded[excuse] += 1
-                continue
-            found = differences(case, answer)
-            seen[category] += 1
-            matching[category] += not found
-            kind = case["name"].partition("/")[0]
-            if "expect" in case:
-                kinds["crd" in case].add(kind)
-            for group, cause in found:
-                causes[group][f"{kind if 'crd' not in case else 'custom resource'} {cause}"].append(case["name"])
-            if found and show:
-                print(json.dumps({**case, "kubepatch": answer, "differences": found}))
-    for group, by_cause in causes.items():
-        print(f"{group}: {len({name for names in by_cause.values() for name in names})} writes differ")
-        for cause, names in sorted(by_cause.items(), key=lambda item: -len(item[1]))[:CAUSES_SHOWN]:
-            print(f"{len(names):7} {cause} (first: {names[0]})")
-    print(f"{seen.total() + excluded.total()} writes, {applies.total()} of them applies")
-    for category, count in seen.most_common():
-        print(f"{count:7} {category} ({applies[category]} applies): {matching[category]} match")
-    for excuse, count in excluded.most_common():
-        print(f"{count:7} {excuse} ({applies[excuse]} applies): not compared")
-    share = matching[STORED_BY_SERVER] / max(seen[STORED_BY_SERVER], 1)
-    print(f"{share:.2%} of stored objects match, of {len(kinds[False])} built-in and {len(kinds[True])} custom kinds")
-    return not causes[OWNERSHIP] and not causes[REFUSAL] and share >= REQUIRED_MATCH
+def in_brief(case: Case, ours: Case, found: list[Difference]) -> str:
+    write = " ".join(case[key] for key in ("op", "type", "subresource") if key in case)
+    lines = [f"{case['name']}: {'; '.join(difference.name for difference in found)}"]
+    if "mistake" in case:
+        value = f" = {json.dumps(case['to'])[:SHOWN_TEXT]}" if "to" in case else ""
+        write += f", {case['step']}: {case['mistake']} {'.'.join(map(str, case['at']))}{value}"
+    lines.append(f"  write   {write}")
+    for side, status in (("server", case.get("error")), ("ours  ", ours.get("error"))):
+        said = [f"{it.get('reason')} {it.get('field')}: {it.get('message')}" for it in causes(status)]
+        said = [text.removeprefix("FieldValue") for text in dict.fromkeys(said)]
+        said = said or [f"{outcome(status)} {(status or {}).get('message', '')}"]
+        lines += [f"  {side}  {_shortened(text)}" for text in said[:8]]
+    return "\n".join(lines)
+
+
+def _shortened(text: str) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= 2 * SHOWN_TEXT else f"{text[:SHOWN_TEXT]} … {text[-SHOWN_TEXT:]}"
+
+
+class Tally:
+    def __init__(self, *, validate: bool) -> None:
+        self.validate = validate
+        self.totals: Counter[str] = Counter()
+        self.differences: Counter[Difference] = Counter()
+        self.first: dict[Difference, str] = {}
+        self.kinds: set[str] = set()
+
+    def add(self, case: Case, found: list[Difference], ours: Case) -> None:
+        theirs = case.get("error")
+        verdict = "invalid" if is_validation(theirs) else "refused otherwise" if theirs else "accepted"
+        self.totals.update(["writes", verdict])
+        self.totals[f"{verdict}, the same"] += not found
+        self.totals["caught"] += verdict == "invalid" and is_validation(ours.get("error"))
+        self.totals[FALSE_REFUSAL] += theirs is None and "error" in ours
+        self.kinds.add(kind_of(case))
+        for difference in found:
+            self.differences[difference] += 1
+            self.first.setdefault(difference, case["name"])
+
+    def report(self) -> None:
+        totals = self.totals
+        for difference, count in sorted(self.differences.items(), key=lambda it: (not it[0].known, it[0].name)):
+            label = "known" if difference.known else "FAILS"
+            print(f"{count:7} {label} {difference.name} (first: {self.first[difference]})")
+        print(f"{totals['writes']} writes of {len(self.kinds)} kinds")
+        for verdict in ("accepted", "invalid", "refused otherwise"):
+            print(f"{totals[verdict]:7} {verdict}: kubepatch answers the same for {totals[f'{verdict}, the same']}")
+        if self.validate:
+            caught, same = (totals[key] / max(totals["invalid"], 1) for key in ("caught", "invalid, the same"))
+            missed = sum(count for it, count in self.differences.items() if it.name.startswith(MISSED))
+            print(f"{totals[FALSE_REFUSAL]} false refusals, {missed} missed")
+            print(f"of the invalid writes, {caught:.2%} are refused, and {same:.2%} with the same reasons and fields")
+
+    def failures(self, allowed: dict[str, int] | None) -> list[str]:
+        """With no ceilings, as on a fresh seed, a known difference is counted and any other fails."""
+        lines = [] if self.totals["writes"] else ["no write was replayed"]
+        if unknown := sum(count for difference, count in self.differences.items() if not difference.known):
+            lines.append(f"{unknown} differences have no known cause")
+        known = sorted((difference.name, count) for difference, count in self.differences.items() if difference.known)
+        if allowed is not None and (over := [(name, count) for name, count in known if count > allowed.get(name, 0)]):
+            lines.append(f"These are over their ceilings. If that is intended, put them in {KNOWN.name}:")
+            lines += [f"{json.dumps(name)} = {count}" for name, count in over]
+        return lines
+
+
+def replay(
+    cases: Iterable[Case],
+    *,
+    validate: bool,
+    describe: Describe | None = None,
+    engine: Callable[[Case, bool], Case] = answer,
+) -> Tally:
+    tally = Tally(validate=validate)
+    for case in cases:
+        ours = engine(case, validate)
+        found = differences(case, ours, validate=validate)
+        tally.add(case, found, ours)
+        if found and describe:
+            print(describe(case, ours, found))
+    return tally
