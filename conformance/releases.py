@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any, Literal, get_args
 
 import kubepatch
+from chosen import CHOSEN
 from cluster import Cluster
 from manifests import PROJECTS, SKIPPED, WITHOUT_WEBHOOKS, Object, remove, url
 
@@ -23,10 +24,8 @@ PatchType = Literal["strategic", "merge", "json"]
 # A claim, the URL of the object that it is about, and whether it holds.
 Finding = tuple[str, str, bool]
 
-CHOSEN_BY_THE_SERVER = {
-    *("uid", "resourceVersion", "creationTimestamp", "generation", "managedFields"),
-    *("clusterIP", "clusterIPs", "nodePort", "healthCheckNodePort"),
-}
+# An upgraded object and a fresh one also differ in their history.
+CHOSEN_BY_THE_SERVER = {*CHOSEN["identity"], *CHOSEN["clock"], *CHOSEN["allocated"], "generation", "managedFields"}
 
 
 def output_of(*command: str | Path, stdin: str = "") -> Any:
