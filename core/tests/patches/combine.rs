@@ -123,3 +123,19 @@ fn a_patch_with_no_kind_gets_only_the_cures_that_work() {
     assert_eq!(error.kind(), kubepatch::ErrorKind::UnknownKind);
     assert!(error.message().contains("kind=") && !error.message().contains("merge"), "{error}");
 }
+
+#[test]
+fn a_long_series_gives_the_order_and_values_of_its_parts_in_turn() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let starts =
+        [json!({"env": env("A=0")}), json!({"env": [{"name": "A"}, {"$patch": "replace"}]})];
+    for start in starts.iter().cycle().take(100) {
+        let mut item = || match (rng.char('B'..='H'), rng.u8(..4)) {
+            (name, 0) => json!({"name": name, "$patch": "delete"}),
+            (name, value) => json!({"name": name, "value": value.to_string()}),
+        };
+        let edits = (0..20).map(|n| json!({"env": Vec::from_iter((0..=n % 3).map(|_| item()))}));
+        let patches: Vec<_> = [start.clone()].into_iter().chain(edits).map(pod).collect();
+        assert_combines(&pod(json!({"env": env("A=1")})), &patches);
+    }
+}

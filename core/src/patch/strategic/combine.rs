@@ -1,155 +1,152 @@
 //! Several patches as one.
 //!
-//! Kubernetes' own function for this drops delete directives, so we compose the patches' meanings.
-//! With no object to look at, that assumes that what two patches both edit is already there.
+//! Kubernetes' `MergeStrategicMergeMapPatchUsingLookupPatchMeta` drops delete directives, so we
+//! compose the patches' meanings. With no object to look at, that assumes that what two patches both
+//! edit is already there.
+//!
+//! All that the patches say of one field is gathered first and combined once. Combining them two at
+//! a time would copy the growing result for each patch.
 
 use super::Strategic;
 use super::apply::Merger;
-use super::apply_list::{Ids, PatchItems};
 use super::directive::{
-    DELETE_FROM, Edit, PATCH, RETAIN_KEYS, Retained, directive_list, is_replacement, marker,
-    replacing, replacing_list,
+    Edit, PATCH, RETAIN_KEYS, Retained, is_replacement, marker, replacing, replacing_list,
 };
-use super::key::sample_item;
-use super::order::{Entry, Ranks, arrange};
 use super::scope::{Rule, Scope};
 use crate::document::hash::Numbering;
-use crate::document::{Arena, ArenaVec, List, Map, Member, Node};
+use crate::document::{Arena, List, Map, Node};
 use crate::error::{Error, ErrorKind, Result};
 use crate::schema::Strategy;
 use crate::sort::Sort;
 
 pub(super) fn all<'a>(strategic: Strategic<'a>, patches: &[Map<'a>]) -> Result<Map<'a>> {
-    let mut composer =
-        Composer { arena: strategic.arena, merger: Merger::applying(strategic.arena) };
-    patches
-        .iter()
-        .try_fold(Map::EMPTY, |first, &second| composer.map(first, second, strategic.scope, false))
+    let Strategic { arena, scope } = strategic;
+    Combiner { arena, merger: Merger::applying(arena) }.map(Map::EMPTY, patches, scope, Base::Patch)
 }
 
-struct Composer<'a> {
-    arena: &'a Arena,
-    merger: Merger<'a>,
+pub(super) struct Combiner<'a> {
+    pub(super) arena: &'a Arena,
+    pub(super) merger: Merger<'a>,
 }
 
-impl<'a> Composer<'a> {
-    /// `computed` says that `first` came from a diff, in which a merged list with no order is new.
-    fn map(
+/// What later patches are combined with.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Base {
+    /// An earlier patch.
+    Patch,
+    /// An earlier patch that came from a diff, in which a merged list with no order is a new list.
+    Diff,
+    /// A whole value, as after `$patch: replace`. Later patches are simply applied to it.
+    Value,
+}
+
+impl<'a> Combiner<'a> {
+    pub(super) fn map(
+        &mut self,
+        mut result: Map<'a>,
+        later: &[Map<'a>],
+        scope: Scope<'a>,
+        base: Base,
+    ) -> Result<Map<'a>> {
+        // A patch that speaks of the whole map is taken on its own.
+        let names_fields = |patch: &Map<'_>| patch.get(PATCH).or(patch.get(RETAIN_KEYS)).is_none();
+        for run in later.chunk_by(|a, b| names_fields(a) && names_fields(b)) {
+            result = match (base, run) {
+                (Base::Value, &[patch]) => self.merger.map(result, patch, scope),
+                (Base::Value, _) => self.fields(result, run, scope, base),
+                (_, &[patch]) if marker(patch.into())?.is_some() => Ok(patch),
+                _ if marker(result.into())?.is_some() => self.after_marker(result, run, scope),
+                _ => self.fields(result, run, scope, base),
+            }?;
+        }
+        Ok(result)
+    }
+
+    /// Patches to a map that was just replaced or deleted, whose whole value is therefore known.
+    fn after_marker(
         &mut self,
         first: Map<'a>,
-        second: Map<'a>,
+        later: &[Map<'a>],
         scope: Scope<'a>,
-        computed: bool,
     ) -> Result<Map<'a>> {
-        let arena = self.arena;
-        if marker(second.into())?.is_some() {
-            return Ok(second);
-        }
-        if marker(first.into())?.is_some() {
-            let known = self.merger.map(Map::EMPTY, first, scope)?;
-            return Ok(replacing(arena, self.merger.map(known, second, scope)?));
-        }
-        let retained = [Retained::by(arena, first)?, Retained::by(arena, second)?];
-        let drops = |side: usize, name| retained[side].as_ref().is_some_and(|keys| !keys.has(name));
-
-        // Made first, so that the room of the others is given back.
-        let patch = arena.vec(first.len().max(second.len()));
-        let (positions, mut edits) = self.line_up(first, second, |name| drops(1, name))?;
-        for (later, &position) in Edit::all_in(arena, second)?.zip(&positions) {
-            if position == edits.len() {
-                edits.push(Edit::new(later.name, None));
-            }
-            edits[position] = self
-                .field(edits[position], later, scope, computed)
-                .map_err(|e| e.within(later.name))?;
-        }
-
-        let listed = second.get_list(RETAIN_KEYS).or(first.get_list(RETAIN_KEYS));
-        Ok(self.patch_of(patch, &edits, listed, |name| drops(0, name)))
+        let value = self.merger.map(Map::EMPTY, first, scope)?;
+        Ok(replacing(self.arena, self.map(value, later, scope, Base::Value)?))
     }
 
-    /// The edits of `first` that still count, and where each edit of `second` goes among them.
-    fn line_up(
-        &self,
+    fn fields(
+        &mut self,
         first: Map<'a>,
-        second: Map<'a>,
-        is_dropped: impl Fn(&'a str) -> bool,
-    ) -> Result<(ArenaVec<'a, usize>, ArenaVec<'a, Edit<'a>>)> {
-        let arena = self.arena;
-        let counts =
-            |edit: &Edit<'a>| !is_dropped(edit.name) || edit.value.is_some_and(Node::is_null);
-        let mut positions = arena.vec(second.len());
-        let mut names = Numbering::new(arena, first.len() + second.len());
-        names.insert_all(
-            Edit::all_in(arena, first)?.filter(counts).map(|edit| edit.name),
-            |_, _| (),
-        );
-        names.insert_all(Edit::all_in(arena, second)?.map(|edit| edit.name), |_, at| {
-            positions.push(at)
-        });
-        let count = names.len();
-        drop(names);
-        let mut edits = arena.vec(count);
-        edits.extend(Edit::all_in(arena, first)?.filter(counts));
-        Ok((positions, edits))
-    }
-
-    /// The edits as a patch. If keys are `listed` to retain, so are those that the edits set.
-    fn patch_of(
-        &self,
-        mut patch: ArenaVec<'a, Member<'a>>,
-        edits: &[Edit<'a>],
-        listed: Option<List<'a>>,
-        is_gone: impl Fn(&'a str) -> bool,
-    ) -> Map<'a> {
-        let arena = self.arena;
-        patch.reserve(edits.len());
-        if let Some(listed) = listed {
-            let still_there =
-                listed.into_iter().filter_map(Node::as_str).filter(|name| !is_gone(name));
-            let set = edits.iter().filter(|edit| edit.value.is_some_and(|value| !value.is_null()));
-            let mut keys: Vec<_> = still_there.chain(set.map(|edit| edit.name)).collect();
-            keys.order();
-            keys.dedup();
-            patch.push((RETAIN_KEYS, arena.list(keys)).into());
+        later: &[Map<'a>],
+        scope: Scope<'a>,
+        base: Base,
+    ) -> Result<Map<'a>> {
+        let mut fields = Fields::gather(self.arena, first, later, base)?;
+        for (edit, later) in &mut fields.edits {
+            *edit = self.field(*edit, later, scope, base).map_err(|e| e.within(edit.name))?;
         }
-        edits.iter().for_each(|edit| edit.write_to(arena, &mut patch));
-        arena.finish_map(patch)
+        Ok(fields.to_map(self.arena))
     }
 
     fn field(
         &mut self,
-        first: Edit<'a>,
-        second: Edit<'a>,
+        mut result: Edit<'a>,
+        mut later: &[Edit<'a>],
         scope: Scope<'a>,
-        computed: bool,
+        base: Base,
     ) -> Result<Edit<'a>> {
-        let name = first.name;
-        let is_list = |edit: Edit<'_>| edit.value.is_none_or(|value| value.as_list().is_some());
-        match (first.value, second.value) {
-            _ if first.is_empty() => Ok(second),
-            (Some(Node::Null), _) => self.after_deletion(second, scope),
-            (Some(Node::Map(first)), Some(Node::Map(later))) => match scope.map_rule(name)? {
-                rule if rule.strategy == Strategy::Replace => Ok(second),
-                rule => {
-                    Ok(Edit::new(name, Some(self.map(first, later, rule.inner, computed)?.into())))
+        while !later.is_empty() {
+            let run;
+            (run, later) = later.split_at(run_length(result, later, scope, base));
+            result = match (base, run) {
+                (Base::Value, &[edit]) => self.apply(result, edit, scope),
+                _ => self.run(result, run, scope, base),
+            }?;
+        }
+        Ok(result)
+    }
+
+    pub(super) fn apply(
+        &mut self,
+        value: Edit<'a>,
+        edit: Edit<'a>,
+        scope: Scope<'a>,
+    ) -> Result<Edit<'a>> {
+        Ok(Edit::new(edit.name, self.merger.field(value.value, edit, scope)?))
+    }
+
+    /// Combines `first` with a run of edits that [`run_length`] chose.
+    fn run(
+        &mut self,
+        first: Edit<'a>,
+        run: &[Edit<'a>],
+        scope: Scope<'a>,
+        base: Base,
+    ) -> Result<Edit<'a>> {
+        match (first.value, run[0].value) {
+            _ if first.is_empty() => Ok(run[0]),
+            (Some(Node::Null), _) => self.after_deletion(run[0], scope),
+            (Some(Node::Map(map)), Some(Node::Map(_))) => {
+                let rule = scope.map_rule(first.name)?;
+                if rule.strategy == Strategy::Replace {
+                    return Ok(run[run.len() - 1]);
                 }
-            },
-            _ if is_list(first) && is_list(second) => self.list(first, second, scope, computed),
+                let patches: Vec<_> = run.iter().filter_map(|edit| edit.value?.as_map()).collect();
+                Ok(Edit::new(first.name, Some(self.map(map, &patches, rule.inner, base)?.into())))
+            }
+            _ if is_list(&first) && is_list(&run[0]) => self.list(first, run, scope, base),
             (_, None) => Ok(first),
-            _ => Ok(second),
+            _ => Ok(run[0]),
         }
     }
 
     /// An edit of a field that was just deleted, which must not merge with the field's old value.
     fn after_deletion(&mut self, edit: Edit<'a>, scope: Scope<'a>) -> Result<Edit<'a>> {
         let arena = self.arena;
-        let merged = |rule: &Rule<'_>| rule.strategy == Strategy::Merge;
         let value = match self.merger.field(None, edit, scope)?.unwrap_or(Node::Null) {
             Node::Map(map) if scope.map_rule(edit.name)?.strategy != Strategy::Replace => {
                 replacing(arena, map).into()
             }
-            Node::List(list) => match scope.list_rule(edit.name).ok().filter(merged) {
+            Node::List(list) => match scope.list_rule(edit.name).ok().filter(is_merged) {
                 Some(rule) if rule.merge_keys.is_empty() => {
                     let message = "one patch cannot both clear this list and add to it; send the patches in turn";
                     return Err(Error::new(ErrorKind::Unrepresentable, message));
@@ -165,158 +162,179 @@ impl<'a> Composer<'a> {
     fn list(
         &mut self,
         first: Edit<'a>,
-        second: Edit<'a>,
+        run: &[Edit<'a>],
         scope: Scope<'a>,
-        computed: bool,
+        base: Base,
     ) -> Result<Edit<'a>> {
-        let (arena, name) = (self.arena, first.name);
-        let rule = scope.list_rule(name)?;
-        let merged = rule.strategy == Strategy::Merge;
-        let [earlier, later] =
-            [first, second].map(|edit| edit.value.and_then(Node::as_list).unwrap_or(List::EMPTY));
-        let replaces = |list: List<'_>| list.into_iter().any(is_replacement);
-        if replaces(later) || (!merged && second.value.is_some()) {
-            return Ok(second);
+        let rule = scope.list_rule(first.name)?;
+        let merged = is_merged(&rule);
+        if replaces_list(&run[0]) || (!merged && run[0].value.is_some()) {
+            return Ok(run[0]);
         }
-        let is_new = computed
+        let is_new = base == Base::Diff
             && first.order.is_none()
-            && earlier.iter().all(|item| item.get(PATCH).is_none());
-        if first.value.is_some() && (!merged || is_new || replaces(earlier)) {
-            let known = self.merger.field(None, first, scope)?;
-            let value = match self.merger.field(known, second, scope)? {
-                Some(Node::List(list)) if merged && replaces(earlier) => {
-                    Some(replacing_list(arena, list).into())
-                }
-                value => value.or(Some(Node::Null)),
-            };
-            return Ok(Edit::new(name, value));
+            && items(&first).iter().all(|item| item.get(PATCH).is_none());
+        let is_whole = first.value.is_some() && (!merged || is_new || replaces_list(&first));
+        if is_whole && base != Base::Value {
+            return self.after_whole_list(first, run, scope, merged && replaces_list(&first));
         }
-        sample_item(earlier, later)?;
-        self.merged_list([first, second], [earlier, later], rule)
+        self.merged_list(first, run, scope, base)
     }
 
-    fn merged_list(
+    /// Edits to a list that `first` gives in full.
+    fn after_whole_list(
         &mut self,
-        edits: [Edit<'a>; 2],
-        lists: [List<'a>; 2],
-        rule: Rule<'a>,
+        first: Edit<'a>,
+        run: &[Edit<'a>],
+        scope: Scope<'a>,
+        replaces: bool,
     ) -> Result<Edit<'a>> {
-        let arena = self.arena;
-        let pair = ListPair::read(arena, edits, lists, rule)?;
-        let [first, second] = &pair.sides;
-        let mut items = arena.repeat(None, pair.ids.count());
-        let mut mentions = vec![0_u32; pair.ids.count()];
-        let surviving = first.patch.items.iter().filter(|entry| !second.deletes(entry));
-        for entry in surviving.chain(&second.patch.items) {
-            let used_before = arena.used_bytes();
-            let item = match (items[entry.id()], *entry.node) {
-                (Some(Node::Map(earlier)), Node::Map(later)) if first.deletes(entry) => {
-                    self.merger.map(earlier, later, rule.inner).map(Node::Map)
-                }
-                (Some(Node::Map(earlier)), Node::Map(later)) => {
-                    self.map(earlier, later, rule.inner, edits[0].order.is_some()).map(Node::Map)
-                }
-                _ => Ok(*entry.node),
-            };
-            items[entry.id()] =
-                Some(item.map_err(|error| error.within(rule.segment_of(*entry.node)))?);
-            // Each of the two patches may name an item once for free.
-            mentions[entry.id()] += 1;
-            if mentions[entry.id()] > 2 {
-                self.merger.count_remerge(arena.used_bytes().saturating_sub(used_before))?;
-            }
-        }
-        Ok(pair.to_edit(arena, edits, rule, &items))
-    }
-}
-
-/// What two patches say of one merged list. Its work is apart from the recursion, which keeps the
-/// stack frames there small.
-struct ListPair<'a> {
-    ids: Ids<'a>,
-    sides: [Side<'a>; 2],
-}
-
-struct Side<'a> {
-    patch: PatchItems<'a>,
-    /// The items of `$setElementOrder`, then those of the patch.
-    sequence: ArenaVec<'a, Entry<'a>>,
-    deleted: Ranks<'a>,
-}
-
-impl Side<'_> {
-    fn deletes(&self, entry: &Entry<'_>) -> bool {
-        self.deleted.of(entry.id()).is_some()
-    }
-}
-
-impl<'a> ListPair<'a> {
-    fn read(
-        arena: &'a Arena,
-        edits: [Edit<'a>; 2],
-        lists: [List<'a>; 2],
-        rule: Rule<'a>,
-    ) -> Result<Box<Self>> {
-        let mut ids = Ids::new(arena, rule, lists[0].len() + lists[1].len());
-        let mut read = |side: usize| {
-            let mut patch = ids.patch_items(lists[side])?;
-            if let Some(removals) = edits[side].removals {
-                patch.deletions.extend(ids.entries(directive_list(DELETE_FROM, removals)?)?);
-            }
-            let mut sequence = ids.entries(edits[side].order.unwrap_or(List::EMPTY))?;
-            sequence.extend_from_slice(&patch.items);
-            Ok::<_, Error>(Side { deleted: ids.ranks(&patch.deletions), patch, sequence })
+        let whole = self.apply(Edit::new(first.name, None), first, scope)?;
+        let value = match self.field(whole, run, scope, Base::Value)?.value {
+            Some(Node::List(list)) if replaces => replacing_list(self.arena, list).into(),
+            value => value.unwrap_or(Node::Null),
         };
-        let sides = [read(0)?, read(1)?];
-        Ok(Box::new(Self { ids, sides }))
-    }
-
-    /// Writes the list down, with the combined item of each id.
-    fn to_edit(
-        &self,
-        arena: &'a Arena,
-        edits: [Edit<'a>; 2],
-        rule: Rule<'a>,
-        items: &[Option<Node<'a>>],
-    ) -> Edit<'a> {
-        let Self { ids, sides: [first, second] } = self;
-        let surviving = first.sequence.iter().filter(|entry| !second.deletes(entry));
-        let sequence = distinct(arena, surviving.chain(&second.sequence), ids.count());
-        let sequence =
-            arrange(arena, &sequence, &ids.ranks(&second.sequence), &ids.ranks(&first.sequence));
-        let deletions = first.patch.deletions.iter().chain(&second.patch.deletions);
-        let deletions = distinct(arena, deletions, ids.count());
-
-        let mut edit = Edit::new(edits[0].name, None);
-        if edits.iter().any(|edit| edit.order.is_some()) && !sequence.is_empty() {
-            edit.order = Some(
-                arena.list(sequence.iter().map(|entry| rule.reference_to(arena, *entry.node))),
-            );
-        }
-        let mut value = arena.collect(sequence.iter().filter_map(|entry| items[entry.id()]));
-        if rule.merge_keys.is_empty() {
-            // Scalars are removed after they are added, so one that comes back must not be removed.
-            let removed = arena.list(
-                deletions
-                    .iter()
-                    .filter(|entry| items[entry.id()].is_none())
-                    .map(|entry| *entry.node),
-            );
-            edit.removals = (!removed.is_empty()).then_some(removed.into());
-        } else {
-            value.extend(deletions.iter().map(|entry| *entry.node));
-        }
-        edit.value =
-            edits.iter().any(|edit| edit.value.is_some()).then(|| arena.finish_list(value).into());
-        edit
+        Ok(Edit::new(first.name, Some(value)))
     }
 }
 
-fn distinct<'a: 'e, 'e>(
-    arena: &'a Arena,
-    entries: impl Iterator<Item = &'e Entry<'a>>,
-    id_count: usize,
-) -> ArenaVec<'a, Entry<'a>> {
-    let mut seen = vec![false; id_count];
-    arena.collect(entries.copied().filter(|entry| !std::mem::replace(&mut seen[entry.id()], true)))
+/// How many of the `later` edits can be combined with `first` in one go: at least one, and all
+/// that follow each other in merging into one map or list.
+fn run_length(first: Edit<'_>, later: &[Edit<'_>], scope: Scope<'_>, base: Base) -> usize {
+    let has_no_directive = |edit: &Edit<'_>| edit.order.is_none() && edit.removals.is_none();
+    let merges_map =
+        |edit: &&Edit<'_>| matches!(edit.value, Some(Node::Map(_))) && has_no_directive(edit);
+    let merges_list = |edit: &&Edit<'_>| {
+        let removes_items = edit.removals.is_none_or(|removals| removals.as_list().is_some());
+        let fits = if base == Base::Value { has_no_directive(edit) } else { removes_items };
+        fits && is_list(edit) && !replaces_list(edit)
+    };
+    let length = match first.value {
+        Some(Node::Map(_)) => later.iter().take_while(merges_map).count(),
+        _ if first.is_empty() || !is_list(&first) => 1,
+        _ if !scope.list_rule(first.name).is_ok_and(|rule| is_merged(&rule)) => 1,
+        _ => later.iter().take_while(merges_list).count(),
+    };
+    length.max(1)
+}
+
+fn is_merged(rule: &Rule<'_>) -> bool {
+    rule.strategy == Strategy::Merge
+}
+
+/// Whether the edit has a list, or only directives for one.
+fn is_list(edit: &Edit<'_>) -> bool {
+    edit.value.is_none_or(|value| value.as_list().is_some())
+}
+
+pub(super) fn items<'a>(edit: &Edit<'a>) -> List<'a> {
+    edit.value.and_then(Node::as_list).unwrap_or(List::EMPTY)
+}
+
+fn replaces_list(edit: &Edit<'_>) -> bool {
+    items(edit).into_iter().any(is_replacement)
+}
+
+/// What several patches say of each field of one map.
+struct Fields<'a> {
+    /// For each field, the first patch's edit and those of the later patches.
+    edits: Vec<(Edit<'a>, Vec<Edit<'a>>)>,
+    /// The keys that every `$retainKeys` keeps, if a patch has one.
+    retained: Option<Vec<&'a str>>,
+}
+
+impl<'a> Fields<'a> {
+    /// Only the first of the `later` patches may have `$retainKeys`.
+    fn gather(arena: &'a Arena, first: Map<'a>, later: &[Map<'a>], base: Base) -> Result<Self> {
+        let mut fields = Self { edits: Vec::with_capacity(first.len()), retained: None };
+        if base == Base::Value {
+            let members = first.iter().map(|member| Edit::new(member.key, Some(member.value)));
+            fields.edits.extend(members.map(|edit| (edit, Vec::new())));
+        } else {
+            let [by_first, by_second] =
+                [Retained::by(arena, first)?, Retained::by(arena, later[0])?];
+            let keeps =
+                |keys: &Option<Retained<'a>>, name| keys.as_ref().is_none_or(|k| k.has(name));
+            let counts =
+                |edit: &Edit<'a>| keeps(&by_second, edit.name) || edit.value == Some(Node::Null);
+            fields
+                .edits
+                .extend(Edit::all_in(arena, first)?.filter(counts).map(|e| (e, Vec::new())));
+            fields.retained =
+                later[0].get_list(RETAIN_KEYS).or(first.get_list(RETAIN_KEYS)).map(|keys| {
+                    keys.into_iter()
+                        .filter_map(Node::as_str)
+                        .filter(|key| keeps(&by_first, key))
+                        .collect()
+                });
+        }
+        let mut names = Numbering::new(arena, fields.edits.len());
+        for (edit, _) in &fields.edits {
+            names.insert(edit.name);
+        }
+        for &patch in later {
+            for edit in Edit::all_in(arena, patch)? {
+                let position = names.insert(edit.name);
+                if position == fields.edits.len() {
+                    fields.edits.push((Edit::new(edit.name, None), Vec::new()));
+                }
+                fields.edits[position].1.push(edit);
+            }
+        }
+        Ok(fields)
+    }
+
+    /// The first edit of each field as a patch. One with `$retainKeys` must list what it sets.
+    fn to_map(&self, arena: &'a Arena) -> Map<'a> {
+        let edits = self.edits.iter().map(|(edit, _)| edit);
+        let mut patch = arena.vec(self.edits.len());
+        if let Some(mut keys) = self.retained.clone() {
+            let set = edits.clone().filter(|edit| edit.value.is_some_and(|value| !value.is_null()));
+            keys.extend(set.map(|edit| edit.name));
+            keys.order();
+            keys.dedup();
+            patch.push((RETAIN_KEYS, arena.list(keys)).into());
+        }
+        edits.for_each(|edit| edit.write_to(arena, &mut patch));
+        arena.finish_map(patch)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::Patch;
+    use crate::document::{Arena, json};
+
+    /// Copying the result for each patch would take a hundred times the memory for ten times the
+    /// patches. Time cannot grow like that unless memory does, as the arena frees no copy.
+    #[test]
+    fn memory_grows_with_the_number_of_patches_and_no_faster() {
+        const VARIABLE: &str =
+            r#"{"spec":{"containers":[{"name":"app","env":[{"name":"V#","value":"1"}]}]}}"#;
+        const LABEL: &str = r#"{"metadata":{"labels":{"l#":"1"}}}"#;
+        let series = [
+            ("{}", VARIABLE),
+            ("{}", LABEL),
+            ("{}", &VARIABLE.replace(r#""value":"1""#, r#""$patch":"delete""#)),
+            ("{}", r#"{"metadata":{"labels":{"l#":null}}}"#),
+            ("{}", r#"{"metadata":{"finalizers":["f#"]}}"#),
+            ("{}", r#"{"metadata":{"$deleteFromPrimitiveList/finalizers":["f#"]}}"#),
+            (r#"{"$patch":"replace"}"#, VARIABLE),
+            (r#"{"spec":{"containers":[{"name":"app","env":null}]}}"#, VARIABLE),
+            (r#"{"spec":{"containers":[{"name":"app","$patch":"delete"}]}}"#, VARIABLE),
+            (r#"{"metadata":{"labels":null}}"#, LABEL),
+        ];
+        for (first, each) in series {
+            let [few, many] = [400, 4000].map(|count| {
+                let rest = (0..count).map(|n| each.replace('#', &n.to_string()));
+                let texts: Vec<_> = [first.to_owned()].into_iter().chain(rest).collect();
+                let (inputs, arena) = (Arena::new(), Arena::new());
+                let patches: Vec<_> =
+                    texts.iter().map(|text| json::parse(&inputs, text).expect("JSON")).collect();
+                Patch::new().kind("Pod").combine_nodes(&arena, &patches).expect("a patch");
+                arena.used_bytes()
+            });
+            assert!(many < 25 * few, "{first} and {each}: {few} bytes, then {many}");
+        }
+    }
 }

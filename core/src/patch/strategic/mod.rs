@@ -3,6 +3,7 @@
 mod apply;
 mod apply_list;
 mod combine;
+mod combine_list;
 mod conflict;
 mod diff;
 mod diff_list;
@@ -12,6 +13,7 @@ mod key;
 mod order;
 mod repair;
 mod scope;
+mod sequence;
 
 pub(crate) use conflict::conflict_error;
 pub(crate) use scope::{Rule, Scope};
