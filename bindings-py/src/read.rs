@@ -180,9 +180,10 @@ impl<'a, 'py> Reader<'a, 'py> {
         let known = similar.as_map().unwrap_or(Map::EMPTY).members();
         let mut members = self.arena.vec(length);
         let (mut position, mut next, mut same, detours) = (0, 0, 0, self.detours);
-        while members.len() < length
-            && let Some((key, value)) = next_member(dict, &mut position)
-        {
+        while members.len() < length {
+            // SAFETY: reading the key runs no Python code unless it fails, which ends the loop, and
+            // `self.value` takes a reference before it runs any.
+            let Some((key, value)) = (unsafe { next_member(dict, &mut position) }) else { break };
             if !key.is_exact_instance_of::<PyString>() {
                 self.check_key(key)?;
             }
@@ -288,9 +289,13 @@ impl<'a, 'py> Reader<'a, 'py> {
     }
 }
 
-/// The key and value after `position`, which are good only until Python code runs.
+/// The key and value after `position`.
+///
+/// # Safety
+/// Only the dict keeps them alive, whatever their lifetime says. Python code may change the dict,
+/// so the caller must take a reference of its own to use either of them after any has run.
 #[inline(always)]
-fn next_member<'d, 'py>(
+unsafe fn next_member<'d, 'py>(
     dict: &'d Bound<'py, PyDict>,
     position: &mut ffi::Py_ssize_t,
 ) -> Option<(Borrowed<'d, 'py, PyAny>, Borrowed<'d, 'py, PyAny>)> {
