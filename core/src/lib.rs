@@ -10,6 +10,7 @@
 //! | See what a write would change | | [`Preview`] |
 //!
 //! Inputs are [`Document`]s in any [`form`], and custom resources need a [`Schema`].
+#![forbid(unsafe_code)]
 
 mod api;
 mod apiserver;

@@ -1,52 +1,58 @@
 //! The memory of one call.
 #![allow(missing_docs)]
 
-use super::memory::{ArenaString, ArenaVec, Memory};
+use bumpalo::{Bump, collections};
+
 use super::node::{Block, List, Map, Member, Node};
+use super::vec::{ArenaString, ArenaVec};
 use crate::error::Result;
 
-/// Beyond this, an arena grows only as it fills. Refusing a large input then costs little, and glibc
-/// keeps the piece for the next call, which it never does with one of 32 MiB.
+/// The most that an arena takes before it is needed. glibc keeps a freed block of this size for the
+/// next call, but returns one of 32 MiB to the system.
 const MAX_PLANNED_BYTES: usize = 28 << 20;
 
-/// Holds every node of one call, and frees them all at once. It runs no destructors.
-pub struct Arena(pub(super) Memory);
-
-impl Default for Arena {
-    fn default() -> Self {
-        Self::new()
-    }
+/// A call seldom needs more than 8 times its JSON text.
+fn planned_bytes(text_bytes: usize) -> usize {
+    text_bytes.saturating_mul(8).min(MAX_PLANNED_BYTES)
 }
+
+/// Holds every node of one call, and frees them all at once. It runs no destructors.
+#[derive(Default)]
+pub struct Arena(Bump);
 
 impl Arena {
     pub fn new() -> Self {
-        Self(Memory::new())
+        Self::default()
     }
 
     /// An arena for a call on so many bytes of JSON text.
     pub fn for_text(bytes: usize) -> Self {
-        let arena = Self::new();
-        arena.reserve_for_text(bytes);
-        arena
+        Self(Bump::with_capacity(planned_bytes(bytes)))
     }
 
-    /// Makes room for a call on so many bytes of JSON text, which seldom needs 8 times as many.
+    /// Makes room for a call on so many bytes of JSON text.
     pub fn reserve_for_text(&self, bytes: usize) {
-        self.0.plan(bytes.saturating_mul(8).min(MAX_PLANNED_BYTES));
+        // bumpalo takes back its latest allocation, and keeps the chunk that it lay in.
+        drop(self.vec::<u8>(planned_bytes(bytes)));
     }
 
     #[inline]
     pub fn alloc<T>(&self, value: T) -> &T {
-        self.0.value(value)
+        self.0.alloc(value)
+    }
+
+    #[inline]
+    pub(super) fn slice<T: Copy>(&self, values: &[T]) -> &[T] {
+        self.0.alloc_slice_copy(values)
     }
 
     pub fn str(&self, text: &str) -> &str {
-        self.concat(&[text])
+        self.0.alloc_str(text)
     }
 
     #[inline]
     pub(crate) fn string(&self, capacity: usize) -> ArenaString<'_> {
-        ArenaString::new(&self.0, capacity)
+        ArenaString(collections::String::with_capacity_in(capacity, &self.0))
     }
 
     pub fn concat(&self, parts: &[&str]) -> &str {
@@ -56,12 +62,12 @@ impl Arena {
     }
 
     pub(crate) fn used_bytes(&self) -> usize {
-        self.0.used_bytes()
+        self.0.allocated_bytes() - self.0.chunk_capacity()
     }
 
     #[inline]
     pub fn vec<T: Copy>(&self, capacity: usize) -> ArenaVec<'_, T> {
-        ArenaVec::new(&self.0, capacity)
+        ArenaVec(collections::Vec::with_capacity_in(capacity, &self.0))
     }
 
     /// So many copies of `value`.
@@ -113,12 +119,12 @@ impl Arena {
     pub fn map_last_wins<'a>(&'a self, members: &[Member<'a>]) -> Map<'a> {
         let mut keys = super::hash::Numbering::new(self, members.len());
         let mut unique: ArenaVec<'a, Member<'a>> = self.vec(members.len());
-        keys.insert_all(members.iter().map(|member| member.key), |at, number| {
-            match unique.get_mut(number) {
-                Some(earlier) => earlier.value = members[at].value,
-                None => unique.push(members[at]),
+        for &member in members {
+            match unique.get_mut(keys.insert(member.key)) {
+                Some(earlier) => earlier.value = member.value,
+                None => unique.push(member),
             }
-        });
+        }
         self.finish_map(unique)
     }
 

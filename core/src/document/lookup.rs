@@ -1,6 +1,6 @@
 //! Finding many keys in one map in linear time overall.
 
-use super::hash::{Positions, SCAN_LIMIT, Trail};
+use super::hash::{HashMap, SCAN_LIMIT};
 use super::{Member, Node};
 
 /// As `==`. Names are short, so comparing their two overlapping ends beats a call to `memcmp`.
@@ -24,7 +24,9 @@ pub(crate) struct MemberLookup<'a> {
     members: &'a [Member<'a>],
     next: usize,
     scans: usize,
-    index: Option<Box<(Positions, Trail)>>,
+    /// Boxed, as lookups stand in the frames of every recursion and seldom need it.
+    #[expect(clippy::box_collection)]
+    index: Option<Box<HashMap<&'a str, usize>>>,
 }
 
 impl<'a> MemberLookup<'a> {
@@ -55,12 +57,9 @@ impl<'a> MemberLookup<'a> {
         if members.len() <= 2 * SCAN_LIMIT || self.scans <= SCAN_LIMIT {
             return members.iter().position(|member| same_name(member.key, key));
         }
-        let key_at = |at: usize| members[at].key.as_bytes();
-        let build =
-            || Box::new((Positions::of(members.len(), members.len(), key_at).0, Trail::new()));
-        let (positions, trail) = &**self.index.get_or_insert_with(build);
-        let is_at = |at: usize| members.get(at).is_some_and(|member| same_name(member.key, key));
-        trail.search(is_at, || positions.find(positions.hash(&key.as_bytes()), is_at))
+        // Reversed, so that the first of two equal keys wins, as in a scan.
+        let positions = members.iter().enumerate().rev().map(|(at, member)| (member.key, at));
+        self.index.get_or_insert_with(|| Box::new(positions.collect())).get(key).copied()
     }
 }
 

@@ -10,18 +10,18 @@ pub(crate) mod hash;
 pub mod json;
 pub mod limits;
 mod lookup;
-mod memory;
 mod node;
 mod stacks;
 #[cfg(feature = "k8s-openapi")]
 mod typed;
 pub mod value;
+mod vec;
 pub mod yaml;
 
 pub use arena::Arena;
 pub(crate) use compare::Equality;
 pub use form::{Document, Form};
 pub(crate) use lookup::MemberLookup;
-pub(crate) use memory::{ArenaString, ArenaVec};
 pub use node::{List, Map, Member, Node};
 pub(crate) use stacks::Stacks;
+pub(crate) use vec::{ArenaString, ArenaVec};

@@ -7,7 +7,6 @@ mod parse;
 mod scalar;
 mod scan;
 mod share;
-mod stack;
 mod write;
 
 pub(crate) use parse::parse_next;

@@ -1,15 +1,11 @@
 //! The structure of JSON: objects and lists.
 
-use super::scan::{nests_past, white_space_length};
-use super::stack::{Frame, Stack};
+use super::scan::white_space_length;
 use crate::document::hash::has_repeats;
 use crate::document::limits::{MAX_DEPTH, check_text_length, too_deep};
 use crate::document::node::Block;
 use crate::document::{Arena, List, Map, Member, Node};
 use crate::error::{Error, ErrorKind, Result};
-
-/// The densest text of this length takes under 200 MB to parse.
-const LONG_TEXT_BYTES: usize = 6 << 20;
 
 /// Reads JSON as Kubernetes does: the last duplicate key wins, and an integer that does not fit 64
 /// bits becomes a float. A byte order mark is skipped.
@@ -19,7 +15,7 @@ pub fn parse<'a>(arena: &'a Arena, text: &'a str) -> Result<Node<'a>> {
 
 /// As [`parse`]. Where the text repeats the text of `similar`, the result shares its nodes.
 pub fn parse_like<'a>(arena: &'a Arena, text: &'a str, similar: Node<'a>) -> Result<Node<'a>> {
-    check_limits(text)?;
+    check_text_length(text.len())?;
     let mut parser = Parser::new(arena, text.strip_prefix('\u{feff}').unwrap_or(text), 0);
     let node = parser.value(similar)?;
     parser.skip_white_space();
@@ -27,15 +23,6 @@ pub fn parse_like<'a>(arena: &'a Arena, text: &'a str, similar: Node<'a>) -> Res
         "" => Ok(node),
         _ => Err(parser.syntax_error("expected the end of the text")),
     }
-}
-
-/// Looks ahead in a long text, so that refusing it does not cost the tree of all that comes before.
-fn check_limits(text: &str) -> Result<()> {
-    check_text_length(text.len())?;
-    if text.len() > LONG_TEXT_BYTES && nests_past(text.as_bytes(), MAX_DEPTH) {
-        return Err(too_deep());
-    }
-    Ok(())
 }
 
 /// Reads the value at the offset `at` of a stream of values, and moves `at` past it.
@@ -79,8 +66,9 @@ pub(super) struct Parser<'a> {
     depth: usize,
     /// Counts what the writer would spell otherwise: white space, floats, odd escapes.
     pub(super) respellings: usize,
-    pub(super) members: Stack<'a, Member<'a>>,
-    pub(super) items: Stack<'a, Node<'a>>,
+    /// The members so far of every open object, and the items of every open list.
+    pub(super) members: Vec<Member<'a>>,
+    pub(super) items: Vec<Node<'a>>,
     pub(super) unescaped: String,
 }
 
@@ -88,14 +76,14 @@ pub(super) struct Parser<'a> {
 pub(super) struct Opening<'a> {
     rest: &'a str,
     respellings: usize,
-    pub(super) frame: Frame,
+    /// Where its contents begin in the parser's `members` or `items`.
+    first: usize,
 }
 
 impl<'a> Parser<'a> {
     #[inline(always)]
     fn new(arena: &'a Arena, text: &'a str, at: usize) -> Self {
-        let (members, items, unescaped) =
-            (Stack::with_capacity(12), Stack::with_capacity(0), String::new());
+        let (members, items, unescaped) = (Vec::with_capacity(12), Vec::new(), String::new());
         Self { arena, text, rest: &text[at..], depth: 0, respellings: 0, members, items, unescaped }
     }
 
@@ -143,16 +131,6 @@ impl<'a> Parser<'a> {
         !self.take(white_space_length(self.rest.as_bytes())).is_empty()
     }
 
-    /// Guesses a container's length from the `count` that it has so far and the text that is left.
-    #[inline(always)]
-    pub(super) fn extrapolation(&self, opening: &Opening<'a>) -> impl Fn(usize) -> usize + use<> {
-        let (all, unread) = (opening.rest.len(), self.rest.len());
-        move |count| {
-            let more = unread / ((all - unread) / count).max(1);
-            count + (more + more / 8).min(7 * count)
-        }
-    }
-
     #[inline(always)]
     pub(super) fn value(&mut self, similar: Node<'a>) -> Result<Node<'a>> {
         if self.eat_token("\"") {
@@ -172,11 +150,7 @@ impl<'a> Parser<'a> {
         if self.depth == MAX_DEPTH {
             return Err(too_deep());
         }
-        let opening = Opening {
-            rest: self.rest,
-            respellings: self.respellings,
-            frame: Frame { depth: self.depth, first },
-        };
+        let opening = Opening { rest: self.rest, respellings: self.respellings, first };
         self.depth += 1;
         self.eat(opener);
         Ok(opening)
@@ -247,7 +221,6 @@ impl<'a> Parser<'a> {
                 let value = self.value(Node::Null)?;
                 self.members.push(Member { key, value });
             }
-            self.members.extend(self.arena, opening.frame, &[], self.extrapolation(&opening));
             more = self.continues("}")?;
         }
         Ok(self.close_map(opening, repeated != 0, true))
@@ -260,7 +233,8 @@ impl<'a> Parser<'a> {
         may_repeat: bool,
         laid_out: bool,
     ) -> Map<'a> {
-        let mut members = self.members.finish(self.arena, opening.frame);
+        let mut members = self.arena.slice(&self.members[opening.first..]);
+        self.members.truncate(opening.first);
         let repeats = may_repeat && has_repeats(members, |member| member.key.as_bytes());
         if repeats {
             self.respellings += 1;
@@ -275,7 +249,6 @@ impl<'a> Parser<'a> {
         while more {
             let item = self.value(Node::Null)?;
             self.items.push(item);
-            self.items.extend(self.arena, opening.frame, &[], self.extrapolation(&opening));
             more = self.continues("]")?;
         }
         Ok(self.close_list(opening, true))
@@ -283,7 +256,8 @@ impl<'a> Parser<'a> {
 
     #[inline(always)]
     pub(super) fn close_list(&mut self, opening: Opening<'a>, laid_out: bool) -> List<'a> {
-        let items = self.items.finish(self.arena, opening.frame);
+        let items = self.arena.slice(&self.items[opening.first..]);
+        self.items.truncate(opening.first);
         List(self.close(opening, items, laid_out))
     }
 }

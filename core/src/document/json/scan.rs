@@ -54,30 +54,6 @@ fn ends<const N: usize>(bytes: &[u8]) -> [u8; 16] {
     chunk
 }
 
-/// Whether brackets outside strings nest deeper than `limit`. Nothing else is checked.
-pub(super) fn nests_past(bytes: &[u8], limit: usize) -> bool {
-    let (mut at, mut depth) = (0, 0_usize);
-    while let Some(byte) = bytes.get(at) {
-        at += 1;
-        match byte {
-            b'[' | b'{' if depth == limit => return true,
-            b'[' | b'{' => depth += 1,
-            b']' | b'}' => depth = depth.saturating_sub(1),
-            b'"' => {
-                while let Some(rest) = bytes.get(at..) {
-                    at += any_plain_length(rest) + 1;
-                    if bytes.get(at - 1) != Some(&b'\\') {
-                        break;
-                    }
-                    at += 1;
-                }
-            }
-            _ => {}
-        }
-    }
-    false
-}
-
 /// How many leading bytes `a` and `b` have in common.
 #[inline]
 pub(super) fn common_prefix(a: &[u8], b: &[u8]) -> usize {
@@ -110,12 +86,6 @@ pub(super) fn white_space_length(bytes: &[u8]) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn only_brackets_outside_strings_nest() {
-        let text = br#"[{"[[\"[[":"\\"},{"a":["{{"]},[[]],"\"#;
-        assert!(nests_past(text, 2) && !nests_past(text, 3));
-    }
 
     #[test]
     fn a_special_byte_is_found_at_any_place() {

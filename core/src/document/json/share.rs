@@ -21,8 +21,7 @@ impl<'a> Parser<'a> {
         while more {
             self.skip_white_space();
             let shared = self.skip_members(similar, next);
-            let run = &similar[next..next + shared];
-            self.members.extend(self.arena, opening.frame, run, about(similar.len()));
+            self.members.extend_from_slice(&similar[next..next + shared]);
             next += shared;
             if shared > 0 && next == similar.len() {
                 break;
@@ -55,15 +54,10 @@ impl<'a> Parser<'a> {
             if let Some(at) = [next, resume, next + 1].into_iter().find(&mut repeats) {
                 next = at + 1 + self.skip_items_after(similar, at);
                 resume = next;
-                self.items.extend(
-                    self.arena,
-                    opening.frame,
-                    &similar[at..next],
-                    about(similar.len()),
-                );
+                self.items.extend_from_slice(&similar[at..next]);
             } else {
                 let item = self.value(similar.get(next).copied().unwrap_or(Node::Null))?;
-                self.items.extend(self.arena, opening.frame, &[item], about(similar.len()));
+                self.items.push(item);
                 next += 1;
             }
             more = self.continues("]")?;
@@ -117,12 +111,6 @@ impl<'a> Parser<'a> {
         self.respellings += usize::from(count > 0 && !similar.0.verbatim);
         count
     }
-}
-
-/// A few more entries than the similar value has, unless there are that many already.
-#[inline]
-fn about(similar: usize) -> impl Fn(usize) -> usize {
-    move |count| (similar + similar / 16).max(count + count / 16)
 }
 
 /// Where `key` stands in `map`, looking only near `expected` so that large maps stay linear.

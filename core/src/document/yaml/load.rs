@@ -61,7 +61,7 @@ impl<'a> Loader<'a> {
     }
 
     /// The document that runs from the offset `start` to the end of `text`. An empty one is null.
-    pub(super) fn document(&mut self, text: &'a str, start: usize) -> Result<(Node<'a>, Size)> {
+    pub(super) fn document(&mut self, text: &'a str, start: usize) -> Result<Node<'a>> {
         self.source = text[start..].trim_start_matches('\u{feff}');
         self.before = &text[..start];
         let aliased = self.aliased;
@@ -84,7 +84,7 @@ impl<'a> Loader<'a> {
     }
 
     /// The outer error is ours, and the inner one the parser's.
-    fn read_events(&mut self) -> Result<Result<(Node<'a>, Size), ScanError>> {
+    fn read_events(&mut self) -> Result<Result<Node<'a>, ScanError>> {
         let options = granit_parser::options! { emit_anchor_events: true };
         let mut root = None;
         for event in Parser::new_from_str_with_options(self.source, options) {
@@ -134,10 +134,9 @@ impl<'a> Loader<'a> {
                 self.aliased.add_anchor().map_err(|error| self.limit_error(at, &error))?;
                 self.anchors.insert(anchor, (item, size));
             }
-            let document = self.add(item, size).map_err(|problem| self.error(at, problem))?;
-            root = document.map(|node| (node, size));
+            root = self.add(item, size).map_err(|problem| self.error(at, problem))?;
         }
-        Ok(Ok(root.unwrap_or((Node::Null, Size::default()))))
+        Ok(Ok(root.unwrap_or(Node::Null)))
     }
 
     fn begin(

@@ -5,7 +5,6 @@ mod respell;
 mod scalar;
 mod size;
 mod stream;
-mod survey;
 mod write;
 
 use serde_json::Value;

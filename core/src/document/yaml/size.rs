@@ -1,4 +1,4 @@
-//! The limits on nesting and aliases, for both passes over a YAML text.
+//! The limits on nesting and aliases in a YAML text.
 
 use crate::document::limits::{MAX_ALIASED_BYTES, MAX_ALIASED_VALUES, MAX_DEPTH, too_deep};
 use crate::error::{Error, ErrorKind, Result};

@@ -4,7 +4,6 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::load::Loader;
-use super::survey::Survey;
 use crate::document::limits::check_text_length;
 use crate::document::{Arena, Node, json};
 use crate::error::{Error, ErrorKind, Result};
@@ -28,7 +27,6 @@ pub fn decode_text<'a>(arena: &'a Arena, bytes: &'a [u8]) -> Result<&'a str> {
 pub fn load_yaml_nodes<'a>(arena: &'a Arena, text: &'a str) -> Result<Vec<Node<'a>>> {
     check_text_length(text.len())?;
     let text = text.trim_start_matches('\u{feff}');
-    survey(text)?;
     let mut documents = Vec::new();
     let (mut at, mut json_error) = (0, None);
     if text.trim_start().starts_with(['{', '[']) {
@@ -69,7 +67,7 @@ fn load_stream<'a>(
         }
         // A file that was joined to this one may bring its byte order mark.
         let end = start + text[start..end].trim_end_matches('\u{feff}').len();
-        documents.push(loader.document(&text[..end], start)?.0);
+        documents.push(loader.document(&text[..end], start)?);
     }
     Ok(())
 }
@@ -92,22 +90,6 @@ fn document_ranges(text: &str, from: usize) -> impl Iterator<Item = Range<usize>
         let end = end.unwrap_or(bytes.len());
         Some(first..end)
     })
-}
-
-/// Refuses a text that is past a limit, before any of it is parsed.
-fn survey(text: &str) -> Result<()> {
-    let text = match text.contains('\u{85}') {
-        true => &text.replace('\u{85}', "\n"),
-        false => text,
-    };
-    let mut survey = Survey::default();
-    for Range { start, end } in document_ranges(text, 0).filter(|range| !range.is_empty()) {
-        let source = text[start..end].trim_start_matches('\u{feff}');
-        if let Err(error) = survey.document(source) {
-            return Err(limit_error(&text[..end - source.len() + survey.offset()], &error));
-        }
-    }
-    Ok(())
 }
 
 /// Refuses what YAML cannot hold unescaped, and ends a line at U+0085 as YAML 1.1 does.
@@ -156,16 +138,7 @@ pub(super) fn limit_error(before: &str, error: &Error) -> Error {
 
 /// The line and column that follow the text `before`.
 fn place(before: &str) -> String {
-    // A refusal may come after millions of lines, and sums of single bytes use vector instructions.
-    let bytes = before.as_bytes();
-    let ends_line =
-        |(&byte, &next): (&u8, &u8)| u8::from((byte == b'\n') | (byte == b'\r') & (next != b'\n'));
-    let pieces = bytes.chunks(128).zip(bytes.get(1..).unwrap_or_default().chunks(128));
-    let ends = pieces.map(|(bytes, next)| bytes.iter().zip(next).map(ends_line).sum::<u8>());
-    let line =
-        1 + ends.map(usize::from).sum::<usize>() + usize::from(before.ends_with(['\n', '\r']));
-    let line_start = before.rfind('\n').map_or(0, |at| at + 1);
-    let line_start = line_start + before[line_start..].rfind('\r').map_or(0, |at| at + 1);
-    let column = 1 + before[line_start..].chars().count();
+    let line = 1 + before.matches(['\n', '\r']).count() - before.matches("\r\n").count();
+    let column = 1 + before.chars().rev().take_while(|c| !matches!(c, '\n' | '\r')).count();
     format!("line {line}, column {column}")
 }

@@ -111,21 +111,17 @@ impl<'a> Differ<'a> {
             ([] | [_], [_]) => rule.key_of(self.arena, item).ok(),
             _ => Some(rule.identity_of(self.arena, item)),
         };
-        let mut keys = Numbering::new(self.arena, before.len() + after.len());
+        let mut keys = Numbering::new(self.arena, before.len());
         let mut positions = Stacks::new(self.arena, before.len(), before.len());
-        let (mut is_keyed, mut pairs) = (true, Vec::with_capacity(before.len().min(after.len())));
-        let mut key_of = |item| {
-            key_of(item).or_else(|| {
-                is_keyed = false;
-                None
-            })
-        };
-        let old_keys = before.into_iter().rev().map_while(&mut key_of);
-        keys.insert_all(old_keys, |done, key| positions.push(key, before.len() - 1 - done));
-        keys.insert_all(after.into_iter().map_while(key_of), |to, key| {
-            pairs.extend(positions.pop(key).map(|from| (from, to)));
-        });
-        is_keyed.then(|| longest_increasing(&pairs))
+        for (from, item) in before.into_iter().enumerate().rev() {
+            positions.push(keys.insert(key_of(item)?), from);
+        }
+        let mut pairs = Vec::with_capacity(before.len().min(after.len()));
+        for (to, item) in after.into_iter().enumerate() {
+            let from = keys.find(&key_of(item)?).and_then(|key| positions.pop(key));
+            pairs.extend(from.map(|from| (from, to)));
+        }
+        Some(longest_increasing(&pairs))
     }
 
     fn under_key(&mut self, key: &str, act: impl FnOnce(&mut Self)) {

@@ -35,10 +35,10 @@ impl<'a> OpenMap<'a> {
         let (mut members, mut positions) =
             (Vec::with_capacity(capacity), Vec::with_capacity(capacity));
         let mut keys = Numbering::new(arena, capacity);
-        keys.insert_all(map.iter().map(|member| member.key), |at, number| {
-            members.push(Some((number, Slot::Untouched(map[at].value))));
-            positions.push(Some(at as u32));
-        });
+        for (member, at) in map.into_iter().zip(0..) {
+            members.push(Some((keys.insert(member.key), Slot::Untouched(member.value))));
+            positions.push(Some(at));
+        }
         Self { members, keys, positions, count: map.len() }
     }
 

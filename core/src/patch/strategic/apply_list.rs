@@ -1,9 +1,7 @@
 //! Applying a patch to a merged list.
 
 use super::apply::Merger;
-use super::directive::{
-    Marker, PATCH, SET_ORDER, cleaned, invalid_patch, is_deletion, is_replacement, marker,
-};
+use super::directive::{Marker, PATCH, SET_ORDER, cleaned, invalid_patch, is_deletion, marker};
 use super::key::{Key, sample_item};
 use super::order::{Entry, Ranks, arrange, deduplicate};
 use super::scope::Rule;
@@ -37,13 +35,11 @@ impl<'a> Ids<'a> {
     }
 
     pub(super) fn entries(&mut self, list: List<'a>) -> Result<ArenaVec<'a, Entry<'a>>> {
-        let Self { arena, rule, .. } = *self;
-        let (mut entries, mut outcome) = (arena.vec(list.len()), Ok(()));
-        let keys = list.into_iter().enumerate().map_while(|(index, item)| {
-            rule.key_of(arena, item).map_err(|error| outcome = Err(error.within(index))).ok()
-        });
-        self.keys.insert_all(keys, |index, id| entries.push(Entry::new(id, &list.items()[index])));
-        outcome.map(|()| entries)
+        let mut entries = self.arena.vec(list.len());
+        for (index, item) in list.items().iter().enumerate() {
+            entries.push(Entry::new(self.id(index, *item)?, item));
+        }
+        Ok(entries)
     }
 
     pub(super) fn ranks(&self, entries: &[Entry<'a>]) -> Ranks<'a> {
@@ -52,26 +48,17 @@ impl<'a> Ids<'a> {
 
     /// Sorts the items of a patch list by what they ask for.
     pub(super) fn patch_items(&mut self, patch: List<'a>) -> Result<PatchItems<'a>> {
-        let Self { arena, rule, .. } = *self;
-        let (mut items, mut deletions) = (arena.vec(patch.len()), arena.vec(0));
-        let (mut replaces, mut outcome) = (false, Ok(()));
-        let mut key_of = |item| match marker(item)? {
-            // Kubernetes asks for the list's merge key before it reads any directive.
-            Some(Marker::Replace) if !rule.merge_keys.is_empty() => {
-                replaces = true;
-                Ok(None)
+        let (mut items, mut deletions) = (self.arena.vec(patch.len()), self.arena.vec(0));
+        let mut replaces = false;
+        for (index, item) in patch.items().iter().enumerate() {
+            match marker(*item).map_err(|error| error.within(index))? {
+                // `mergeSlice` asks for the list's merge key before it reads any directive.
+                Some(Marker::Replace) if !self.rule.merge_keys.is_empty() => replaces = true,
+                Some(Marker::Delete) => deletions.push(Entry::new(self.id(index, *item)?, item)),
+                _ => items.push(Entry::new(self.id(index, *item)?, item)),
             }
-            _ => rule.key_of(arena, item).map(Some),
-        };
-        let keys = patch.into_iter().enumerate().map_while(|(index, item)| {
-            key_of(item).map_err(|error| outcome = Err(error.within(index))).ok()
-        });
-        let mut keyed = patch.items().iter().filter(|&&item| !is_replacement(item));
-        self.keys.insert_all(keys.flatten(), |_, id| {
-            let Some(entry) = keyed.next().map(|item| Entry::new(id, item)) else { return };
-            if entry.is_deletion { &mut deletions } else { &mut items }.push(entry);
-        });
-        outcome.map(|()| PatchItems { items, deletions, replaces })
+        }
+        Ok(PatchItems { items, deletions, replaces })
     }
 }
 

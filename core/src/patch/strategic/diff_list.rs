@@ -195,20 +195,23 @@ impl<'a> Pairs<'a> {
 
         let mut ids = Numbering::new(arena, original.len() + modified.len());
         let mut positions = Stacks::new(arena, original.len(), original.len());
-        ids.insert_all(original.iter().map(comparable), |at, id| positions.push(id, at));
+        for (at, key) in original.iter().enumerate() {
+            positions.push(ids.insert(comparable(key)), at);
+        }
         let count = ids.len();
         let mut ambiguous =
             !uniform || !first.is_none_or(|&key| is_ordinary(key)) || count < original.len();
 
         let mut partners = arena.repeat(None, modified.len());
         let (mut left_over, mut known) = (original.len(), count);
-        ids.insert_all(modified.iter().rev().map(comparable), |done, id| {
+        for (at, key) in modified.iter().enumerate().rev() {
+            let id = ids.insert(comparable(key));
             let partner = positions.pop(id).map(|position| position as u32);
-            partners[modified.len() - 1 - done] = partner;
+            partners[at] = partner;
             left_over -= usize::from(partner.is_some());
             ambiguous |= partner.is_none() && id < known;
             known = known.max(id + 1);
-        });
+        }
 
         let mut by_text = arena.vec(left_over);
         for id in 0..count {

@@ -1,0 +1,134 @@
+//! Hash tables for keys that strangers choose.
+
+use std::hash::{BuildHasher, Hash, RandomState};
+use std::sync::OnceLock;
+
+use foldhash::SharedSeed;
+use foldhash::fast::FoldHasher;
+use indexmap::IndexSet;
+
+use super::Arena;
+
+pub(crate) type HashMap<K, V> = std::collections::HashMap<K, V, Seeded>;
+pub(crate) type HashSet<K> = std::collections::HashSet<K, Seeded>;
+
+static SEED: OnceLock<(u64, SharedSeed)> = OnceLock::new();
+
+/// Supplies the randomness that WebAssembly lacks. It has effect only before the first operation.
+pub fn seed_hashes(random: u64) {
+    SEED.get_or_init(|| expand(random));
+}
+
+fn expand(random: u64) -> (u64, SharedSeed) {
+    (random.rotate_left(32), SharedSeed::from_u64(random))
+}
+
+/// A fast hasher with a secret seed, so that colliding keys cannot be prepared.
+#[derive(Clone, Copy)]
+pub(crate) struct Seeded(&'static (u64, SharedSeed));
+
+impl Default for Seeded {
+    fn default() -> Self {
+        Self(SEED.get_or_init(|| expand(RandomState::new().hash_one(0))))
+    }
+}
+
+impl BuildHasher for Seeded {
+    type Hasher = FoldHasher<'static>;
+
+    #[inline]
+    fn build_hasher(&self) -> Self::Hasher {
+        FoldHasher::with_seed(self.0.0, &self.0.1)
+    }
+}
+
+/// Up to this many keys, scanning beats hashing.
+pub(crate) const SCAN_LIMIT: usize = 12;
+
+/// Whether two of `values` have one key.
+pub(crate) fn has_repeats<T, K: Hash + Eq + ?Sized>(values: &[T], key: impl Fn(&T) -> &K) -> bool {
+    if values.len() <= SCAN_LIMIT {
+        let repeats = |at: usize| values[..at].iter().any(|seen| key(seen) == key(&values[at]));
+        return (1..values.len()).any(repeats);
+    }
+    let mut seen = HashSet::with_capacity_and_hasher(values.len(), Seeded::default());
+    !values.iter().all(|value| seen.insert(key(value)))
+}
+
+/// Numbers distinct keys from zero, in the order that they first come.
+pub(crate) struct Numbering<'a, K>(IndexSet<K, Seeded>, std::marker::PhantomData<&'a ()>);
+
+impl<'a, K: Hash + Eq + Copy> Numbering<'a, K> {
+    pub(crate) fn new(_: &'a Arena, capacity: usize) -> Self {
+        Self(IndexSet::with_capacity_and_hasher(capacity, Seeded::default()), Default::default())
+    }
+
+    /// How many distinct keys there are, which is the number that the next new one gets.
+    pub(crate) fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub(crate) fn key(&self, number: usize) -> K {
+        self.0[number]
+    }
+
+    pub(crate) fn find(&self, key: &K) -> Option<usize> {
+        self.0.get_index_of(key)
+    }
+
+    /// The number of `key`, new or old.
+    #[inline]
+    pub(crate) fn insert(&mut self, key: K) -> usize {
+        self.0.insert_full(key).0
+    }
+
+    /// Inserts `key`, and says whether this is its first time.
+    pub(crate) fn is_new(&mut self, key: K) -> bool {
+        let next = self.len();
+        self.insert(key) == next
+    }
+
+    /// Inserts each key, and gives `each` its position and its number.
+    pub(crate) fn insert_all(
+        &mut self,
+        keys: impl IntoIterator<Item = K>,
+        mut each: impl FnMut(usize, usize),
+    ) {
+        keys.into_iter().enumerate().for_each(|(position, key)| each(position, self.insert(key)));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_repeat_is_found_in_a_list_of_any_length() {
+        for length in 1..100 {
+            let keys: Vec<_> = (0..length).chain([length / 2]).collect();
+            assert!(has_repeats(&keys, |key| key) && !has_repeats(&keys[..length], |key| key));
+        }
+    }
+
+    #[test]
+    fn numbers_survive_the_change_from_scanning_to_hashing() {
+        let arena = Arena::new();
+        let mut numbering = Numbering::new(&arena, 0);
+        for key in 0..100 {
+            assert_eq!(numbering.find(&key), None);
+            assert_eq!(numbering.insert(key), key);
+            assert_eq!(numbering.insert(key / 2), key / 2);
+            assert_eq!(numbering.find(&key), Some(key));
+        }
+    }
+
+    #[test]
+    fn keys_prepared_to_collide_under_one_seed_spread_under_the_secret_one() {
+        let known = Seeded(Box::leak(Box::new(expand(0))));
+        let bucket = |hasher: Seeded, key: &String| hasher.hash_one(key) % 256;
+        let colliding = (0..).map(|n| format!("key{n}")).filter(|key| bucket(known, key) == 0);
+        let buckets: HashSet<_> =
+            colliding.take(256).map(|key| bucket(Seeded::default(), &key)).collect();
+        assert!(buckets.len() > 64, "{}", buckets.len());
+    }
+}
