@@ -7,6 +7,7 @@ import pytest
 from support import ROOT, as_read, overlay, pod, read_cases, refusal, widget, widget_crd
 
 import kubepatch
+from kubepatch import _models
 
 client = pytest.importorskip("kubernetes.client")
 
@@ -52,6 +53,26 @@ def test_patch_returns_the_same_type_and_a_patch_is_plain():
     assert type(patched.spec.containers[0]) is client.V1Container
     assert (original, patched) == (model_pod(host_ipc=True), model_pod("web:2", host_ipc=True))
     assert kubepatch.diff(original, patched) == kubepatch.diff(pod(), pod("web:2"))
+
+
+def test_a_quantity_may_be_a_number():
+    resources = {"limits": {"cpu": 1, "memory": "1Gi"}, "requests": {"cpu": 0.5}}
+    volumes = [{"name": "cache", "emptyDir": {"sizeLimit": 1024}}]
+    patch = {"spec": {"containers": [{"name": "app", "resources": resources}], "volumes": volumes}}
+    spec = kubepatch.patch(model_pod(), patch).spec
+    given = spec.containers[0].resources
+    quantities = [given.limits["cpu"], given.requests["cpu"], spec.volumes[0].empty_dir.size_limit]
+    assert [str(quantity) for quantity in quantities] == ["1", "0.5", "1024"]
+
+
+def test_every_quantity_of_the_schema_is_known_to_the_models():
+    declared = {}
+    for line in (ROOT / "schemas/src/builtin.txt").read_text().splitlines():
+        if not line.startswith((" ", "@")):
+            words = line.split()
+        elif "resource.Quantity" in line:
+            declared.setdefault(words[0].rpartition(".")[2], set()).add(line.split()[0].rstrip("?"))
+    assert declared == _models._QUANTITY_FIELDS
 
 
 def test_a_subclass_comes_back_as_that_subclass():

@@ -13,6 +13,40 @@ _CLASS_NAME = re.compile(r"(?P<group>[A-Za-z]*?)(?P<version>V\d+(?:(?:alpha|beta
 _COLLECTION = re.compile(r"list\[(?P<item>.+)\]|dict[\[(]str, (?P<value>.+)[\])]", re.IGNORECASE)
 _UNCONVERTED = frozenset({"bool", "bytes", "float", "int", "object", "str"})
 _USE_A_DICT = "pass the object as a dict (ApiClient().sanitize_for_serialization) to get a dict back"
+# A manifest may give a quantity as a number, such as `cpu: 1`, but the client declares each one as `str`.
+_QUANTITY_FIELDS = {
+    "CSIStorageCapacity": {"capacity", "maximumVolumeSize"},
+    "CapacityRequestPolicy": {"default", "validValues"},
+    "CapacityRequestPolicyRange": {"max", "min", "step"},
+    "CapacityRequirements": {"requests"},
+    "ContainerStatus": {"allocatedResources"},
+    "Counter": {"value"},
+    "DeviceCapacity": {"value"},
+    "DeviceRequestAllocationResult": {"consumedCapacity"},
+    "EmptyDirVolumeSource": {"sizeLimit"},
+    "HPAScalingRules": {"tolerance"},
+    "LimitRangeItem": {"default", "defaultRequest", "max", "maxLimitRequestRatio", "min"},
+    "MetricTarget": {"averageValue", "value"},
+    "MetricValueStatus": {"averageValue", "value"},
+    "NodeAllocatableMappedResources": {"quantity"},
+    "NodeAllocatableMapping": {"capacityMultiplier", "deviceMultiplier"},
+    "NodeAllocatableOverhead": {"perContainer", "perPod"},
+    "NodeAllocatableOverheadResources": {"perContainer", "perPod"},
+    "NodeAllocatableResourceClaimStatus": {"resources"},
+    "NodeAllocatableResourceMapping": {"allocationMultiplier"},
+    "NodeStatus": {"allocatable", "capacity"},
+    "Overhead": {"podFixed"},
+    "PersistentVolumeClaimStatus": {"allocatedResources", "capacity"},
+    "PersistentVolumeSpec": {"capacity"},
+    "PodSpec": {"overhead"},
+    "PodStatus": {"allocatedResources"},
+    "ResourceFieldSelector": {"divisor"},
+    "ResourceQuotaSpec": {"hard"},
+    "ResourceQuotaStatus": {"hard", "used"},
+    "ResourceRequirements": {"limits", "requests"},
+    "ShareableCapacityStatus": {"available", "consumed", "total"},
+    "VolumeResourceRequirements": {"limits", "requests"},
+}
 
 Place = tuple[str | int, ...]
 
@@ -48,12 +82,16 @@ class _Builder:
     def model(self, kind: Any, data: object, place: Place) -> object:
         names = {key: name for name, key in kind.attribute_map.items()}
         package = _generated_class(kind).__module__.rpartition(".")[0]
+        parts = _CLASS_NAME.fullmatch(_generated_class(kind).__name__)
+        # The older models hold a number as it is.
+        quantities = _QUANTITY_FIELDS.get(parts["name"], ()) if parts and hasattr(kind, "model_validate") else ()
         fields = {}
         for key, value in _expect(dict, data, place).items():
             if key not in names:
                 message = f"a {kind.__name__} has no such field; check the spelling, or {_USE_A_DICT}"
                 raise _error_at((*place, key), message, unknown_field=True)
-            fields[key] = self.value(kind.openapi_types[names[key]], package, value, (*place, key))
+            given = _numbers_as_text(value) if key in quantities else value
+            fields[key] = self.value(kind.openapi_types[names[key]], package, given, (*place, key))
         try:
             if hasattr(kind, "model_validate"):
                 return kind.model_validate(fields)
@@ -74,6 +112,14 @@ class _Builder:
             return [self.value(collection["item"], package, item, (*place, index)) for index, item in items]
         members = _expect(dict, data, place).items()
         return {key: self.value(collection["value"], package, value, (*place, key)) for key, value in members}
+
+
+def _numbers_as_text(data: object) -> object:
+    if isinstance(data, dict):
+        return {key: _numbers_as_text(value) for key, value in data.items()}
+    if isinstance(data, list):
+        return [_numbers_as_text(item) for item in data]
+    return str(data) if type(data) in (int, float) else data
 
 
 def _expect(kind: type, data: object, place: Place) -> Any:
