@@ -41,5 +41,7 @@ pub use schema::Schema;
 pub mod internal {
     pub use crate::document::hash::seed_hashes;
     pub use crate::document::{Arena, List, Map, Member, Node, json, value, yaml};
+    pub use crate::patch::InTurn;
     pub use crate::path::Printable;
+    pub use crate::preview::{masked_secret, match_paths};
 }

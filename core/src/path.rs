@@ -127,6 +127,7 @@ fn write_printable(f: &mut fmt::Formatter<'_>, c: char) -> fmt::Result {
         '\0'..='\x1f' | '\x7f' => write!(f, "\\x{:02x}", c as u32),
         // C1 controls, and the invisible marks that break lines or reverse the text after them.
         '\u{80}'..='\u{a0}'
+        | '\u{61c}'
         | '\u{200b}'..='\u{200f}'
         | '\u{2028}'..='\u{202f}'
         | '\u{2060}'..='\u{206f}'

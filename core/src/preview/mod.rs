@@ -5,6 +5,8 @@
 
 mod builder;
 mod changes;
+mod line_diff;
+mod match_paths;
 mod print;
 mod report;
 mod run;
@@ -13,4 +15,6 @@ mod spot;
 mod warnings;
 
 pub use builder::{Preview, Via};
+pub use match_paths::match_paths;
 pub use report::{Change, Report, Warning, WarningCode};
+pub use secret::masked_secret;

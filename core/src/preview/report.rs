@@ -72,6 +72,11 @@ pub enum WarningCode {
     UnknownField,
     /// The result sets fields that exclude each other.
     OneOf,
+    /// The request goes to the wrong endpoint for this change, such as a patch of `status` that is
+    /// not sent to the `status` subresource.
+    NeedsSubresource,
+    /// A field has left the manifest, but stays because a client-side apply still owns it.
+    ClientSideLeftover,
 }
 
 impl WarningCode {
@@ -87,6 +92,8 @@ impl WarningCode {
             Self::EnvOrder => "env-order",
             Self::UnknownField => "unknown-field",
             Self::OneOf => "one-of",
+            Self::NeedsSubresource => "needs-subresource",
+            Self::ClientSideLeftover => "client-side-leftover",
         }
     }
 }

@@ -56,6 +56,43 @@ fn long_text_shows_only_the_lines_around_a_change() {
 }
 
 #[test]
+fn a_large_value_shows_only_the_lines_that_changed() {
+    // As in a CRD, most lines come again and again.
+    let field = |n| format!("field{n}:\n  items:\n    type: string\n  type: array\n");
+    let text = |new: &str| {
+        let fields = (0..2000).map(|n| field(n) + if n % 100 == 50 { new } else { "" });
+        json!({"data": {"f": String::from_iter(fields)}})
+    };
+    let live = preview(Via::Merge, &config_map("{}"), &text("")).object;
+    let printed = preview(Via::Merge, &live, &text(&"  type: array\n    type: string\n".repeat(5)));
+    let printed = printed.to_string();
+    let count = |mark| printed.lines().filter(|line| line.starts_with(mark)).count();
+    assert_eq!((count('-'), count('+')), (0, 200));
+    assert!(printed.lines().count() < 400);
+
+    let lines = |text: String| json!({"data": {"f": text}});
+    let live = preview(Via::Merge, &config_map("{}"), &lines((0..500).map(field).collect())).object;
+    let moved = preview(Via::Merge, &live, &lines((1..500).chain([0]).map(field).collect()));
+    assert_eq!(moved.to_string().lines().filter(|line| line.starts_with('-')).count(), 4);
+}
+
+#[test]
+fn every_annotation_of_a_secret_is_masked() {
+    let secret = |own: &str| {
+        object("v1", "Secret", &format!("metadata: {{annotations: {{same: hunter0, {own}}}}}"))
+    };
+    let (first, second) =
+        (secret("token: hunter1, a: hunter"), secret("token: hunter2, b: hunter"));
+    let live = applied("other", None, &first);
+    for via in [Via::ServerSide, Via::ClientSide, Via::Update, Via::Merge] {
+        let report = preview(via, &live, &second);
+        let printed = format!("{report} {}", report.to_json());
+        assert!(printed.contains(".token\n- \"*** (before)\"\n+ \"*** (after)\""), "{printed}");
+        assert!(!report.warnings.is_empty() && !printed.contains("hunter"), "{printed}");
+    }
+}
+
+#[test]
 fn conflicts_are_reported_with_what_force_would_store() {
     let live = applied("other", None, &config_map("data: {a.b: '1'}"));
     let manifest = config_map("data: {a.b: '2'}");

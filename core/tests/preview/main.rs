@@ -1,6 +1,7 @@
 //! `Preview`: its changes, its warnings, and its silence where nothing is wrong.
 
 mod changes;
+mod in_turn;
 mod large;
 mod quiet;
 mod recorded;

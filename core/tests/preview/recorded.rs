@@ -71,6 +71,22 @@ fn bug_reports_draw_their_warning_and_no_other() {
     assert_eq!(refused.join(" "), expected);
 }
 
+fn replay_report(name: &str) -> Outcome {
+    let case = cases("more-reports.jsonl").into_iter().find(|case| case["name"] == name);
+    replay(&case.expect("the case exists")).expect("the write succeeds")
+}
+
+#[test]
+fn advice_fits_what_was_sent() {
+    for (name, advice) in [
+        ("account-pull-secrets-replaced", "replaces this list whole, so repeat the live items"),
+        ("containers-at-wrong-depth", "under .spec.template.spec?"),
+    ] {
+        let printed = replay_report(name).to_string();
+        assert!(printed.contains(advice), "{name}: {printed}");
+    }
+}
+
 #[test]
 fn a_refusal_over_a_repeated_key_names_the_cure() {
     let reports = cases("reports.jsonl");

@@ -150,6 +150,10 @@ fn unknown_field() {
         (Via::Json, yaml("[{op: add, path: /spec/Paused, value: true}]"), "`paused`?"),
         (Via::Strategic, container_patch("limits: {cpu: 1}"), ".resources?"),
         (Via::Strategic, container_patch("volumes: []"), "under .spec.template.spec?"),
+        (Via::Merge, yaml("containers: []"), "under .spec.template.spec?"),
+        (Via::Merge, yaml("spec: {image: a}"), "under an item of .spec.template.spec.containers?"),
+        (Via::Merge, yaml("metadata: {replicas: 2}"), "under .spec?"),
+        (Via::Merge, yaml("spec: {containers: 2}"), "load a schema that has it"),
         (Via::Merge, yaml("spec: {$patch: replace}"), "directives"),
     ] {
         let warnings = preview(via, &live, &patch).warnings;

@@ -107,7 +107,7 @@ fn needs_no_quotes(text: &str) -> bool {
 fn is_printable(character: char) -> bool {
     !matches!(character,
         '\0'..='\x1f' | '\x7f'..='\u{a0}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202f}'
-        | '\u{2060}'..='\u{206f}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+        | '\u{2060}'..='\u{206f}' | '\u{61c}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
 }
 
 fn write_quoted(out: &mut String, text: &str) {

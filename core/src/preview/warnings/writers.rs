@@ -202,7 +202,23 @@ pub(super) fn foreign_field_lost(site: &Site<'_, '_>) -> Option<String> {
         }
         (Via::ServerSide, None) => "keep the enclosing item in the manifest if it is still needed",
         (Via::Update, _) => "start from the live object, or send a patch of only your fields",
+        (_, Some(Node::List(_))) if site.spot.is_atomic() => {
+            "a patch replaces this list whole, so repeat the live items in it, or add and remove \
+             single items with a JSON patch"
+        }
+        (_, Some(Node::Map(_))) if site.spot.is_atomic() => {
+            "one writer owns all of this object, so leave it out of the patch"
+        }
+        (_, Some(_)) => "leave the field out of the patch, or give it the live value",
+        (Via::Merge, None) if is_in_a_given_list(site) => {
+            "a merge patch replaces a list whole, so repeat the live items in it, or add and \
+             remove single items with a JSON patch"
+        }
         _ => "name only your own fields and keys in the patch",
     };
     Some(format!("this {verb} what {writer} set; {cure}"))
+}
+
+fn is_in_a_given_list(site: &Site<'_, '_>) -> bool {
+    site.spot.lineage().any(|spot| matches!(spot.values.body, Some(Node::List(_))))
 }
