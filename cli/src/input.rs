@@ -1,14 +1,15 @@
-//! Files in: their documents, their objects, and the schema that goes with them.
+//! Files in: their documents, their objects, and where each came from.
 
 use std::cell::Cell;
+use std::fmt;
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use kubepatch::internal::{Arena, Map, Node, yaml};
 use kubepatch::limits::MAX_TEXT_BYTES;
-use kubepatch::{Schema, load_yaml_nodes};
+use kubepatch::load_yaml_nodes;
 
 use crate::output::printable;
 
@@ -21,7 +22,31 @@ pub struct Files<'a> {
 pub struct Objects<'a> {
     /// The file's name, for messages.
     pub source: String,
-    pub items: Vec<Map<'a>>,
+    pub items: Vec<Object<'a>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Object<'a> {
+    pub map: Map<'a>,
+    pub origin: Origin<'a>,
+}
+
+/// Where in a file something stands. Both numbers count from one.
+#[derive(Clone, Copy)]
+pub struct Origin<'a> {
+    pub file: &'a str,
+    pub document: usize,
+    /// The position in a document that is a `List` or an array.
+    pub item: Option<usize>,
+    /// The file holds nothing else, so a message need not say where.
+    pub is_alone: bool,
+}
+
+impl fmt::Display for Origin<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: document {}", self.file, self.document)?;
+        self.item.map_or(Ok(()), |item| write!(f, ", item {item}"))
+    }
 }
 
 impl<'a> Files<'a> {
@@ -29,21 +54,24 @@ impl<'a> Files<'a> {
         Self { arena, has_read_stdin: Cell::new(false) }
     }
 
-    pub fn documents(&self, path: &Path) -> Result<Vec<Node<'a>>> {
+    pub fn documents(&self, path: &Path) -> Result<Vec<(Node<'a>, Origin<'a>)>> {
         let read = || {
             let bytes = self.bytes(path)?;
             let text = self.arena.str(yaml::decode_text(self.arena, &bytes)?);
             anyhow::Ok(load_yaml_nodes(self.arena, text)?)
         };
-        read().with_context(|| source_name(path))
+        let file = self.arena.str(&source_name(path));
+        let documents = read().with_context(|| file.to_owned())?;
+        let is_alone = documents.len() == 1;
+        let origins = (1..).map(|document| Origin { file, document, item: None, is_alone });
+        Ok(documents.into_iter().zip(origins).collect())
     }
 
     /// The objects of a file that may be empty, as the answer of a cluster that has none is.
     pub fn objects_if_any(&self, path: &Path) -> Result<Objects<'a>> {
         let mut objects = Objects { source: source_name(path), items: Vec::new() };
-        for (document, number) in self.documents(path)?.into_iter().zip(1..) {
-            flatten(self.arena, document, &mut objects.items)
-                .with_context(|| format!("{}: document {number}", objects.source))?;
+        for (document, origin) in self.documents(path)? {
+            flatten(self.arena, document, origin, &mut objects.items)?;
         }
         Ok(objects)
     }
@@ -81,80 +109,43 @@ pub fn source_name(path: &Path) -> String {
 }
 
 /// Adds the object, or each object of an array or a `List`.
-pub fn flatten<'a>(arena: &'a Arena, document: Node<'a>, objects: &mut Vec<Map<'a>>) -> Result<()> {
-    let object = match document {
-        Node::Map(object) => object,
-        Node::List(items) => {
-            return items.iter().try_for_each(|item| flatten(arena, *item, objects));
-        }
-        other => bail!("expected a Kubernetes object, found {}", other.type_name()),
-    };
+pub fn flatten<'a>(
+    arena: &'a Arena,
+    document: Node<'a>,
+    origin: Origin<'a>,
+    objects: &mut Vec<Object<'a>>,
+) -> Result<()> {
     // A custom resource may be called `AllowList`, but it has a name.
-    let item_kind = object.get_str("kind").and_then(|kind| kind.strip_suffix("List"));
-    let Some(item_kind) = item_kind.filter(|_| object.get_at(&["metadata", "name"]).is_none())
-    else {
-        objects.push(object);
-        return Ok(());
+    let is_nameless = document.get("metadata").and_then(|metadata| metadata.get("name")).is_none();
+    let item_kind = document.get("kind").and_then(|kind| kind.as_str()?.strip_suffix("List"));
+    let item_kind = item_kind.filter(|_| is_nameless);
+    let items = match (document, item_kind, document.get("items")) {
+        (Node::List(items), ..) | (_, Some(_), Some(Node::List(items))) => items,
+        (_, Some(_), None | Some(Node::Null)) => return Ok(()),
+        (_, Some(_), _) => bail!("{origin}: the `items` of a List must be a list"),
+        (Node::Map(map), ..) => {
+            objects.push(Object { map, origin });
+            return Ok(());
+        }
+        _ => bail!("{origin}: expected a Kubernetes object, found {}", document.type_name()),
     };
-    let items = match object.get("items") {
-        None | Some(Node::Null) => return Ok(()),
-        Some(items) => items.as_list().context("the `items` of a List must be a list")?,
-    };
-    for item in items {
+    for (item, number) in items.into_iter().zip(1..) {
         // A server leaves the type out of the items of a `PodList`.
-        let item = match (item, object.get("apiVersion")) {
-            (Node::Map(item), Some(version))
-                if !item_kind.is_empty() && item.get("kind").is_none() =>
+        let item = match (item, document.get("apiVersion"), item_kind) {
+            (Node::Map(item), Some(version), Some(kind))
+                if !kind.is_empty() && item.get("kind").is_none() =>
             {
-                item.with(arena, "apiVersion", version).with(arena, "kind", item_kind).into()
+                item.with(arena, "apiVersion", version).with(arena, "kind", kind).into()
             }
             _ => item,
         };
-        flatten(arena, item, objects)?;
+        let is_alone = origin.is_alone && items.len() == 1;
+        flatten(
+            arena,
+            item,
+            Origin { item: origin.item.or(Some(number)), is_alone, ..origin },
+            objects,
+        )?;
     }
     Ok(())
-}
-
-#[derive(clap::Args)]
-pub struct SchemaFiles {
-    /// Learn custom resources from the CustomResourceDefinitions in this file; may be repeated
-    #[arg(long, global = true, value_name = "FILE", display_order = 101)]
-    crd: Vec<PathBuf>,
-    /// Use a cluster's own OpenAPI document, v2 or v3, in place of the built-in schema; may be repeated
-    #[arg(long, global = true, value_name = "FILE", display_order = 102)]
-    openapi: Vec<PathBuf>,
-}
-
-impl SchemaFiles {
-    /// The schema of the options, which also knows the definitions among `inputs`.
-    pub fn load<'a>(&self, files: &Files<'a>, inputs: &[&Objects<'a>]) -> Result<Schema> {
-        let mut schema = Schema::builtin();
-        if !self.openapi.is_empty() {
-            let documents: Result<Vec<_>> =
-                self.openapi.iter().map(|path| files.documents(path)).collect();
-            schema = Schema::from_openapi_nodes(files.arena.list(documents?.concat()).into())
-                .context("--openapi")?;
-        }
-        // A definition that is only being edited need not be whole, so these may fail.
-        for objects in inputs {
-            schema = with_definitions(&schema, files.arena, objects).unwrap_or(schema);
-        }
-        for path in &self.crd {
-            let objects = files.objects(path)?;
-            schema = with_definitions(&schema, files.arena, &objects).context(objects.source)?;
-        }
-        Ok(schema)
-    }
-}
-
-fn with_definitions<'a>(
-    schema: &Schema,
-    arena: &'a Arena,
-    objects: &Objects<'a>,
-) -> Result<Schema> {
-    let is_definition =
-        |object: &Map<'_>| object.get_str("kind") == Some("CustomResourceDefinition");
-    let definitions = arena.list(objects.items.iter().copied().filter(is_definition));
-    ensure!(!definitions.is_empty(), "there is no CustomResourceDefinition in it");
-    Ok(schema.with_crds_nodes(definitions.into())?)
 }

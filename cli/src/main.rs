@@ -1,10 +1,12 @@
 //! The `kubepatch` command. It reads files, pairs their objects, and leaves the rest to the library.
 
 mod commands;
+mod errors;
 mod input;
 mod output;
 mod pairing;
 mod patches;
+mod schema;
 
 use std::process::ExitCode;
 
@@ -24,7 +26,7 @@ struct Arguments {
     #[command(subcommand)]
     command: Command,
     #[command(flatten)]
-    schema: input::SchemaFiles,
+    schema: schema::SchemaFiles,
     /// The output format [default: json for diff, patch and apply; text for owners and preview]
     #[arg(short, long, global = true, value_name = "FORMAT", display_order = 100)]
     output: Option<output::Format>,

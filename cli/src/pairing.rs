@@ -6,7 +6,7 @@ use std::fmt;
 use anyhow::{Result, bail};
 use kubepatch::internal::{Arena, Map, Member, Node};
 
-use crate::input::Objects;
+use crate::input::{Object, Objects, Origin};
 use crate::output::{self, printable};
 
 /// What an object says about who it is. A part that it leaves out is empty.
@@ -36,6 +36,11 @@ impl<'a> Identity<'a> {
 
     pub fn group(self) -> &'a str {
         self.api_version.rsplit_once('/').map_or("", |(group, _)| group)
+    }
+
+    /// A custom resource that is called `Secret` is as likely to hold one.
+    pub fn is_secret(self) -> bool {
+        self.kind == "Secret"
     }
 
     /// A map of this identity followed by `rest`: one entry of the output for several objects.
@@ -73,7 +78,7 @@ impl<'a> Index<'a> {
     /// Of two objects with one identity the last counts, as it would after `kubectl apply`.
     pub fn of(objects: &Objects<'a>) -> Self {
         let mut positions: HashMap<_, HashMap<_, _>> = HashMap::new();
-        let identities = objects.items.iter().map(|object| Identity::of(*object));
+        let identities = objects.items.iter().map(|object| Identity::of(object.map));
         for (position, identity) in identities.enumerate().filter(|(_, id)| !id.name.is_empty()) {
             let namesakes = positions.entry(identity.key()).or_default();
             if namesakes.insert(identity.namespace, position).is_some() {
@@ -91,14 +96,14 @@ impl<'a> Index<'a> {
     }
 
     /// A namespace that either side leaves out matches any, as long as there is only one choice.
-    pub fn find(&self, identity: Identity<'a>) -> Result<Option<usize>> {
+    pub fn find(&self, identity: Identity<'a>, origin: Origin<'_>) -> Result<Option<usize>> {
         let Some(namesakes) = self.positions.get(&identity.key()) else { return Ok(None) };
         match namesakes.get(identity.namespace) {
             Some(&position) => Ok(Some(position)),
             None if !identity.namespace.is_empty() => Ok(namesakes.get("").copied()),
             None if namesakes.len() == 1 => Ok(namesakes.values().next().copied()),
             None => bail!(
-                "{identity} has no namespace, and {} holds it in {} namespaces; say which one is meant",
+                "{origin}: {identity} has no namespace, and {} holds it in {} namespaces; say which one is meant",
                 self.source,
                 namesakes.len(),
             ),
@@ -106,11 +111,14 @@ impl<'a> Index<'a> {
     }
 }
 
+/// An object of the second file, after its partner in the first if it has one.
+pub type Pair<'a> = (Option<Object<'a>>, Object<'a>);
+
 /// Each object of `new` with its partner in `old`. A note names the objects of `old` that have none.
-pub fn pairs<'a>(old: &Objects<'a>, new: &Objects<'a>) -> Result<Vec<(Option<Map<'a>>, Map<'a>)>> {
+pub fn pairs<'a>(old: &Objects<'a>, new: &Objects<'a>) -> Result<Vec<Pair<'a>>> {
     let (in_old, in_new) = (Index::of(old), Index::of(new));
-    let counts = |index: &Index<'a>, position, object| {
-        index.exactly(Identity::of(object)).is_none_or(|last| last == position)
+    let counts = |index: &Index<'a>, position, object: Object<'a>| {
+        index.exactly(Identity::of(object.map)).is_none_or(|last| last == position)
     };
     let mut taken = vec![false; old.items.len()];
     let mut pairs = Vec::new();
@@ -120,10 +128,10 @@ pub fn pairs<'a>(old: &Objects<'a>, new: &Objects<'a>) -> Result<Vec<(Option<Map
         }
         // An object whose very namespace is in `new` is nobody else's partner.
         let is_free = |&found: &usize| {
-            let rightful = in_new.exactly(Identity::of(old.items[found]));
+            let rightful = in_new.exactly(Identity::of(old.items[found].map));
             !taken[found] && rightful.is_none_or(|rightful| rightful == position)
         };
-        let found = in_old.find(Identity::of(object))?.filter(is_free);
+        let found = in_old.find(Identity::of(object.map), object.origin)?.filter(is_free);
         found.into_iter().for_each(|found| taken[found] = true);
         pairs.push((found.map(|found| old.items[found]), object));
     }
@@ -135,12 +143,13 @@ pub fn pairs<'a>(old: &Objects<'a>, new: &Objects<'a>) -> Result<Vec<(Option<Map
     Ok(pairs)
 }
 
-pub fn note_unpaired(object: Map<'_>, file: &Objects<'_>) {
-    output::note(format!("{} has no partner: it is only in {}", Identity::of(object), file.source));
+pub fn note_unpaired(object: Object<'_>, file: &Objects<'_>) {
+    let identity = Identity::of(object.map);
+    output::note(format!("{identity} has no partner: it is only in {}", file.source));
 }
 
 /// The two objects, if each file holds just one.
-pub fn sole_pair<'a>(old: &Objects<'a>, new: &Objects<'a>) -> Option<(Map<'a>, Map<'a>)> {
+pub fn sole_pair<'a>(old: &Objects<'a>, new: &Objects<'a>) -> Option<(Object<'a>, Object<'a>)> {
     match (&old.items[..], &new.items[..]) {
         (&[old], &[new]) => Some((old, new)),
         _ => None,

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use kubepatch::PatchType;
 use kubepatch::internal::{Arena, Node};
 
-use crate::input::{Files, Objects, flatten, source_name};
+use crate::input::{Files, Objects, Origin, flatten, source_name};
 use crate::output;
 use crate::pairing::{Identity, Index};
 
@@ -14,6 +14,7 @@ pub struct Addressed<'a> {
     /// The position of the object to patch.
     pub target: usize,
     pub patch: Node<'a>,
+    pub origin: Origin<'a>,
     /// An entry of `kubepatch diff` knows its type.
     pub patch_type: Option<PatchType>,
 }
@@ -27,27 +28,27 @@ pub fn read<'a>(
 ) -> Result<Vec<Addressed<'a>>> {
     let (source, documents) = (source_name(path), files.documents(path)?);
     ensure!(!documents.is_empty(), "{source} holds no patch");
-    let patches = split(arena, documents).context(source.clone())?;
+    let patches = split(arena, documents)?;
     let (index, count) = (Index::of(objects), patches.len());
     let mut addressed = Vec::new();
-    for document in patches {
-        let (identity, patch, patch_type) = open(document).context(source.clone())?;
+    for (document, origin) in patches {
+        let (identity, patch, patch_type) = open(document).with_context(|| origin.to_string())?;
         let target = match objects.items[..] {
             _ if !identity.kind.is_empty()
                 && !identity.name.is_empty()
                 && !identity.api_version.is_empty() =>
             {
-                index.find(identity)?
+                index.find(identity, origin)?
             }
-            [object] => ["", Identity::of(object).kind].contains(&identity.kind).then_some(0),
+            [object] => ["", Identity::of(object.map).kind].contains(&identity.kind).then_some(0),
             _ => bail!(
-                "{} holds {} objects, so each patch needs an apiVersion, a kind and a metadata.name",
+                "{origin}: {} holds {} objects, so each patch needs an apiVersion, a kind and a metadata.name",
                 objects.source,
                 objects.items.len(),
             ),
         };
         match target {
-            Some(target) => addressed.push(Addressed { target, patch, patch_type }),
+            Some(target) => addressed.push(Addressed { target, patch, origin, patch_type }),
             None => output::note(format!(
                 "the patch for {identity} has no partner in {}",
                 objects.source
@@ -63,21 +64,30 @@ pub fn read<'a>(
 }
 
 /// An array is one JSON patch, unless it is the entries of `kubepatch diff` or holds objects.
-fn split<'a>(arena: &'a Arena, documents: Vec<Node<'a>>) -> Result<Vec<Node<'a>>> {
+fn split<'a>(
+    arena: &'a Arena,
+    documents: Vec<(Node<'a>, Origin<'a>)>,
+) -> Result<Vec<(Node<'a>, Origin<'a>)>> {
     let mut patches = Vec::new();
-    for document in documents {
+    for (document, origin) in documents {
         match document {
             Node::List(items) if items.iter().any(|item| item.get("kind").is_none()) => {
-                patches.push(document)
+                patches.push((document, origin))
             }
             _ => {
                 let mut objects = Vec::new();
-                flatten(arena, document, &mut objects)?;
-                patches.extend(objects.into_iter().map(Node::Map));
+                flatten(arena, document, origin, &mut objects)?;
+                patches
+                    .extend(objects.into_iter().map(|object| (object.map.into(), object.origin)));
             }
         }
     }
     Ok(patches)
+}
+
+/// Whether a strategic patch is `$patch: delete` for the whole object, as kustomize writes it.
+pub fn deletes_object(patch: Node<'_>) -> bool {
+    patch.get("$patch") == Some("delete".into())
 }
 
 fn open(document: Node<'_>) -> Result<(Identity<'_>, Node<'_>, Option<PatchType>)> {

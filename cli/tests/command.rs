@@ -322,3 +322,146 @@ fn real_releases_go_from_old_to_new() {
         );
     }
 }
+
+#[test]
+fn a_patch_that_deletes_an_object_drops_it() {
+    let deletion = |name| config_map(name, "") + "$patch: delete\n";
+    let folder = Folder::with(&[
+        ("two", &config_maps(&[("a", "1"), ("b", "1")])),
+        ("one", &config_map("a", "1")),
+        ("deletion", &deletion("a")),
+        ("late", &(deletion("a") + &config_map("a", "2"))),
+        ("fragment", "$patch: delete"),
+    ]);
+    let names = |run: Run| -> Vec<_> {
+        run.json()["items"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|o| o["metadata"]["name"].clone())
+            .collect()
+    };
+    assert_eq!(names(folder.run("patch two deletion")), ["b"]);
+    assert_eq!(names(folder.run("patch one deletion")), [""; 0]);
+    let kept = folder.run("patch two deletion -o yaml").out;
+    assert_eq!(kubepatch::load_yaml(kept), kubepatch::load_yaml(config_map("b", "1")));
+    assert_eq!(folder.run("patch one fragment -o yaml").out, "");
+    folder.run("patch two late").assert_fails("an earlier patch deletes this object");
+    folder
+        .run("patch one fragment --kind ConfigMap")
+        .assert_fails("patch the object that holds it");
+    for command in
+        ["apply one deletion", "preview one deletion", "preview one deletion --via strategic"]
+    {
+        folder.run(command).assert_fails("use `kubectl delete`");
+    }
+}
+
+fn definition(kind: &str, versions: Value) -> String {
+    let crd = json!({
+        "apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition",
+        "metadata": {"name": format!("{}s.example.com", kind.to_lowercase())},
+        "spec": {"group": "example.com", "names": {"kind": kind}, "versions": versions},
+    });
+    format!("---\n{crd}\n")
+}
+
+#[test]
+fn an_unreadable_definition_is_named_and_the_others_are_kept() {
+    let schema = json!({"type": "object", "properties": {"size": {"type": "integer"}}});
+    let versions = json!([{"name": "v1", "schema": {"openAPIV3Schema": schema}}]);
+    let widget = "---\n{apiVersion: example.com/v1, kind: Widget, metadata: {name: a}, size: 1}\n";
+    let bundle = definition("Broken", json!([])) + &definition("Widget", versions) + widget;
+    let folder = Folder::with(&[("bundle", &bundle), ("patch", &widget.replace("1}", "2}"))]);
+    let patched = folder.run("patch bundle patch");
+    assert_eq!(patched.json()["items"][2]["size"], 2);
+    let problem =
+        "bundle: document 1: CustomResourceDefinition brokens.example.com: .spec.versions";
+    assert!(patched.err.starts_with(&format!("note: {problem}")), "{}", patched.err);
+    folder.run("patch patch patch --crd bundle").assert_fails(problem);
+}
+
+#[test]
+fn an_error_in_a_bundle_names_its_file_and_document() {
+    let pod = |members: &str| {
+        config_map("a", "1") + &format!("---\n{{apiVersion: v1, kind: Pod, {members}}}")
+    };
+    let bad = "metadata: {name: p, managedFields: 1}, spec: {containers: [{image: x}]}";
+    let list = format!("{{kind: List, items: [{{kind: ConfigMap}}, {{kind: Pod, {bad}}}]}}");
+    let folder = Folder::with(&[
+        ("good", &pod("metadata: {name: p}, spec: {containers: [{name: c}]}")),
+        ("bad", &pod(bad)),
+        ("list", &list),
+    ]);
+    for command in ["diff good bad", "patch good bad", "apply good bad", "owners bad"] {
+        folder.run(command).assert_fails("\n  in bad: document 2\n");
+    }
+    folder.run("owners list").assert_fails("\n  in list: document 1, item 2\n");
+    for flags in ["", " --via strategic", " -o json"] {
+        let error = folder.run(&format!("preview good bad{flags}")).err;
+        assert!(error.ends_with("\n  in bad: document 2\n"), "{error}");
+    }
+}
+
+#[test]
+fn owners_masks_a_secret() {
+    let secret = "{apiVersion: v1, kind: Secret, metadata: {name: a, annotations: {t: aHVudGVy}}, data: {k: aHVudGVy}}";
+    let folder = Folder::with(&[("none", ""), ("secret", secret)]);
+    folder.write("live", folder.run("apply none secret").out);
+    let masked = folder.run("owners live").out;
+    assert!(!masked.contains("aHVudGVy"), "{masked}");
+    assert!(masked.lines().any(|line| line.contains("k: \"***\"") && line.ends_with("(Update)")));
+    assert!(!folder.run("owners live -o json").out.contains("aHVudGVy"));
+    assert_eq!(folder.run("owners live --show-secrets").out.matches("aHVudGVy").count(), 4);
+}
+
+#[test]
+fn owners_finds_items_by_their_defaulted_keys_and_without_a_schema() {
+    let live = |object: &str, item: &str| {
+        let fields = json!({"f:spec": {"f:ports": {format!("k:{item}"): {"f:name": {}}}}});
+        let entry = json!({"manager": "ci", "operation": "Apply", "apiVersion": "v1", "fieldsType": "FieldsV1", "fieldsV1": fields});
+        format!(
+            "{{{object}, metadata: {{name: a, managedFields: [{entry}]}}, spec: {{ports: [{{port: 53, name: dns}}]}}}}"
+        )
+    };
+    for live in [
+        live("apiVersion: v1, kind: Service", r#"{"port":53,"protocol":"TCP"}"#),
+        live("apiVersion: example.com/v1, kind: Widget", r#"{"port":53}"#),
+    ] {
+        let printed = Folder::with(&[("live", &live)]).run("owners live").out;
+        assert!(printed.ends_with("# ci (Apply)\n"), "{printed}");
+    }
+}
+
+#[test]
+fn controls_are_escaped_in_every_format() {
+    let text = "\u{9b}2J \u{85} \u{7f} \u{202e} \u{2066} \u{61c} \u{200f} é";
+    let object = json!({"apiVersion": "v1", "kind": "ConfigMap", "data": {text: text}});
+    let folder = Folder::with(&[("object", &object.to_string()), ("patch", "{}")]);
+    for format in ["json", "yaml"] {
+        let printed = folder.run(&format!("patch object patch -o {format}")).out;
+        assert!(printed.chars().all(|c| matches!(c, '\n' | ' '..='~' | 'é')), "{printed:?}");
+        assert_eq!(kubepatch::load_yaml(printed).unwrap()[0], object);
+    }
+}
+
+/// The shell limits the address space, which stops a command that keeps each object's work.
+#[test]
+#[cfg(target_os = "linux")]
+fn memory_does_not_grow_with_the_work_that_is_done() {
+    let pod = |name: &str, env: &str| {
+        let spec = format!("{{containers: [{{name: c, image: i, env: [{{name: {env}}}]}}]}}");
+        format!("---\n{{apiVersion: v1, kind: Pod, metadata: {{name: {name}}}, spec: {spec}}}\n")
+    };
+    let folder = Folder::with(&[
+        ("none", ""),
+        ("pod", &pod("a", "A")),
+        ("patches", &String::from_iter((0..3000).map(|n| pod("a", &format!("V{n}"))))),
+        ("pods", &String::from_iter((0..4000).map(|n| pod(&format!("p{n}"), "A")))),
+    ]);
+    for (arguments, code) in [("patch pod patches", 0), ("preview none pods -o json", 1)] {
+        let script = format!("ulimit -v 65536; exec \"$0\" {arguments} >/dev/null");
+        let run = Run::of(Command::new("sh").args(["-c", &script, BINARY]).current_dir(&folder.0));
+        assert_eq!((run.code, run.err.as_str()), (code, ""), "{arguments}");
+    }
+}

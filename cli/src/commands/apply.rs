@@ -7,7 +7,8 @@ use kubepatch::internal::{Arena, Node};
 use kubepatch::{ClientSideApply, ErrorKind, Schema, Via, Write};
 
 use super::{Context, WriteOptions, note_missing_history};
-use crate::output;
+use crate::errors::{self, describe};
+use crate::output::{self, Layout, Output};
 use crate::pairing::{self, Identity};
 
 #[derive(clap::Args)]
@@ -41,28 +42,34 @@ pub fn run<'a>(arguments: &'a Arguments, context: &Context<'a>) -> Result<()> {
         None => pairing::pairs(&live, &manifests)?,
     };
 
-    let (mut stored, mut errors) = (Vec::new(), Vec::new());
+    let layout = if pairs.len() == 1 { Layout::Single } else { Layout::Objects };
+    let mut output = Output::held(context.output, layout);
+    let (mut failures, mut has_conflicts) = (Vec::new(), false);
     for (partner, manifest) in pairs {
-        let identity = Identity::of(manifest);
+        let (arena, identity) = (Arena::new(), Identity::of(manifest.map));
         if partner.is_none() {
             output::note(format!("{identity} has no partner in {}, so it is created", live.source));
         }
-        match apply(arguments, context.arena, &schema, partner.map(Node::Map), manifest.into()) {
-            Ok(object) => stored.push(object),
-            Err(error) => errors.push((identity, error)),
+        let partner = partner.map(|partner| partner.map.into());
+        match apply(arguments, &arena, &schema, partner, manifest.map.into()) {
+            Ok(stored) if failures.is_empty() => output.document(stored)?,
+            Ok(_) => {}
+            Err(error) => {
+                has_conflicts |= error.kind() == ErrorKind::Conflict;
+                let failure = errors::about(identity, &[manifest.origin], describe(&error));
+                failures.push(failure.to_string());
+            }
         }
     }
-    if errors.is_empty() {
-        return output::objects(context.arena, context.output, &stored);
+    if failures.is_empty() {
+        return output.finish();
     }
-    let mut messages: Vec<_> =
-        errors.iter().map(|(identity, error)| format!("{identity}: {error}")).collect();
-    if errors.iter().any(|(_, error)| error.kind() == ErrorKind::Conflict) {
-        messages.push(
+    if has_conflicts {
+        failures.push(
             "drop those fields from the manifest, or take them with --force-conflicts".into(),
         );
     }
-    bail!(messages.join("\n"))
+    bail!(failures.join("\n"))
 }
 
 fn apply<'a>(

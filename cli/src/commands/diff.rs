@@ -2,12 +2,14 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context as _, Result};
-use kubepatch::internal::{Map, Node};
-use kubepatch::{Diff, PatchType};
+use anyhow::Result;
+use kubepatch::internal::{Arena, Node};
+use kubepatch::{Diff, PatchType, Schema};
 
 use super::{Context, PatchOptions};
-use crate::output;
+use crate::errors::{self, describe};
+use crate::input::Object;
+use crate::output::{self, Layout, Output};
 use crate::pairing::{self, Identity};
 
 #[derive(clap::Args)]
@@ -27,51 +29,62 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, context: &Context<'_>) -> Result<()> {
-    let (arena, PatchOptions { patch_type, kind }) = (context.arena, &arguments.options);
     let (old, new) =
         (context.files.objects(&arguments.old)?, context.files.objects(&arguments.new)?);
     let schema = context.schema(&[&old, &new])?;
-    let diff = Diff::new().schema(&schema).patch_type(*patch_type);
-    let diff = diff.lock(arguments.lock).faithful(arguments.faithful);
-    let diff = kind.as_ref().map_or(diff, |kind| diff.kind(kind));
-    let patch_between = |old, new| {
-        let (identity, old, new) = (Identity::of(new), Node::Map(old), Node::Map(new));
-        let patch = diff.two_way_nodes(arena, old, new).with_context(|| identity.to_string())?;
-        let server_refuses =
-            schema.patch_type_nodes(new).is_ok_and(|best| best == PatchType::Merge);
-        if *patch_type == PatchType::Strategic && server_refuses && old != new {
-            output::note(format!(
-                "a server takes no strategic patch for {identity}; to send one, use --type merge"
-            ));
-        }
-        anyhow::Ok(patch)
-    };
-
     if let Some((old, new)) = pairing::sole_pair(&old, &new).filter(are_comparable) {
-        let (from, to) = (Identity::of(old), Identity::of(new));
+        let (from, to) = (Identity::of(old.map), Identity::of(new.map));
         if (from.namespace, from.name) != (to.namespace, to.name) {
             output::note(format!(
                 "{from} has no partner of the same name, so it is compared with {to}"
             ));
         }
-        return output::document(context.output, patch_between(old, new)?);
+        let mut output = Output::streamed(context.output, Layout::Single);
+        output.document(diff(context.arena, &schema, arguments, old, new)?)?;
+        return output.finish();
     }
-    let mut entries = Vec::new();
+    let mut output = Output::held(context.output, Layout::Entries);
     for (partner, object) in pairing::pairs(&old, &new)? {
         match partner {
             None => pairing::note_unpaired(object, &new),
-            Some(partner) if partner == object => {}
+            Some(partner) if partner.map == object.map => {}
             Some(partner) => {
-                let patch = patch_between(partner, object)?;
-                let rest = [("type", patch_type.as_str()).into(), ("patch", patch).into()];
-                entries.push(Identity::of(partner).entry(arena, rest));
+                let arena = Arena::new();
+                let patch = diff(&arena, &schema, arguments, partner, object)?;
+                let patch_type = arguments.options.patch_type.as_str();
+                let rest = [("type", patch_type).into(), ("patch", patch).into()];
+                output.document(Identity::of(partner.map).entry(&arena, rest))?;
             }
         }
     }
-    output::document(context.output, arena.list(entries).into())
+    output.finish()
 }
 
-fn are_comparable(&(old, new): &(Map<'_>, Map<'_>)) -> bool {
-    let (old, new) = (Identity::of(old), Identity::of(new));
+fn diff<'a>(
+    arena: &'a Arena,
+    schema: &'a Schema,
+    arguments: &'a Arguments,
+    old: Object<'a>,
+    new: Object<'a>,
+) -> Result<Node<'a>> {
+    let (identity, PatchOptions { patch_type, kind }) = (Identity::of(new.map), &arguments.options);
+    let diff = Diff::new().schema(schema).patch_type(*patch_type);
+    let diff = diff.lock(arguments.lock).faithful(arguments.faithful);
+    let diff = kind.as_ref().map_or(diff, |kind| diff.kind(kind));
+    let patch = diff
+        .two_way_nodes(arena, old.map.into(), new.map.into())
+        .map_err(|error| errors::about(identity, &[old.origin, new.origin], describe(&error)))?;
+    let server_refuses =
+        schema.patch_type_nodes(new.map.into()).is_ok_and(|best| best == PatchType::Merge);
+    if *patch_type == PatchType::Strategic && server_refuses && old.map != new.map {
+        output::note(format!(
+            "a server takes no strategic patch for {identity}; to send one, use --type merge"
+        ));
+    }
+    Ok(patch)
+}
+
+fn are_comparable((old, new): &(Object<'_>, Object<'_>)) -> bool {
+    let (old, new) = (Identity::of(old.map), Identity::of(new.map));
     old.kind == new.kind || old.kind.is_empty() || new.kind.is_empty()
 }

@@ -13,16 +13,21 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use kubepatch::internal::{Arena, Map};
 use kubepatch::{PatchType, Schema, Via};
 
-use crate::input::{Files, Objects, SchemaFiles};
-use crate::output::{self, Format};
+use crate::input::{Files, Objects};
+use crate::output::{self, Format, Layout};
 use crate::pairing::Identity;
+use crate::schema::SchemaFiles;
+use crate::{errors, patches};
 
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 const NO_MANAGED_FIELDS: &str =
     "has no managedFields; kubectl hides them unless you use `kubectl get --show-managed-fields`";
+const CANNOT_DELETE: &str = "a server does not delete an object for `$patch: delete`; use `kubectl \
+    delete`, or drop the object from the manifests with `kubepatch patch`";
 
 /// What every subcommand works with.
 pub struct Context<'a> {
+    /// Holds the files. The work on each object has an arena of its own.
     pub arena: &'a Arena,
     pub files: Files<'a>,
     pub schema: SchemaFiles,
@@ -34,14 +39,27 @@ impl<'a> Context<'a> {
         self.schema.load(&self.files, inputs)
     }
 
+    /// The layout of `owners` and `preview`, which print text unless a format is named.
+    fn text_or_entries(&self) -> Layout {
+        if self.output.is_some() { Layout::Entries } else { Layout::Single }
+    }
+
     /// The objects of a file, with `namespace` for those that name none.
     fn manifests(&self, path: &Path, namespace: Option<&'a str>) -> Result<Objects<'a>> {
         let mut manifests = self.files.objects(path)?;
         for manifest in &mut manifests.items {
+            if patches::deletes_object(manifest.map.into()) {
+                return Err(errors::about(
+                    Identity::of(manifest.map),
+                    &[manifest.origin],
+                    CANNOT_DELETE,
+                ));
+            }
             if let Some(namespace) =
-                namespace.filter(|_| Identity::of(*manifest).namespace.is_empty())
+                namespace.filter(|_| Identity::of(manifest.map).namespace.is_empty())
             {
-                *manifest = manifest.with_at(self.arena, &["metadata", "namespace"], namespace);
+                manifest.map =
+                    manifest.map.with_at(self.arena, &["metadata", "namespace"], namespace);
             }
         }
         Ok(manifests)
@@ -90,8 +108,9 @@ fn has_managed_fields(object: Map<'_>) -> bool {
 
 /// An apply removes only what it knows to have applied, so say when `live` cannot tell it.
 fn note_missing_history(live: &Objects<'_>, via: Via) {
-    let none_has =
-        |has: fn(Map<'_>) -> bool| !live.items.is_empty() && !live.items.iter().copied().any(has);
+    let none_has = |has: fn(Map<'_>) -> bool| {
+        !live.items.is_empty() && !live.items.iter().any(|object| has(object.map))
+    };
     let has_annotation =
         |object: Map<'_>| object.get_at(&["metadata", "annotations", LAST_APPLIED]).is_some();
     let lack = match via {

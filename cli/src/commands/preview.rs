@@ -1,6 +1,6 @@
 //! `kubepatch preview LIVE MANIFEST`
 
-use std::fmt::Write;
+use std::fmt::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -10,10 +10,12 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use kubepatch::internal::{Arena, Map, Node};
 use kubepatch::{Preview, Report, Via};
 
-use super::{Context, WriteOptions, note_missing_history};
-use crate::input::Objects;
-use crate::pairing::{self, Identity};
-use crate::{FAILURE, output, patches};
+use super::{CANNOT_DELETE, Context, WriteOptions, note_missing_history};
+use crate::errors::{self, describe};
+use crate::input::{Objects, Origin};
+use crate::output::{self, Output};
+use crate::pairing::{self, Identity, Pair};
+use crate::{FAILURE, patches};
 
 const WAYS: [&str; 6] = ["server-side", "client-side", "update", "strategic", "merge", "json"];
 
@@ -43,6 +45,7 @@ struct Request<'a> {
     identity: Identity<'a>,
     live: Option<Map<'a>>,
     body: Node<'a>,
+    origin: Origin<'a>,
     via: Via,
 }
 
@@ -71,10 +74,11 @@ pub fn run<'a>(arguments: &'a Arguments, context: &Context<'a>) -> Result<ExitCo
             Some((live, body)) if subresource.is_some() => vec![(Some(live), body)],
             _ => pairing::pairs(&live, &manifests)?,
         };
-        let request = |(live, body): (Option<_>, _)| Request {
-            identity: Identity::of(live.unwrap_or(body)),
-            live,
-            body: Node::Map(body),
+        let request = |(live, body): Pair<'a>| Request {
+            identity: Identity::of(live.unwrap_or(body).map),
+            live: live.map(|live| live.map),
+            body: body.map.into(),
+            origin: body.origin,
             via,
         };
         (pairs.into_iter().map(request).collect(), context.schema(&[&live, &manifests])?)
@@ -85,33 +89,53 @@ pub fn run<'a>(arguments: &'a Arguments, context: &Context<'a>) -> Result<ExitCo
         Preview::new().schema(&schema).force(*force_conflicts).show_secrets(arguments.show_secrets);
     let preview = preview.subresource(subresource.as_deref().unwrap_or_default());
     let preview = manager.map_or(preview, |manager| preview.field_manager(manager));
-    let outcomes: Vec<_> = requests
-        .iter()
-        .map(|Request { live, body, via, .. }| {
-            preview.via(*via).run_nodes(context.arena, live.map(Node::Map), *body)
-        })
-        .collect();
-
-    let results = || requests.iter().zip(&outcomes);
-    if context.output.is_some() {
-        let entries = results().map(|(request, outcome)| {
-            entry(context.arena, request, outcome, arguments.show_secrets)
-        });
-        output::document(context.output, context.arena.list(entries).into())?;
-    } else {
-        output::styled(&text(results(), via))?;
-    }
-    let mut code = 0;
-    for (request, outcome) in results() {
-        match outcome {
-            Ok(report) => code = code.max(u8::from(report.changed)),
+    let mut output = Output::streamed(context.output, context.text_or_entries());
+    let (mut summary, mut failures) = (Summary::default(), Vec::new());
+    for request in &requests {
+        let arena = Arena::new();
+        let outcome =
+            preview.via(request.via).run_nodes(&arena, request.live.map(Node::Map), request.body);
+        summary.total += 1;
+        match &outcome {
+            Ok(report) => summary.changed += usize::from(report.changed),
             Err(error) => {
-                output::error(&anyhow::anyhow!("{}: {error}", request.identity));
-                code = FAILURE;
+                summary.failed += 1;
+                failures.push(errors::about(request.identity, &[request.origin], describe(error)));
             }
         }
+        match (context.output, &outcome) {
+            (Some(_), _) => {
+                output.document(entry(&arena, request, &outcome, arguments.show_secrets))?
+            }
+            (None, Ok(report)) => output.text(&text(&output, request, report))?,
+            (None, Err(_)) => {}
+        }
     }
-    Ok(ExitCode::from(code))
+    if context.output.is_none() {
+        output.text(&format!("{summary} ({via})\n"))?;
+    }
+    output.finish()?;
+    failures.iter().for_each(output::error);
+    Ok(ExitCode::from(if failures.is_empty() { u8::from(summary.changed > 0) } else { FAILURE }))
+}
+
+#[derive(Default)]
+struct Summary {
+    total: usize,
+    changed: usize,
+    failed: usize,
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { total, changed, failed } = *self;
+        let objects = format!("{total} object{}", if total == 1 { "" } else { "s" });
+        match (changed, failed) {
+            (0, 0) => write!(f, "no change in {objects}"),
+            (_, 0) => write!(f, "{changed} of {objects} would change"),
+            _ => write!(f, "{changed} of {objects} would change and {failed} would fail"),
+        }
+    }
 }
 
 fn patch_requests<'a>(
@@ -123,9 +147,13 @@ fn patch_requests<'a>(
     ensure!(!live.items.is_empty(), "{} holds no object to patch", live.source);
     let patches = patches::read(context.arena, &context.files, &arguments.manifest, live)?;
     let request = |patch: patches::Addressed<'a>| {
-        let live = live.items[patch.target];
+        let (live, origin) = (live.items[patch.target].map, patch.origin);
+        let identity = Identity::of(live);
         let via = patch.patch_type.map_or(Ok(via), |patch_type| patch_type.as_str().parse())?;
-        Ok(Request { identity: Identity::of(live), live: Some(live), body: patch.patch, via })
+        if via == Via::Strategic && patches::deletes_object(patch.patch) {
+            return Err(errors::about(identity, &[origin], CANNOT_DELETE));
+        }
+        Ok(Request { identity, live: Some(live), body: patch.patch, origin, via })
     };
     patches.into_iter().map(request).collect()
 }
@@ -141,7 +169,7 @@ fn entry<'a>(
         Ok(report) => {
             let members = report.to_node(arena).as_map().unwrap_or(Map::EMPTY);
             // The object is never masked, so a Secret's is left out.
-            let is_shown = show_secrets || request.identity.kind != "Secret";
+            let is_shown = show_secrets || !request.identity.is_secret();
             if is_shown { members.with(arena, "object", report.object) } else { members }
         }
         Err(error) => {
@@ -154,33 +182,19 @@ fn entry<'a>(
     request.identity.entry(arena, [exists].into_iter().chain(rest))
 }
 
-/// The reports that have something to say, and a summary.
-fn text<'r>(results: impl Iterator<Item = (&'r Request<'r>, &'r Outcome<'r>)>, via: Via) -> String {
-    let (mut text, mut total, mut changed, mut failed) = (String::new(), 0, 0, 0);
-    for (request, outcome) in results {
-        total += 1;
-        let Ok(report) = outcome else {
-            failed += 1;
-            continue;
-        };
-        changed += usize::from(report.changed);
-        if report.changed || !report.conflicts.is_empty() || !report.warnings.is_empty() {
-            let (bold, new) =
-                (Style::new().bold(), if request.live.is_none() { " (new)" } else { "" });
-            let _ = writeln!(text, "{bold}{}{new}{bold:#}", request.identity);
-            for line in report.to_string().lines() {
-                let style = style_of(line);
-                let _ = writeln!(text, "{style}{line}{style:#}");
-            }
-            text.push('\n');
+/// The report under the object's name, if it has something to say.
+fn text(output: &Output, request: &Request<'_>, report: &Report<Node<'_>>) -> String {
+    let mut text = String::new();
+    if report.changed || !report.conflicts.is_empty() || !report.warnings.is_empty() {
+        let bold = output.style(Style::new().bold());
+        let new = if request.live.is_none() { " (new)" } else { "" };
+        let _ = writeln!(text, "{bold}{}{new}{bold:#}", request.identity);
+        for line in report.to_string().lines() {
+            let style = output.style(style_of(line));
+            let _ = writeln!(text, "{style}{line}{style:#}");
         }
+        text.push('\n');
     }
-    let objects = format!("{total} object{}", if total == 1 { "" } else { "s" });
-    let _ = match (changed, failed) {
-        (0, 0) => writeln!(text, "no change in {objects} ({via})"),
-        (_, 0) => writeln!(text, "{changed} of {objects} would change ({via})"),
-        _ => writeln!(text, "{changed} of {objects} would change and {failed} would fail ({via})"),
-    };
     text
 }
 
