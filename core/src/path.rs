@@ -4,8 +4,6 @@ use std::fmt::{self, Write};
 
 use serde_json::Value;
 
-use crate::document::value::object;
-
 /// A place in an object. It prints as the server's text, `.spec.containers[name="app"].image`.
 ///
 /// Keys may hold dots, so a program should read [`segments`](Self::segments), not the text.
@@ -40,10 +38,15 @@ impl Path {
     /// The segments as JSON: `["spec", "containers", {"name": "app"}, "args", 0]`. A member of a
     /// set is `{"=": value}`.
     pub fn to_json(&self) -> Value {
+        let object = |fields: &[(String, Value)]| {
+            let mut object = serde_json::Map::new();
+            object.extend(fields.iter().cloned());
+            Value::Object(object)
+        };
         let segment_to_json = |segment: &Segment| match segment {
             Segment::Field(name) => Value::from(name.as_str()),
-            Segment::Key(fields) => object(fields.iter().cloned()),
-            Segment::Value(value) => object([("=".to_owned(), value.clone())]),
+            Segment::Key(fields) => object(fields),
+            Segment::Value(value) => object(&[("=".to_owned(), value.clone())]),
             Segment::Index(index) => Value::from(*index),
         };
         self.0.iter().map(segment_to_json).collect()

@@ -9,7 +9,7 @@ use super::{Arena, MemberLookup, json};
 
 /// A JSON value. `==` compares deeply, ignores key order, and tells `1` from `1.0`.
 #[derive(Clone, Copy)]
-// With a tag of one byte, copies move the rest in unaligned pieces, which stalls the processor.
+// A tag of one byte would make each copy move the rest unaligned, which stalls the processor.
 #[repr(u64)]
 pub enum Node<'a> {
     Null,
@@ -42,9 +42,11 @@ pub(super) struct Block<'a, T> {
     pub(super) source: &'a str,
     /// `source` is what the writer would produce, so it can be copied out whole.
     pub(super) verbatim: bool,
-    /// `contents` are all of `source`, and borrow their text from there unless it was escaped.
+    /// Every member or item was parsed from `source`, and none is shared with another document. The
+    /// address of a key therefore tells where in `source` its member begins, unless the key had
+    /// escapes.
     pub(super) laid_out: bool,
-    /// `source` is what the writer would produce between the braces.
+    /// `source` is the text of the only member, which the writer can copy between a pair of braces.
     pub(super) braceless: bool,
 }
 
@@ -89,7 +91,8 @@ impl<'a> Node<'a> {
         self.as_map()?.get(key)
     }
 
-    /// Whether both are one stored value. It never looks inside, so equal values may say no.
+    /// Whether both are the same value in memory. It never looks inside, so it is false for equal
+    /// strings, lists and maps that were built apart.
     #[inline]
     pub fn same(self, other: Node<'_>) -> bool {
         match (self, other) {

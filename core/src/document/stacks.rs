@@ -1,10 +1,11 @@
-//! Many stacks of positions in two vectors, as a vector for each would scatter them over the heap.
+//! Groups list positions by key, without an allocation for each key.
 
 use std::num::NonZeroU32;
 
 use super::{Arena, ArenaVec};
 
-/// A stack for each number. A position may be on one stack at a time.
+/// For each key's number, a stack of positions, kept as a linked list. A position may be on one
+/// stack at a time.
 pub(crate) struct Stacks<'a> {
     tops: ArenaVec<'a, Link>,
     below: ArenaVec<'a, Link>,
@@ -25,7 +26,7 @@ impl<'a> Stacks<'a> {
         self.tops[number] = NonZeroU32::new(position as u32 + 1);
     }
 
-    /// Any other number has an empty stack.
+    /// A number past `count` has an empty stack.
     #[inline]
     pub(crate) fn top(&self, number: usize) -> Option<usize> {
         Some((*self.tops.get(number)?)?.get() as usize - 1)

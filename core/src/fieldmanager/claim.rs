@@ -1,15 +1,16 @@
-//! Checks a manifest against its type, and finds the paths that it claims.
+//! Checks a manifest against its type, and finds the paths that its applier will own
+//! (`TypedValue.Validate` and `TypedValue.ToFieldSet`).
 
 use super::set::Branch;
-use super::typed::{Items, Role};
+use super::typed::{AssociativeList, MemberKind};
 use super::{Element, FieldSet, Typed};
 use crate::document::{Arena, List, Map, Node};
 use crate::error::{Error, ErrorKind, Result};
 use crate::schema::{Scalar, Shape};
 
-pub(crate) struct Claim<'a> {
+pub(crate) struct AppliedFields<'a> {
     pub(crate) fields: FieldSet<'a>,
-    /// Some map is claimed as `{}` or `null`, with nothing in it.
+    /// The manifest gives some map as `{}` or `null`, and so owns it with nothing inside.
     pub(super) has_bare_map: bool,
 }
 
@@ -17,10 +18,10 @@ pub(crate) fn claim<'a>(
     arena: &'a Arena,
     typed: Typed<'a>,
     manifest: Map<'a>,
-) -> Result<Claim<'a>> {
-    let mut walk = Walk { arena, leniency: Leniency::None, has_bare_map: false };
+) -> Result<AppliedFields<'a>> {
+    let mut walk = Walker { arena, leniency: Leniency::None, has_bare_map: false };
     let fields = walk.members::<true>(typed, manifest)?;
-    Ok(Claim { fields, has_bare_map: walk.has_bare_map })
+    Ok(AppliedFields { fields, has_bare_map: walk.has_bare_map })
 }
 
 /// What a check lets through. Each level includes the one before.
@@ -31,27 +32,27 @@ pub(crate) enum Leniency {
     Duplicates,
 }
 
-/// Refuses what [`claim`] does: unknown fields, wrong types, and items with no key or the same one.
+/// Refuses what [`claim`] refuses: unknown fields, wrong types, and items with no key or the same one.
 pub(crate) fn check<'a>(
     arena: &'a Arena,
     typed: Typed<'a>,
     object: Map<'a>,
     leniency: Leniency,
 ) -> Result<()> {
-    Walk { arena, leniency, has_bare_map: false }.members::<false>(typed, object).map(drop)
+    Walker { arena, leniency, has_bare_map: false }.members::<false>(typed, object).map(drop)
 }
 
-/// Each step checks, and with `CLAIM` also collects paths, which stops inside atomic values.
-struct Walk<'a> {
+/// Every step checks a value. With `COLLECT` it also collects paths, except inside an atomic value.
+struct Walker<'a> {
     arena: &'a Arena,
     leniency: Leniency,
     has_bare_map: bool,
 }
 
-impl<'a> Walk<'a> {
-    /// Whether the value is claimed as a whole, and what is claimed inside it.
+impl<'a> Walker<'a> {
+    /// Whether the value's own path is in the set, and the paths below it.
     #[inline]
-    fn value<const CLAIM: bool>(
+    fn value<const COLLECT: bool>(
         &mut self,
         typed: Typed<'a>,
         value: Node<'a>,
@@ -61,16 +62,16 @@ impl<'a> Walk<'a> {
         match (typed.shape, value) {
             (Shape::Scalar(scalar), _) => check_scalar(*scalar, value).map(|()| WHOLE),
             _ if typed.is_granular_map() && is_bare() => {
-                self.has_bare_map |= CLAIM;
+                self.has_bare_map |= COLLECT;
                 Ok(WHOLE)
             }
-            (_, Node::Map(map)) if CLAIM && typed.is_granular_map() => {
-                Ok((false, self.members::<CLAIM>(typed, map)?))
+            (_, Node::Map(map)) if COLLECT && typed.is_granular_map() => {
+                Ok((false, self.members::<COLLECT>(typed, map)?))
             }
             (Shape::Any { .. }, _) | (_, Node::Null) => Ok(WHOLE),
             (Shape::Object(_), Node::Map(map)) => self.members::<false>(typed, map).map(|_| WHOLE),
-            (Shape::List(list_type), Node::List(list)) => match typed.granular_items() {
-                Some(items) => Ok((false, self.items::<CLAIM>(items, list)?)),
+            (Shape::List(list_type), Node::List(list)) => match typed.associative_list() {
+                Some(items) => Ok((false, self.items::<COLLECT>(items, list)?)),
                 None => self.atomic_items(typed.item(list_type), list).map(|()| WHOLE),
             },
             (Shape::Object(_), _) => Err(wrong_type("map", value)),
@@ -78,33 +79,33 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn members<const CLAIM: bool>(
+    fn members<const COLLECT: bool>(
         &mut self,
         typed: Typed<'a>,
         map: Map<'a>,
     ) -> Result<FieldSet<'a>> {
-        let mut branches = self.arena.vec(if CLAIM { map.len() } else { 0 });
+        let mut branches = self.arena.vec(if COLLECT { map.len() } else { 0 });
         for member in map {
-            let (typed, role) = typed.member(member.key);
-            let claimed = match role {
-                Role::Unknown if self.leniency == Leniency::None => {
+            let (typed, kind) = typed.member(member.key);
+            let claimed = match kind {
+                MemberKind::Unknown if self.leniency == Leniency::None => {
                     Err(Error::new(ErrorKind::UnknownField, "field not declared in schema"))
                 }
-                _ => self.value::<CLAIM>(typed, member.value),
+                _ => self.value::<COLLECT>(typed, member.value),
             };
             let (whole, inside) = claimed.map_err(|error| error.within(member.key))?;
             let branch =
-                Branch::new(Element::field(member.key), whole || !role.is_declared(), inside);
-            if CLAIM && !branch.is_empty() {
+                Branch::new(Element::field(member.key), whole || !kind.is_declared(), inside);
+            if COLLECT && !branch.is_empty() {
                 branches.push(branch);
             }
         }
         Ok(FieldSet::unsorted(branches))
     }
 
-    fn items<const CLAIM: bool>(
+    fn items<const COLLECT: bool>(
         &mut self,
-        items: Items<'a>,
+        items: AssociativeList<'a>,
         list: List<'a>,
     ) -> Result<FieldSet<'a>> {
         let mut branches = self.arena.vec::<Branch<'a>>(list.len());
@@ -114,7 +115,7 @@ impl<'a> Walk<'a> {
                 let message = format!("duplicate entries for key {}", element.segment());
                 return Err(Error::new(ErrorKind::InvalidValue, message));
             }
-            let claimed = self.value::<CLAIM>(items.typed, list[index]);
+            let claimed = self.value::<COLLECT>(items.typed, list[index]);
             let (_, inside) = claimed.map_err(|error| error.within(element.segment()))?;
             branches.push(Branch::new(element, true, inside));
         }
@@ -128,7 +129,7 @@ impl<'a> Walk<'a> {
     }
 }
 
-/// Types with a format of their own are left to decoding.
+/// Quantities, times and other types with a format of their own are checked when they are decoded.
 #[inline]
 fn check_scalar(scalar: Scalar, value: Node<'_>) -> Result<()> {
     let expected = match (scalar, value) {

@@ -1,9 +1,9 @@
-//! Finds the paths that differ between two objects.
+//! Finds the paths that differ between two objects (`TypedValue.Compare`).
 
 use std::cmp::Ordering;
 
 use super::set::Branch;
-use super::typed::{Items, Placed};
+use super::typed::{AssociativeList, IndexedElement};
 use super::{Element, FieldSet, Typed};
 use crate::document::{Arena, ArenaVec, Equality, List, Map, Node};
 
@@ -40,7 +40,7 @@ fn difference<'a>(
 ) -> Difference<'a> {
     let inside = match (typed.granular_map(before), typed.granular_map(after)) {
         (None, None) => {
-            typed.granular_items().and_then(|items| compare_items(arena, items, before, after))
+            typed.associative_list().and_then(|items| compare_items(arena, items, before, after))
         }
         (old, new) => Some(compare_members(
             arena,
@@ -58,12 +58,12 @@ fn difference<'a>(
 }
 
 /// The branches of one level of both sets.
-struct Level<'a> {
+struct ChangesBuilder<'a> {
     changed: ArenaVec<'a, Branch<'a>>,
     removed: ArenaVec<'a, Branch<'a>>,
 }
 
-impl<'a> Level<'a> {
+impl<'a> ChangesBuilder<'a> {
     fn new(arena: &'a Arena) -> Self {
         Self { changed: arena.vec(0), removed: arena.vec(0) }
     }
@@ -93,7 +93,7 @@ fn compare_members<'a>(
     before: Map<'a>,
     after: Map<'a>,
 ) -> Changes<'a> {
-    let mut level = Level::new(arena);
+    let mut level = ChangesBuilder::new(arena);
     let mut record = |key, old, new| {
         level.record(Element::field(key), difference(arena, typed.member(key).0, old, new));
     };
@@ -117,7 +117,7 @@ fn compare_members<'a>(
 /// `None` when there are no items, or some cannot be told apart: then the lists count as wholes.
 fn compare_items<'a>(
     arena: &'a Arena,
-    items: Items<'a>,
+    items: AssociativeList<'a>,
     before: Option<Node<'a>>,
     after: Option<Node<'a>>,
 ) -> Option<Changes<'a>> {
@@ -127,7 +127,7 @@ fn compare_items<'a>(
         return (!before.is_empty()).then(Changes::default);
     }
     let (mut old, mut new) = (items.sorted(arena, before).ok()?, items.sorted(arena, after).ok()?);
-    let mut level = Level::new(arena);
+    let mut level = ChangesBuilder::new(arena);
     loop {
         let element = match (old.first(), new.first()) {
             (Some(a), Some(b)) if a.0.cmp(&b.0) == Ordering::Greater => b.0,
@@ -135,18 +135,19 @@ fn compare_items<'a>(
             (None, None) => return Some(level.finish()),
         };
         let (old, new) = (take_group(&mut old, element), take_group(&mut new, element));
-        let single = |list: List<'a>, group: &[Placed<'a>]| match group {
+        let single = |list: List<'a>, group: &[IndexedElement<'a>]| match group {
             [(_, index)] => Some(list[*index]),
             _ => None,
         };
-        // Duplicates are one value without parts, which shares nothing with a single item.
+        // `visitListItems` treats items with one key as a single atomic value. A change between
+        // that and one item with the key removes the one and adds the other.
         let mut found = match (single(before, old), single(after, new)) {
             (Some(old), Some(new)) if old.same(new) => continue,
             (None, None) => Difference::default(),
             (old, new) => difference(arena, items.typed, old, new),
         };
         if old.len() > 1 && new.len() > 1 {
-            let equal = |(a, b): (&Placed<'a>, &Placed<'a>)| {
+            let equal = |(a, b): (&IndexedElement<'a>, &IndexedElement<'a>)| {
                 Equality::Numeric.holds(before[a.1], after[b.1])
             };
             found.changed = old.len() != new.len() || !old.iter().zip(new).all(equal);
@@ -158,7 +159,10 @@ fn compare_items<'a>(
     }
 }
 
-fn take_group<'a>(sorted: &mut &'a [Placed<'a>], element: Element<'_>) -> &'a [Placed<'a>] {
+fn take_group<'a>(
+    sorted: &mut &'a [IndexedElement<'a>],
+    element: Element<'_>,
+) -> &'a [IndexedElement<'a>] {
     let group;
     (group, *sorted) =
         sorted.split_at(sorted.iter().take_while(|placed| placed.0 == element).count());

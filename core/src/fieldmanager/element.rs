@@ -1,4 +1,4 @@
-//! One step of a path, spelled as FieldsV1 spells it.
+//! One step of a path (`fieldpath.PathElement`), spelled as `SerializePathElement` spells it.
 
 use std::cmp::Ordering;
 use std::fmt::Write;
@@ -7,9 +7,10 @@ use crate::document::{Arena, ArenaString, Map, Node, json, value};
 use crate::path::Segment;
 use crate::sort::Sort;
 
-/// What an element selects, in the server's order.
+/// What an element names: `f:`, `k:`, `v:` or `i:` in FieldsV1. The server sorts them in this
+/// order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) enum Selector {
+pub(super) enum ElementKind {
     Field,
     Key,
     Value,
@@ -19,13 +20,13 @@ pub(super) enum Selector {
 /// A field's name, or canonical JSON for a list item: equal elements have equal text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Element<'a> {
-    pub(super) selector: Selector,
+    pub(super) kind: ElementKind,
     pub(super) text: &'a str,
 }
 
 impl<'a> Element<'a> {
     pub(crate) const fn field(name: &'a str) -> Self {
-        Self { selector: Selector::Field, text: name }
+        Self { kind: ElementKind::Field, text: name }
     }
 
     /// An item of a keyed list, from its key fields in sorted order. It needs at least one.
@@ -45,18 +46,18 @@ impl<'a> Element<'a> {
             return None;
         }
         text.push('}');
-        Some(Self { selector: Selector::Key, text: text.leak() })
+        Some(Self { kind: ElementKind::Key, text: text.leak() })
     }
 
     /// A member of a set.
     pub(super) fn value(arena: &'a Arena, value: Node<'_>) -> Self {
-        Self::spelled(arena, Selector::Value, value)
+        Self::spelled(arena, ElementKind::Value, value)
     }
 
-    pub(super) fn spelled(arena: &'a Arena, selector: Selector, value: Node<'_>) -> Self {
+    pub(super) fn spelled(arena: &'a Arena, kind: ElementKind, value: Node<'_>) -> Self {
         let mut text = arena.string(48);
         push_value(&mut text, value);
-        Self { selector, text: text.leak() }
+        Self { kind, text: text.leak() }
     }
 
     /// `None` when the segment is a key with no fields, or holds an integer past 64 bits.
@@ -65,7 +66,7 @@ impl<'a> Element<'a> {
             Segment::Field(name) => Self::field(arena.str(name)),
             Segment::Value(member) => Self::value(arena, value::read(arena, member).ok()?),
             Segment::Index(index) => {
-                Self::spelled(arena, Selector::Index, Node::Int(i64::try_from(*index).ok()?))
+                Self::spelled(arena, ElementKind::Index, Node::Int(i64::try_from(*index).ok()?))
             }
             Segment::Key(fields) => {
                 let read = fields.iter().map(|(name, key)| Ok((&**name, value::read(arena, key)?)));
@@ -79,11 +80,11 @@ impl<'a> Element<'a> {
     pub(crate) fn segment(self) -> Segment {
         let arena = Arena::new();
         let parsed = || json::parse(&arena, self.text).unwrap_or(Node::Null);
-        match self.selector {
-            Selector::Field => self.text.into(),
-            Selector::Index => Segment::Index(self.text.parse().unwrap_or_default()),
-            Selector::Value => Segment::Value(value::write(parsed())),
-            Selector::Key => value::key_segment(parsed().as_map().unwrap_or(Map::EMPTY)),
+        match self.kind {
+            ElementKind::Field => self.text.into(),
+            ElementKind::Index => Segment::Index(self.text.parse().unwrap_or_default()),
+            ElementKind::Value => Segment::Value(value::write(parsed())),
+            ElementKind::Key => value::key_segment(parsed().as_map().unwrap_or(Map::EMPTY)),
         }
     }
 }
@@ -97,7 +98,7 @@ fn push_value(text: &mut ArenaString<'_>, value: Node<'_>) {
     }
 }
 
-/// Whether the byte stands for itself in canonical text. The lead byte of U+2028 may not.
+/// Whether the byte never needs an escape. 0xe2 may, as it is the first byte of U+2028 and U+2029.
 #[inline]
 pub(super) fn is_plain(byte: u8) -> bool {
     const PLAIN: [bool; 256] = {
@@ -136,17 +137,20 @@ fn push_escaped(text: &mut ArenaString<'_>, character: char, escape_html: bool) 
     }
 }
 
-/// The server's order, which decides how it lists conflicts: port 80 comes before port 443.
+/// The order of `PathElement.Compare`, in which the server lists conflicts. It compares values, not
+/// their text, so port 80 comes before port 443.
 impl Ord for Element<'_> {
     #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
         let (a, b) = (self.text.as_bytes(), other.text.as_bytes());
-        match (self.selector, other.selector) {
+        match (self.kind, other.kind) {
             // Sibling fields mostly differ in their first letter.
-            (Selector::Field, Selector::Field) => a.first().cmp(&b.first()).then_with(|| a.cmp(b)),
+            (ElementKind::Field, ElementKind::Field) => {
+                a.first().cmp(&b.first()).then_with(|| a.cmp(b))
+            }
             (mine, theirs) if mine != theirs || a == b => mine.cmp(&theirs),
             _ => cmp_plain_strings(a, b).unwrap_or_else(|| {
-                Units::of(self.text).cmp(Units::of(other.text)).then_with(|| a.cmp(b))
+                SortKeys::of(self.text).cmp(SortKeys::of(other.text)).then_with(|| a.cmp(b))
             }),
         }
     }
@@ -174,14 +178,15 @@ impl PartialOrd for Element<'_> {
     }
 }
 
-/// Canonical JSON as a run of numbers that orders as its values do: a string by its unescaped
-/// bytes, a number by its size, and a shorter key before a longer one.
-struct Units<'a> {
+/// Reads canonical JSON as a series of sort keys, so that two texts can be compared without parsing
+/// them. Strings then sort by their unescaped bytes, numbers by size, and a key with fewer fields
+/// first.
+struct SortKeys<'a> {
     rest: &'a [u8],
     in_string: bool,
 }
 
-impl<'a> Units<'a> {
+impl<'a> SortKeys<'a> {
     fn of(text: &'a str) -> Self {
         Self { rest: text.as_bytes(), in_string: false }
     }
@@ -194,7 +199,7 @@ impl<'a> Units<'a> {
     }
 }
 
-impl Iterator for Units<'_> {
+impl Iterator for SortKeys<'_> {
     type Item = (u8, i64);
 
     #[inline]

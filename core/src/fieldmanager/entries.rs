@@ -57,13 +57,15 @@ pub(crate) struct Entry<'a> {
 pub(crate) type Identity<'a> = (&'a str, Operation, &'a str, &'a str);
 
 impl<'a> Entry<'a> {
-    /// An applier keeps one entry whichever version it writes.
+    /// `BuildManagerIdentifier`. It leaves out an applier's apiVersion, so that an applier keeps
+    /// one entry whichever version it writes.
     pub(crate) fn identity(&self) -> Identity<'a> {
         let api_version = if self.operation == Operation::Apply { "" } else { self.api_version };
         (self.manager, self.operation, api_version, self.subresource)
     }
 
-    /// The identity as the server's JSON, by which it sorts conflicts and breaks ties.
+    /// The identity as the server's JSON, less the opening brace. The server sorts conflicts and
+    /// breaks ties by this text.
     pub(crate) fn identity_text(&self) -> String {
         let (manager, operation, api_version, subresource) = self.identity();
         let names = ["manager", "operation", "apiVersion", "subresource"];
@@ -167,7 +169,7 @@ impl<'a> Entries<'a> {
         Self(distinct)
     }
 
-    /// The list in `object`, if its values have the right types, whatever they mean.
+    /// The undecoded `managedFields` of `object`. Only the JSON types of its values are checked.
     pub(crate) fn listed(object: Node<'a>) -> Result<List<'a>> {
         let list = match object.as_map().and_then(|object| object.get_at(&MANAGED_FIELDS)) {
             None | Some(Node::Null) => List::EMPTY,
@@ -186,7 +188,7 @@ impl<'a> Entries<'a> {
         self.0.iter_mut().find(|entry| entry.identity() == identity)
     }
 
-    /// Puts the entries in the order that a server stores.
+    /// Puts the entries in the order that a server stores (`sortEncodedManagedFields`).
     pub(crate) fn sort(&mut self) {
         self.0
             .order_by_key(|e| (e.operation, e.seconds(), e.manager, e.api_version, e.subresource));
@@ -201,8 +203,9 @@ impl<'a> Entries<'a> {
         arena.list(self.iter().map(|entry| entry.encode(arena)))
     }
 
-    /// Folds the oldest Update entries into one for each apiVersion, until few enough are left.
-    pub(super) fn cap_updaters(&mut self, arena: &'a Arena) {
+    /// Folds the oldest Update entries into one `ancient-changes` entry for each apiVersion, until
+    /// few enough are left (`capUpdateManagers`).
+    pub(super) fn cap_update_managers(&mut self, arena: &'a Arena) {
         let is_updater = |entry: &Entry<'a>| entry.operation == Operation::Update;
         let mut excess =
             self.iter().filter(|entry| is_updater(entry)).count().saturating_sub(MAX_UPDATERS);
@@ -241,7 +244,8 @@ impl<'a> Entries<'a> {
                 ..entries[into]
             };
             fold.sets.push(std::mem::take(&mut entries[index].fields));
-            // An entry older than the folded one makes the server fold that into itself and lose it.
+            // When `ancient-changes` is not the oldest entry, `capUpdateManagers` comes to it in
+            // turn, merges it into itself and then deletes it, with its fields.
             if into == index {
                 fold.sets.clear();
                 fold.into = None;
@@ -257,7 +261,8 @@ impl<'a> Entries<'a> {
     }
 }
 
-/// The folding of one apiVersion's Update entries, by their positions.
+/// The Update entries of one apiVersion that are being folded. The numbers are positions among all
+/// entries.
 struct Fold<'a> {
     oldest: usize,
     into: Option<usize>,

@@ -1,15 +1,16 @@
-//! Rebuilds a manifest from the paths that it claimed.
+//! Rebuilds a manager's manifest from the paths that it owns (`TypedValue.ExtractItems`).
 
 use super::set::Branch;
-use super::typed::{Items, Role};
+use super::typed::{AssociativeList, MemberKind};
 use super::{Element, FieldSet, Typed};
 use crate::document::hash::Numbering;
 use crate::document::{Arena, List, Map, Member, Node};
 use crate::error::{Error, ErrorKind, Result};
+use crate::patch::list_keys::default_value;
 use crate::schema::{Scalar, Shape};
 
-/// The parts of `object` that claim `owned` again, and change nothing, when they are applied.
-/// `foreign` is what other entries own.
+/// The manifest that, when it is applied, changes nothing in `object` and leaves its manager owning
+/// `owned`. `foreign` is what other managers own.
 pub(crate) fn extract<'a>(
     arena: &'a Arena,
     typed: Typed<'a>,
@@ -55,12 +56,14 @@ impl<'a> Extractor<'a> {
     }
 
     fn value(self, typed: Typed<'a>, value: Node<'a>, is_owned: bool) -> Result<Option<Node<'a>>> {
-        Ok(match (value, typed.granular_items()) {
-            // Even when none of its owned members is stored: leaving it out would prune it.
+        Ok(match (value, typed.associative_list()) {
+            // The map stays even when none of its owned members is stored, as leaving it out would
+            // prune it.
             (Node::Map(map), _) if typed.is_granular_map() => {
                 Some(self.members(typed, map)?.into())
             }
-            // An empty list would claim nothing, while null keeps the items that are there.
+            // When the manager owns none of the items, null keeps it an owner of the list and
+            // leaves the items alone. An empty list would own nothing.
             (Node::List(list), Some(items)) => {
                 let part = self.items(items, list)?;
                 let claims = is_owned || !list.is_empty();
@@ -70,7 +73,7 @@ impl<'a> Extractor<'a> {
         })
     }
 
-    fn items(self, items: Items<'a>, list: List<'a>) -> Result<List<'a>> {
+    fn items(self, items: AssociativeList<'a>, list: List<'a>) -> Result<List<'a>> {
         let arena = self.arena;
         let mut seen = Numbering::new(arena, list.len());
         arena.edit_list(list, |index, item| {
@@ -88,7 +91,7 @@ impl<'a> Extractor<'a> {
             let part = self.enter(branch).members(items.typed, whole).map_err(within)?;
             // Unowned keys are needed too, unless their default names the same item.
             let with_key = |part: Map<'a>, key: &'a str| match whole.get(key) {
-                Some(value) if items.default(arena, key) != Some(value) => {
+                Some(value) if default_value(arena, items.typed.shape, key) != Some(value) => {
                     part.with(arena, key, value)
                 }
                 _ => part,
@@ -100,7 +103,7 @@ impl<'a> Extractor<'a> {
 
 /// What to apply for a field that is owned, though its value was too empty to be stored.
 fn unstored<'a>(typed: Typed<'a>, key: &str) -> Option<Node<'a>> {
-    let (typed, Role::Declared(field)) = typed.member(key) else { return None };
+    let (typed, MemberKind::Declared(field)) = typed.member(key) else { return None };
     Some(match typed.shape {
         // A custom resource would count the null as a new generation.
         Shape::Any { .. } => return None,
@@ -108,7 +111,7 @@ fn unstored<'a>(typed: Typed<'a>, key: &str) -> Option<Node<'a>> {
         Shape::Scalar(Scalar::Boolean) => Node::Bool(false),
         Shape::Scalar(Scalar::Int32 | Scalar::Int64) => Node::Int(0),
         Shape::Scalar(Scalar::String) => Node::Str(""),
-        Shape::List(_) if typed.granular_items().is_none() => List::EMPTY.into(),
+        Shape::List(_) if typed.associative_list().is_none() => List::EMPTY.into(),
         Shape::Object(_) => Map::EMPTY.into(),
         _ => Node::Null,
     })

@@ -1,6 +1,6 @@
 //! FieldsV1, the JSON form of a field set.
 
-use super::element::{Selector, is_plain};
+use super::element::{ElementKind, is_plain};
 use super::set::Branch;
 use super::{Element, FieldSet};
 use crate::document::{Arena, Map, Member, Node, json};
@@ -14,14 +14,14 @@ pub(super) fn decode<'a>(arena: &'a Arena, fields: Node<'a>) -> Result<FieldSet<
     Ok(decode_level(arena, fields)?.children)
 }
 
-struct Level<'a> {
+struct DecodedLevel<'a> {
     member: bool,
     children: FieldSet<'a>,
-    /// Encoding the rest would give the input back, but for the order of keys.
+    /// Encoding `member` and `children` would give the input back, apart from the order of keys.
     canonical: bool,
 }
 
-fn decode_level<'a>(arena: &'a Arena, node: Node<'a>) -> Result<Level<'a>> {
+fn decode_level<'a>(arena: &'a Arena, node: Node<'a>) -> Result<DecodedLevel<'a>> {
     let members = match node {
         Node::Map(map) => map.members(),
         Node::Null => &[],
@@ -37,13 +37,14 @@ fn decode_level<'a>(arena: &'a Arena, node: Node<'a>) -> Result<Level<'a>> {
             continue;
         }
         let within = |error: Error| error.within(member.key);
-        // Like the server, drop the elements that a later version may have introduced.
+        // `readIterV1` drops an element with an unknown prefix, which a later version may have
+        // introduced.
         let Some(element) = decode_element(arena, member.key).map_err(within)? else {
             canonical = false;
             continue;
         };
         let below = match is_leaf {
-            true => Level { member: true, children: FieldSet::EMPTY, canonical: true },
+            true => DecodedLevel { member: true, children: FieldSet::EMPTY, canonical: true },
             false => decode_level(arena, member.value).map_err(within)?,
         };
         let unchanged = below.canonical && std::ptr::eq(element.text, &member.key[2..]);
@@ -62,21 +63,21 @@ fn decode_level<'a>(arena: &'a Arena, node: Node<'a>) -> Result<Level<'a>> {
             FieldSet::union_of(arena, &arena.collect(each))
         }
     };
-    Ok(Level { member, children, canonical })
+    Ok(DecodedLevel { member, children, canonical })
 }
 
 #[inline]
 fn decode_element<'a>(arena: &'a Arena, key: &'a str) -> Result<Option<Element<'a>>> {
-    let selector = match key.as_bytes() {
+    let kind = match key.as_bytes() {
         [b'f', b':', ..] => return Ok(Some(Element::field(&key[2..]))),
-        [b'k', b':', ..] => Selector::Key,
-        [b'v', b':', ..] => Selector::Value,
-        [b'i', b':', ..] => Selector::Index,
+        [b'k', b':', ..] => ElementKind::Key,
+        [b'v', b':', ..] => ElementKind::Value,
+        [b'i', b':', ..] => ElementKind::Index,
         [_, b':', ..] => return Ok(None),
         _ => return Err(damaged("a key must start with f:, k:, v: or i:")),
     };
-    let written = Element { selector, text: &key[2..] };
-    if selector == Selector::Key && is_everyday_key(written.text.as_bytes()) {
+    let written = Element { kind, text: &key[2..] };
+    if kind == ElementKind::Key && is_everyday_key(written.text.as_bytes()) {
         return Ok(Some(written));
     }
     let respelled = respell(arena, written).ok_or_else(|| damaged("the key is malformed"))?;
@@ -84,20 +85,21 @@ fn decode_element<'a>(arena: &'a Arena, key: &'a str) -> Result<Option<Element<'
 }
 
 fn respell<'a>(arena: &'a Arena, written: Element<'a>) -> Option<Element<'a>> {
-    match (written.selector, json::parse(arena, written.text).ok()?) {
-        (Selector::Key, Node::Map(map)) if !map.is_empty() => {
+    match (written.kind, json::parse(arena, written.text).ok()?) {
+        (ElementKind::Key, Node::Map(map)) if !map.is_empty() => {
             let mut fields = arena.collect(map.into_iter().map(|field| (field.key, field.value)));
             fields.order_by_key(|field| field.0);
             Element::key(arena, fields.into_iter())
         }
-        (Selector::Key, value @ Node::Map(_))
-        | (Selector::Index, value @ Node::Int(_))
-        | (Selector::Value, value) => Some(Element::spelled(arena, written.selector, value)),
+        (ElementKind::Key, value @ Node::Map(_))
+        | (ElementKind::Index, value @ Node::Int(_))
+        | (ElementKind::Value, value) => Some(Element::spelled(arena, written.kind, value)),
         _ => None,
     }
 }
 
-/// Whether this is canonical text with only plain strings and small counts, which needs no parse.
+/// Whether this is a key such as `{"name":"app"}` or `{"port":80}`: sorted fields, plain strings
+/// and small positive integers. Those are canonical already, so they need not be parsed.
 fn is_everyday_key(text: &[u8]) -> bool {
     fn string(text: &[u8]) -> Option<(&[u8], &[u8])> {
         let text = text.strip_prefix(b"\"")?;
@@ -151,11 +153,11 @@ fn encode_level<'a>(arena: &'a Arena, member: bool, children: FieldSet<'a>) -> M
 
 fn encode_element<'a>(arena: &'a Arena, element: Element<'_>) -> &'a str {
     let mut key = arena.string(element.text.len() + 2);
-    key.push_str(match element.selector {
-        Selector::Field => "f:",
-        Selector::Key => "k:",
-        Selector::Value => "v:",
-        Selector::Index => "i:",
+    key.push_str(match element.kind {
+        ElementKind::Field => "f:",
+        ElementKind::Key => "k:",
+        ElementKind::Value => "v:",
+        ElementKind::Index => "i:",
     });
     key.push_str(element.text);
     key.leak()

@@ -1,19 +1,20 @@
-//! Merges a checked manifest into the live object. Whatever stays equal stays the live node.
+//! Merges a checked manifest into the live object (`TypedValue.Merge`). Where the result equals the
+//! live value it is the live node itself, so that later steps can skip it.
 
 use super::Typed;
-use super::typed::Items;
+use super::typed::AssociativeList;
 use crate::document::hash::Numbering;
 use crate::document::{Arena, ArenaVec, Equality, List, Map, Member, Node};
 
 fn merge<'a>(arena: &'a Arena, typed: Typed<'a>, live: Node<'a>, applied: Node<'a>) -> Node<'a> {
-    match (live, applied, typed.granular_items()) {
+    match (live, applied, typed.associative_list()) {
         (Node::Map(live), Node::Map(applied), _) if typed.is_granular_map() => {
             merge_members(arena, typed, live, applied).into()
         }
         (Node::List(live), Node::List(applied), Some(items)) => {
             merge_items(arena, items, live, applied).into()
         }
-        // A merge deletes nothing, so null replaces only a value that has no parts.
+        // Only pruning deletes, so an applied null leaves the members or items that are there.
         (Node::Map(map), Node::Null, _) if typed.is_granular_map() && !map.is_empty() => live,
         (Node::List(list), Node::Null, Some(_)) if !list.is_empty() => live,
         _ => replace(live, applied),
@@ -64,7 +65,7 @@ enum Partner<'a> {
 
 fn merge_items<'a>(
     arena: &'a Arena,
-    items: Items<'a>,
+    items: AssociativeList<'a>,
     live: List<'a>,
     applied: List<'a>,
 ) -> List<'a> {
@@ -91,8 +92,10 @@ fn merge_items<'a>(
         Partner::None | Partner::Many => applied[rank],
     };
 
-    // Applied items come out in their own order. The next one that is in live too is the anchor:
-    // live's other items are copied until it turns up, and new items go just before it.
+    // The order is that of `visitListItems`. Applied items keep their own order. The anchor is the
+    // next applied item that the live list has too. Live items that the manifest lacks are copied
+    // until the anchor turns up, and new items go just before it. So applying `[C, B]` to `[A, B]`
+    // gives `[A, C, B]`.
     let anchor_from =
         |rank| (rank..applied.len()).find(|&rank| !matches!(partners[rank], Partner::None));
     let mut out = arena.vec(live.len() + applied.len());
@@ -105,7 +108,7 @@ fn merge_items<'a>(
             }
             (Some(rank), Some(anchor)) if rank == anchor => anchor + 1,
             (Some(_), Some(_)) => continue,
-            // Past the last anchor, each spare duplicate makes way for one new item.
+            // After the last anchor, each leftover live duplicate is replaced by the next new item.
             (Some(_), None) => applied.len().min(next + 1),
         };
         out.extend((next..end).map(merged));
@@ -117,9 +120,10 @@ fn merge_items<'a>(
     if unchanged { live } else { arena.finish_list(out) }
 }
 
-/// A quick test that spells no key. It may miss keys that are equal only through a default.
+/// A quick test that builds no path element. It may miss keys that are equal only through a
+/// default.
 #[inline]
-fn same_key<'a>(items: Items<'a>, a: Node<'a>, b: Node<'a>) -> bool {
+fn same_key<'a>(items: AssociativeList<'a>, a: Node<'a>, b: Node<'a>) -> bool {
     match items.keys {
         [] => a == b,
         keys => keys.iter().all(|key| a.get(key) == b.get(key)),

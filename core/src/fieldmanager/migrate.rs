@@ -1,4 +1,5 @@
-//! Hands the fields of client-side managers to a server-side one.
+//! Hands the fields of client-side managers to a server-side one
+//! (`csaupgrade.UpgradeManagedFields`).
 
 use super::{Entries, Entry, FieldSet, Operation, Typed};
 use crate::document::Arena;

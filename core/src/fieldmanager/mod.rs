@@ -1,8 +1,10 @@
-//! Field ownership: the model behind server-side apply and `metadata.managedFields`.
+//! Field ownership: the model behind server-side apply and `metadata.managedFields`. Comments here
+//! name the functions of `sigs.k8s.io/structured-merge-diff` and of apimachinery's `managedfields`.
 //!
-//! A [`FieldSet`] is a set of paths, and each [`Entry`] gives one to a manager. An apply claims the
-//! paths of its manifest, merges it into the live object and prunes what it no longer claims.
-//! Comparing the result with the live object then tells which paths change hands.
+//! A [`FieldSet`] is a set of paths, and each [`Entry`] says that a manager owns one. An apply
+//! makes the manager own the paths of its manifest, merges the manifest into the live object, and
+//! prunes what the manager applied before and has now left out. Comparing the result with the live
+//! object then tells which paths other managers lose.
 
 mod claim;
 mod compare;

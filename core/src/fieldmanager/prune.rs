@@ -1,10 +1,12 @@
-//! Removes what an applier claimed before and has now dropped.
+//! Removes what a manager applied before and has now left out (`Updater.prune`).
 //!
-//! Picture the object with every unowned path cut off. A dropped path is removed if it is missing
-//! from that picture. So a field goes with an item that nobody owns, even if the field has an owner.
+//! Upstream removes the manager's old paths and adds back those that anyone owns
+//! (`addBackOwnedItems`). In effect, a dropped path is removed unless it and every item above it
+//! has an owner. So when the only owner of a container drops it, the container goes with all its
+//! fields, even one that another manager owns.
 
 use super::set::Branch;
-use super::typed::Items;
+use super::typed::AssociativeList;
 use super::{Element, FieldSet, Typed};
 use crate::document::{Arena, List, Map, Node};
 
@@ -35,13 +37,13 @@ impl<'a> Pruner<'a> {
             let Some(dropped) = self.dropped.get(Element::field(key)) else {
                 return Ok(Some(value));
             };
-            let (typed, role) = typed.member(key);
-            Ok::<_, ()>(self.value(typed, value, dropped, role.is_declared()))
+            let (typed, kind) = typed.member(key);
+            Ok::<_, ()>(self.value(typed, value, dropped, kind.is_declared()))
         };
         self.arena.edit_map(map, prune).unwrap_or(map)
     }
 
-    fn items(self, items: Items<'a>, list: List<'a>) -> List<'a> {
+    fn items(self, items: AssociativeList<'a>, list: List<'a>) -> List<'a> {
         let prune = |_, item| {
             let dropped =
                 items.identify(self.arena, item).ok().and_then(|key| self.dropped.get(key));
@@ -52,7 +54,8 @@ impl<'a> Pruner<'a> {
         self.arena.edit_list(list, prune).unwrap_or(list)
     }
 
-    /// A `declared` field counts as dropped, or as owned, when something inside it does.
+    /// The value after pruning, or `None` if it goes. A `declared` field counts as dropped, or as
+    /// owned, when something inside it does (`EnsureNamedFieldsAreMembers`).
     fn value(
         self,
         typed: Typed<'a>,
@@ -74,8 +77,8 @@ impl<'a> Pruner<'a> {
             return Some(value);
         }
         let inner = Self { dropped: dropped.children, owned, cut_off, ..self };
-        // What loses its last part becomes null.
-        Some(match (value, typed.granular_items()) {
+        // A list or map that loses all its contents becomes null (`removeItemsWithSchema`).
+        Some(match (value, typed.associative_list()) {
             (Node::List(list), Some(items)) if !list.is_empty() => Some(inner.items(items, list))
                 .filter(|list| !list.is_empty())
                 .map_or(Node::Null, Node::List),
@@ -89,25 +92,26 @@ impl<'a> Pruner<'a> {
     }
 }
 
-/// Whether a declared field with this value has any path. An empty keyed list or set has none.
+/// Whether `ToFieldSet` finds any path in a declared field with this value. It finds none in an
+/// empty associative list, or in a struct that holds only such lists.
 fn has_paths<'a>(typed: Typed<'a>, value: Node<'a>) -> bool {
     let Some(map) = typed.granular_map(Some(value)) else {
-        return !(typed.granular_items().is_some()
+        return !(typed.associative_list().is_some()
             && value.as_list().is_some_and(|list| list.is_empty()));
     };
     map.into_iter().any(|member| {
-        let (typed, role) = typed.member(member.key);
-        !role.is_declared() || has_paths(typed, member.value)
+        let (typed, kind) = typed.member(member.key);
+        !kind.is_declared() || has_paths(typed, member.value)
     })
 }
 
-/// Whether it still has one after its unowned parts are cut off. Cut down to nothing it is null,
-/// which is a path, so only leftover empty lists make the answer no.
+/// Whether [`has_paths`] still holds once the unowned parts are removed. A map with nothing left
+/// becomes null, which has a path. So the answer is no only when all that is left are empty lists.
 fn keeps_paths<'a>(typed: Typed<'a>, value: Node<'a>, owned: FieldSet<'a>) -> bool {
     let mut has_leftovers = false;
     for member in typed.granular_map(Some(value)).unwrap_or(Map::EMPTY) {
-        let (typed, role) = typed.member(member.key);
-        match (role.is_declared(), owned.get(Element::field(member.key))) {
+        let (typed, kind) = typed.member(member.key);
+        match (kind.is_declared(), owned.get(Element::field(member.key))) {
             (false, Some(owners)) if owners.member => return true,
             (false, _) => {}
             (true, _) if !has_paths(typed, member.value) => has_leftovers = true,

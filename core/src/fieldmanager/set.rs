@@ -73,7 +73,7 @@ impl<'a> FieldSet<'a> {
         self.0.is_empty()
     }
 
-    /// Whether both are one stored set. Equal sets may say no.
+    /// Whether both are the same set in memory. Two equal sets that were built apart are not.
     pub(super) fn same(self, other: Self) -> bool {
         std::ptr::eq(self.0, other.0) || (self.is_empty() && other.is_empty())
     }
@@ -142,7 +142,7 @@ impl<'a> FieldSet<'a> {
         if self.same(other) {
             return Self::EMPTY;
         }
-        let mut other = Cursor(other.0);
+        let mut other = BranchFinder(other.0);
         self.edit(arena, |mine| match other.seek(mine.element) {
             None => (mine.member, mine.children),
             Some(theirs) if SUBTREES && theirs.member => (false, Self::EMPTY),
@@ -156,7 +156,7 @@ impl<'a> FieldSet<'a> {
     pub(crate) fn intersection(self, arena: &'a Arena, other: Self) -> Self {
         let (small, large) =
             if self.0.len() < other.0.len() { (self, other) } else { (other, self) };
-        let mut large = Cursor(large.0);
+        let mut large = BranchFinder(large.0);
         small.edit(arena, |mine| match large.seek(mine.element) {
             None => (false, Self::EMPTY),
             Some(theirs) => {
@@ -211,9 +211,9 @@ impl PartialEq for FieldSet<'_> {
 }
 
 /// Finds elements that come in ascending order.
-struct Cursor<'a>(&'a [Branch<'a>]);
+struct BranchFinder<'a>(&'a [Branch<'a>]);
 
-impl<'a> Cursor<'a> {
+impl<'a> BranchFinder<'a> {
     #[inline]
     fn seek(&mut self, element: Element<'_>) -> Option<&'a Branch<'a>> {
         let skip = match self.0.first()?.element.cmp(&element) {

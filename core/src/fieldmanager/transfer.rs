@@ -1,4 +1,4 @@
-//! How applies and updates move paths between entries.
+//! How applies and updates move paths between managers (`merge.Updater`).
 
 use super::compare::Changes;
 use super::merge::merge_members;
@@ -14,7 +14,8 @@ const fn leaf(name: &'static str) -> Branch<'static> {
     Branch::leaf(Element::field(name))
 }
 
-/// The object's identity and the server's bookkeeping have no owner. Names are in sorted order.
+/// The object's identity and the server's bookkeeping have no owner (`stripFields`). The names must
+/// stay sorted.
 static NEVER_OWNED: FieldSet<'static> = FieldSet::sorted(&[
     leaf("apiVersion"),
     leaf("kind"),
@@ -35,7 +36,7 @@ static NEVER_OWNED: FieldSet<'static> = FieldSet::sorted(&[
     ),
 ]);
 
-/// One manager's write to one object.
+/// Tracks ownership through one manager's write to one object.
 #[derive(Clone, Copy)]
 pub(crate) struct Writer<'a> {
     pub(crate) arena: &'a Arena,
@@ -44,9 +45,10 @@ pub(crate) struct Writer<'a> {
     pub(crate) api_version: &'a str,
     pub(crate) subresource: &'a str,
     pub(crate) now: Time,
-    /// Subtrees that this write neither owns nor takes from others, such as `status`.
+    /// The reset fields: subtrees that this write neither owns nor takes from others, such as
+    /// `status`.
     pub(crate) ignored: FieldSet<'a>,
-    /// Otherwise they are ignored only for entries at this write's apiVersion.
+    /// If false, `ignored` applies only to the entries that have this write's apiVersion.
     pub(crate) ignored_at_every_version: bool,
 }
 
@@ -67,13 +69,14 @@ impl<'a> Writer<'a> {
         let Self { arena, typed, .. } = *self;
         let claim = claim(arena, typed, manifest)?;
         let claimed = claim.fields.without_subtrees(arena, self.ignored);
-        self.follow_schema(entries);
+        self.reconcile_with_schema(entries);
         let mut entry = self.entry(Operation::Apply);
         let previous = entries.iter().position(|other| other.identity() == entry.identity());
         let previous = previous.map_or(entry, |index| entries.0.remove(index));
 
         let mut object = merge_members(arena, typed, live, manifest);
-        // A map that is still claimed, but bare, can be pruned too.
+        // Usually only the paths that the manifest has dropped can be pruned. But when `a: {b: 1}`
+        // becomes `a: {}`, pruning empties `a` too, so then all earlier paths are looked at.
         let at_risk = if claim.has_bare_map {
             previous.fields
         } else {
@@ -86,7 +89,7 @@ impl<'a> Writer<'a> {
         }
 
         let changes = compare(arena, typed, Some(live.into()), Some(object.into()));
-        let conflicts = self.take(changes, entries);
+        let conflicts = self.take_fields(changes, entries);
         entry.time = if object == live { previous.time } else { Some(self.now) };
         entry.fields = claimed.difference(arena, NEVER_OWNED);
         entries.0.extend(Some(entry).filter(|entry| !entry.fields.is_empty()));
@@ -95,9 +98,9 @@ impl<'a> Writer<'a> {
 
     pub(crate) fn update(&self, live: Map<'a>, object: Map<'a>, entries: &mut Entries<'a>) {
         let arena = self.arena;
-        self.follow_schema(entries);
+        self.reconcile_with_schema(entries);
         let changes = compare(arena, self.typed, Some(live.into()), Some(object.into()));
-        self.take(changes, entries);
+        self.take_fields(changes, entries);
         let fields =
             changes.changed.without_subtrees(arena, self.ignored).difference(arena, NEVER_OWNED);
         if !fields.is_empty() {
@@ -107,7 +110,7 @@ impl<'a> Writer<'a> {
                 None => entries.0.push(entry),
             }
         }
-        entries.cap_updaters(arena);
+        entries.cap_update_managers(arena);
     }
 
     fn entry(&self, operation: Operation) -> Entry<'a> {
@@ -115,8 +118,9 @@ impl<'a> Writer<'a> {
         Entry { manager, operation, api_version, subresource, time: None, fields: FieldSet::EMPTY }
     }
 
-    /// Takes changed and removed paths from every entry, and returns who lost changed ones.
-    fn take(&self, changes: Changes<'a>, entries: &mut Entries<'a>) -> Vec<Entry<'a>> {
+    /// Takes changed and removed paths from every entry (`Updater.update`). Returns the entries
+    /// that lost changed paths, each with only those.
+    fn take_fields(&self, changes: Changes<'a>, entries: &mut Entries<'a>) -> Vec<Entry<'a>> {
         let arena = self.arena;
         let heeded = Changes {
             changed: changes.changed.without_subtrees(arena, self.ignored),
@@ -136,8 +140,9 @@ impl<'a> Writer<'a> {
         losers
     }
 
-    /// Brings entries up to date with a schema that changed after they were written.
-    fn follow_schema(&self, entries: &mut Entries<'a>) {
+    /// Brings entries up to date with a schema that changed after they were written
+    /// (`reconcileManagedFieldsWithSchemaChanges`).
+    fn reconcile_with_schema(&self, entries: &mut Entries<'a>) {
         for entry in entries.0.iter_mut().filter(|entry| entry.api_version == self.api_version) {
             entry.fields = collapse_atomic(self.arena, self.typed, entry.fields);
         }
@@ -152,7 +157,7 @@ fn collapse_atomic<'a>(arena: &'a Arena, typed: Typed<'a>, set: FieldSet<'a>) ->
             None | Some((_, Shape::Any { .. } | Shape::Scalar(_))) => {
                 (branch.member, branch.children)
             }
-            Some((below, _)) if below.is_granular_map() || below.granular_items().is_some() => {
+            Some((below, _)) if below.is_granular_map() || below.associative_list().is_some() => {
                 (branch.member, collapse_atomic(arena, below, branch.children))
             }
             Some(_) => (true, FieldSet::EMPTY),

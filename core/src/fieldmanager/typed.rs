@@ -1,45 +1,47 @@
 //! A schema type as server-side apply reads it.
 
 use super::Element;
-use crate::document::{Arena, List, Map, Node, json};
+use crate::document::{Arena, List, Map, Node};
 use crate::error::{Error, ErrorKind, Result};
+use crate::patch::list_keys::ListKeys;
 use crate::schema::{Field, ListKind, ListType, Name, Schema, Shape, TypeId};
 use crate::sort::Sort;
 
 static ANY: Shape = Shape::Any { atomic: false };
 
-/// A place in the schema.
+/// The type of one value, in the schema that it comes from.
 #[derive(Clone, Copy)]
 pub(crate) struct Typed<'a> {
     schema: &'a Schema,
     pub(super) shape: &'a Shape,
 }
 
-/// How a type knows one of its members.
+/// What a type says of one member of a map.
 #[derive(Clone, Copy)]
-pub(super) enum Role<'a> {
+pub(super) enum MemberKind<'a> {
     Declared(&'a Field),
-    /// A key of a map. Unlike a declared field, it is claimed along with what it holds.
+    /// A free key, such as a label's. An applier owns the key itself, while of a declared field
+    /// that holds a map it owns only what is inside.
     Free,
     Unknown,
 }
 
-impl Role<'_> {
+impl MemberKind<'_> {
     pub(super) fn is_declared(self) -> bool {
         matches!(self, Self::Declared(_))
     }
 }
 
-/// A list whose items are owned one by one.
+/// A list whose items are owned one by one: its `x-kubernetes-list-type` is `map` or `set`.
 #[derive(Clone, Copy)]
-pub(super) struct Items<'a> {
+pub(super) struct AssociativeList<'a> {
     pub(super) typed: Typed<'a>,
     /// Empty for a set.
     pub(super) keys: &'a [Name],
 }
 
-/// An item's identity, and its position in its list.
-pub(super) type Placed<'a> = (Element<'a>, usize);
+/// An item's path element, and its position in its list.
+pub(super) type IndexedElement<'a> = (Element<'a>, usize);
 
 impl<'a> Typed<'a> {
     pub(crate) fn root(schema: &'a Schema, id: TypeId) -> Self {
@@ -53,14 +55,14 @@ impl<'a> Typed<'a> {
 
     /// The type of a member. One that the schema does not know may hold anything.
     #[inline]
-    pub(super) fn member(self, name: &str) -> (Self, Role<'a>) {
+    pub(super) fn member(self, name: &str) -> (Self, MemberKind<'a>) {
         let any = Self { shape: &ANY, ..self };
-        let Shape::Object(object) = self.shape else { return (any, Role::Free) };
+        let Shape::Object(object) = self.shape else { return (any, MemberKind::Free) };
         match (object.field(name), object.values) {
-            (Some(field), _) => (self.enter(field.ty), Role::Declared(field)),
-            (None, Some(values)) => (self.enter(values), Role::Free),
-            (None, None) if object.fields.is_empty() => (any, Role::Free),
-            (None, None) => (any, Role::Unknown),
+            (Some(field), _) => (self.enter(field.ty), MemberKind::Declared(field)),
+            (None, Some(values)) => (self.enter(values), MemberKind::Free),
+            (None, None) if object.fields.is_empty() => (any, MemberKind::Free),
+            (None, None) => (any, MemberKind::Unknown),
         }
     }
 
@@ -85,12 +87,12 @@ impl<'a> Typed<'a> {
     }
 
     #[inline]
-    pub(super) fn granular_items(self) -> Option<Items<'a>> {
+    pub(super) fn associative_list(self) -> Option<AssociativeList<'a>> {
         let Shape::List(list) = self.shape else { return None };
         match &list.kind {
             ListKind::Atomic => None,
-            ListKind::Set => Some(Items { typed: self.item(list), keys: &[] }),
-            ListKind::Map(keys) => Some(Items { typed: self.item(list), keys }),
+            ListKind::Set => Some(AssociativeList { typed: self.item(list), keys: &[] }),
+            ListKind::Map(keys) => Some(AssociativeList { typed: self.item(list), keys }),
         }
     }
 
@@ -100,14 +102,15 @@ impl<'a> Typed<'a> {
             Shape::List(list) => Some(self.item(list)),
             Shape::Scalar(_) => None,
             _ => match self.member(element.text) {
-                (_, Role::Unknown) => None,
+                (_, MemberKind::Unknown) => None,
                 (typed, _) => Some(typed),
             },
         }
     }
 }
 
-impl<'a> Items<'a> {
+impl<'a> AssociativeList<'a> {
+    /// The path element that names `item` (`listItemToPathElement`).
     pub(super) fn identify(self, arena: &'a Arena, item: Node<'a>) -> Result<Element<'a>> {
         let invalid = |message: &str| Error::new(ErrorKind::InvalidValue, message);
         match item {
@@ -118,11 +121,9 @@ impl<'a> Items<'a> {
                 Err(Error::new(ErrorKind::Rejected, message))
             }
             _ if self.keys.is_empty() => Ok(Element::value(arena, item)),
-            Node::Map(item) => {
-                let field = |name: &'a Name| {
-                    Some((&**name, item.get(name).or_else(|| self.default(arena, name))?))
-                };
-                Element::key(arena, self.keys.iter().filter_map(field)).ok_or_else(|| {
+            Node::Map(_) => {
+                let keys = ListKeys { names: self.keys, item: self.typed.shape }.of(arena, item);
+                Element::key(arena, keys.map(|field| (field.key, field.value))).ok_or_else(|| {
                     let message = format!("the item needs its key: {}", self.keys.join(", "));
                     Error::new(ErrorKind::MissingMergeKey, message)
                 })
@@ -131,14 +132,12 @@ impl<'a> Items<'a> {
         }
     }
 
-    /// What a key field counts as when an item leaves it out.
-    pub(super) fn default(self, arena: &'a Arena, key: &str) -> Option<Node<'a>> {
-        let Role::Declared(field) = self.typed.member(key).1 else { return None };
-        json::parse(arena, field.default.as_ref()?).ok()
-    }
-
-    /// The items by identity, and duplicates among themselves by position.
-    pub(super) fn sorted(self, arena: &'a Arena, list: List<'a>) -> Result<&'a [Placed<'a>]> {
+    /// The items sorted by their path elements, and duplicates among themselves by position.
+    pub(super) fn sorted(
+        self,
+        arena: &'a Arena,
+        list: List<'a>,
+    ) -> Result<&'a [IndexedElement<'a>]> {
         let place = |(index, item)| match self.identify(arena, item) {
             Ok(element) => Ok((element, index)),
             Err(error) => Err(error.within(index)),

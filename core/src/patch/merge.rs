@@ -1,11 +1,10 @@
-//! JSON merge patch (RFC 7386), as the server reads it.
+//! JSON merge patch (RFC 7386), as the server's library, `evanphx/json-patch`, reads it.
 
 use std::convert::Infallible;
 
+use super::three_way::{Conflicts, Versions};
 use crate::document::{Arena, Equality, Map, Member, Node};
-use crate::error::{Conflict, Error, ErrorKind, Result};
-use crate::patch::strategic::{Versions, conflict_error};
-use crate::path::Path;
+use crate::error::{Error, ErrorKind, Result};
 
 pub(crate) fn apply<'a>(arena: &'a Arena, object: Node<'a>, patch: Node<'a>) -> Result<Node<'a>> {
     match (object, patch) {
@@ -25,7 +24,8 @@ fn merge<'a>(arena: &'a Arena, object: Map<'a>, patch: Map<'a>) -> Map<'a> {
             (_, None) => value,
             (_, Some(Node::Null)) => return None,
             (Node::Map(object), Some(Node::Map(patch))) => merge(arena, object, patch).into(),
-            // The server leaves the nulls in a list only when the list replaces an object.
+            // A list keeps the nulls inside its items only when it replaces an object: the
+            // library's `merge` skips `pruneNulls` on that path.
             (Node::Map(_), Some(patch)) => patch,
             (_, Some(patch)) => without_nulls(arena, patch),
         };
@@ -39,7 +39,7 @@ fn merge<'a>(arena: &'a Arena, object: Map<'a>, patch: Map<'a>) -> Map<'a> {
     ))
 }
 
-/// Drops null members, which unlike the RFC the server does inside lists too.
+/// Drops null members. Unlike the RFC, `pruneNulls` does that inside lists too.
 fn without_nulls<'a>(arena: &'a Arena, node: Node<'a>) -> Node<'a> {
     let keep = |value| Ok::<_, Infallible>(Some(without_nulls(arena, value)));
     let Ok(node) = match node {
@@ -83,10 +83,9 @@ pub(crate) fn diff3<'a>(
     let changes = changes(arena, diff(arena, current, modified), (!faithful).then_some(current));
     let patch = merge(arena, deletions, changes);
     if !overwrite {
-        let conflicts = collisions(patch, diff(arena, original, current));
-        if !conflicts.is_empty() {
-            return Err(conflict_error(conflicts));
-        }
+        let mut conflicts = Conflicts::default();
+        find_conflicts(patch, diff(arena, original, current), &mut conflicts);
+        conflicts.into_result()?;
     }
     Ok(patch)
 }
@@ -99,8 +98,8 @@ fn deletions<'a>(arena: &'a Arena, patch: Map<'a>) -> Map<'a> {
     }))
 }
 
-/// `patch` without its deletions. kubectl also drops a new object that holds only nulls; given
-/// `current`, which tells what is new, we keep it.
+/// `patch` without its deletions. `keepOrDeleteNullInObj` also drops a new object that holds only
+/// nulls, such as `a: {b: null}`. Given `current`, which tells what is new, we keep it as `a: {}`.
 fn changes<'a>(arena: &'a Arena, patch: Map<'a>, current: Option<Map<'a>>) -> Map<'a> {
     let mut in_current = current.map(Map::lookup);
     arena.map(patch.into_iter().filter_map(|Member { key, value }| {
@@ -117,22 +116,18 @@ fn changes<'a>(arena: &'a Arena, patch: Map<'a>, current: Option<Map<'a>>) -> Ma
     }))
 }
 
-/// The fields of which two patches say different things.
-fn collisions(ours: Map<'_>, theirs: Map<'_>) -> Vec<Conflict> {
+/// Records the fields that two patches give different values.
+fn find_conflicts(ours: Map<'_>, theirs: Map<'_>, conflicts: &mut Conflicts) {
     let mut in_theirs = theirs.lookup();
-    let mut conflicts = Vec::new();
     for Member { key, value } in ours {
-        let mut found = match (value, in_theirs.get(key)) {
-            (Node::Map(ours), Some(Node::Map(theirs))) => collisions(ours, theirs),
-            (_, Some(other)) if !Equality::Numeric.holds(value, other) => {
-                vec![Conflict { manager: None, path: Path::default() }]
-            }
-            _ => continue,
-        };
-        found.iter_mut().for_each(|conflict| conflict.path.prepend(key.into()));
-        conflicts.append(&mut found);
+        let mark = conflicts.mark();
+        match (value, in_theirs.get(key)) {
+            (Node::Map(ours), Some(Node::Map(theirs))) => find_conflicts(ours, theirs, conflicts),
+            (_, Some(other)) if !Equality::Numeric.holds(value, other) => conflicts.add(),
+            _ => {}
+        }
+        conflicts.within(mark, || key.into());
     }
-    conflicts
 }
 
 fn non_empty(map: Map<'_>) -> Option<Node<'_>> {

@@ -64,7 +64,8 @@ pub(super) struct Parser<'a> {
     /// The end of `text` that is still to be read.
     pub(super) rest: &'a str,
     depth: usize,
-    /// Counts what the writer would spell otherwise: white space, floats, odd escapes.
+    /// Counts what the writer would spell otherwise: white space, floats and unusual escapes. An
+    /// object or list in which the count does not grow can be copied out as it is.
     pub(super) respellings: usize,
     /// The members so far of every open object, and the items of every open list.
     pub(super) members: Vec<Member<'a>>,
@@ -213,7 +214,7 @@ impl<'a> Parser<'a> {
             let fingerprint = fingerprint(key);
             repeated |= fingerprints & fingerprint;
             fingerprints |= fingerprint;
-            // A push of its own keeps the commonest value in registers.
+            // Strings are the commonest values, and a branch of their own keeps them in registers.
             if self.eat_token("\"") {
                 let value = Node::Str(self.string()?);
                 self.members.push(Member { key, value });

@@ -42,7 +42,8 @@ impl<'a> Parser<'a> {
             return Ok(similar);
         }
         let opening = self.open("[", self.items.len())?;
-        // `next` lines up if the items since the last shared one were edits, `resume` if insertions.
+        // After items that differ, the text may go on with the item at `next` if they were edits,
+        // at `resume` if they were insertions, or at `next + 1` if one was deleted.
         let (mut next, mut resume) = (0, 0);
         let mut more = !self.eat_token("]");
         while more {

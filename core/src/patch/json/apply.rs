@@ -93,7 +93,7 @@ impl<'a> Editor<'a> {
         pointer: &'a str,
         act: impl FnOnce(&mut Self, Place<'a>) -> Result<T>,
     ) -> Result<T> {
-        // The server ignores whatever stands before the first slash.
+        // The server's `findObject` ignores whatever stands before the first slash.
         let Some((_, tokens)) = pointer.split_once('/') else {
             return Err(invalid("a pointer starts with `/`, as in /spec/replicas"));
         };
@@ -192,7 +192,7 @@ impl<'a> Editor<'a> {
     }
 }
 
-/// The server panics when it compares such a list.
+/// The server's `lazyNode.equal` panics when it compares such a list.
 fn holds_null_item(node: Node<'_>) -> bool {
     match node {
         Node::List(list) => list.into_iter().any(|item| item.is_null() || holds_null_item(item)),

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use super::SERVER_MAX_OPERATIONS;
 use crate::document::hash::Numbering;
 use crate::document::{Arena, Equality, List, Map, Member, Node, Stacks};
-use crate::patch::strategic::{Rule, Scope};
+use crate::patch::{Rule, Scope};
 
 /// The operations that turn `original` into `modified`, few enough for a server to accept.
 pub(crate) fn diff<'a>(
@@ -99,7 +99,8 @@ impl<'a> Differ<'a> {
         }
     }
 
-    /// The positions of the most items that can keep their order, if the schema gives items a key.
+    /// The old and new positions of the items that stay, chosen so that the fewest move. It is
+    /// `None` unless the schema gives every item a key.
     fn pair_by_key(
         &self,
         before: List<'a>,

@@ -18,7 +18,8 @@ pub(super) enum Container<'a> {
     List(Rope<Slot<'a>>),
 }
 
-/// Members in order. A removed one leaves a hole.
+/// An object that is being edited. Removing a member leaves a hole, so that the others keep their
+/// positions.
 pub(super) struct OpenMap<'a> {
     /// Each with the number of its key.
     members: Vec<Option<(usize, Slot<'a>)>>,

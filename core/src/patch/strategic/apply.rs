@@ -1,12 +1,12 @@
-//! Applying a patch to a map.
+//! Applying a patch to a map (`mergeMap`).
 
 use super::directive::{
     DELETE_FROM, Edit, Marker, PATCH, RETAIN_KEYS, Retained, SET_ORDER, cleaned, invalid_patch,
     marker,
 };
-use super::scope::Scope;
 use crate::document::{Arena, List, Map, Member, Node};
 use crate::error::Result;
+use crate::patch::scope::Scope;
 use crate::schema::Strategy;
 use crate::sort::Sort;
 
@@ -86,7 +86,9 @@ impl<'a> Merger<'a> {
             (None, Some(patch)) => self.value(live, patch, edit.name, scope)?,
             (None, None) => live,
         };
-        // Kubernetes removes before or after it adds, at random. We remove last, as it does with an order.
+        // `mergeMap` meets `$deleteFromPrimitiveList` before or after the list's additions, in Go's
+        // random map order. We always remove last, as it does when the list has a
+        // `$setElementOrder`.
         match (value, edit.removals.filter(|_| !self.overlay)) {
             (_, Some(Node::Null)) => Ok(None),
             (Some(Node::List(list)), Some(Node::List(removals))) => {
@@ -127,8 +129,10 @@ impl<'a> Merger<'a> {
         self.arena.edit_map(live, |key, value| Ok(retained.has(key).then_some(value)))
     }
 
-    /// Both halves of a three-way patch take their order and retained keys from `modified`, so they
-    /// agree unless duplicate keys made them pair different items.
+    /// Copies the directives of one half of a three-way patch into the other. Both take
+    /// `$setElementOrder` and `$retainKeys` from `modified`, so they agree unless duplicate keys
+    /// made them pair different items, which `mergePatchIntoOriginal` and
+    /// `applyRetainKeysDirective` refuse.
     fn with_directives_of(&self, live: Map<'a>, patch: Map<'a>) -> Result<Map<'a>> {
         let mut directives = self.arena.vec(0);
         let mut in_live = live.lookup();

@@ -1,25 +1,26 @@
-//! Applying a patch to a merged list.
+//! Applying a patch to a merged list (`mergeSlice` and `mergePatchIntoOriginal`).
 
 use super::apply::Merger;
 use super::directive::{Marker, PATCH, SET_ORDER, cleaned, invalid_patch, is_deletion, marker};
-use super::key::{Key, sample_item};
-use super::order::{Entry, Ranks, arrange, deduplicate};
-use super::scope::Rule;
+use super::key::{MergeKey, sample_item};
+use super::order::{KeyedItem, Ranks, arrange, deduplicate};
 use crate::document::hash::Numbering;
 use crate::document::limits::MAX_REMERGED_BYTES;
 use crate::document::{Arena, ArenaVec, List, Map, Node};
 use crate::error::{Error, ErrorKind, Result};
+use crate::patch::scope::Rule;
 use crate::schema::Strategy;
 use crate::sort::Sort;
 
-/// Numbers the keys of every list that takes part in one merge.
-pub(super) struct Ids<'a> {
+/// Gives each distinct merge key a small id, shared by all the lists of one merge, so that the rest
+/// of the work can index arrays where it would hash keys.
+pub(super) struct ItemIds<'a> {
     arena: &'a Arena,
     rule: Rule<'a>,
-    keys: Numbering<'a, Key<'a>>,
+    keys: Numbering<'a, MergeKey<'a>>,
 }
 
-impl<'a> Ids<'a> {
+impl<'a> ItemIds<'a> {
     pub(super) fn new(arena: &'a Arena, rule: Rule<'a>, capacity: usize) -> Self {
         Self { arena, rule, keys: Numbering::new(arena, capacity) }
     }
@@ -34,19 +35,19 @@ impl<'a> Ids<'a> {
         Ok(self.keys.insert(key))
     }
 
-    pub(super) fn entries(&mut self, list: List<'a>) -> Result<ArenaVec<'a, Entry<'a>>> {
+    pub(super) fn keyed(&mut self, list: List<'a>) -> Result<ArenaVec<'a, KeyedItem<'a>>> {
         let mut entries = self.arena.vec(list.len());
         for (index, item) in list.items().iter().enumerate() {
-            entries.push(Entry::new(self.id(index, *item)?, item));
+            entries.push(KeyedItem::new(self.id(index, *item)?, item));
         }
         Ok(entries)
     }
 
-    pub(super) fn ranks(&self, entries: &[Entry<'a>]) -> Ranks<'a> {
+    pub(super) fn ranks(&self, entries: &[KeyedItem<'a>]) -> Ranks<'a> {
         Ranks::new(self.arena, self.count(), entries.iter().map(|entry| entry.id()))
     }
 
-    /// Sorts the items of a patch list by what they ask for.
+    /// Splits a patch's list into items to merge, items to delete, and a `$patch: replace`.
     pub(super) fn patch_items(&mut self, patch: List<'a>) -> Result<PatchItems<'a>> {
         let (mut items, mut deletions) = (self.arena.vec(patch.len()), self.arena.vec(0));
         let mut replaces = false;
@@ -54,8 +55,10 @@ impl<'a> Ids<'a> {
             match marker(*item).map_err(|error| error.within(index))? {
                 // `mergeSlice` asks for the list's merge key before it reads any directive.
                 Some(Marker::Replace) if !self.rule.merge_keys.is_empty() => replaces = true,
-                Some(Marker::Delete) => deletions.push(Entry::new(self.id(index, *item)?, item)),
-                _ => items.push(Entry::new(self.id(index, *item)?, item)),
+                Some(Marker::Delete) => {
+                    deletions.push(KeyedItem::new(self.id(index, *item)?, item))
+                }
+                _ => items.push(KeyedItem::new(self.id(index, *item)?, item)),
             }
         }
         Ok(PatchItems { items, deletions, replaces })
@@ -63,16 +66,17 @@ impl<'a> Ids<'a> {
 }
 
 pub(super) struct PatchItems<'a> {
-    pub(super) items: ArenaVec<'a, Entry<'a>>,
-    pub(super) deletions: ArenaVec<'a, Entry<'a>>,
+    pub(super) items: ArenaVec<'a, KeyedItem<'a>>,
+    pub(super) deletions: ArenaVec<'a, KeyedItem<'a>>,
     pub(super) replaces: bool,
 }
 
 struct Merged<'a> {
-    entries: ArenaVec<'a, Entry<'a>>,
-    /// The live list as `$setElementOrder` sees it. Kubernetes edits that list in place, so the
-    /// room that deletions free at its end shows stale items, or the first additions.
-    live_after: ArenaVec<'a, Entry<'a>>,
+    entries: ArenaVec<'a, KeyedItem<'a>>,
+    /// The live list as `mergePatchIntoOriginal` sees it when it orders the result. Go has edited
+    /// that slice in place by then and kept its old length. Deleting A from `[A, B]` leaves `[B,
+    /// B]`, and adding C then makes it `[B, C]`, so C is ordered as if it had been live.
+    live_after: ArenaVec<'a, KeyedItem<'a>>,
 }
 
 impl<'a> Merger<'a> {
@@ -83,10 +87,10 @@ impl<'a> Merger<'a> {
         rule: Rule<'a>,
     ) -> Result<List<'a>> {
         sample_item(live, patch)?;
-        let mut ids = Ids::new(self.arena, rule, live.len() + patch.len());
+        let mut ids = ItemIds::new(self.arena, rule, live.len() + patch.len());
         let patch = ids.patch_items(patch)?;
         // A list that is replaced may hold items without a key.
-        let live = if patch.replaces { self.arena.vec(0) } else { ids.entries(live)? };
+        let live = if patch.replaces { self.arena.vec(0) } else { ids.keyed(live)? };
         let merged = self.merge(&live, &patch, &ids)?;
         Ok(self.arena.list(merged.entries.iter().map(|entry| *entry.node)))
     }
@@ -109,13 +113,14 @@ impl<'a> Merger<'a> {
                 "`{SET_ORDER}` needs a list that has items; leave it out"
             )));
         };
-        // Only a merge key can order objects, even if they are all directives.
+        // A list of objects with no merge key cannot be ordered, even if its items are all
+        // directives.
         if rule.merge_keys.is_empty() && !order.is_empty() {
             rule.key_of(arena, sample)?;
         }
-        let mut ids = Ids::new(arena, rule, live_items.len() + patch_items.len());
-        let live_entries = ids.entries(live_items)?;
-        let order = ids.entries(order).map_err(|error| error.within(SET_ORDER))?;
+        let mut ids = ItemIds::new(arena, rule, live_items.len() + patch_items.len());
+        let live_entries = ids.keyed(live_items)?;
+        let order = ids.keyed(order).map_err(|error| error.within(SET_ORDER))?;
         check_follows_order(patch_items, &order, &mut ids)?;
         let merged = match (live, patch) {
             (_, None) => Merged { entries: live_entries.clone(), live_after: live_entries },
@@ -123,12 +128,12 @@ impl<'a> Merger<'a> {
                 self.merge(&live_entries, &ids.patch_items(patch)?, &ids)?
             }
             (Some(_), Some(patch)) => {
-                Merged { entries: ids.entries(patch)?, live_after: live_entries }
+                Merged { entries: ids.keyed(patch)?, live_after: live_entries }
             }
             (None, Some(patch)) => {
                 let items =
                     arena.list(patch.into_iter().filter_map(|item| cleaned(arena, item, false)));
-                Merged { entries: ids.entries(items)?, live_after: live_entries }
+                Merged { entries: ids.keyed(items)?, live_after: live_entries }
             }
         };
         let arranged =
@@ -136,7 +141,8 @@ impl<'a> Merger<'a> {
         Ok(Some(arena.list(arranged.iter().map(|entry| *entry.node))))
     }
 
-    /// Carries out `$deleteFromPrimitiveList`, which Kubernetes reads as a plain merge on maps.
+    /// Carries out `$deleteFromPrimitiveList`. On a list of objects, `mergeSlice` takes it for an
+    /// ordinary merge.
     pub(super) fn without_scalars(
         &mut self,
         live: List<'a>,
@@ -148,17 +154,18 @@ impl<'a> Merger<'a> {
         }
         let mut removed = Numbering::new(self.arena, removals.len());
         for item in removals {
-            removed.insert(Key::of(item)?);
+            removed.insert(MergeKey::of(item)?);
         }
-        self.arena
-            .edit_list(live, |_, item| Ok(removed.find(&Key::of(item)?).is_none().then_some(item)))
+        self.arena.edit_list(live, |_, item| {
+            Ok(removed.find(&MergeKey::of(item)?).is_none().then_some(item))
+        })
     }
 
     fn merge(
         &mut self,
-        live: &[Entry<'a>],
+        live: &[KeyedItem<'a>],
         patch: &PatchItems<'a>,
-        ids: &Ids<'a>,
+        ids: &ItemIds<'a>,
     ) -> Result<Merged<'a>> {
         let arena = self.arena;
         let (mut entries, mut live_after) = delete(live, &patch.deletions, ids);
@@ -192,9 +199,9 @@ impl<'a> Merger<'a> {
     /// Merges each patch item into the first entry with its key, or else adds it.
     fn merge_items(
         &mut self,
-        entries: &mut ArenaVec<'a, Entry<'a>>,
-        items: &[Entry<'a>],
-        ids: &Ids<'a>,
+        entries: &mut ArenaVec<'a, KeyedItem<'a>>,
+        items: &[KeyedItem<'a>],
+        ids: &ItemIds<'a>,
     ) -> Result<()> {
         let (arena, rule) = (self.arena, ids.rule);
         let in_live = ids.ranks(entries);
@@ -214,8 +221,9 @@ impl<'a> Merger<'a> {
                 [*target.node, *item.node].map(|node| node.as_map().unwrap_or(Map::EMPTY));
             let in_item = |error: Error| error.within(rule.segment_of(*item.node));
             let merged = self.map(live, patch, rule.inner).map_err(in_item)?;
-            *target = Entry::new(target.id(), arena.alloc(merged.into()));
-            // A null key matches a null key, and then deletes it.
+            *target = KeyedItem::new(target.id(), arena.alloc(merged.into()));
+            // With `name: null` in both, the items match and the merge deletes the key, which is an
+            // error.
             rule.key_of(arena, *target.node).map_err(in_item)?;
             if repeated {
                 self.count_remerge(arena.used_bytes().saturating_sub(used_before))
@@ -237,13 +245,13 @@ impl<'a> Merger<'a> {
     }
 }
 
-/// The items that survive the deletions, and those followed by what stays behind in the freed room:
-/// each removal shifts the rest forward and leaves a copy of the last item.
+/// Returns the items that are left, and the whole slice as `deleteMatchingEntries` leaves it in
+/// memory: each removal shifts the rest forward, and a copy of the last item stays behind.
 fn delete<'a>(
-    live: &[Entry<'a>],
-    deletions: &[Entry<'a>],
-    ids: &Ids<'a>,
-) -> (ArenaVec<'a, Entry<'a>>, ArenaVec<'a, Entry<'a>>) {
+    live: &[KeyedItem<'a>],
+    deletions: &[KeyedItem<'a>],
+    ids: &ItemIds<'a>,
+) -> (ArenaVec<'a, KeyedItem<'a>>, ArenaVec<'a, KeyedItem<'a>>) {
     let arena = ids.arena;
     let turn = ids.ranks(deletions);
     let survivors =
@@ -263,8 +271,13 @@ fn delete<'a>(
     (survivors, live_after)
 }
 
-/// The items of a patch list must come in the order that `$setElementOrder` gives.
-fn check_follows_order<'a>(patch: List<'a>, order: &[Entry<'a>], ids: &mut Ids<'a>) -> Result<()> {
+/// The items of a patch's list must come in the order that `$setElementOrder` gives
+/// (`validatePatchWithSetOrderList`).
+fn check_follows_order<'a>(
+    patch: List<'a>,
+    order: &[KeyedItem<'a>],
+    ids: &mut ItemIds<'a>,
+) -> Result<()> {
     if order.is_empty() {
         return Ok(());
     }

@@ -12,10 +12,10 @@ use super::apply::Merger;
 use super::directive::{
     Edit, PATCH, RETAIN_KEYS, Retained, is_replacement, marker, replacing, replacing_list,
 };
-use super::scope::{Rule, Scope};
 use crate::document::hash::Numbering;
 use crate::document::{Arena, List, Map, Node};
 use crate::error::{Error, ErrorKind, Result};
+use crate::patch::scope::{Rule, Scope};
 use crate::schema::Strategy;
 use crate::sort::Sort;
 

@@ -1,12 +1,12 @@
 //! Several patches to one merged list as one.
 
-use super::apply_list::{Ids, PatchItems};
+use super::apply_list::{ItemIds, PatchItems};
 use super::combine::{Base, Combiner, items};
 use super::directive::{DELETE_FROM, Edit, directive_list};
 use super::key::sample_item;
-use super::order::Entry;
-use super::scope::{Rule, Scope};
+use super::order::KeyedItem;
 use super::sequence::Sequence;
+use super::{Rule, Scope};
 use crate::document::{Arena, List, Node};
 use crate::error::Result;
 
@@ -30,7 +30,7 @@ impl<'a> Combiner<'a> {
 
     /// All that the patches say of one item since they last deleted it.
     fn item(&mut self, list: &ListEdits<'a>, id: usize) -> Result<Option<Node<'a>>> {
-        let Item { mentions, deletion, .. } = &list.items[id];
+        let ItemEdits { mentions, deletion, .. } = &list.items[id];
         let Some((first, later)) = mentions.split_first() else { return Ok(None) };
         let Node::Map(mut result) = first.item else { return Ok(Some(first.item)) };
         for run in later.chunk_by(|a, b| a.base == b.base && !a.is_repeat && !b.is_repeat) {
@@ -54,7 +54,7 @@ struct ListEdits<'a> {
     name: &'a str,
     rule: Rule<'a>,
     /// By the id of their merge key.
-    items: Vec<Item<'a>>,
+    items: Vec<ItemEdits<'a>>,
     sequence: Sequence,
     deletions: Vec<Option<Node<'a>>>,
     has_order: bool,
@@ -62,7 +62,7 @@ struct ListEdits<'a> {
 }
 
 #[derive(Clone, Default)]
-struct Item<'a> {
+struct ItemEdits<'a> {
     /// A list item or an entry of `$setElementOrder` with its key.
     named_as: Option<Node<'a>>,
     /// The number of the last patch that named it.
@@ -94,7 +94,7 @@ impl<'a> ListEdits<'a> {
         base: Base,
     ) -> Result<Option<Box<Self>>> {
         let edits = || [&first].into_iter().chain(later);
-        let mut ids = Ids::new(arena, rule, edits().map(|edit| items(edit).len()).sum());
+        let mut ids = ItemIds::new(arena, rule, edits().map(|edit| items(edit).len()).sum());
         let sample = arena.list(edits().find_map(|edit| items(edit).first().copied()));
         let mut patches = Vec::with_capacity(1 + later.len());
         for edit in edits() {
@@ -105,15 +105,15 @@ impl<'a> ListEdits<'a> {
                 return Ok(None);
             }
             if let Some(removals) = edit.removals {
-                patch.deletions.extend(ids.entries(directive_list(DELETE_FROM, removals)?)?);
+                patch.deletions.extend(ids.keyed(directive_list(DELETE_FROM, removals)?)?);
             }
-            patches.push((patch, ids.entries(edit.order.unwrap_or(List::EMPTY))?));
+            patches.push((patch, ids.keyed(edit.order.unwrap_or(List::EMPTY))?));
         }
 
         let mut list = Box::new(Self {
             name: first.name,
             rule,
-            items: vec![Item::default(); ids.count()],
+            items: vec![ItemEdits::default(); ids.count()],
             sequence: Sequence::new(ids.count()),
             deletions: Vec::new(),
             has_order: first.order.is_some(),
@@ -128,7 +128,7 @@ impl<'a> ListEdits<'a> {
         Ok(Some(list))
     }
 
-    fn add(&mut self, number: usize, patch: &PatchItems<'a>, order: &[Entry<'a>], base: Base) {
+    fn add(&mut self, number: usize, patch: &PatchItems<'a>, order: &[KeyedItem<'a>], base: Base) {
         for &deletion in &patch.deletions {
             let item = &mut self.items[deletion.id()];
             item.mentions.clear();
@@ -139,7 +139,7 @@ impl<'a> ListEdits<'a> {
             }
         }
         for entry in &patch.items {
-            let Item { mentions, deletion, .. } = &mut self.items[entry.id()];
+            let ItemEdits { mentions, deletion, .. } = &mut self.items[entry.id()];
             // Scalars are removed after they are added, so one that comes back must not be removed.
             if let Some(at) = deletion.take_if(|_| self.rule.merge_keys.is_empty()) {
                 self.deletions[at] = None;
@@ -152,7 +152,7 @@ impl<'a> ListEdits<'a> {
             item.named_as.get_or_insert(*entry.node);
             item.named_by.replace(number) != Some(number)
         });
-        self.sequence.arrange(named.map(Entry::id));
+        self.sequence.arrange(named.map(KeyedItem::id));
     }
 
     fn to_edit(&self, arena: &'a Arena) -> Edit<'a> {

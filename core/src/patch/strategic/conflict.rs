@@ -1,58 +1,21 @@
 //! Where a three-way patch collides with what another writer changed.
 
-use super::apply_list::Ids;
+use super::apply_list::ItemIds;
 use super::diff::{Differ, Emit};
 use super::directive::{DELETE_FROM, PATCH, RETAIN_KEYS};
-use super::key::{Key, sample_item};
-use super::scope::{Rule, Scope};
-use super::{Strategic, Versions, repair};
+use super::key::{MergeKey, sample_item};
+use super::{Strategic, repair};
 use crate::document::{Arena, List, Map, Member, Node};
-use crate::error::{Conflict, Error, ErrorKind, Result};
-use crate::path::{Path, Segment};
+use crate::error::{Error, ErrorKind, Result};
+use crate::patch::scope::{Rule, Scope};
+use crate::patch::three_way::{Conflicts, Versions};
+use crate::path::Segment;
 use crate::schema::Strategy;
 use crate::sort::Sort;
 
-/// Conflicts whose paths grow on the way out of a walk.
-#[derive(Default)]
-pub(super) struct Conflicts(Vec<Conflict>);
-
-impl Conflicts {
-    pub(super) fn add(&mut self) {
-        self.0.push(Conflict { manager: None, path: Path::default() });
-    }
-
-    pub(super) fn mark(&self) -> usize {
-        self.0.len()
-    }
-
-    /// Puts a segment before the paths of the conflicts found since `mark`.
-    #[inline]
-    pub(super) fn within(&mut self, mark: usize, segment: impl Fn() -> Segment) {
-        self.0[mark..].iter_mut().for_each(|conflict| conflict.path.prepend(segment()));
-    }
-
-    pub(super) fn into_vec(self) -> Vec<Conflict> {
-        self.0
-    }
-}
-
-pub(crate) fn conflict_error(conflicts: Vec<Conflict>) -> Error {
-    const SHOWN: usize = 10;
-    let mut paths: Vec<_> =
-        conflicts.iter().take(SHOWN).map(|conflict| conflict.path.to_string()).collect();
-    if conflicts.len() > SHOWN {
-        paths.push(format!("and {} more", conflicts.len() - SHOWN));
-    }
-    let message = format!(
-        "another writer changed {}; read the object again, or set `overwrite` to replace that",
-        paths.join(", ")
-    );
-    let first = conflicts.first().map(|conflict| conflict.path.clone()).unwrap_or_default();
-    Error::new(ErrorKind::Conflict, message).at(first).with_conflicts(conflicts)
-}
-
-/// Fails if `patch` and the change from `original` to `current` say different things of one field.
-/// Kubernetes also fails on values that it cannot compare; unless `faithful`, we compare them whole.
+/// Fails if `patch` and the change from `original` to `current` give one field different values
+/// (`MergingMapsHaveConflicts`). That function also fails on values that it cannot compare, such as
+/// two empty lists. Unless `faithful`, we compare those whole.
 pub(super) fn check<'a>(
     strategic: Strategic<'a>,
     patch: Map<'a>,
@@ -65,20 +28,21 @@ pub(super) fn check<'a>(
             Err(_) if !faithful => repair::diff(strategic, versions.original, versions.current)?,
             drift => drift?,
         };
-    let mut walk = Comparison { arena, faithful, conflicts: Conflicts::default() };
+    let mut walk = ConflictFinder { arena, faithful, conflicts: Conflicts::default() };
     let rule = Rule { inner: scope, ..scope.plain_rule() };
     let compared = walk.value(patch.into(), drift.into(), rule);
-    // Kubernetes stops at the first conflict, and so never meets a fault that lies behind it.
-    if walk.conflicts.0.is_empty() { compared } else { Err(conflict_error(walk.conflicts.0)) }
+    // Kubernetes stops at the first conflict, so a conflict wins over an error that the walk met
+    // later.
+    walk.conflicts.into_result().and(compared)
 }
 
-struct Comparison<'a> {
+struct ConflictFinder<'a> {
     arena: &'a Arena,
     faithful: bool,
     conflicts: Conflicts,
 }
 
-impl<'a> Comparison<'a> {
+impl<'a> ConflictFinder<'a> {
     fn child(
         &mut self,
         [ours, theirs]: [Node<'a>; 2],
@@ -121,7 +85,7 @@ impl<'a> Comparison<'a> {
                 _ => Ok(scope.plain_rule()),
             };
             let rule = if self.faithful { rule } else { rule.or(Ok(scope.plain_rule())) };
-            let rule = rule.map_err(|miss| Error::from(miss).within(key))?;
+            let rule = rule.map_err(|reason| Error::from(reason).within(key))?;
             self.child([value, other], rule, || key.into())?;
         }
         Ok(())
@@ -154,10 +118,10 @@ impl<'a> Comparison<'a> {
         Ok(())
     }
 
-    /// Of items that share a key, only the last is compared.
+    /// Of items that share a key, only the last is compared (`sliceOfMapsToMapOfMaps`).
     fn keyed_items(&mut self, ours: List<'a>, theirs: List<'a>, rule: Rule<'a>) -> Result<()> {
-        let mut ids = Ids::new(self.arena, rule, ours.len());
-        let lists = [ids.entries(ours)?, ids.entries(theirs)?];
+        let mut ids = ItemIds::new(self.arena, rule, ours.len());
+        let lists = [ids.keyed(ours)?, ids.keyed(theirs)?];
         let mut last = self.arena.repeat([None; 2], ids.count());
         for (side, list) in lists.iter().enumerate() {
             list.iter().for_each(|entry| last[entry.id()][side] = Some(entry.node));
@@ -169,9 +133,9 @@ impl<'a> Comparison<'a> {
         Ok(())
     }
 
-    /// Kubernetes compares atomic lists of scalars sorted and without repeats.
+    /// `slicesHaveConflicts` compares atomic lists of scalars sorted and without repeats.
     fn as_set(&self, list: List<'a>) -> Result<Vec<&'a str>> {
-        let texts = list.into_iter().map(|item| Ok(Key::of(item)?.printed(self.arena)));
+        let texts = list.into_iter().map(|item| Ok(MergeKey::of(item)?.printed(self.arena)));
         let mut texts = texts.collect::<Result<Vec<_>>>()?;
         texts.order();
         texts.dedup();

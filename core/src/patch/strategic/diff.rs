@@ -1,14 +1,14 @@
-//! The difference of two maps.
+//! The difference of two maps (`diffMaps`).
 
 use super::directive::{Edit, PATCH, RETAIN_KEYS, holds_marker, is_directive, replacing};
 use super::repair::reserved_key;
-use super::scope::{Miss, Scope};
 use crate::document::{Arena, ArenaVec, Map, Member, Node};
 use crate::error::{Error, ErrorKind, Result};
+use crate::patch::scope::{Scope, Unpatchable};
 use crate::schema::Strategy;
 use crate::sort::Sort;
 
-/// Which parts of the difference go into the patch.
+/// Which parts of the difference go into the patch (`DiffOptions`).
 #[derive(Clone, Copy)]
 pub(super) struct Emit {
     pub(super) changes: bool,
@@ -118,7 +118,9 @@ impl<'a> Differ<'a> {
         patch: &mut Members<'a>,
     ) -> Result<bool> {
         match (before, after) {
-            // Kubernetes refuses even an unchanged one that is no string. Shared text is never read.
+            // `handleDirectiveMarker` refuses a `$patch` that is no string even when it is
+            // unchanged. We pass over it, because text that both documents share is skipped unread,
+            // and the answer must not depend on that.
             (Some(before), _) if key == PATCH && before == after => {}
             (Some(before), _) if key == PATCH => {
                 if !self.repairing && before.as_str().and(after.as_str()).is_none() {
@@ -127,7 +129,7 @@ impl<'a> Differ<'a> {
                 self.set(key, after, patch)?;
             }
             (Some(Node::Map(before)), Node::Map(map)) => match scope.map_rule(key) {
-                Err(miss) => return self.without_rule(miss, before == map),
+                Err(reason) => return self.without_rule(reason, before == map),
                 Ok(rule) if rule.strategy == Strategy::Replace => self.change(key, after, patch)?,
                 Ok(rule) if before.same(map) && rule.inner.is_inert() => {}
                 Ok(rule) => {
@@ -139,7 +141,7 @@ impl<'a> Differ<'a> {
                 }
             },
             (Some(Node::List(before)), Node::List(list)) => match scope.list_rule(key) {
-                Err(miss) => return self.without_rule(miss, before == list),
+                Err(reason) => return self.without_rule(reason, before == list),
                 Ok(rule) if rule.strategy == Strategy::Merge => {
                     let mut edit = self.list(Edit::new(key, None), before, list, rule)?;
                     if self.repairing {
@@ -152,7 +154,8 @@ impl<'a> Differ<'a> {
                 Ok(_) => self.change(key, after, patch)?,
             },
             _ => {
-                // With nothing to merge into, a map that holds `$patch` is dropped.
+                // When a new value is applied, `removeDirectives` drops each map in it that holds
+                // `$patch`.
                 if self.emit.changes && holds_marker(after) {
                     self.doubt_reserved_key()?;
                 }
@@ -162,11 +165,11 @@ impl<'a> Differ<'a> {
         Ok(true)
     }
 
-    fn without_rule(&self, miss: Miss, equal: bool) -> Result<bool> {
-        if equal || (self.repairing && miss == Miss::Undescribed) {
+    fn without_rule(&self, reason: Unpatchable, equal: bool) -> Result<bool> {
+        if equal || (self.repairing && reason == Unpatchable::Undescribed) {
             Ok(equal)
         } else {
-            Err(miss.into())
+            Err(reason.into())
         }
     }
 

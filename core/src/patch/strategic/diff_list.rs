@@ -1,17 +1,17 @@
-//! The difference of two merged lists.
+//! The difference of two merged lists (`diffLists`).
 
 use std::cmp::Reverse;
 use std::mem::discriminant;
 
-use super::apply_list::Ids;
+use super::apply_list::ItemIds;
 use super::diff::Differ;
 use super::directive::{DELETE, Edit, PATCH, is_deletion};
-use super::key::{Key, sample_item};
+use super::key::{MergeKey, sample_item};
 use super::order::deduplicate;
-use super::scope::Rule;
 use crate::document::hash::{Numbering, has_repeats};
 use crate::document::{Arena, ArenaVec, List, Map, Node, Stacks};
 use crate::error::Result;
+use crate::patch::scope::Rule;
 use crate::sort::Sort;
 
 impl<'a> Differ<'a> {
@@ -25,7 +25,8 @@ impl<'a> Differ<'a> {
     ) -> Result<Option<Edit<'a>>> {
         if original.is_empty() {
             if self.emit.changes && !modified.is_empty() {
-                // Kubernetes copies the list unchecked.
+                // `diffLists` sends the new list without looking at it, so its keys may repeat or
+                // be missing.
                 self.doubtful = true;
                 edit.value = Some(modified.into());
             }
@@ -102,8 +103,9 @@ impl<'a> Differ<'a> {
         Ok(Some(edit))
     }
 
-    /// Changes to items that share a key stand at the first such item, last one first.
-    fn gather_duplicates(&mut self, changed: &mut [(usize, Node<'a>)], keys: &[Key<'a>]) {
+    /// Orders the changes to items that share a key as `diffLists` does: together, where the first
+    /// such item stands, and in reverse.
+    fn gather_duplicates(&mut self, changed: &mut [(usize, Node<'a>)], keys: &[MergeKey<'a>]) {
         self.doubtful |= !keys.iter().copied().all(is_ordinary);
         if has_repeats(keys, |key| key) {
             self.doubtful = true;
@@ -125,9 +127,9 @@ impl<'a> Differ<'a> {
         let (old_keys, new_keys) =
             (rule.keys_of(arena, &original)?, rule.keys_of(arena, &modified)?);
         let pairs = Pairs::new(arena, &old_keys, &new_keys);
-        let mut ids = Ids::new(arena, rule, modified.len());
+        let mut ids = ItemIds::new(arena, rule, modified.len());
         if self.emit.changes {
-            let entries = ids.entries(modified)?;
+            let entries = ids.keyed(modified)?;
             let unpaired =
                 entries.iter().zip(&pairs.partners).filter(|(_, partner)| partner.is_none());
             let mut added = arena.collect(unpaired.map(|(&entry, _)| entry));
@@ -137,11 +139,12 @@ impl<'a> Differ<'a> {
         }
         if self.emit.deletions && !pairs.unpaired.is_empty() {
             let mut removed =
-                ids.entries(arena.list(pairs.unpaired.iter().map(|&at| original[at])))?;
+                ids.keyed(arena.list(pairs.unpaired.iter().map(|&at| original[at])))?;
             deduplicate(arena, &mut removed, ids.count());
             edit.removals = Some(arena.list(removed.iter().map(|entry| *entry.node)).into());
         }
-        // Kubernetes sorts the original before it compares the order.
+        // `diffListsOfScalars` sorts the original in place before `diffLists` compares the order.
+        // So the change from `[b, a]` to `[a, b]` looks like none.
         let is_sorted_original = pairs.unpaired.is_empty()
             && original.len() == modified.len()
             && new_keys.iter().is_sorted_by_key(|key| key.printed(arena));
@@ -157,12 +160,12 @@ impl<'a> Differ<'a> {
 /// The keys of `modified`, unless they are `old_keys` in the same order, as they mostly are.
 fn changed_keys<'a>(
     arena: &'a Arena,
-    old_keys: &[Key<'a>],
+    old_keys: &[MergeKey<'a>],
     original: List<'a>,
     modified: List<'a>,
     rule: Rule<'a>,
-) -> Result<Option<ArenaVec<'a, Key<'a>>>> {
-    let keeps_key = |((&before, &after), &key): ((&Node<'a>, &Node<'a>), &Key<'a>)| {
+) -> Result<Option<ArenaVec<'a, MergeKey<'a>>>> {
+    let keeps_key = |((&before, &after), &key): ((&Node<'a>, &Node<'a>), &MergeKey<'a>)| {
         matches!((before, after), (Node::Map(before), Node::Map(after)) if before.same(after))
             || rule.key_of(arena, after).is_ok_and(|new| new == key)
     };
@@ -172,11 +175,12 @@ fn changed_keys<'a>(
 }
 
 /// Whether a key is sure to find its item again after it was written as JSON.
-fn is_ordinary(key: Key<'_>) -> bool {
-    matches!(key, Key::Str(_) | Key::Int(_) | Key::Tuple(_))
+fn is_ordinary(key: MergeKey<'_>) -> bool {
+    matches!(key, MergeKey::Str(_) | MergeKey::Int(_) | MergeKey::Tuple(_))
 }
 
-/// Items paired by the text of their keys, and last to last where keys repeat.
+/// The items of two lists, paired as `diffListsOfMaps` pairs them: by the printed text of their
+/// keys, and where a key repeats, the last with the last.
 struct Pairs<'a> {
     /// For each modified item, its position in the original.
     partners: ArenaVec<'a, Option<u32>>,
@@ -187,11 +191,12 @@ struct Pairs<'a> {
 }
 
 impl<'a> Pairs<'a> {
-    fn new(arena: &'a Arena, original: &[Key<'a>], modified: &[Key<'a>]) -> Self {
+    fn new(arena: &'a Arena, original: &[MergeKey<'a>], modified: &[MergeKey<'a>]) -> Self {
         let mut all = original.iter().chain(modified);
         let first = all.next();
         let uniform = all.all(|key| Some(discriminant(key)) == first.map(discriminant));
-        let comparable = |&key: &Key<'a>| if uniform { key } else { Key::Str(key.printed(arena)) };
+        let comparable =
+            |&key: &MergeKey<'a>| if uniform { key } else { MergeKey::Str(key.printed(arena)) };
 
         let mut ids = Numbering::new(arena, original.len() + modified.len());
         let mut positions = Stacks::new(arena, original.len(), original.len());

@@ -70,7 +70,9 @@ pub(super) fn replacing_list<'a>(arena: &'a Arena, list: List<'a>) -> List<'a> {
     arena.list(list.into_iter().chain([arena.map([REPLACE]).into()]))
 }
 
-/// A patch's value with nothing to merge into: maps that hold `$patch` go whole.
+/// What is stored for a patch's value when the object has nothing to merge it into. A map that
+/// holds `$patch` is dropped whole (`removeDirectives`), and so, if asked, are nulls
+/// (`discardNullValuesFromPatch`).
 pub(super) fn cleaned<'a>(arena: &'a Arena, node: Node<'a>, drop_nulls: bool) -> Option<Node<'a>> {
     let clean = |node| Ok::<_, Infallible>(cleaned(arena, node, drop_nulls));
     let dropped = |value: Node<'_>| drop_nulls && value.is_null();
@@ -167,7 +169,8 @@ pub(super) fn directive_list<'a>(key: &str, value: Node<'a>) -> Result<List<'a>>
 pub(super) struct Retained<'a>(Numbering<'a, &'a str>);
 
 impl<'a> Retained<'a> {
-    /// Reads the directive, and checks that `patch` sets no other field.
+    /// Reads the directive, and checks that `patch` sets no other field
+    /// (`applyRetainKeysDirective`).
     pub(super) fn by(arena: &'a Arena, patch: Map<'a>) -> Result<Option<Self>> {
         let Some(directive) = patch.get(RETAIN_KEYS) else { return Ok(None) };
         let listed = directive_list(RETAIN_KEYS, directive)?;

@@ -3,15 +3,15 @@
 //! Where keys are unique this is what kubectl's patch gives. Where they repeat, each item is
 //! followed on its own, so that no writer's item is merged into another's or deleted with it.
 
-use super::apply_list::Ids;
-use super::conflict::Conflicts;
-use super::key::{Key, sample_item};
-use super::order::{Entry, Ranks, arrange};
-use super::scope::{Rule, Scope};
-use super::{Strategic, Versions};
+use super::Strategic;
+use super::apply_list::ItemIds;
+use super::key::{MergeKey, sample_item};
+use super::order::{KeyedItem, Ranks, arrange};
 use crate::document::hash::Numbering;
 use crate::document::{Arena, ArenaVec, List, Map, Member, Node, Stacks, json};
-use crate::error::{Conflict, Result};
+use crate::error::Result;
+use crate::patch::scope::{Rule, Scope};
+use crate::patch::three_way::{Conflicts, Versions};
 use crate::schema::Strategy;
 
 /// The intended object and, if asked for, the places where it overrides another writer.
@@ -19,11 +19,11 @@ pub(super) fn merge<'a>(
     strategic: Strategic<'a>,
     versions: Versions<'a>,
     find_conflicts: bool,
-) -> Result<(Map<'a>, Vec<Conflict>)> {
+) -> Result<(Map<'a>, Conflicts)> {
     let mut intent =
         Intent { arena: strategic.arena, find_conflicts, conflicts: Conflicts::default() };
     let intended = intent.map(versions, strategic.scope, false)?;
-    Ok((intended, intent.conflicts.into_vec()))
+    Ok((intended, intent.conflicts))
 }
 
 struct Intent<'a> {
@@ -32,9 +32,9 @@ struct Intent<'a> {
     conflicts: Conflicts,
 }
 
-/// One value, or one list item, in each of the three documents.
+/// The same field, or the same list item, in each of the three documents.
 #[derive(Clone, Copy)]
-struct Thread<'a> {
+struct Counterparts<'a> {
     original: Option<Node<'a>>,
     modified: Option<Node<'a>>,
     current: Option<Node<'a>>,
@@ -56,16 +56,16 @@ impl<'a> Intent<'a> {
         let mut members = self.arena.vec(current.len());
         let mut common = 0;
         for Member { key, value } in current {
-            let thread = Thread {
+            let values = Counterparts {
                 original: in_original.get(key),
                 modified: in_modified.get(key),
                 current: Some(value),
             };
-            common += usize::from(thread.modified.is_some());
+            common += usize::from(values.modified.is_some());
             // kubectl sends no `$retainKeys` just to drop another writer's null, so that may stay.
-            let is_theirs = thread.modified.or(thread.original).is_none();
+            let is_theirs = values.modified.or(values.original).is_none();
             if !(drops_others && is_theirs) || value.is_null() {
-                members.extend(self.member(key, thread, scope)?);
+                members.extend(self.member(key, values, scope)?);
             }
         }
         if common < modified.len() {
@@ -73,9 +73,12 @@ impl<'a> Intent<'a> {
             for Member { key, value } in
                 modified.into_iter().filter(|m| in_current.position(m.key).is_none())
             {
-                let thread =
-                    Thread { original: in_original.get(key), modified: Some(value), current: None };
-                members.extend(self.member(key, thread, scope)?);
+                let values = Counterparts {
+                    original: in_original.get(key),
+                    modified: Some(value),
+                    current: None,
+                };
+                members.extend(self.member(key, values, scope)?);
             }
         }
         Ok(self.arena.finish_map(members))
@@ -84,50 +87,54 @@ impl<'a> Intent<'a> {
     fn member(
         &mut self,
         key: &'a str,
-        thread: Thread<'a>,
+        values: Counterparts<'a>,
         scope: Scope<'a>,
     ) -> Result<Option<Member<'a>>> {
         let mark = self.conflicts.mark();
-        let value = match (thread.modified, thread.current) {
+        let value = match (values.modified, values.current) {
             (Some(modified), Some(current)) if modified.same(current) => Ok(Some(current)),
             (Some(Node::Map(_)), Some(Node::Map(_))) => {
                 match scope.map_rule(key).unwrap_or(scope.plain_rule()) {
-                    rule if rule.strategy == Strategy::Replace => Ok(thread.modified),
-                    rule => self.item(thread, rule),
+                    rule if rule.strategy == Strategy::Replace => Ok(values.modified),
+                    rule => self.item(values, rule),
                 }
             }
             (Some(Node::List(modified)), Some(Node::List(current))) => match scope.list_rule(key) {
                 Ok(rule) if rule.strategy == Strategy::Merge => {
-                    let original = thread.original.and_then(Node::as_list).unwrap_or(List::EMPTY);
+                    let original = values.original.and_then(Node::as_list).unwrap_or(List::EMPTY);
                     match self.list([original, modified, current], rule) {
                         // Equal lists need no merging, whether or not they share their nodes.
-                        Err(_) if modified == current => Ok(thread.current),
+                        Err(_) if modified == current => Ok(values.current),
                         merged => merged.map(|list| Some(list.into())),
                     }
                 }
-                _ => Ok(self.whole(thread)),
+                _ => Ok(self.whole(values)),
             },
-            _ => Ok(self.whole(thread)),
+            _ => Ok(self.whole(values)),
         };
         self.conflicts.within(mark, || key.into());
         Ok(value.map_err(|error| error.within(key))?.map(|value| Member { key, value }))
     }
 
-    /// Merges a thread of maps, and takes any other whole.
-    fn item(&mut self, thread: Thread<'a>, rule: Rule<'a>) -> Result<Option<Node<'a>>> {
+    /// Merges the versions field by field if they are maps, and otherwise takes one whole.
+    fn item(&mut self, values: Counterparts<'a>, rule: Rule<'a>) -> Result<Option<Node<'a>>> {
         let (Some(Node::Map(modified)), Some(Node::Map(current))) =
-            (thread.modified, thread.current)
+            (values.modified, values.current)
         else {
-            return Ok(self.whole(thread));
+            return Ok(self.whole(values));
         };
-        let original = thread.original.and_then(Node::as_map).unwrap_or(Map::EMPTY);
+        let original = values.original.and_then(Node::as_map).unwrap_or(Map::EMPTY);
         Ok(Some(
             self.map(Versions { original, modified, current }, rule.inner, rule.retain_keys)?
                 .into(),
         ))
     }
 
-    fn whole(&mut self, Thread { original, modified, current }: Thread<'a>) -> Option<Node<'a>> {
+    /// The modified value. One that this writer never had stays as it is on the server.
+    fn whole(
+        &mut self,
+        Counterparts { original, modified, current }: Counterparts<'a>,
+    ) -> Option<Node<'a>> {
         if modified.or(original).is_none() {
             return current;
         }
@@ -147,31 +154,31 @@ impl<'a> Intent<'a> {
             if modified.is_empty() && current.is_empty() { List::EMPTY } else { original };
         let (count, [in_original, in_modified, in_current]) =
             follow(arena, [original, modified, current], rule)?;
-        let mut threads = arena.repeat([None; 3], count);
+        let mut by_id = arena.repeat([None; 3], count);
         for (version, entries) in [&in_original, &in_modified, &in_current].into_iter().enumerate()
         {
-            entries.iter().for_each(|entry| threads[entry.id()][version] = Some(entry.node));
+            entries.iter().for_each(|entry| by_id[entry.id()][version] = Some(entry.node));
         }
-        let thread_of = |entry: &Entry<'a>| {
-            let [original, modified, current] =
-                threads[entry.id()].map(Option::<&Node<'a>>::copied);
-            Thread { original, modified, current }
+        let counterparts_of = |entry: &KeyedItem<'a>| {
+            let [original, modified, current] = by_id[entry.id()].map(Option::<&Node<'a>>::copied);
+            Counterparts { original, modified, current }
         };
 
-        let added = in_modified.iter().filter(|entry| thread_of(entry).current.is_none());
+        let added = in_modified.iter().filter(|entry| counterparts_of(entry).current.is_none());
         let mut entries = arena.vec(count);
         for entry in in_current.iter().chain(added.clone()) {
             let mark = self.conflicts.mark();
-            let item = self.item(thread_of(entry), rule);
+            let item = self.item(counterparts_of(entry), rule);
             self.conflicts.within(mark, || rule.segment_of(*entry.node));
             let item = item.map_err(|error| error.within(rule.segment_of(*entry.node)))?;
             let place = |item: Node<'a>| match item.same(*entry.node) {
                 true => *entry,
-                false => Entry::new(entry.id(), arena.alloc(item)),
+                false => KeyedItem::new(entry.id(), arena.alloc(item)),
             };
             entries.extend(item.map(place));
         }
-        // As when a patch is applied, additions to a list of maps count as live in the room that deletions free.
+        // When kubectl's patch is applied to a list of maps, each deletion makes one addition count
+        // as live for the order. `Merged::live_after` in apply_list.rs explains why.
         let live_count = if of_maps { current.len() } else { entries.len() - added.count() };
         let live =
             Ranks::new(arena, count, entries.iter().take(live_count).map(|entry| entry.id()));
@@ -180,16 +187,16 @@ impl<'a> Intent<'a> {
     }
 }
 
-type Entries<'a> = ArenaVec<'a, Entry<'a>>;
+type KeyedItems<'a> = ArenaVec<'a, KeyedItem<'a>>;
 
-/// Gives each item of the three lists the number of its thread, and counts the numbers.
+/// Gives each item of the three lists the number of its values, and counts the numbers.
 fn follow<'a>(
     arena: &'a Arena,
     lists: [List<'a>; 3],
     rule: Rule<'a>,
-) -> Result<(usize, [Entries<'a>; 3])> {
-    let mut ids = Ids::new(arena, rule, lists[1].len() + lists[2].len());
-    let mut lists = [ids.entries(lists[0])?, ids.entries(lists[1])?, ids.entries(lists[2])?];
+) -> Result<(usize, [KeyedItems<'a>; 3])> {
+    let mut ids = ItemIds::new(arena, rule, lists[1].len() + lists[2].len());
+    let mut lists = [ids.keyed(lists[0])?, ids.keyed(lists[1])?, ids.keyed(lists[2])?];
     let mut repeated = arena.repeat(false, ids.count());
     for list in &lists {
         let first = ids.ranks(list);
@@ -197,7 +204,7 @@ fn follow<'a>(
             .zip(0..)
             .for_each(|(entry, at)| repeated[entry.id()] |= first.of(entry.id()) != Some(at));
     }
-    let is_repeated = |entry: &Entry<'a>| repeated[entry.id()];
+    let is_repeated = |entry: &KeyedItem<'a>| repeated[entry.id()];
     let total = lists.iter().flatten().filter(|entry| is_repeated(entry)).count();
     if total == 0 {
         return Ok((ids.count(), lists));
@@ -209,16 +216,17 @@ fn follow<'a>(
     Ok((matcher.count, lists))
 }
 
-/// Follows the items that share a merge key from list to list.
+/// Decides which of several items with one merge key are the same item in different lists, and
+/// gives each such item an id of its own.
 struct Matcher<'a> {
     arena: &'a Arena,
     rule: Rule<'a>,
     count: usize,
     /// An item's merge key with its key on the server.
-    keys: Numbering<'a, (usize, Key<'a>)>,
+    keys: Numbering<'a, (usize, MergeKey<'a>)>,
     /// Those keys with the item's content.
     contents: Numbering<'a, (usize, &'a str)>,
-    /// Every such item so far: its numbers in `contents` and `keys`, and its thread.
+    /// For every item seen so far: its numbers in `contents` and `keys`, and its new id.
     items: ArenaVec<'a, ([usize; 2], Option<usize>)>,
 }
 
@@ -228,8 +236,9 @@ impl<'a> Matcher<'a> {
         Self { arena, rule, count, keys, contents, items: arena.vec(total) }
     }
 
-    /// Items continue the thread of an equal item first, and then the next thread with their keys.
-    fn assign(&mut self, entries: Vec<&mut Entry<'a>>) {
+    /// An item takes the id of an equal item in an earlier list. Failing that, it takes the next
+    /// free id among those with its key on the server, and failing that, a new one.
+    fn assign(&mut self, entries: Vec<&mut KeyedItem<'a>>) {
         let (arena, earlier) = (self.arena, self.items.len());
         for entry in &entries {
             let key = self.keys.insert((entry.id(), self.rule.identity_of(arena, *entry.node)));
@@ -243,14 +252,14 @@ impl<'a> Matcher<'a> {
             for (at, (numbers, _)) in earlier.iter().enumerate().rev() {
                 waiting.push(numbers[likeness], at);
             }
-            for (numbers, thread) in new.iter_mut().filter(|item| item.1.is_none()) {
-                let mut threads = waiting.drain(numbers[likeness]).filter_map(|at| earlier[at].1);
-                *thread = threads.find(|&thread| !std::mem::replace(&mut taken[thread], true));
+            for (numbers, id) in new.iter_mut().filter(|item| item.1.is_none()) {
+                let mut ids = waiting.drain(numbers[likeness]).filter_map(|at| earlier[at].1);
+                *id = ids.find(|&id| !std::mem::replace(&mut taken[id], true));
             }
         }
-        for (entry, (_, thread)) in entries.into_iter().zip(new) {
-            *entry = Entry::new(thread.unwrap_or(self.count), entry.node);
-            self.count += usize::from(thread.replace(entry.id()).is_none());
+        for (entry, (_, id)) in entries.into_iter().zip(new) {
+            *entry = KeyedItem::new(id.unwrap_or(self.count), entry.node);
+            self.count += usize::from(id.replace(entry.id()).is_none());
         }
     }
 }

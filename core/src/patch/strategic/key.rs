@@ -2,25 +2,26 @@
 
 use std::hash::{Hash, Hasher};
 
-use super::scope::{Rule, Scope};
 use crate::document::{Arena, ArenaVec, List, Map, Member, Node, json, value};
 use crate::error::{Error, ErrorKind, Result};
+use crate::patch::scope::Rule;
 use crate::path::{Quoted, Segment};
 use crate::schema::Name;
 
 /// A scalar item, or the merge key of a map item. `1`, `1.0` and `"1"` are three keys.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Key<'a> {
+pub(crate) enum MergeKey<'a> {
     Null,
     Bool(bool),
     Int(i64),
     Float(u64),
     Str(&'a str),
-    Tuple(&'a [Key<'a>]),
+    Tuple(&'a [MergeKey<'a>]),
 }
 
-/// Leaves out the variant, which halves the work for a name. Few keys can collide over that.
-impl Hash for Key<'_> {
+/// The variant is left out, which halves the work for a name. Keys of different types may then
+/// collide, but only a few with each other.
+impl Hash for MergeKey<'_> {
     #[inline(always)]
     fn hash<H: Hasher>(&self, state: &mut H) {
         match *self {
@@ -34,14 +35,14 @@ impl Hash for Key<'_> {
     }
 }
 
-fn hash_parts(keys: &[Key<'_>], state: &mut impl Hasher) {
+fn hash_parts(keys: &[MergeKey<'_>], state: &mut impl Hasher) {
     for key in keys {
         std::mem::discriminant(key).hash(state);
         key.hash(state);
     }
 }
 
-impl<'a> Key<'a> {
+impl<'a> MergeKey<'a> {
     #[inline]
     pub(crate) fn of(node: Node<'a>) -> Result<Self> {
         Ok(match node {
@@ -55,7 +56,7 @@ impl<'a> Key<'a> {
         })
     }
 
-    /// The key as Go prints it. Kubernetes' diff pairs and sorts items by this text.
+    /// The key as Go's `%v` prints it. `diffListsOfMaps` pairs and sorts items by this text.
     pub(crate) fn printed(self, arena: &'a Arena) -> &'a str {
         let text = match self {
             Self::Str(text) => return text,
@@ -75,26 +76,26 @@ impl<'a> Key<'a> {
 
 impl<'a> Rule<'a> {
     #[inline(always)]
-    pub(crate) fn key_of(&self, arena: &'a Arena, item: Node<'a>) -> Result<Key<'a>> {
+    pub(crate) fn key_of(&self, arena: &'a Arena, item: Node<'a>) -> Result<MergeKey<'a>> {
         if let [name] = self.merge_keys
             && let Some(Node::Str(text)) = item.get(name)
         {
-            return Ok(Key::Str(text));
+            return Ok(MergeKey::Str(text));
         }
         self.any_key_of(arena, item)
     }
 
-    fn any_key_of(&self, arena: &'a Arena, item: Node<'a>) -> Result<Key<'a>> {
+    fn any_key_of(&self, arena: &'a Arena, item: Node<'a>) -> Result<MergeKey<'a>> {
         match (self.merge_keys, item) {
             ([], Node::Map(_)) => Err(Error::new(
                 ErrorKind::MissingMergeKey,
                 "the schema names no merge key for this list of objects, so it can only be replaced",
             )),
-            ([], _) => Key::of(item),
+            ([], _) => MergeKey::of(item),
             ([name], Node::Map(item)) => self.key_field(arena, item, name),
             (names, Node::Map(item)) => {
                 let keys = names.iter().map(|name| self.key_field(arena, item, name));
-                Ok(Key::Tuple(arena.try_collect(keys)?.leak()))
+                Ok(MergeKey::Tuple(arena.try_collect(keys)?.leak()))
             }
             _ => Err(expected("an object", item)),
         }
@@ -104,28 +105,29 @@ impl<'a> Rule<'a> {
         &self,
         arena: &'a Arena,
         items: &[Node<'a>],
-    ) -> Result<ArenaVec<'a, Key<'a>>> {
+    ) -> Result<ArenaVec<'a, MergeKey<'a>>> {
         let key_at = |(index, &item)| self.key_of(arena, item).map_err(|error| error.within(index));
         arena.try_collect(items.iter().enumerate().map(key_at))
     }
 
     #[inline]
-    fn key_field(&self, arena: &'a Arena, item: Map<'a>, name: &str) -> Result<Key<'a>> {
-        let default = || default_value(arena, self.inner, name).filter(|_| self.inner.is_custom());
+    fn key_field(&self, arena: &'a Arena, item: Map<'a>, name: &str) -> Result<MergeKey<'a>> {
+        let default = || self.inner.default_of(arena, name).filter(|_| self.inner.is_custom());
         match item.get(name).or_else(default) {
-            Some(value) => Key::of(value).map_err(|error| error.within(name)),
+            Some(value) => MergeKey::of(value).map_err(|error| error.within(name)),
             None => Err(missing_merge_key(name)),
         }
     }
 
-    /// The item's key on the server, which may tell apart items that share a merge key.
-    pub(crate) fn identity_of(&self, arena: &'a Arena, item: Node<'a>) -> Key<'a> {
+    /// The item's `x-kubernetes-list-map-keys`, which may tell apart items that share a merge key,
+    /// as they do 53/TCP and 53/UDP.
+    pub(crate) fn identity_of(&self, arena: &'a Arena, item: Node<'a>) -> MergeKey<'a> {
         let part = |name: &Name| {
             let given = item.get(name).filter(|value| !value.is_null());
-            let value = given.or_else(|| default_value(arena, self.inner, name));
-            value.and_then(|value| Key::of(value).ok()).unwrap_or(Key::Null)
+            let value = given.or_else(|| self.inner.default_of(arena, name));
+            value.and_then(|value| MergeKey::of(value).ok()).unwrap_or(MergeKey::Null)
         };
-        Key::Tuple(arena.collect(self.identity.iter().map(part)).leak())
+        MergeKey::Tuple(arena.collect(self.identity.iter().map(part)).leak())
     }
 
     /// The members of `item` that make up its merge key.
@@ -152,11 +154,7 @@ impl<'a> Rule<'a> {
     }
 }
 
-fn default_value<'a>(arena: &'a Arena, scope: Scope<'a>, name: &str) -> Option<Node<'a>> {
-    json::parse(arena, scope.default_of(name)?).ok()
-}
-
-/// The first item of two lists that are to be merged, once all are known to have its type.
+/// Checks that all items of two lists have one type (`sliceElementType`), and returns the first.
 pub(super) fn sample_item<'a>(a: List<'a>, b: List<'a>) -> Result<Option<Node<'a>>> {
     let Some(&sample) = a.first().or(b.first()) else { return Ok(None) };
     if matches!(sample, Node::Null | Node::List(_)) {

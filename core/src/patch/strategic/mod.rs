@@ -1,4 +1,8 @@
-//! Strategic merge patch: Kubernetes' answer, and sound patches where its own lose data.
+//! Strategic merge patch, as `k8s.io/apimachinery/pkg/util/strategicpatch` computes and applies it.
+//! Comments here name the functions of that package.
+//!
+//! Some of its diffs lose data, for example when two ports share a number. Unless the caller asks
+//! for a faithful patch, such a diff is applied, checked and, if it is wrong, [repaired](repair).
 
 mod apply;
 mod apply_list;
@@ -12,11 +16,9 @@ mod intent;
 mod key;
 mod order;
 mod repair;
-mod scope;
 mod sequence;
 
-pub(crate) use conflict::conflict_error;
-pub(crate) use scope::{Rule, Scope};
+pub(crate) use super::{Rule, Scope, Versions};
 
 use crate::document::{Arena, Equality, Map};
 use crate::error::Result;
@@ -70,7 +72,7 @@ impl<'a> Strategic<'a> {
             }
             _ => {
                 let patch = self.diff(versions.current, intended)?;
-                if conflicts.is_empty() { Ok(patch) } else { Err(conflict_error(conflicts)) }
+                conflicts.into_result().map(|()| patch)
             }
         }
     }
@@ -79,6 +81,8 @@ impl<'a> Strategic<'a> {
         combine::all(self, patches)
     }
 
+    /// `CreateThreeWayMergePatch`: what `modified` changes in `current`, merged with what it drops
+    /// from `original`.
     fn changes_over_deletions(self, versions: Versions<'a>) -> Result<Map<'a>> {
         let Versions { original, modified, current } = versions;
         let changes = Differ::new(self.arena, Emit::CHANGES).root(current, modified, self.scope)?;
@@ -87,20 +91,10 @@ impl<'a> Strategic<'a> {
         Merger::overlaying(self.arena).map(deletions, changes, self.scope)
     }
 
+    /// Whether applying `patch` to `object` gives `wanted`.
     fn gives(self, object: Map<'a>, patch: Map<'a>, wanted: Map<'a>) -> bool {
         let is_wanted =
             |result: Map<'a>| Equality::ExceptMissingNulls.holds(result.into(), wanted.into());
         self.apply(object, patch).is_ok_and(is_wanted)
     }
-}
-
-/// The documents of a three-way diff.
-#[derive(Clone, Copy)]
-pub(crate) struct Versions<'a> {
-    /// What this writer last wrote.
-    pub(crate) original: Map<'a>,
-    /// What it wants now.
-    pub(crate) modified: Map<'a>,
-    /// What the server holds.
-    pub(crate) current: Map<'a>,
 }

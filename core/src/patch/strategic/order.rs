@@ -6,16 +6,16 @@ use super::directive::is_deletion;
 use crate::document::{Arena, ArenaVec, Node, Stacks};
 use crate::sort::Sort;
 
-/// A list item with the number of its key.
+/// A list item with the id that [`ItemIds`](super::apply_list::ItemIds) gave its merge key.
 #[derive(Clone, Copy)]
-pub(super) struct Entry<'a> {
+pub(super) struct KeyedItem<'a> {
     id: u32,
-    /// Noted while the item is at hand, which spares a long list one more walk through memory.
+    /// The item is a `$patch: delete` directive.
     pub(super) is_deletion: bool,
     pub(super) node: &'a Node<'a>,
 }
 
-impl<'a> Entry<'a> {
+impl<'a> KeyedItem<'a> {
     #[inline]
     pub(super) fn new(id: usize, node: &'a Node<'a>) -> Self {
         Self { id: id as u32, is_deletion: is_deletion(*node), node }
@@ -27,7 +27,8 @@ impl<'a> Entry<'a> {
     }
 }
 
-/// Where each key first stands in some list, counted from one.
+/// The position at which each id first stands in some list. It is stored plus one, so that `None`
+/// takes no room.
 pub(super) struct Ranks<'a>(ArenaVec<'a, Option<NonZeroU32>>);
 
 impl<'a> Ranks<'a> {
@@ -48,15 +49,17 @@ impl<'a> Ranks<'a> {
     }
 }
 
-/// Puts the items that a patch names in its order, keeps the others in live order, and weaves the
-/// two together. An unnamed item goes first only if it stood before the named one in the live list.
+/// Puts the items that a patch names in its order, keeps the others in live order, and interleaves
+/// the two (`normalizeElementOrder`). An unnamed item goes first only if it stood before the named
+/// one in the live list. So patching `[A, B]` with `[C]` gives `[C, A, B]`, and with `[B, C]` gives
+/// `[A, B, C]`.
 pub(super) fn arrange<'a>(
     arena: &'a Arena,
-    entries: &[Entry<'a>],
+    entries: &[KeyedItem<'a>],
     named: &Ranks<'_>,
     live: &Ranks<'_>,
-) -> ArenaVec<'a, Entry<'a>> {
-    let is_named = |entry: &Entry<'_>| named.of(entry.id()).is_some();
+) -> ArenaVec<'a, KeyedItem<'a>> {
+    let is_named = |entry: &KeyedItem<'_>| named.of(entry.id()).is_some();
     let mut named_entries = arena.collect(entries.iter().copied().filter(is_named));
     let mut others = arena.vec(entries.len() - named_entries.len());
     others.extend(entries.iter().copied().filter(|entry| !is_named(entry)));
@@ -65,7 +68,7 @@ pub(super) fn arrange<'a>(
     let mut others = others.iter().copied().peekable();
     let mut arranged = arena.vec(entries.len());
     for &entry in &named_entries {
-        let stood_before = |other: &Entry<'_>| {
+        let stood_before = |other: &KeyedItem<'_>| {
             live.of(other.id()).zip(live.of(entry.id())).is_some_and(|(other, entry)| other < entry)
         };
         arranged.extend(std::iter::from_fn(|| others.next_if(stood_before)));
@@ -75,14 +78,15 @@ pub(super) fn arrange<'a>(
     arranged
 }
 
-/// Equal keys are gathered in their present order, and delete directives come last.
-fn sort_by_rank(entries: &mut [Entry<'_>], ranks: &Ranks<'_>) {
+/// `normalizeSliceOrder`: items with one key end up side by side in their present order, and delete
+/// directives come last.
+fn sort_by_rank(entries: &mut [KeyedItem<'_>], ranks: &Ranks<'_>) {
     let count = entries.iter().filter(|entry| !entry.is_deletion).count();
     if count < entries.len() {
         entries.order_by_key(|entry| entry.is_deletion);
     }
     let entries = &mut entries[..count];
-    let rank = |entry: &Entry<'_>| ranks.of(entry.id());
+    let rank = |entry: &KeyedItem<'_>| ranks.of(entry.id());
     if !entries.iter().all(|entry| rank(entry).is_some()) {
         sort_with_unranked(entries, ranks);
     } else if !entries.is_sorted_by_key(rank) {
@@ -90,10 +94,11 @@ fn sort_by_rank(entries: &mut [Entry<'_>], ranks: &Ranks<'_>) {
     }
 }
 
-/// An empty `$setElementOrder` leaves new items with no rank at all. Kubernetes then moves each item
-/// forward past everything unranked. Its result is an accident of its sort beyond 20 items, where
-/// we put the new items last and reversed, as it does with a few.
-fn sort_with_unranked(entries: &mut [Entry<'_>], ranks: &Ranks<'_>) {
+/// With an empty `$setElementOrder`, new items have no position in either list, and the comparison
+/// in `normalizeSliceOrder` says "less" for any pair with one of them. Up to 20 items Go sorts by
+/// insertion, which we repeat. Past that its result is an accident of its algorithm, and we put the
+/// new items last and reversed, as it does with a few.
+fn sort_with_unranked(entries: &mut [KeyedItem<'_>], ranks: &Ranks<'_>) {
     if entries.len() > 20 {
         entries.reverse();
         entries.order_by_key(|entry| ranks.of(entry.id()).is_none());
@@ -105,15 +110,20 @@ fn sort_with_unranked(entries: &mut [Entry<'_>], ranks: &Ranks<'_>) {
     for end in 1..entries.len() {
         let rank = ranks.of(entries[end].id());
         let stops =
-            |earlier: &Entry<'_>| ranks.of(earlier.id()).zip(rank).is_some_and(|(a, b)| a <= b);
+            |earlier: &KeyedItem<'_>| ranks.of(earlier.id()).zip(rank).is_some_and(|(a, b)| a <= b);
         let place = entries[..end].iter().rposition(stops).map_or(0, |stop| stop + 1);
         entries[place..=end].rotate_right(1);
     }
 }
 
-/// Removes repeated keys as Kubernetes does: the last item of the list fills each gap.
-pub(super) fn deduplicate(arena: &Arena, entries: &mut ArenaVec<'_, Entry<'_>>, id_count: usize) {
-    // Every place that an id has had. A removal adds at most one.
+/// Removes repeated scalars as `deduplicateScalars` does: the list's last item moves into each gap,
+/// so `[a, a, b, c]` becomes `[a, c, b]`.
+pub(super) fn deduplicate(
+    arena: &Arena,
+    entries: &mut ArenaVec<'_, KeyedItem<'_>>,
+    id_count: usize,
+) {
+    // Every position at which an item stands or has stood. Filling a gap adds one.
     let mut places = arena.vec(2 * entries.len());
     let mut by_id = Stacks::new(arena, id_count, 2 * entries.len());
     for (place, entry) in entries.iter().enumerate() {
@@ -122,12 +132,12 @@ pub(super) fn deduplicate(arena: &Arena, entries: &mut ArenaVec<'_, Entry<'_>>, 
     }
     let mut gaps = arena.vec(entries.len());
     let mut first = 0;
-    while let Some(id) = entries.get(first).map(Entry::id) {
+    while let Some(id) = entries.get(first).map(KeyedItem::id) {
         gaps.truncate(0);
         gaps.extend(by_id.drain(id).map(|at| places[at]).filter(|&gap| gap as usize > first));
         gaps.order();
         for &gap in &gaps {
-            let is_repeat = |entry: &Entry<'_>| entry.id() == id;
+            let is_repeat = |entry: &KeyedItem<'_>| entry.id() == id;
             while entries.get(gap as usize).is_some_and(is_repeat) {
                 entries.swap_remove(gap as usize);
                 if let Some(filler) = entries.get(gap as usize) {

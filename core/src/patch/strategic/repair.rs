@@ -5,13 +5,13 @@
 
 use super::Strategic;
 use super::apply::Merger;
-use super::apply_list::Ids;
+use super::apply_list::ItemIds;
 use super::diff::{Differ, Emit};
 use super::directive::{Edit, replacing_list};
 use super::key::sample_item;
-use super::scope::{Rule, Scope};
 use crate::document::{Equality, List, Map, Node};
 use crate::error::{Error, ErrorKind, Result};
+use crate::patch::scope::{Rule, Scope};
 
 pub(super) fn diff<'a>(
     strategic: Strategic<'a>,
@@ -57,7 +57,7 @@ impl<'a> Differ<'a> {
         let reordering = Edit { order: Some(modified), ..nothing };
         let removing =
             Edit { removals: self.scalars_dropped(original, modified, rule)?, ..reordering };
-        // Any merge leaves one of each scalar.
+        // Sending the list makes the server remove repeats, which turns `[a, a]` into `[a]`.
         let merging = Edit { value: Some(modified.into()), ..removing };
         Ok([nothing, reordering, removing, merging].into_iter().find(works))
     }
@@ -68,8 +68,8 @@ impl<'a> Differ<'a> {
         modified: List<'a>,
         rule: Rule<'a>,
     ) -> Result<Option<Node<'a>>> {
-        let mut ids = Ids::new(self.arena, Rule { merge_keys: &[], ..rule }, modified.len());
-        ids.entries(modified)?;
+        let mut ids = ItemIds::new(self.arena, Rule { merge_keys: &[], ..rule }, modified.len());
+        ids.keyed(modified)?;
         let dropped = self.arena.edit_list(original, |index, item| {
             let known = ids.count();
             ids.id(index, item).map(|id| (id == known).then_some(item))

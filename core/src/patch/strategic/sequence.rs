@@ -84,7 +84,7 @@ impl Sequence {
 
 #[cfg(test)]
 mod tests {
-    use super::super::order::{Entry, Ranks, arrange};
+    use super::super::order::{KeyedItem, Ranks, arrange};
     use super::Sequence;
     use crate::document::{Arena, Node};
 
@@ -103,9 +103,9 @@ mod tests {
             named.truncate(rng.usize(..5));
             sequence.arrange(named.iter().copied());
             let all = expected.iter().chain(named.iter().filter(|&id| !expected.contains(id)));
-            let entries: Vec<_> = all.map(|&id| Entry::new(id, &Node::Null)).collect();
+            let entries: Vec<_> = all.map(|&id| KeyedItem::new(id, &Node::Null)).collect();
             let [named, live] = [named, expected].map(|ids| Ranks::new(&arena, IDS, ids));
-            expected = arrange(&arena, &entries, &named, &live).iter().map(Entry::id).collect();
+            expected = arrange(&arena, &entries, &named, &live).iter().map(KeyedItem::id).collect();
             assert_eq!(Vec::from_iter(sequence.ids()), expected);
         }
     }

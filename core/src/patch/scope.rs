@@ -1,5 +1,8 @@
-//! What the schema says about patching a member.
+//! What the schema says about patching each field. It does the job of
+//! `strategicpatch.LookupPatchMeta`.
 
+use super::list_keys::default_value;
+use crate::document::{Arena, Node};
 use crate::error::{Error, ErrorKind};
 use crate::schema::{Field, ListKind, Lookup, Name, Scalar, Schema, Shape, Strategy, Type, TypeId};
 
@@ -11,7 +14,7 @@ pub(crate) struct Scope<'a> {
     ty: Option<&'a Type>,
 }
 
-/// How one member that holds a map or a list is patched.
+/// How a field that holds a map or a list is patched (`strategicpatch.PatchMeta`).
 #[derive(Clone, Copy)]
 pub(crate) struct Rule<'a> {
     /// The type of the map, or of the list's items.
@@ -23,9 +26,9 @@ pub(crate) struct Rule<'a> {
     pub(crate) identity: &'a [Name],
 }
 
-/// Why there is no rule for a member.
+/// Why the schema cannot say how a field is patched.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Miss {
+pub(crate) enum Unpatchable {
     /// The type has no such field.
     Unknown,
     /// The member is allowed, but Kubernetes does not look inside free-key maps and raw fields.
@@ -33,19 +36,21 @@ pub(crate) enum Miss {
     NotAList,
 }
 
-impl From<Miss> for Error {
-    fn from(miss: Miss) -> Self {
-        let (kind, message) = match miss {
-            Miss::Unknown => (
+impl From<Unpatchable> for Error {
+    fn from(reason: Unpatchable) -> Self {
+        let (kind, message) = match reason {
+            Unpatchable::Unknown => (
                 ErrorKind::UnknownField,
                 "the schema has no such field; check its spelling, or load the cluster's own schema",
             ),
-            Miss::Undescribed => (
+            Unpatchable::Undescribed => (
                 ErrorKind::UnknownField,
                 "Kubernetes cannot merge here, inside a field that has no schema; put \
                  `$patch: replace` in the enclosing object, or use a merge patch",
             ),
-            Miss::NotAList => (ErrorKind::InvalidValue, "the schema does not allow a list here"),
+            Unpatchable::NotAList => {
+                (ErrorKind::InvalidValue, "the schema does not allow a list here")
+            }
         };
         Error::new(kind, message)
     }
@@ -60,7 +65,8 @@ impl<'a> Scope<'a> {
         Self { schema, ty: None }
     }
 
-    /// Equal values of this type add nothing to a patch, and cannot fail.
+    /// Whether a diff may skip two equal values of this type. It may not if a field below has a
+    /// patch strategy, as Kubernetes' diff can refuse or send such a field even when unchanged.
     #[inline]
     pub(crate) fn is_inert(self) -> bool {
         self.ty.is_none_or(|ty| ty.inert)
@@ -70,15 +76,12 @@ impl<'a> Scope<'a> {
         self.ty.is_some_and(|ty| ty.lookup == Lookup::Custom)
     }
 
-    /// The default of a field, as JSON text.
-    pub(crate) fn default_of(self, name: &str) -> Option<&'a str> {
-        match &self.ty?.shape {
-            Shape::Object(object) => object.field(name)?.default.as_deref(),
-            _ => None,
-        }
+    /// The value that the schema gives a field when a map of this type leaves it out.
+    pub(crate) fn default_of(self, arena: &'a Arena, name: &str) -> Option<Node<'a>> {
+        default_value(arena, &self.ty?.shape, name)
     }
 
-    /// The rule that merges maps and replaces lists.
+    /// For a field that the schema does not describe: maps are merged, and lists are replaced.
     pub(crate) fn plain_rule(self) -> Rule<'a> {
         let inner = Self::untyped(self.schema);
         Rule {
@@ -90,20 +93,22 @@ impl<'a> Scope<'a> {
         }
     }
 
+    /// For a field that holds a map (`LookupPatchMetadataForStruct`).
     #[inline]
-    pub(crate) fn map_rule(self, name: &str) -> Result<Rule<'a>, Miss> {
+    pub(crate) fn map_rule(self, name: &str) -> Result<Rule<'a>, Unpatchable> {
         self.member(name).map(|(rule, _)| rule)
     }
 
+    /// For a field that holds a list (`LookupPatchMetadataForSlice`).
     #[inline]
-    pub(crate) fn list_rule(self, name: &str) -> Result<Rule<'a>, Miss> {
+    pub(crate) fn list_rule(self, name: &str) -> Result<Rule<'a>, Unpatchable> {
         let (mut rule, field) = self.member(name)?;
         let (Some(parent), Some(ty)) = (self.ty, rule.inner.ty) else { return Ok(rule) };
         let Shape::List(list) = &ty.shape else {
             return match ty.shape {
                 _ if tolerates_list(parent.lookup, field, ty) => Ok(rule),
-                Shape::Any { .. } => Err(Miss::Undescribed),
-                _ => Err(Miss::NotAList),
+                Shape::Any { .. } => Err(Unpatchable::Undescribed),
+                _ => Err(Unpatchable::NotAList),
             };
         };
         rule.inner = Self::of(self.schema, list.item);
@@ -117,13 +122,13 @@ impl<'a> Scope<'a> {
     }
 
     #[inline]
-    fn member(self, name: &str) -> Result<(Rule<'a>, Option<&'a Field>), Miss> {
+    fn member(self, name: &str) -> Result<(Rule<'a>, Option<&'a Field>), Unpatchable> {
         let plain = self.plain_rule();
         let Some(ty) = self.ty else { return Ok((plain, None)) };
         let object = match &ty.shape {
             Shape::Object(object) => object,
             Shape::Any { .. } if ty.lookup != Lookup::GoStruct => return Ok((plain, None)),
-            _ => return Err(Miss::Undescribed),
+            _ => return Err(Unpatchable::Undescribed),
         };
         match (object.field(name), object.values) {
             (Some(field), _) => {
@@ -139,13 +144,14 @@ impl<'a> Scope<'a> {
             (None, Some(values)) if ty.lookup == Lookup::Custom => {
                 Ok((Rule { inner: Self::of(self.schema, values), ..plain }, None))
             }
-            (None, Some(_)) => Err(Miss::Undescribed),
-            (None, None) => Err(Miss::Unknown),
+            (None, Some(_)) => Err(Unpatchable::Undescribed),
+            (None, None) => Err(Unpatchable::Unknown),
         }
     }
 }
 
-/// Whether Kubernetes lets a list through where the schema declares `ty`, which is no list.
+/// Whether `LookupPatchMetadataForSlice` accepts a list where the schema declares `ty`, which is no
+/// list. Its versions for Go structs and for OpenAPI differ in this.
 fn tolerates_list(lookup: Lookup, field: Option<&Field>, ty: &Type) -> bool {
     match (lookup, &ty.shape) {
         (Lookup::GoStruct, Shape::Scalar(Scalar::Bytes)) => true,
