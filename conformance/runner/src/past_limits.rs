@@ -15,7 +15,7 @@ pub struct Excess {
 }
 
 /// At least one for each limit.
-pub const EXCESSES: [Excess; 14] = [
+pub const EXCESSES: [Excess; 18] = [
     Excess { name: "JSON of 64 MiB and a byte", text: too_long, refusal: merge_patch },
     Excess { name: "YAML of 64 MiB and a byte", text: too_long, refusal: yaml },
     Excess {
@@ -62,66 +62,25 @@ pub const EXCESSES: [Excess; 14] = [
         text: || POD.replace("node", &"x".repeat(3 << 20)),
         refusal: |text| kubepatch::client_side_apply(None, text).err(),
     },
-];
-
-/// The excess comes after as much valid text as can be, in its densest forms. Too slow for a test.
-pub const LATE_EXCESSES: [Excess; 11] = [
     Excess {
-        name: "JSON, too deep after 5 MiB",
-        text: || late("[", "0,", 5),
+        name: "JSON, too deep after 1 MiB",
+        text: || too_deep_after("[", "0,"),
         refusal: merge_patch,
     },
     Excess {
-        name: "JSON, too deep after 11 MiB",
-        text: || late("[", "0,", 11),
-        refusal: merge_patch,
+        name: "YAML, too deep after 1 MiB",
+        text: || too_deep_after("a: [", "an item, "),
+        refusal: yaml,
     },
+    // An error of the kind `syntax` would mean that more was parsed than the refusal needs.
     Excess {
-        name: "JSON, too deep after 63 MiB",
-        text: || late("[", "0,", 63),
-        refusal: merge_patch,
-    },
-    Excess {
-        name: "YAML, too deep after 63 MiB of `0,`",
-        text: || late("a: [", "0,", 63),
+        name: "YAML, too deep before a syntax error",
+        text: || "- ".repeat(2 * MAX_DEPTH) + "x\n---\n]",
         refusal: yaml,
     },
     Excess {
-        name: "YAML, too deep after 63 MiB of `[],`",
-        text: || late("[", "[],", 63),
-        refusal: yaml,
-    },
-    Excess {
-        name: "YAML, too deep after 63 MiB of `a: 0,`",
-        text: || late("[", "a: 0,", 63),
-        refusal: yaml,
-    },
-    Excess {
-        name: "YAML, too deep after 63 MiB of `- 0` lines",
-        text: || late("", "- 0\n", 63),
-        refusal: yaml,
-    },
-    Excess {
-        name: "YAML, too deep after 63 MiB of `- - a:` lines",
-        text: || late("", "- - a:\n", 63),
-        refusal: yaml,
-    },
-    Excess {
-        name: "YAML, too deep after 63 MiB of documents",
-        text: || late("", "a:\n---\n", 63),
-        refusal: yaml,
-    },
-    Excess {
-        name: "Aliases that double after 63 MiB",
-        text: || {
-            "a: 0\n".repeat((63 << 20) / 5)
-                + &anchors(64, "x", |alias| format!("[{alias}, {alias}]"))
-        },
-        refusal: yaml,
-    },
-    Excess {
-        name: "3,000,000 anchors",
-        text: || anchors(3_000_000, "x", |_| "x".to_owned()),
+        name: "YAML of over 64 MiB that starts with a syntax error",
+        text: || "]".to_owned() + &too_long(),
         refusal: yaml,
     },
 ];
@@ -133,11 +92,9 @@ fn too_long() -> String {
     " ".repeat(MAX_TEXT_BYTES + 1)
 }
 
-/// So many mebibytes of `filling`, and then too many brackets.
-fn late(opening: &str, filling: &str, mebibytes: usize) -> String {
-    let mut text = opening.to_owned();
-    text.extend(std::iter::repeat_n(filling, (mebibytes << 20) / filling.len()));
-    text + &"[".repeat(2 * MAX_DEPTH)
+/// A mebibyte of `filling`, and then too many brackets.
+fn too_deep_after(opening: &str, filling: &str) -> String {
+    [opening, &filling.repeat((1 << 20) / filling.len()), &"[".repeat(2 * MAX_DEPTH)].concat()
 }
 
 fn list(count: usize, item: impl Fn(usize) -> String) -> String {

@@ -1,7 +1,8 @@
 //! Peak memory on the five workloads, and how time and memory grow with the input.
 //!
-//! Arguments select rows by a part of their name. It is a program of its own because its allocator,
-//! which counts bytes, must not touch the comparison with Go.
+//! It fails if a tenfold step takes over 30 times the time or 25 times the memory, where quadratic
+//! growth would take 100 times. Arguments select rows by a part of their name. It is a program of
+//! its own because its allocator, which counts bytes, must not touch the comparison with Go.
 
 mod operations;
 mod shapes;
@@ -16,9 +17,9 @@ use shapes::{Inputs, SHAPES};
 static HEAP: PeakAlloc = PeakAlloc;
 
 const SIZES: [usize; 3] = [1_000, 10_000, 100_000];
-const ROUNDS: usize = 5;
-const MAX_TIME_STEP: f64 = 15.0;
-const MAX_MEMORY_STEP: f64 = 12.0;
+const ROUNDS: usize = 2;
+const MAX_TIME_STEP: f64 = 30.0;
+const MAX_MEMORY_STEP: f64 = 25.0;
 
 /// The largest growth of a tenfold step, and the shape that had it.
 #[derive(Clone, Copy, Default)]
@@ -43,11 +44,11 @@ fn main() -> Result<()> {
         println!("| `{}` | {:.1} |", task.name, peak / float(task.input_bytes()));
     }
 
-    println!("\n| Operation | Time | Time, shuffled | Memory | Slowest at 100,000, ms |");
-    println!("|---|---|---|---|--:|");
+    println!("\n| Operation | Time | Memory | Slowest at 100,000, ms |\n|---|---|---|--:|");
+    let mut too_fast = 0;
     let inputs = SHAPES.map(|(shape, make)| (shape, SIZES.map(make)));
     for (operation, prepare) in OPERATIONS {
-        let [mut time, mut shuffled_time, mut memory] = [Worst::default(); 3];
+        let [mut time, mut memory] = [Worst::default(); 2];
         let mut slowest = 0_f64;
         for (shape, sizes) in &inputs {
             let name = format!("growth/{operation}/{shape}");
@@ -56,20 +57,18 @@ fn main() -> Result<()> {
             }
             let Some((seconds, bytes)) = measure(&name, *prepare, sizes)? else { continue };
             slowest = slowest.max(seconds[2]);
-            // Reading in a random order measures the processor's cache more than the algorithm.
-            let time = if shape.ends_with("shuffled") { &mut shuffled_time } else { &mut time };
             let steps = (time.update(seconds, shape), memory.update(bytes, shape));
             if steps.0 > MAX_TIME_STEP || steps.1 > MAX_MEMORY_STEP {
                 eprintln!("{name} grows too fast: {seconds:.6?} seconds, {bytes:.0?} bytes");
+                too_fast += 1;
             }
         }
         if slowest > 0.0 {
-            let worst = [time, shuffled_time, memory]
-                .map(|Worst(step, shape)| format!("{step:.1} ({shape})"));
+            let worst = [time, memory].map(|Worst(step, shape)| format!("{step:.1} ({shape})"));
             println!("| {operation} | {} | {:.0} |", worst.join(" | "), slowest * 1e3);
         }
     }
-    Ok(())
+    if too_fast == 0 { Ok(()) } else { Err(format!("{too_fast} rows grow too fast").into()) }
 }
 
 /// Seconds and bytes at each size, unless the call is refused at some sizes and not at others.

@@ -24,6 +24,9 @@ pub(crate) const OPERATIONS: &[(&str, Prepare)] = &[
         let patches = [inputs.original.as_str(), inputs.modified.as_str()];
         Ok(Box::new(move || Ok(kubepatch::combine(&patches)?.len())))
     }),
+    ("combine many", |inputs| {
+        Ok(Box::new(move || Ok(kubepatch::combine(&inputs.one_by_one)?.len())))
+    }),
     ("load_yaml", |inputs| {
         let text = format!("# YAML in flow style\n{}", inputs.modified.replace("\":", "\": "));
         Ok(Box::new(move || Ok(kubepatch::load_yaml(&text)?.len())))

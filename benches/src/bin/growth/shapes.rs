@@ -10,6 +10,8 @@ pub(crate) struct Inputs {
     pub(crate) current: String,
     /// The same object with one entry.
     pub(crate) small: String,
+    /// An object for every tenth entry of `modified`, with only that entry.
+    pub(crate) one_by_one: Vec<String>,
 }
 
 type Make = fn(usize) -> Inputs;
@@ -65,6 +67,7 @@ fn inputs(object: fn(Entries) -> String, count: usize, change: Change) -> Inputs
     current.push(("foreign".to_owned(), "1".to_owned()));
     Inputs {
         small: object(vec![(key(0), "new".to_owned())]),
+        one_by_one: modified.iter().step_by(10).map(|entry| object(vec![entry.clone()])).collect(),
         original: object(original),
         modified: object(modified),
         current: object(current),

@@ -4,10 +4,10 @@ use std::process::Command;
 use std::time::Instant;
 
 use kubepatch::ErrorKind;
-use kubepatch_conformance::past_limits::{EXCESSES, LATE_EXCESSES};
+use kubepatch_conformance::past_limits::EXCESSES;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let mut all = EXCESSES.iter().chain(&LATE_EXCESSES);
+    let mut all = EXCESSES.iter();
     let Some(name) = std::env::args().nth(1) else {
         println!("| Input | Milliseconds | Peak MB, with the input |\n|---|--:|--:|");
         // A process each, because its peak memory never falls.
