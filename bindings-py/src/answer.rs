@@ -1,58 +1,35 @@
-//! Results out: described without the GIL, and then built as Python objects.
+//! Results out: written as JSON without the GIL where they can be, and then built as Python objects.
 
+use kubepatch::internal::call::Returns;
 use kubepatch::internal::{Node, json};
-use kubepatch::{Conflict, Path};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyDict, PyList, PyString, PyTuple};
-use serde_json::Value;
+use pyo3::types::{PyBytes, PyDict, PyList, PyString};
 
 use crate::package;
 
-/// The result of a call.
+/// An operation's result, or one member of it.
 pub(crate) enum Answer<'a> {
-    /// A whole object, in the form of the call's first document.
-    Object(Node<'a>),
-    /// A patch or a part of an object: JSON text if the first document was, or else plain data.
-    Patch(Node<'a>),
-    /// An `Object` or a `Patch` that is written as JSON already.
+    Tree(Node<'a>),
     Json(String),
-    /// Plain data, whatever the form of the documents.
-    Owned(Value),
-    List(Vec<Answer<'a>>),
-    /// A class of the package, and the arguments of its constructor.
-    Record(&'static str, Vec<Answer<'a>>),
+    Record(Vec<(&'a str, Returns, Answer<'a>)>),
 }
 
-impl<T: Into<Value>> From<T> for Answer<'_> {
-    fn from(value: T) -> Self {
-        Self::Owned(value.into())
-    }
-}
-
-impl Answer<'_> {
-    /// A `.path` and its `.segments`.
-    pub(crate) fn path(path: &Path) -> [Self; 2] {
-        [path.to_string().into(), path.to_json().into()]
-    }
-
-    /// A record whose first fields are a path and its segments.
-    pub(crate) fn at<const N: usize>(class: &'static str, path: &Path, rest: [Self; N]) -> Self {
-        Self::Record(class, Self::path(path).into_iter().chain(rest).collect())
-    }
-
-    pub(crate) fn conflicts(conflicts: &[Conflict]) -> Self {
-        let record = |it: &Conflict| Self::at("Conflict", &it.path, [it.manager.clone().into()]);
-        Self::List(conflicts.iter().map(record).collect())
-    }
-
-    /// Turns each object and patch into JSON text.
-    pub(crate) fn write_json(&mut self) {
-        match self {
-            Self::Object(node) | Self::Patch(node) => *self = Self::Json(json::write(*node)),
-            Self::Record(_, fields) => fields.iter_mut().for_each(Self::write_json),
-            _ => {}
+/// With `as_text`, turns each object and patch into JSON text.
+pub(crate) fn with_json_texts(node: Node<'_>, returns: Returns, as_text: bool) -> Answer<'_> {
+    match (returns, node) {
+        (Returns::Record(documents), Node::Map(record)) => {
+            let members = record.into_iter().map(|member| {
+                let listed = documents
+                    .iter()
+                    .find(|(name, _)| *name == member.key && !member.value.is_null());
+                let returns = listed.map_or(Returns::Data, |&(_, returns)| returns);
+                (member.key, returns, with_json_texts(member.value, returns, as_text))
+            });
+            Answer::Record(members.collect())
         }
+        (Returns::Object | Returns::Patch, _) if as_text => Answer::Json(json::write(node)),
+        _ => Answer::Tree(node),
     }
 }
 
@@ -74,21 +51,25 @@ pub(crate) struct Writer<'a, 'py> {
 }
 
 impl<'py> Writer<'_, 'py> {
-    pub(crate) fn answer(&self, answer: Answer<'_>) -> PyResult<Bound<'py, PyAny>> {
-        let py = self.py;
-        let each = |parts: Vec<Answer<'_>>| -> PyResult<Vec<_>> {
-            parts.into_iter().map(|part| self.answer(part)).collect()
-        };
-        match (answer, self.form) {
-            (Answer::Object(node), Form::Model(like)) => package::rebuild(like, self.node(node)?),
-            (Answer::Object(node) | Answer::Patch(node), _) => self.node(node),
-            (Answer::Json(text), Form::Bytes) => Ok(PyBytes::new(py, text.as_bytes()).into_any()),
-            (Answer::Json(text), _) => text.into_bound_py_any(py),
-            (Answer::Owned(value), _) => self.value(&value),
-            (Answer::List(items), _) => each(items)?.into_bound_py_any(py),
-            (Answer::Record(class, fields), _) => {
-                package::class(py, class)?.call1(PyTuple::new(py, each(fields)?)?)
+    pub(crate) fn answer(
+        &self,
+        answer: Answer<'_>,
+        returns: Returns,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        match (answer, self.form, returns) {
+            (Answer::Tree(node), Form::Model(like), Returns::Object) => {
+                package::rebuild(like, self.node(node)?)
             }
+            (Answer::Tree(node), ..) => self.node(node),
+            (Answer::Json(text), Form::Bytes, _) => {
+                Ok(PyBytes::new(self.py, text.as_bytes()).into_any())
+            }
+            (Answer::Json(text), ..) => text.into_bound_py_any(self.py),
+            (Answer::Record(members), ..) => self.dict(
+                members
+                    .into_iter()
+                    .map(|(name, returns, member)| (name, self.answer(member, returns))),
+            ),
         }
     }
 
@@ -112,23 +93,6 @@ impl<'py> Writer<'_, 'py> {
             Node::List(items) => self.list(items.into_iter().map(|item| self.node(item))),
             Node::Map(map) => self.dict(map.into_iter().map(|it| (it.key, self.node(it.value)))),
         }
-    }
-
-    fn value(&self, value: &Value) -> PyResult<Bound<'py, PyAny>> {
-        let scalar = match value {
-            Value::Array(items) => return self.list(items.iter().map(|item| self.value(item))),
-            Value::Object(map) => {
-                return self.dict(map.iter().map(|(key, value)| (&**key, self.value(value))));
-            }
-            Value::Null => Node::Null,
-            Value::Bool(flag) => Node::Bool(*flag),
-            Value::String(text) => Node::Str(text),
-            Value::Number(number) => match number.as_i64() {
-                Some(int) => Node::Int(int),
-                None => number.as_f64().map_or(Node::Null, Node::Float),
-            },
-        };
-        self.node(scalar)
     }
 
     fn list(

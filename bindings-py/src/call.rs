@@ -1,60 +1,24 @@
 //! The steps of every call: read the documents, run the engine, and build the result.
 
-use std::marker::PhantomData;
-
-use kubepatch::internal::{Arena, Node, json};
+use kubepatch::internal::call::options::{KIND, TYPE};
+use kubepatch::internal::call::{Call, Inputs, OperationSpec, operations};
+use kubepatch::internal::{Arena, Node, json, yaml};
 use kubepatch::limits::check_text_length;
-use kubepatch::{PatchType, Result};
+use kubepatch::{Result, Schema};
 use pyo3::prelude::*;
-use pyo3::types::{PyByteArray, PyBytes, PyDict, PyList, PyMemoryView, PyString};
+use pyo3::types::{PyByteArray, PyBytes, PyDict, PyList, PyMemoryView, PyString, PyTuple};
 
-use crate::answer::{Answer, Form, Writer};
-use crate::error::Outcome;
+use crate::answer::{Form, Writer, with_json_texts};
+use crate::error::{Failure, Outcome, invalid_value};
 use crate::model::{ModelClass, is_identified};
-use crate::package;
 use crate::read::{Held, Reader, lone_surrogate};
+use crate::schema::{SchemaArgument, engine_schema};
+use crate::{options, package};
 
 pub(crate) type Any<'py> = Bound<'py, PyAny>;
 
 /// Below this much JSON the work takes less time than getting the GIL back from a busy thread.
 const RELEASE_GIL_BYTES: usize = 64 << 10;
-
-/// What the documents of a call are to each other.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Documents {
-    /// Versions of one object or fragment.
-    Versions,
-    /// An object or a fragment, and a patch.
-    ObjectAndPatch,
-    /// Any number of patches, which count against the limits together.
-    Patches,
-    /// Whole objects, such as a live one and a manifest. Models get their `apiVersion` and `kind`.
-    Objects,
-    /// A whole object and a patch.
-    LiveAndPatch,
-}
-
-/// The documents of a call, read.
-pub(crate) struct Trees<'a, 'options> {
-    pub(crate) arena: &'a Arena,
-    pub(crate) nodes: &'a [Node<'a>],
-    /// The definition that the first document's class names, where the document itself does not.
-    definition: Option<&'a str>,
-    /// Tells the compiler that the call's options outlive the trees, which may borrow from them.
-    options: PhantomData<&'a &'options ()>,
-}
-
-impl<'a> Trees<'a, '_> {
-    /// The first document, as a live object that may not exist yet.
-    pub(crate) fn live(&self) -> Option<Node<'a>> {
-        Some(self.nodes[0]).filter(|live| !live.is_null())
-    }
-
-    /// The `kind=` for the engine. Only strategic patches cannot do without one.
-    pub(crate) fn kind(&self, given: Option<&'a str>, patch_type: PatchType) -> Option<&'a str> {
-        given.or(self.definition.filter(|_| patch_type == PatchType::Strategic))
-    }
-}
 
 /// A document that no longer needs the GIL.
 #[derive(Clone, Copy)]
@@ -115,38 +79,76 @@ pub(crate) fn items_of<'py>(argument: &Any<'py>) -> PyResult<Option<Vec<Any<'py>
     Ok(None)
 }
 
-/// Runs `work` on the trees of `documents`, and returns its answer in the form of the first.
-pub(crate) fn call<'py, 'options>(
-    py: Python<'py>,
-    roles: Documents,
-    documents: &[&Any<'py>],
-    work: impl for<'a> FnOnce(Trees<'a, 'options>) -> Result<Answer<'a>> + Send,
+/// Runs an operation of the call layer. `arguments` are its documents, and then its options.
+#[pyfunction]
+#[pyo3(name = "_call", signature = (operation, schema, /, *arguments))]
+pub(crate) fn call<'py>(
+    operation: &str,
+    schema: SchemaArgument<'_, 'py>,
+    arguments: &Bound<'py, PyTuple>,
 ) -> Outcome<Any<'py>> {
-    let (arena, mut held) = (Arena::new(), Held::default());
-    let mut reader = Reader::new(py, &arena, &mut held);
-    let Read { inputs, form, definition, bytes } = read(&arena, &mut reader, roles, documents)?;
-    let as_text = matches!(form, Form::Text | Form::Bytes);
-    let mut spare = None;
-    let answer = run(py, bytes, &arena, &mut spare, |arena| {
-        let nodes = parse(arena, roles, inputs)?;
-        let mut answer = work(Trees { arena, nodes, definition, options: PhantomData })?;
-        if as_text {
-            answer.write_json();
-        }
-        Ok(answer)
-    })?;
-    Ok(Writer { py, form }.answer(answer)?)
+    static BUILTIN: std::sync::LazyLock<Schema> = std::sync::LazyLock::new(Schema::builtin);
+    let operation = operations::find(operation)?;
+    let schema = engine_schema(schema).unwrap_or_else(|| &BUILTIN);
+    run_operation(arguments.py(), operation, schema, &arguments.iter().collect::<Vec<_>>()).map_err(
+        |failure| match failure {
+            Failure::Refused(error) => operation.refuse(error).into(),
+            exception => exception,
+        },
+    )
 }
 
-fn parse<'a>(arena: &'a Arena, roles: Documents, inputs: &[Input<'a>]) -> Result<&'a [Node<'a>]> {
-    // A three-way diff compares the middle document with both of the others.
-    let base_index = usize::from(roles == Documents::Versions && inputs.len() == 3);
-    let Some(base) = inputs.get(base_index) else { return Ok(&[]) };
-    let base = base.parse(arena, Node::Null)?;
-    let nodes = inputs.iter().enumerate().map(|(index, input)| {
-        if index == base_index { Ok(base) } else { input.parse(arena, roles.similar(Some(base))) }
-    });
-    Ok(arena.try_collect(nodes)?.leak())
+/// A document of any form as new dicts and lists.
+#[pyfunction]
+#[pyo3(name = "_plain_copy")]
+pub(crate) fn plain_copy<'py>(document: &Any<'py>) -> Outcome<Any<'py>> {
+    let (py, arena, mut held) = (document.py(), Arena::new(), Held::default());
+    let mut reader = Reader::new(py, &arena, &mut held);
+    let inputs = read(&arena, &mut reader, Inputs::Objects, std::slice::from_ref(document))?.inputs;
+    Ok(Writer { py, form: Form::Plain }.node(inputs[0].parse(&arena, Node::Null)?)?)
+}
+
+fn run_operation<'py>(
+    py: Python<'py>,
+    operation: &'static OperationSpec,
+    schema: &Schema,
+    arguments: &[Any<'py>],
+) -> Outcome<Any<'py>> {
+    let (documents, values) = arguments.split_at(operation.documents.len().min(arguments.len()));
+    let patches = match (operation.inputs, documents) {
+        (Inputs::Patches, [patches]) => Some(
+            items_of(patches)?.ok_or_else(|| invalid_value("combine takes a list of patches"))?,
+        ),
+        _ => None,
+    };
+    let documents = patches.as_deref().unwrap_or(documents);
+
+    let (arena, mut held, mut spare) = (Arena::new(), Held::default(), None);
+    let mut options = options::read(&arena, operation.options, values)?;
+    let mut reader = Reader::new(py, &arena, &mut held);
+    let Read { inputs, form, definition, bytes } =
+        read(&arena, &mut reader, operation.inputs, documents)?;
+    // Only strategic patches cannot do without a type, so only they take it from a model's class.
+    if let Some(definition) = definition.filter(|_| options.get(KIND.name).is_none())
+        && options.get_str(TYPE.name).is_none_or(|name| name == "strategic")
+    {
+        options = options.with(&arena, KIND.name, definition);
+    }
+    let as_text = matches!(form, Form::Text | Form::Bytes);
+    let answer = run(py, bytes, &arena, &mut spare, |arena| {
+        let documents = operation.inputs.read(arena, inputs.len(), |position, similar| {
+            match (operation.inputs, inputs[position]) {
+                (Inputs::Text, Input::Text(text)) => Ok(text.into()),
+                (Inputs::Text, Input::Bytes(bytes)) => {
+                    yaml::decode_text(arena, bytes).map(Node::Str)
+                }
+                (_, input) => input.parse(arena, similar),
+            }
+        })?;
+        let answer = operation.run(Call { arena, schema, documents, options })?;
+        Ok(with_json_texts(answer, operation.returns, as_text))
+    })?;
+    Ok(Writer { py, form }.answer(answer, operation.returns)?)
 }
 
 /// Runs `work`, which reads about `bytes` of JSON, and lets other threads run if that is a lot.
@@ -167,24 +169,17 @@ pub(crate) fn run<'a, T: Send>(
     }
 }
 
-impl Documents {
-    /// What a later document is likely to repeat.
-    fn similar(self, first: Option<Node<'_>>) -> Node<'_> {
-        first.filter(|_| matches!(self, Self::Versions | Self::Objects)).unwrap_or(Node::Null)
-    }
-
-    /// Whether the model at `index` gets the `apiVersion` and `kind` of its class.
-    fn identifies(self, index: usize, inputs: &[Input<'_>]) -> bool {
-        match self {
-            Self::Objects => true,
-            Self::LiveAndPatch => index == 0,
-            Self::ObjectAndPatch | Self::Patches => false,
-            // The versions must agree, or the patch would add or delete the two fields.
-            Self::Versions => inputs.iter().any(|input| match input {
-                Input::Tree(node) => is_identified(*node),
-                Input::Text(_) | Input::Bytes(_) => true,
-            }),
-        }
+/// Whether the model at `index` gets the `apiVersion` and `kind` of its class.
+fn identifies(roles: Inputs, index: usize, inputs: &[Input<'_>]) -> bool {
+    match roles {
+        Inputs::Objects => true,
+        Inputs::LiveAndPatch => index == 0,
+        Inputs::ObjectAndPatch | Inputs::Patches | Inputs::Text => false,
+        // The versions must agree, or the patch would add or delete the two fields.
+        Inputs::Versions => inputs.iter().any(|input| match input {
+            Input::Tree(node) => is_identified(*node),
+            Input::Text(_) | Input::Bytes(_) => true,
+        }),
     }
 }
 
@@ -199,18 +194,27 @@ struct Read<'a, 'py> {
 fn read<'a, 'py>(
     arena: &'a Arena,
     reader: &mut Reader<'a, 'py>,
-    roles: Documents,
-    documents: &[&'a Any<'py>],
+    roles: Inputs,
+    documents: &'a [Any<'py>],
 ) -> Outcome<Read<'a, 'py>> {
     let mut inputs = arena.vec(documents.len());
     let (mut form, mut first_tree, mut models, mut bytes) = (None, None, Vec::new(), 0);
-    for &document in documents {
+    for document in documents {
         let (input, its_form) = match Input::text(arena, document)? {
+            Some(input) if roles == Inputs::Text => (input, Some(Form::Yaml)),
+            None if roles == Inputs::Text => {
+                return Err(
+                    invalid_value("load_yaml takes a str or bytes; read the file first").into()
+                );
+            }
             Some(input @ Input::Text(_)) => (input, Some(Form::Text)),
             Some(input) => (input, Some(Form::Bytes)),
             None if document.is_none() => (Input::Tree(Node::Null), None),
             None => {
-                let node = reader.read(document, roles.similar(first_tree))?;
+                let node = reader.read(
+                    document,
+                    first_tree.filter(|_| roles.are_similar()).unwrap_or(Node::Null),
+                )?;
                 first_tree.get_or_insert(node);
                 let class = model_class(document)?;
                 let its_form = if class.is_some() { Form::Model(document) } else { Form::Plain };
@@ -220,7 +224,7 @@ fn read<'a, 'py>(
         };
         form = form.or(its_form);
         bytes += input.text_length();
-        if roles == Documents::Patches {
+        if roles == Inputs::Patches {
             check_text_length(bytes)?;
         } else {
             bytes += reader.restart_limits();
@@ -229,7 +233,7 @@ fn read<'a, 'py>(
     }
     let mut definition = None;
     for (index, class, mut node) in models {
-        if roles.identifies(index, &inputs) {
+        if identifies(roles, index, &inputs) {
             node = class.identify(arena, node);
             inputs[index] = Input::Tree(node);
         }

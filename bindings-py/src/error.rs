@@ -1,9 +1,10 @@
 //! The engine's errors as exceptions.
 
-use kubepatch::{Error, ErrorKind, Segment};
+use kubepatch::internal::{Arena, call};
+use kubepatch::{Error, ErrorKind, Hint, Segment};
 use pyo3::prelude::*;
 
-use crate::answer::{Answer, Form, Writer};
+use crate::answer::{Form, Writer};
 use crate::package;
 
 #[cold]
@@ -46,17 +47,11 @@ impl From<Failure> for PyErr {
 }
 
 fn exception<'py>(py: Python<'py>, error: &Error) -> PyResult<Bound<'py, PyAny>> {
-    let class = if error.kind() == ErrorKind::Conflict { "ConflictError" } else { "PatchError" };
-    let [path, segments] = Answer::path(error.path());
-    let fields = vec![
-        error.to_string().into(),
-        error.kind().as_str().into(),
-        path,
-        segments,
-        error.status().cloned().into(),
-        Answer::conflicts(error.conflicts()),
-    ];
-    Writer { py, form: Form::Plain }.answer(Answer::Record(class, fields))
+    // Rust and Python have the same names, so the library's own words for hints will do.
+    let arena = Arena::new();
+    let data =
+        Writer { py, form: Form::Plain }.node(call::error(&arena, error, Hint::words).into())?;
+    package::error_from(data)
 }
 
 pub(crate) fn is_patch_error(py: Python<'_>, error: &PyErr) -> bool {

@@ -12,6 +12,12 @@ pub(crate) fn class<'py>(py: Python<'py>, name: &str) -> PyResult<Bound<'py, PyA
     PACKAGE.get_or_try_init(py, import)?.bind(py).getattr(name)
 }
 
+/// The exception for an error of the call layer.
+pub(crate) fn error_from(data: Bound<'_, PyAny>) -> PyResult<Bound<'_, PyAny>> {
+    static ERROR_FROM: Import = Import::new();
+    ERROR_FROM.import(data.py(), "kubepatch._errors", "error_from")?.call1((data,))
+}
+
 /// A dict, list or scalar that means the same as `value`.
 pub(crate) fn plain<'py>(value: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
     static PLAIN: Import = Import::new();

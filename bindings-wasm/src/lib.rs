@@ -4,16 +4,11 @@
 //! the documents and options of a call in one buffer, the results one a line, and an error as a
 //! thrown string. The TypeScript in `../js` does the rest.
 
-mod operations;
-mod reply;
-mod request;
-
+use kubepatch::internal::call::framing::{self, Failure};
+use kubepatch::internal::call::{Inputs, operations, unreadable_request};
 use kubepatch::internal::{Arena, Node, json, value};
-use kubepatch::{Error, ErrorKind, Write};
+use kubepatch::{Error, ErrorKind};
 use wasm_bindgen::prelude::wasm_bindgen;
-
-use crate::reply::Failure;
-use crate::request::{Request, read_documents, split};
 
 /// Gives the hash tables their secret seed. Call it before anything else.
 #[wasm_bindgen]
@@ -25,10 +20,10 @@ pub fn seed_hashes(random: u64) {
 #[wasm_bindgen]
 pub fn unreadable_status(message: &str, too_large: bool) -> Result<String, String> {
     let kind = if too_large { ErrorKind::Limit } else { ErrorKind::InvalidValue };
-    let error = Write::with_status(Error::new(kind, message));
+    let error = unreadable_request(Error::new(kind, message));
     let arena = Arena::new();
     let status = error.status().map_or(Ok(Node::Null), |status| value::read(&arena, status));
-    Ok(json::write(status.map_err(Failure::from)?))
+    Ok(json::write(status.map_err(thrown)?))
 }
 
 /// The kinds that a call knows. In each method, `ends` says where the documents of `input` end.
@@ -45,7 +40,8 @@ impl Schema {
     /// The schema that `fromOpenapi` or `withCrds` makes of the documents.
     pub fn derive(&self, operation: &str, input: &[u8], ends: &[u32]) -> Result<Schema, String> {
         let arena = Arena::new();
-        let documents = match read_documents(&arena, &split(input, ends))?[..] {
+        let documents = framing::read_documents(&arena, Inputs::Objects, &split(input, ends));
+        let documents = match *documents.map_err(thrown)? {
             [only] => only,
             ref several => arena.list(several.iter().copied()).into(),
         };
@@ -53,17 +49,44 @@ impl Schema {
             "withCrds" => self.0.with_crds_nodes(documents),
             _ => kubepatch::Schema::from_openapi_nodes(documents),
         };
-        Ok(Self(schema.map_err(Failure::from)?))
+        Ok(Self(schema.map_err(thrown)?))
     }
 
     /// Runs an operation. The last document holds its options.
     pub fn run(&self, operation: &str, input: &[u8], ends: &[u32]) -> Result<String, String> {
-        let arena = Arena::for_text(input.len());
-        let texts = split(input, ends);
-        if let ("loadYaml", [text, _]) = (operation, &texts[..]) {
-            return Ok(operations::load_yaml(&arena, text).map_err(Failure::from)?);
-        }
-        let request = Request::read(&arena, &self.0, &texts)?;
-        Ok(operations::run(operation, &request).map_err(Failure::from)?)
+        let (arena, mut texts) = (Arena::for_text(input.len()), split(input, ends));
+        let options = texts.pop().unwrap_or_default();
+        let spec = operations::find(operation).map_err(thrown)?;
+        let answer = framing::run(spec, &arena, &self.0, &texts, options).map_err(thrown)?;
+        let member = |name| answer.get(name).unwrap_or(Node::Null);
+        // A document gets a line of its own, so that JavaScript can leave it as text.
+        Ok(match (operation, answer) {
+            ("clientSideApply", _) => lines(&["patchType", "patch", "manifest"].map(member)),
+            ("preview", Node::Map(report)) => {
+                let findings = report.without(&arena, "object").without(&arena, "text");
+                lines(&[member("object"), findings.into(), member("text")])
+            }
+            _ => lines(&[answer]),
+        })
     }
+}
+
+fn split<'a>(input: &'a [u8], ends: &[u32]) -> Vec<&'a [u8]> {
+    let starts = [0].iter().chain(ends);
+    starts.zip(ends).map(|(&start, &end)| &input[start as usize..end as usize]).collect()
+}
+
+fn lines(results: &[Node<'_>]) -> String {
+    let mut out = String::with_capacity(1000);
+    for (index, &result) in results.iter().enumerate() {
+        if index > 0 {
+            out.push('\n');
+        }
+        json::write_into(&mut out, result);
+    }
+    out
+}
+
+fn thrown(failure: impl Into<Failure>) -> String {
+    failure.into().to_json()
 }

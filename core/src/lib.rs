@@ -6,6 +6,7 @@
 //! | Apply or combine patches | [`patch()`], [`combine()`] | [`Patch`] |
 //! | Do what `kubectl apply` does | [`client_side_apply()`] | [`ClientSideApply`] |
 //! | Predict a server's answer | | [`Write`] |
+//! | Ask whether a server would refuse an object | [`validate()`] | [`Write::validate`] |
 //! | Read or move field ownership | [`owners()`], [`extract()`], [`migrate()`] | [`Ownership`] |
 //! | See what a write would change | | [`Preview`] |
 //!
@@ -14,29 +15,37 @@
 
 mod api;
 mod apiserver;
+mod call;
 mod document;
 mod error;
 mod fieldmanager;
+mod kubectl;
+mod operation;
 mod patch;
 mod path;
 mod preview;
+mod quantity;
 mod schema;
 mod sort;
+mod spelling;
 mod time;
+mod validation;
 
-pub use api::{ClientSideApply, ClientSidePlan, client_side_apply};
+pub use api::{ClientSideApply, Preview, client_side_apply, validate};
 pub use api::{Diff, Patch, combine, diff, diff3, patch, patch_type};
-pub use api::{Owner, Ownership, Timestamp, Write, extract, migrate, owners};
+pub use api::{Ownership, Write, extract, migrate, owners};
 pub use document::yaml::{load_yaml, load_yaml_nodes};
 pub use document::{Document, Form, form, limits};
-pub use error::{Conflict, Error, ErrorKind, Result};
-pub use fieldmanager::Operation;
+pub use error::{Conflict, Error, ErrorKind, FieldError, Hint, Reason, Result};
+pub use kubectl::{ClientSidePlan, Owner};
+pub use operation::Operation;
 pub use patch::{PatchType, content_type};
 pub use path::{Path, Segment};
-pub use preview::{Change, Preview, Report, Via, Warning, WarningCode};
+pub use preview::{Change, Report, Via, Warning, WarningCode};
 pub use schema::Schema;
+pub use time::Timestamp;
 
-/// The document tree, for this project's own bindings. It may change in any release.
+/// The document tree and the call layer, for this project's own bindings. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
     pub use crate::document::hash::seed_hashes;
@@ -44,4 +53,9 @@ pub mod internal {
     pub use crate::patch::InTurn;
     pub use crate::path::Printable;
     pub use crate::preview::{masked_secret, match_paths};
+
+    /// The table of operations, through which every front end calls the engine.
+    pub mod call {
+        pub use crate::call::*;
+    }
 }

@@ -3,7 +3,10 @@
 use std::fmt::{self, Write};
 use std::ops::RangeInclusive;
 
+use std::time::{SystemTime, UNIX_EPOCH};
+
 use crate::document::Arena;
+use crate::error::{Error, ErrorKind, Result};
 
 const DAY: i64 = 86_400;
 /// The calendar repeats every 400 years, which have this many days.
@@ -12,7 +15,7 @@ const ERA: i64 = 146_097;
 const EPOCH: i64 = 719_468;
 
 /// A moment, counted from the Unix epoch. It prints in UTC and whole seconds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Time {
     pub(crate) seconds: i64,
     pub(crate) nanos: u32,
@@ -58,6 +61,54 @@ impl Time {
     /// Whether the year has four digits, as the format demands.
     pub(crate) fn is_printable(self) -> bool {
         (first_day(0, 1) * DAY..first_day(10_000, 1) * DAY).contains(&self.seconds)
+    }
+}
+
+/// The time of a [`Write`](crate::Write), made from RFC 3339 text or a [`SystemTime`].
+#[derive(Clone, Copy, Debug)]
+pub struct Timestamp<'o>(Moment<'o>);
+
+#[derive(Clone, Copy, Debug)]
+enum Moment<'o> {
+    Text(&'o str),
+    System(SystemTime),
+}
+
+impl<'o> From<&'o str> for Timestamp<'o> {
+    fn from(text: &'o str) -> Self {
+        Self(Moment::Text(text))
+    }
+}
+
+impl<'o> From<&'o String> for Timestamp<'o> {
+    fn from(text: &'o String) -> Self {
+        text.as_str().into()
+    }
+}
+
+impl From<SystemTime> for Timestamp<'_> {
+    fn from(time: SystemTime) -> Self {
+        Self(Moment::System(time))
+    }
+}
+
+impl Timestamp<'_> {
+    /// The given time, or else the clock's, which `wasm32` lacks.
+    pub(crate) fn or_clock(given: Option<Self>) -> Result<Time> {
+        let has_clock = !cfg!(all(target_arch = "wasm32", target_os = "unknown"));
+        let moment = given.or_else(|| has_clock.then(|| SystemTime::now().into()));
+        let time = moment.and_then(|moment| match moment.0 {
+            Moment::Text(text) => Time::parse(text),
+            Moment::System(time) => {
+                let seconds = time.duration_since(UNIX_EPOCH).ok()?.as_secs().try_into().ok()?;
+                Some(Time { seconds, nanos: 0 })
+            }
+        });
+        time.filter(|time| time.is_printable()).ok_or_else(|| {
+            let message =
+                "`now` must be an RFC 3339 time with its zone, such as 2026-01-02T15:04:05Z";
+            Error::new(ErrorKind::InvalidValue, message)
+        })
     }
 }
 

@@ -1,10 +1,7 @@
 """Compute, apply and preview Kubernetes patches with no cluster."""
 
 # Start-up time is a feature: no module that loads here imports typing, dataclasses or datetime.
-from ._errors import ConflictError, PatchError
-from ._native import (
-    Schema,
-    __version__,
+from ._calls import (
     client_side_apply,
     combine,
     content_type,
@@ -17,17 +14,22 @@ from ._native import (
     patch,
     patch_type,
     preview,
+    server_create,
     server_patch,
     server_side_apply,
     server_update,
+    validate,
 )
-from ._results import ApplyPlan, Change, Conflict, Owner, Report, WriteWarning
+from ._errors import ConflictError, PatchError
+from ._native import Schema, __version__
+from ._results import ApplyPlan, Change, Conflict, FieldError, Owner, Report, WriteWarning
 
 __all__ = [
     "ApplyPlan",
     "Change",
     "Conflict",
     "ConflictError",
+    "FieldError",
     "Owner",
     "PatchError",
     "Report",
@@ -46,7 +48,9 @@ __all__ = [
     "patch",
     "patch_type",
     "preview",
+    "server_create",
     "server_patch",
     "server_side_apply",
     "server_update",
+    "validate",
 ]

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from ._results import Conflict, FieldError
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
     from typing import Any
 
-    from ._results import Conflict, Segment
+    from ._results import Segment
 
 
 class PatchError(Exception):
@@ -20,6 +22,7 @@ class PatchError(Exception):
         segments: The steps of `path`.
         status: The `Status` object that a server would answer with, when a predicted write fails.
         conflicts: The fields in dispute. Empty unless this is a `ConflictError`.
+        causes: Each thing that is wrong with the object. Empty unless a server would answer 422.
     """
 
     __module__ = "kubepatch"
@@ -33,6 +36,7 @@ class PatchError(Exception):
         segments: Iterable[Segment] = (),
         status: dict[str, Any] | None = None,
         conflicts: Iterable[Conflict] = (),
+        causes: Iterable[FieldError] = (),
     ) -> None:
         super().__init__(message)
         self.kind = kind
@@ -40,9 +44,17 @@ class PatchError(Exception):
         self.segments = list(segments)
         self.status = status
         self.conflicts = list(conflicts)
+        self.causes = list(causes)
 
 
 class ConflictError(PatchError):
     """Another writer changed or owns the fields in `conflicts`."""
 
     __module__ = "kubepatch"
+
+
+def error_from(data: dict[str, Any]) -> PatchError:
+    """The exception for an error of the engine."""
+    error = ConflictError if data["kind"] == "conflict" else PatchError
+    conflicts, causes = Conflict._each(data["conflicts"]), FieldError._each(data["causes"])
+    return error(data["message"], data["kind"], data["path"], data["segments"], data.get("status"), conflicts, causes)

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+from ._native import _plain_copy
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, ClassVar, Literal, TypeAlias
+    from typing import Any, ClassVar, Literal, TypeAlias, TypeVar
+
+    _Self = TypeVar("_Self", bound="_Record")
 
     # A member's name, a list index, a list item's key fields, or `{"=": value}` for a member of a set.
     Segment: TypeAlias = str | int | dict[str, Any]
@@ -18,6 +22,10 @@ class _Record:
     def __init__(self, *values: object) -> None:
         for name, value in zip(self.__slots__, values, strict=True):
             setattr(self, name, value)
+
+    @classmethod
+    def _each(cls: type[_Self], rows: list[dict[str, Any]]) -> list[_Self]:
+        return [cls(*map(row.get, cls.__slots__)) for row in rows]
 
     def __reduce__(self) -> tuple[type[_Record], tuple[object, ...]]:
         return type(self), tuple(getattr(self, name) for name in self.__slots__)
@@ -58,6 +66,29 @@ class Owner(_Record):
     manager: str
     operation: Literal["Apply", "Update"]
     subresource: str | None
+
+
+class FieldError(_Record):
+    """One thing that a server finds wrong with an object.
+
+    Attributes:
+        reason: The server's class for the fault, such as "FieldValueRequired".
+        field: The server's name for the place, such as "spec.containers[0].image".
+        message: What is wrong.
+        path: The place, with list items named by their key. Where the server names only a parent, the field at fault.
+    """
+
+    __module__ = "kubepatch"
+    __slots__ = ("path", "segments", "reason", "field", "message")
+
+    path: str
+    segments: list[Segment]
+    reason: str
+    field: str
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.path}: {self.message}" if self.path else self.message
 
 
 class Change(_Record):
@@ -110,21 +141,49 @@ class Report(_Record):
         changes: Each changed value. A Secret's are masked unless `show_secrets` was given.
         conflicts: The fields that the write would have to take from other managers.
         warnings: The damage that the write would do silently.
+        errors: Why a server would refuse the write. The rest of the report is as if it did not.
+        needs_replace: The write has `errors`, but deleting the object and creating it again would work.
+        needs_write: A server would store something, if only ownership or the last-applied annotation. A controller
+            may skip its write only when this is false.
     """
 
     __module__ = "kubepatch"
-    __slots__ = ("changed", "object", "changes", "conflicts", "warnings", "_text")
+    __slots__ = ("changed", "object", "changes", "conflicts", "warnings", "errors", "needs_replace", "needs_write", "_answer")
 
     changed: bool
     object: Any
     changes: list[Change]
     conflicts: list[Conflict]
     warnings: list[WriteWarning]
-    _text: str
+    errors: list[FieldError]
+    needs_replace: bool
+    needs_write: bool
+    _answer: dict[str, Any]
+
+    @classmethod
+    def _of(cls, answer: dict[str, Any]) -> Report:
+        return cls(
+            answer["changed"],
+            answer["object"],
+            Change._each(answer["changes"]),
+            Conflict._each(answer["conflicts"]),
+            WriteWarning._each(answer["warnings"]),
+            FieldError._each(answer["errors"]),
+            answer["needsReplace"],
+            answer["needsWrite"],
+            answer,
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain data, as in `kubepatch preview -o json`. A Secret's `object` is left out unless `show_secrets` was given."""
+        from copy import deepcopy
+
+        data = {name: deepcopy(value) for name, value in self._answer.items() if name not in ("object", "masked", "text")}
+        return data if self._answer["masked"] else {**data, "object": _plain_copy(self.object)}
 
     def __str__(self) -> str:
-        return self._text
+        return str(self._answer["text"])
 
     def __repr__(self) -> str:
         # `object` stays out, as it may be a Secret.
-        return self._describe("changed", "changes", "conflicts", "warnings")
+        return self._describe("changed", "changes", "conflicts", "errors", "warnings")

@@ -1,10 +1,8 @@
 //! Applying and combining patches.
 
-use super::subject::{Subject, object_argument};
-use crate::document::{Arena, Document, Form, Map, Node};
-use crate::error::{Error, ErrorKind, Result};
-use crate::patch::PatchType;
-use crate::patch::{json as json_patch, merge as merge_patch};
+use crate::document::{Arena, Document, Form};
+use crate::error::Result;
+use crate::patch::{PatchOptions, PatchType};
 use crate::schema::Schema;
 
 /// `object` after a strategic merge patch. [`Patch`] has the options.
@@ -59,10 +57,7 @@ pub fn combine<F: Form>(patches: &[impl Document<F>]) -> Result<F::Patch> {
 /// ```
 #[derive(Clone, Copy, Debug, Default)]
 #[must_use]
-pub struct Patch<'o> {
-    subject: Subject<'o>,
-    patch_type: PatchType,
-}
+pub struct Patch<'o>(pub(super) PatchOptions<'o>);
 
 impl<'o> Patch<'o> {
     /// Strategic patches with the built-in schema.
@@ -72,19 +67,19 @@ impl<'o> Patch<'o> {
 
     /// Uses this schema in place of the built-in one.
     pub fn schema(mut self, schema: &'o Schema) -> Self {
-        self.subject.schema = Some(schema);
+        self.0.subject.schema = Some(schema);
         self
     }
 
     /// Names the type of a fragment that has no `apiVersion` and `kind`, such as `PodSpec`.
     pub fn kind(mut self, definition: &'o str) -> Self {
-        self.subject.kind = Some(definition);
+        self.0.subject.kind = Some(definition);
         self
     }
 
     /// The format of the patch. Only strategic patches can be combined.
     pub fn patch_type(self, patch_type: PatchType) -> Self {
-        Self { patch_type, ..self }
+        Self(PatchOptions { patch_type, ..self.0 })
     }
 
     /// As [`patch()`].
@@ -94,7 +89,7 @@ impl<'o> Patch<'o> {
         patch: &(impl Document<B> + ?Sized),
     ) -> Result<A::Object> {
         let arena = Arena::for_text(object.text_bytes() + patch.text_bytes());
-        A::write_object(self.apply_nodes(
+        A::write_object(self.0.apply(
             &arena,
             object.read_into(&arena)?,
             patch.read_into(&arena)?,
@@ -105,58 +100,6 @@ impl<'o> Patch<'o> {
     pub fn combine<F: Form>(&self, patches: &[impl Document<F>]) -> Result<F::Patch> {
         let arena = Arena::for_text(patches.iter().map(|patch| patch.text_bytes()).sum());
         let patches = arena.try_collect(patches.iter().map(|patch| patch.read_into(&arena)))?;
-        self.combine_nodes(&arena, &patches).map(F::write_patch)
+        self.0.combine(&arena, &patches).map(F::write_patch)
     }
-
-    #[doc(hidden)]
-    pub fn apply_nodes<'a>(
-        &self,
-        arena: &'a Arena,
-        object: Node<'a>,
-        patch: Node<'a>,
-    ) -> Result<Node<'a>>
-    where
-        'o: 'a,
-    {
-        match self.patch_type {
-            PatchType::Strategic => {
-                let (object, patch) =
-                    (object_argument("the object", object)?, strategic_patch(patch)?);
-                Ok(self.subject.strategic(arena, &[object, patch])?.apply(object, patch)?.into())
-            }
-            PatchType::Merge => merge_patch::apply(arena, object, patch),
-            PatchType::Json => json_patch::apply(arena, object, patch),
-            other => Err(other.unsupported("a patch", r#""strategic", "merge" or "json""#)),
-        }
-    }
-
-    #[doc(hidden)]
-    pub fn combine_nodes<'a>(&self, arena: &'a Arena, patches: &[Node<'a>]) -> Result<Node<'a>>
-    where
-        'o: 'a,
-    {
-        if self.patch_type != PatchType::Strategic {
-            return Err(self.patch_type.unsupported("combining patches", r#""strategic""#));
-        }
-        if patches.is_empty() {
-            return Ok(Map::EMPTY.into());
-        }
-        let patches = arena.try_collect(patches.iter().copied().map(strategic_patch))?;
-        let strategic = self.subject.strategic(arena, &patches).map_err(|error| {
-            // Here no other type of patch is a cure.
-            Error::new(error.kind(), error.message().trim_end_matches(r#", or use type="merge""#))
-        })?;
-        Ok(strategic.combine(&patches)?.into())
-    }
-}
-
-fn strategic_patch(patch: Node<'_>) -> Result<Map<'_>> {
-    object_argument("a strategic patch", patch).map_err(|error| {
-        let hint = if patch.as_list().is_some() {
-            r#"; for a list of operations, use the type "json""#
-        } else {
-            ""
-        };
-        Error::new(ErrorKind::InvalidPatch, format!("{error}{hint}"))
-    })
 }

@@ -1,19 +1,46 @@
 //! Predicting what a server stores.
 
-use std::time::{SystemTime, UNIX_EPOCH};
-
-use crate::apiserver::{OnConflict, Outcome, Request, Verb, status};
+use crate::apiserver::{Verb, WriteOptions, unreadable};
 use crate::document::{Arena, Document, Form, Node};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{FieldError, Result};
+use crate::kubectl;
 use crate::patch::PatchType;
 use crate::schema::Schema;
-use crate::time::Time;
+use crate::time::Timestamp;
+
+/// Why `kubectl create` would be refused. The list is empty if it would not.
+///
+/// An unknown field counts, as it does for kubectl. [`Schema::validate`] also knows custom resources.
+///
+/// ```
+/// let errors = kubepatch::validate(r#"{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "A"}}"#)?;
+/// assert_eq!((errors[0].reason.as_str(), errors[0].field.as_str()), ("FieldValueInvalid", "metadata.name"));
+/// # Ok::<(), kubepatch::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// When the document is no object, or the schema does not know its kind.
+pub fn validate<F: Form>(object: &(impl Document<F> + ?Sized)) -> Result<Vec<FieldError>> {
+    Schema::shared_builtin().validate(object)
+}
+
+impl Schema {
+    /// As [`validate()`], for the kinds of this schema.
+    pub fn validate<F: Form>(
+        &self,
+        object: &(impl Document<F> + ?Sized),
+    ) -> Result<Vec<FieldError>> {
+        let arena = Arena::for_text(object.text_bytes());
+        kubectl::validate(&arena, self, object.read_into(&arena)?)
+    }
+}
 
 /// A dry run of one manager's write, with no cluster.
 ///
 /// Each operation returns the object that a server would store, with its `managedFields`, defaults
 /// and generation. `resourceVersion` and `uid` stay as they were. `live` is `None` when the object
-/// does not exist yet. Every error has the server's [`status`](Error::status).
+/// does not exist yet. Every error has the server's [`status`](crate::Error::status).
 ///
 /// ```
 /// use kubepatch::{ErrorKind, Write};
@@ -34,74 +61,47 @@ use crate::time::Time;
 /// ```
 #[derive(Clone, Copy, Debug)]
 #[must_use]
-pub struct Write<'o> {
-    manager: &'o str,
-    schema: &'o Schema,
-    force: bool,
-    subresource: &'o str,
-    now: Option<Timestamp<'o>>,
-}
-
-/// The time of a [`Write`], made from RFC 3339 text or a [`SystemTime`].
-#[derive(Clone, Copy, Debug)]
-pub struct Timestamp<'o>(Moment<'o>);
-
-#[derive(Clone, Copy, Debug)]
-enum Moment<'o> {
-    Text(&'o str),
-    System(SystemTime),
-}
-
-impl<'o> From<&'o str> for Timestamp<'o> {
-    fn from(text: &'o str) -> Self {
-        Self(Moment::Text(text))
-    }
-}
-
-impl<'o> From<&'o String> for Timestamp<'o> {
-    fn from(text: &'o String) -> Self {
-        text.as_str().into()
-    }
-}
-
-impl From<SystemTime> for Timestamp<'_> {
-    fn from(time: SystemTime) -> Self {
-        Self(Moment::System(time))
-    }
-}
+pub struct Write<'o>(pub(super) WriteOptions<'o>);
 
 impl<'o> Write<'o> {
     /// A write by this field manager.
     pub fn by(manager: &'o str) -> Self {
-        Self { manager, schema: Schema::shared_builtin(), force: false, subresource: "", now: None }
+        Self(WriteOptions { manager, ..WriteOptions::default() })
     }
 
     /// The kinds that the server knows. The default is [`Schema::builtin`].
     pub fn schema(self, schema: &'o Schema) -> Self {
-        Self { schema, ..self }
+        Self(WriteOptions { schema: Some(schema), ..self.0 })
     }
 
     /// Lets an apply take fields from their owners. Other writes always do.
     pub fn force(self, force: bool) -> Self {
-        Self { force, ..self }
+        Self(WriteOptions { force, ..self.0 })
     }
 
     /// Writes to `"status"` or `"scale"`. For `"scale"` the body is a `Scale` or a patch of one,
     /// while `live` and the result are its parent.
     pub fn subresource(self, subresource: &'o str) -> Self {
-        Self { subresource, ..self }
+        Self(WriteOptions { subresource, ..self.0 })
     }
 
     /// The time for `managedFields`. The default is the clock, which `wasm32` lacks.
     pub fn now(self, now: impl Into<Timestamp<'o>>) -> Self {
-        Self { now: Some(now.into()), ..self }
+        Self(WriteOptions { now: Some(now.into()), ..self.0 })
+    }
+
+    /// Refuses what a server's validation would, with [`ErrorKind::Rejected`](crate::ErrorKind::Rejected)
+    /// and each of the [`causes`](crate::Error::causes). It is off by default, so that a sketch of an
+    /// object will do.
+    pub fn validate(self, validate: bool) -> Self {
+        Self(WriteOptions { validate, ..self.0 })
     }
 
     /// Server-side apply.
     ///
     /// # Errors
     ///
-    /// [`ErrorKind::Conflict`] when the manifest changes what another manager owns, or whatever
+    /// [`ErrorKind::Conflict`](crate::ErrorKind::Conflict) when the manifest changes what another manager owns, or whatever
     /// else a server would answer.
     pub fn apply<F: Form, D: Document<F> + ?Sized>(
         &self,
@@ -111,7 +111,7 @@ impl<'o> Write<'o> {
         self.send(live, manifest, Verb::Apply)
     }
 
-    /// Creates the object, as a POST does.
+    /// Creates the object, as a POST does. A `generateName` gets the suffix `xxxxx`.
     ///
     /// # Errors
     ///
@@ -124,7 +124,7 @@ impl<'o> Write<'o> {
     ///
     /// # Errors
     ///
-    /// [`ErrorKind::Stale`] when `object` has another `resourceVersion` or `uid` than `live`, or
+    /// [`ErrorKind::Stale`](crate::ErrorKind::Stale) when `object` has another `resourceVersion` or `uid` than `live`, or
     /// whatever else a server would answer.
     pub fn update<F: Form, D: Document<F> + ?Sized>(
         &self,
@@ -156,7 +156,7 @@ impl<'o> Write<'o> {
         patch: &(impl Document<P> + ?Sized),
         patch_type: PatchType,
     ) -> Result<F::Object> {
-        self.send(live, patch, Verb::Patch(patch_type))
+        self.send(live, patch, Verb::patch(patch_type))
     }
 
     fn send<F: Form, B: Form>(
@@ -169,127 +169,8 @@ impl<'o> Write<'o> {
         let send = || {
             let live = live.map(|live| live.read_into(&arena)).transpose()?;
             let body = body.read_like(&arena, live.unwrap_or(Node::Null))?;
-            F::write_object(self.stored(&arena, live, body, verb)?)
+            F::write_object(self.0.request(&arena, verb)?.send(live, body)?.object.into())
         };
-        send().map_err(Self::with_status)
-    }
-
-    /// Gives the `Status` of an unreadable request to an error that has none.
-    #[doc(hidden)]
-    pub fn with_status(error: Error) -> Error {
-        status::unreadable(error)
-    }
-
-    #[doc(hidden)]
-    pub fn apply_nodes<'a>(
-        &self,
-        arena: &'a Arena,
-        live: Option<Node<'a>>,
-        manifest: Node<'a>,
-    ) -> Result<Node<'a>>
-    where
-        'o: 'a,
-    {
-        self.stored(arena, live, manifest, Verb::Apply)
-    }
-
-    #[doc(hidden)]
-    pub fn create_nodes<'a>(&self, arena: &'a Arena, object: Node<'a>) -> Result<Node<'a>>
-    where
-        'o: 'a,
-    {
-        self.stored(arena, None, object, Verb::Create)
-    }
-
-    #[doc(hidden)]
-    pub fn update_nodes<'a>(
-        &self,
-        arena: &'a Arena,
-        live: Option<Node<'a>>,
-        object: Node<'a>,
-    ) -> Result<Node<'a>>
-    where
-        'o: 'a,
-    {
-        self.stored(arena, live, object, Verb::Update)
-    }
-
-    #[doc(hidden)]
-    pub fn patch_nodes<'a>(
-        &self,
-        arena: &'a Arena,
-        live: Option<Node<'a>>,
-        patch: Node<'a>,
-        patch_type: PatchType,
-    ) -> Result<Node<'a>>
-    where
-        'o: 'a,
-    {
-        self.stored(arena, live, patch, Verb::Patch(patch_type))
-    }
-
-    fn stored<'a>(
-        &self,
-        arena: &'a Arena,
-        live: Option<Node<'a>>,
-        body: Node<'a>,
-        verb: Verb,
-    ) -> Result<Node<'a>>
-    where
-        'o: 'a,
-    {
-        Ok(self.run(arena, live, body, verb, OnConflict::Refuse)?.object)
-    }
-
-    /// What force would store, and the conflicts that need it.
-    pub(crate) fn outcome<'a>(
-        &self,
-        arena: &'a Arena,
-        live: Option<Node<'a>>,
-        body: Node<'a>,
-        verb: Verb,
-    ) -> Result<Outcome<'a>>
-    where
-        'o: 'a,
-    {
-        self.run(arena, live, body, verb, OnConflict::Report)
-    }
-
-    fn run<'a>(
-        &self,
-        arena: &'a Arena,
-        live: Option<Node<'a>>,
-        body: Node<'a>,
-        verb: Verb,
-        unforced: OnConflict,
-    ) -> Result<Outcome<'a>>
-    where
-        'o: 'a,
-    {
-        let Self { manager, schema, subresource, .. } = *self;
-        let verb = if verb == Verb::Patch(PatchType::Apply) { Verb::Apply } else { verb };
-        let on_conflict = if self.force { OnConflict::Force } else { unforced };
-        let request = |now| Request { arena, schema, verb, manager, on_conflict, subresource, now };
-        self.time().and_then(|now| request(now).run(live, body)).map_err(Self::with_status)
-    }
-
-    fn time(&self) -> Result<Time> {
-        let has_clock = !cfg!(all(target_arch = "wasm32", target_os = "unknown"));
-        let moment = self
-            .now
-            .map(|now| now.0)
-            .or_else(|| has_clock.then(|| Moment::System(SystemTime::now())));
-        let time = moment.and_then(|moment| match moment {
-            Moment::Text(text) => Time::parse(text),
-            Moment::System(time) => {
-                let seconds = time.duration_since(UNIX_EPOCH).ok()?.as_secs().try_into().ok()?;
-                Some(Time { seconds, nanos: 0 })
-            }
-        });
-        time.filter(|time| time.is_printable()).ok_or_else(|| {
-            let message =
-                "`now` must be an RFC 3339 time with its zone, such as 2026-01-02T15:04:05Z";
-            Error::new(ErrorKind::InvalidValue, message)
-        })
+        send().map_err(unreadable)
     }
 }

@@ -1,6 +1,6 @@
 //! Server-side apply.
 
-use super::status::{Code, Disputes, Refusal};
+use super::refusal::{Code, Disputes, Refusal};
 use super::{Endpoint, OnConflict, Proposal, last_applied, metadata_text};
 use crate::document::Map;
 use crate::error::{Error, ErrorKind, Result};
@@ -49,9 +49,9 @@ impl<'a> Endpoint<'a> {
             _ => {}
         }
         let refused = self.request.on_conflict == OnConflict::Refuse && !conflicts.is_empty();
-        let disputes = Disputes::new(conflicts);
+        let disputes = Disputes::new(conflicts)?;
         if refused {
-            return Err(disputes.error());
+            return Err(disputes.error(self.request.manager));
         }
 
         if merged != live {

@@ -1,43 +1,71 @@
 //! The part of a custom resource's validation that follows from its types.
 
-use super::Endpoint;
-use super::status::{Code, Refusal};
+use super::{Endpoint, Proposal, Verb};
 use crate::document::{Map, Member, Node};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, FieldError, Reason, Result};
 use crate::fieldmanager::{Leniency, check};
 use crate::schema::{Element, Lookup, ObjectType, Scalar, Schema, Shape, TypeId};
 
 impl<'a> Endpoint<'a> {
-    /// Refuses wrong types and duplicate items in `object`, which is not pruned yet if it comes
-    /// from an apply. Tells whether it holds something that storage will prune.
-    pub(super) fn validate_custom(&self, object: Map<'a>) -> Result<bool> {
+    /// Refuses wrong types and duplicate items.
+    pub(super) fn check_custom_types(&self, proposal: &Proposal<'a>) -> Result<()> {
         let arena = self.request.arena;
         let validate = |object: Map<'a>| {
             let object = object.without(arena, "metadata");
-            let mut walk = Walk { schema: self.request.schema, will_prune: false };
-            walk.value(self.kind.ty, object.into())?;
+            Walk { schema: self.request.schema }.value(self.kind.ty, object.into())?;
             match check(arena, self.writer().typed, object, Leniency::UnknownFields) {
                 // A set of objects is valid, though nobody can own it.
                 Err(error) if error.kind() != ErrorKind::Rejected => Err(error),
-                _ => Ok(walk.will_prune),
+                _ => Ok(()),
             }
         };
-        validate(object).or_else(|error| match self.live.map(validate) {
+        // What an apply gives is validated before its nulls are pruned.
+        let object =
+            if self.request.verb == Verb::Apply { proposal.undecoded } else { proposal.object };
+        validate(self.within_subresource(object)).or_else(|error| match self.live.map(validate) {
             // What was already wrong may stay wrong.
-            Some(Err(old)) if old.path() == error.path() => Ok(false),
-            _ => Err(error.answered_after(Code::Invalid, format!("{} is invalid", self.subject()))),
+            Some(Err(old)) if old.path() == error.path() => Ok(()),
+            _ => {
+                let cause =
+                    FieldError::at(error.path().clone(), Reason::TypeInvalid, error.problem());
+                Err(self.subject().answer_invalid(error, vec![cause]))
+            }
         })
+    }
+
+    /// Whether `object`, which is not pruned yet, holds something that storage will prune.
+    pub(super) fn holds_pruned_fields(&self, object: Map<'a>) -> bool {
+        let object = object.without(self.request.arena, "metadata");
+        is_pruned(self.request.schema, self.kind.ty, object.into())
+    }
+}
+
+fn is_pruned(schema: &Schema, id: TypeId, value: Node<'_>) -> bool {
+    let ty = schema.ty(id);
+    match (&ty.shape, value) {
+        (Shape::Object(object), Node::Map(map)) if ty.lookup == Lookup::Custom => {
+            map.into_iter().any(|Member { key, value }| match object.field(key) {
+                Some(field) if value.is_null() => !field.nullable && field.default.is_none(),
+                Some(field) => is_pruned(schema, field.ty, value),
+                None => {
+                    object.values.is_none_or(|id| object.prunes || is_pruned(schema, id, value))
+                }
+            })
+        }
+        (Shape::List(list), Node::List(items)) => {
+            items.into_iter().any(|item| is_pruned(schema, list.item, item))
+        }
+        _ => false,
     }
 }
 
 /// Finds what server-side apply's own check lets through.
 struct Walk<'a> {
     schema: &'a Schema,
-    will_prune: bool,
 }
 
 impl Walk<'_> {
-    fn value(&mut self, id: TypeId, value: Node<'_>) -> Result<()> {
+    fn value(&self, id: TypeId, value: Node<'_>) -> Result<()> {
         let ty = self.schema.ty(id);
         let is_whole = matches!(value, Node::Float(number) if number.fract() == 0.0);
         match (&ty.shape, value) {
@@ -67,21 +95,17 @@ impl Walk<'_> {
         }
     }
 
-    fn member(&mut self, object: &ObjectType, Member { key, value }: Member<'_>) -> Result<()> {
+    fn member(&self, object: &ObjectType, Member { key, value }: Member<'_>) -> Result<()> {
         match (object.field(key), object.values.filter(|_| !object.prunes)) {
             (Some(field), _) => {
-                self.will_prune |= value.is_null() && !field.nullable && field.default.is_none();
                 self.part(field.ty, field.nullable || field.default.is_some(), value)
             }
             (None, Some(values)) => self.part(values, allows_null(&object.element), value),
-            (None, None) => {
-                self.will_prune = true;
-                Ok(())
-            }
+            (None, None) => Ok(()),
         }
     }
 
-    fn part(&mut self, id: TypeId, allows_null: bool, value: Node<'_>) -> Result<()> {
+    fn part(&self, id: TypeId, allows_null: bool, value: Node<'_>) -> Result<()> {
         match value {
             Node::Null if allows_null || matches!(self.schema.ty(id).shape, Shape::Any { .. }) => {
                 Ok(())

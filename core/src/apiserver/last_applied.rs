@@ -2,19 +2,13 @@
 
 use crate::document::{Arena, Map, Member, Node, json};
 use crate::fieldmanager::{Entry, FieldSet, Leniency, Writer, check, claim, compare};
+use crate::validation::metadata::{MAX_ANNOTATION_BYTES, annotation_bytes};
 
 /// The only manager that gets this help.
-pub(super) const UPGRADING_MANAGER: &str = "kubectl";
+pub(crate) const UPGRADING_MANAGER: &str = "kubectl";
 
 const ANNOTATIONS: [&str; 2] = ["metadata", "annotations"];
 pub(crate) const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
-/// A server's limit on [`annotation_bytes`].
-pub(crate) const MAX_ANNOTATION_BYTES: usize = 256 << 10;
-
-pub(crate) fn annotation_bytes(annotations: Map<'_>) -> usize {
-    let size = |Member { key, value }: Member<'_>| key.len() + value.as_str().map_or(0, str::len);
-    annotations.into_iter().map(size).sum()
-}
 
 fn annotations(object: Map<'_>) -> Option<Map<'_>> {
     object.get_at(&ANNOTATIONS)?.as_map()

@@ -1,11 +1,11 @@
 //! The `scale` subresource: a write to a small stand-in object, carried back to its parent.
 
-use super::commit::VERSION;
-use super::status::{Code, Refusal};
-use super::{Endpoint, Proposal, Request, Verb, set};
+use super::preconditions::VERSION;
+use super::refusal::{Code, Refusal};
+use super::{Endpoint, Proposal, Request, Target, Verb, set};
 use crate::document::hash::HashSet;
 use crate::document::{Map, Node};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, FieldError, Reason, Result};
 use crate::fieldmanager::{Entries, Entry, FieldSet, MANAGED_FIELDS};
 use crate::schema::{Name, Scale, Schema};
 
@@ -28,9 +28,10 @@ impl<'a> Endpoint<'a> {
         let before =
             Entries::of(arena, live.into()).map_err(|error| error.answered(Code::Internal))?;
         let scale = self.stand_in(paths, live, &before);
-        let schema = Schema::shared_builtin();
-        let request = Request { schema, ..self.request };
-        let mut endpoint = Endpoint::new(request, schema.kind_of(scale)?, Some(scale), scale);
+        let request = Request { schema: Schema::shared_builtin(), ..self.request };
+        let target =
+            Target { api_version: SCALE_VERSION, kind: "Scale", namespace: "", name: self.name };
+        let mut endpoint = Endpoint::route(request, target, Some(scale))?;
         (endpoint.namespace, endpoint.resource) = (self.namespace, self.kind);
         let written = endpoint.propose(body)?;
         if !self.kind.custom {
@@ -44,8 +45,9 @@ impl<'a> Endpoint<'a> {
             return Err(error.at(keys.iter().copied().collect()).answered(Code::BadRequest));
         }
         if replicas < 0 {
-            let detail = format!("Invalid value: {replicas}: must be greater than or equal to 0");
-            return Err(self.subject().invalid(keys, "FieldValueInvalid", &detail));
+            let detail = format!("{replicas}: must be greater than or equal to 0");
+            let cause = FieldError::at(keys.iter().copied().collect(), Reason::Invalid, &detail);
+            return Err(self.subject().invalid(vec![cause]));
         }
         let version = written.object.get_at(&VERSION).or(live.get_at(&VERSION));
         let object = set(arena, live.with_at(arena, keys, replicas), &VERSION, version);

@@ -1,16 +1,16 @@
 //! Every write but an apply: the writer takes what it changes, and never conflicts.
 
-use super::commit::TEMPLATE_GENERATION;
-use super::policy::Rule;
-use super::status::{Code, Refusal};
-use super::{Endpoint, Proposal, Verb, metadata_text, object};
+use super::kinds::strategy::Behavior;
+use super::prepare::TEMPLATE_GENERATION;
+use super::refusal::{Code, Refusal};
+use super::{Endpoint, Proposal, Verb, object};
 use crate::document::{Map, Node};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Hint, Result};
 use crate::fieldmanager::{Entries, MANAGED_FIELDS};
 use crate::patch::json::SERVER_MAX_OPERATIONS;
 use crate::patch::strategic::{Scope, Strategic};
 use crate::patch::{PatchType, json as json_patch, merge as merge_patch};
-use crate::path::{Printable, Segment};
+use crate::path::Segment;
 
 impl<'a> Endpoint<'a> {
     /// PUT or POST.
@@ -28,25 +28,11 @@ impl<'a> Endpoint<'a> {
                 |object: Map<'a>, key| object.without_at(self.request.arena, &["metadata", key]);
             return self.update(assigned.into_iter().fold(object, without), body);
         }
-        if self.live.is_none() && !self.policy.has(Rule::CreatedByPut) {
+        if self.live.is_none() && !self.strategy.has(Behavior::AllowCreateOnUpdate) {
             return Err(self.not_found());
         }
         self.check_uid(object)?;
         self.update(object, body)
-    }
-
-    pub(super) fn check_uid(&self, object: Map<'a>) -> Result<()> {
-        let given = metadata_text(object, "uid");
-        let actual = self.live.map_or("", |live| metadata_text(live, "uid"));
-        // A live object that was itself predicted has no uid to compare.
-        if given.is_empty() || given == actual || (self.live.is_some() && actual.is_empty()) {
-            return Ok(());
-        }
-        let (given, actual) = (Printable(given), Printable(actual));
-        let cause = format!(
-            "Precondition failed: UID in precondition: {given}, UID in object meta: {actual}"
-        );
-        Err(self.stale("uid", cause))
     }
 
     pub(super) fn patch(&self, patch: Node<'a>, patch_type: PatchType) -> Result<Proposal<'a>> {
@@ -88,8 +74,10 @@ impl<'a> Endpoint<'a> {
         if patch_type != PatchType::Strategic || !self.kind.custom {
             return Ok(());
         }
-        let message = "a server takes no strategic patch for a custom resource; use type=\"merge\"";
-        Err(Error::new(ErrorKind::Rejected, message).answered(Code::UnsupportedMediaType))
+        let message = "a server takes no strategic patch for a custom resource";
+        Err(Error::new(ErrorKind::Rejected, message)
+            .with_hint(Hint::UseMergePatch)
+            .answered(Code::UnsupportedMediaType))
     }
 
     fn read(&self, body: Map<'a>) -> Result<Map<'a>> {
@@ -97,7 +85,9 @@ impl<'a> Endpoint<'a> {
         Entries::listed(body.into())?;
         let object = self.decode(self.with_type(body))?;
         // Conversion writes the annotation whether or not the body had it, so the writer owns it.
-        if self.policy.has(Rule::CountsTemplates) && object.get_at(&TEMPLATE_GENERATION).is_none() {
+        if self.strategy.has(Behavior::TemplateGeneration)
+            && object.get_at(&TEMPLATE_GENERATION).is_none()
+        {
             return Ok(object.with_at(self.request.arena, &TEMPLATE_GENERATION, "0"));
         }
         Ok(object)
@@ -169,9 +159,9 @@ fn operations(patch: Node<'_>) -> Result<Node<'_>> {
 
 /// The server tells a misspelled directive and a broken `$retainKeys` from every other failure.
 fn refused_strategic(error: Error) -> Error {
-    let bare = ["$deleteFromPrimitiveList", "$setElementOrder"].map(Segment::from);
+    let bare = ["$deleteFromPrimitiveList", "$setElementOrder", "$retainKeys"].map(Segment::from);
     let is_malformed = error.kind() == ErrorKind::InvalidPatch
         && (error.path().segments().iter().any(|segment| bare.contains(segment))
-            || error.to_string().contains("$retainKeys"));
+            || error.hints().contains(&Hint::RetainField));
     error.answered(if is_malformed { Code::BadRequest } else { Code::Internal })
 }

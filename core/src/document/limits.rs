@@ -23,6 +23,33 @@ pub const MAX_ALIASED_BYTES: usize = 32 << 20;
 /// which rewrites the same live item: 64 MiB.
 pub const MAX_REMERGED_BYTES: usize = 64 << 20;
 
+/// How much text a result may hold where it repeats parts of the input, as the path of each owner
+/// or change repeats its parents' keys, or as a default is stored for each item: 64 MiB.
+pub const MAX_RESULT_BYTES: usize = 64 << 20;
+
+/// After this much text, 1 MiB, a refusal lists no further causes.
+pub const MAX_FIELD_ERROR_BYTES: usize = 1 << 20;
+
+/// Counts what a result holds against [`MAX_RESULT_BYTES`].
+#[doc(hidden)]
+#[derive(Debug, Default)]
+pub struct ResultBudget(std::cell::Cell<usize>);
+
+impl ResultBudget {
+    /// Call it before building that many bytes.
+    pub fn charge(&self, bytes: usize) -> Result<()> {
+        self.0.set(self.0.get().saturating_add(bytes));
+        if self.0.get() <= MAX_RESULT_BYTES {
+            return Ok(());
+        }
+        let limit = MAX_RESULT_BYTES >> 20;
+        let message = format!(
+            "the result would pass the limit of {limit} MiB, as it repeats a long name or default many times"
+        );
+        Err(Error::new(ErrorKind::Limit, message))
+    }
+}
+
 #[doc(hidden)]
 pub fn check_text_length(length: usize) -> Result<()> {
     if length <= MAX_TEXT_BYTES {

@@ -5,6 +5,7 @@
 
 mod arena;
 mod compare;
+mod decoded;
 pub mod form;
 pub(crate) mod hash;
 pub mod json;
@@ -20,6 +21,7 @@ pub mod yaml;
 
 pub use arena::Arena;
 pub(crate) use compare::Equality;
+pub(crate) use decoded::{Decoded, is_zero};
 pub use form::{Document, Form};
 pub(crate) use lookup::MemberLookup;
 pub use node::{List, Map, Member, Node};

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{FieldSet, fields_v1};
+use super::{FieldSet, Operation, fields_v1};
 use crate::document::hash::Numbering;
 use crate::document::{Arena, ArenaVec, List, Map, Member, Node, json};
 use crate::error::{Error, ErrorKind, Result};
@@ -15,32 +15,6 @@ pub(crate) const MANAGED_FIELDS: [&str; 2] = ["metadata", "managedFields"];
 /// Past this many Update entries, the oldest are folded together.
 const MAX_UPDATERS: usize = 10;
 const FOLDED_MANAGER: &str = "ancient-changes";
-
-/// How a manager came to own its fields.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
-pub enum Operation {
-    /// A server-side apply.
-    Apply,
-    /// Any other write: a create, a replace or a patch.
-    Update,
-}
-
-impl Operation {
-    /// `Apply` or `Update`, as in `metadata.managedFields`.
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Apply => "Apply",
-            Self::Update => "Update",
-        }
-    }
-}
-
-impl fmt::Display for Operation {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.as_str())
-    }
-}
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Entry<'a> {

@@ -22,10 +22,11 @@ mod typed;
 pub(crate) use claim::{Leniency, check, claim};
 pub(crate) use compare::compare;
 pub(crate) use element::Element;
-pub use entries::Operation;
 pub(crate) use entries::{Entries, Entry, MANAGED_FIELDS};
 pub(crate) use extract::extract;
 pub(crate) use migrate::{fits, migrate};
 pub(crate) use set::{Branch, FieldSet};
 pub(crate) use transfer::{Applied, Writer};
 pub(crate) use typed::Typed;
+
+use crate::operation::Operation;

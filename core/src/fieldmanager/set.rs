@@ -3,7 +3,9 @@
 use std::cmp::Ordering;
 
 use super::Element;
+use crate::document::limits::ResultBudget;
 use crate::document::{Arena, ArenaVec, Member};
+use crate::error::Result;
 use crate::path::{Path, Segment};
 use crate::sort::Sort;
 
@@ -89,10 +91,20 @@ impl<'a> FieldSet<'a> {
     }
 
     /// Every path, in the server's order: at each level the members, then what lies below.
-    pub(crate) fn paths(self) -> Vec<Path> {
+    /// `label_bytes` is what the caller will repeat beside each, such as a manager's name.
+    pub(crate) fn paths(self, budget: &ResultBudget, label_bytes: usize) -> Result<Vec<Path>> {
+        self.charge_paths(budget, label_bytes)?;
         let mut paths = Vec::new();
         self.collect_paths(&mut Vec::new(), &mut paths);
-        paths
+        Ok(paths)
+    }
+
+    fn charge_paths(self, budget: &ResultBudget, prefix_bytes: usize) -> Result<()> {
+        self.0.iter().try_for_each(|branch| {
+            let bytes = prefix_bytes + branch.element.text.len() + 1;
+            budget.charge(if branch.member { bytes } else { 0 })?;
+            branch.children.charge_paths(budget, bytes)
+        })
     }
 
     fn collect_paths(self, prefix: &mut Vec<Segment>, paths: &mut Vec<Path>) {

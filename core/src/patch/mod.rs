@@ -1,5 +1,7 @@
 //! Computing and applying the three types of patch.
 
+mod apply;
+mod compute;
 mod in_turn;
 pub(crate) mod json;
 pub(crate) mod list_keys;
@@ -10,6 +12,11 @@ pub(crate) mod strategic;
 mod three_way;
 
 pub use in_turn::InTurn;
-pub use patch_type::{PatchType, content_type};
 pub(crate) use scope::{Rule, Scope};
 pub(crate) use three_way::Versions;
+mod subject;
+
+pub(crate) use apply::PatchOptions;
+pub(crate) use compute::DiffOptions;
+pub use patch_type::{PatchType, content_type};
+pub(crate) use subject::{Subject, object_argument};

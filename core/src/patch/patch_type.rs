@@ -3,8 +3,11 @@
 use std::fmt;
 use std::str::FromStr;
 
+use super::subject::object_argument;
+use crate::document::Node;
 use crate::error::{Error, ErrorKind, Result};
 use crate::path::Quoted;
+use crate::schema::Schema;
 
 /// A patch format. It prints and parses as `strategic`, `merge`, `json` or `apply`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -30,6 +33,21 @@ impl PatchType {
             Self::Json => "json",
             Self::Apply => "apply",
         }
+    }
+
+    /// The better merging type that a server accepts for the kind of `object`.
+    pub(crate) fn accepted_for(schema: &Schema, object: Node<'_>) -> Result<Self> {
+        let object = object_argument("the object", object)?;
+        let (Some(api_version), Some(kind)) =
+            (object.get_str("apiVersion"), object.get_str("kind"))
+        else {
+            return Err(Error::new(
+                ErrorKind::UnknownKind,
+                "the object needs an `apiVersion` and a `kind`",
+            ));
+        };
+        let built_in = schema.find_kind(api_version, kind).is_some_and(|kind| !kind.custom);
+        Ok(if built_in { Self::Strategic } else { Self::Merge })
     }
 
     #[cold]

@@ -2,7 +2,7 @@
 
 use crate::document::Map;
 use crate::error::{Conflict, Error, ErrorKind, Result};
-use crate::path::{Path, Segment};
+use crate::path::Segment;
 
 /// The documents of a three-way diff.
 #[derive(Clone, Copy)]
@@ -23,7 +23,7 @@ pub(super) struct Conflicts(Vec<Conflict>);
 impl Conflicts {
     /// Records a conflict at the value that the walk is in.
     pub(super) fn add(&mut self) {
-        self.0.push(Conflict { manager: None, path: Path::default() });
+        self.0.push(Conflict::anonymous());
     }
 
     /// To be taken before entering a value, and given to [`within`](Self::within) on leaving it.

@@ -2,7 +2,7 @@
 
 use super::Change;
 use super::spot::{Child, Children, Spot, Versions};
-use crate::api::LAST_APPLIED;
+use crate::apiserver::last_applied::LAST_APPLIED;
 use crate::document::{Arena, Equality, Map, Node, value};
 use crate::path::Path;
 use crate::sort::Sort;

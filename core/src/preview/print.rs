@@ -2,8 +2,8 @@
 
 use std::fmt;
 
+use super::json::copy;
 use super::line_diff::{DiffLine, LineDiff};
-use super::report::copy;
 use super::{Change, Report, Warning};
 use crate::document::Arena;
 use crate::path::{Path, Quoted};

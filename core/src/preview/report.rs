@@ -1,11 +1,12 @@
-//! The result of a preview, and its one JSON form.
+//! The result of a preview.
 
 use std::fmt;
 
 use serde_json::Value;
 
-use crate::document::{Arena, Member, Node, value};
-use crate::error::Conflict;
+use super::json;
+use crate::document::{Arena, value};
+use crate::error::{Conflict, FieldError};
 use crate::path::Path;
 
 /// What a write would do. It prints as a readable diff, followed by conflicts and warnings.
@@ -14,12 +15,19 @@ use crate::path::Path;
 pub struct Report<O> {
     /// Whether the stored object would differ in more than bookkeeping, such as `managedFields`.
     pub changed: bool,
+    /// Whether a server would store something, if only ownership or the last-applied annotation.
+    /// A controller may skip its write only when this is false.
+    pub needs_write: bool,
+    /// The write has `errors`, but deleting the object and creating it again would work.
+    pub needs_replace: bool,
     /// The object that would be stored, with force if there are conflicts. It is never masked.
     pub object: O,
     /// Each difference from the live object.
     pub changes: Vec<Change>,
     /// The fields for which a server would refuse the apply unless it is forced.
     pub conflicts: Vec<Conflict>,
+    /// Why a server would refuse the write. The rest of the report is as if it did not.
+    pub errors: Vec<FieldError>,
     /// What the write would do that its author is unlikely to want.
     pub warnings: Vec<Warning>,
 }
@@ -77,6 +85,8 @@ pub enum WarningCode {
     NeedsSubresource,
     /// A field has left the manifest, but stays because a client-side apply still owns it.
     ClientSideLeftover,
+    /// A server evaluates a rule here that kubepatch cannot, so it may still refuse the write.
+    Unchecked,
 }
 
 impl WarningCode {
@@ -94,6 +104,7 @@ impl WarningCode {
             Self::OneOf => "one-of",
             Self::NeedsSubresource => "needs-subresource",
             Self::ClientSideLeftover => "client-side-leftover",
+            Self::Unchecked => "unchecked",
         }
     }
 }
@@ -105,59 +116,19 @@ impl fmt::Display for WarningCode {
 }
 
 impl<O> Report<O> {
-    /// Everything but the object, as JSON: `changed`, `changes`, `conflicts` and `warnings`.
+    /// Everything but the object, as JSON: `changed`, `needsWrite`, `needsReplace`, `changes`,
+    /// `conflicts`, `errors` and `warnings`.
     ///
     /// Each `path` is text, with its `segments` beside it. A change has no `before` when the value
     /// is new, and no `after` when it is removed.
     pub fn to_json(&self) -> Value {
-        value::write(self.to_node(&Arena::new()))
+        value::write(json::report(&Arena::new(), self).into())
     }
 
-    #[doc(hidden)]
-    pub fn to_node<'a>(&'a self, arena: &'a Arena) -> Node<'a> {
-        let entry = |path: &Path, members: &[(&'a str, Option<Node<'a>>)]| {
-            let text = Node::Str(arena.str(&path.to_string()));
-            let place = [("path", text), ("segments", copy(arena, &path.to_json()))];
-            let present = members.iter().filter_map(|&(key, value)| Some((key, value?)));
-            arena.map(place.into_iter().chain(present))
-        };
-        let side = |side: &Option<Value>| side.as_ref().map(|value| copy(arena, value));
-        let changes = self.changes.iter().map(|Change { path, before, after, .. }| {
-            entry(path, &[("before", side(before)), ("after", side(after))])
-        });
-        let conflicts = self.conflicts.iter().map(|Conflict { manager, path }| {
-            entry(path, &[("manager", manager.as_deref().map(Node::Str))])
-        });
-        let warnings = self.warnings.iter().map(|Warning { code, path, message }| {
-            entry(
-                path,
-                &[("code", Some(code.as_str().into())), ("message", Some(Node::Str(message)))],
-            )
-        });
-        let members: [Member<'a>; 4] = [
-            ("changed", self.changed).into(),
-            ("changes", arena.list(changes)).into(),
-            ("conflicts", arena.list(conflicts)).into(),
-            ("warnings", arena.list(warnings)).into(),
-        ];
-        arena.map(members).into()
-    }
-}
-
-/// The tree of a value that was written from one, with strings of its own.
-pub(super) fn copy<'a>(arena: &'a Arena, value: &Value) -> Node<'a> {
-    match value {
-        Value::Null => Node::Null,
-        Value::Bool(value) => Node::Bool(*value),
-        Value::Number(number) => number
-            .as_i64()
-            .map(Node::Int)
-            .or(number.as_f64().map(Node::Float))
-            .unwrap_or(Node::Null),
-        Value::String(text) => arena.str(text).into(),
-        Value::Array(items) => arena.list(items.iter().map(|item| copy(arena, item))).into(),
-        Value::Object(members) => arena
-            .map(members.iter().map(|(key, value)| (arena.str(key), copy(arena, value))))
-            .into(),
+    pub(crate) fn with_object<P>(self, object: P) -> Report<P> {
+        let Self {
+            changed, needs_write, needs_replace, changes, conflicts, errors, warnings, ..
+        } = self;
+        Report { changed, needs_write, needs_replace, object, changes, conflicts, errors, warnings }
     }
 }

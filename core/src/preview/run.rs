@@ -3,18 +3,23 @@
 use super::changes::{self, without_bookkeeping};
 use super::spot::{Spot, Versions, items};
 use super::warnings::{self, Scene, Writers};
-use super::{Change, Preview, Report, Via, Warning, WarningCode, secret};
-use crate::api::last_applied;
+use super::{Change, PreviewOptions, Report, Via, Warning, WarningCode, secret};
 use crate::apiserver::stored::StoredForm;
-use crate::apiserver::{Outcome, Verb};
+use crate::apiserver::{
+    Effect, OnConflict, Outcome, Request, Validation, Verb, WriteOptions, typed_like,
+};
 use crate::document::{Arena, Map, Node};
 use crate::error::{Error, ErrorKind, Result};
+use crate::kubectl::{self, ClientSideOptions, last_applied};
+use crate::patch::{PatchOptions, PatchType};
 use crate::schema::{Kind, Schema};
-use crate::{ClientSideApply, Patch, PatchType, Write};
+use crate::validation::Unchecked;
 
 /// One preview under way.
 pub(super) struct Run<'a> {
-    options: Preview<'a>,
+    options: PreviewOptions<'a>,
+    /// Unvalidated, unforced and for the object itself. Each write of the preview starts from it.
+    plain: Request<'a>,
     arena: &'a Arena,
     schema: &'a Schema,
     /// `None` only when the write fails for that reason.
@@ -25,81 +30,106 @@ pub(super) struct Run<'a> {
 
 impl<'a> Run<'a> {
     pub(super) fn new(
-        options: Preview<'a>,
+        options: PreviewOptions<'a>,
         arena: &'a Arena,
         live: Option<Node<'a>>,
         body: Node<'a>,
-    ) -> Self {
-        let schema = options.schema.unwrap_or_else(|| Schema::shared_builtin());
-        let live = live.filter(|live| !live.is_null());
+    ) -> Result<Self> {
+        let PreviewOptions { schema, now, subresource, .. } = options;
+        let manager = options.manager().unwrap_or_default();
+        let plain = WriteOptions { schema, manager, now, ..WriteOptions::default() }
+            .request(arena, Verb::Apply)?;
+        let schema = plain.schema;
+        let live = live
+            .filter(|live| !live.is_null())
+            .map(|live| typed_like(arena, live, body, subresource));
         let kind = live.unwrap_or(body).as_map().and_then(|object| schema.kind_of(object).ok());
-        Self { options, arena, schema, kind, live, body }
+        Ok(Self { options, plain, arena, schema, kind, live, body })
     }
 
     pub(super) fn report(&self) -> Result<Report<Node<'a>>> {
-        let (verb, sent) = self.request()?;
-        let strategic = (verb == Verb::Patch(PatchType::Strategic)).then_some(sent);
-        let Outcome { object, conflicts } = self.send(verb, sent).map_err(|error| {
+        let (outcome, strategic) = self.send(self.live);
+        let Outcome { effect, object, conflicts, findings } = outcome.map_err(|error| {
             let warnings = self.warnings(self.live, None, strategic);
             explained(error, &warnings)
         })?;
         let before = self.live.map(|live| self.as_stored(live).unwrap_or(live));
-        let changes = self.changes(before, object);
-        let warnings = self.warnings(before, Some(object), strategic);
-        Ok(Report { changed: !changes.is_empty(), object, changes, conflicts, warnings })
+        let changes = self.changes(before, object.into());
+        let mut warnings = self.warnings(before, Some(object.into()), strategic);
+        let unchecked =
+            |Unchecked { path, message }| Warning { code: WarningCode::Unchecked, path, message };
+        warnings.extend(findings.unchecked.into_iter().map(unchecked));
+        Ok(Report {
+            changed: !changes.is_empty(),
+            needs_write: effect != Effect::Unchanged,
+            needs_replace: !findings.errors.is_empty() && self.could_be_created_anew(object),
+            object: object.into(),
+            changes,
+            conflicts,
+            errors: findings.errors,
+            warnings,
+        })
     }
 
-    /// What goes over the wire.
-    fn request(&self) -> Result<(Verb, Node<'a>)> {
-        let verb = match self.options.via {
+    /// Runs the write. The second part is the strategic patch that went over the wire, if one did.
+    fn send(&self, live: Option<Node<'a>>) -> (Result<Outcome<'a>>, Option<Node<'a>>) {
+        let PreviewOptions { via, force, subresource, .. } = self.options;
+        let on_conflict = if force { OnConflict::Force } else { OnConflict::Report };
+        let request =
+            Request { on_conflict, subresource, validation: Validation::Report, ..self.plain };
+        let verb = match via {
             Via::ServerSide => Verb::Apply,
             Via::Update => Verb::Update,
             Via::Strategic => Verb::Patch(PatchType::Strategic),
             Via::Merge => Verb::Patch(PatchType::Merge),
             Via::Json => Verb::Patch(PatchType::Json),
+            Via::KubectlServerSide => {
+                return (kubectl::apply_server_side(request, live, self.body), None);
+            }
             Via::ClientSide => {
-                let kubectl = ClientSideApply::new().schema(self.schema).faithful(true);
-                let plan = kubectl.plan_nodes(self.arena, self.live, self.body)?;
-                let patched = plan.patch.map(|patch| (Verb::Patch(plan.patch_type), patch));
-                return Ok(patched.unwrap_or((Verb::Create, plan.manifest)));
+                let kubectl =
+                    ClientSideOptions { schema: Some(self.schema), faithful: true, lock: false };
+                return match kubectl.plan(self.arena, live, self.body) {
+                    Ok(plan) => (
+                        plan.send(request, live),
+                        plan.patch.filter(|_| plan.patch_type == PatchType::Strategic),
+                    ),
+                    Err(error) => (Err(error), None),
+                };
             }
         };
-        Ok((verb, self.body))
+        (
+            Request { verb, ..request }.send(live, self.body),
+            (via == Via::Strategic).then_some(self.body),
+        )
     }
 
-    fn manager(&self) -> Option<&'a str> {
-        let kubectl = (self.options.via == Via::ClientSide).then_some("kubectl-client-side-apply");
-        self.options.field_manager.or(kubectl)
-    }
-
-    fn write(&self) -> Write<'a> {
-        let write = Write::by(self.manager().unwrap_or_default()).schema(self.schema);
-        self.options.now.map_or(write, |now| write.now(now))
-    }
-
-    fn send(&self, verb: Verb, sent: Node<'a>) -> Result<Outcome<'a>> {
-        let Preview { via, force, subresource, .. } = self.options;
-        match self.live {
-            // kubectl does not send an empty patch.
-            Some(object)
-                if via == Via::ClientSide && sent == Map::EMPTY.into() && self.kind.is_some() =>
-            {
-                Ok(Outcome { object, conflicts: Vec::new() })
-            }
-            live => self
-                .write()
-                .force(force)
-                .subresource(subresource)
-                .outcome(self.arena, live, sent, verb),
+    /// Whether a server would take what is wanted if the live object were deleted first. That is
+    /// the manifest of an apply, and otherwise the object that was `refused`.
+    fn could_be_created_anew(&self, refused: Map<'a>) -> bool {
+        if self.live.is_none() || !self.options.subresource.is_empty() {
+            return false;
         }
+        let created = if self.options.via.is_apply() {
+            self.send(None).0
+        } else {
+            let create =
+                Request { verb: Verb::Create, validation: Validation::Report, ..self.plain };
+            create.send(None, without_bookkeeping(self.arena, refused).into())
+        };
+        created.is_ok_and(|outcome| outcome.findings.errors.is_empty())
+    }
+
+    /// What a server would store for a write that is no part of the report.
+    fn stored(&self, verb: Verb, live: Option<Node<'a>>, body: Node<'a>) -> Option<Map<'a>> {
+        Some(Request { verb, ..self.plain }.send(live, body).ok()?.object)
     }
 
     /// A live object that was written by hand lacks what a server would have added to it.
     fn as_stored(&self, live: Node<'a>) -> Option<Node<'a>> {
         let is_from_a_server = live.as_map()?.get_at(&["metadata", "resourceVersion"]).is_some();
         let rewritten = || {
-            let (write, nothing) = (self.write(), Map::EMPTY.into());
-            write.patch_nodes(self.arena, Some(live), nothing, PatchType::Merge).ok()
+            self.stored(Verb::Patch(PatchType::Merge), Some(live), Map::EMPTY.into()).map(Node::Map)
         };
         if is_from_a_server { None } else { rewritten() }.or_else(|| self.decoded(live))
     }
@@ -141,17 +171,17 @@ impl<'a> Run<'a> {
         after: Option<Node<'a>>,
         strategic: Option<Node<'a>>,
     ) -> Vec<Warning> {
-        let Preview { via, subresource, .. } = self.options;
+        let PreviewOptions { via, subresource, .. } = self.options;
+        let via = if via == Via::KubectlServerSide { Via::ServerSide } else { via };
         let live = self.live.unwrap_or(Node::Null);
-        let writers = Writers::of(self.arena, live, via, self.manager(), subresource);
+        let writers = Writers::of(self.arena, live, via, self.options.manager(), subresource);
         let recorded = live.as_map().and_then(|live| last_applied(self.arena, live).ok()?);
         let body = match via {
             // The body is a `Scale`, so its paths are not the object's.
             _ if subresource == "scale" => None,
-            Via::Json => Patch::new()
-                .patch_type(PatchType::Json)
-                .apply_nodes(self.arena, live, self.body)
-                .ok(),
+            Via::Json => {
+                PatchOptions::of_type(PatchType::Json).apply(self.arena, live, self.body).ok()
+            }
             _ => Some(self.body),
         };
         let versions = Versions {
@@ -180,16 +210,16 @@ impl<'a> Run<'a> {
     /// What kubectl last applied, with the defaults and additions that a server gives a new object
     /// and the allocations that it keeps when one is replaced.
     fn undisturbed(&self, recorded: Map<'a>) -> Option<Node<'a>> {
-        let (live, write) = (self.live?.as_map()?, self.write());
+        let live = self.live?.as_map()?;
         let with_live = |object: Map<'a>, name| match live.get_at(&["metadata", name]) {
             Some(value) => object.with_at(self.arena, &["metadata", name], value),
             None => object,
         };
         let recorded = ["name", "namespace", "uid"].into_iter().fold(recorded, with_live);
-        let created = write.create_nodes(self.arena, recorded.into()).ok().and_then(Node::as_map);
+        let created = self.stored(Verb::Create, None, recorded.into());
         let object = created.unwrap_or(recorded);
         let object = ["resourceVersion", "uid"].into_iter().fold(object, with_live).into();
-        write.update_nodes(self.arena, self.live, object).ok().or_else(|| self.decoded(object))
+        self.stored(Verb::Update, self.live, object).map(Node::Map).or_else(|| self.decoded(object))
     }
 
     /// The part of an object that this write can change.
@@ -227,6 +257,8 @@ fn explained(error: Error, warnings: &[Warning]) -> Error {
         _ => &warning.message,
     };
     let message = format!("{} ({}: {cure})", error.message(), warning.code);
-    let explained = Error::new(error.kind(), message).at(error.path().clone());
+    let explained = Error::new(error.kind(), message)
+        .at(error.path().clone())
+        .with_causes(error.causes().to_vec());
     error.status().into_iter().cloned().fold(explained, Error::with_status)
 }

@@ -23,7 +23,7 @@ pub(crate) use types::*;
 
 use crate::document::hash::HashMap;
 use crate::document::{Arena, Document, Form, Map, Node};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Hint, Result};
 use crate::path::{Printable, Quoted};
 use crate::sort::Sort;
 
@@ -195,15 +195,18 @@ impl Schema {
         self.0.kinds[first..].iter().map(|kind| &**kind).take_while(move |kind| kind.name == name)
     }
 
-    /// The kind that `object` names, or an `unknown-kind` error with the cures.
+    /// The kind that `object` names, or an `unknown-kind` error.
     pub(crate) fn kind_of(&self, object: Map<'_>) -> Result<&Kind> {
         let (Some(api_version), Some(name)) =
             (object.get_str("apiVersion"), object.get_str("kind"))
         else {
-            let message = "the object has no apiVersion and kind; add them, name a fragment's \
-                type with kind= (such as \"PodSpec\"), or use type=\"merge\"";
+            let message = "the object needs its apiVersion and kind";
             return Err(Error::new(ErrorKind::UnknownKind, message));
         };
+        self.kind(api_version, name)
+    }
+
+    pub(crate) fn kind(&self, api_version: &str, name: &str) -> Result<&Kind> {
         self.find_kind(api_version, name).ok_or_else(|| self.unknown_kind(api_version, name))
     }
 
@@ -215,8 +218,7 @@ impl Schema {
         if !known.is_empty() {
             message += &format!(" (it is known in {})", Printable(&known.join(", ")));
         }
-        message += "; load its CRD (with_crds, or --crd), or use type=\"merge\"";
-        Error::new(ErrorKind::UnknownKind, message)
+        Error::new(ErrorKind::UnknownKind, message).with_hint(Hint::LoadCrd)
     }
 
     /// The definition with exactly this full name.
@@ -237,15 +239,14 @@ impl Schema {
         };
         let message = match matches[..] {
             [id] => return Ok(id),
-            [] => "is not a definition of this schema; give a name such as \"PodSpec\", \
-                load the CRD that defines it (with_crds, or --crd), or use type=\"merge\""
-                .to_owned(),
+            [] => "is not a definition of this schema, as \"PodSpec\" is".to_owned(),
             _ => {
                 let names: Vec<_> = matches.iter().map(|&id| self.0.graph.name(id)).collect();
                 format!("is ambiguous; use one of {}", Printable(&names.join(", ")))
             }
         };
-        Err(Error::new(ErrorKind::UnknownKind, format!("kind {} {message}", Quoted(name))))
+        let error = Error::new(ErrorKind::UnknownKind, format!("kind {} {message}", Quoted(name)));
+        Err(if matches.is_empty() { error.with_hint(Hint::LoadCrd) } else { error })
     }
 
     /// The definitions whose short name is that of `name`, sorted by full name.

@@ -1,8 +1,8 @@
 //! Equality as the server judges whether a built-in object has changed.
 
-use super::quantity;
-use super::structs::is_zero;
 use crate::document::Node;
+use crate::document::is_zero;
+use crate::quantity;
 use crate::schema::{Scalar, Schema, Shape, TypeId};
 
 pub(super) fn member_type(schema: &Schema, id: TypeId, key: &str) -> Option<TypeId> {

@@ -1,13 +1,8 @@
 //! The stored form: what a server makes of an object between receiving it and returning it.
 
 mod custom;
-mod edit;
-mod gates;
 mod meaning;
 mod plan;
-mod prepare;
-mod quantity;
-mod rules;
 mod scalar;
 mod spelling;
 mod structs;
@@ -16,11 +11,10 @@ mod table;
 use std::cell::Cell;
 
 use self::plan::Plans;
-use self::prepare::Request;
 pub(crate) use self::scalar::BASE64;
 pub(crate) use self::spelling::Comparison;
 use self::structs::{Findings, RoundTrip, Stage};
-use self::table::Gates;
+use super::features::Gates;
 use crate::document::{Arena, Map, Node};
 use crate::error::Result;
 use crate::schema::{Kind, Schema};
@@ -56,19 +50,16 @@ impl<'a> StoredForm<'a> {
         self.walk(Map::EMPTY, Stage::Bare).map_or(Map::EMPTY, |(empty, _)| empty)
     }
 
-    /// What the kind's own logic and then storage make of `new`, which came from `decode`.
-    pub(crate) fn prepare(
+    /// What storage makes of `prepared`: without disabled features, and through its encoding.
+    ///
+    /// `only_decoded` says that it is just what `decode` returned, which often needs no second walk.
+    pub(crate) fn store(
         &self,
         live: Option<Map<'a>>,
-        new: Map<'a>,
-        subresource: Option<&str>,
-        now: &'a str,
+        prepared: Map<'a>,
+        only_decoded: bool,
     ) -> Map<'a> {
-        let to_status = subresource == Some("status");
-        let prepared =
-            prepare::run(self.kind, &Request { arena: self.arena, live, to_status, now }, new);
         let Findings { gates, empty_values } = self.findings.get();
-        let only_decoded = live.is_some() && subresource.is_none() && prepared.same(new);
         if only_decoded && gates == Gates::NONE && !empty_values {
             return prepared;
         }
@@ -106,7 +97,8 @@ impl<'a> StoredForm<'a> {
         }
     }
 
-    /// What an update is compared as: an atomic list changes hands even if only its spelling differs.
+    /// `decoded`, with its atomic lists spelled as in `given`. The server compares those as written,
+    /// so an update that says `1024Mi` for `1Gi` inside one takes the whole list from its owner.
     pub(crate) fn as_compared(&self, given: Map<'a>, decoded: Map<'a>) -> Map<'a> {
         if self.kind.custom {
             return decoded;

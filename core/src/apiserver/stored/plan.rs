@@ -2,16 +2,17 @@
 
 use std::sync::OnceLock;
 
-use super::gates;
-use super::rules::{self, Rule};
-use super::table::{self, Constant, GatedField, Gates};
+use super::table::{self, Constant};
+use crate::apiserver::features::Gates;
+use crate::apiserver::kinds::GROUPS;
+use crate::apiserver::kinds::strategy::StructEdit;
 use crate::schema::{Field, ObjectType, Scalar, Schema, Shape, TypeId};
 
 /// Fields that newer servers always write, and 1.34 does not have.
 const NEVER_ADDED: [(&str, &str); 2] =
     [("storage.CSINode", "status"), ("resource.v1alpha3.DeviceTaintRule", "status")];
 
-/// Rules that fill a nil map. An empty one is not nil until it has been stored.
+/// Defaulters that fill a nil map. An empty one is not nil until it has been stored.
 const WAITS_ON_EMPTY: [(&str, &str); 1] = [("core.NodeStatus", "allocatable")];
 
 /// One slot for each type of a schema.
@@ -23,11 +24,11 @@ pub(super) struct Plan {
     pub(super) never_added: Option<&'static str>,
     /// Each with whether it also replaces a zero value.
     pub(super) constants: Box<[(&'static Constant, bool)]>,
-    pub(super) gated: Box<[&'static GatedField]>,
-    pub(super) gated_features: &'static [(Gates, Rule)],
-    pub(super) rule: Option<Rule>,
-    /// The rule belongs to a feature gate, so it runs only on what that gate has let through.
-    pub(super) rule_is_gated: bool,
+    pub(super) gated: Box<[(Gates, &'static str)]>,
+    pub(super) gated_features: Box<[(Gates, StructEdit)]>,
+    pub(super) defaulter: Option<StructEdit>,
+    /// The defaulter belongs to a feature gate, so it runs only on what that gate has let through.
+    pub(super) defaulter_is_gated: bool,
     pub(super) waits_on_empty: Option<&'static str>,
     /// The core group's maps of quantities are resource lists, which keep only thousandths.
     pub(super) has_resource_lists: bool,
@@ -53,14 +54,25 @@ impl Plan {
             Some((constant, constant.keys.len() == 1 && !field.pointer))
         });
         let always_written = object.fields.iter().filter(|field| is_always_written(schema, field));
+        let gated =
+            GROUPS.iter().flat_map(|group| group.gated_fields).filter_map(|(gate, field)| {
+                let (owner, field) = field.rsplit_once('.')?;
+                name.is(owner).then(|| (Gates::if_disabled(gate), field))
+            });
+        let features = GROUPS
+            .iter()
+            .flat_map(|group| group.gated_features)
+            .filter(|(_, owner, _)| name.is(owner));
         Self {
             always_written: always_written.cloned().collect(),
             constants: constants.collect(),
-            gated: table::gated_fields().iter().filter(|gated| name.is(gated.owner)).collect(),
-            gated_features: if name.is("core.PodSpec") { gates::OF_POD_SPEC } else { &[] },
+            gated: gated.collect(),
+            gated_features: features
+                .map(|&(gate, _, without)| (Gates::if_disabled(gate), without))
+                .collect(),
             never_added: name.row(&NEVER_ADDED),
-            rule: name.row(rules::RULES),
-            rule_is_gated: name.is("core.ImageVolumeSource"),
+            defaulter: GROUPS.iter().find_map(|group| name.row(group.defaulters)),
+            defaulter_is_gated: name.is("core.ImageVolumeSource"),
             waits_on_empty: name.row(&WAITS_ON_EMPTY),
             has_resource_lists: name.group == "core",
         }
@@ -141,10 +153,12 @@ mod tests {
         for Constant { owner, keys, .. } in table::constants() {
             assert!(exists(owner, keys), "{owner} has no {keys:?}");
         }
-        for GatedField { owner, field, .. } in table::gated_fields() {
+        for (gate, field) in GROUPS.iter().flat_map(|group| group.gated_fields) {
+            assert_ne!(Gates::if_disabled(gate), Gates::NONE, "there is no gate {gate}");
+            let (owner, field) = field.rsplit_once('.').expect("a type and a field");
             assert!(exists(owner, &[field]), "{owner} has no {field}");
         }
-        for (owner, _) in rules::RULES {
+        for (owner, _) in GROUPS.iter().flat_map(|group| group.defaulters) {
             assert!(exists(owner, &[]), "there is no {owner}");
         }
     }

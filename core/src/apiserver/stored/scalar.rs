@@ -5,9 +5,9 @@ use std::convert::Infallible;
 use base64::Engine;
 use base64::engine::general_purpose::{GeneralPurpose, PAD};
 
-use super::quantity::{self, Precision};
 use crate::document::{Arena, Node, json};
 use crate::error::{Error, ErrorKind, Result};
+use crate::quantity::{self, Precision};
 use crate::schema::Scalar;
 
 /// Go ignores the unused bits of the last character.

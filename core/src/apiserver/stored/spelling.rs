@@ -6,8 +6,8 @@
 use std::convert::Infallible;
 
 use super::meaning::member_type;
-use super::quantity;
 use crate::document::{Arena, Map, Member, Node, json};
+use crate::quantity;
 use crate::schema::{ListKind, Scalar, Schema, Shape, TypeId};
 
 /// How the server compares two Go values.

@@ -1,11 +1,11 @@
 //! JSON into Go's structs and out again, with their defaults.
 
 use super::plan::{Plan, Plans, is_always_written, map_values};
-use super::quantity::Precision;
 use super::scalar::{self, wrong_type};
-use super::table::Gates;
-use crate::document::{Arena, List, Map, Node};
+use crate::apiserver::features::Gates;
+use crate::document::{Arena, List, Map, Node, is_zero};
 use crate::error::Result;
+use crate::quantity::Precision;
 use crate::schema::{Field, ObjectType, Scalar, Schema, Shape, Type, TypeId};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -198,12 +198,12 @@ impl<'a> RoundTrip<'a> {
     }
 
     fn without_gated(&mut self, plan: &Plan, mut map: Map<'a>) -> Map<'a> {
-        for gated in &plan.gated {
-            if map.get(gated.field).is_some() && self.drops(gated.gate) {
-                map = map.without(self.arena, gated.field);
+        for &(gate, field) in &plan.gated {
+            if map.get(field).is_some() && self.drops(gate) {
+                map = map.without(self.arena, field);
             }
         }
-        for &(gate, remove) in plan.gated_features {
+        for &(gate, remove) in &plan.gated_features {
             let without = remove(self.arena, map);
             if !without.same(map) && self.drops(gate) {
                 map = without;
@@ -223,22 +223,9 @@ impl<'a> RoundTrip<'a> {
         if plan.waits_on_empty.is_some_and(is_empty) && !self.loses_empty_values() {
             return map;
         }
-        if plan.rule_is_gated && self.stage == Stage::Decoded {
+        if plan.defaulter_is_gated && self.stage == Stage::Decoded {
             return map;
         }
-        plan.rule.map_or(map, |rule| rule(self.arena, map))
-    }
-}
-
-#[inline]
-pub(super) fn is_zero(node: Node<'_>) -> bool {
-    match node {
-        Node::Null => true,
-        Node::Bool(value) => !value,
-        Node::Int(value) => value == 0,
-        Node::Float(value) => value == 0.0,
-        Node::Str(text) => text.is_empty(),
-        Node::List(list) => list.is_empty(),
-        Node::Map(map) => map.is_empty(),
+        plan.defaulter.map_or(map, |defaulter| defaulter(self.arena, map))
     }
 }

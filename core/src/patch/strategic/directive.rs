@@ -4,7 +4,7 @@ use std::convert::Infallible;
 
 use crate::document::hash::Numbering;
 use crate::document::{Arena, ArenaVec, List, Map, Member, Node};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Hint, Result};
 
 pub(crate) const PATCH: &str = "$patch";
 pub(super) const RETAIN_KEYS: &str = "$retainKeys";
@@ -187,10 +187,9 @@ impl<'a> Retained<'a> {
         let sets_field =
             |member: &&Member<'_>| !member.value.is_null() && !is_directive(member.key);
         match patch.iter().filter(sets_field).find(|member| !retained.has(member.key)) {
-            Some(member) => {
-                Err(invalid_patch("the patch sets this field, so add it to `$retainKeys`")
-                    .within(member.key))
-            }
+            Some(member) => Err(invalid_patch("the patch sets a field that it does not retain")
+                .with_hint(Hint::RetainField)
+                .within(member.key)),
             None => Ok(Some(retained)),
         }
     }

@@ -74,7 +74,9 @@ pub(super) fn list_replaced(site: &Site<'_, '_>) -> Option<String> {
         Via::Merge => !spot.inside_atomic,
         Via::Json => site.scene.added_lists.contains(&body.as_ptr().addr()),
         // A manifest states its own items in full. Only another writer's vanish by surprise.
-        Via::ClientSide | Via::ServerSide => spot.is_atomic() && writers::loser(site).is_some(),
+        Via::ClientSide | Via::ServerSide | Via::KubectlServerSide => {
+            spot.is_atomic() && writers::loser(site).is_some()
+        }
         Via::Update => false,
     };
     let vanished = if is_suspect { vanished(spot)? } else { return None };

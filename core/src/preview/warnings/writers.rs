@@ -1,10 +1,11 @@
 //! Who set each field, and `foreign-field-lost`.
 
 use super::Site;
-use crate::api::LAST_APPLIED;
+use crate::apiserver::last_applied::LAST_APPLIED;
 use crate::document::hash::{HashSet, Numbering};
 use crate::document::{Arena, Node, Stacks, json};
-use crate::fieldmanager::{Branch, Element, Entries, Entry, FieldSet, Operation};
+use crate::fieldmanager::{Branch, Element, Entries, Entry, FieldSet};
+use crate::operation::Operation;
 use crate::path::Quoted;
 use crate::preview::Via;
 use crate::preview::spot::{Step, Versions, is_filled};

@@ -1,0 +1,93 @@
+"""The calls of the package. Their types and full documentation are in `_calls.pyi`.
+
+Each hands its documents and options to the engine in the order of the call layer's table.
+"""
+
+from ._native import _call
+from ._results import ApplyPlan, FieldError, Owner, Report
+
+
+def diff(original, modified, *, type="strategic", lock=False, faithful=False, schema=None, kind=None):
+    """The patch that turns `original` into `modified`."""
+    return _call("diff", schema, original, modified, type, lock, faithful, kind)
+
+
+def diff3(original, modified, current, *, type="strategic", overwrite=True, lock=False, faithful=False, schema=None, kind=None):
+    """The patch for `current` that makes the change from `original` to `modified`."""
+    return _call("diff3", schema, original, modified, current, type, overwrite, lock, faithful, kind)
+
+
+def patch(obj, patch, *, type="strategic", schema=None, kind=None):
+    """`obj` with `patch` applied, as a server would apply it."""
+    return _call("patch", schema, obj, patch, type, kind)
+
+
+def combine(patches, *, schema=None, kind=None):
+    """Several strategic patches as one."""
+    return _call("combine", schema, patches, None, kind)
+
+
+def patch_type(obj, *, schema=None):
+    """What a server accepts for the kind of `obj`: "strategic" or "merge"."""
+    return _call("patchType", schema, obj)
+
+
+def content_type(type):
+    """The HTTP Content-Type for "strategic", "merge", "json" or "apply"."""
+    return _call("contentType", None, type)
+
+
+def load_yaml(text):
+    """The documents of a YAML or JSON text, read as kubectl reads them."""
+    return _call("loadYaml", None, text)
+
+
+def client_side_apply(live, manifest, *, faithful=False, schema=None, lock=False):
+    """What `kubectl apply` would send: `.patch_type`, `.patch` and `.manifest`."""
+    plan = _call("clientSideApply", schema, live, manifest, faithful, lock)
+    return ApplyPlan(plan["patchType"], plan["patch"], plan["manifest"])
+
+
+def server_side_apply(live, manifest, *, field_manager, force=False, subresource=None, now=None, schema=None, validate=False):
+    """The object that a server would store after a server-side apply of `manifest`."""
+    return _call("serverSideApply", schema, live, manifest, field_manager, force, subresource, now, validate)
+
+
+def server_create(obj, *, field_manager, now=None, schema=None, validate=False):
+    """The object that a server would store after a POST of `obj`."""
+    return _call("serverCreate", schema, obj, field_manager, now, validate)
+
+
+def server_update(live, obj, *, field_manager, subresource=None, now=None, schema=None, validate=False):
+    """The object that a server would store after a PUT of `obj`."""
+    return _call("serverUpdate", schema, live, obj, field_manager, subresource, now, validate)
+
+
+def server_patch(live, patch, *, type, field_manager, subresource=None, now=None, schema=None, validate=False):
+    """The object that a server would store after a PATCH."""
+    return _call("serverPatch", schema, live, patch, type, field_manager, subresource, now, validate)
+
+
+def validate(obj, *, schema=None):
+    """Why `kubectl create` would be refused. The list is empty if it would not."""
+    return FieldError._each(_call("validate", schema, obj))
+
+
+def owners(live, *, schema=None):
+    """Each owned field of `live`, once for each of its managers."""
+    return Owner._each(_call("owners", schema, live))
+
+
+def extract(live, *, field_manager, schema=None):
+    """The fields that `field_manager` applied, as a manifest that it can apply again."""
+    return _call("extract", schema, live, field_manager)
+
+
+def migrate(live, *, from_managers, to_manager, schema=None):
+    """The JSON patch that turns client-side ownership into server-side ownership."""
+    return _call("migrate", schema, live, from_managers, to_manager)
+
+
+def preview(live, body, *, via="server-side", field_manager=None, force=False, subresource=None, now=None, show_secrets=False, schema=None):
+    """What a write would change and damage, and why a server would refuse it."""
+    return Report._of(_call("preview", schema, live, body, via, None, field_manager, force, subresource, now, show_secrets))

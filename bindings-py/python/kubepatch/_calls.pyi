@@ -1,0 +1,194 @@
+"""The calls of the package.
+
+A document is JSON text (`str` or `bytes`), a mapping, or a model of a Kubernetes client or of pydantic. A result
+is text when the first document that is not None is text. Otherwise a patch is plain data, and a whole object is a
+dict, or a model of the same type where that document is a model of the official client.
+"""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Any, Literal, Protocol, TypeAlias, TypeVar, overload
+
+from ._native import Schema
+from ._results import ApplyPlan, FieldError, Owner, Report
+
+class _OfficialModel(Protocol):
+    @property
+    def attribute_map(self) -> dict[str, str]: ...
+
+_Text = TypeVar("_Text", str, bytes)
+_Model = TypeVar("_Model", bound=_OfficialModel)
+_PatchType: TypeAlias = Literal["strategic", "merge", "json"]
+_Via: TypeAlias = Literal["server-side", "kubectl-server-side", "client-side", "update", "strategic", "merge", "json"]
+
+@overload
+def diff(
+    original: _Text,
+    modified: object,
+    *,
+    type: _PatchType = "strategic",
+    lock: bool = False,
+    faithful: bool = False,
+    schema: Schema | None = None,
+    kind: str | None = None,
+) -> _Text: ...
+@overload
+def diff(
+    original: object,
+    modified: object,
+    *,
+    type: _PatchType = "strategic",
+    lock: bool = False,
+    faithful: bool = False,
+    schema: Schema | None = None,
+    kind: str | None = None,
+) -> Any:
+    """The patch that turns `original` into `modified`.
+
+    Args:
+        lock: Put the `resourceVersion` of `original` in the patch, so that a server refuses a stale write.
+        faithful: Give the patch that Kubernetes computes, even where it loses list items.
+        kind: The definition of a fragment that has no `apiVersion` and `kind`, such as "PodSpec".
+    """
+
+def diff3(
+    original: object,
+    modified: object,
+    current: object,
+    *,
+    type: Literal["strategic", "merge"] = "strategic",
+    overwrite: bool = True,
+    lock: bool = False,
+    faithful: bool = False,
+    schema: Schema | None = None,
+    kind: str | None = None,
+) -> Any:
+    """The patch for `current` that makes the change from `original` to `modified` and keeps what others added.
+
+    Args:
+        overwrite: When false, a field that another writer changed too raises `ConflictError`.
+        lock: Put the `resourceVersion` of `current` in the patch.
+    """
+
+@overload
+def patch(
+    obj: _Text, patch: object, *, type: _PatchType = "strategic", schema: Schema | None = None, kind: str | None = None
+) -> _Text: ...
+@overload
+def patch(
+    obj: _Model, patch: object, *, type: _PatchType = "strategic", schema: Schema | None = None, kind: str | None = None
+) -> _Model: ...
+@overload
+def patch(
+    obj: object, patch: object, *, type: _PatchType = "strategic", schema: Schema | None = None, kind: str | None = None
+) -> Any:
+    """`obj` with `patch` applied, as a server would apply it. Neither input is changed."""
+
+def combine(patches: Iterable[object], *, schema: Schema | None = None, kind: str | None = None) -> Any:
+    """Several strategic patches as one, which does what applying them in order does."""
+
+def patch_type(obj: object, *, schema: Schema | None = None) -> Literal["strategic", "merge"]:
+    """What a server accepts for the kind of `obj`. It refuses strategic patches for custom resources."""
+
+def content_type(type: _PatchType | Literal["apply"]) -> str:
+    """The HTTP Content-Type for a patch of this type."""
+
+def load_yaml(text: str | bytes) -> list[Any]:
+    """The documents of a YAML or JSON text, read as kubectl reads them. Bytes may be UTF-8 or UTF-16."""
+
+def client_side_apply(
+    live: object, manifest: object, *, faithful: bool = False, schema: Schema | None = None, lock: bool = False
+) -> ApplyPlan:
+    """What `kubectl apply` would send. `live` is None when the object does not exist yet.
+
+    Args:
+        faithful: Do just what kubectl does, which corrupts lists that have duplicate keys.
+        lock: Put the `resourceVersion` of `live` in the patch, if it has one.
+    """
+
+def server_side_apply(
+    live: object,
+    manifest: object,
+    *,
+    field_manager: str,
+    force: bool = False,
+    subresource: str | None = None,
+    now: str | datetime | None = None,
+    schema: Schema | None = None,
+    validate: bool = False,
+) -> Any:
+    """The object that a server would store after a server-side apply. `live` may be None.
+
+    Args:
+        force: Take the fields that other managers own, instead of raising `ConflictError`.
+        subresource: "status" or "scale". The result is the parent object in both cases.
+        now: The time for managedFields, as RFC 3339 text or a datetime. The default is the clock.
+        validate: Refuse what a server's validation would, with a `PatchError` that lists its `causes`.
+    """
+
+def server_create(
+    obj: object,
+    *,
+    field_manager: str,
+    now: str | datetime | None = None,
+    schema: Schema | None = None,
+    validate: bool = False,
+) -> Any:
+    """The object that a server would store after a POST of `obj`. A `generateName` gets the suffix "xxxxx"."""
+
+def validate(obj: object, *, schema: Schema | None = None) -> list[FieldError]:
+    """Why `kubectl create` would be refused, unknown fields included. The list is empty if it would not."""
+
+def server_update(
+    live: object,
+    obj: object,
+    *,
+    field_manager: str,
+    subresource: str | None = None,
+    now: str | datetime | None = None,
+    schema: Schema | None = None,
+    validate: bool = False,
+) -> Any:
+    """The object that a server would store after a PUT of `obj`."""
+
+def server_patch(
+    live: object,
+    patch: object,
+    *,
+    type: _PatchType,
+    field_manager: str,
+    subresource: str | None = None,
+    now: str | datetime | None = None,
+    schema: Schema | None = None,
+    validate: bool = False,
+) -> Any:
+    """The object that a server would store after a PATCH."""
+
+def owners(live: object, *, schema: Schema | None = None) -> list[Owner]:
+    """Each owned field of `live`, once for each of its managers."""
+
+def extract(live: object, *, field_manager: str, schema: Schema | None = None) -> Any:
+    """The fields that `field_manager` applied, as a manifest that it can apply again."""
+
+def migrate(live: object, *, from_managers: Iterable[str], to_manager: str, schema: Schema | None = None) -> Any:
+    """The JSON patch that gives the client-side ownership of `from_managers` to `to_manager` as an apply."""
+
+def preview(
+    live: object,
+    body: object,
+    *,
+    via: _Via = "server-side",
+    field_manager: str | None = None,
+    force: bool = False,
+    subresource: str | None = None,
+    now: str | datetime | None = None,
+    show_secrets: bool = False,
+    schema: Schema | None = None,
+) -> Report:
+    """What writing `body` would change and damage. Conflicts and validation errors are reported, not raised.
+
+    Args:
+        via: How `body` is written. "server-side" is one request, and needs `field_manager`.
+            "client-side" and "kubectl-server-side" predict `kubectl apply` without and with `--server-side`.
+        show_secrets: Leave a Secret's values unmasked in `.changes` and in print.
+    """

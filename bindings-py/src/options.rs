@@ -1,0 +1,61 @@
+//! Python's keyword arguments as the options of a call.
+
+use kubepatch::internal::call::options::{OptionSpec, Takes};
+use kubepatch::internal::{Arena, Map, Member, Node};
+use pyo3::exceptions::PyTypeError;
+use pyo3::prelude::*;
+use pyo3::types::PyString;
+
+use crate::call::{Any, items_of};
+use crate::error::{Failure, Outcome, invalid_value};
+use crate::package;
+
+/// `values` are in the order of `specs`. `None` leaves an option out.
+pub(crate) fn read<'a>(
+    arena: &'a Arena,
+    specs: &[&'static OptionSpec],
+    values: &[Any<'_>],
+) -> Outcome<Map<'a>> {
+    let mut options = arena.vec(specs.len());
+    for (spec, value) in specs.iter().zip(values).filter(|(_, value)| !value.is_none()) {
+        let node = convert(arena, spec.takes, value)
+            .map_err(|failure| named(value.py(), spec, failure))?;
+        options.push(Member { key: spec.name, value: node });
+    }
+    Ok(arena.finish_map(options))
+}
+
+fn convert<'a>(arena: &'a Arena, takes: Takes, value: &Any<'_>) -> Outcome<Node<'a>> {
+    let text = |value: &Any<'_>| PyResult::Ok(Node::Str(arena.str(value.extract()?)));
+    Ok(match takes {
+        Takes::Flag => Node::Bool(value.extract()?),
+        Takes::Text => text(value)?,
+        Takes::TextList => {
+            let items = items_of(value)?.unwrap_or_else(|| vec![value.clone()]);
+            arena.list(items.iter().map(text).collect::<PyResult<Vec<_>>>()?).into()
+        }
+        Takes::Time => {
+            let plain = if value.is_instance_of::<PyString>() {
+                Ok(value.clone())
+            } else {
+                package::plain(value)
+            };
+            let not_a_time = |_| invalid_value("`now` must be RFC 3339 text or a datetime");
+            plain.and_then(|plain| text(&plain)).map_err(not_a_time)?
+        }
+    })
+}
+
+/// Puts the argument's name in a `TypeError`.
+#[cold]
+fn named(py: Python<'_>, spec: &OptionSpec, failure: Failure) -> Failure {
+    match failure {
+        Failure::Exception(error) if error.is_instance_of::<PyTypeError>(py) => {
+            let snake_case =
+                |c: char| c.is_ascii_uppercase().then_some('_').into_iter().chain(c.to_lowercase());
+            let name: String = spec.name.chars().flat_map(snake_case).collect();
+            PyTypeError::new_err(format!("argument '{name}': {}", error.value(py))).into()
+        }
+        other => other,
+    }
+}

@@ -1,0 +1,67 @@
+"""The functions and their stubs, held against the engine's table of operations."""
+
+import ast
+import inspect
+import re
+from pathlib import Path
+
+import pytest
+
+import kubepatch
+from kubepatch import _calls, _native
+
+TABLE = _native._call("describe", None)
+STUBS = ast.parse(Path(_calls.__file__).with_suffix(".pyi").read_text("utf-8")).body
+# A patch's type is `via` in a preview, and only strategic patches combine.
+LEFT_OUT = {("preview", "type"), ("combine", "type")}
+ANNOTATIONS = {
+    "true or false": "bool",
+    "an array of strings": "Iterable[str]",
+    "RFC 3339 text or a valid Date": "str | datetime | None",
+}
+
+
+def snake(name):
+    return re.sub("[A-Z]", lambda capital: "_" + capital[0].lower(), name)
+
+
+def test_the_package_has_the_functions_of_the_table():
+    functions = {name for name in kubepatch.__all__ if inspect.isfunction(getattr(kubepatch, name))}
+    assert functions == {snake(operation["name"]) for operation in TABLE}
+
+
+@pytest.mark.parametrize("operation", TABLE, ids=lambda operation: operation["name"])
+def test_each_argument_reaches_its_place_in_the_table(operation, monkeypatch):
+    class Sent(Exception):
+        pass
+
+    def record(*arguments):
+        raise Sent(*arguments)
+
+    monkeypatch.setattr(_calls, "_call", record)
+    function = getattr(kubepatch, snake(operation["name"]))
+    parameters = inspect.signature(function).parameters
+    with pytest.raises(Sent) as sent:
+        function(**{name: name for name in parameters})
+
+    options = [None if (operation["name"], it["name"]) in LEFT_OUT else snake(it["name"]) for it in operation["options"]]
+    schema = "schema" if "schema" in parameters else None
+    assert sent.value.args == (operation["name"], schema, *operation["documents"], *options)
+    assert set(parameters) <= set(sent.value.args)
+
+
+@pytest.mark.parametrize("operation", TABLE, ids=lambda operation: operation["name"])
+def test_each_stub_has_the_parameters_of_its_function_and_the_types_of_the_table(operation):
+    name = snake(operation["name"])
+    stubs = [it for it in STUBS if isinstance(it, ast.FunctionDef) and it.name == name]
+    assert stubs
+    for stub in stubs:
+        arguments = stub.args.args + stub.args.kwonlyargs
+        parameters = inspect.signature(getattr(kubepatch, name)).parameters
+        assert [it.arg for it in arguments] == list(parameters)
+        for argument, default in zip(stub.args.kwonlyargs, stub.args.kw_defaults, strict=True):
+            assert parameters[argument.arg].default == (ast.literal_eval(default) if default else inspect.Parameter.empty)
+        types = {it.arg: ast.unparse(it.annotation) for it in arguments}
+        for option in operation["options"]:
+            if option["takes"] in ANNOTATIONS:
+                assert types[snake(option["name"])] == ANNOTATIONS[option["takes"]]

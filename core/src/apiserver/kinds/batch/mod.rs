@@ -1,0 +1,34 @@
+//! Jobs and CronJobs.
+
+use super::core::replication_controller::labels_from_template;
+use crate::apiserver::kinds::strategy::*;
+use crate::document::{Decoded, Map, Node};
+
+pub(crate) const GROUP: Group = Group {
+    name: "batch",
+    strategies: &[
+        Strategy::of("CronJob").with(&[GenerationStartsAtOne, GenerationFollowsSpec]),
+        Strategy::of("Job").with(&[GenerationStartsAtOne, GenerationFollowsSpec]).prepare(job),
+    ],
+    defaults: include_str!("defaults.txt"),
+    defaulters: &[("batch.Job", labels_from_template)],
+    ..Group::EMPTY
+};
+
+/// A server also adds a selector and labels that hold the new uid, which only it can choose.
+fn job<'a>(request: &Preparation<'a>, new: Map<'a>) -> Map<'a> {
+    let arena = request.arena;
+    if request.live.is_some() {
+        return new;
+    }
+    let manual = new.get_at(&["spec", "manualSelector"]) == Some(Node::Bool(true));
+    let Some(name) = new.get_at(&["metadata", "name"]).filter(|_| !manual) else { return new };
+    let keys = ["spec", "template", "metadata", "labels"];
+    let given = new.part(&keys);
+    let names = arena.map([("batch.kubernetes.io/job-name", name), ("job-name", name)]);
+    let labels = given.filled_from(arena, names);
+    // Labels that defaulted to the template's are the same map in Go, and grow with it.
+    let shared = new.part(&["metadata", "labels"]).same(given);
+    let new = new.with_at(arena, &keys, labels);
+    if shared { new.with_at(arena, &["metadata", "labels"], labels) } else { new }
+}

@@ -1,0 +1,55 @@
+//! Certificate requests and trust bundles.
+
+use crate::apiserver::kinds::strategy::*;
+use crate::document::{Decoded, Map};
+
+pub(crate) const GROUP: Group = Group {
+    name: "certificates.k8s.io",
+    strategies: &[
+        Strategy::of("CertificateSigningRequest")
+            .with(&[ResetField(&["spec"]), StatusResetField(&["status", "conditions"])])
+            .prepare(signing_request),
+        Strategy::of("ClusterTrustBundle").with(&[RequiresResourceVersion]),
+        Strategy::of("PodCertificateRequest").with(&[
+            RequiresResourceVersion,
+            StatusUpdatePreserves(METADATA),
+            NoResetFields,
+        ]),
+    ],
+    defaults: DEFAULTS,
+    ..Group::EMPTY
+};
+
+const DEFAULTS: &str = "
+[certificates.PodCertificateRequestSpec]
+maxExpirationSeconds = 86400
+";
+
+/// The spec never changes, and on creation its requester is whoever the server authenticated.
+fn signing_request<'a>(request: &Preparation<'a>, new: Map<'a>) -> Map<'a> {
+    let arena = request.arena;
+    let Some(live) = request.live else {
+        let requester = ["username", "uid", "groups", "extra"];
+        return requester.iter().fold(new, |new, key| new.without_at(arena, &["spec", key]));
+    };
+    let new = new.set(arena, "spec", live.get("spec"));
+    if !request.to_status {
+        return new;
+    }
+    let before = |condition: Map<'a>| {
+        live.part(&["status"])
+            .objects("conditions")
+            .take(CONDITIONS_SEARCHED)
+            .find(|old| ["type", "status"].iter().all(|key| old.text(key) == condition.text(key)))
+    };
+    new.edit(arena, &["status"], |status| {
+        status.edit_each(arena, "conditions", |condition| {
+            let since = before(condition).and_then(|old| old.get_str("lastTransitionTime"));
+            let condition = condition.or_set(arena, "lastUpdateTime", request.now);
+            condition.or_set(arena, "lastTransitionTime", since.unwrap_or(request.now))
+        })
+    })
+}
+
+/// Far more than a real request has, and few enough to keep the search linear.
+const CONDITIONS_SEARCHED: usize = 64;

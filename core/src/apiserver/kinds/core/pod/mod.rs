@@ -1,0 +1,60 @@
+//! Pods, and the pod templates of every workload kind.
+
+mod defaults;
+mod gates;
+mod image;
+mod prepare;
+
+use super::first_and_all;
+use crate::apiserver::kinds::strategy::*;
+use crate::document::{Arena, Map};
+
+pub(crate) const GROUP: Group = Group {
+    name: "",
+    strategies: &[
+        Strategy::of("Pod")
+            .with(&[
+                GenerationStartsAtOne,
+                GenerationFollowsSpec,
+                CreateKeepsStatus,
+                StatusUpdatePreserves(OWNER_REFERENCES),
+                StatusResetField(OWNER_REFERENCES),
+                StatusUpdatePreserves(DELETION_TIMESTAMP),
+                StatusResetField(DELETION_TIMESTAMP),
+            ])
+            .prepare(prepare::prepare),
+        Strategy::of("PodTemplate").with(&[GenerationStartsAtOne, GenerationFollowsSpec]),
+    ],
+    defaults: include_str!("defaults.txt"),
+    defaulters: &[
+        ("core.Pod", defaults::pod),
+        ("core.PodSpec", defaults::service_account),
+        ("core.PodStatus", pod_ips),
+        ("core.Container", container_pull_policy),
+        ("core.EphemeralContainer", container_pull_policy),
+        ("core.ImageVolumeSource", volume_pull_policy),
+        ("core.Volume", defaults::volume),
+    ],
+    gated_fields: &[
+        ("ClusterTrustBundleProjection", "core.VolumeProjection.clusterTrustBundle"),
+        ("PodCertificateRequest", "core.VolumeProjection.podCertificate"),
+        ("HostnameOverride", "core.PodSpec.hostnameOverride"),
+        ("ResourceHealthStatus", "core.ContainerStatus.allocatedResourcesStatus"),
+        ("DRAExtendedResource", "core.PodStatus.extendedResourceClaimStatus"),
+    ],
+    gated_features: gates::OF_POD_SPEC,
+    ..Group::EMPTY
+};
+
+fn pod_ips<'a>(arena: &'a Arena, status: Map<'a>) -> Map<'a> {
+    let wrap = |ip| arena.map([("ip", ip)]).into();
+    first_and_all(arena, status, ["podIP", "podIPs"], wrap, |item| item.get("ip"))
+}
+
+fn container_pull_policy<'a>(arena: &'a Arena, container: Map<'a>) -> Map<'a> {
+    image::pull_policy(arena, container, "image", "imagePullPolicy")
+}
+
+fn volume_pull_policy<'a>(arena: &'a Arena, source: Map<'a>) -> Map<'a> {
+    image::pull_policy(arena, source, "reference", "pullPolicy")
+}

@@ -1,0 +1,39 @@
+//! Services and Endpoints.
+
+mod prepare;
+
+use crate::apiserver::kinds::strategy::*;
+use crate::document::is_zero;
+use crate::document::{Arena, Decoded, Map};
+
+pub(crate) const GROUP: Group = Group {
+    name: "",
+    strategies: &[
+        Strategy::of("Endpoints").with(&[AllowCreateOnUpdate]),
+        Strategy::of("Service").with(&[AllowCreateOnUpdate]).prepare(prepare::prepare),
+    ],
+    defaults: include_str!("defaults.txt"),
+    defaulters: &[("core.Service", service), ("core.ServicePort", target_port)],
+    ..Group::EMPTY
+};
+
+fn service<'a>(arena: &'a Arena, mut service: Map<'a>) -> Map<'a> {
+    let spec = service.part(&["spec"]);
+    if spec.text("sessionAffinity") == "None" {
+        service = service.without_at(arena, &["spec", "sessionAffinityConfig"]);
+    }
+    if spec.text("type") != "LoadBalancer" {
+        return service;
+    }
+    service.edit(arena, &["status", "loadBalancer"], |balancer| {
+        balancer.edit_each(arena, "ingress", |ingress| match ingress.text("ip") {
+            "" => ingress,
+            _ => ingress.or_set(arena, "ipMode", "VIP"),
+        })
+    })
+}
+
+fn target_port<'a>(arena: &'a Arena, port: Map<'a>) -> Map<'a> {
+    let target = port.get("targetPort").filter(|&target| !is_zero(target));
+    port.set(arena, "targetPort", target.or(port.get("port")))
+}

@@ -1,0 +1,74 @@
+//! What is particular to each kind: its strategy, defaults, gated fields and validation.
+//!
+//! Each API group has a file or a folder, which gives one [`Group`].
+
+mod admissionregistration;
+mod apiextensions;
+mod apiregistration;
+mod apiserverinternal;
+mod apps;
+mod autoscaling;
+mod batch;
+mod certificates;
+mod coordination;
+mod core;
+mod custom;
+mod discovery;
+mod events;
+mod flowcontrol;
+mod networking;
+mod node;
+mod policy;
+mod rbac;
+mod resource;
+mod scheduling;
+mod storage;
+mod storagemigration;
+pub(super) mod strategy;
+
+use self::strategy::{Group, Strategy};
+use crate::schema::Kind;
+
+/// The commonest come first, as [`strategy_of`] searches in order.
+pub(super) const GROUPS: &[&Group] = &[
+    &apps::GROUP,
+    &core::config::GROUP,
+    &core::pod::GROUP,
+    &core::service::GROUP,
+    &core::volume::GROUP,
+    &core::namespace::GROUP,
+    &core::node::GROUP,
+    &core::event::GROUP,
+    &core::replication_controller::GROUP,
+    &admissionregistration::GROUP,
+    &apiextensions::GROUP,
+    &apiregistration::GROUP,
+    &apiserverinternal::GROUP,
+    &autoscaling::GROUP,
+    &batch::GROUP,
+    &certificates::GROUP,
+    &coordination::GROUP,
+    &discovery::GROUP,
+    &events::GROUP,
+    &flowcontrol::GROUP,
+    &networking::GROUP,
+    &node::GROUP,
+    &policy::GROUP,
+    &rbac::GROUP,
+    &resource::GROUP,
+    &scheduling::GROUP,
+    &storage::GROUP,
+    &storagemigration::GROUP,
+];
+
+/// One strategy serves every version of a kind.
+pub(super) fn strategy_of(kind: &Kind) -> &'static Strategy {
+    const COMMON: Strategy = Strategy::of("");
+    if kind.custom {
+        return &custom::STRATEGY;
+    }
+    let name = kind.group();
+    let mut strategies =
+        GROUPS.iter().filter(|group| group.name == name).flat_map(|group| group.strategies);
+    strategies.find(|strategy| strategy.kind == kind.name).unwrap_or(&COMMON)
+}

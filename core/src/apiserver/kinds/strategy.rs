@@ -1,0 +1,182 @@
+//! The terms in which an API group describes its kinds.
+//!
+//! Unless a [`Behavior`] says otherwise, a PUT needs an existing object but no `resourceVersion`,
+//! and there is no generation. Where a kind has the status subresource, writes to it ignore `spec`,
+//! and all others ignore `status`. `conformance/kind_policies.py` observes these on a server.
+
+pub(crate) use self::Behavior::*;
+use crate::document::{Arena, Map};
+use crate::fieldmanager::FieldSet;
+use crate::schema::Kind;
+use crate::validation::{Field, formats, formats::Format};
+
+/// A chain of keys from the root of an object.
+pub(crate) type Keys = &'static [&'static str];
+
+pub(crate) const METADATA: Keys = &["metadata"];
+pub(crate) const LABELS: Keys = &["metadata", "labels"];
+pub(crate) const ANNOTATIONS: Keys = &["metadata", "annotations"];
+pub(crate) const OWNER_REFERENCES: Keys = &["metadata", "ownerReferences"];
+pub(crate) const DELETION_TIMESTAMP: Keys = &["metadata", "deletionTimestamp"];
+
+/// Changes one Go struct, whose members are decoded and whose constant defaults are set.
+pub(crate) type StructEdit = for<'a> fn(&'a Arena, Map<'a>) -> Map<'a>;
+
+/// An API group, or a part of the core group.
+///
+/// Types are written `group.Type` for every version, or `group.version.Type` for one.
+pub(crate) struct Group {
+    /// As in an `apiVersion`. Empty for the core group.
+    pub(crate) name: &'static str,
+    pub(crate) strategies: &'static [Strategy],
+    /// The constant defaults, as sections of this form:
+    ///
+    /// ```text
+    /// [apps.DeploymentStrategy, apps.OtherType]
+    /// field.below = JSON if CONDITION and CONDITION
+    /// ```
+    ///
+    /// A line fills a field that is unset; a zero counts as unset unless Go can tell the two apart.
+    /// Lines apply in order. A condition is `field`, `no field` or `field is text`.
+    pub(crate) defaults: &'static str,
+    /// By type, the defaults that are not constants, and what conversion to the internal type does.
+    pub(crate) defaulters: &'static [(&'static str, StructEdit)],
+    /// A feature gate, and a `type.field` that the server drops while the gate is off.
+    pub(crate) gated_fields: &'static [(&'static str, &'static str)],
+    /// A feature gate that takes more than one field, a type, and that type without the feature.
+    /// The edit must return its argument when the feature is not used.
+    pub(crate) gated_features: &'static [(&'static str, &'static str, StructEdit)],
+}
+
+impl Group {
+    pub(crate) const EMPTY: Self = Self {
+        name: "",
+        strategies: &[],
+        defaults: "",
+        defaulters: &[],
+        gated_fields: &[],
+        gated_features: &[],
+    };
+}
+
+/// How a kind departs from the common rules. Upstream spreads these over its REST strategies.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Behavior {
+    /// An update without a `resourceVersion` is refused: `AllowUnconditionalUpdate` is false.
+    RequiresResourceVersion,
+    /// A PUT creates an object that does not exist.
+    AllowCreateOnUpdate,
+    GenerationStartsAtOne,
+    /// The generation grows with any change outside `metadata` and the status subresource.
+    GenerationFollowsSpec,
+    /// The generation also grows with this field.
+    GenerationFollows(Keys),
+    /// The generation also grows with a change that the kind's `prepare` then drops.
+    GenerationFollowsDroppedFields,
+    /// The generation also grows with an empty list or map where the live object has none.
+    GenerationFollowsEmptyValues,
+    /// An annotation counts the changes of the pod template.
+    TemplateGeneration,
+    /// A write to the status subresource leaves this field as it was.
+    StatusUpdatePreserves(Keys),
+    /// A write to the status subresource does not own this field (`GetResetFields`).
+    StatusResetField(Keys),
+    /// Other writes do not own this field.
+    ResetField(Keys),
+    /// Writes own the half of the object, spec or status, that they otherwise ignore.
+    NoResetFields,
+    /// The status that a new object came with is not reset, but left to `prepare`.
+    CreateKeepsStatus,
+    /// A write to the object itself changes its status too.
+    UpdateWritesStatus,
+    /// Some list may hold an item without its key, which leaves the object with no ownership.
+    ListItemsMayLackKeys,
+}
+
+/// What a kind's `prepare` knows about the write.
+pub(crate) struct Preparation<'a> {
+    pub(crate) arena: &'a Arena,
+    pub(crate) kind: &'a Kind,
+    /// `None` when the write creates the object.
+    pub(crate) live: Option<Map<'a>>,
+    /// The write goes to the status subresource.
+    pub(crate) to_status: bool,
+    pub(crate) now: &'a str,
+}
+
+type Prepare = for<'a> fn(&Preparation<'a>, Map<'a>) -> Map<'a>;
+
+/// How a server treats one kind.
+pub(crate) struct Strategy {
+    pub(crate) kind: &'static str,
+    behaviors: &'static [Behavior],
+    /// `PrepareForCreate` and `PrepareForUpdate`. They run after ownership is recorded, so what they
+    /// add has no owner. The result is decoded again, so it may lack defaults and hold zero values.
+    pub(crate) prepare: Prepare,
+    /// What `metadata.name` must look like.
+    pub(crate) name_format: Format,
+    /// The rules for a create or an update, given the whole object. Those for metadata are common.
+    pub(crate) validate: fn(Field<'_>),
+    /// The rules for a write to the status subresource.
+    pub(crate) validate_status: fn(Field<'_>),
+}
+
+impl Strategy {
+    pub(crate) const fn of(kind: &'static str) -> Self {
+        Self {
+            kind,
+            behaviors: &[],
+            prepare: |_, object| object,
+            name_format: formats::dns_subdomain,
+            validate: |_| {},
+            validate_status: |_| {},
+        }
+    }
+
+    pub(crate) const fn with(self, behaviors: &'static [Behavior]) -> Self {
+        Self { behaviors, ..self }
+    }
+
+    pub(crate) const fn prepare(self, prepare: Prepare) -> Self {
+        Self { prepare, ..self }
+    }
+
+    pub(crate) const fn named(self, name_format: Format) -> Self {
+        Self { name_format, ..self }
+    }
+
+    pub(crate) const fn validate(self, validate: fn(Field<'_>)) -> Self {
+        Self { validate, ..self }
+    }
+
+    pub(crate) const fn validate_status(self, validate_status: fn(Field<'_>)) -> Self {
+        Self { validate_status, ..self }
+    }
+
+    pub(crate) fn has(&self, behavior: Behavior) -> bool {
+        self.behaviors.contains(&behavior)
+    }
+
+    pub(crate) fn behaviors(&self) -> impl Iterator<Item = Behavior> {
+        self.behaviors.iter().copied()
+    }
+
+    /// The subtrees that a write neither owns nor conflicts on.
+    pub(crate) fn reset_fields<'a>(
+        &self,
+        arena: &'a Arena,
+        kind: &Kind,
+        to_status: bool,
+    ) -> FieldSet<'a> {
+        if !kind.status || self.has(NoResetFields) {
+            return FieldSet::EMPTY;
+        }
+        let other_half = FieldSet::of_fields(arena, &[if to_status { "spec" } else { "status" }]);
+        self.behaviors().fold(other_half, |reset, behavior| match (behavior, to_status) {
+            (StatusResetField(keys), true) | (ResetField(keys), false) => {
+                reset.union(arena, FieldSet::of_fields(arena, keys))
+            }
+            _ => reset,
+        })
+    }
+}

@@ -1,0 +1,56 @@
+//! Optimistic locking: the `resourceVersion` and `uid` that a write expects.
+
+use super::kinds::strategy::Behavior;
+use super::prepare::not_a_count;
+use super::refusal::{Code, Refusal};
+use super::{Endpoint, Verb, metadata_text};
+use crate::document::Map;
+use crate::error::{FieldError, Reason, Result};
+use crate::path::Printable;
+
+pub(super) const VERSION: [&str; 2] = ["metadata", "resourceVersion"];
+
+impl<'a> Endpoint<'a> {
+    pub(super) fn check_resource_version(&self, object: Map<'a>) -> Result<()> {
+        let given = metadata_text(object, "resourceVersion");
+        let actual = self.live.map_or("", |live| metadata_text(live, "resourceVersion"));
+        let number = |text: &str| text.parse::<u64>().ok().filter(|_| !text.starts_with('+'));
+        // A patch inherits the live version, even when a predicted object has none.
+        let is_put = self.request.verb == Verb::Update && self.request.subresource != "scale";
+        if given == actual && !(given.is_empty() && is_put) {
+            return Ok(());
+        }
+        match if given.is_empty() { Some(0) } else { number(given) } {
+            None => Err(not_a_count(&VERSION).answered(Code::Internal)),
+            _ if self.live.is_none() => Ok(()),
+            Some(0) if self.strategy.has(Behavior::RequiresResourceVersion) => {
+                let detail = "0: must be specified for an update";
+                Err(self.resource().invalid(vec![FieldError::at(
+                    VERSION.into_iter().collect(),
+                    Reason::Invalid,
+                    detail,
+                )]))
+            }
+            Some(given) if given != 0 && !actual.is_empty() && number(actual) != Some(given) => {
+                let cause = "the object has been modified; \
+                    please apply your changes to the latest version and try again";
+                Err(self.stale("resourceVersion", cause))
+            }
+            Some(_) => Ok(()),
+        }
+    }
+
+    pub(super) fn check_uid(&self, object: Map<'a>) -> Result<()> {
+        let given = metadata_text(object, "uid");
+        let actual = self.live.map_or("", |live| metadata_text(live, "uid"));
+        // A live object that was itself predicted has no uid to compare.
+        if given.is_empty() || given == actual || (self.live.is_some() && actual.is_empty()) {
+            return Ok(());
+        }
+        let (given, actual) = (Printable(given), Printable(actual));
+        let cause = format!(
+            "Precondition failed: UID in precondition: {given}, UID in object meta: {actual}"
+        );
+        Err(self.stale("uid", cause))
+    }
+}

@@ -1,0 +1,238 @@
+//! The `Status` objects with which a server refuses a write.
+
+use std::fmt::{self, Write};
+
+use serde_json::{Value, json};
+
+use super::Endpoint;
+use crate::document::limits::ResultBudget;
+use crate::error::{Conflict, Error, ErrorKind, FieldError, Hint, Result};
+use crate::fieldmanager::Entry;
+use crate::path::{Path, Printable, Quoted};
+use crate::sort::Sort;
+
+#[derive(Clone, Copy)]
+pub(super) enum Code {
+    BadRequest = 400,
+    NotFound = 404,
+    Conflict = 409,
+    TooLarge = 413,
+    UnsupportedMediaType = 415,
+    Invalid = 422,
+    /// The server's answer to an error that it did not classify, such as an ill-typed manifest.
+    Internal = 500,
+}
+
+impl Code {
+    fn status(self, message: String, details: Option<Value>) -> Value {
+        let reason = match self {
+            Self::BadRequest => Some("BadRequest"),
+            Self::NotFound => Some("NotFound"),
+            Self::Conflict => Some("Conflict"),
+            Self::TooLarge => Some("RequestEntityTooLarge"),
+            Self::UnsupportedMediaType => Some("UnsupportedMediaType"),
+            Self::Invalid => Some("Invalid"),
+            Self::Internal => None,
+        };
+        present([
+            ("kind", "Status".into()),
+            ("apiVersion", "v1".into()),
+            ("metadata", json!({})),
+            ("status", "Failure".into()),
+            ("message", message.into()),
+            ("reason", reason.into()),
+            ("details", details.into()),
+            ("code", (self as u16).into()),
+        ])
+    }
+}
+
+/// An object of the members that are set.
+fn present<const N: usize>(members: [(&str, Value); N]) -> Value {
+    let set = members.into_iter().filter(|(_, value)| !value.is_null() && value != "");
+    crate::document::value::object(set.map(|(key, value)| (key.to_owned(), value)))
+}
+
+pub(super) trait Refusal {
+    /// Adds a `Status` that repeats the error's own words.
+    fn answered(self, code: Code) -> Self;
+
+    /// The same, after the words with which the server's message starts.
+    fn answered_after(self, code: Code, start: impl fmt::Display) -> Self;
+}
+
+impl Refusal for Error {
+    #[cold]
+    fn answered(self, code: Code) -> Self {
+        let status = code.status(without_hints(&self), None);
+        self.with_status(status)
+    }
+
+    #[cold]
+    fn answered_after(self, code: Code, start: impl fmt::Display) -> Self {
+        let status = code.status(format!("{start}: {}", without_hints(&self)), None);
+        self.with_status(status)
+    }
+}
+
+/// A server knows nothing of our options.
+fn without_hints(error: &Error) -> String {
+    Error::new(error.kind(), error.problem()).at(error.path().clone()).to_string()
+}
+
+/// Gives a `Status` to an error that has none: the request could not be read.
+pub(crate) fn unreadable(error: Error) -> Error {
+    match error.kind() {
+        _ if error.status().is_some() => error,
+        ErrorKind::Limit => error.answered(Code::TooLarge),
+        _ => error.answered(Code::BadRequest),
+    }
+}
+
+/// Whom a refusal is about. The server puts a plural in `kind` for most refusals.
+#[derive(Clone, Copy)]
+pub(super) struct Subject<'a> {
+    pub(super) group: &'a str,
+    pub(super) kind: &'a str,
+    pub(super) name: &'a str,
+}
+
+impl Subject<'_> {
+    fn details(self, causes: Option<Value>) -> Value {
+        present([
+            ("name", self.name.into()),
+            ("group", self.group.into()),
+            ("kind", self.kind.into()),
+            ("causes", causes.into()),
+        ])
+    }
+
+    fn refuse(self, kind: ErrorKind, code: Code, message: String) -> Error {
+        Error::new(kind, &message).with_status(code.status(message, Some(self.details(None))))
+    }
+
+    /// A 422, at the path of its first cause.
+    #[cold]
+    pub(super) fn invalid(self, causes: Vec<FieldError>) -> Error {
+        let path = causes.first().map(|cause| cause.path.clone()).unwrap_or_default();
+        self.answer_invalid(Error::new(ErrorKind::Rejected, self.summary(&causes)).at(path), causes)
+    }
+
+    /// `error`, with its kind and words, as a 422 with these causes.
+    #[cold]
+    pub(super) fn answer_invalid(self, error: Error, causes: Vec<FieldError>) -> Error {
+        let listed = causes.iter().map(|FieldError { reason, field, message, .. }| {
+            json!({"reason": reason.as_str(), "message": message, "field": field})
+        });
+        let details = self.details(Some(listed.collect()));
+        error
+            .with_status(Code::Invalid.status(self.summary(&causes), Some(details)))
+            .with_causes(causes)
+    }
+
+    fn summary(self, causes: &[FieldError]) -> String {
+        let line = |cause: &FieldError| {
+            Printable(&format!("{}: {}", cause.field, cause.message)).to_string()
+        };
+        match causes {
+            [only] => format!("{self} is invalid: {}", line(only)),
+            _ => format!(
+                "{self} is invalid: [{}]",
+                causes.iter().map(line).collect::<Vec<_>>().join(", ")
+            ),
+        }
+    }
+}
+
+impl fmt::Display for Subject<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let dot = if self.group.is_empty() { "" } else { "." };
+        write!(f, "{}{dot}{} {}", Printable(self.kind), Printable(self.group), Quoted(self.name))
+    }
+}
+
+impl<'a> Endpoint<'a> {
+    pub(super) fn resource(&self) -> Subject<'a> {
+        Subject { group: self.resource.group(), kind: &self.resource.plural, name: self.name }
+    }
+
+    pub(super) fn subject(&self) -> Subject<'a> {
+        Subject { kind: &self.resource.name, ..self.resource() }
+    }
+
+    #[cold]
+    pub(super) fn not_found(&self) -> Error {
+        let message = format!("{} not found", self.resource());
+        self.resource().refuse(ErrorKind::Rejected, Code::NotFound, message)
+    }
+
+    /// A failed precondition on one field of `metadata`.
+    #[cold]
+    pub(super) fn stale(&self, key: &str, cause: impl fmt::Display) -> Error {
+        let message = format!("Operation cannot be fulfilled on {}: {cause}", self.resource());
+        let error = self.resource().refuse(ErrorKind::Stale, Code::Conflict, message);
+        error.at(["metadata", key].into_iter().collect())
+    }
+
+    /// The object as the server's messages about types name it.
+    pub(super) fn described(&self) -> String {
+        let Self { kind, name, namespace, .. } = self;
+        let (group, version) = (kind.group(), kind.version());
+        Printable(&format!("{namespace}/{name}; {group}/{version}, Kind={}", kind.name)).to_string()
+    }
+}
+
+/// The paths that an apply would take from others, in the order of the server's message.
+pub(super) struct Disputes<'a>(Vec<(Entry<'a>, Vec<Path>)>);
+
+impl<'a> Disputes<'a> {
+    pub(super) fn new(mut losers: Vec<Entry<'a>>) -> Result<Self> {
+        losers.order_by_cached_key(Entry::identity_text);
+        let budget = ResultBudget::default();
+        let with_paths = |entry: Entry<'a>| {
+            Ok((entry, entry.fields.paths(&budget, entry.identity_text().len())?))
+        };
+        losers.into_iter().map(with_paths).collect::<Result<_>>().map(Self)
+    }
+
+    fn each(&self) -> impl Iterator<Item = (&Entry<'a>, &Path)> {
+        self.0.iter().flat_map(|(entry, paths)| paths.iter().map(move |path| (entry, path)))
+    }
+
+    pub(super) fn conflicts(&self) -> Vec<Conflict> {
+        let conflict = |(entry, path): (&Entry<'_>, &Path)| Conflict {
+            manager: Some(entry.manager.to_owned()),
+            path: path.clone(),
+            operation: Some(entry.operation),
+            subresource: Some(entry.subresource.to_owned()).filter(|name| !name.is_empty()),
+        };
+        self.each().map(conflict).collect()
+    }
+
+    #[cold]
+    pub(super) fn error(&self, applier: &str) -> Error {
+        let conflicts = self.conflicts();
+        let mut message = format!("Apply failed with {} conflict", conflicts.len());
+        for (index, (owner, paths)) in self.0.iter().enumerate() {
+            let _ = match (conflicts.len(), index) {
+                (1, _) => write!(message, ": conflict with {owner}: {}", paths[0]),
+                (_, 0) => write!(message, "s: conflicts with {owner}:"),
+                _ => write!(message, "\nconflicts with {owner}:"),
+            };
+            for path in paths.iter().filter(|_| conflicts.len() > 1) {
+                let _ = write!(message, "\n- {path}");
+            }
+        }
+        let cause = |(owner, path): (&Entry<'_>, &Path)| {
+            let message = format!("conflict with {owner}");
+            json!({"reason": "FieldManagerConflict", "message": message, "field": path.to_string()})
+        };
+        let details = present([("causes", self.each().map(cause).collect())]);
+        let first = conflicts.first().map(|conflict| conflict.path.clone()).unwrap_or_default();
+        let error = Error::new(ErrorKind::Conflict, &message).at(first).with_conflicts(conflicts);
+        let error = error.with_status(Code::Conflict.status(message, Some(details)));
+        let is_own =
+            |(owner, _): &(Entry<'_>, _)| owner.manager == applier && owner.subresource.is_empty();
+        if self.0.iter().any(is_own) { error.with_hint(Hint::Migrate) } else { error }
+    }
+}

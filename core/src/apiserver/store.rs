@@ -1,0 +1,98 @@
+//! Storing: whether a prepared object is written, and with which `managedFields`.
+
+use super::preconditions::VERSION;
+use super::prepare::Prepared;
+use super::{Effect, Endpoint, Outcome, Proposal, Request, Verb, set};
+use crate::document::{Decoded, Map, Member, Node};
+use crate::fieldmanager::{Entries, MANAGED_FIELDS};
+use crate::sort::Sort;
+use crate::time::Time;
+use crate::validation::Findings;
+
+impl<'a> Endpoint<'a> {
+    pub(super) fn store(
+        &self,
+        proposal: Proposal<'a>,
+        prepared: Prepared<'a>,
+        findings: Findings,
+    ) -> Outcome<'a> {
+        let Request { arena, environment, .. } = self.request;
+        let Proposal { undecoded, mut entries, before, conflicts, .. } = proposal;
+        let object = prepared.object;
+        entries.sort();
+        let only_times_differ = entries.equal_but_for_times(&before)
+            && self.live.is_some_and(|live| self.is_unchanged(live, object));
+        // The server puts the old times back, unless it saw a change that storage then drops.
+        if only_times_differ && !prepared.has_unstored_change && !self.has_blank_metadata(undecoded)
+        {
+            entries = before.clone();
+        }
+        let effect = match self.live {
+            None => Effect::Created,
+            Some(live) if is_finalized(live, object) => Effect::Deleted,
+            _ if only_times_differ && times(&entries) == times(&before) => Effect::Unchanged,
+            _ => Effect::Updated,
+        };
+        let encoded = (!entries.is_empty()).then(|| entries.encode(arena).into());
+        let mut object = set(arena, object, &MANAGED_FIELDS, encoded);
+        if effect != Effect::Unchanged
+            && let Some(version) = environment.new_resource_version()
+        {
+            object = object.with_at(arena, &VERSION, arena.str(&version));
+        }
+        Outcome { effect, object, conflicts, findings }
+    }
+
+    fn is_unchanged(&self, live: Map<'a>, object: Map<'a>) -> bool {
+        let metadata = |object: Map<'a>| {
+            object
+                .get_map("metadata")
+                .map(|metadata| metadata.without(self.request.arena, MANAGED_FIELDS[1]))
+        };
+        metadata(live) == metadata(object) && self.same_members(live, object, |_| false)
+    }
+
+    /// Only storage drops the nulls and empty values from the metadata of an applied custom resource.
+    fn has_blank_metadata(&self, undecoded: Map<'a>) -> bool {
+        let Request { verb, subresource, .. } = self.request;
+        let is_blank = |Member { key, value }: Member<'_>| match value {
+            _ if ["creationTimestamp", "generation", "managedFields", "namespace", "uid"]
+                .contains(&key) =>
+            {
+                false
+            }
+            Node::Map(map) => map.is_empty() || holds_null(value),
+            Node::List(list) => list.is_empty() || holds_null(value),
+            _ => matches!(value, Node::Null | Node::Str("")),
+        };
+        let metadata = || undecoded.get_map("metadata").unwrap_or(Map::EMPTY);
+        self.kind.custom
+            && verb == Verb::Apply
+            && subresource.is_empty()
+            && metadata().into_iter().any(is_blank)
+    }
+}
+
+fn times(entries: &Entries<'_>) -> Vec<Option<Time>> {
+    let mut times: Vec<_> = entries.iter().map(|entry| entry.time).collect();
+    times.order();
+    times
+}
+
+/// `ShouldDeleteDuringUpdate`: the object was waiting only for finalizers, and has none left.
+fn is_finalized(live: Map<'_>, object: Map<'_>) -> bool {
+    let old = live.part(&["metadata"]);
+    let is_held = |keys| !object.part(keys).items("finalizers").is_empty();
+    let is_namespace = (object.text("apiVersion"), object.text("kind")) == ("v1", "Namespace");
+    old.get("deletionTimestamp").is_some()
+        && old.number("deletionGracePeriodSeconds") == 0
+        && !(is_held(&["metadata"]) || (is_namespace && is_held(&["spec"])))
+}
+
+fn holds_null(node: Node<'_>) -> bool {
+    match node {
+        Node::Map(map) => map.iter().any(|member| holds_null(member.value)),
+        Node::List(list) => list.into_iter().any(holds_null),
+        _ => node.is_null(),
+    }
+}

@@ -1,0 +1,78 @@
+//! Calls whose documents, options and errors are JSON texts, as in WebAssembly and C.
+
+use super::{Call, Inputs, OperationSpec, options};
+use crate::document::{Arena, Node, json, yaml};
+use crate::error::{Error, Hint};
+use crate::schema::Schema;
+
+/// An error, and the position of the document that could not be read, if that is the fault.
+pub struct Failure {
+    pub error: Error,
+    pub document: Option<usize>,
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self { error, document: None }
+    }
+}
+
+impl Failure {
+    /// The members of [`error`](super::error), and `document`.
+    pub fn to_json(&self) -> String {
+        let arena = &Arena::new();
+        let error = super::error(arena, &self.error, javascript_words);
+        let placed =
+            self.document.map_or(error, |position| error.with(arena, "document", position as i64));
+        json::write(placed.into())
+    }
+}
+
+/// Hints in the names that these calls use.
+fn javascript_words(hint: Hint) -> &'static str {
+    match hint {
+        Hint::LoadCrd => "load its CRD with withCrds",
+        Hint::NameKind => "name a fragment's type, as in { kind: \"PodSpec\" }",
+        Hint::UseMergePatch => "use { type: \"merge\" }",
+        Hint::UseJsonPatch => "for a list of operations, use { type: \"json\" }",
+        other => other.words(),
+    }
+}
+
+/// `options` is a JSON object, or `null`.
+pub fn run<'a>(
+    operation: &OperationSpec,
+    arena: &'a Arena,
+    schema: &'a Schema,
+    texts: &[&'a [u8]],
+    options: &'a [u8],
+) -> Result<Node<'a>, Failure> {
+    let read = || {
+        let options = options::checked(json::parse_bytes_like(arena, options, Node::Null)?)?;
+        Ok(Call {
+            arena,
+            schema,
+            documents: read_documents(arena, operation.inputs, texts)?,
+            options,
+        })
+    };
+    let call = read().map_err(|failure: Failure| Failure {
+        error: operation.refuse(failure.error),
+        ..failure
+    })?;
+    Ok(operation.run(call)?)
+}
+
+pub fn read_documents<'a>(
+    arena: &'a Arena,
+    inputs: Inputs,
+    texts: &[&'a [u8]],
+) -> Result<&'a [Node<'a>], Failure> {
+    inputs.read(arena, texts.len(), |position, similar| {
+        let document = match inputs {
+            Inputs::Text => yaml::decode_text(arena, texts[position]).map(Node::Str),
+            _ => json::parse_bytes_like(arena, texts[position], similar),
+        };
+        document.map_err(|error| Failure { error, document: Some(position) })
+    })
+}

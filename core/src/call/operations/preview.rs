@@ -1,0 +1,50 @@
+//! Previewing a write.
+
+use crate::call::options::*;
+use crate::call::{Call, Inputs, OperationSpec, Returns};
+use crate::document::{Member, Node};
+use crate::error::Result;
+use crate::preview::{PreviewOptions, json};
+
+/// The answer has the object's identity, whether it `exists`, the report's members, the `object`,
+/// and the printed report as `text`. With `masked`, the object is a Secret that must stay out of logs.
+pub static PREVIEW: OperationSpec = OperationSpec {
+    name: "preview",
+    documents: &["live", "body"],
+    inputs: Inputs::Objects,
+    options: &[VIA, TYPE, FIELD_MANAGER, FORCE, SUBRESOURCE, NOW, SHOW_SECRETS],
+    returns: Returns::Record(&[("object", Returns::Object)]),
+    is_request: false,
+    run: preview,
+};
+
+fn preview(call: Call<'_>) -> Result<Node<'_>> {
+    let arena = call.arena;
+    let options = PreviewOptions {
+        schema: Some(call.schema),
+        // `type` names the via of a patch, as it does for the command.
+        via: call.text(VIA).or(call.text(TYPE)).map(str::parse).transpose()?.unwrap_or_default(),
+        field_manager: call.text(FIELD_MANAGER),
+        force: call.is_set(FORCE),
+        subresource: call.text(SUBRESOURCE).unwrap_or_default(),
+        now: call.text(NOW).map(Into::into),
+        show_secrets: call.is_set(SHOW_SECRETS),
+    };
+    let report = options.run(arena, call.live(), call.documents[1])?;
+    let (object, metadata) = (report.object, report.object.get("metadata").unwrap_or(Node::Null));
+    let identity =
+        [(object, "apiVersion"), (object, "kind"), (metadata, "namespace"), (metadata, "name")];
+    let identity = identity
+        .into_iter()
+        .filter_map(|(holder, key)| Some(Member { key, value: holder.get(key)? }));
+    let masked = !options.show_secrets && object.get("kind") == Some("Secret".into());
+    let rest = [
+        ("object", object),
+        ("masked", masked.into()),
+        ("text", arena.str(&report.to_string()).into()),
+    ];
+    let members = identity
+        .chain([("exists", call.live().is_some()).into()])
+        .chain(json::report(arena, &report));
+    Ok(arena.map(members.chain(rest.map(Member::from))).into())
+}

@@ -1,0 +1,209 @@
+//! What `kubectl apply` sends.
+
+use crate::apiserver::last_applied::LAST_APPLIED;
+use crate::apiserver::{Effect, Outcome, Request, Verb, typed_like};
+use crate::document::{Arena, Decoded, Map, Member, Node, json};
+use crate::error::{Error, ErrorKind, Result};
+use crate::patch::{DiffOptions, PatchOptions, PatchType, Subject, object_argument};
+use crate::path::Path;
+use crate::schema::Schema;
+use crate::validation::Findings;
+use crate::validation::metadata::{MAX_ANNOTATION_BYTES, annotation_bytes};
+
+/// The field manager of `kubectl apply`.
+pub(crate) const CLIENT_SIDE_MANAGER: &str = "kubectl-client-side-apply";
+
+const ANNOTATIONS: &[&str] = &["metadata", "annotations"];
+const NAMESPACE: &[&str] = &["metadata", "namespace"];
+
+/// [`ClientSideApply`](crate::ClientSideApply) explains each.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct ClientSideOptions<'a> {
+    pub(crate) schema: Option<&'a Schema>,
+    pub(crate) faithful: bool,
+    pub(crate) lock: bool,
+}
+
+/// What to send for a client-side apply.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ClientSidePlan<P, O> {
+    /// Strategic for a built-in kind, merge for any other.
+    pub patch_type: PatchType,
+    /// `None` if the object does not exist yet. An empty patch need not be sent.
+    pub patch: Option<P>,
+    /// The manifest with its last-applied annotation and no null member: the body with which to create the object.
+    pub manifest: O,
+}
+
+impl<'a> ClientSidePlan<Node<'a>, Node<'a>> {
+    /// Creates or patches the object as kubectl does, which asks for strict field validation.
+    pub(crate) fn send(&self, request: Request<'a>, live: Option<Node<'a>>) -> Result<Outcome<'a>> {
+        let request = Request { strict_fields: true, ..request };
+        let is_known = request.schema.kind_of(self.manifest.as_map().unwrap_or(Map::EMPTY)).is_ok();
+        match (self.patch, live.map(|live| typed_like(request.arena, live, self.manifest, ""))) {
+            // kubectl does not send an empty patch.
+            (Some(patch), Some(Node::Map(object))) if is_known && patch == Map::EMPTY.into() => {
+                Ok(Outcome {
+                    effect: Effect::Unchanged,
+                    object,
+                    conflicts: Vec::new(),
+                    findings: Findings::default(),
+                })
+            }
+            (Some(patch), live) => {
+                Request { verb: Verb::Patch(self.patch_type), ..request }.send(live, patch)
+            }
+            (None, _) => Request { verb: Verb::Create, ..request }.send(None, self.manifest),
+        }
+    }
+}
+
+impl<'a> ClientSideOptions<'a> {
+    pub(crate) fn plan(
+        &self,
+        arena: &'a Arena,
+        live: Option<Node<'a>>,
+        manifest: Node<'a>,
+    ) -> Result<ClientSidePlan<Node<'a>, Node<'a>>> {
+        let schema = self.schema.unwrap_or_else(|| Schema::shared_builtin());
+        let patch_type = PatchType::accepted_for(schema, manifest)?;
+        let live = live
+            .filter(|live| !live.is_null())
+            .map(|live| object_argument("the live object", typed_like(arena, live, manifest, "")))
+            .transpose()?;
+        let manifest = addressed(arena, schema, live, object_argument("the manifest", manifest)?)?;
+        let manifest = annotated(arena, manifest)?;
+        let to_create = without_null_members(arena, manifest.into());
+        let Some(live) = live else {
+            check_annotation_size(manifest.into())?;
+            return Ok(ClientSidePlan { patch_type, patch: None, manifest: to_create });
+        };
+
+        // kubectl compares JSON texts, in which 1.0 is the integer 1.
+        let modified = json::parse(arena, arena.str(&json::write(manifest.into())))?;
+        let original = last_applied(arena, live)?.map_or(Node::Null, Node::Map);
+        let diff = DiffOptions {
+            subject: Subject { schema: Some(schema), kind: None },
+            patch_type,
+            faithful: self.faithful,
+            lock: self.lock && !live.part(&["metadata"]).text("resourceVersion").is_empty(),
+            report_conflicts: false,
+        };
+        let patch = diff.three_way(arena, original, modified, live.into())?;
+        let [before, change] = [live, patch.as_map().unwrap_or(Map::EMPTY)].map(|object| {
+            Map::EMPTY.with_at(
+                arena,
+                ANNOTATIONS,
+                object.get_at(ANNOTATIONS).unwrap_or(Map::EMPTY.into()),
+            )
+        });
+        check_annotation_size(PatchOptions::of_type(PatchType::Merge).apply(
+            arena,
+            before.into(),
+            change.into(),
+        )?)?;
+        Ok(ClientSidePlan { patch_type, patch: Some(patch), manifest: to_create })
+    }
+}
+
+/// The manifest that kubectl last applied to `live`, if it recorded one.
+pub(crate) fn last_applied<'a>(arena: &'a Arena, live: Map<'a>) -> Result<Option<Map<'a>>> {
+    let annotation =
+        live.get_at(ANNOTATIONS).and_then(|annotations| annotations.get(LAST_APPLIED)?.as_str());
+    let Some(text) = annotation.filter(|text| !text.is_empty()) else { return Ok(None) };
+    json::parse(arena, text).and_then(|document| object_argument("it", document)).map(Some).map_err(
+        |error| {
+            let message = format!(
+                "the annotation is damaged ({error}); mend it with `kubectl apply set-last-applied`"
+            );
+            Error::new(error.kind(), message).at(annotation_path(LAST_APPLIED))
+        },
+    )
+}
+
+/// The manifest with the namespace of the object that it is applied to, which it must name.
+fn addressed<'a>(
+    arena: &'a Arena,
+    schema: &Schema,
+    live: Option<Map<'a>>,
+    manifest: Map<'a>,
+) -> Result<Map<'a>> {
+    let text_at = |object: Map<'a>, keys| {
+        object.get_at(keys).and_then(Node::as_str).filter(|text| !text.is_empty())
+    };
+    let cluster_scoped = schema.kind_of(manifest).is_ok_and(|kind| !kind.namespaced);
+    let manifest = if cluster_scoped { manifest.without_at(arena, NAMESPACE) } else { manifest };
+    let Some(live) = live else { return Ok(manifest) };
+    for keys in [&["apiVersion"], &["kind"], &["metadata", "name"][..], NAMESPACE] {
+        if text_at(live, keys)
+            .zip(text_at(manifest, keys))
+            .is_some_and(|(live, manifest)| live != manifest)
+        {
+            let message =
+                "the manifest differs here from the live object; pass the object that it describes";
+            return Err(
+                Error::new(ErrorKind::InvalidValue, message).at(keys.iter().copied().collect())
+            );
+        }
+    }
+    Ok(text_at(live, NAMESPACE)
+        .map_or(manifest, |namespace| manifest.with_at(arena, NAMESPACE, namespace)))
+}
+
+fn annotated<'a>(arena: &'a Arena, manifest: Map<'a>) -> Result<Map<'a>> {
+    let wrong_type = |wanted: &str, found: Node<'_>| {
+        Error::new(
+            ErrorKind::InvalidValue,
+            format!("expected {wanted}, found {}", found.type_name()),
+        )
+    };
+    let object_at = |keys: &[&str]| match manifest.get_at(keys).unwrap_or(Node::Null) {
+        Node::Null => Ok(Map::EMPTY),
+        Node::Map(map) => Ok(map),
+        other => Err(wrong_type("an object", other).at(keys.iter().copied().collect())),
+    };
+    object_at(&["metadata"])?;
+    let annotations = arena.edit_map(object_at(ANNOTATIONS)?, |key, value| match value {
+        _ if key == LAST_APPLIED => Ok(None),
+        Node::Str(_) => Ok(Some(value)),
+        Node::Null => Ok(Some("".into())),
+        _ => Err(wrong_type("a string in quotes", value).at(annotation_path(key))),
+    })?;
+    let recorded = json::write_like_go(manifest.with_at(arena, ANNOTATIONS, annotations).into());
+    let annotations = annotations.with(arena, LAST_APPLIED, arena.concat(&[&recorded, "\n"]));
+    Ok(manifest.with_at(arena, ANNOTATIONS, annotations))
+}
+
+fn check_annotation_size(object: Node<'_>) -> Result<()> {
+    let annotations = object
+        .as_map()
+        .and_then(|object| object.get_at(ANNOTATIONS)?.as_map())
+        .unwrap_or(Map::EMPTY);
+    let total = annotation_bytes(annotations);
+    if total <= MAX_ANNOTATION_BYTES {
+        return Ok(());
+    }
+    let message = format!(
+        "with this copy of the manifest the annotations take {total} bytes, past the server's limit of \
+         256 KiB; use server-side apply, which keeps no copy"
+    );
+    Err(Error::new(ErrorKind::Limit, message).at(annotation_path(LAST_APPLIED)))
+}
+
+fn annotation_path(key: &str) -> Path {
+    ANNOTATIONS.iter().copied().chain([key]).collect()
+}
+
+/// kubectl's `pruneNullsFromMap`, which makes a create treat nulls as a patch would.
+fn without_null_members<'a>(arena: &'a Arena, node: Node<'a>) -> Node<'a> {
+    let pruned = |value| without_null_members(arena, value);
+    match node {
+        Node::Map(map) => {
+            let set = map.into_iter().filter(|member| !member.value.is_null());
+            arena.map(set.map(|Member { key, value }| (key, pruned(value)))).into()
+        }
+        Node::List(items) => arena.list(items.into_iter().map(pruned)).into(),
+        scalar => scalar,
+    }
+}

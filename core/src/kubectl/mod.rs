@@ -1,0 +1,13 @@
+//! What kubectl and client-go do around a server's writes.
+
+mod client_side;
+mod create;
+mod ownership;
+mod server_side;
+
+pub use client_side::ClientSidePlan;
+pub(crate) use client_side::{CLIENT_SIDE_MANAGER, ClientSideOptions, last_applied};
+pub(crate) use create::validate;
+pub use ownership::Owner;
+pub(crate) use ownership::{extract, migrate, owners};
+pub(crate) use server_side::{SERVER_SIDE_MANAGER, apply_server_side};

@@ -1,0 +1,58 @@
+//! Which type the documents of a call have.
+
+use crate::document::{Arena, Map, Node};
+use crate::error::{Error, ErrorKind, Hint, Result};
+use crate::patch::strategic::{Scope, Strategic};
+use crate::schema::Schema;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Subject<'o> {
+    pub(crate) schema: Option<&'o Schema>,
+    /// A definition's name, for documents that do not name their kind.
+    pub(crate) kind: Option<&'o str>,
+}
+
+impl<'o> Subject<'o> {
+    pub(crate) fn schema(self) -> &'o Schema {
+        self.schema.unwrap_or_else(|| Schema::shared_builtin())
+    }
+
+    /// The type that was given, or else the one that the first document with a `kind` names.
+    pub(crate) fn scope(self, documents: &[Map<'_>]) -> Result<Scope<'o>> {
+        let schema = self.schema();
+        let names_kind = |document: &&Map<'_>| {
+            document.get_str("kind").and(document.get_str("apiVersion")).is_some()
+        };
+        let ty = match (self.kind, documents.iter().find(names_kind)) {
+            (Some(name), _) => schema.definition(name)?,
+            (None, Some(&document)) => schema.kind_of(document)?.ty,
+            (None, None) => {
+                let message = "the object needs its apiVersion and kind";
+                return Err(Error::new(ErrorKind::UnknownKind, message).with_hint(Hint::NameKind));
+            }
+        };
+        Ok(Scope::of(schema, ty))
+    }
+
+    /// For a call that could also use a merge patch, which needs no type.
+    pub(crate) fn strategic(
+        self,
+        arena: &'o Arena,
+        documents: &[Map<'_>],
+    ) -> Result<Strategic<'o>> {
+        let scope = self.scope(documents).map_err(|error| error.with_hint(Hint::UseMergePatch))?;
+        Ok(Strategic { arena, scope })
+    }
+}
+
+/// A document that must be an object. As in Kubernetes, `null` is an empty one.
+pub(crate) fn object_argument<'a>(role: &str, document: Node<'a>) -> Result<Map<'a>> {
+    match document {
+        Node::Map(map) => Ok(map),
+        Node::Null => Ok(Map::EMPTY),
+        _ => {
+            let message = format!("{role} must be a JSON object, not {}", document.type_name());
+            Err(Error::new(ErrorKind::InvalidValue, message))
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! The one JSON form of reports and of what they list.
+
+use serde_json::Value;
+
+use super::{Change, Report, Warning};
+use crate::document::{Arena, Map, Member, Node};
+use crate::error::{Conflict, FieldError};
+use crate::path::Path;
+
+pub(crate) fn report<'a, O>(arena: &'a Arena, report: &Report<O>) -> Map<'a> {
+    let changes = report.changes.iter().map(|Change { path, before, after, .. }| {
+        let sides = [("before", before), ("after", after)].into_iter();
+        at(arena, path, sides.filter_map(|(key, side)| Some((key, copy(arena, side.as_ref()?)))))
+    });
+    let warnings = report.warnings.iter().map(|Warning { code, path, message }| {
+        at(arena, path, [("code", code.as_str()), ("message", arena.str(message))])
+    });
+    arena.map([
+        ("changed", Node::Bool(report.changed)),
+        ("needsWrite", report.needs_write.into()),
+        ("needsReplace", report.needs_replace.into()),
+        ("changes", arena.list(changes).into()),
+        ("conflicts", conflicts(arena, &report.conflicts)),
+        ("errors", field_errors(arena, &report.errors)),
+        ("warnings", arena.list(warnings).into()),
+    ])
+}
+
+pub(crate) fn conflicts<'a>(arena: &'a Arena, conflicts: &[Conflict]) -> Node<'a> {
+    let entries = conflicts.iter().map(|Conflict { manager, path, .. }| {
+        at(arena, path, [("manager", text(arena, manager.as_deref()))])
+    });
+    arena.list(entries).into()
+}
+
+pub(crate) fn field_errors<'a>(arena: &'a Arena, errors: &[FieldError]) -> Node<'a> {
+    let entries = errors.iter().map(|FieldError { reason, field, message, path }| {
+        at(
+            arena,
+            path,
+            [
+                ("reason", reason.as_str()),
+                ("field", arena.str(field)),
+                ("message", arena.str(message)),
+            ],
+        )
+    });
+    arena.list(entries).into()
+}
+
+/// An object of `path` as text, its `segments`, and other members.
+pub(crate) fn at<'a>(
+    arena: &'a Arena,
+    path: &Path,
+    others: impl IntoIterator<Item = impl Into<Member<'a>>>,
+) -> Map<'a> {
+    let place = [
+        ("path", text(arena, Some(&path.to_string()))),
+        ("segments", copy(arena, &path.to_json())),
+    ];
+    arena.map(place.into_iter().map(Member::from).chain(others.into_iter().map(Into::into)))
+}
+
+pub(crate) fn text<'a>(arena: &'a Arena, text: Option<&str>) -> Node<'a> {
+    text.map_or(Node::Null, |text| arena.str(text).into())
+}
+
+/// The tree of a value that was written from one, with strings of its own.
+pub(crate) fn copy<'a>(arena: &'a Arena, value: &Value) -> Node<'a> {
+    match value {
+        Value::Null => Node::Null,
+        Value::Bool(value) => Node::Bool(*value),
+        Value::Number(number) => number
+            .as_i64()
+            .map(Node::Int)
+            .or(number.as_f64().map(Node::Float))
+            .unwrap_or(Node::Null),
+        Value::String(text) => arena.str(text).into(),
+        Value::Array(items) => arena.list(items.iter().map(|item| copy(arena, item))).into(),
+        Value::Object(members) => arena
+            .map(members.iter().map(|(key, value)| (arena.str(key), copy(arena, value))))
+            .into(),
+    }
+}

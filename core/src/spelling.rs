@@ -1,0 +1,13 @@
+//! Guessing what a misspelt name was meant to be.
+
+/// Longer names are no slip of the fingers, and comparing them would be slow.
+const LONGEST_NAME: usize = 64;
+
+/// The nearest known name, whatever its case and separators, within one slip in four letters.
+pub(crate) fn nearest<'k>(name: &str, known: impl IntoIterator<Item = &'k str>) -> Option<&'k str> {
+    let letters = |name: &str| name.replace(['_', '-'], "").to_ascii_lowercase();
+    let name = letters(Some(name).filter(|name| name.len() <= LONGEST_NAME)?);
+    let candidates = known.into_iter().filter(|known| known.len() <= LONGEST_NAME);
+    let distances = candidates.map(|known| (strsim::osa_distance(&name, &letters(known)), known));
+    distances.min().filter(|&(distance, _)| distance <= name.len().div_ceil(4)).map(|found| found.1)
+}

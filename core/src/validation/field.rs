@@ -1,0 +1,291 @@
+//! A place in the object under validation: moving about, reading and reporting.
+
+use std::fmt::{Display, Write};
+
+use super::findings::{Collector, Context, Unchecked};
+use crate::document::value::key_segment;
+use crate::document::{Map, Member, Node, json};
+use crate::error::{FieldError, Reason};
+use crate::path::{Path, Printable, Quoted, Segment};
+use crate::schema::{ListKind, Shape};
+
+/// A message shows this much of a value.
+const MAX_SHOWN_CHARACTERS: usize = 200;
+
+/// A place in the new object, and the same place in the live one.
+#[derive(Clone, Copy)]
+pub(crate) struct Field<'a> {
+    /// Null when the field is absent.
+    pub(crate) value: Node<'a>,
+    /// Null when the live object lacks the field, or there is no live object.
+    pub(crate) old: Node<'a>,
+    place: Option<&'a Place<'a>>,
+    collector: &'a Collector<'a>,
+}
+
+/// The last step to a field. The server's name for a place is not always its path, so a step has
+/// a part for each.
+struct Place<'a> {
+    parent: Option<&'a Place<'a>>,
+    name: Name<'a>,
+    step: Step<'a>,
+}
+
+/// What a step adds to the server's name.
+#[derive(Clone, Copy)]
+enum Name<'a> {
+    Child(&'a str),
+    Key(&'a str),
+    Index(usize),
+    Nothing,
+    /// The name starts again with this text.
+    Whole(&'a str),
+}
+
+/// What a step adds to our path.
+#[derive(Clone, Copy)]
+enum Step<'a> {
+    Member(&'a str),
+    Item(usize, Node<'a>),
+    Nothing,
+}
+
+/// Moving about.
+impl<'a> Field<'a> {
+    pub(super) fn root(collector: &'a Collector<'a>, object: Map<'a>) -> Self {
+        let old = collector.context.live.map_or(Node::Null, Node::Map);
+        Self { value: object.into(), old, place: None, collector }
+    }
+
+    fn then(self, name: Name<'a>, step: Step<'a>) -> Self {
+        let place = self.context().arena.alloc(Place { parent: self.place, name, step });
+        Self { place: Some(place), ..self }
+    }
+
+    fn member(self, key: &'a str, name: Name<'a>) -> Self {
+        let [value, old] = [self.value, self.old].map(|it| it.get(key).unwrap_or(Node::Null));
+        Self { value, old, ..self.then(name, Step::Member(key)) }
+    }
+
+    /// A field of a struct: `spec.replicas`.
+    pub(crate) fn get(self, key: &'a str) -> Self {
+        self.member(key, Name::Child(key))
+    }
+
+    /// A field of a struct, if it is set.
+    pub(crate) fn optional(self, key: &'a str) -> Option<Self> {
+        self.value.get(key).filter(|value| !value.is_null()).map(|_| self.get(key))
+    }
+
+    /// The field below a chain of keys.
+    pub(crate) fn at(self, keys: &[&'a str]) -> Self {
+        keys.iter().fold(self, |field, key| field.get(key))
+    }
+
+    /// A member of a map: `limits[cpu]`.
+    pub(crate) fn key(self, key: &'a str) -> Self {
+        self.member(key, Name::Key(key))
+    }
+
+    /// The members of a map, named as by [`key`](Self::key).
+    pub(crate) fn entries(self) -> impl Iterator<Item = (&'a str, Self)> {
+        self.each_member(Name::Key)
+    }
+
+    /// The members of a map or struct, named as by [`get`](Self::get).
+    pub(crate) fn members(self) -> impl Iterator<Item = (&'a str, Self)> {
+        self.each_member(Name::Child)
+    }
+
+    fn each_member(self, name: fn(&'a str) -> Name<'a>) -> impl Iterator<Item = (&'a str, Self)> {
+        let mut old = self.old.as_map().unwrap_or(Map::EMPTY).lookup();
+        self.map().into_iter().map(move |Member { key, value }| {
+            let old = old.get(key).unwrap_or(Node::Null);
+            (key, Self { value, old, ..self.then(name(key), Step::Member(key)) })
+        })
+    }
+
+    /// The items of a list: `containers[0]`. Each is paired with the live item at its position.
+    pub(crate) fn items(self) -> impl ExactSizeIterator<Item = Self> + Clone {
+        let old = self.old.as_list().map_or(&[][..], |list| list.items());
+        self.list().iter().enumerate().map(move |(index, &value)| {
+            let old = old.get(index).copied().unwrap_or(Node::Null);
+            Self { value, old, ..self.then(Name::Index(index), Step::Item(index, value)) }
+        })
+    }
+
+    /// This field, for which the server leaves the last step out of its name: it reports a bad
+    /// label on `metadata.labels`.
+    pub(crate) fn unnamed(self) -> Self {
+        self.with_last_name(Name::Nothing)
+    }
+
+    /// This field, whose last step the server calls something else.
+    pub(crate) fn renamed(self, name: &'a str) -> Self {
+        self.with_last_name(Name::Child(name))
+    }
+
+    /// This field, with the server's whole name for it.
+    pub(crate) fn reported_as(self, field: &'a str) -> Self {
+        self.then(Name::Whole(field), Step::Nothing)
+    }
+
+    fn with_last_name(self, name: Name<'a>) -> Self {
+        let Some(last) = self.place else { return self };
+        Self { place: last.parent, ..self }.then(name, last.step)
+    }
+
+    /// This place with another value to judge, such as a map's key.
+    pub(crate) fn holding(self, value: impl Into<Node<'a>>) -> Self {
+        Self { value: value.into(), ..self }
+    }
+}
+
+/// Reading. An absent field reads as Go's zero value.
+impl<'a> Field<'a> {
+    pub(crate) fn context(self) -> &'a Context<'a> {
+        self.collector.context
+    }
+
+    pub(crate) fn is_update(self) -> bool {
+        self.context().live.is_some()
+    }
+
+    pub(crate) fn is_set(self) -> bool {
+        !self.value.is_null()
+    }
+
+    pub(crate) fn text(self) -> &'a str {
+        self.value.as_str().unwrap_or_default()
+    }
+
+    pub(crate) fn int(self) -> i64 {
+        self.value.as_int().unwrap_or_default()
+    }
+
+    pub(crate) fn is_true(self) -> bool {
+        self.value.as_bool().unwrap_or_default()
+    }
+
+    pub(crate) fn list(self) -> &'a [Node<'a>] {
+        self.value.as_list().map_or(&[], |list| list.items())
+    }
+
+    pub(crate) fn map(self) -> Map<'a> {
+        self.value.as_map().unwrap_or(Map::EMPTY)
+    }
+}
+
+/// Reporting.
+impl<'a> Field<'a> {
+    /// Reports an error. The message starts with the server's words for the reason, and the value.
+    #[cold]
+    pub(crate) fn error(self, reason: Reason, detail: impl Display) {
+        self.collector.add_error(|| FieldError {
+            reason,
+            field: self.server_name(),
+            message: reason.message(|| self.shown(self.value), &detail.to_string()),
+            path: self.path(),
+        });
+    }
+
+    pub(crate) fn invalid(self, detail: impl Display) {
+        self.error(Reason::Invalid, detail);
+    }
+
+    pub(crate) fn forbidden(self, detail: impl Display) {
+        self.error(Reason::Forbidden, detail);
+    }
+
+    pub(crate) fn missing(self, detail: impl Display) {
+        self.error(Reason::Required, detail);
+    }
+
+    /// Notes a rule that a server evaluates here and we cannot.
+    #[cold]
+    pub(crate) fn unchecked(self, message: impl Display) {
+        self.collector
+            .add_unchecked(|| Unchecked { path: self.path(), message: message.to_string() });
+    }
+
+    /// A value of this place for a message: cut short, and hidden if it is a Secret's.
+    pub(crate) fn shown(self, value: Node<'_>) -> String {
+        let text = match value {
+            _ if self.is_secret() => return "\"<secret contents redacted>\"".to_owned(),
+            Node::Str(text) => {
+                Quoted(&text.chars().take(MAX_SHOWN_CHARACTERS).collect::<String>()).to_string()
+            }
+            other => Printable(&json::write(other)).to_string(),
+        };
+        match text.char_indices().nth(MAX_SHOWN_CHARACTERS) {
+            Some((end, _)) => format!("{}…", &text[..end]),
+            None => text,
+        }
+    }
+
+    fn is_secret(self) -> bool {
+        let kind = self.context().kind;
+        let is_hidden = |place: &&Place<'_>| {
+            matches!(place.step, Step::Member("data" | "stringData" | "annotations"))
+        };
+        kind.name == "Secret" && !kind.custom && self.trail().iter().any(is_hidden)
+    }
+
+    /// The steps from the root.
+    fn trail(self) -> Vec<&'a Place<'a>> {
+        let mut trail: Vec<_> = std::iter::successors(self.place, |place| place.parent).collect();
+        trail.reverse();
+        trail
+    }
+
+    /// The place as the server names it, such as `spec.containers[0].image`.
+    pub(crate) fn server_name(self) -> String {
+        let mut field = String::new();
+        for place in self.trail() {
+            let _ = match place.name {
+                Name::Child(name) if field.is_empty() => field.write_str(name),
+                Name::Child(name) => write!(field, ".{name}"),
+                Name::Key(key) => write!(field, "[{key}]"),
+                Name::Index(index) => write!(field, "[{index}]"),
+                Name::Nothing => Ok(()),
+                Name::Whole(name) => {
+                    field.clear();
+                    field.write_str(name)
+                }
+            };
+        }
+        field
+    }
+
+    /// The place as we name it, such as `.spec.containers[name="app"].image`.
+    pub(crate) fn path(self) -> Path {
+        let Context { schema, kind, .. } = self.context();
+        let mut shape = Some(&schema.ty(kind.ty).shape);
+        let segment = |place: &Place<'_>| {
+            let (segment, below) = match (place.step, shape) {
+                (Step::Nothing, _) => return None,
+                (Step::Member(key), Some(Shape::Object(object))) => {
+                    (key.into(), object.field(key).map(|field| field.ty).or(object.values))
+                }
+                (Step::Member(key), _) => (key.into(), None),
+                (Step::Item(index, item), Some(Shape::List(list))) => {
+                    (item_key(&list.kind, item).unwrap_or(index.into()), Some(list.item))
+                }
+                (Step::Item(index, _), _) => (index.into(), None),
+            };
+            shape = below.map(|id| &schema.ty(id).shape);
+            Some(segment)
+        };
+        self.trail().into_iter().filter_map(segment).collect()
+    }
+}
+
+/// `None` unless the list has keys and the item gives them all.
+fn item_key(list: &ListKind, item: Node<'_>) -> Option<Segment> {
+    let ListKind::Map(keys) = list else { return None };
+    let members = keys.iter().map(|key| {
+        let value = item.get(key).filter(|&value| value != "".into() && !value.is_null())?;
+        Some(Member { key, value })
+    });
+    members.collect::<Option<Vec<_>>>().map(key_segment)
+}

@@ -1,0 +1,76 @@
+//! The formats of Kubernetes' names.
+
+/// Accepts a text, or says what it must be.
+pub(crate) type Format = fn(&str) -> Result<(), &'static str>;
+
+fn expect(holds: bool, rule: &'static str) -> Result<(), &'static str> {
+    if holds { Ok(()) } else { Err(rule) }
+}
+
+fn is_lower_alphanumeric(byte: u8) -> bool {
+    byte.is_ascii_lowercase() || byte.is_ascii_digit()
+}
+
+/// Whether `text` starts and ends with an `edge` byte, and has only those and `inner` between.
+fn is_word(text: &str, edge: fn(u8) -> bool, inner: &[u8]) -> bool {
+    let bytes = text.as_bytes();
+    [bytes.first(), bytes.last()].into_iter().all(|byte| byte.copied().is_some_and(edge))
+        && bytes.iter().all(|byte| edge(*byte) || inner.contains(byte))
+}
+
+/// An RFC 1123 label, such as `my-name`.
+pub(crate) fn dns_label(text: &str) -> Result<(), &'static str> {
+    expect(text.len() <= 63, "must be no more than 63 characters")?;
+    expect(
+        is_word(text, is_lower_alphanumeric, b"-"),
+        "a lowercase RFC 1123 label must consist of a-z, 0-9 and '-', and start and end with a letter or digit",
+    )
+}
+
+/// An RFC 1035 label, which unlike RFC 1123's cannot start with a digit.
+pub(crate) fn dns_1035_label(text: &str) -> Result<(), &'static str> {
+    expect(text.len() <= 63, "must be no more than 63 characters")?;
+    expect(
+        is_word(text, is_lower_alphanumeric, b"-")
+            && text.starts_with(|c: char| c.is_ascii_lowercase()),
+        "a DNS-1035 label must consist of a-z, 0-9 and '-', start with a letter, and end with a letter or digit",
+    )
+}
+
+/// An RFC 1123 subdomain, such as `example.com`.
+pub(crate) fn dns_subdomain(text: &str) -> Result<(), &'static str> {
+    expect(text.len() <= 253, "must be no more than 253 characters")?;
+    expect(
+        text.split('.').all(|label| is_word(label, is_lower_alphanumeric, b"-")),
+        "a lowercase RFC 1123 subdomain must consist of a-z, 0-9, '-' and '.', and start and end with a letter or digit",
+    )
+}
+
+/// The key of a label or an annotation, such as `example.com/MyName`.
+pub(crate) fn qualified_name(text: &str) -> Result<(), &'static str> {
+    let (prefix, name) =
+        text.split_once('/').map_or((None, text), |(prefix, name)| (Some(prefix), name));
+    expect(
+        prefix.is_none_or(|prefix| dns_subdomain(prefix).is_ok()),
+        "prefix part must be a lowercase RFC 1123 subdomain, such as example.com",
+    )?;
+    expect(name.len() <= 63, "name part must be no more than 63 characters")?;
+    expect(
+        is_word(name, |byte| byte.is_ascii_alphanumeric(), b"-_."),
+        "name part must consist of letters, digits, '-', '_' and '.', and start and end with a letter or digit",
+    )
+}
+
+pub(crate) fn label_value(text: &str) -> Result<(), &'static str> {
+    expect(text.len() <= 63, "must be no more than 63 characters")?;
+    expect(
+        text.is_empty() || is_word(text, |byte| byte.is_ascii_alphanumeric(), b"-_."),
+        "a valid label must be empty, or consist of letters, digits, '-', '_' and '.', and start and end with a letter or digit",
+    )
+}
+
+/// Any name that can stand in a URL as one segment.
+pub(crate) fn path_segment(text: &str) -> Result<(), &'static str> {
+    expect(text != "." && text != "..", "may not be '.' or '..'")?;
+    expect(!text.contains(['/', '%']), "may not contain '/' or '%'")
+}

@@ -1,0 +1,123 @@
+//! The rules for `metadata`, which every kind shares.
+
+use super::Field;
+use super::formats::{self, Format};
+use crate::document::hash::HashSet;
+use crate::document::{Decoded, Map, Member};
+use crate::error::Reason;
+
+/// A server's limit on [`annotation_bytes`].
+pub(crate) const MAX_ANNOTATION_BYTES: usize = 256 << 10;
+
+pub(crate) fn annotation_bytes(annotations: Map<'_>) -> usize {
+    let size = |Member { key, value }: Member<'_>| key.len() + value.as_str().map_or(0, str::len);
+    annotations.into_iter().map(size).sum()
+}
+
+/// The metadata of the object that is written.
+pub(crate) fn object_meta(metadata: Field<'_>, name_format: Format) {
+    identity(metadata);
+    if metadata.is_update() {
+        no_new_finalizers(metadata);
+    } else {
+        names(metadata, name_format);
+    }
+    labels(metadata.get("labels"));
+    annotations(metadata.get("annotations"));
+    owner_references(metadata.get("ownerReferences"));
+    finalizers(metadata.get("finalizers"));
+}
+
+fn names(metadata: Field<'_>, format: Format) {
+    // A prefix may end in a dash, as the generated part follows it.
+    if let Some(prefix) = metadata.optional("generateName") {
+        let text = prefix.text();
+        let whole = text
+            .strip_suffix('-')
+            .filter(|start| !start.is_empty())
+            .map(|start| format!("{start}a"));
+        if let Err(rule) = format(whole.as_deref().unwrap_or(text)) {
+            prefix.invalid(rule);
+        }
+    }
+    metadata.get("name").format(format);
+    metadata.get("namespace").format(formats::dns_label);
+    metadata.get("generation").at_least(0);
+}
+
+/// An object has a name, and an update leaves alone what only a server sets.
+pub(crate) fn identity(metadata: Field<'_>) {
+    if !metadata.is_update() && metadata.get("name").text().is_empty() {
+        metadata.get("name").missing("name or generateName is required");
+    }
+    for key in ["uid", "deletionTimestamp", "deletionGracePeriodSeconds"] {
+        if metadata.get(key).is_changed() {
+            metadata.get(key).invalid("field is immutable");
+        }
+    }
+}
+
+fn no_new_finalizers(metadata: Field<'_>) {
+    let old = metadata.old.as_map().unwrap_or(Map::EMPTY);
+    if old.get("deletionTimestamp").is_none() {
+        return;
+    }
+    let held: HashSet<_> =
+        old.items("finalizers").iter().filter_map(|name| name.as_str()).collect();
+    for added in metadata.get("finalizers").items().filter(|name| !held.contains(name.text())) {
+        let name = added.shown(added.value);
+        added.unnamed().forbidden(format_args!(
+            "no new finalizers can be added if the object is being deleted, found new finalizer {name}"
+        ));
+    }
+}
+
+pub(crate) fn labels(labels: Field<'_>) {
+    for (key, label) in labels.entries() {
+        label.unnamed().format(formats::label_value).holding(key).format(formats::qualified_name);
+    }
+}
+
+pub(crate) fn annotations(annotations: Field<'_>) {
+    for (key, annotation) in annotations.entries() {
+        if let Err(rule) = formats::qualified_name(&key.to_lowercase()) {
+            annotation.unnamed().holding(key).invalid(rule);
+        }
+    }
+    if annotation_bytes(annotations.map()) > MAX_ANNOTATION_BYTES {
+        let detail = format_args!("may not be more than {MAX_ANNOTATION_BYTES} bytes");
+        annotations.error(Reason::TooLong, detail);
+    }
+}
+
+fn owner_references(references: Field<'_>) {
+    for owner in references.items().map(Field::unnamed) {
+        let api_version = owner.get("apiVersion");
+        if api_version.text().matches('/').count() > 1
+            || api_version.text().rsplit('/').next() == Some("")
+        {
+            api_version.invalid("version must not be empty");
+        }
+        for key in ["kind", "name", "uid"] {
+            if owner.get(key).text().is_empty() {
+                owner.get(key).invalid("must not be empty");
+            }
+        }
+        if (api_version.text(), owner.get("kind").text()) == ("v1", "Event") {
+            owner.invalid("an Event is disallowed from being an owner");
+        }
+    }
+    for extra in references.items().filter(|owner| owner.get("controller").is_true()).skip(1) {
+        extra.unnamed().invalid("only one reference can have controller set to true");
+    }
+}
+
+fn finalizers(finalizers: Field<'_>) {
+    for finalizer in finalizers.items() {
+        finalizer.unnamed().format(formats::qualified_name);
+    }
+    if ["orphan", "foregroundDeletion"].iter().all(|&name| finalizers.list().contains(&name.into()))
+    {
+        finalizers.invalid("finalizer orphan and foregroundDeletion cannot be both set");
+    }
+}

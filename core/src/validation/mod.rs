@@ -1,0 +1,22 @@
+//! The tools with which a kind says what a server refuses.
+//!
+//! A rule gets a [`Field`], which is a place in the new object together with the same place in the
+//! live one, and reports through it:
+//!
+//! ```text
+//! spec.get("replicas").at_least(0);
+//! spec.get("selector").required().immutable();
+//! ```
+//!
+//! Rules see the object as it would be stored: typed, defaulted, and without Go's zero values. A
+//! false refusal is worse than a missed one, so a rule that cannot be sure calls [`Field::unchecked`].
+
+mod checks;
+mod field;
+mod findings;
+pub(crate) mod formats;
+pub(crate) mod metadata;
+pub(crate) mod unknown_fields;
+
+pub(crate) use field::Field;
+pub(crate) use findings::{Context, Findings, Unchecked};

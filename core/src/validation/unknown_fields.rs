@@ -1,0 +1,37 @@
+//! Strict field validation, which kubectl asks for: a field that the schema lacks is an error.
+
+use super::Field;
+use crate::document::Node;
+use crate::error::Reason;
+use crate::path::Quoted;
+use crate::schema::{ObjectType, Shape, TypeId};
+
+/// Reports each member below `field` that a server would drop. `field` is not decoded yet.
+pub(crate) fn check(field: Field<'_>, ty: TypeId) {
+    if field.value.same(field.old) {
+        return;
+    }
+    match &field.context().schema.ty(ty).shape {
+        Shape::List(list) => field.items().for_each(|item| check(item, list.item)),
+        Shape::Object(object) => {
+            for (key, member) in field.members() {
+                let ty = object.field(key).map(|declared| declared.ty);
+                match ty.or(object.values.filter(|_| !object.prunes)) {
+                    Some(ty) => check(member, ty),
+                    // The server has stored it, so it knows more than the schema does.
+                    None if member.old != Node::Null => {}
+                    None => report(member.holding(key), object),
+                }
+            }
+        }
+        Shape::Any { .. } | Shape::Scalar(_) => {}
+    }
+}
+
+#[cold]
+fn report(member: Field<'_>, parent: &ObjectType) {
+    let known = parent.fields.iter().map(|field| &*field.name);
+    let cure = crate::spelling::nearest(member.text(), known)
+        .map_or(String::new(), |name| format!("; did you mean {}?", Quoted(name)));
+    member.error(Reason::NotSupported, format_args!("unknown field{cure}"));
+}
