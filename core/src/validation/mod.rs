@@ -11,6 +11,7 @@
 //! Rules see the object as it would be stored: typed, defaulted, and without Go's zero values. A
 //! false refusal is worse than a missed one, so a rule that cannot be sure calls [`Field::unchecked`].
 
+pub(crate) mod addresses;
 mod checks;
 mod field;
 mod findings;
