@@ -53,13 +53,14 @@ check-install:
 target/builtin.txt: kube
 	mkdir -p target
 	KUBE_BIN="$(KUBE_BIN)" python3 schemas/generate/openapi.py > target/openapi.json
-	go -C schemas/generate run . ../../target/openapi.json > $@
+	go -C schemas/generate run . ../../target/openapi.json ../../target/enums.rs > $@
 
 schemas: target/builtin.txt
-	cp $< schemas/src/builtin.txt
+	cp $< target/enums.rs schemas/src/
 
 conformance-schemas: target/builtin.txt
 	diff -u schemas/src/builtin.txt $<
+	diff -u schemas/src/enums.rs target/enums.rs
 
 .PHONY: bench bench-growth soak
 

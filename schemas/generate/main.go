@@ -1,4 +1,4 @@
-// Command generate writes the built-in schema table to standard output.
+// Command generate writes the built-in schema table to standard output, and the enums to a file.
 //
 // It reads the API types of each Kubernetes release from the source of its Go modules, which
 // holds what OpenAPI leaves out (pointers, omitempty), and refuses to write a table that
@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"slices"
 	"strings"
 )
 
@@ -18,8 +19,8 @@ var releases = []string{"v0.37.2", "v0.36.8", "v0.35.12", "v0.34.13"}
 
 func main() {
 	log.SetFlags(0)
-	if len(os.Args) != 2 {
-		log.Fatal("usage: generate OPENAPI.json (a JSON list of a server's OpenAPI v3 documents)")
+	if len(os.Args) != 3 {
+		log.Fatal("usage: generate OPENAPI.json ENUMS.rs (the first is a JSON list of a server's OpenAPI v3 documents)")
 	}
 	server := readOpenAPI(os.Args[1])
 	oldest := openRelease(releases[len(releases)-1])
@@ -30,6 +31,7 @@ func main() {
 
 	merged := table{}
 	var faults []string
+	var oldestFirst []*release
 	for _, version := range releases {
 		release := openRelease(version)
 		for _, found := range release.kinds() {
@@ -45,11 +47,13 @@ func main() {
 			faults = append(faults, release.table.compare("the server", server.definitions)...)
 		}
 		merged.addOlder(release.table)
+		oldestFirst = slices.Insert(oldestFirst, 0, release)
 	}
 	faults = append(faults, merged.takeResources(server)...)
 	if len(faults) > 0 {
 		log.Fatal(strings.Join(faults, "\n"))
 	}
+	must(0, os.WriteFile(os.Args[2], []byte(readEnums(oldestFirst).rust()+newerFields(oldestFirst)), 0o644))
 	fmt.Print(merged.text())
 }
 

@@ -28,6 +28,8 @@ type goPackage struct {
 	path      string
 	types     map[string]*goType
 	constants map[string]string
+	// values lists the constants of each type.
+	values map[string][]constant
 	// registered lists the types that register.go adds to the scheme: the kinds.
 	registered []string
 }
@@ -118,7 +120,7 @@ func (r *release) load(importPath string) *goPackage {
 	if pkg, loaded := r.packages[importPath]; loaded {
 		return pkg
 	}
-	pkg := &goPackage{path: importPath, types: map[string]*goType{}, constants: map[string]string{}}
+	pkg := &goPackage{path: importPath, types: map[string]*goType{}, constants: map[string]string{}, values: map[string][]constant{}}
 	r.packages[importPath] = pkg
 	for _, file := range must(filepath.Glob(filepath.Join(r.directory(importPath), "*.go"))) {
 		if name := filepath.Base(file); !strings.Contains(name, "generated") && !strings.HasSuffix(name, "_test.go") {
@@ -157,6 +159,7 @@ func (pkg *goPackage) read(file *ast.File) {
 					pkg.types[spec.Name.Name] = &goType{pkg, spec, readMarkers(above...), imports}
 				case *ast.ValueSpec:
 					if len(spec.Values) == 1 {
+						pkg.readConstant(spec)
 						if literal, ok := spec.Values[0].(*ast.BasicLit); ok {
 							pkg.constants[spec.Names[0].Name] = literal.Value
 						}

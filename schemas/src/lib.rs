@@ -22,3 +22,11 @@
 
 /// The table. Definitions are sorted by name, and fields by the length of theirs, then by name.
 pub const TABLE: &str = include_str!("builtin.txt");
+
+/// The values of the Go types that are marked `+enum`, by API group, and the fields that are new.
+pub mod enums {
+    /// Each value, with the minor release that first has it, or 0 if all of the table's do.
+    pub type Enum = &'static [(&'static str, u8)];
+
+    include!("enums.rs");
+}

@@ -1,10 +1,11 @@
 //! Validating: the common rules and the kind's own, on the object as it would be stored.
 
+use super::kinds::strategy::{AnyFinalizerName, UpdateRevalidatesMetadata};
 use super::refusal::Subject;
 use super::{Endpoint, Proposal, Request, Validation, metadata_text};
 use crate::document::Map;
 use crate::error::Result;
-use crate::validation::{Context, Field, Findings, metadata, unknown_fields};
+use crate::validation::{Context, Field, Findings, formats, metadata, unknown_fields};
 
 impl<'a> Endpoint<'a> {
     pub(super) fn validate(&self, proposal: &Proposal<'a>, object: Map<'a>) -> Result<Findings> {
@@ -12,6 +13,7 @@ impl<'a> Endpoint<'a> {
         let context = Context { arena, schema, kind: self.kind, subresource, live: self.live };
         let mut findings = Findings::default();
         if validation != Validation::Skip {
+            let context = Context { live: self.live.map(|live| self.as_stored(live)), ..context };
             findings = context.validate(object, |object| {
                 if strict_fields {
                     unknown_fields::check(object.holding(proposal.undecoded), self.kind.ty);
@@ -32,8 +34,23 @@ impl<'a> Endpoint<'a> {
         if errors.is_empty() { Ok(findings) } else { Err(subject.invalid(errors)) }
     }
 
+    /// A live object may be written by hand, or come from a server with other defaults.
+    fn as_stored(&self, live: Map<'a>) -> Map<'a> {
+        if self.kind.custom {
+            return live;
+        }
+        self.form.decode(live).map_or(live, |decoded| self.form.store(Some(live), decoded, true))
+    }
+
     fn all_rules(&self, object: Field<'_>) {
-        metadata::object_meta(object.get("metadata"), self.strategy.name_format);
+        let (strategy, meta) = (self.strategy, object.get("metadata"));
+        let as_created = !object.is_update()
+            || (strategy.has(UpdateRevalidatesMetadata) && self.request.subresource != "status");
+        let name_format = if as_created { strategy.name_format } else { formats::path_segment };
+        metadata::object_meta(meta, name_format);
+        if as_created && !self.kind.custom && !strategy.has(AnyFinalizerName) {
+            metadata::standard_finalizers(meta.get("finalizers"));
+        }
         match self.request.subresource {
             "status" => (self.strategy.validate_status)(object),
             _ => (self.strategy.validate)(object),

@@ -1,16 +1,17 @@
 //! The checks that rules are made of. Each returns its field, so they chain.
 //!
-//! Apart from `required` and `immutable`, a check passes an absent field.
+//! Apart from `required`, a check passes an absent field.
+
+use std::fmt::Display;
 
 use super::Field;
-use super::formats::Format;
+use super::enums::Enum;
+use super::features::RELEASE;
+use super::formats::{self, Format};
+use crate::document::Node;
 use crate::document::hash::HashSet;
-use crate::document::{Equality, Node};
 use crate::error::Reason;
 use crate::path::Quoted;
-
-/// Ends the message of each change that no update can make.
-pub(crate) const REPLACE: &str = "to change it, delete the object and create it again";
 
 impl<'a> Field<'a> {
     /// Refuses an absent field, or an empty text or list. Later checks in the chain then pass.
@@ -79,16 +80,83 @@ impl<'a> Field<'a> {
         self
     }
 
-    /// Whether this is an update that changes the field.
-    pub(crate) fn is_changed(self) -> bool {
-        self.is_update() && !Equality::Numeric.holds(self.value, self.old)
-    }
-
-    pub(crate) fn immutable(self) -> Self {
-        if self.is_changed() {
-            let old = self.shown(self.old);
-            self.invalid(format_args!("field is immutable, and is {old} now; {REPLACE}"));
+    /// Reports `rule` as an invalid value unless `holds`.
+    pub(crate) fn must(self, holds: bool, rule: &str) -> Self {
+        if !holds {
+            self.invalid(rule);
         }
         self
+    }
+
+    /// Forbids this field, if it is set.
+    pub(crate) fn not_allowed(self, why: impl Display) {
+        if self.is_set() {
+            self.forbidden(why);
+        }
+    }
+
+    /// A list of texts.
+    pub(crate) fn each_format(self, format: Format) -> Self {
+        for item in self.items() {
+            item.format(format);
+        }
+        self
+    }
+
+    /// A value of a Go enum, from [`enums`](super::enums).
+    pub(crate) fn in_enum(self, values: Enum) -> Self {
+        let known = values.iter().filter(|(_, since)| *since <= RELEASE).map(|(text, _)| *text);
+        match self.value.as_str() {
+            Some(text) if !known.clone().any(|it| it == text) => {
+                self.one_of(&Vec::from_iter(known))
+            }
+            _ => self,
+        }
+    }
+
+    /// A port's number. An absent one passes, unless [`or_zero`](Self::or_zero) comes first.
+    pub(crate) fn port_number(self) -> Self {
+        self.between(1, 65535)
+    }
+
+    pub(crate) fn port_number_or_name(self) -> Self {
+        self.port_number().format(formats::port_name)
+    }
+
+    /// A count that is not negative, or a text such as `25%`.
+    pub(crate) fn int_or_percent(self) -> Self {
+        self.at_least(0).format(formats::percent)
+    }
+
+    pub(crate) fn at_most_100_percent(self) -> Self {
+        self.must(self.percent().is_none_or(|it| it <= 100), "must not be greater than 100%")
+    }
+
+    /// The number in a text such as `25%`.
+    pub(crate) fn percent(self) -> Option<i64> {
+        let digits =
+            self.text().strip_suffix('%').filter(|_| formats::percent(self.text()).is_ok());
+        digits.map(|digits| digits.parse().unwrap_or(i64::MAX))
+    }
+
+    /// How many of these members are set.
+    pub(crate) fn count_set(self, keys: &[&str]) -> usize {
+        self.map().iter().filter(|it| !it.value.is_null() && keys.contains(&it.key)).count()
+    }
+
+    /// Exactly one of these members, each a `what`. It requires one, forbids those after the first in
+    /// the order of `keys`, and returns the first.
+    pub(crate) fn exactly_one(self, keys: &[&'a str], what: &str) -> Option<(&'a str, Self)> {
+        let mut set = keys.iter().filter_map(|&key| Some((key, self.optional(key)?)));
+        let Some((key, first)) = set.next() else {
+            if !self.has_newer_member() {
+                self.missing(format_args!("must specify a {what}"));
+            }
+            return None;
+        };
+        for (_, extra) in set {
+            extra.forbidden(format_args!("may not specify more than 1 {what}, and {key} is set"));
+        }
+        Some((key, first))
     }
 }

@@ -7,7 +7,7 @@ use crate::document::value::key_segment;
 use crate::document::{Map, Member, Node, json};
 use crate::error::{FieldError, Reason};
 use crate::path::{Path, Printable, Quoted, Segment};
-use crate::schema::{ListKind, Shape};
+use crate::schema::{ListKind, Schema, Shape, TypeId};
 
 /// A message shows this much of a value.
 const MAX_SHOWN_CHARACTERS: usize = 200;
@@ -105,6 +105,15 @@ impl<'a> Field<'a> {
         })
     }
 
+    /// The members that only the live object has.
+    pub(crate) fn removed_members(self) -> impl Iterator<Item = (&'a str, Self)> {
+        let mut new = self.map().lookup();
+        let removed = self.previous().map().into_iter().filter(move |it| new.get(it.key).is_none());
+        removed.map(move |Member { key, value: old }| {
+            (key, Self { value: Node::Null, old, ..self.then(Name::Child(key), Step::Member(key)) })
+        })
+    }
+
     /// The items of a list: `containers[0]`. Each is paired with the live item at its position.
     pub(crate) fn items(self) -> impl ExactSizeIterator<Item = Self> + Clone {
         let old = self.old.as_list().map_or(&[][..], |list| list.items());
@@ -138,6 +147,26 @@ impl<'a> Field<'a> {
     /// This place with another value to judge, such as a map's key.
     pub(crate) fn holding(self, value: impl Into<Node<'a>>) -> Self {
         Self { value: value.into(), ..self }
+    }
+
+    /// This place with the live object's value.
+    pub(crate) fn previous(self) -> Self {
+        self.holding(self.old)
+    }
+
+    /// This field, as an empty text if it is absent, so that checks do not pass over it.
+    pub(crate) fn or_empty(self) -> Self {
+        self.holding(self.text())
+    }
+
+    /// This field, as zero if it is absent.
+    pub(crate) fn or_zero(self) -> Self {
+        if self.is_set() { self } else { self.holding(0) }
+    }
+
+    /// This field, as absent if it is an empty text.
+    pub(crate) fn unless_empty(self) -> Self {
+        if self.value == Node::Str("") { self.holding(Node::Null) } else { self }
     }
 }
 
@@ -260,23 +289,39 @@ impl<'a> Field<'a> {
     /// The place as we name it, such as `.spec.containers[name="app"].image`.
     pub(crate) fn path(self) -> Path {
         let Context { schema, kind, .. } = self.context();
-        let mut shape = Some(&schema.ty(kind.ty).shape);
+        let mut ty = Some(kind.ty);
         let segment = |place: &Place<'_>| {
-            let (segment, below) = match (place.step, shape) {
-                (Step::Nothing, _) => return None,
-                (Step::Member(key), Some(Shape::Object(object))) => {
-                    (key.into(), object.field(key).map(|field| field.ty).or(object.values))
-                }
-                (Step::Member(key), _) => (key.into(), None),
+            let parent = ty;
+            ty = place.step.below(schema, parent);
+            match (place.step, parent.map(|id| &schema.ty(id).shape)) {
+                (Step::Nothing, _) => None,
+                (Step::Member(key), _) => Some(key.into()),
                 (Step::Item(index, item), Some(Shape::List(list))) => {
-                    (item_key(&list.kind, item).unwrap_or(index.into()), Some(list.item))
+                    item_key(&list.kind, item).or(Some(index.into()))
                 }
-                (Step::Item(index, _), _) => (index.into(), None),
-            };
-            shape = below.map(|id| &schema.ty(id).shape);
-            Some(segment)
+                (Step::Item(index, _), _) => Some(index.into()),
+            }
         };
         self.trail().into_iter().filter_map(segment).collect()
+    }
+
+    /// `None` where the schema does not know the place.
+    pub(super) fn ty(self) -> Option<TypeId> {
+        let Context { schema, kind, .. } = self.context();
+        self.trail().into_iter().try_fold(kind.ty, |ty, place| place.step.below(schema, Some(ty)))
+    }
+}
+
+impl Step<'_> {
+    fn below(self, schema: &Schema, parent: Option<TypeId>) -> Option<TypeId> {
+        match (self, &schema.ty(parent?).shape) {
+            (Step::Nothing, _) => parent,
+            (Step::Member(key), Shape::Object(object)) => {
+                object.field(key).map(|field| field.ty).or(object.values)
+            }
+            (Step::Item(..), Shape::List(list)) => Some(list.item),
+            _ => None,
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 /// Accepts a text, or says what it must be.
 pub(crate) type Format = fn(&str) -> Result<(), &'static str>;
 
-fn expect(holds: bool, rule: &'static str) -> Result<(), &'static str> {
+pub(crate) fn expect(holds: bool, rule: &'static str) -> Result<(), &'static str> {
     if holds { Ok(()) } else { Err(rule) }
 }
 
@@ -12,7 +12,7 @@ fn is_lower_alphanumeric(byte: u8) -> bool {
 }
 
 /// Whether `text` starts and ends with an `edge` byte, and has only those and `inner` between.
-fn is_word(text: &str, edge: fn(u8) -> bool, inner: &[u8]) -> bool {
+pub(crate) fn is_word(text: &str, edge: fn(u8) -> bool, inner: &[u8]) -> bool {
     let bytes = text.as_bytes();
     [bytes.first(), bytes.last()].into_iter().all(|byte| byte.copied().is_some_and(edge))
         && bytes.iter().all(|byte| edge(*byte) || inner.contains(byte))
@@ -73,4 +73,39 @@ pub(crate) fn label_value(text: &str) -> Result<(), &'static str> {
 pub(crate) fn path_segment(text: &str) -> Result<(), &'static str> {
     expect(text != "." && text != "..", "may not be '.' or '..'")?;
     expect(!text.contains(['/', '%']), "may not contain '/' or '%'")
+}
+
+/// An IANA service name, such as `http`.
+pub(crate) fn port_name(text: &str) -> Result<(), &'static str> {
+    expect(text.len() <= 15, "must be no more than 15 characters")?;
+    expect(
+        is_word(text, is_lower_alphanumeric, b"-") && !text.contains("--"),
+        "must consist of a-z, 0-9 and single hyphens between them",
+    )?;
+    expect(
+        text.bytes().any(|byte| byte.is_ascii_lowercase()),
+        "must contain at least one letter (a-z)",
+    )
+}
+
+pub(crate) fn percent(text: &str) -> Result<(), &'static str> {
+    expect(
+        text.strip_suffix('%').is_some_and(|it| is_word(it, |byte| byte.is_ascii_digit(), b"")),
+        "a valid percent string must be a numeric string followed by an ending '%'",
+    )
+}
+
+/// A key of a ConfigMap or a Secret, which may become a file's name.
+pub(crate) fn config_key(text: &str) -> Result<(), &'static str> {
+    expect(text.len() <= 253, "must be no more than 253 characters")?;
+    expect(
+        is_word(text, |byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte), b""),
+        "a valid config key must consist of letters, digits, '-', '_' and '.'",
+    )?;
+    expect(text != "." && !text.starts_with(".."), "must not be '.' or start with '..'")
+}
+
+/// A file's path that never goes up.
+pub(crate) fn no_backsteps(text: &str) -> Result<(), &'static str> {
+    expect(text.split('/').all(|part| part != ".."), "must not contain '..'")
 }

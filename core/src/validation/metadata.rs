@@ -19,9 +19,8 @@ pub(crate) fn object_meta(metadata: Field<'_>, name_format: Format) {
     identity(metadata);
     if metadata.is_update() {
         no_new_finalizers(metadata);
-    } else {
-        names(metadata, name_format);
     }
+    names(metadata, name_format);
     labels(metadata.get("labels"));
     annotations(metadata.get("annotations"));
     owner_references(metadata.get("ownerReferences"));
@@ -29,20 +28,43 @@ pub(crate) fn object_meta(metadata: Field<'_>, name_format: Format) {
 }
 
 fn names(metadata: Field<'_>, format: Format) {
-    // A prefix may end in a dash, as the generated part follows it.
     if let Some(prefix) = metadata.optional("generateName") {
-        let text = prefix.text();
-        let whole = text
-            .strip_suffix('-')
-            .filter(|start| !start.is_empty())
-            .map(|start| format!("{start}a"));
-        if let Err(rule) = format(whole.as_deref().unwrap_or(text)) {
-            prefix.invalid(rule);
-        }
+        name_prefix(prefix, format);
     }
-    metadata.get("name").format(format);
-    metadata.get("namespace").format(formats::dns_label);
-    metadata.get("generation").at_least(0);
+    // A live object's name is proof that a server takes it.
+    if !metadata.is_update() {
+        metadata.get("name").format(format);
+        metadata.get("namespace").format(formats::dns_label);
+        metadata.get("generation").at_least(0);
+    }
+}
+
+/// The start of a name. It may end in a dash, as the rest follows.
+pub(crate) fn name_prefix(prefix: Field<'_>, format: Format) {
+    let text = prefix.text();
+    // For DNS names, `maskTrailingDash` hides the byte before the dash too.
+    let masked = text.strip_suffix('-').and_then(|start| start.get(..start.len().checked_sub(1)?));
+    let is_dns = format("A_").is_err();
+    let whole = match masked {
+        Some(start) if is_dns => format!("{start}a"),
+        // Dots alone are no path segment, but they may start one.
+        _ if !is_dns => format!("{text}a"),
+        _ => text.to_owned(),
+    };
+    if let Err(rule) = format(&whole) {
+        prefix.invalid(rule);
+    }
+}
+
+/// Most built-in kinds want a domain in each finalizer that is not Kubernetes' own.
+pub(crate) fn standard_finalizers(finalizers: Field<'_>) {
+    for finalizer in finalizers.items() {
+        let name = finalizer.text();
+        finalizer.must(
+            name.contains('/') || matches!(name, "kubernetes" | "orphan" | "foregroundDeletion"),
+            "name is neither a standard finalizer name nor is it fully qualified",
+        );
+    }
 }
 
 /// An object has a name, and an update leaves alone what only a server sets.

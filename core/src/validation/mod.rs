@@ -13,11 +13,19 @@
 
 pub(crate) mod addresses;
 mod checks;
+pub(crate) mod conditions;
+mod features;
 mod field;
 mod findings;
 pub(crate) mod formats;
+mod immutable;
 pub(crate) mod metadata;
+pub(crate) mod resources;
+pub(crate) mod selectors;
 pub(crate) mod unknown_fields;
 
+pub(crate) use features::Gate;
 pub(crate) use field::Field;
 pub(crate) use findings::{Context, Findings, Unchecked};
+pub(crate) use immutable::REPLACE;
+pub(crate) use kubepatch_schemas::enums;

@@ -91,6 +91,10 @@ pub(crate) enum Behavior {
     UpdateWritesStatus,
     /// Some list may hold an item without its key, which leaves the object with no ownership.
     ListItemsMayLackKeys,
+    /// A finalizer needs no domain.
+    AnyFinalizerName,
+    /// An update's `generateName` and finalizers are held to the rules of a create.
+    UpdateRevalidatesMetadata,
 }
 
 /// What a kind's `prepare` knows about the write.
