@@ -20,6 +20,8 @@ mod document;
 mod error;
 mod fieldmanager;
 mod kubectl;
+#[cfg(test)]
+mod layering;
 mod operation;
 mod patch;
 mod path;

@@ -4,6 +4,7 @@ use base64::Engine;
 
 use crate::apiserver::object;
 use crate::apiserver::stored::BASE64;
+use crate::document::limits::ResultBudget;
 use crate::document::{Arena, Map, Member, Node};
 use crate::error::{Error, ErrorKind, Result};
 use crate::fieldmanager::{self, Entries, Entry, FieldSet, Typed, fits};
@@ -26,7 +27,7 @@ pub struct Owner {
 }
 
 pub(crate) fn owners<'a>(arena: &'a Arena, live: Node<'a>) -> Result<Vec<Owner>> {
-    let (mut owners, budget) = (Vec::new(), crate::limits::ResultBudget::default());
+    let (mut owners, budget) = (Vec::new(), ResultBudget::default());
     for entry in read(arena, live)?.1.iter() {
         owners.extend(
             entry

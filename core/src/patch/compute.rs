@@ -48,7 +48,7 @@ impl<'a> DiffOptions<'a> {
                 let test = lock.map(|version| {
                     json_patch::operation(arena, "test", "/metadata/resourceVersion", Some(version))
                 });
-                let operations = json_patch::diff(arena, original.into(), modified.into(), scope);
+                let operations = json_patch::diff(arena, original.into(), modified.into(), scope)?;
                 return Ok(arena.list(test.into_iter().chain(operations)).into());
             }
             other => return Err(other.unsupported("a diff", r#""strategic", "merge" or "json""#)),

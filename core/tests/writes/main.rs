@@ -3,6 +3,7 @@
 mod bad_input;
 mod cases;
 mod kinds;
+mod kubectl;
 mod large;
 mod ownership;
 mod quirks;

@@ -4,7 +4,9 @@ use std::fmt::Write;
 
 use super::SERVER_MAX_OPERATIONS;
 use crate::document::hash::Numbering;
+use crate::document::limits::ResultBudget;
 use crate::document::{Arena, Equality, List, Map, Member, Node, Stacks};
+use crate::error::Result;
 use crate::patch::{Rule, Scope};
 
 /// The operations that turn `original` into `modified`, few enough for a server to accept.
@@ -13,10 +15,15 @@ pub(crate) fn diff<'a>(
     original: Node<'a>,
     modified: Node<'a>,
     scope: Scope<'a>,
-) -> Vec<Node<'a>> {
-    let mut differ = Differ { arena, pointer: String::new(), operations: Vec::new() };
+) -> Result<Vec<Node<'a>>> {
+    let mut differ = Differ {
+        arena,
+        pointer: String::new(),
+        operations: Vec::new(),
+        budget: ResultBudget::default(),
+    };
     differ.value(original, modified, Rule { inner: scope, ..scope.plain_rule() });
-    differ.operations
+    differ.budget.charge(0).map(|()| differ.operations)
 }
 
 pub(crate) fn operation<'a>(
@@ -33,6 +40,8 @@ struct Differ<'a> {
     arena: &'a Arena,
     pointer: String,
     operations: Vec<Node<'a>>,
+    /// Each operation repeats the keys above it in its pointer.
+    budget: ResultBudget,
 }
 
 impl<'a> Differ<'a> {
@@ -147,7 +156,9 @@ impl<'a> Differ<'a> {
     }
 
     fn push(&mut self, op: &'a str, value: Option<Node<'a>>) {
-        self.operations.push(operation(self.arena, op, self.arena.str(&self.pointer), value));
+        if self.budget.charge(self.pointer.len()).is_ok() {
+            self.operations.push(operation(self.arena, op, self.arena.str(&self.pointer), value));
+        }
     }
 }
 

@@ -302,8 +302,8 @@ impl<'a> Fields<'a> {
 
 #[cfg(test)]
 mod tests {
-    use crate::Patch;
     use crate::document::{Arena, json};
+    use crate::patch::{PatchOptions, Subject};
 
     /// Copying the result for each patch would take a hundred times the memory for ten times the
     /// patches. Time cannot grow like that unless memory does, as the arena frees no copy.
@@ -331,7 +331,10 @@ mod tests {
                 let (inputs, arena) = (Arena::new(), Arena::new());
                 let patches: Vec<_> =
                     texts.iter().map(|text| json::parse(&inputs, text).expect("JSON")).collect();
-                Patch::new().kind("Pod").combine_nodes(&arena, &patches).expect("a patch");
+                let subject = Subject { schema: None, kind: Some("Pod") };
+                PatchOptions { subject, ..PatchOptions::default() }
+                    .combine(&arena, &patches)
+                    .expect("a patch");
                 arena.used_bytes()
             });
             assert!(many < 25 * few, "{first} and {each}: {few} bytes, then {many}");
