@@ -40,7 +40,10 @@ impl<'o> Subject<'o> {
         arena: &'o Arena,
         documents: &[Map<'_>],
     ) -> Result<Strategic<'o>> {
-        let scope = self.scope(documents).map_err(|error| error.with_hint(Hint::UseMergePatch))?;
+        let scope = self.scope(documents).map_err(|error| {
+// Without a hint so far, the kind is known and only its name is ambiguous.
+if error.hints().is_empty() { error } else { error.with_hint(Hint::UseMergePatch) }
+})?;
         Ok(Strategic { arena, scope })
     }
 }

@@ -116,13 +116,20 @@ impl fmt::Display for WarningCode {
 }
 
 impl<O> Report<O> {
-    /// Everything but the object, as JSON: `changed`, `needsWrite`, `needsReplace`, `changes`,
-    /// `conflicts`, `errors` and `warnings`.
+    /// Everything but the object, as in the command's JSON: `changed`, `needsWrite`, `needsReplace`,
+    /// `changes`, `conflicts`, `errors` and `warnings`.
     ///
     /// Each `path` is text, with its `segments` beside it. A change has no `before` when the value
     /// is new, and no `after` when it is removed.
-    pub fn to_json(&self) -> Value {
+    pub fn to_dict(&self) -> Value {
         value::write(json::report(&Arena::new(), self).into())
+    }
+
+    /// Only the `changed`, `changes`, `conflicts` and `warnings` of [`to_dict`](Self::to_dict).
+    pub fn to_json(&self) -> Value {
+        let mut all = self.to_dict();
+        let members = ["changed", "changes", "conflicts", "warnings"];
+        members.into_iter().map(|name| (name, all[name].take())).collect()
     }
 
     pub(crate) fn with_object<P>(self, object: P) -> Report<P> {

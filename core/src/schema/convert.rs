@@ -249,6 +249,6 @@ fn resource_fields() -> Vec<Field> {
     fields.map(field).into()
 }
 
-fn unknown_word(word: &str, choices: &str) -> crate::Error {
+fn unknown_word(word: &str, choices: &str) -> crate::error::Error {
     invalid(format!("expected {choices}, but found {}", Quoted(word)))
 }

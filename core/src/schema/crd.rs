@@ -151,7 +151,7 @@ fn scale(scale: Map<'_>) -> Result<Scale> {
         inside_required(scale, member, |path: &str| {
             let keys: Box<[_]> =
                 path.split('.').skip(1).map(|key| Name::from(key.to_owned())).collect();
-            let fits = (2..crate::limits::MAX_DEPTH).contains(&keys.len());
+            let fits = (2..crate::document::limits::MAX_DEPTH).contains(&keys.len());
             if path.starts_with('.') && fits && keys[0] == top {
                 Ok(keys)
             } else {
