@@ -1,8 +1,9 @@
 # make test            the Rust, Python and Node tests; what they need is set up under .tools/
 # make lint            formatters and linters
 # make conformance     Go and a real kube-apiserver as judges
+# make check-install   installs the last commit as a wheel, an npm tarball and a crate
+# make release-check   what is too slow for every change
 # make fuzz            each fuzz target for ten minutes; needs cargo-fuzz
-# make check-install   installs the last commit in every way that users can
 # make schemas         regenerates the built-in table
 
 # The folder of kube-apiserver, kubectl and etcd. They are installed there if they are missing.
@@ -17,7 +18,7 @@ CARGO_TEST := cargo test --locked --workspace \
 
 test: test-rust
 lint: lint-rust lint-go lint-scripts
-conformance: conformance-schemas conformance-rust
+conformance: conformance-rust
 
 kube: $(KUBE_BIN)/kube-apiserver
 $(KUBE_BIN)/kube-apiserver:
@@ -34,11 +35,15 @@ lint-rust: export CARGO_TARGET_DIR := $(CURDIR)/target/lint
 lint-rust:
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
+	cargo clippy --locked -p kubepatch --features preserve_order -- -D warnings
+	cargo fmt --manifest-path fuzz/Cargo.toml --check
+	cargo clippy --locked --manifest-path fuzz/Cargo.toml -- -D warnings
 	RUSTDOCFLAGS='-D warnings' cargo doc --locked --no-deps -p kubepatch
 
 lint-go:
 	! gofmt -l $$(git ls-files '*.go') | grep .
-	for module in $$(git ls-files '*go.mod'); do go -C $$(dirname $$module) vet ./... || exit; done
+	go -C conformance/judge vet ./...
+	go -C schemas/generate vet ./...
 
 .tools/lint/bin/actionlint:
 	scripts/conda-install "$(CURDIR)/.tools/lint" actionlint=1.7 shellcheck
@@ -49,6 +54,23 @@ lint-scripts: .tools/lint/bin/actionlint
 
 check-install:
 	scripts/check-install/run
+
+.PHONY: release-check check-oldest-rust
+OLDEST_RUST := $(shell sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
+
+release-check: conformance-schemas check-oldest-rust
+	scripts/check-install/run git
+	go -C benches/go vet ./...
+	$(MAKE) conformance-go CASES=1000000 CARGO_FLAGS="--profile quick"
+	$(MAKE) conformance-histories APPLIES=20100 SEED=5 PYTHON_PROFILE=quick
+	cargo fuzz --version || cargo install --locked cargo-fuzz
+	$(MAKE) fuzz soak bench-growth bench-refusals
+
+.tools/oldest-rust/bin/cargo:
+	scripts/conda-install "$(CURDIR)/.tools/oldest-rust" rust=$(OLDEST_RUST)
+
+check-oldest-rust: .tools/oldest-rust/bin/cargo
+	PATH="$(CURDIR)/$(<D):$$PATH" cargo check --locked -p kubepatch -p kubepatch-cli --target-dir target/oldest
 
 target/builtin.txt: kube
 	mkdir -p target

@@ -8,6 +8,13 @@ import pytest
 from support import ROOT, recorded_case
 
 
+PAGES = [
+    str(page.relative_to(ROOT))
+    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+    if "```pycon" in page.read_text("utf-8")
+]
+
+
 def output_of(name, capsys):
     runpy.run_path(str(ROOT / "examples/python" / name))
     return capsys.readouterr().out.splitlines()
@@ -43,7 +50,7 @@ def test_smallest_patch(capsys):
     ]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+@pytest.mark.parametrize("page", PAGES)
 def test_the_docs(page):
     path = ROOT / page
     sessions = "\n".join(re.findall(r"^```pycon\n(.*?)^```", path.read_text("utf-8"), re.DOTALL | re.MULTILINE))
