@@ -32,8 +32,11 @@ fn find_breaches(path: &Path, layer: usize, breaches: &mut Vec<String>) {
     let text = fs::read_to_string(path).expect("a source file");
     // Tests and the links of documentation may name anything.
     let lines = text.lines().take_while(|line| *line != "mod tests {");
-    let code =
-        lines.filter(|line| !path.ends_with("tests.rs") && !path.ends_with("twins.rs") && !line.trim_start().starts_with("//"));
+    let code = lines.filter(|line| {
+        !path.ends_with("tests.rs")
+            && !path.ends_with("twins.rs")
+            && !line.trim_start().starts_with("//")
+    });
     for used in code.flat_map(|line| line.split("crate::").skip(1)) {
         let module =
             used.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default();

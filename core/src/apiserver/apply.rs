@@ -37,11 +37,14 @@ impl<'a> Endpoint<'a> {
                 self.form.empty(),
                 live,
                 &mut entries,
-            );
+            )?;
         }
-        let Applied { object: merged, mut conflicts } = writer
-            .apply(live, manifest, &mut entries)
-            .map_err(|error| failed(error, "create typed patch object"))?;
+        let Applied { object: merged, mut conflicts } =
+            writer.apply(live, manifest, &mut entries).map_err(|error| match error.status() {
+                // Conversion has its own answer.
+                Some(_) => error,
+                None => failed(error, "create typed patch object"),
+            })?;
         let is_kubectl = self.request.manager == last_applied::UPGRADING_MANAGER;
         match self.request.on_conflict {
             OnConflict::Force => conflicts.clear(),

@@ -4,7 +4,7 @@ use super::kinds::strategy::{Behavior, Strategy};
 use super::kinds::strategy_of;
 use super::refusal::{Code, Refusal};
 use super::stored::StoredForm;
-use super::{Proposal, Request, Verb, metadata_text, object};
+use super::{Proposal, Request, Verb, Versions, metadata_text, object};
 use crate::document::{Arena, Map, Node};
 use crate::error::{Error, ErrorKind, Result};
 use crate::fieldmanager::{Leniency, Typed, Writer, check};
@@ -100,20 +100,15 @@ impl<'a> Endpoint<'a> {
     }
 
     pub(super) fn decode_and_manage_fields(&self, body: Node<'a>) -> Result<Proposal<'a>> {
+        self.check_subresource()?;
         match (self.request.subresource, &self.kind.scale, self.live) {
-            ("", ..) => self.propose(body),
-            ("status", _, Some(_)) if self.kind.status => self.propose(body),
             ("scale", Some(scale), Some(live)) => self.scale(scale, live, body),
-            (.., None) => Err(self.not_found()),
-            (subresource, ..) => {
-                let (kind, subresource) = (Quoted(&self.kind.name), Quoted(subresource));
-                let message = format!(
-                    "no subresource {subresource} for kind {kind}; \
-                    status and scale are known, for the kinds that have them"
-                );
-                Err(Error::new(ErrorKind::Rejected, message).answered(Code::NotFound))
-            }
+            _ => self.propose(body),
         }
+    }
+
+    pub(super) fn versions(&self) -> Versions<'a> {
+        Versions { arena: self.request.arena, schema: self.request.schema, kind: self.kind }
     }
 
     pub(super) fn propose(&self, body: Node<'a>) -> Result<Proposal<'a>> {
@@ -133,7 +128,8 @@ impl<'a> Endpoint<'a> {
             api_version: &self.kind.api_version,
             subresource,
             now: environment.now(),
-            ignored: self.strategy.reset_fields(arena, self.kind, subresource == "status"),
+            ignored: self.strategy.reset_fields(arena, self.kind, subresource),
+            converter: arena.alloc(self.versions()),
             ignored_at_every_version: !self.kind.custom,
         }
     }

@@ -2,17 +2,18 @@
 //!
 //! | Stage | Module | Does |
 //! |---|---|---|
-//! | Route | `endpoint` | Finds the kind, the object and the subresource that the URL names |
+//! | Route | `endpoint`, `subresource`, `conversion` | Finds the kind and the subresource that the URL names, and the object at that version |
 //! | Decode and manage fields | `apply`, `update`, `scale` | Makes a [`Proposal`]: the typed, defaulted object and its owners |
 //! | Check preconditions | `preconditions` | Compares the `resourceVersion` and `uid` |
 //! | Prepare | `prepare` | Adds what the server decides, such as the generation, and runs the kind's strategy |
 //! | Validate | `validate` | Runs the kind's rules on what would be stored |
-//! | Store | `store` | Tells whether anything is written |
+//! | Store | `store` | Takes the object through its storage version, and tells whether anything is written |
 //!
 //! An apply records ownership before it decodes, and every other write after, so those two steps
 //! share a stage. What differs between kinds is in [`kinds`].
 
 mod apply;
+mod conversion;
 mod custom;
 mod endpoint;
 mod environment;
@@ -26,9 +27,11 @@ mod request;
 mod scale;
 mod store;
 pub(crate) mod stored;
+mod subresource;
 mod update;
 mod validate;
 
+pub(crate) use self::conversion::{Versions, at_version_of};
 use self::endpoint::Endpoint;
 pub(crate) use self::endpoint::{Target, typed_like};
 pub(crate) use self::environment::Environment;
@@ -58,9 +61,38 @@ impl<'a> Request<'a> {
             self.check_manager()?;
             let live = live.map(|live| typed_like(self.arena, live, body, self.subresource));
             let live = live.map(|live| object(live, "the live object")).transpose()?;
-            self.send_to(Target::of(self.verb, live, body)?, live, body)
+            let seen = live.map(|live| self.at_requested_version(live, body)).transpose()?;
+            let mut outcome = self.send_to(Target::of(self.verb, seen, body)?, seen, body)?;
+            if let Some((live, seen)) = live.zip(seen).filter(|(live, seen)| !live.same(*seen)) {
+                self.note_unseen_fields(live, seen, &mut outcome)?;
+            }
+            Ok(outcome)
         };
         send().map_err(unreadable)
+    }
+
+    /// A client sends a body to the URL of the body's own API version.
+    fn at_requested_version(self, live: Map<'a>, body: Node<'a>) -> Result<Map<'a>> {
+        let converted = at_version_of(self.arena, self.schema, live, body);
+        // A patch need not name its version, so it may also be meant for the live object's.
+        if matches!(self.verb, Verb::Patch(_)) { converted.or(Ok(live)) } else { converted }
+    }
+
+    /// A write that changes nothing at its own version still drops what that version lacks.
+    fn note_unseen_fields(
+        self,
+        live: Map<'a>,
+        seen: Map<'a>,
+        outcome: &mut Outcome<'a>,
+    ) -> Result<()> {
+        let Self { arena, schema, .. } = self;
+        let unseen =
+            Versions { arena, schema, kind: schema.kind_of(live)? }.unseen_fields(live, seen);
+        if !unseen.is_empty() && outcome.effect == Effect::Unchanged {
+            outcome.effect = Effect::Updated;
+        }
+        outcome.findings.unchecked.extend(unseen);
+        Ok(())
     }
 
     fn send_to(

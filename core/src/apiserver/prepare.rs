@@ -51,10 +51,9 @@ impl<'a> Endpoint<'a> {
         let (to_status, now) = (subresource == "status", environment.now().text(arena));
         let prepared =
             object.edit(arena, &["metadata"], |metadata| distinct_owners(arena, metadata));
-        let prepared = (self.strategy.prepare)(
-            &Preparation { arena, kind: self.kind, live, to_status, now },
-            prepared,
-        );
+        let prepare = self.special_subresource().map_or(self.strategy.prepare, |it| it.prepare);
+        let prepared =
+            prepare(&Preparation { arena, kind: self.kind, live, to_status, now }, prepared);
         let only_decoded = live.is_some() && subresource.is_empty() && prepared.same(object);
         self.form.store(live, prepared, only_decoded)
     }
@@ -125,23 +124,6 @@ impl<'a> Endpoint<'a> {
             object = self.with_template_count(object, template_count(live).saturating_add(1));
         }
         object
-    }
-
-    /// Undoes the changes that belong to the other side of the status subresource.
-    pub(super) fn within_subresource(&self, object: Map<'a>) -> Map<'a> {
-        let (arena, live) = (self.request.arena, self.live.unwrap_or(Map::EMPTY));
-        let copy =
-            |to: Map<'a>, keys: &[&'a str], from: Map<'a>| set(arena, to, keys, from.get_at(keys));
-        if self.request.subresource != "status" {
-            let ignores_status =
-                self.kind.status && !self.strategy.has(Behavior::UpdateWritesStatus);
-            return if ignores_status { copy(object, &["status"], live) } else { object };
-        }
-        let written = copy(copy(live, &["status"], object), &["metadata"], object);
-        self.strategy.behaviors().fold(written, |written, behavior| match behavior {
-            Behavior::StatusUpdatePreserves(keys) => copy(written, keys, live),
-            _ => written,
-        })
     }
 
     /// Restores the metadata that only the server changes. Validation refuses what still differs.

@@ -15,12 +15,15 @@ use crate::sort::Sort;
 pub(super) enum Code {
     BadRequest = 400,
     NotFound = 404,
+    MethodNotAllowed = 405,
     Conflict = 409,
     TooLarge = 413,
     UnsupportedMediaType = 415,
     Invalid = 422,
     /// The server's answer to an error that it did not classify, such as an ill-typed manifest.
     Internal = 500,
+    /// Not a server's answer: it would do something that is not modelled.
+    NotImplemented = 501,
 }
 
 impl Code {
@@ -28,11 +31,12 @@ impl Code {
         let reason = match self {
             Self::BadRequest => Some("BadRequest"),
             Self::NotFound => Some("NotFound"),
+            Self::MethodNotAllowed => Some("MethodNotAllowed"),
             Self::Conflict => Some("Conflict"),
             Self::TooLarge => Some("RequestEntityTooLarge"),
             Self::UnsupportedMediaType => Some("UnsupportedMediaType"),
             Self::Invalid => Some("Invalid"),
-            Self::Internal => None,
+            Self::Internal | Self::NotImplemented => None,
         };
         present([
             ("kind", "Status".into()),

@@ -18,7 +18,7 @@ impl<'a> Endpoint<'a> {
     ) -> Outcome<'a> {
         let Request { arena, environment, .. } = self.request;
         let Proposal { undecoded, mut entries, before, conflicts, .. } = proposal;
-        let object = prepared.object;
+        let object = self.versions().through_storage(self.live, prepared.object);
         entries.sort();
         let only_times_differ = entries.equal_but_for_times(&before)
             && self.live.is_some_and(|live| self.is_unchanged(live, object));

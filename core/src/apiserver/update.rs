@@ -102,9 +102,13 @@ impl<'a> Endpoint<'a> {
         let mut entries = self.given_entries(body).unwrap_or_else(|| before.clone());
         // An object without entries stays untracked until its first apply.
         if self.live.is_none() || !entries.is_empty() {
-            match self.check_trackable(object).and_then(|()| self.check_trackable(live)) {
-                Ok(()) => writer.update(live, self.form.as_compared(body, object), &mut entries),
-                Err(_) => entries.0.truncate(0),
+            let tracked = self.check_trackable(object).and_then(|()| {
+                self.check_trackable(live)?;
+                writer.update(live, self.form.as_compared(body, object), &mut entries)
+            });
+            // `UpdateNoErrors`: the write goes on, and the object loses all its entries.
+            if tracked.is_err() {
+                entries.0.truncate(0);
             }
         }
         Ok(Proposal { object, undecoded: body, entries, before, conflicts: Vec::new() })

@@ -53,7 +53,9 @@ impl<'a> Endpoint<'a> {
         }
         match self.request.subresource {
             "status" => (self.strategy.validate_status)(object),
-            _ => (self.strategy.validate)(object),
+            _ => {
+                self.special_subresource().map_or(self.strategy.validate, |it| it.validate)(object)
+            }
         }
     }
 }

@@ -24,6 +24,16 @@ pub(crate) fn claim<'a>(
     Ok(AppliedFields { fields, has_bare_map: walk.has_bare_map })
 }
 
+/// The paths of an object that a server has stored, which may hold fields that the type lacks.
+pub(crate) fn stored_fields<'a>(
+    arena: &'a Arena,
+    typed: Typed<'a>,
+    object: Map<'a>,
+) -> Result<FieldSet<'a>> {
+    Walker { arena, leniency: Leniency::UnknownFields, has_bare_map: false }
+        .members::<true>(typed, object)
+}
+
 /// What a check lets through. Each level includes the one before.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Leniency {

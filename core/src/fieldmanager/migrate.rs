@@ -5,20 +5,22 @@ use super::{Entries, Entry, FieldSet, Operation, Typed};
 use crate::document::Arena;
 
 /// Folds the Update entries of `from` into the Apply entry of `to`, and tells whether there were
-/// any. `typed` is the object's type at `api_version`, if the schema has it.
+/// any. `typed` is the object's type at `api_version`, if the schema has it. `convert` gives an
+/// entry's paths at another version, if it can.
 pub(crate) fn migrate<'a>(
     arena: &'a Arena,
     (typed, api_version): (Option<Typed<'a>>, &str),
     entries: &mut Entries<'a>,
     from: &[&str],
     to: &'a str,
+    convert: impl Fn(&Entry<'a>, &str) -> Option<FieldSet<'a>>,
 ) -> bool {
     let is_source = |entry: &Entry<'a>| {
         entry.operation == Operation::Update
             && entry.subresource.is_empty()
             && from.contains(&entry.manager)
     };
-    // Paths move between versions only if they need no conversion.
+    // Paths that cannot be converted move between versions only if they need no conversion.
     let is_portable = |entry: &Entry<'a>| {
         entry.api_version == api_version || typed.is_some_and(|typed| fits(typed, entry.fields))
     };
@@ -33,6 +35,13 @@ pub(crate) fn migrate<'a>(
     let target = Entry { manager: to, operation: Operation::Apply, ..entries[index] };
     entries.0[index] = target;
 
+    for entry in entries.0.iter_mut().filter(|entry| entry.api_version != target.api_version) {
+        if is_source(entry)
+            && let Some(fields) = convert(entry, target.api_version)
+        {
+            *entry = Entry { api_version: target.api_version, fields, ..*entry };
+        }
+    }
     let target_is_portable = is_portable(&target);
     let moves = |entry: &Entry<'a>| {
         is_source(entry)

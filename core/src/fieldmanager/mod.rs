@@ -8,6 +8,7 @@
 
 mod claim;
 mod compare;
+mod converter;
 mod element;
 mod entries;
 mod extract;
@@ -15,16 +16,20 @@ mod fields_v1;
 mod merge;
 mod migrate;
 mod prune;
+mod prune_versions;
+mod reset;
 mod set;
 mod transfer;
 mod typed;
 
-pub(crate) use claim::{Leniency, check, claim};
+pub(crate) use claim::{Leniency, check, claim, stored_fields};
 pub(crate) use compare::compare;
+pub(crate) use converter::{Converter, EntryVersion};
 pub(crate) use element::Element;
 pub(crate) use entries::{Entries, Entry, MANAGED_FIELDS};
 pub(crate) use extract::extract;
 pub(crate) use migrate::{fits, migrate};
+pub(crate) use reset::{EACH_ITEM, ResetFields};
 pub(crate) use set::{Branch, FieldSet};
 pub(crate) use transfer::{Applied, Writer};
 pub(crate) use typed::Typed;

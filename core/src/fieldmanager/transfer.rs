@@ -3,11 +3,16 @@
 use super::compare::Changes;
 use super::merge::merge_members;
 use super::prune::prune;
+use super::prune_versions::{VersionedSet, prune_across_versions};
 use super::set::Branch;
-use super::{Element, Entries, Entry, FieldSet, Operation, Typed, claim, compare};
+use super::{
+    Converter, Element, Entries, Entry, EntryVersion, FieldSet, Operation, ResetFields, Typed,
+    claim, compare,
+};
 use crate::document::{Arena, Map};
 use crate::error::Result;
 use crate::schema::Shape;
+use crate::sort::Sort;
 use crate::time::Time;
 
 const fn leaf(name: &'static str) -> Branch<'static> {
@@ -45,11 +50,19 @@ pub(crate) struct Writer<'a> {
     pub(crate) api_version: &'a str,
     pub(crate) subresource: &'a str,
     pub(crate) now: Time,
-    /// The reset fields: subtrees that this write neither owns nor takes from others, such as
-    /// `status`.
-    pub(crate) ignored: FieldSet<'a>,
+    /// What this write neither owns nor takes from others, such as `status`.
+    pub(crate) ignored: ResetFields<'a>,
     /// If false, `ignored` applies only to the entries that have this write's apiVersion.
     pub(crate) ignored_at_every_version: bool,
+    pub(crate) converter: &'a dyn Converter<'a>,
+}
+
+/// An API version other than the writer's that some entry has, and that objects convert to.
+#[derive(Clone, Copy)]
+struct OtherVersion<'a> {
+    api_version: &'a str,
+    typed: Typed<'a>,
+    live: Map<'a>,
 }
 
 /// What a forced apply does.
@@ -68,8 +81,8 @@ impl<'a> Writer<'a> {
     ) -> Result<Applied<'a>> {
         let Self { arena, typed, .. } = *self;
         let claim = claim(arena, typed, manifest)?;
-        let claimed = claim.fields.without_subtrees(arena, self.ignored);
-        self.reconcile_with_schema(entries);
+        let claimed = self.ignored.filter(arena, claim.fields);
+        let versions = self.reconcile_with_schema(live, entries)?;
         let mut entry = self.entry(Operation::Apply);
         let previous = entries.iter().position(|other| other.identity() == entry.identity());
         let previous = previous.map_or(entry, |index| entries.0.remove(index));
@@ -82,27 +95,34 @@ impl<'a> Writer<'a> {
         } else {
             previous.fields.difference(arena, claimed)
         };
-        if !at_risk.is_empty() {
+        if !versions.is_empty() && !previous.fields.is_empty() {
+            let applier = Entry { fields: claimed, ..entry };
+            object = self.prune_with_conversion(object, &versions, [previous, applier], entries)?;
+        } else if !at_risk.is_empty() {
             let others =
                 FieldSet::union_of(arena, &arena.collect(entries.iter().map(|entry| entry.fields)));
             object = prune(arena, typed, object, at_risk, others.union(arena, claimed));
         }
 
         let changes = compare(arena, typed, Some(live.into()), Some(object.into()));
-        let conflicts = self.take_fields(changes, entries);
+        let conflicts = self.take_fields(changes, object, &versions, entries)?;
         entry.time = if object == live { previous.time } else { Some(self.now) };
         entry.fields = claimed.difference(arena, NEVER_OWNED);
         entries.0.extend(Some(entry).filter(|entry| !entry.fields.is_empty()));
         Ok(Applied { object, conflicts })
     }
 
-    pub(crate) fn update(&self, live: Map<'a>, object: Map<'a>, entries: &mut Entries<'a>) {
+    pub(crate) fn update(
+        &self,
+        live: Map<'a>,
+        object: Map<'a>,
+        entries: &mut Entries<'a>,
+    ) -> Result<()> {
         let arena = self.arena;
-        self.reconcile_with_schema(entries);
+        let versions = self.reconcile_with_schema(live, entries)?;
         let changes = compare(arena, self.typed, Some(live.into()), Some(object.into()));
-        self.take_fields(changes, entries);
-        let fields =
-            changes.changed.without_subtrees(arena, self.ignored).difference(arena, NEVER_OWNED);
+        self.take_fields(changes, object, &versions, entries)?;
+        let fields = self.ignored.filter(arena, changes.changed).difference(arena, NEVER_OWNED);
         if !fields.is_empty() {
             let entry = Entry { time: Some(self.now), fields, ..self.entry(Operation::Update) };
             match entries.find(entry.identity()) {
@@ -111,6 +131,7 @@ impl<'a> Writer<'a> {
             }
         }
         entries.cap_update_managers(arena);
+        Ok(())
     }
 
     fn entry(&self, operation: Operation) -> Entry<'a> {
@@ -118,18 +139,66 @@ impl<'a> Writer<'a> {
         Entry { manager, operation, api_version, subresource, time: None, fields: FieldSet::EMPTY }
     }
 
-    /// Takes changed and removed paths from every entry (`Updater.update`). Returns the entries
-    /// that lost changed paths, each with only those.
-    fn take_fields(&self, changes: Changes<'a>, entries: &mut Entries<'a>) -> Vec<Entry<'a>> {
+    /// Prunes what `previous` owned. `applier` is the entry that replaces it.
+    fn prune_with_conversion(
+        &self,
+        merged: Map<'a>,
+        versions: &[OtherVersion<'a>],
+        [previous, applier]: [Entry<'a>; 2],
+        others: &Entries<'a>,
+    ) -> Result<Map<'a>> {
         let arena = self.arena;
-        let heeded = Changes {
-            changed: changes.changed.without_subtrees(arena, self.ignored),
-            removed: changes.removed.without_subtrees(arena, self.ignored),
+        let versioned = |entry: &Entry<'a>| {
+            let other = versions.iter().find(|other| other.api_version == entry.api_version);
+            let (api_version, typed) =
+                other.map_or((self.api_version, self.typed), |it| (it.api_version, it.typed));
+            VersionedSet { api_version, typed, fields: entry.fields }
         };
+        let mut sets = arena.collect(others.iter().chain([&applier]).map(versioned));
+        sets.order_by_key(|set| set.api_version);
+        let owned =
+            arena.collect(sets.chunk_by(|a, b| a.api_version == b.api_version).map(|same| {
+                let fields = arena.collect(same.iter().map(|set| set.fields));
+                VersionedSet { fields: FieldSet::union_of(arena, &fields), ..same[0] }
+            }));
+        let merged = (merged, self.api_version);
+        prune_across_versions(arena, self.converter, merged, versioned(&previous), &owned)
+    }
+
+    /// Takes changed and removed paths from every entry (`Updater.update`). `changes` lead to
+    /// `object` at the writer's version. Returns the entries that lost changed paths, each with only
+    /// those.
+    fn take_fields(
+        &self,
+        changes: Changes<'a>,
+        object: Map<'a>,
+        versions: &[OtherVersion<'a>],
+        entries: &mut Entries<'a>,
+    ) -> Result<Vec<Entry<'a>>> {
+        let arena = self.arena;
+        let heeded = |changes: Changes<'a>| Changes {
+            changed: self.ignored.filter(arena, changes.changed),
+            removed: self.ignored.filter(arena, changes.removed),
+        };
+        let elsewhere = |all| if self.ignored_at_every_version { heeded(all) } else { all };
+        let is_used = |other: &&OtherVersion<'a>| {
+            entries.iter().any(|entry| entry.api_version == other.api_version)
+        };
+        let mut converted = Vec::new();
+        for other in versions.iter().filter(is_used) {
+            let object = self.converter.convert(object, self.api_version, other.api_version)?;
+            let changes = compare(arena, other.typed, Some(other.live.into()), Some(object.into()));
+            converted.push((other.api_version, elsewhere(changes)));
+        }
+        let own = heeded(changes);
+        let unconverted = if self.ignored_at_every_version { own } else { changes };
         let mut losers = Vec::new();
         for entry in entries.0.iter_mut() {
-            let ignores = self.ignored_at_every_version || entry.api_version == self.api_version;
-            let changes = if ignores { heeded } else { changes };
+            let changes = match converted.iter().find(|other| other.0 == entry.api_version) {
+                Some(&(_, changes)) => changes,
+                None if entry.api_version == self.api_version => own,
+                None => unconverted,
+            };
             let taken = entry.fields.intersection(arena, changes.changed);
             if !taken.is_empty() {
                 losers.push(Entry { fields: taken, ..*entry });
@@ -137,15 +206,37 @@ impl<'a> Writer<'a> {
             entry.fields = entry.fields.difference(arena, taken).difference(arena, changes.removed);
         }
         entries.0.retain(|entry| !entry.fields.is_empty());
-        losers
+        Ok(losers)
     }
 
-    /// Brings entries up to date with a schema that changed after they were written
-    /// (`reconcileManagedFieldsWithSchemaChanges`).
-    fn reconcile_with_schema(&self, entries: &mut Entries<'a>) {
-        for entry in entries.0.iter_mut().filter(|entry| entry.api_version == self.api_version) {
-            entry.fields = collapse_atomic(self.arena, self.typed, entry.fields);
+    /// Brings entries up to date with a schema that changed after they were written, and empties
+    /// those whose version is gone (`reconcileManagedFieldsWithSchemaChanges`). Returns the other
+    /// versions that the write must be judged at, which are usually none.
+    fn reconcile_with_schema(
+        &self,
+        live: Map<'a>,
+        entries: &mut Entries<'a>,
+    ) -> Result<Vec<OtherVersion<'a>>> {
+        let mut versions: Vec<OtherVersion<'a>> = Vec::new();
+        for entry in entries.0.iter_mut() {
+            let api_version = entry.api_version;
+            if api_version == self.api_version {
+                entry.fields = collapse_atomic(self.arena, self.typed, entry.fields);
+                continue;
+            }
+            match self.converter.version(api_version)? {
+                EntryVersion::Opaque => {}
+                EntryVersion::Missing => entry.fields = FieldSet::EMPTY,
+                EntryVersion::Convertible(typed) => {
+                    if versions.iter().all(|other| other.api_version != api_version) {
+                        let live = self.converter.convert(live, self.api_version, api_version)?;
+                        versions.push(OtherVersion { api_version, typed, live });
+                    }
+                    entry.fields = collapse_atomic(self.arena, typed, entry.fields);
+                }
+            }
         }
+        Ok(versions)
     }
 }
 

@@ -1,7 +1,7 @@
 //! What `kubectl apply` sends.
 
 use crate::apiserver::last_applied::LAST_APPLIED;
-use crate::apiserver::{Effect, Outcome, Request, Verb, typed_like};
+use crate::apiserver::{Effect, Outcome, Request, Verb, at_version_of, typed_like};
 use crate::document::{Arena, Decoded, Map, Member, Node, json};
 use crate::error::{Error, ErrorKind, Result};
 use crate::patch::{DiffOptions, PatchOptions, PatchType, Subject, object_argument};
@@ -46,12 +46,13 @@ impl<'a> ClientSidePlan<Node<'a>, Node<'a>> {
             (Some(patch), Some(Node::Map(object))) if is_known && patch == Map::EMPTY.into() => {
                 Ok(Outcome {
                     effect: Effect::Unchanged,
-                    object,
+                    object: at_version_of(request.arena, request.schema, object, self.manifest)?,
                     conflicts: Vec::new(),
                     findings: Findings::default(),
                 })
             }
             (Some(patch), live) => {
+                let patch = versioned(request.arena, patch, live, self.manifest);
                 Request { verb: Verb::Patch(self.patch_type), ..request }.send(live, patch)
             }
             (None, _) => Request { verb: Verb::Create, ..request }.send(None, self.manifest),
@@ -68,10 +69,12 @@ impl<'a> ClientSideOptions<'a> {
     ) -> Result<ClientSidePlan<Node<'a>, Node<'a>>> {
         let schema = self.schema.unwrap_or_else(|| Schema::shared_builtin());
         let patch_type = PatchType::accepted_for(schema, manifest)?;
+        let given = live;
         let live = live
             .filter(|live| !live.is_null())
             .map(|live| object_argument("the live object", typed_like(arena, live, manifest, "")))
             .transpose()?;
+        let live = live.map(|live| at_version_of(arena, schema, live, manifest)).transpose()?;
         let manifest = addressed(arena, schema, live, object_argument("the manifest", manifest)?)?;
         let manifest = annotated(arena, manifest)?;
         let to_create = without_null_members(arena, manifest.into());
@@ -103,7 +106,26 @@ impl<'a> ClientSideOptions<'a> {
             before.into(),
             change.into(),
         )?)?;
+        let patch = if self.faithful { patch } else { versioned(arena, patch, given, to_create) };
         Ok(ClientSidePlan { patch_type, patch: Some(patch), manifest: to_create })
+    }
+}
+
+/// `patch` with the API version that it is written in, if that is not the live object's. kubectl
+/// says it in the URL.
+fn versioned<'a>(
+    arena: &'a Arena,
+    patch: Node<'a>,
+    live: Option<Node<'a>>,
+    manifest: Node<'a>,
+) -> Node<'a> {
+    match (patch, live.and_then(|live| live.get("apiVersion")), manifest.get("apiVersion")) {
+        (Node::Map(changes), Some(read), Some(written))
+            if read != written && !changes.is_empty() =>
+        {
+            changes.with(arena, "apiVersion", written).into()
+        }
+        _ => patch,
     }
 }
 

@@ -2,15 +2,15 @@
 
 use base64::Engine;
 
-use crate::apiserver::object;
 use crate::apiserver::stored::BASE64;
+use crate::apiserver::{Versions, object};
 use crate::document::limits::ResultBudget;
 use crate::document::{Arena, Map, Member, Node};
 use crate::error::{Error, ErrorKind, Result};
 use crate::fieldmanager::{self, Entries, Entry, FieldSet, Typed, fits};
 use crate::operation::Operation;
 use crate::path::{Path, Quoted};
-use crate::schema::Schema;
+use crate::schema::{Kind, Schema};
 
 /// One manager's ownership of one field.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -51,8 +51,42 @@ pub(crate) fn extract<'a>(
     live: Node<'a>,
     manager: &str,
 ) -> Result<Node<'a>> {
-    let (mut live, entries) = read(arena, live)?;
+    let (live, entries) = read(arena, live)?;
     let kind = schema.kind_of(live)?;
+    let own = entries.iter().find(|entry| is_applier(entry, manager));
+    let Some(own) = own.filter(|own| own.api_version != kind.api_version) else {
+        return extract_at(arena, (schema, kind), live, &entries, manager);
+    };
+    let versions = Versions { arena, schema, kind };
+    let is_portable = fits(Typed::root(schema, kind.ty), own.fields);
+    // A custom resource that was read at this version has lost the fields that the version lacks.
+    match versions.convertible(own.api_version).filter(|_| is_portable || !kind.custom) {
+        Some(applied_at) => {
+            let converted = versions.read_at(live, applied_at)?;
+            let exact = extract_at(arena, (schema, applied_at), converted, &entries, manager)?;
+            // The manifest has the live object's version if it reads the same there.
+            let here = extract_at(arena, (schema, kind), live, &entries, manager).ok();
+            let content =
+                |manifest: Node<'a>| Some(manifest.as_map()?.without(arena, "apiVersion"));
+            Ok(here.filter(|&here| is_portable && content(here) == content(exact)).unwrap_or(exact))
+        }
+        None if is_portable => extract_at(arena, (schema, kind), live, &entries, manager),
+        None => Err(needs_conversion(own, kind)),
+    }
+}
+
+fn is_applier(entry: &Entry<'_>, manager: &str) -> bool {
+    entry.identity() == (manager, Operation::Apply, "", "")
+}
+
+/// Reads the paths of every entry as paths of `kind`, which is the version of `live`.
+fn extract_at<'a>(
+    arena: &'a Arena,
+    (schema, kind): (&'a Schema, &Kind),
+    mut live: Map<'a>,
+    entries: &Entries<'a>,
+    manager: &str,
+) -> Result<Node<'a>> {
     let identity: [&[&str]; 4] =
         [&["apiVersion"], &["kind"], &["metadata", "name"], &["metadata", "namespace"]];
     let present = identity.into_iter().filter(|keys| live.get_at(keys).is_some());
@@ -60,11 +94,7 @@ pub(crate) fn extract<'a>(
     let mut foreign = arena.vec(entries.len());
     let typed = Typed::root(schema, kind.ty);
     for entry in entries.iter() {
-        let is_own = entry.identity() == (manager, Operation::Apply, "", "");
-        if is_own && entry.api_version != &*kind.api_version && !fits(typed, entry.fields) {
-            return Err(needs_conversion(entry));
-        }
-        if is_own { &mut owned } else { &mut foreign }.push(entry.fields);
+        if is_applier(entry, manager) { &mut owned } else { &mut foreign }.push(entry.fields);
     }
     let [owned, foreign] = [owned, foreign].map(|sets| FieldSet::union_of(arena, &sets));
     if kind.name == "Secret" && !kind.custom {
@@ -88,9 +118,24 @@ pub(crate) fn migrate<'a>(
     if to.is_empty() {
         return Err(Error::new(ErrorKind::InvalidValue, "the manager to migrate to needs a name"));
     }
-    let typed = schema.kind_of(live).ok().map(|kind| Typed::root(schema, kind.ty));
+    let kind = schema.kind_of(live).ok();
+    let typed = kind.map(|kind| Typed::root(schema, kind.ty));
+    let convert = |entry: &Entry<'a>, to: &str| {
+        Versions { arena, schema, kind: kind? }.convert_fields(
+            live,
+            entry.fields,
+            [entry.api_version, to],
+        )
+    };
     let api_version = live.get_str("apiVersion").unwrap_or_default();
-    if !fieldmanager::migrate(arena, (typed, api_version), &mut entries, from, arena.str(to)) {
+    if !fieldmanager::migrate(
+        arena,
+        (typed, api_version),
+        &mut entries,
+        from,
+        arena.str(to),
+        convert,
+    ) {
         return Ok(crate::document::List::EMPTY.into());
     }
     let replace = |path, value| crate::patch::json::operation(arena, "replace", path, Some(value));
@@ -106,10 +151,11 @@ fn read<'a>(arena: &'a Arena, live: Node<'a>) -> Result<(Map<'a>, Entries<'a>)> 
 }
 
 /// A manifest without the fields that this version lacks would prune them.
-fn needs_conversion(entry: &Entry<'_>) -> Error {
+fn needs_conversion(entry: &Entry<'_>, live: &Kind) -> Error {
     let (manager, version) = (Quoted(entry.manager), Quoted(entry.api_version));
     let message = format!(
-        "{manager} applied fields of {version} that this version lacks; read the object as {version}"
+        "{manager} applied fields of {version} that {} lacks; read the object as {version}",
+        Quoted(&live.api_version)
     );
     Error::new(ErrorKind::Unrepresentable, message)
 }

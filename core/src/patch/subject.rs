@@ -41,9 +41,9 @@ impl<'o> Subject<'o> {
         documents: &[Map<'_>],
     ) -> Result<Strategic<'o>> {
         let scope = self.scope(documents).map_err(|error| {
-// Without a hint so far, the kind is known and only its name is ambiguous.
-if error.hints().is_empty() { error } else { error.with_hint(Hint::UseMergePatch) }
-})?;
+            // Without a hint so far, the kind is known and only its name is ambiguous.
+            if error.hints().is_empty() { error } else { error.with_hint(Hint::UseMergePatch) }
+        })?;
         Ok(Strategic { arena, scope })
     }
 }

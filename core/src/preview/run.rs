@@ -6,7 +6,7 @@ use super::warnings::{self, Scene, Writers};
 use super::{Change, PreviewOptions, Report, Via, Warning, WarningCode, secret};
 use crate::apiserver::stored::StoredForm;
 use crate::apiserver::{
-    Effect, OnConflict, Outcome, Request, Validation, Verb, WriteOptions, typed_like,
+    Effect, OnConflict, Outcome, Request, Validation, Verb, WriteOptions, at_version_of, typed_like,
 };
 use crate::document::{Arena, Map, Node};
 use crate::error::{Error, ErrorKind, Result};
@@ -24,7 +24,9 @@ pub(super) struct Run<'a> {
     schema: &'a Schema,
     /// `None` only when the write fails for that reason.
     kind: Option<&'a Kind>,
+    /// At the API version of the body.
     live: Option<Node<'a>>,
+    live_as_given: Option<Node<'a>>,
     body: Node<'a>,
 }
 
@@ -43,12 +45,14 @@ impl<'a> Run<'a> {
         let live = live
             .filter(|live| !live.is_null())
             .map(|live| typed_like(arena, live, body, subresource));
+        let converted = |live: Node<'a>| at_version_of(arena, schema, live.as_map()?, body).ok();
+        let (live_as_given, live) = (live, live.and_then(converted).map(Node::Map).or(live));
         let kind = live.unwrap_or(body).as_map().and_then(|object| schema.kind_of(object).ok());
-        Ok(Self { options, plain, arena, schema, kind, live, body })
+        Ok(Self { options, plain, arena, schema, kind, live, live_as_given, body })
     }
 
     pub(super) fn report(&self) -> Result<Report<Node<'a>>> {
-        let (outcome, strategic) = self.send(self.live);
+        let (outcome, strategic) = self.send(self.live_as_given);
         let Outcome { effect, object, conflicts, findings } = outcome.map_err(|error| {
             let warnings = self.warnings(self.live, None, strategic);
             explained(error, &warnings)

@@ -6,7 +6,7 @@ use super::convert::{Context, Converter};
 use super::graph::Builder;
 use super::kind::custom_definition_name;
 use super::read::{each, expect, flag, inside, inside_required, invalid, optional, required};
-use super::{Contents, Kind, Lookup, Name, Scale};
+use super::{Contents, Conversion, Kind, Lookup, Name, Scale};
 use crate::document::hash::{HashMap, HashSet};
 use crate::document::{Map, Node};
 use crate::error::Result;
@@ -81,6 +81,10 @@ impl<'a> Loader<'a> {
             plural: plural.map_or_else(|| kind.to_lowercase() + "s", str::to_owned),
             namespaced: optional(spec, "scope")? != Some("Cluster"),
             never_prunes: flag(spec, "preserveUnknownFields")?,
+            conversion: match inside(spec, "conversion", |it| optional(it, "strategy"))?.flatten() {
+                None | Some("None") => Conversion::None,
+                Some(_) => Conversion::Webhook,
+            },
         };
 
         // A watcher loads the same definition again and again, which must not grow the schema.
@@ -108,6 +112,7 @@ struct Resource<'a> {
     plural: String,
     namespaced: bool,
     never_prunes: bool,
+    conversion: Conversion,
 }
 
 impl Resource<'_> {
@@ -134,6 +139,8 @@ impl Resource<'_> {
             status,
             scale,
             served: optional(version, "served")?.unwrap_or(true),
+            storage: flag(version, "storage")?,
+            conversion: self.conversion,
             ..Kind::new(format!("{}/{name}", self.group).into(), self.kind.to_owned().into(), ty)
         })
     }

@@ -19,6 +19,19 @@ pub(crate) struct Kind {
     pub(crate) scale: Option<Scale>,
     /// False for a version that its CustomResourceDefinition keeps but does not serve.
     pub(crate) served: bool,
+    /// Its CustomResourceDefinition stores objects at this version.
+    pub(crate) storage: bool,
+    pub(crate) conversion: Conversion,
+}
+
+/// A CustomResourceDefinition's `spec.conversion.strategy`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Conversion {
+    /// Only the `apiVersion` changes.
+    None,
+    Webhook,
+    /// The kind does not come from a CustomResourceDefinition, and OpenAPI does not say.
+    Unknown,
 }
 
 /// Where the `scale` subresource finds its numbers in the parent, as chains of keys.
@@ -49,6 +62,8 @@ impl Kind {
             status: false,
             scale: None,
             served: true,
+            storage: false,
+            conversion: Conversion::Unknown,
         }
     }
 

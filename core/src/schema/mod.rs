@@ -17,7 +17,7 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use graph::Graph;
-pub(crate) use kind::{Kind, Scale};
+pub(crate) use kind::{Conversion, Kind, Scale};
 use table::Table;
 pub(crate) use types::*;
 

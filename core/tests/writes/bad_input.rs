@@ -173,11 +173,3 @@ fn a_live_object_from_a_newer_server_keeps_its_owners() -> Result<()> {
     assert_eq!(stored["metadata"]["managedFields"][0], newer);
     Ok(())
 }
-
-#[test]
-fn a_body_at_another_version_is_refused() {
-    let autoscaler = |version| object(version, "HorizontalPodAutoscaler", json!({}));
-    let (live, body) = (autoscaler("autoscaling/v2"), autoscaler("autoscaling/v1"));
-    assert_refused(Write::by("b").apply(Some(&live), &body), 400, Rejected, ".apiVersion");
-    assert_refused(Write::by("b").update(Some(&live), &body), 400, Rejected, ".apiVersion");
-}

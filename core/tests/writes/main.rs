@@ -9,4 +9,6 @@ mod ownership;
 mod quirks;
 mod secrets;
 mod stories;
+mod subresources;
 mod support;
+mod versions;

@@ -142,51 +142,6 @@ fn migrate_keeps_every_owned_path_of_every_recorded_object() -> Result<()> {
 }
 
 #[test]
-fn entries_that_need_conversion_are_never_dropped() -> Result<()> {
-    let old = entry(
-        "old",
-        "Update",
-        "autoscaling/v1",
-        json!({"f:spec": {"f:targetCPUUtilizationPercentage": {}}}),
-    );
-    let unknown =
-        entry("older", "Update", "autoscaling/v0", json!({"f:spec": {"f:minReplicas": {}}}));
-    let manifest =
-        object("autoscaling/v2", "HorizontalPodAutoscaler", json!({"spec": {"maxReplicas": 3}}));
-    let live = with_entries(Write::by("ci").apply(None, &manifest)?, json!([old, unknown]));
-
-    let applied = Write::by("ci").apply(Some(&live), &manifest)?;
-    assert_eq!(entries(&applied)[1..], [old.clone(), unknown]);
-    let scaled = Write::by("ci").patch(
-        Some(&applied),
-        &json!({"spec": {"maxReplicas": 4}}),
-        PatchType::Merge,
-    )?;
-    assert_eq!(managers(&scaled), ["old", "older", "ci"]);
-    let patch = kubepatch::migrate(&applied, &["old", "older"], "ci")?;
-    assert_eq!(
-        patch[0]["value"][0]["fieldsV1"],
-        json!({"f:spec": {"f:maxReplicas": {}, "f:minReplicas": {}}})
-    );
-    assert_eq!(patch[0]["value"][1], old);
-    Ok(())
-}
-
-#[test]
-fn extract_refuses_fields_that_need_conversion() -> Result<()> {
-    let live =
-        object("autoscaling/v2", "HorizontalPodAutoscaler", json!({"spec": {"maxReplicas": 3}}));
-    let extract = |field: &str| {
-        let old = entry("ci", "Apply", "autoscaling/v1", json!({"f:spec": {field: {}}}));
-        kubepatch::extract(&with_entries(live.clone(), json!([old])), "ci")
-    };
-    assert_eq!(extract("f:maxReplicas")?, live);
-    let refusal = extract("f:targetCPUUtilizationPercentage").expect_err("only v1 has it");
-    assert_eq!(refusal.kind(), ErrorKind::Unrepresentable);
-    Ok(())
-}
-
-#[test]
 fn only_a_change_is_stamped_and_entries_sort_by_time() -> Result<()> {
     let at = |manager, seconds| Write::by(manager).now(UNIX_EPOCH + Duration::from_secs(seconds));
     let live = at("b", 1).apply(None, &config_map(json!({"b": "1"})))?;

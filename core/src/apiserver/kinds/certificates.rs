@@ -8,6 +8,7 @@ pub(crate) const GROUP: Group = Group {
     strategies: &[
         Strategy::of("CertificateSigningRequest")
             .with(&[ResetField(&["spec"]), StatusResetField(&["status", "conditions"])])
+            .subresources(&[APPROVAL])
             .prepare(signing_request),
         Strategy::of("ClusterTrustBundle").with(&[RequiresResourceVersion]),
         Strategy::of("PodCertificateRequest").with(&[
@@ -25,6 +26,16 @@ const DEFAULTS: &str = "
 maxExpirationSeconds = 86400
 ";
 
+const APPROVAL: Subresource = Subresource {
+    name: "approval",
+    takes: &[METADATA, &["status", "conditions"]],
+    preserves: &[],
+    owns: Owns::AllBut(&[&["spec"], &["status", "certificate"]]),
+    only_put: false,
+    prepare: with_condition_times,
+    validate: |_| {},
+};
+
 /// The spec never changes, and on creation its requester is whoever the server authenticated.
 fn signing_request<'a>(request: &Preparation<'a>, new: Map<'a>) -> Map<'a> {
     let arena = request.arena;
@@ -33,9 +44,12 @@ fn signing_request<'a>(request: &Preparation<'a>, new: Map<'a>) -> Map<'a> {
         return requester.iter().fold(new, |new, key| new.without_at(arena, &["spec", key]));
     };
     let new = new.set(arena, "spec", live.get("spec"));
-    if !request.to_status {
-        return new;
-    }
+    if request.to_status { with_condition_times(request, new) } else { new }
+}
+
+/// `populateConditionTimestamps`.
+fn with_condition_times<'a>(request: &Preparation<'a>, new: Map<'a>) -> Map<'a> {
+    let (arena, live) = (request.arena, request.live.unwrap_or(Map::EMPTY));
     let before = |condition: Map<'a>| {
         live.part(&["status"])
             .objects("conditions")

@@ -6,7 +6,7 @@
 
 pub(crate) use self::Behavior::*;
 use crate::document::{Arena, Map};
-use crate::fieldmanager::FieldSet;
+use crate::fieldmanager::{FieldSet, ResetFields};
 use crate::schema::Kind;
 use crate::validation::{Field, formats, formats::Format};
 
@@ -16,6 +16,7 @@ pub(crate) type Keys = &'static [&'static str];
 pub(crate) const METADATA: Keys = &["metadata"];
 pub(crate) const LABELS: Keys = &["metadata", "labels"];
 pub(crate) const ANNOTATIONS: Keys = &["metadata", "annotations"];
+pub(crate) const FINALIZERS: Keys = &["metadata", "finalizers"];
 pub(crate) const OWNER_REFERENCES: Keys = &["metadata", "ownerReferences"];
 pub(crate) const DELETION_TIMESTAMP: Keys = &["metadata", "deletionTimestamp"];
 
@@ -110,6 +111,39 @@ pub(crate) struct Preparation<'a> {
 
 type Prepare = for<'a> fn(&Preparation<'a>, Map<'a>) -> Map<'a>;
 
+/// A subresource, other than `status`, whose body is the whole object.
+pub(crate) struct Subresource {
+    pub(crate) name: &'static str,
+    /// What a write takes from its body. All else stays as it was, and what changes counts for the
+    /// generation as in a write to the object. `EACH_ITEM` stands for the named items of a list.
+    pub(crate) takes: &'static [Keys],
+    /// The parts of `takes` that stay as they were too.
+    pub(crate) preserves: &'static [Keys],
+    pub(crate) owns: Owns,
+    /// A server has no PATCH for it.
+    pub(crate) only_put: bool,
+    /// These two run in place of the kind's own.
+    pub(crate) prepare: Prepare,
+    pub(crate) validate: fn(Field<'_>),
+}
+
+/// What a write to a subresource can come to own, and conflict on (`GetResetFields`).
+pub(crate) enum Owns {
+    AllBut(&'static [Keys]),
+    Only(&'static [Keys]),
+}
+
+/// How a built-in kind converts between two versions. The functions get objects without defaults.
+pub(crate) struct BuiltinConversion {
+    pub(crate) older: &'static str,
+    /// The API version at which a server stores the kind.
+    pub(crate) storage: &'static str,
+    pub(crate) to_storage: StructEdit,
+    pub(crate) to_older: StructEdit,
+    /// A place in the older version and its place in the other, where their paths differ.
+    pub(crate) counterparts: &'static [(Keys, Keys)],
+}
+
 /// How a server treats one kind.
 pub(crate) struct Strategy {
     pub(crate) kind: &'static str,
@@ -123,6 +157,10 @@ pub(crate) struct Strategy {
     pub(crate) validate: fn(Field<'_>),
     /// The rules for a write to the status subresource.
     pub(crate) validate_status: fn(Field<'_>),
+    pub(crate) subresources: &'static [Subresource],
+    /// The subresources that a server has for other things than writing the object's fields.
+    pub(crate) unmodelled_subresources: &'static [&'static str],
+    pub(crate) conversion: Option<&'static BuiltinConversion>,
 }
 
 impl Strategy {
@@ -134,6 +172,9 @@ impl Strategy {
             name_format: formats::dns_subdomain,
             validate: |_| {},
             validate_status: |_| {},
+            subresources: &[],
+            unmodelled_subresources: &[],
+            conversion: None,
         }
     }
 
@@ -157,6 +198,22 @@ impl Strategy {
         Self { validate_status, ..self }
     }
 
+    pub(crate) const fn subresources(self, subresources: &'static [Subresource]) -> Self {
+        Self { subresources, ..self }
+    }
+
+    pub(crate) const fn unmodelled_subresources(self, names: &'static [&'static str]) -> Self {
+        Self { unmodelled_subresources: names, ..self }
+    }
+
+    pub(crate) const fn converted(self, conversion: &'static BuiltinConversion) -> Self {
+        Self { conversion: Some(conversion), ..self }
+    }
+
+    pub(crate) fn subresource(&self, name: &str) -> Option<&'static Subresource> {
+        self.subresources.iter().find(|subresource| subresource.name == name)
+    }
+
     pub(crate) fn has(&self, behavior: Behavior) -> bool {
         self.behaviors.contains(&behavior)
     }
@@ -165,13 +222,26 @@ impl Strategy {
         self.behaviors.iter().copied()
     }
 
-    /// The subtrees that a write neither owns nor conflicts on.
+    /// What a write neither owns nor conflicts on.
     pub(crate) fn reset_fields<'a>(
         &self,
         arena: &'a Arena,
         kind: &Kind,
-        to_status: bool,
-    ) -> FieldSet<'a> {
+        subresource: &str,
+    ) -> ResetFields<'a> {
+        let all = |places: &[Keys]| {
+            let sets = places.iter().map(|keys| FieldSet::of_fields(arena, keys));
+            FieldSet::union_of(arena, &arena.collect(sets))
+        };
+        match self.subresource(subresource).map(|subresource| &subresource.owns) {
+            Some(Owns::AllBut(places)) => ResetFields::Subtrees(all(places)),
+            Some(Owns::Only(places)) => ResetFields::AllBut(all(places)),
+            None => ResetFields::Subtrees(self.other_half(arena, kind, subresource == "status")),
+        }
+    }
+
+    /// What lies on the other side of the status subresource.
+    fn other_half<'a>(&self, arena: &'a Arena, kind: &Kind, to_status: bool) -> FieldSet<'a> {
         if !kind.status || self.has(NoResetFields) {
             return FieldSet::EMPTY;
         }

@@ -1,7 +1,7 @@
 //! Pruning and defaulting by a CustomResourceDefinition's schema.
 
 use super::scalar::with_whole_numbers;
-use super::structs::RoundTrip;
+use super::structs::{RoundTrip, Stage};
 use crate::document::{Arena, Map, Member, Node, json};
 use crate::error::Result;
 use crate::schema::{Element, Lookup, Name, ObjectType, Shape, TypeId};
@@ -73,6 +73,9 @@ fn coerce_object<'a>(
         member.map_err(|error| error.within(key))
     })?;
 
+    if matches!(walk.stage, Stage::Bare) {
+        return Ok(kept);
+    }
     let mut present = kept.lookup();
     let mut defaults = arena.vec(0);
     for field in object.fields.iter().filter(|field| field.default.is_some()) {

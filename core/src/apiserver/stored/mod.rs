@@ -42,6 +42,11 @@ impl<'a> StoredForm<'a> {
         Ok(decoded)
     }
 
+    /// The object as its type holds it: canonical and pruned, but with no new defaults.
+    pub(crate) fn without_defaults(&self, object: Map<'a>) -> Result<Map<'a>> {
+        self.walk(object, Stage::Bare).map(|(bare, _)| bare)
+    }
+
     /// The kind's zero value in Go, without defaults.
     pub(crate) fn empty(&self) -> Map<'a> {
         if self.kind.custom {

@@ -37,7 +37,7 @@ pub(super) struct RoundTrip<'a> {
     pub(super) arena: &'a Arena,
     pub(super) schema: &'a Schema,
     plans: &'a Plans,
-    stage: Stage,
+    pub(super) stage: Stage,
     pub(super) findings: Findings,
 }
 

@@ -1,23 +1,20 @@
 //! HorizontalPodAutoscalers.
 
-mod v1;
+mod annotations;
+mod conversion;
 
 use crate::apiserver::kinds::strategy::*;
-use crate::document::Map;
 
 pub(crate) const GROUP: Group = Group {
     name: "autoscaling",
-    strategies: &[Strategy::of("HorizontalPodAutoscaler").prepare(autoscaler)],
+    strategies: &[Strategy::of("HorizontalPodAutoscaler")
+        .prepare(conversion::prepare)
+        .converted(&conversion::CONVERSION)],
     defaults: include_str!("defaults.txt"),
-    defaulters: &[("autoscaling.v1.HorizontalPodAutoscaler", v1::converted)],
+    defaulters: &[
+        ("autoscaling.v1.HorizontalPodAutoscaler", conversion::decoded_v1),
+        ("autoscaling.v2.HorizontalPodAutoscaler", conversion::without_round_trip_annotations),
+    ],
     gated_fields: &[("HPAConfigurableTolerance", "autoscaling.HPAScalingRules.tolerance")],
     ..Group::EMPTY
 };
-
-/// Version 1 keeps part of its status in annotations, which only a status write may change.
-fn autoscaler<'a>(request: &Preparation<'a>, new: Map<'a>) -> Map<'a> {
-    if request.kind.version() != "v1" || request.to_status {
-        return new;
-    }
-    v1::with_status_of(request.arena, request.live.unwrap_or(Map::EMPTY), new)
-}

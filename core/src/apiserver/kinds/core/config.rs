@@ -10,7 +10,10 @@ pub(crate) const GROUP: Group = Group {
     strategies: &[
         Strategy::of("ConfigMap"),
         Strategy::of("Secret"),
-        Strategy::of("ServiceAccount").with(&[ListItemsMayLackKeys]).prepare(service_account),
+        Strategy::of("ServiceAccount")
+            .unmodelled_subresources(&["token"])
+            .with(&[ListItemsMayLackKeys])
+            .prepare(service_account),
     ],
     defaults: DEFAULTS,
     defaulters: &[("core.Secret", string_data)],

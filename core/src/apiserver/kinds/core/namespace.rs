@@ -7,7 +7,7 @@ pub(crate) const GROUP: Group = Group {
     name: "",
     strategies: &[
         Strategy::of("LimitRange").with(&[AllowCreateOnUpdate]),
-        Strategy::of("Namespace").prepare(namespace),
+        Strategy::of("Namespace").subresources(&[FINALIZE]).prepare(namespace),
         Strategy::of("ResourceQuota"),
     ],
     defaults: DEFAULTS,
@@ -19,6 +19,16 @@ const DEFAULTS: &str = r#"
 [core.NamespaceStatus]
 phase = "Active"
 "#;
+
+const FINALIZE: Subresource = Subresource {
+    name: "finalize",
+    takes: &[METADATA, &["spec"]],
+    preserves: &[],
+    owns: Owns::AllBut(&[&["status"]]),
+    only_put: true,
+    prepare: |_, namespace| namespace,
+    validate: |_| {},
+};
 
 /// Only the `finalize` subresource changes a namespace's own finalizers.
 fn namespace<'a>(request: &Preparation<'a>, new: Map<'a>) -> Map<'a> {

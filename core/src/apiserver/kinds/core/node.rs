@@ -6,7 +6,10 @@ use crate::document::{Arena, Decoded, Map};
 
 pub(crate) const GROUP: Group = Group {
     name: "",
-    strategies: &[Strategy::of("Node").with(&[CreateKeepsStatus]).prepare(node)],
+    strategies: &[Strategy::of("Node")
+        .unmodelled_subresources(&["proxy"])
+        .with(&[CreateKeepsStatus])
+        .prepare(node)],
     defaulters: &[("core.NodeSpec", pod_cidrs), ("core.NodeStatus", allocatable)],
     ..Group::EMPTY
 };

@@ -4,6 +4,7 @@ mod defaults;
 mod gates;
 mod image;
 mod prepare;
+mod subresources;
 
 use super::first_and_all;
 use crate::apiserver::kinds::strategy::*;
@@ -22,6 +23,8 @@ pub(crate) const GROUP: Group = Group {
                 StatusUpdatePreserves(DELETION_TIMESTAMP),
                 StatusResetField(DELETION_TIMESTAMP),
             ])
+            .subresources(subresources::MODELLED)
+            .unmodelled_subresources(subresources::UNMODELLED)
             .prepare(prepare::prepare),
         Strategy::of("PodTemplate").with(&[GenerationStartsAtOne, GenerationFollowsSpec]),
     ],

@@ -10,7 +10,10 @@ pub(crate) const GROUP: Group = Group {
     name: "",
     strategies: &[
         Strategy::of("Endpoints").with(&[AllowCreateOnUpdate]),
-        Strategy::of("Service").with(&[AllowCreateOnUpdate]).prepare(prepare::prepare),
+        Strategy::of("Service")
+            .unmodelled_subresources(&["proxy"])
+            .with(&[AllowCreateOnUpdate])
+            .prepare(prepare::prepare),
     ],
     defaults: include_str!("defaults.txt"),
     defaulters: &[("core.Service", service), ("core.ServicePort", target_port)],
