@@ -14,8 +14,26 @@ import { rustEnvironment, TARGET } from "./toolchain.mjs";
 const require = createRequire(import.meta.url);
 const here = dirname(fileURLToPath(import.meta.url));
 const root = dirname(here);
-const [glue, dist] = [join(here, "build"), join(here, "dist")];
+const dist = join(here, "dist");
 const profile = process.argv.includes("--quick") ? "quick" : "wasm";
+
+/** Each WebAssembly module, and the entry points that use it. */
+const ENGINES = [
+  {
+    compiled: "kubepatch_wasm.wasm",
+    glue: "build",
+    wasmFile: "kubepatch.wasm",
+    entries: ["index", "pulumi", "cdk8s"],
+    wrapper: "node.mjs",
+  },
+  {
+    compiled: "examples/lite.wasm",
+    glue: "build/lite",
+    wasmFile: "lite.wasm",
+    entries: ["lite"],
+    wrapper: "lite-node.mjs",
+  },
+];
 
 /** Runs a program and gives its output. npm reads our own output when it packs, so that stays empty. */
 function run(program, args, env = process.env) {
@@ -27,44 +45,48 @@ function compile() {
   const env = rustEnvironment();
   const flags = [
     "-Ctarget-feature=+simd128",
-    // The module must stay under 400 KB gzipped. `opt-level = "z"` is smaller still, and much slower.
+    // Less inlining keeps the modules small. `opt-level = "z"` is smaller still, and much slower.
     "-Cllvm-args=-inline-threshold=25",
     "-Cllvm-args=-inlinehint-threshold=75",
     // Keeps the builder's folders out of the module.
     `--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), ".cargo")}=cargo`,
   ];
-  run(
-    "cargo",
-    ["build", "--locked", "-p", "kubepatch-wasm", "--target", TARGET, "--profile", profile],
-    {
-      ...env,
-      CARGO_ENCODED_RUSTFLAGS: flags.join("\x1f"),
-    },
-  );
+  const targets = ["-p", "kubepatch-wasm", "--lib", "--example", "lite", "--target", TARGET];
+  run("cargo", ["build", "--locked", ...targets, "--profile", profile], {
+    ...env,
+    CARGO_ENCODED_RUSTFLAGS: flags.join("\x1f"),
+  });
   const metadata = JSON.parse(run("cargo", ["metadata", "--no-deps", "--format-version=1"], env));
-  const module = join(metadata.target_directory, TARGET, profile, "kubepatch_wasm.wasm");
-  run("cargo", ["run", "--locked", "-p", "kubepatch-bindgen", "--", module, glue], env);
+  for (const { compiled, glue } of ENGINES) {
+    const module = join(metadata.target_directory, TARGET, profile, compiled);
+    run(
+      "cargo",
+      ["run", "--locked", "-p", "kubepatch-bindgen", "--", module, join(here, glue)],
+      env,
+    );
+  }
 }
 
-async function bundle() {
-  const wasm = join(glue, "glue_bg.wasm");
+async function bundle({ entries, glue, wasmFile }) {
+  const wasm = join(here, glue, "glue_bg.wasm");
   const common = {
     absWorkingDir: here,
-    entryPoints: ["js/index.ts", "js/pulumi.ts", "js/cdk8s.ts"],
+    entryPoints: entries.map((entry) => `js/${entry}.ts`),
     outdir: dist,
     bundle: true,
     target: "es2022",
-    // The overlays import the package by name, so that all entry points share one error class.
+    // The overlays import the package by name, so that they share its error class.
     external: ["kubepatch", "cdk8s"],
     tsconfigRaw: {},
   };
-  const alias = (source) => ({ "#glue": "./build/glue.js", "#wasm": `./js/${source}.ts` });
+  const alias = (source) => ({ "#glue": `./${glue}/glue.js`, "#wasm": `./js/${source}.ts` });
   await build({
     ...common,
     platform: "node",
     inject: ["js/node-globals.ts"],
     outExtension: { ".js": ".cjs" },
     alias: alias("wasm-file"),
+    define: { WASM_FILE: JSON.stringify(wasmFile) },
   });
   await build({
     ...common,
@@ -73,21 +95,21 @@ async function bundle() {
     alias: alias("wasm-inline"),
     define: { WASM_BASE64: JSON.stringify(readFileSync(wasm, "base64")) },
   });
-  copyFileSync(wasm, join(dist, "kubepatch.wasm"));
+  copyFileSync(wasm, join(dist, wasmFile));
 }
 
 /**
  * Node's `import` must get the CommonJS build too, or there would be two error classes. Requiring
  * it spares Node from scanning the file for its exports, which would be a sixth of start-up.
  */
-function wrapForImport() {
-  const names = Object.keys(require(join(dist, "index.cjs"))).join(", ");
+function wrapForImport({ entries: [entry], wrapper }) {
+  const names = Object.keys(require(join(dist, `${entry}.cjs`))).join(", ");
   const lines = [
     'import { createRequire } from "node:module";',
     "const require = createRequire(import.meta.url);",
-    `export const { ${names} } = require("./index.cjs");`,
+    `export const { ${names} } = require("./${entry}.cjs");`,
   ];
-  writeFileSync(join(dist, "node.mjs"), `${lines.join("\n")}\n`);
+  writeFileSync(join(dist, wrapper), `${lines.join("\n")}\n`);
 }
 
 function declareTypes() {
@@ -98,6 +120,8 @@ function declareTypes() {
 
 if (!process.argv.includes("--js")) compile();
 rmSync(dist, { recursive: true, force: true });
-await bundle();
-wrapForImport();
+for (const engine of ENGINES) {
+  await bundle(engine);
+  wrapForImport(engine);
+}
 declareTypes();

@@ -1,9 +1,10 @@
 // One call of the engine: its options and documents in, and its results out in the caller's form.
 
+import { withKind } from "./client-kinds.js";
 import { forClient } from "./client-models.js";
 import {
-  kindOfModel,
   modelClassOf,
+  parseModelName,
   type Shape,
   shapeOfKind,
   shapeOfObject,
@@ -11,7 +12,7 @@ import {
 import { decode } from "./decode.js";
 import { Encoder } from "./encode.js";
 import { run } from "./engine.js";
-import { checkOptions } from "./options.js";
+import { optionsForEngine } from "./options.js";
 import { stepsOf } from "./schema.js";
 import { isBytes, isObject, type Members } from "./values.js";
 
@@ -26,9 +27,9 @@ export class Call {
   private shape: Shape | undefined;
 
   constructor(options?: unknown) {
-    this.options = checkOptions(options);
+    this.options = optionsForEngine(options);
     this.schema = isObject(options) ? options.schema : undefined;
-    this.shape = shapeOfKind(this.options.kind as string | undefined);
+    this.shape = shapeOfKind(this.options.kind);
   }
 
   /** WebAssembly has no clock. */
@@ -47,8 +48,13 @@ export class Call {
     return this;
   }
 
+  /** Adds a whole object, which must say its `apiVersion` and `kind`. */
+  addObject(name: string, object: unknown): this {
+    return this.add(name, withKind(object));
+  }
+
   addLive(live: unknown): this {
-    return this.add("live", live ?? null);
+    return this.addObject("live", live ?? null);
   }
 
   /** The client's list calls give models with no `kind`, and the class says it. */
@@ -56,7 +62,7 @@ export class Call {
     const model = modelClassOf(document);
     const isStrategic = (this.options.type ?? "strategic") === "strategic";
     if (model && isStrategic && !((document as Members).apiVersion && (document as Members).kind)) {
-      this.options.kind ??= kindOfModel(model);
+      this.options.kind ??= parseModelName(model)?.kind;
     }
   }
 

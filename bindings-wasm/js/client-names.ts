@@ -15,6 +15,7 @@ export interface Attribute {
 export interface ModelClass {
   new (): object;
   readonly name: string;
+  readonly prototype: object;
   getAttributeTypeMap(): readonly Attribute[];
 }
 
@@ -108,8 +109,8 @@ const shapes: ReadonlyMap<unknown, Shape> = new Map(
 const builtInVersion = /^(v1$|(apiextensions|networking|resource)\.k8s\.io\/)/;
 
 /** The shape of a definition, by its short or full name. */
-export function shapeOfKind(kind: string | undefined): Shape | undefined {
-  return kind === undefined ? undefined : shapes.get(kind.slice(kind.lastIndexOf(".") + 1));
+export function shapeOfKind(kind: unknown): Shape | undefined {
+  return typeof kind !== "string" ? undefined : shapes.get(kind.slice(kind.lastIndexOf(".") + 1));
 }
 
 /** The shape of a model, or of an object that has `apiVersion` and `kind`. */
@@ -134,9 +135,13 @@ export function modelClassOf(value: unknown): ModelClass | undefined {
   return typeof model?.getAttributeTypeMap === "function" ? model : undefined;
 }
 
-/** `Deployment` for the class `V1Deployment`. */
-export function kindOfModel(model: ModelClass): string | undefined {
-  return /^[A-Za-z]*V\d+(?:(?:alpha|beta)\d+)?([A-Z]\w*)$/.exec(model.name)?.[1];
+/** `events`, `v1` and `Event` for the class `EventsV1Event`. Most names have no group. */
+export function parseModelName(
+  model: ModelClass,
+): { group: string; version: string; kind: string } | undefined {
+  const [, group = "", version = "", kind] =
+    /^([A-Za-z]*?)(V\d+(?:(?:alpha|beta)\d+)?)([A-Z]\w*)$/.exec(model.name) ?? [];
+  return kind ? { group: group.toLowerCase(), version: version.toLowerCase(), kind } : undefined;
 }
 
 const modelShapes = new WeakMap<ModelClass, Shape>();
@@ -147,7 +152,7 @@ export function shapeOfModel(model: ModelClass): Shape {
     const renamed = model.getAttributeTypeMap().filter(({ name, baseName }) => name !== baseName);
     found = {
       renames: new Map(renamed.map(({ name, baseName }) => [name, baseName])),
-      children: shapes.get(kindOfModel(model))?.children ?? new Map(),
+      children: shapes.get(parseModelName(model)?.kind)?.children ?? new Map(),
     };
     modelShapes.set(model, found);
   }

@@ -3,7 +3,14 @@
 import * as glue from "#glue";
 import { wasmBytes } from "#wasm";
 import { decode } from "./decode.js";
-import { type Conflict, ConflictError, type ErrorKind, PatchError, type Status } from "./errors.js";
+import {
+  type Conflict,
+  ConflictError,
+  type ErrorKind,
+  type FieldError,
+  PatchError,
+  type Status,
+} from "./errors.js";
 
 /** Documents as JSON, end to end. */
 export interface Input {
@@ -25,6 +32,7 @@ interface Failure {
   path: string;
   segments: PatchError["segments"];
   conflicts: Conflict[];
+  causes: FieldError[];
   status?: Status;
   /** The position of the document that could not be read. */
   document?: number;
@@ -100,6 +108,11 @@ export function run(operation: string, steps: readonly SchemaStep[], input: Inpu
   return withInstance(input.names, (current) =>
     schemaIn(current, steps).run(operation, input.bytes, input.ends),
   );
+}
+
+/** Each built-in apiVersion that has this kind. */
+export function apiVersionsOf(kind: string): string[] {
+  return withInstance([], ({ builtin }) => builtin.api_versions(kind)).split("\n");
 }
 
 /** Gives a server's answer to the error of a write whose request could not even be read. */

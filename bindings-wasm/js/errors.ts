@@ -35,6 +35,16 @@ export interface Conflict extends Place {
   readonly manager: string | null;
 }
 
+/** One thing that a server finds wrong with an object. */
+export interface FieldError extends Place {
+  /** The server's class of the fault, such as `"FieldValueRequired"`. */
+  readonly reason: string;
+  /** The server's name for the place, such as `"spec.containers[0].image"`. */
+  readonly field: string;
+  /** What is wrong. */
+  readonly message: string;
+}
+
 /** The object that a server answers a refused request with. */
 export interface Status {
   readonly apiVersion: "v1";
@@ -48,6 +58,7 @@ export interface Status {
 
 interface Details extends Partial<Place> {
   readonly status?: Status | undefined;
+  readonly causes?: readonly FieldError[] | undefined;
 }
 
 /** What went wrong, where, and what to do about it. */
@@ -58,6 +69,8 @@ export class PatchError extends Error implements Place {
   readonly segments: readonly Segment[];
   /** What a server would answer, when a predicted write fails. */
   readonly status: Status | undefined;
+  /** Each thing that is wrong with the object, when a server would answer 422. Otherwise empty. */
+  readonly causes: readonly FieldError[];
 
   constructor(kind: ErrorKind, message: string, details: Details = {}) {
     super(message);
@@ -65,6 +78,7 @@ export class PatchError extends Error implements Place {
     this.path = details.path ?? "";
     this.segments = details.segments ?? [];
     this.status = details.status;
+    this.causes = details.causes ?? [];
   }
 
   override get name(): string {

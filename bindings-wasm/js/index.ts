@@ -11,15 +11,14 @@ import { Call } from "./call.js";
 import { forClient } from "./client-models.js";
 import { decode } from "./decode.js";
 import { withStatus } from "./engine.js";
+import type { FieldError } from "./errors.js";
 import { refusal } from "./refusals.js";
-import { type Findings, Report } from "./report.js";
+import { Report } from "./report.js";
 import type {
   ApplyOptions,
   ClientSideApplyOptions,
   ClientSidePlan,
-  CombineOptions,
-  Diff3Options,
-  DiffOptions,
+  CreateOptions,
   Document,
   InFormOf,
   JsonObject,
@@ -28,80 +27,22 @@ import type {
   ManagerOptions,
   MigrateOptions,
   Owner,
-  Patch,
-  PatchOptions,
-  PatchType,
   PreviewOptions,
   SchemaOptions,
   ServerPatchOptions,
   Stored,
   WriteOptions,
 } from "./types.js";
-import { yamlText } from "./yaml-text.js";
+import { isBytes } from "./values.js";
 
-export type { Conflict, ErrorKind, Place, Segment, Status } from "./errors.js";
-export { ConflictError, PatchError } from "./errors.js";
-export type { Report } from "./report.js";
-export { Schema } from "./schema.js";
-export type * from "./types.js";
-
-/** The patch that turns `original` into `modified`. */
-export function diff<D extends Document, T extends PatchType = "strategic">(
-  original: D,
-  modified: Document,
-  options?: DiffOptions<T>,
-): InFormOf<D, Patch<T>> {
-  const call = new Call(options).add("original", original).add("modified", modified);
-  return call.patch(call.run("diff"));
-}
-
-/**
- * The patch that brings `current` to `modified`. It deletes what `modified` dropped from
- * `original`, and keeps what other writers added.
- */
-export function diff3<D extends Document>(
-  original: D,
-  modified: Document,
-  current: Document,
-  options?: Diff3Options,
-): InFormOf<D, JsonObject> {
-  const call = new Call(options).add("original", original).add("modified", modified);
-  return call.patch(call.add("current", current).run("diff3"));
-}
-
-/** `object` with `patch` applied, as Kubernetes applies it. */
-export function patch(object: string, patch: Document, options?: PatchOptions): string;
-/** `object` with `patch` applied, as Kubernetes applies it. */
-export function patch<T>(object: T, patch: Document, options?: PatchOptions): T;
-export function patch(object: unknown, patch: Document, options?: PatchOptions): unknown {
-  const call = new Call(options).add("the object", object).add("the patch", patch);
-  return call.object(call.run("patch"));
-}
-
-/** Several strategic patches as one. */
-export function combine<D extends Document>(
-  patches: readonly D[],
-  options?: CombineOptions,
-): InFormOf<D, JsonObject> {
-  if (!Array.isArray(patches)) throw refusal("combine takes an array of patches");
-  const call = new Call(options);
-  for (const [index, one] of patches.entries()) call.add(`the patch at index ${index}`, one);
-  return call.patch(call.run("combine"));
-}
-
-/** The better of the two merging patch types that a server accepts for this object's kind. */
-export function patchType(object: Document, options?: SchemaOptions): "strategic" | "merge" {
-  return JSON.parse(new Call(options).add("the object", object).run("patchType"));
-}
-
-/** The HTTP `Content-Type` of a patch, or of a server-side apply. */
-export function contentType(type: PatchType | "apply"): string {
-  return JSON.parse(new Call({ type }).run("contentType"));
-}
+export * from "./lite.js";
+export type { Report, ReportData } from "./report.js";
 
 /** The documents of a YAML or JSON text, read as kubectl reads them. */
 export function loadYaml<T = JsonObject>(text: string | Uint8Array): T[] {
-  const documents = decode(new Call().add("the text", yamlText(text)).run("loadYaml")) as unknown[];
+  if (typeof text !== "string" && !isBytes(text))
+    throw refusal("loadYaml takes text, as a string or a Uint8Array");
+  const documents = decode(new Call().add("the text", text).run("loadYaml")) as unknown[];
   return documents.map((document) => forClient(document) as T);
 }
 
@@ -111,7 +52,7 @@ export function clientSideApply<L extends Live, M extends Document>(
   manifest: M,
   options?: ClientSideApplyOptions,
 ): ClientSidePlan<InFormOf<NonNullable<L>, JsonObject>, Stored<L, M>> {
-  const call = new Call(options).addLive(live).add("the manifest", manifest);
+  const call = new Call(options).addLive(live).addObject("the manifest", manifest);
   const [type = "", body = "", annotated = ""] = call.run("clientSideApply").split("\n");
   return {
     patchType: JSON.parse(type),
@@ -120,21 +61,29 @@ export function clientSideApply<L extends Live, M extends Document>(
   };
 }
 
+/** Predicts a write. Every error of a write has the `Status` that a server would answer with. */
 function write<T>(
   operation: string,
-  live: Live,
-  body: [string, Document],
-  options: WriteOptions,
+  options: CreateOptions,
+  addDocuments: (call: Call) => Call,
 ): T {
   try {
-    const call = new Call(options)
-      .withClock()
-      .addLive(live)
-      .add(...body);
+    const call = addDocuments(new Call(options).withClock());
     return call.object(call.run(operation));
   } catch (error) {
     throw withStatus(error);
   }
+}
+
+/** Why `kubectl create` would be refused for this object. The list is empty if it would not. */
+export function validate(object: Document, options?: SchemaOptions): FieldError[] {
+  const call = new Call(options).addObject("the object", object);
+  return decode(call.run("validate")) as FieldError[];
+}
+
+/** The object that a server would store for a POST. */
+export function serverCreate<O extends Document>(object: O, options: CreateOptions): InFormOf<O> {
+  return write("serverCreate", options, (call) => call.addObject("the object", object));
 }
 
 /** The object that a server would store for a server-side apply. */
@@ -143,7 +92,9 @@ export function serverSideApply<L extends Live, M extends Document>(
   manifest: M,
   options: ApplyOptions,
 ): Stored<L, M> {
-  return write("serverSideApply", live, ["the manifest", manifest], options);
+  return write("serverSideApply", options, (call) =>
+    call.addLive(live).addObject("the manifest", manifest),
+  );
 }
 
 /** The object that a server would store for a PUT. */
@@ -152,7 +103,9 @@ export function serverUpdate<L extends Live, O extends Document>(
   object: O,
   options: WriteOptions,
 ): Stored<L, O> {
-  return write("serverUpdate", live, ["the object", object], options);
+  return write("serverUpdate", options, (call) =>
+    call.addLive(live).addObject("the object", object),
+  );
 }
 
 /** The object that a server would store for a PATCH. */
@@ -161,12 +114,12 @@ export function serverPatch<L extends Live>(
   patch: Document,
   options: ServerPatchOptions,
 ): InFormOf<NonNullable<L>> {
-  return write("serverPatch", live, ["the patch", patch], options);
+  return write("serverPatch", options, (call) => call.addLive(live).add("the patch", patch));
 }
 
 /** Who owns each field of `live`, by its `managedFields`. */
 export function owners(live: Document, options?: SchemaOptions): Owner[] {
-  return decode(new Call(options).add("live", live).run("owners")) as Owner[];
+  return decode(new Call(options).addObject("live", live).run("owners")) as Owner[];
 }
 
 /** One manager's fields, as a manifest that it can apply again. */
@@ -174,7 +127,7 @@ export function extract<D extends Document>(
   live: D,
   options: ManagerOptions,
 ): InFormOf<D, JsonObject> {
-  const call = new Call(options).add("live", live);
+  const call = new Call(options).addObject("live", live);
   return call.manifest(call.run("extract"));
 }
 
@@ -183,7 +136,7 @@ export function migrate<D extends Document>(
   live: D,
   options: MigrateOptions,
 ): InFormOf<D, JsonPatchOperation[]> {
-  const call = new Call(options).add("live", live);
+  const call = new Call(options).addObject("live", live);
   return call.patch(call.run("migrate"));
 }
 
@@ -193,11 +146,6 @@ export function preview<L extends Live, B extends Document>(
   body: B,
   options?: PreviewOptions,
 ): Report<Stored<L, B>> {
-  const call = new Call(options).withClock().addLive(live).add("the body", body);
-  const [object = "", findings = "", text = ""] = call.run("preview").split("\n");
-  return new Report(
-    decode(findings) as Findings,
-    JSON.parse(text),
-    call.object<Stored<L, B>>(object),
-  );
+  const call = new Call(options).withClock().addLive(live).addObject("the body", body);
+  return new Report(call.run("preview"), (json) => call.object(json));
 }

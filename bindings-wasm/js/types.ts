@@ -57,15 +57,14 @@ export interface PatchOptions<T extends PatchType = PatchType> extends CombineOp
 export interface ClientSideApplyOptions extends SchemaOptions {
   /** Gives kubectl's own patch, even where it loses list items. */
   faithful?: boolean | undefined;
+  /** Puts the `resourceVersion` in the patch, so that a stale write is refused. */
+  lock?: boolean | undefined;
 }
 
 /** The options of `diff`. */
 export interface DiffOptions<T extends PatchType = PatchType>
   extends PatchOptions<T>,
-    ClientSideApplyOptions {
-  /** Puts the `resourceVersion` in the patch, so that a stale write is refused. */
-  lock?: boolean | undefined;
-}
+    ClientSideApplyOptions {}
 
 /** The options of `diff3`. */
 export interface Diff3Options extends DiffOptions<"strategic" | "merge"> {
@@ -79,12 +78,18 @@ export interface ManagerOptions extends SchemaOptions {
   fieldManager: string;
 }
 
-/** The options of `serverUpdate`. */
-export interface WriteOptions extends ManagerOptions {
-  /** `"status"` or `"scale"`. */
-  subresource?: string | null | undefined;
+/** The options of `serverCreate`. */
+export interface CreateOptions extends ManagerOptions {
+  /** Refuses an invalid object as a server does: with a 422, whose `causes` say what is wrong. */
+  validate?: boolean | undefined;
   /** The time of the write, as a `Date` or RFC 3339 text. The default is the clock's. */
   now?: Date | string | undefined;
+}
+
+/** The options of `serverUpdate`. */
+export interface WriteOptions extends CreateOptions {
+  /** `"status"` or `"scale"`. */
+  subresource?: string | null | undefined;
 }
 
 /** The options of `serverSideApply`. */
@@ -108,9 +113,14 @@ export interface MigrateOptions extends SchemaOptions {
 }
 
 /** The options of `preview`. */
-export interface PreviewOptions extends Omit<ApplyOptions, "fieldManager"> {
-  /** How the body is sent. The default is `"server-side"`. */
-  via?: "server-side" | "client-side" | "update" | PatchType | undefined;
+export interface PreviewOptions extends Omit<ApplyOptions, "fieldManager" | "validate"> {
+  /** The type of a body that is a patch. `via` wins when both are given. */
+  type?: PatchType | undefined;
+  /**
+   * How the body is sent. The default is `"server-side"`, which is one request.
+   * `"kubectl-server-side"` is all that `kubectl apply --server-side` does.
+   */
+  via?: "server-side" | "kubectl-server-side" | "client-side" | "update" | PatchType | undefined;
   /** The writer's name, which `"server-side"` needs. */
   fieldManager?: string | undefined;
   /** Leaves a Secret's values unmasked in `changes` and in print. */

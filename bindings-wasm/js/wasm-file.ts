@@ -3,6 +3,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 
+declare const WASM_FILE: string;
+
 export function wasmBytes(): Uint8Array<ArrayBuffer> {
-  return readFileSync(join(__dirname, "kubepatch.wasm"));
+  return readFileSync(join(__dirname, WASM_FILE));
 }

@@ -19,7 +19,7 @@ const ci = { fieldManager: "ci" };
 
 test("import and require give the same functions and error classes", () => {
   const required = createRequire(import.meta.url)("kubepatch");
-  assert.equal(Object.keys(required).length, 18);
+  assert.equal(Object.keys(required).length, 20);
   for (const [name, value] of Object.entries(required)) assert.equal(kubepatch[name], value, name);
 });
 
@@ -220,4 +220,47 @@ test("loadYaml reads files as people save them", () => {
   });
   refused(() => kubepatch.loadYaml("a: [1"), { kind: "syntax", message: /line/ });
   refused(() => kubepatch.loadYaml({}), { kind: "invalid-value" });
+});
+
+test("preview takes the type of a patch, and via wins over it", () => {
+  const live = serverSideApply(null, configMap({ a: "1", b: "2" }), ci);
+  const data = (options) => preview(live, configMap({ a: "3" }), { ...ci, ...options }).object.data;
+  assert.deepEqual(data({ type: "merge" }), { a: "3", b: "2" });
+  assert.deepEqual(data({ type: "merge", via: "server-side" }), { a: "3" });
+});
+
+test("kubectl-server-side removes what a client-side apply left", () => {
+  const { live } = recordedCase("csa-unchanged");
+  const manifest = { ...configMap({ a: "1" }), metadata: { name: "csa", namespace: "default" } };
+  const report = (via) => preview(live, manifest, { via, fieldManager: "kubectl" });
+  assert.deepEqual(report("kubectl-server-side").object.data, { a: "1" });
+  assert.equal(report("server-side").object.data.b, "2");
+});
+
+test("clientSideApply locks when the live object has a resourceVersion", () => {
+  const [unversioned, manifest] = [configMap({ a: "1" }), configMap({ a: "2" })];
+  const live = patch(unversioned, { metadata: { resourceVersion: "7" } });
+  const lockOf = (object, lock) =>
+    kubepatch.clientSideApply(object, manifest, { lock }).patch?.metadata.resourceVersion;
+  assert.equal(lockOf(live, true), "7");
+  for (const inputs of [
+    [live, false],
+    [unversioned, true],
+    [null, true],
+  ])
+    assert.equal(lockOf(...inputs), undefined);
+});
+
+test("a cure is in JavaScript's words", () => {
+  refused(() => patch(widget({}), {}), { message: /withCrds.*{ type: "merge" }/ });
+  refused(() => patch({}, {}), { message: /{ kind: "PodSpec" }/ });
+  refused(() => patch(configMap({}), []), { message: /{ type: "json" }/ });
+  const pythonic = /with_crds|type=|kind=|--crd/;
+  for (const call of [
+    () => patch({}, {}, { kind: "Gadget" }),
+    () => Schema.fromOpenapi(widgetCrd()),
+    () => kubepatch.extract(widget({}), ci),
+  ]) {
+    assert.doesNotMatch(refused(call).message, pythonic);
+  }
 });

@@ -27,7 +27,7 @@ const CALLS = {
   update: ["serverUpdate", "live", "object"],
   server_patch: ["serverPatch", "live", "patch"],
 };
-const NOT_MODELLED = ["validation", "conversion", "deletion", "go_decoding"];
+const NOT_MODELLED = ["validation", "conversion", "deletion", "go_decoding", "ephemeralcontainers"];
 const NOW = "2100-01-01T00:00:00Z";
 
 const FORMS = {
@@ -99,10 +99,16 @@ function checkYaml({ text, expect, error, differs }) {
 const schemaOf = ({ crd }) => (crd ? Schema.builtin().withCrds([crd]) : undefined);
 
 const folder = join(root, "conformance", "cases");
-for (const file of readdirSync(folder).filter((name) => name.endsWith(".jsonl"))) {
+// refusals.jsonl judges the engine's validation rules, and has no stored objects to compare.
+const files = readdirSync(folder).filter(
+  (name) => name.endsWith(".jsonl") && name !== "refusals.jsonl",
+);
+for (const file of files) {
   describe(file, () => {
     for (const recorded of readCases(folder, file)) {
-      const skip = recorded.beyond_schema?.find((tag) => NOT_MODELLED.includes(tag));
+      const skip = [recorded.subresource, ...(recorded.beyond_schema ?? [])].find((tag) =>
+        NOT_MODELLED.includes(tag),
+      );
       it(recorded.name, { skip: skip && `${skip} is not modelled` }, () => {
         if (recorded.op === "load_yaml") return checkYaml(recorded);
         for (const form of Object.values(FORMS))

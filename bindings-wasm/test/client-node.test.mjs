@@ -4,7 +4,17 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import * as k8s from "@kubernetes/client-node";
 import { ObjectSerializer } from "@kubernetes/client-node/dist/serializer.js";
-import { diff, loadYaml, patch, Schema, serverSideApply } from "kubepatch";
+import {
+  diff,
+  extract,
+  loadYaml,
+  patch,
+  preview,
+  Schema,
+  serverSideApply,
+  serverUpdate,
+} from "kubepatch";
+import { patchConflicts } from "kubepatch/pulumi";
 import { deployment, refused, widget, widgetCrd } from "./support/fixtures.mjs";
 
 const model = (object, type = `V1${object.kind}`) => ObjectSerializer.deserialize(object, type);
@@ -118,4 +128,33 @@ test("a structuredClone loses the hidden names, and an empty patch restores them
   const copy = structuredClone(patch(guarded, {}));
   assert.deepEqual(sent(copy).spec.ingress, [{}]);
   assert.deepEqual(sent(patch(copy, {})).spec, guarded.spec);
+});
+
+test("an item of a list call gets its apiVersion and kind from its class", () => {
+  const ci = { fieldManager: "ci" };
+  const stored = serverSideApply(null, deployment([{ name: "a", image: "1" }]), ci);
+  const [item] = model(
+    { items: [{ ...stored, apiVersion: undefined, kind: undefined }] },
+    "V1DeploymentList",
+  ).items;
+  const scale = { metadata: { name: "web" }, spec: { replicas: 3 } };
+  const { changes, object } = preview(item, scale, { type: "merge" });
+  assert.deepEqual(
+    changes.map(({ path }) => path),
+    [".spec.replicas"],
+  );
+  assert.ok(object instanceof k8s.V1Deployment);
+  assert.equal(serverUpdate(item, item, ci).apiVersion, "apps/v1");
+  assert.equal(extract(item, ci).kind, "Deployment");
+  assert.equal(patchConflicts(item, deployment([{ name: "a", image: "2" }])).length, 1);
+  assert.equal(item.kind, undefined);
+  const versions = {
+    CoreV1Event: "v1",
+    EventsV1Event: "events.k8s.io/v1",
+    V2HorizontalPodAutoscaler: "autoscaling/v2",
+  };
+  for (const [type, apiVersion] of Object.entries(versions)) {
+    const bare = model({ metadata: { name: "a" } }, type);
+    assert.equal(serverSideApply(null, bare, ci).apiVersion, apiVersion);
+  }
 });

@@ -9,6 +9,7 @@ test("the package works", () => {
   const [manifest] = loadYaml(text);
   const edited = { ...manifest, data: { a: "2" } };
   expect(diff(manifest, edited)).toStrictEqual({ data: { a: "2" } });
+  expect(require("kubepatch/lite").diff(manifest, manifest)).toStrictEqual({});
   const live = serverSideApply(null, manifest, { fieldManager: "first" });
   expect(() => serverSideApply(live, edited, { fieldManager: "second" })).toThrow(ConflictError);
 });

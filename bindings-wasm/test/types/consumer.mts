@@ -5,6 +5,7 @@ import * as k8s from "@pulumi/kubernetes";
 import type { ApiObject, Chart } from "cdk8s";
 import * as kubepatch from "kubepatch";
 import * as cdk8s from "kubepatch/cdk8s";
+import * as lite from "kubepatch/lite";
 import { overlay, patchConflicts } from "kubepatch/pulumi";
 
 /** Compiles only when the value has exactly the type `Expected`. */
@@ -41,6 +42,10 @@ is<V1Deployment[]>()(kubepatch.loadYaml<V1Deployment>(""));
 is<readonly kubepatch.Conflict[]>()(patchConflicts(model, {}));
 is<readonly kubepatch.Conflict[]>()(patchConflicts(live, {}));
 is<kubepatch.WarningCode>()(warning.code);
+is<kubepatch.FieldError[]>()(kubepatch.validate(model));
+is<V1Deployment>()(kubepatch.serverCreate(model, { ...ci, validate: true }));
+is<boolean>()(kubepatch.preview(live, model, { via: "kubectl-server-side" }).toDict().needsWrite);
+is<V1Deployment>()(lite.patch(model, {}));
 is<ApiObject[]>()(cdk8s.overlayChart(chart, { kind: "Deployment" }, {}));
 
 export function managers(error: unknown): (string | null)[] {

@@ -119,7 +119,7 @@ fn collect<'a>(input: Node<'a>, routes: &mut Routes<'a>) -> Result<Vec<Definitio
 }
 
 const WHERE_FROM: &str = "pass what a server gives at /openapi/v2, or the documents \
-    that its /openapi/v3 lists (load a CustomResourceDefinition with `with_crds`)";
+    that its /openapi/v3 lists (a CustomResourceDefinition is added to a schema as a CRD)";
 
 /// Gives each definition that is only a `$ref` the type at the end of its chain.
 fn resolve_aliases<'a>(
