@@ -123,7 +123,7 @@ impl<'a> ListEdits<'a> {
             // A diff gives an order to every list that it edits.
             let patch_base = if list.has_order { Base::Diff } else { Base::Patch };
             list.add(number, patch, order, if base == Base::Value { base } else { patch_base });
-            list.has_order |= edit.order.is_some();
+            list.has_order = (list.has_order || edit.order.is_some()) && !list.sequence.is_empty();
         }
         Ok(Some(list))
     }
@@ -158,7 +158,7 @@ impl<'a> ListEdits<'a> {
     fn to_edit(&self, arena: &'a Arena) -> Edit<'a> {
         let items: Vec<_> = self.sequence.ids().map(|id| &self.items[id]).collect();
         let mut edit = Edit::new(self.name, None);
-        if self.has_order && !items.is_empty() {
+        if self.has_order {
             let named = items.iter().filter_map(|item| item.named_as);
             edit.order = Some(arena.list(named.map(|item| self.rule.reference_to(arena, item))));
         }

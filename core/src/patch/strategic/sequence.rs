@@ -11,6 +11,7 @@ pub(super) struct Sequence {
     links: Vec<Link>,
     /// The link of each id. Any other link of that id was left behind by a move or a removal.
     places: Vec<Option<usize>>,
+    length: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -23,11 +24,16 @@ struct Link {
 impl Sequence {
     /// An empty sequence for the ids below `id_count`.
     pub(super) fn new(id_count: usize) -> Self {
-        Self { links: vec![Link { id: 0, label: 0, next: HEAD }], places: vec![None; id_count] }
+        let links = vec![Link { id: 0, label: 0, next: HEAD }];
+        Self { links, places: vec![None; id_count], length: 0 }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.length == 0
     }
 
     pub(super) fn remove(&mut self, id: usize) {
-        self.places[id] = None;
+        self.length -= usize::from(self.places[id].take().is_some());
     }
 
     /// Puts the distinct items that one patch names in its order. An item stays where it is if that
@@ -54,7 +60,7 @@ impl Sequence {
         let (label, place) = (label.wrapping_add(self.room(at, next) / 2), self.links.len());
         self.links.push(Link { id, label, next });
         self.links[at].next = place;
-        self.places[id] = Some(place);
+        self.length += usize::from(self.places[id].replace(place).is_none());
         place
     }
 
