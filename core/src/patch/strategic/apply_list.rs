@@ -87,7 +87,7 @@ impl<'a> Merger<'a> {
         rule: Rule<'a>,
     ) -> Result<List<'a>> {
         sample_item(live, patch)?;
-        let mut ids = ItemIds::new(self.arena, rule, live.len() + patch.len());
+        let mut ids = ItemIds::new(self.arena, rule, live.len().max(patch.len()));
         let patch = ids.patch_items(patch)?;
         // A list that is replaced may hold items without a key.
         let live = if patch.replaces { self.arena.vec(0) } else { ids.keyed(live)? };
@@ -118,7 +118,7 @@ impl<'a> Merger<'a> {
         if rule.merge_keys.is_empty() && !order.is_empty() {
             rule.key_of(arena, sample)?;
         }
-        let mut ids = ItemIds::new(arena, rule, live_items.len() + patch_items.len());
+        let mut ids = ItemIds::new(arena, rule, live_items.len().max(order.len()));
         let live_entries = ids.keyed(live_items)?;
         let order = ids.keyed(order).map_err(|error| error.within(SET_ORDER))?;
         check_follows_order(patch_items, &order, &mut ids)?;

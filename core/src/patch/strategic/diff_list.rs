@@ -198,7 +198,7 @@ impl<'a> Pairs<'a> {
         let comparable =
             |&key: &MergeKey<'a>| if uniform { key } else { MergeKey::Str(key.printed(arena)) };
 
-        let mut ids = Numbering::new(arena, original.len() + modified.len());
+        let mut ids = Numbering::new(arena, original.len());
         let mut positions = Stacks::new(arena, original.len(), original.len());
         for (at, key) in original.iter().enumerate() {
             positions.push(ids.insert(comparable(key)), at);

@@ -195,7 +195,7 @@ fn follow<'a>(
     lists: [List<'a>; 3],
     rule: Rule<'a>,
 ) -> Result<(usize, [KeyedItems<'a>; 3])> {
-    let mut ids = ItemIds::new(arena, rule, lists[1].len() + lists[2].len());
+    let mut ids = ItemIds::new(arena, rule, lists[1].len().max(lists[2].len()));
     let mut lists = [ids.keyed(lists[0])?, ids.keyed(lists[1])?, ids.keyed(lists[2])?];
     let mut repeated = arena.repeat(false, ids.count());
     for list in &lists {
