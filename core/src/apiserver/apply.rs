@@ -4,7 +4,7 @@ use super::refusal::{Code, Disputes, Refusal};
 use super::{Endpoint, OnConflict, Proposal, last_applied, metadata_text};
 use crate::document::Map;
 use crate::error::{Error, ErrorKind, Result};
-use crate::fieldmanager::{Applied, Entries, MANAGED_FIELDS, Writer};
+use crate::fieldmanager::{Applied, FieldManager, MANAGED_FIELDS, ManagedFields};
 use crate::path::Printable;
 
 /// Owns what an object held before anyone tracked its fields.
@@ -14,7 +14,7 @@ impl<'a> Endpoint<'a> {
     pub(super) fn apply(&self, manifest: Map<'a>) -> Result<Proposal<'a>> {
         let (arena, writer) = (self.request.arena, self.writer());
         let live = self.live.unwrap_or(Map::EMPTY);
-        let before = Entries::of(arena, live.into()).map_err(|error| {
+        let before = ManagedFields::of(arena, live.into()).map_err(|error| {
             error.answered_after(Code::Internal, "failed to decode managed fields")
         })?;
         self.check_type(manifest, false).map_err(|error| error.answered(Code::BadRequest))?;
@@ -22,7 +22,7 @@ impl<'a> Endpoint<'a> {
             error.answered_after(Code::Internal, format!("failed to {step} ({})", self.described()))
         };
         if manifest.get_at(&MANAGED_FIELDS).is_some_and(|entries| !entries.is_null()) {
-            Entries::listed(manifest.into())
+            ManagedFields::listed(manifest.into())
                 .map_err(|error| failed(error, "create typed patch object"))?;
             let words = "metadata.managedFields must be nil";
             let error = Error::new(ErrorKind::Rejected, words).answered(Code::BadRequest);
@@ -33,7 +33,7 @@ impl<'a> Endpoint<'a> {
         let mut entries = before.clone();
         if entries.is_empty() && self.live.is_some() {
             self.check_convertible()?;
-            Writer { manager: FIRST_MANAGER, ..writer }.update(
+            FieldManager { manager: FIRST_MANAGER, ..writer }.update(
                 self.form.empty(),
                 live,
                 &mut entries,

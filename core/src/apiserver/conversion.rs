@@ -11,7 +11,7 @@ use super::refusal::{Code, Refusal};
 use super::stored::StoredForm;
 use crate::document::{Arena, Decoded, Map, Node};
 use crate::error::{Error, ErrorKind, Result};
-use crate::fieldmanager::{Converter, EntryVersion, FieldSet, Leniency, Typed, check, compare};
+use crate::fieldmanager::{Converter, EntryVersion, FieldSet, Leniency, TypeRef, check, compare};
 use crate::path::{Printable, Quoted};
 use crate::schema::{Conversion, Kind, Schema};
 use crate::validation::Unchecked;
@@ -82,7 +82,7 @@ impl<'a> Versions<'a> {
         };
         let live = self.form(self.kind).without_defaults(live).unwrap_or(live);
         let changes =
-            compare(self.arena, self.typed(self.kind), Some(live.into()), Some(kept.into()));
+            compare(self.arena, self.type_ref(self.kind), Some(live.into()), Some(kept.into()));
         let message = format!(
             "{} has no such field, so a write at that version drops it from the stored object; \
             write at {}",
@@ -104,7 +104,7 @@ impl<'a> Versions<'a> {
         let (arena, builtin) = (self.arena, self.builtin()?);
         let (_, to) = (self.convertible(from)?, self.convertible(to)?);
         let live = self.converted(live, self.kind, to).ok()?;
-        let present = crate::fieldmanager::stored_fields(arena, self.typed(to), live).ok()?;
+        let present = crate::fieldmanager::stored_fields(arena, self.type_ref(to), live).ok()?;
         let (mut replaced, mut added) = (FieldSet::EMPTY, FieldSet::EMPTY);
         for &(older, stored) in builtin.counterparts {
             let ends = if from == builtin.storage { [stored, older] } else { [older, stored] };
@@ -162,8 +162,8 @@ impl<'a> Versions<'a> {
         StoredForm::new(self.arena, self.schema, kind)
     }
 
-    fn typed(self, kind: &Kind) -> Typed<'a> {
-        Typed::root(self.schema, kind.ty)
+    fn type_ref(self, kind: &Kind) -> TypeRef<'a> {
+        TypeRef::root(self.schema, kind.ty)
     }
 
     #[cold]
@@ -190,7 +190,7 @@ impl<'a> Converter<'a> for Versions<'a> {
     fn version(&self, api_version: &str) -> Result<EntryVersion<'a>> {
         let Kind { name, conversion, custom, .. } = self.kind;
         if let Some(other) = self.convertible(api_version) {
-            return Ok(EntryVersion::Convertible(self.typed(other)));
+            return Ok(EntryVersion::Convertible(self.type_ref(other)));
         }
         if *conversion != Conversion::Unknown
             && !self
@@ -231,7 +231,7 @@ impl<'a> Converter<'a> for Versions<'a> {
                 true => self.form(self.kind).without_defaults(converted)?,
                 false => converted,
             };
-            check(self.arena, self.typed(target), declared, Leniency::None).map(|()| converted)
+            check(self.arena, self.type_ref(target), declared, Leniency::None).map(|()| converted)
         };
         convert().map_err(|error: Error| {
             let message = format!(

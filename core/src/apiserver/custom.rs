@@ -13,7 +13,7 @@ impl<'a> Endpoint<'a> {
         let validate = |object: Map<'a>| {
             let object = object.without(arena, "metadata");
             Walk { schema: self.request.schema }.value(self.kind.ty, object.into())?;
-            match check(arena, self.writer().typed, object, Leniency::UnknownFields) {
+            match check(arena, self.writer().type_ref, object, Leniency::UnknownFields) {
                 // A set of objects is valid, though nobody can own it.
                 Err(error) if error.kind() != ErrorKind::Rejected => Err(error),
                 _ => Ok(()),

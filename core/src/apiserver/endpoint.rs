@@ -7,7 +7,7 @@ use super::stored::StoredForm;
 use super::{Proposal, Request, Verb, Versions, metadata_text, object};
 use crate::document::{Arena, Map, Node};
 use crate::error::{Error, ErrorKind, Result};
-use crate::fieldmanager::{Leniency, Typed, Writer, check};
+use crate::fieldmanager::{FieldManager, Leniency, TypeRef, check};
 use crate::path::Quoted;
 use crate::schema::Kind;
 
@@ -119,11 +119,11 @@ impl<'a> Endpoint<'a> {
         }
     }
 
-    pub(super) fn writer(&self) -> Writer<'a> {
+    pub(super) fn writer(&self) -> FieldManager<'a> {
         let Request { arena, schema, manager, subresource, environment, .. } = self.request;
-        Writer {
+        FieldManager {
             arena,
-            typed: Typed::root(schema, self.kind.ty),
+            type_ref: TypeRef::root(schema, self.kind.ty),
             manager: if manager.is_empty() { "unknown" } else { manager },
             api_version: &self.kind.api_version,
             subresource,
@@ -144,7 +144,7 @@ impl<'a> Endpoint<'a> {
         if !self.strategy.has(Behavior::ListItemsMayLackKeys) {
             return Ok(());
         }
-        check(self.request.arena, self.writer().typed, object, Leniency::Duplicates)
+        check(self.request.arena, self.writer().type_ref, object, Leniency::Duplicates)
     }
 
     /// `object` with this endpoint's `apiVersion` and `kind`.

@@ -1,7 +1,9 @@
 //! The server's help for objects that move from client-side to server-side apply.
 
 use crate::document::{Arena, Map, Member, Node, json};
-use crate::fieldmanager::{Entry, FieldSet, Leniency, Writer, check, claim, compare};
+use crate::fieldmanager::{
+    FieldManager, FieldSet, Leniency, ManagedFieldsEntry, check, compare, to_field_set,
+};
 use crate::validation::metadata::{MAX_ANNOTATION_BYTES, annotation_bytes};
 
 /// The only manager that gets this help.
@@ -19,7 +21,11 @@ fn last_applied(object: Map<'_>) -> Option<&str> {
 }
 
 /// Drops the conflicts on fields that still hold what client-side apply last wrote.
-pub(super) fn forgive<'a>(writer: &Writer<'a>, live: Map<'a>, conflicts: &mut Vec<Entry<'a>>) {
+pub(super) fn forgive<'a>(
+    writer: &FieldManager<'a>,
+    live: Map<'a>,
+    conflicts: &mut Vec<ManagedFieldsEntry<'a>>,
+) {
     if conflicts.is_empty() {
         return;
     }
@@ -30,15 +36,15 @@ pub(super) fn forgive<'a>(writer: &Writer<'a>, live: Map<'a>, conflicts: &mut Ve
     });
 }
 
-fn undisturbed<'a>(writer: &Writer<'a>, live: Map<'a>) -> Option<FieldSet<'a>> {
-    let Writer { arena, typed, api_version, .. } = *writer;
+fn undisturbed<'a>(writer: &FieldManager<'a>, live: Map<'a>) -> Option<FieldSet<'a>> {
+    let FieldManager { arena, type_ref, api_version, .. } = *writer;
     let applied = json::parse(arena, last_applied(live)?).ok()?.as_map()?;
     // The server gives up on a live object with duplicate items.
-    check(arena, typed, live, Leniency::UnknownFields)
+    check(arena, type_ref, live, Leniency::UnknownFields)
         .ok()
         .filter(|()| applied.get_str("apiVersion") == Some(api_version))?;
-    let claimed = claim(arena, typed, applied).ok()?.fields;
-    let drift = compare(arena, typed, Some(applied.into()), Some(live.into()));
+    let claimed = to_field_set(arena, type_ref, applied).ok()?.fields;
+    let drift = compare(arena, type_ref, Some(applied.into()), Some(live.into()));
     Some(claimed.difference(arena, drift.changed).difference(arena, drift.removed))
 }
 

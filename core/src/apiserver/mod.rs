@@ -41,16 +41,16 @@ pub(crate) use self::request::{
 };
 use crate::document::{Arena, Map, Node};
 use crate::error::{Conflict, Error, ErrorKind, Result};
-use crate::fieldmanager::Entries;
+use crate::fieldmanager::ManagedFields;
 
 /// A write's result before the server's own steps. The object's `managedFields` are out of date.
 struct Proposal<'a> {
     object: Map<'a>,
     /// `object` before decoding. The server notices some of what that drops.
     undecoded: Map<'a>,
-    entries: Entries<'a>,
+    entries: ManagedFields<'a>,
     /// The live object's entries.
-    before: Entries<'a>,
+    before: ManagedFields<'a>,
     conflicts: Vec<Conflict>,
 }
 

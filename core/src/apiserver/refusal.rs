@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::Endpoint;
 use crate::document::limits::ResultBudget;
 use crate::error::{Conflict, Error, ErrorKind, FieldError, Hint, Result};
-use crate::fieldmanager::Entry;
+use crate::fieldmanager::ManagedFieldsEntry;
 use crate::path::{Path, Printable, Quoted};
 use crate::sort::Sort;
 
@@ -187,24 +187,24 @@ impl<'a> Endpoint<'a> {
 }
 
 /// The paths that an apply would take from others, in the order of the server's message.
-pub(super) struct Disputes<'a>(Vec<(Entry<'a>, Vec<Path>)>);
+pub(super) struct Disputes<'a>(Vec<(ManagedFieldsEntry<'a>, Vec<Path>)>);
 
 impl<'a> Disputes<'a> {
-    pub(super) fn new(mut losers: Vec<Entry<'a>>) -> Result<Self> {
-        losers.order_by_cached_key(Entry::identity_text);
+    pub(super) fn new(mut losers: Vec<ManagedFieldsEntry<'a>>) -> Result<Self> {
+        losers.order_by_cached_key(ManagedFieldsEntry::identity_text);
         let budget = ResultBudget::default();
-        let with_paths = |entry: Entry<'a>| {
+        let with_paths = |entry: ManagedFieldsEntry<'a>| {
             Ok((entry, entry.fields.paths(&budget, entry.identity_text().len())?))
         };
         losers.into_iter().map(with_paths).collect::<Result<_>>().map(Self)
     }
 
-    fn each(&self) -> impl Iterator<Item = (&Entry<'a>, &Path)> {
+    fn each(&self) -> impl Iterator<Item = (&ManagedFieldsEntry<'a>, &Path)> {
         self.0.iter().flat_map(|(entry, paths)| paths.iter().map(move |path| (entry, path)))
     }
 
     pub(super) fn conflicts(&self) -> Vec<Conflict> {
-        let conflict = |(entry, path): (&Entry<'_>, &Path)| Conflict {
+        let conflict = |(entry, path): (&ManagedFieldsEntry<'_>, &Path)| Conflict {
             manager: Some(entry.manager.to_owned()),
             path: path.clone(),
             operation: Some(entry.operation),
@@ -227,7 +227,7 @@ impl<'a> Disputes<'a> {
                 let _ = write!(message, "\n- {path}");
             }
         }
-        let cause = |(owner, path): (&Entry<'_>, &Path)| {
+        let cause = |(owner, path): (&ManagedFieldsEntry<'_>, &Path)| {
             let message = format!("conflict with {owner}");
             json!({"reason": "FieldManagerConflict", "message": message, "field": path.to_string()})
         };
@@ -235,8 +235,9 @@ impl<'a> Disputes<'a> {
         let first = conflicts.first().map(|conflict| conflict.path.clone()).unwrap_or_default();
         let error = Error::new(ErrorKind::Conflict, &message).at(first).with_conflicts(conflicts);
         let error = error.with_status(Code::Conflict.status(message, Some(details)));
-        let is_own =
-            |(owner, _): &(Entry<'_>, _)| owner.manager == applier && owner.subresource.is_empty();
+        let is_own = |(owner, _): &(ManagedFieldsEntry<'_>, _)| {
+            owner.manager == applier && owner.subresource.is_empty()
+        };
         if self.0.iter().any(is_own) { error.with_hint(Hint::Migrate) } else { error }
     }
 }

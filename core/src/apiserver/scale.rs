@@ -6,7 +6,7 @@ use super::{Endpoint, Proposal, Request, Target, Verb, set};
 use crate::document::hash::HashSet;
 use crate::document::{Map, Node};
 use crate::error::{Error, ErrorKind, FieldError, Reason, Result};
-use crate::fieldmanager::{Entries, Entry, FieldSet, MANAGED_FIELDS};
+use crate::fieldmanager::{FieldSet, MANAGED_FIELDS, ManagedFields, ManagedFieldsEntry};
 use crate::schema::{Name, Scale, Schema};
 
 const SCALE_VERSION: &str = "autoscaling/v1";
@@ -25,8 +25,8 @@ impl<'a> Endpoint<'a> {
         if let Verb::Patch(patch_type) = self.request.verb {
             self.check_patch_type(patch_type)?;
         }
-        let before =
-            Entries::of(arena, live.into()).map_err(|error| error.answered(Code::Internal))?;
+        let before = ManagedFields::of(arena, live.into())
+            .map_err(|error| error.answered(Code::Internal))?;
         let scale = self.stand_in(paths, live, &before);
         let request = Request { schema: Schema::shared_builtin(), ..self.request };
         let target =
@@ -67,13 +67,13 @@ impl<'a> Endpoint<'a> {
         FieldSet::of_fields(self.request.arena, self.keys(&paths.spec_replicas))
     }
 
-    fn owns_replicas(&self, paths: &'a Scale, entry: &Entry<'a>) -> bool {
+    fn owns_replicas(&self, paths: &'a Scale, entry: &ManagedFieldsEntry<'a>) -> bool {
         let replicas = self.replicas_field(paths, entry.api_version);
         !entry.fields.intersection(self.request.arena, replicas).is_empty()
     }
 
     /// The `Scale` object of `live`, with the owners of its replicas.
-    fn stand_in(&self, paths: &'a Scale, live: Map<'a>, entries: &Entries<'a>) -> Map<'a> {
+    fn stand_in(&self, paths: &'a Scale, live: Map<'a>, entries: &ManagedFields<'a>) -> Map<'a> {
         let arena = self.request.arena;
         let count = |names| live.get_at(self.keys(names)).and_then(Node::as_int);
         let replicas =
@@ -93,12 +93,12 @@ impl<'a> Endpoint<'a> {
         ]);
         let fields = FieldSet::of_fields(arena, &REPLICAS);
         let owners = entries.iter().filter(|entry| self.owns_replicas(paths, entry));
-        let owners = arena.collect(owners.map(|entry| Entry {
+        let owners = arena.collect(owners.map(|entry| ManagedFieldsEntry {
             api_version: SCALE_VERSION,
             fields,
             ..*entry
         }));
-        scale.with_at(arena, &MANAGED_FIELDS, Entries(owners).encode(arena))
+        scale.with_at(arena, &MANAGED_FIELDS, ManagedFields(owners).encode(arena))
     }
 
     /// The parent's entries after the write. Only an applier's identity is the same on both
@@ -106,25 +106,30 @@ impl<'a> Endpoint<'a> {
     fn carried_back(
         &self,
         paths: &'a Scale,
-        parent: &Entries<'a>,
-        scale: &Entries<'a>,
-    ) -> Entries<'a> {
+        parent: &ManagedFields<'a>,
+        scale: &ManagedFields<'a>,
+    ) -> ManagedFields<'a> {
         let arena = self.request.arena;
         let in_scale = FieldSet::of_fields(arena, &REPLICAS);
         let owners =
             || scale.iter().filter(|entry| !entry.fields.intersection(arena, in_scale).is_empty());
-        let mut unplaced: HashSet<_> = owners().map(Entry::identity).collect();
+        let mut unplaced: HashSet<_> = owners().map(ManagedFieldsEntry::identity).collect();
         let mut entries = arena.collect(parent.iter().map(|entry| {
             if !self.owns_replicas(paths, entry) || unplaced.remove(&entry.identity()) {
                 return *entry;
             }
             let replicas = self.replicas_field(paths, entry.api_version);
-            Entry { fields: entry.fields.difference(arena, replicas), ..*entry }
+            ManagedFieldsEntry { fields: entry.fields.difference(arena, replicas), ..*entry }
         }));
         entries.retain(|entry| !entry.fields.is_empty());
         let (api_version, fields) = (&*self.kind.api_version, self.replicas_field(paths, ""));
         let added = owners().filter(|entry| unplaced.contains(&entry.identity()));
-        entries.extend(added.map(|entry| Entry { api_version, fields, time: None, ..*entry }));
-        Entries(entries)
+        entries.extend(added.map(|entry| ManagedFieldsEntry {
+            api_version,
+            fields,
+            time: None,
+            ..*entry
+        }));
+        ManagedFields(entries)
     }
 }

@@ -4,7 +4,7 @@ use super::preconditions::VERSION;
 use super::prepare::Prepared;
 use super::{Effect, Endpoint, Outcome, Proposal, Request, Verb, set};
 use crate::document::{Decoded, Map, Member, Node};
-use crate::fieldmanager::{Entries, MANAGED_FIELDS};
+use crate::fieldmanager::{MANAGED_FIELDS, ManagedFields};
 use crate::sort::Sort;
 use crate::time::Time;
 use crate::validation::Findings;
@@ -73,7 +73,7 @@ impl<'a> Endpoint<'a> {
     }
 }
 
-fn times(entries: &Entries<'_>) -> Vec<Option<Time>> {
+fn times(entries: &ManagedFields<'_>) -> Vec<Option<Time>> {
     let mut times: Vec<_> = entries.iter().map(|entry| entry.time).collect();
     times.order();
     times

@@ -6,9 +6,10 @@ use super::refusal::{Code, Refusal};
 use super::{Endpoint, Proposal, Verb, object};
 use crate::document::{Map, Node};
 use crate::error::{Error, ErrorKind, Hint, Result};
-use crate::fieldmanager::{Entries, MANAGED_FIELDS};
+use crate::fieldmanager::{MANAGED_FIELDS, ManagedFields};
+use crate::patch::Scope;
 use crate::patch::json::SERVER_MAX_OPERATIONS;
-use crate::patch::strategic::{Scope, Strategic};
+use crate::patch::strategic::Strategic;
 use crate::patch::{PatchType, json as json_patch, merge as merge_patch};
 use crate::path::Segment;
 
@@ -82,7 +83,7 @@ impl<'a> Endpoint<'a> {
 
     fn read(&self, body: Map<'a>) -> Result<Map<'a>> {
         self.check_type(body, !self.kind.custom)?;
-        Entries::listed(body.into())?;
+        ManagedFields::listed(body.into())?;
         let object = self.decode(self.with_type(body))?;
         // Conversion writes the annotation whether or not the body had it, so the writer owns it.
         if self.strategy.has(Behavior::TemplateGeneration)
@@ -97,8 +98,9 @@ impl<'a> Endpoint<'a> {
     fn update(&self, object: Map<'a>, body: Map<'a>) -> Result<Proposal<'a>> {
         let (arena, writer) = (self.request.arena, self.writer());
         let live = self.live.unwrap_or_else(|| self.form.empty());
-        Entries::listed(live.into()).map_err(|error| error.answered(Code::Internal))?;
-        let before = Entries::of(arena, live.into()).unwrap_or_else(|_| Entries::none(arena));
+        ManagedFields::listed(live.into()).map_err(|error| error.answered(Code::Internal))?;
+        let before =
+            ManagedFields::of(arena, live.into()).unwrap_or_else(|_| ManagedFields::none(arena));
         let mut entries = self.given_entries(body).unwrap_or_else(|| before.clone());
         // An object without entries stays untracked until its first apply.
         if self.live.is_none() || !entries.is_empty() {
@@ -115,7 +117,7 @@ impl<'a> Endpoint<'a> {
     }
 
     /// The entries with which a body replaces the live ones, if it does.
-    fn given_entries(&self, body: Map<'a>) -> Option<Entries<'a>> {
+    fn given_entries(&self, body: Map<'a>) -> Option<ManagedFields<'a>> {
         let arena = self.request.arena;
         let given = body.get_at(&MANAGED_FIELDS).filter(|_| self.request.subresource.is_empty())?;
         if self
@@ -131,9 +133,9 @@ impl<'a> Endpoint<'a> {
         };
         match *given.as_list()? {
             // A custom resource loses an empty list before anything looks at it.
-            [] => (!self.kind.custom).then(|| Entries::none(arena)),
-            [entry] if is_blank(entry) => Some(Entries::none(arena)),
-            _ => Entries::of(arena, body.into()).ok(),
+            [] => (!self.kind.custom).then(|| ManagedFields::none(arena)),
+            [entry] if is_blank(entry) => Some(ManagedFields::none(arena)),
+            _ => ManagedFields::of(arena, body.into()).ok(),
         }
     }
 }

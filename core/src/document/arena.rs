@@ -117,7 +117,7 @@ impl Arena {
 
     /// A map of members whose keys may repeat: the last value wins, in the first one's place.
     pub fn map_last_wins<'a>(&'a self, members: &[Member<'a>]) -> Map<'a> {
-        let mut keys = super::hash::Numbering::new(self, members.len());
+        let mut keys = super::hash::KeyIndex::with_capacity(members.len());
         let mut unique: ArenaVec<'a, Member<'a>> = self.vec(members.len());
         for &member in members {
             match unique.get_mut(keys.insert(member.key)) {

@@ -7,8 +7,6 @@ use foldhash::SharedSeed;
 use foldhash::fast::FoldHasher;
 use indexmap::IndexSet;
 
-use super::Arena;
-
 pub(crate) type HashMap<K, V> = std::collections::HashMap<K, V, Seeded>;
 pub(crate) type HashSet<K> = std::collections::HashSet<K, Seeded>;
 
@@ -56,11 +54,11 @@ pub(crate) fn has_repeats<T, K: Hash + Eq + ?Sized>(values: &[T], key: impl Fn(&
 }
 
 /// Numbers distinct keys from zero, in the order that they first come.
-pub(crate) struct Numbering<'a, K>(IndexSet<K, Seeded>, std::marker::PhantomData<&'a ()>);
+pub(crate) struct KeyIndex<K>(IndexSet<K, Seeded>);
 
-impl<'a, K: Hash + Eq + Copy> Numbering<'a, K> {
-    pub(crate) fn new(_: &'a Arena, capacity: usize) -> Self {
-        Self(IndexSet::with_capacity_and_hasher(capacity, Seeded::default()), Default::default())
+impl<K: Hash + Eq + Copy> KeyIndex<K> {
+    pub(crate) fn with_capacity(capacity: usize) -> Self {
+        Self(IndexSet::with_capacity_and_hasher(capacity, Seeded::default()))
     }
 
     /// How many distinct keys there are, which is the number that the next new one gets.
@@ -111,14 +109,13 @@ mod tests {
     }
 
     #[test]
-    fn numbers_survive_the_change_from_scanning_to_hashing() {
-        let arena = Arena::new();
-        let mut numbering = Numbering::new(&arena, 0);
+    fn keys_keep_the_number_that_they_first_got() {
+        let mut index = KeyIndex::with_capacity(0);
         for key in 0..100 {
-            assert_eq!(numbering.find(&key), None);
-            assert_eq!(numbering.insert(key), key);
-            assert_eq!(numbering.insert(key / 2), key / 2);
-            assert_eq!(numbering.find(&key), Some(key));
+            assert_eq!(index.find(&key), None);
+            assert_eq!(index.insert(key), key);
+            assert_eq!(index.insert(key / 2), key / 2);
+            assert_eq!(index.find(&key), Some(key));
         }
     }
 

@@ -3,8 +3,8 @@
 use std::cmp::Ordering;
 
 use super::set::Branch;
-use super::typed::{AssociativeList, IndexedElement};
-use super::{Element, FieldSet, Typed};
+use super::type_ref::{AssociativeList, IndexedElement};
+use super::{FieldSet, PathElement, TypeRef};
 use crate::document::{Arena, ArenaVec, Equality, List, Map, Node};
 
 /// The paths that a write touches. A new or lost subtree is listed at every level.
@@ -17,11 +17,11 @@ pub(crate) struct Changes<'a> {
 
 pub(crate) fn compare<'a>(
     arena: &'a Arena,
-    typed: Typed<'a>,
+    type_ref: TypeRef<'a>,
     before: Option<Node<'a>>,
     after: Option<Node<'a>>,
 ) -> Changes<'a> {
-    difference(arena, typed, before, after).inside
+    difference(arena, type_ref, before, after).inside
 }
 
 /// How one value differs: itself, and in its parts.
@@ -34,17 +34,17 @@ struct Difference<'a> {
 
 fn difference<'a>(
     arena: &'a Arena,
-    typed: Typed<'a>,
+    type_ref: TypeRef<'a>,
     before: Option<Node<'a>>,
     after: Option<Node<'a>>,
 ) -> Difference<'a> {
-    let inside = match (typed.granular_map(before), typed.granular_map(after)) {
+    let inside = match (type_ref.granular_map(before), type_ref.granular_map(after)) {
         (None, None) => {
-            typed.associative_list().and_then(|items| compare_items(arena, items, before, after))
+            type_ref.associative_list().and_then(|items| compare_items(arena, items, before, after))
         }
         (old, new) => Some(compare_members(
             arena,
-            typed,
+            type_ref,
             old.unwrap_or(Map::EMPTY),
             new.unwrap_or(Map::EMPTY),
         )),
@@ -70,7 +70,7 @@ impl<'a> ChangesBuilder<'a> {
 
     fn record(
         &mut self,
-        element: Element<'a>,
+        element: PathElement<'a>,
         Difference { changed, removed, inside }: Difference<'a>,
     ) {
         let branch =
@@ -89,13 +89,13 @@ impl<'a> ChangesBuilder<'a> {
 
 fn compare_members<'a>(
     arena: &'a Arena,
-    typed: Typed<'a>,
+    type_ref: TypeRef<'a>,
     before: Map<'a>,
     after: Map<'a>,
 ) -> Changes<'a> {
     let mut level = ChangesBuilder::new(arena);
     let mut record = |key, old, new| {
-        level.record(Element::field(key), difference(arena, typed.member(key).0, old, new));
+        level.record(PathElement::field(key), difference(arena, type_ref.member(key).0, old, new));
     };
     let (mut in_before, mut paired) = (before.lookup(), 0);
     for member in after {
@@ -144,7 +144,7 @@ fn compare_items<'a>(
         let mut found = match (single(before, old), single(after, new)) {
             (Some(old), Some(new)) if old.same(new) => continue,
             (None, None) => Difference::default(),
-            (old, new) => difference(arena, items.typed, old, new),
+            (old, new) => difference(arena, items.type_ref, old, new),
         };
         if old.len() > 1 && new.len() > 1 {
             let equal = |(a, b): (&IndexedElement<'a>, &IndexedElement<'a>)| {
@@ -161,7 +161,7 @@ fn compare_items<'a>(
 
 fn take_group<'a>(
     sorted: &mut &'a [IndexedElement<'a>],
-    element: Element<'_>,
+    element: PathElement<'_>,
 ) -> &'a [IndexedElement<'a>] {
     let group;
     (group, *sorted) =

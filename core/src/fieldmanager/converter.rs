@@ -1,6 +1,6 @@
 //! What the field manager needs to know about an object's other API versions (`merge.Converter`).
 
-use super::Typed;
+use super::TypeRef;
 use crate::document::Map;
 use crate::error::Result;
 
@@ -8,7 +8,7 @@ use crate::error::Result;
 #[derive(Clone, Copy)]
 pub(crate) enum EntryVersion<'a> {
     /// The object can be converted to it, and has this type there.
-    Convertible(Typed<'a>),
+    Convertible(TypeRef<'a>),
     /// Only a cluster can convert to it. The entry's paths are read as the writer's own.
     Opaque,
     /// A server does not have it, and drops the entry.

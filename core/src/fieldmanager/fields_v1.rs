@@ -1,8 +1,8 @@
 //! FieldsV1, the JSON form of a field set.
 
-use super::element::{ElementKind, is_plain};
+use super::path_element::{ElementKind, is_plain};
 use super::set::Branch;
-use super::{Element, FieldSet};
+use super::{FieldSet, PathElement};
 use crate::document::{Arena, Map, Member, Node, json};
 use crate::error::{Error, ErrorKind, Result};
 use crate::sort::Sort;
@@ -67,16 +67,16 @@ fn decode_level<'a>(arena: &'a Arena, node: Node<'a>) -> Result<DecodedLevel<'a>
 }
 
 #[inline]
-fn decode_element<'a>(arena: &'a Arena, key: &'a str) -> Result<Option<Element<'a>>> {
+fn decode_element<'a>(arena: &'a Arena, key: &'a str) -> Result<Option<PathElement<'a>>> {
     let kind = match key.as_bytes() {
-        [b'f', b':', ..] => return Ok(Some(Element::field(&key[2..]))),
+        [b'f', b':', ..] => return Ok(Some(PathElement::field(&key[2..]))),
         [b'k', b':', ..] => ElementKind::Key,
         [b'v', b':', ..] => ElementKind::Value,
         [b'i', b':', ..] => ElementKind::Index,
         [_, b':', ..] => return Ok(None),
         _ => return Err(damaged("a key must start with f:, k:, v: or i:")),
     };
-    let written = Element { kind, text: &key[2..] };
+    let written = PathElement { kind, text: &key[2..] };
     if kind == ElementKind::Key && is_everyday_key(written.text.as_bytes()) {
         return Ok(Some(written));
     }
@@ -84,16 +84,16 @@ fn decode_element<'a>(arena: &'a Arena, key: &'a str) -> Result<Option<Element<'
     Ok(Some(if respelled == written { written } else { respelled }))
 }
 
-fn respell<'a>(arena: &'a Arena, written: Element<'a>) -> Option<Element<'a>> {
+fn respell<'a>(arena: &'a Arena, written: PathElement<'a>) -> Option<PathElement<'a>> {
     match (written.kind, json::parse(arena, written.text).ok()?) {
         (ElementKind::Key, Node::Map(map)) if !map.is_empty() => {
             let mut fields = arena.collect(map.into_iter().map(|field| (field.key, field.value)));
             fields.order_by_key(|field| field.0);
-            Element::key(arena, fields.into_iter())
+            PathElement::key(arena, fields.into_iter())
         }
         (ElementKind::Key, value @ Node::Map(_))
         | (ElementKind::Index, value @ Node::Int(_))
-        | (ElementKind::Value, value) => Some(Element::spelled(arena, written.kind, value)),
+        | (ElementKind::Value, value) => Some(PathElement::spelled(arena, written.kind, value)),
         _ => None,
     }
 }
@@ -151,7 +151,7 @@ fn encode_level<'a>(arena: &'a Arena, member: bool, children: FieldSet<'a>) -> M
     arena.finish_map(members)
 }
 
-fn encode_element<'a>(arena: &'a Arena, element: Element<'_>) -> &'a str {
+fn encode_element<'a>(arena: &'a Arena, element: PathElement<'_>) -> &'a str {
     let mut key = arena.string(element.text.len() + 2);
     key.push_str(match element.kind {
         ElementKind::Field => "f:",

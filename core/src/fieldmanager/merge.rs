@@ -1,21 +1,26 @@
 //! Merges a checked manifest into the live object (`TypedValue.Merge`). Where the result equals the
 //! live value it is the live node itself, so that later steps can skip it.
 
-use super::Typed;
-use super::typed::AssociativeList;
-use crate::document::hash::Numbering;
+use super::TypeRef;
+use super::type_ref::AssociativeList;
+use crate::document::hash::KeyIndex;
 use crate::document::{Arena, ArenaVec, Equality, List, Map, Member, Node};
 
-fn merge<'a>(arena: &'a Arena, typed: Typed<'a>, live: Node<'a>, applied: Node<'a>) -> Node<'a> {
-    match (live, applied, typed.associative_list()) {
-        (Node::Map(live), Node::Map(applied), _) if typed.is_granular_map() => {
-            merge_members(arena, typed, live, applied).into()
+fn merge<'a>(
+    arena: &'a Arena,
+    type_ref: TypeRef<'a>,
+    live: Node<'a>,
+    applied: Node<'a>,
+) -> Node<'a> {
+    match (live, applied, type_ref.associative_list()) {
+        (Node::Map(live), Node::Map(applied), _) if type_ref.is_granular_map() => {
+            merge_members(arena, type_ref, live, applied).into()
         }
         (Node::List(live), Node::List(applied), Some(items)) => {
             merge_items(arena, items, live, applied).into()
         }
         // Only pruning deletes, so an applied null leaves the members or items that are there.
-        (Node::Map(map), Node::Null, _) if typed.is_granular_map() && !map.is_empty() => live,
+        (Node::Map(map), Node::Null, _) if type_ref.is_granular_map() && !map.is_empty() => live,
         (Node::List(list), Node::Null, Some(_)) if !list.is_empty() => live,
         _ => replace(live, applied),
     }
@@ -28,7 +33,7 @@ fn replace<'a>(live: Node<'a>, applied: Node<'a>) -> Node<'a> {
 
 pub(super) fn merge_members<'a>(
     arena: &'a Arena,
-    typed: Typed<'a>,
+    type_ref: TypeRef<'a>,
     live: Map<'a>,
     applied: Map<'a>,
 ) -> Map<'a> {
@@ -44,7 +49,7 @@ pub(super) fn merge_members<'a>(
         };
         let old = live[position].value;
         let new = match old.is_container() {
-            true => merge(arena, typed.member(member.key).0, old, member.value),
+            true => merge(arena, type_ref.member(member.key).0, old, member.value),
             false => replace(old, member.value),
         };
         if !new.same(old) {
@@ -71,12 +76,13 @@ fn merge_items<'a>(
 ) -> List<'a> {
     if live.len() == applied.len() && live.iter().zip(applied).all(|(a, b)| same_key(items, *a, b))
     {
-        let pair =
-            |index: usize, old| Ok::<_, ()>(Some(merge(arena, items.typed, old, applied[index])));
+        let pair = |index: usize, old| {
+            Ok::<_, ()>(Some(merge(arena, items.type_ref, old, applied[index])))
+        };
         return arena.edit_list(live, pair).unwrap_or(live);
     }
 
-    let mut ranks = Numbering::new(arena, applied.len());
+    let mut ranks = KeyIndex::with_capacity(applied.len());
     for item in applied {
         ranks.insert(items.identify(arena, item).ok());
     }
@@ -88,7 +94,7 @@ fn merge_items<'a>(
         Some(rank)
     }));
     let merged = |rank: usize| match partners[rank] {
-        Partner::One(old) => merge(arena, items.typed, old, applied[rank]),
+        Partner::One(old) => merge(arena, items.type_ref, old, applied[rank]),
         Partner::None | Partner::Many => applied[rank],
     };
 

@@ -1,28 +1,29 @@
 //! Hands the fields of client-side managers to a server-side one
 //! (`csaupgrade.UpgradeManagedFields`).
 
-use super::{Entries, Entry, FieldSet, Operation, Typed};
+use super::{FieldSet, ManagedFields, ManagedFieldsEntry, Operation, TypeRef};
 use crate::document::Arena;
 
 /// Folds the Update entries of `from` into the Apply entry of `to`, and tells whether there were
-/// any. `typed` is the object's type at `api_version`, if the schema has it. `convert` gives an
+/// any. `type_ref` is the object's type at `api_version`, if the schema has it. `convert` gives an
 /// entry's paths at another version, if it can.
 pub(crate) fn migrate<'a>(
     arena: &'a Arena,
-    (typed, api_version): (Option<Typed<'a>>, &str),
-    entries: &mut Entries<'a>,
+    (type_ref, api_version): (Option<TypeRef<'a>>, &str),
+    entries: &mut ManagedFields<'a>,
     from: &[&str],
     to: &'a str,
-    convert: impl Fn(&Entry<'a>, &str) -> Option<FieldSet<'a>>,
+    convert: impl Fn(&ManagedFieldsEntry<'a>, &str) -> Option<FieldSet<'a>>,
 ) -> bool {
-    let is_source = |entry: &Entry<'a>| {
+    let is_source = |entry: &ManagedFieldsEntry<'a>| {
         entry.operation == Operation::Update
             && entry.subresource.is_empty()
             && from.contains(&entry.manager)
     };
     // Paths that cannot be converted move between versions only if they need no conversion.
-    let is_portable = |entry: &Entry<'a>| {
-        entry.api_version == api_version || typed.is_some_and(|typed| fits(typed, entry.fields))
+    let is_portable = |entry: &ManagedFieldsEntry<'a>| {
+        entry.api_version == api_version
+            || type_ref.is_some_and(|type_ref| fits(type_ref, entry.fields))
     };
     let applier =
         entries.iter().position(|entry| entry.identity() == (to, Operation::Apply, "", ""));
@@ -32,18 +33,18 @@ pub(crate) fn migrate<'a>(
         current.or_else(|| entries.iter().position(is_source))
     };
     let Some(index) = applier.or_else(first_source) else { return false };
-    let target = Entry { manager: to, operation: Operation::Apply, ..entries[index] };
+    let target = ManagedFieldsEntry { manager: to, operation: Operation::Apply, ..entries[index] };
     entries.0[index] = target;
 
     for entry in entries.0.iter_mut().filter(|entry| entry.api_version != target.api_version) {
         if is_source(entry)
             && let Some(fields) = convert(entry, target.api_version)
         {
-            *entry = Entry { api_version: target.api_version, fields, ..*entry };
+            *entry = ManagedFieldsEntry { api_version: target.api_version, fields, ..*entry };
         }
     }
     let target_is_portable = is_portable(&target);
-    let moves = |entry: &Entry<'a>| {
+    let moves = |entry: &ManagedFieldsEntry<'a>| {
         is_source(entry)
             && (entry.api_version == target.api_version
                 || (target_is_portable && is_portable(entry)))
@@ -56,9 +57,9 @@ pub(crate) fn migrate<'a>(
 }
 
 /// Whether the type has a place for every path of the set.
-pub(crate) fn fits<'a>(typed: Typed<'a>, set: FieldSet<'a>) -> bool {
+pub(crate) fn fits<'a>(type_ref: TypeRef<'a>, set: FieldSet<'a>) -> bool {
     let fits_below = |branch: &super::set::Branch<'a>| {
-        typed.below(branch.element).is_some_and(|below| fits(below, branch.children))
+        type_ref.below(branch.element).is_some_and(|below| fits(below, branch.children))
     };
     set.branches().iter().all(fits_below)
 }

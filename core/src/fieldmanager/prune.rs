@@ -6,8 +6,8 @@
 //! fields, even one that another manager owns.
 
 use super::set::Branch;
-use super::typed::AssociativeList;
-use super::{Element, FieldSet, Typed};
+use super::type_ref::AssociativeList;
+use super::{FieldSet, PathElement, TypeRef};
 use crate::document::{Arena, List, Map, Node};
 
 /// One level of the walk.
@@ -23,22 +23,22 @@ struct Pruner<'a> {
 
 pub(super) fn prune<'a>(
     arena: &'a Arena,
-    typed: Typed<'a>,
+    type_ref: TypeRef<'a>,
     object: Map<'a>,
     dropped: FieldSet<'a>,
     owned: FieldSet<'a>,
 ) -> Map<'a> {
-    Pruner { arena, dropped, owned, cut_off: false }.members(typed, object)
+    Pruner { arena, dropped, owned, cut_off: false }.members(type_ref, object)
 }
 
 impl<'a> Pruner<'a> {
-    fn members(self, typed: Typed<'a>, map: Map<'a>) -> Map<'a> {
+    fn members(self, type_ref: TypeRef<'a>, map: Map<'a>) -> Map<'a> {
         let prune = |key, value| {
-            let Some(dropped) = self.dropped.get(Element::field(key)) else {
+            let Some(dropped) = self.dropped.get(PathElement::field(key)) else {
                 return Ok(Some(value));
             };
-            let (typed, kind) = typed.member(key);
-            Ok::<_, ()>(self.value(typed, value, dropped, kind.is_declared()))
+            let (type_ref, kind) = type_ref.member(key);
+            Ok::<_, ()>(self.value(type_ref, value, dropped, kind.is_declared()))
         };
         self.arena.edit_map(map, prune).unwrap_or(map)
     }
@@ -48,7 +48,8 @@ impl<'a> Pruner<'a> {
             let dropped =
                 items.identify(self.arena, item).ok().and_then(|key| self.dropped.get(key));
             Ok::<_, ()>(
-                dropped.map_or(Some(item), |dropped| self.value(items.typed, item, dropped, false)),
+                dropped
+                    .map_or(Some(item), |dropped| self.value(items.type_ref, item, dropped, false)),
             )
         };
         self.arena.edit_list(list, prune).unwrap_or(list)
@@ -58,18 +59,18 @@ impl<'a> Pruner<'a> {
     /// owned, when something inside it does (`EnsureNamedFieldsAreMembers`).
     fn value(
         self,
-        typed: Typed<'a>,
+        type_ref: TypeRef<'a>,
         value: Node<'a>,
         dropped: &Branch<'a>,
         declared: bool,
     ) -> Option<Node<'a>> {
-        if declared && !has_paths(typed, value) {
+        if declared && !has_paths(type_ref, value) {
             return Some(value);
         }
         let owners = self.owned.get(dropped.element);
         let owned = owners.map_or(FieldSet::EMPTY, |owners| owners.children);
         let cut_off = self.cut_off || !owners.is_some_and(|owners| owners.member || declared);
-        let is_missing = cut_off || (declared && !keeps_paths(typed, value, owned));
+        let is_missing = cut_off || (declared && !keeps_paths(type_ref, value, owned));
         if is_missing && (dropped.member || declared) {
             return None;
         }
@@ -78,12 +79,12 @@ impl<'a> Pruner<'a> {
         }
         let inner = Self { dropped: dropped.children, owned, cut_off, ..self };
         // A list or map that loses all its contents becomes null (`removeItemsWithSchema`).
-        Some(match (value, typed.associative_list()) {
+        Some(match (value, type_ref.associative_list()) {
             (Node::List(list), Some(items)) if !list.is_empty() => Some(inner.items(items, list))
                 .filter(|list| !list.is_empty())
                 .map_or(Node::Null, Node::List),
-            (Node::Map(map), _) if typed.is_granular_map() && !map.is_empty() => {
-                Some(inner.members(typed, map))
+            (Node::Map(map), _) if type_ref.is_granular_map() && !map.is_empty() => {
+                Some(inner.members(type_ref, map))
                     .filter(|map| !map.is_empty())
                     .map_or(Node::Null, Node::Map)
             }
@@ -94,28 +95,28 @@ impl<'a> Pruner<'a> {
 
 /// Whether `ToFieldSet` finds any path in a declared field with this value. It finds none in an
 /// empty associative list, or in a struct that holds only such lists.
-fn has_paths<'a>(typed: Typed<'a>, value: Node<'a>) -> bool {
-    let Some(map) = typed.granular_map(Some(value)) else {
-        return !(typed.associative_list().is_some()
+fn has_paths<'a>(type_ref: TypeRef<'a>, value: Node<'a>) -> bool {
+    let Some(map) = type_ref.granular_map(Some(value)) else {
+        return !(type_ref.associative_list().is_some()
             && value.as_list().is_some_and(|list| list.is_empty()));
     };
     map.into_iter().any(|member| {
-        let (typed, kind) = typed.member(member.key);
-        !kind.is_declared() || has_paths(typed, member.value)
+        let (type_ref, kind) = type_ref.member(member.key);
+        !kind.is_declared() || has_paths(type_ref, member.value)
     })
 }
 
 /// Whether [`has_paths`] still holds once the unowned parts are removed. A map with nothing left
 /// becomes null, which has a path. So the answer is no only when all that is left are empty lists.
-fn keeps_paths<'a>(typed: Typed<'a>, value: Node<'a>, owned: FieldSet<'a>) -> bool {
+fn keeps_paths<'a>(type_ref: TypeRef<'a>, value: Node<'a>, owned: FieldSet<'a>) -> bool {
     let mut has_leftovers = false;
-    for member in typed.granular_map(Some(value)).unwrap_or(Map::EMPTY) {
-        let (typed, kind) = typed.member(member.key);
-        match (kind.is_declared(), owned.get(Element::field(member.key))) {
+    for member in type_ref.granular_map(Some(value)).unwrap_or(Map::EMPTY) {
+        let (type_ref, kind) = type_ref.member(member.key);
+        match (kind.is_declared(), owned.get(PathElement::field(member.key))) {
             (false, Some(owners)) if owners.member => return true,
             (false, _) => {}
-            (true, _) if !has_paths(typed, member.value) => has_leftovers = true,
-            (true, Some(owners)) if keeps_paths(typed, member.value, owners.children) => {
+            (true, _) if !has_paths(type_ref, member.value) => has_leftovers = true,
+            (true, Some(owners)) if keeps_paths(type_ref, member.value, owners.children) => {
                 return true;
             }
             (true, owners) => has_leftovers |= owners.is_some(),

@@ -1,7 +1,7 @@
 //! The fields that a write cannot change, and so neither owns nor takes from others
 //! (`fieldpath.Filter`).
 
-use super::{Element, FieldSet};
+use super::{FieldSet, PathElement};
 use crate::document::Arena;
 
 /// In a chain of keys, stands for every item of a list.
@@ -26,7 +26,7 @@ impl<'a> ResetFields<'a> {
 }
 
 fn matching<'a>(arena: &'a Arena, set: FieldSet<'a>, patterns: FieldSet<'a>) -> FieldSet<'a> {
-    let each_item = patterns.get(Element::field(EACH_ITEM));
+    let each_item = patterns.get(PathElement::field(EACH_ITEM));
     set.edit(arena, |branch| match each_item.or_else(|| patterns.get(branch.element)) {
         None => (false, FieldSet::EMPTY),
         Some(pattern) if pattern.member => (branch.member, branch.children),

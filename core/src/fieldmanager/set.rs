@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::Element;
+use super::PathElement;
 use crate::document::limits::ResultBudget;
 use crate::document::{Arena, ArenaVec, Member};
 use crate::error::Result;
@@ -16,7 +16,7 @@ pub(crate) struct FieldSet<'a>(&'a [Branch<'a>]);
 /// The paths that start with one element.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Branch<'a> {
-    pub(crate) element: Element<'a>,
+    pub(crate) element: PathElement<'a>,
     /// The path that ends here is in the set.
     pub(crate) member: bool,
     pub(crate) children: FieldSet<'a>,
@@ -25,11 +25,15 @@ pub(crate) struct Branch<'a> {
 }
 
 impl<'a> Branch<'a> {
-    pub(super) const fn new(element: Element<'a>, member: bool, children: FieldSet<'a>) -> Self {
+    pub(super) const fn new(
+        element: PathElement<'a>,
+        member: bool,
+        children: FieldSet<'a>,
+    ) -> Self {
         Self { element, member, children, encoded: None }
     }
 
-    pub(super) const fn leaf(element: Element<'a>) -> Self {
+    pub(super) const fn leaf(element: PathElement<'a>) -> Self {
         Self::new(element, true, FieldSet::EMPTY)
     }
 
@@ -63,7 +67,7 @@ impl<'a> FieldSet<'a> {
     /// The set of one path of field names.
     pub(crate) fn of_fields(arena: &'a Arena, names: &[&'a str]) -> Self {
         names.iter().rfold(Self::EMPTY, |below, name| {
-            Self(arena.alloc([Branch::new(Element::field(name), below.is_empty(), below)]))
+            Self(arena.alloc([Branch::new(PathElement::field(name), below.is_empty(), below)]))
         })
     }
 
@@ -80,13 +84,13 @@ impl<'a> FieldSet<'a> {
         std::ptr::eq(self.0, other.0) || (self.is_empty() && other.is_empty())
     }
 
-    pub(crate) fn get(self, element: Element<'_>) -> Option<&'a Branch<'a>> {
+    pub(crate) fn get(self, element: PathElement<'_>) -> Option<&'a Branch<'a>> {
         let found = self.0.binary_search_by(|branch| branch.element.cmp(&element));
         found.ok().map(|index| &self.0[index])
     }
 
     /// The paths below one element.
-    pub(crate) fn below(self, element: Element<'_>) -> Self {
+    pub(crate) fn below(self, element: PathElement<'_>) -> Self {
         self.get(element).map_or(Self::EMPTY, |branch| branch.children)
     }
 
@@ -227,7 +231,7 @@ struct BranchFinder<'a>(&'a [Branch<'a>]);
 
 impl<'a> BranchFinder<'a> {
     #[inline]
-    fn seek(&mut self, element: Element<'_>) -> Option<&'a Branch<'a>> {
+    fn seek(&mut self, element: PathElement<'_>) -> Option<&'a Branch<'a>> {
         let skip = match self.0.first()?.element.cmp(&element) {
             Ordering::Equal => 0,
             Ordering::Greater => return None,

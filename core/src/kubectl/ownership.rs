@@ -7,7 +7,7 @@ use crate::apiserver::{Versions, object};
 use crate::document::limits::ResultBudget;
 use crate::document::{Arena, Map, Member, Node};
 use crate::error::{Error, ErrorKind, Result};
-use crate::fieldmanager::{self, Entries, Entry, FieldSet, Typed, fits};
+use crate::fieldmanager::{self, FieldSet, ManagedFields, ManagedFieldsEntry, TypeRef, fits};
 use crate::operation::Operation;
 use crate::path::{Path, Quoted};
 use crate::schema::{Kind, Schema};
@@ -58,7 +58,7 @@ pub(crate) fn extract<'a>(
         return extract_at(arena, (schema, kind), live, &entries, manager);
     };
     let versions = Versions { arena, schema, kind };
-    let is_portable = fits(Typed::root(schema, kind.ty), own.fields);
+    let is_portable = fits(TypeRef::root(schema, kind.ty), own.fields);
     // A custom resource that was read at this version has lost the fields that the version lacks.
     match versions.convertible(own.api_version).filter(|_| is_portable || !kind.custom) {
         Some(applied_at) => {
@@ -75,7 +75,7 @@ pub(crate) fn extract<'a>(
     }
 }
 
-fn is_applier(entry: &Entry<'_>, manager: &str) -> bool {
+fn is_applier(entry: &ManagedFieldsEntry<'_>, manager: &str) -> bool {
     entry.identity() == (manager, Operation::Apply, "", "")
 }
 
@@ -84,7 +84,7 @@ fn extract_at<'a>(
     arena: &'a Arena,
     (schema, kind): (&'a Schema, &Kind),
     mut live: Map<'a>,
-    entries: &Entries<'a>,
+    entries: &ManagedFields<'a>,
     manager: &str,
 ) -> Result<Node<'a>> {
     let identity: [&[&str]; 4] =
@@ -92,7 +92,7 @@ fn extract_at<'a>(
     let present = identity.into_iter().filter(|keys| live.get_at(keys).is_some());
     let mut owned = arena.collect(present.map(|keys| FieldSet::of_fields(arena, keys)));
     let mut foreign = arena.vec(entries.len());
-    let typed = Typed::root(schema, kind.ty);
+    let type_ref = TypeRef::root(schema, kind.ty);
     for entry in entries.iter() {
         if is_applier(entry, manager) { &mut owned } else { &mut foreign }.push(entry.fields);
     }
@@ -104,7 +104,7 @@ fn extract_at<'a>(
             as_text(arena, live.get_map("data").unwrap_or(Map::EMPTY)),
         );
     }
-    fieldmanager::extract(arena, typed, live, owned, foreign).map(Node::Map)
+    fieldmanager::extract(arena, type_ref, live, owned, foreign).map(Node::Map)
 }
 
 pub(crate) fn migrate<'a>(
@@ -119,8 +119,8 @@ pub(crate) fn migrate<'a>(
         return Err(Error::new(ErrorKind::InvalidValue, "the manager to migrate to needs a name"));
     }
     let kind = schema.kind_of(live).ok();
-    let typed = kind.map(|kind| Typed::root(schema, kind.ty));
-    let convert = |entry: &Entry<'a>, to: &str| {
+    let type_ref = kind.map(|kind| TypeRef::root(schema, kind.ty));
+    let convert = |entry: &ManagedFieldsEntry<'a>, to: &str| {
         Versions { arena, schema, kind: kind? }.convert_fields(
             live,
             entry.fields,
@@ -130,7 +130,7 @@ pub(crate) fn migrate<'a>(
     let api_version = live.get_str("apiVersion").unwrap_or_default();
     if !fieldmanager::migrate(
         arena,
-        (typed, api_version),
+        (type_ref, api_version),
         &mut entries,
         from,
         arena.str(to),
@@ -146,12 +146,12 @@ pub(crate) fn migrate<'a>(
     Ok(arena.list([hand_over].into_iter().chain(lock)).into())
 }
 
-fn read<'a>(arena: &'a Arena, live: Node<'a>) -> Result<(Map<'a>, Entries<'a>)> {
-    Ok((object(live, "the live object")?, Entries::of(arena, live)?))
+fn read<'a>(arena: &'a Arena, live: Node<'a>) -> Result<(Map<'a>, ManagedFields<'a>)> {
+    Ok((object(live, "the live object")?, ManagedFields::of(arena, live)?))
 }
 
 /// A manifest without the fields that this version lacks would prune them.
-fn needs_conversion(entry: &Entry<'_>, live: &Kind) -> Error {
+fn needs_conversion(entry: &ManagedFieldsEntry<'_>, live: &Kind) -> Error {
     let (manager, version) = (Quoted(entry.manager), Quoted(entry.api_version));
     let message = format!(
         "{manager} applied fields of {version} that {} lacks; read the object as {version}",

@@ -8,7 +8,7 @@ use crate::apiserver::last_applied::{LAST_APPLIED, UPGRADING_MANAGER};
 use crate::apiserver::{Effect, OnConflict, Outcome, Request, Validation, Verb};
 use crate::document::{Arena, Map, Node};
 use crate::error::Result;
-use crate::fieldmanager::{Entries, FieldSet};
+use crate::fieldmanager::{FieldSet, ManagedFields};
 use crate::operation::Operation;
 use crate::patch::PatchType;
 
@@ -88,7 +88,7 @@ fn annotation_owners<'a>(
     operation: Operation,
 ) -> Result<Vec<&'a str>> {
     let annotation = FieldSet::of_fields(arena, &ANNOTATION);
-    let entries = Entries::of(arena, object.into())?;
+    let entries = ManagedFields::of(arena, object.into())?;
     let owners = entries.iter().filter(|entry| {
         entry.operation == operation && !entry.fields.intersection(arena, annotation).is_empty()
     });

@@ -8,7 +8,7 @@
 
 use super::PatchType;
 use super::strategic::directive::is_directive;
-use super::strategic::{Rule, Scope};
+use super::{PatchMeta, Scope};
 use crate::document::hash::HashMap;
 use crate::document::{Arena, List, Map, Member, Node};
 use crate::error::{Error, Result};
@@ -140,23 +140,28 @@ impl<'a> Placeholders<'a> {
             let value = match (value, named.get(key)) {
                 (_, None) => marker(arena, &mut self.members, run),
                 (Node::Map(map), Some(patches)) => scope
-                    .map_rule(key)
-                    .map_or(value, |rule| self.shrink_map(map, patches, rule.inner, &[]).into()),
+                    .map_meta(key)
+                    .map_or(value, |meta| self.shrink_map(map, patches, meta.inner, &[]).into()),
                 (Node::List(list), Some(patches)) => scope
-                    .list_rule(key)
-                    .map_or(value, |rule| self.shrink_list(list, patches, rule).into()),
+                    .list_meta(key)
+                    .map_or(value, |meta| self.shrink_list(list, patches, meta).into()),
                 _ => value,
             };
             Member { key, value }
         })))
     }
 
-    fn shrink_list(&mut self, list: List<'a>, patches: &[Node<'a>], rule: Rule<'a>) -> List<'a> {
-        if rule.strategy != Strategy::Merge || rule.merge_keys.is_empty() {
+    fn shrink_list(
+        &mut self,
+        list: List<'a>,
+        patches: &[Node<'a>],
+        meta: PatchMeta<'a>,
+    ) -> List<'a> {
+        if meta.strategy != Strategy::Merge || meta.merge_keys.is_empty() {
             return list;
         }
         let arena = self.arena;
-        let key_of = |item| rule.key_of(arena, item).ok();
+        let key_of = |item| meta.key_of(arena, item).ok();
         let mut named: HashMap<_, Vec<_>> = HashMap::default();
         for item in patches.iter().filter_map(|patch| patch.as_list()).flatten() {
             named.entry(key_of(item)).or_default().push(item);
@@ -168,15 +173,15 @@ impl<'a> Placeholders<'a> {
             let key = key_of(*item);
             key.is_some() && counts[&key] == 1 && !named.contains_key(&key)
         };
-        let keys: Vec<&str> = rule.merge_keys.iter().map(|key| &**key).collect();
+        let keys: Vec<&str> = meta.merge_keys.iter().map(|key| &**key).collect();
         let runs = list.items().chunk_by(|a, b| is_inert(a) && is_inert(b));
         arena.list(Vec::from_iter(runs.map(|run| match (run[0], named.get(&key_of(run[0]))) {
             (Node::Map(item), Some(patches)) => {
-                self.shrink_map(item, patches, rule.inner, &keys).into()
+                self.shrink_map(item, patches, meta.inner, &keys).into()
             }
             (item, _) if is_inert(&item) => {
                 let marker = Member { key: "", value: marker(arena, &mut self.items, run) };
-                arena.map(rule.key_members(item).chain([marker])).into()
+                arena.map(meta.key_members(item).chain([marker])).into()
             }
             (item, _) => item,
         })))

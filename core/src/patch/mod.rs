@@ -12,7 +12,7 @@ pub(crate) mod strategic;
 mod three_way;
 
 pub use in_turn::InTurn;
-pub(crate) use scope::{Rule, Scope};
+pub(crate) use scope::{PatchMeta, Scope};
 pub(crate) use three_way::Versions;
 mod subject;
 

@@ -16,7 +16,7 @@ pub(crate) struct Scope<'a> {
 
 /// How a field that holds a map or a list is patched (`strategicpatch.PatchMeta`).
 #[derive(Clone, Copy)]
-pub(crate) struct Rule<'a> {
+pub(crate) struct PatchMeta<'a> {
     /// The type of the map, or of the list's items.
     pub(crate) inner: Scope<'a>,
     pub(crate) strategy: Strategy,
@@ -82,9 +82,9 @@ impl<'a> Scope<'a> {
     }
 
     /// For a field that the schema does not describe: maps are merged, and lists are replaced.
-    pub(crate) fn plain_rule(self) -> Rule<'a> {
+    pub(crate) fn plain_meta(self) -> PatchMeta<'a> {
         let inner = Self::untyped(self.schema);
-        Rule {
+        PatchMeta {
             inner,
             strategy: Strategy::Default,
             retain_keys: false,
@@ -95,35 +95,35 @@ impl<'a> Scope<'a> {
 
     /// For a field that holds a map (`LookupPatchMetadataForStruct`).
     #[inline]
-    pub(crate) fn map_rule(self, name: &str) -> Result<Rule<'a>, Unpatchable> {
-        self.member(name).map(|(rule, _)| rule)
+    pub(crate) fn map_meta(self, name: &str) -> Result<PatchMeta<'a>, Unpatchable> {
+        self.member(name).map(|(meta, _)| meta)
     }
 
     /// For a field that holds a list (`LookupPatchMetadataForSlice`).
     #[inline]
-    pub(crate) fn list_rule(self, name: &str) -> Result<Rule<'a>, Unpatchable> {
-        let (mut rule, field) = self.member(name)?;
-        let (Some(parent), Some(ty)) = (self.ty, rule.inner.ty) else { return Ok(rule) };
+    pub(crate) fn list_meta(self, name: &str) -> Result<PatchMeta<'a>, Unpatchable> {
+        let (mut meta, field) = self.member(name)?;
+        let (Some(parent), Some(ty)) = (self.ty, meta.inner.ty) else { return Ok(meta) };
         let Shape::List(list) = &ty.shape else {
             return match ty.shape {
-                _ if tolerates_list(parent.lookup, field, ty) => Ok(rule),
+                _ if tolerates_list(parent.lookup, field, ty) => Ok(meta),
                 Shape::Any { .. } => Err(Unpatchable::Undescribed),
                 _ => Err(Unpatchable::NotAList),
             };
         };
-        rule.inner = Self::of(self.schema, list.item);
+        meta.inner = Self::of(self.schema, list.item);
         if let ListKind::Map(keys) = &list.kind {
-            rule.identity = keys;
+            meta.identity = keys;
             if field.is_none() {
-                (rule.strategy, rule.merge_keys) = (Strategy::Merge, keys);
+                (meta.strategy, meta.merge_keys) = (Strategy::Merge, keys);
             }
         }
-        Ok(rule)
+        Ok(meta)
     }
 
     #[inline]
-    fn member(self, name: &str) -> Result<(Rule<'a>, Option<&'a Field>), Unpatchable> {
-        let plain = self.plain_rule();
+    fn member(self, name: &str) -> Result<(PatchMeta<'a>, Option<&'a Field>), Unpatchable> {
+        let plain = self.plain_meta();
         let Some(ty) = self.ty else { return Ok((plain, None)) };
         let object = match &ty.shape {
             Shape::Object(object) => object,
@@ -132,17 +132,17 @@ impl<'a> Scope<'a> {
         };
         match (object.field(name), object.values) {
             (Some(field), _) => {
-                let rule = Rule {
+                let meta = PatchMeta {
                     inner: Self::of(self.schema, field.ty),
                     strategy: field.strategy,
                     retain_keys: field.retain_keys,
                     merge_keys: &field.merge_keys,
                     identity: &[],
                 };
-                Ok((rule, Some(field)))
+                Ok((meta, Some(field)))
             }
             (None, Some(values)) if ty.lookup == Lookup::Custom => {
-                Ok((Rule { inner: Self::of(self.schema, values), ..plain }, None))
+                Ok((PatchMeta { inner: Self::of(self.schema, values), ..plain }, None))
             }
             (None, Some(_)) => Err(Unpatchable::Undescribed),
             (None, None) => Err(Unpatchable::Unknown),

@@ -2,7 +2,8 @@
 
 use crate::document::{Arena, Map, Node};
 use crate::error::{Error, ErrorKind, Hint, Result};
-use crate::patch::strategic::{Scope, Strategic};
+use crate::patch::Scope;
+use crate::patch::strategic::Strategic;
 use crate::schema::Schema;
 
 #[derive(Clone, Copy, Debug, Default)]

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU32;
 
-use crate::document::hash::Numbering;
+use crate::document::hash::KeyIndex;
 use crate::document::{Arena, Map, Node, json, value};
 use crate::path::{Path, Segment};
 use crate::schema::{Field, ListKind, ObjectType, Schema, Shape, Strategy, Type, TypeId};
@@ -204,7 +204,7 @@ impl<'p, 'a> Spot<'p, 'a> {
             return children;
         }
         let identity = self.identity(&nodes);
-        let mut keys = Numbering::new(self.arena, longest);
+        let mut keys = KeyIndex::with_capacity(longest);
         // The first child with each key, and for each child the next with its key.
         let (mut firsts, mut nexts) = (Vec::with_capacity(longest), Vec::with_capacity(longest));
         let mut steps = Vec::with_capacity(longest);

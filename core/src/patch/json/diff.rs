@@ -3,11 +3,11 @@
 use std::fmt::Write;
 
 use super::SERVER_MAX_OPERATIONS;
-use crate::document::hash::Numbering;
+use crate::document::hash::KeyIndex;
 use crate::document::limits::ResultBudget;
 use crate::document::{Arena, Equality, List, Map, Member, Node, Stacks};
 use crate::error::Result;
-use crate::patch::{Rule, Scope};
+use crate::patch::{PatchMeta, Scope};
 
 /// The operations that turn `original` into `modified`, few enough for a server to accept.
 pub(crate) fn diff<'a>(
@@ -22,7 +22,7 @@ pub(crate) fn diff<'a>(
         operations: Vec::new(),
         budget: ResultBudget::default(),
     };
-    differ.value(original, modified, Rule { inner: scope, ..scope.plain_rule() });
+    differ.value(original, modified, PatchMeta { inner: scope, ..scope.plain_meta() });
     differ.budget.charge(0).map(|()| differ.operations)
 }
 
@@ -45,16 +45,16 @@ struct Differ<'a> {
 }
 
 impl<'a> Differ<'a> {
-    fn value(&mut self, before: Node<'a>, after: Node<'a>, rule: Rule<'a>) {
+    fn value(&mut self, before: Node<'a>, after: Node<'a>, meta: PatchMeta<'a>) {
         let earlier = self.operations.len();
         let replace = match (before, after) {
             _ if before.same(after) => false,
             (Node::Map(before), Node::Map(after)) => {
-                self.map(before, after, rule.inner);
+                self.map(before, after, meta.inner);
                 false
             }
             (Node::List(before), Node::List(after)) => {
-                self.list(before, after, rule);
+                self.list(before, after, meta);
                 false
             }
             _ => !Equality::Numeric.holds(before, after),
@@ -69,15 +69,15 @@ impl<'a> Differ<'a> {
     fn map(&mut self, before: Map<'a>, after: Map<'a>, scope: Scope<'a>) {
         let (mut in_before, mut in_after) = (before.lookup(), after.lookup());
         for Member { key, value } in before {
-            let rule = match value {
-                Node::List(_) => scope.list_rule(key).ok(),
-                Node::Map(_) => scope.map_rule(key).ok(),
+            let meta = match value {
+                Node::List(_) => scope.list_meta(key).ok(),
+                Node::Map(_) => scope.map_meta(key).ok(),
                 _ => None,
             };
             match in_after.get(key) {
                 Some(changed) if changed.same(value) => {}
                 Some(changed) => self.under_key(key, |this| {
-                    this.value(value, changed, rule.unwrap_or(scope.plain_rule()))
+                    this.value(value, changed, meta.unwrap_or(scope.plain_meta()))
                 }),
                 None => self.under_key(key, |this| this.push("remove", None)),
             }
@@ -87,11 +87,11 @@ impl<'a> Differ<'a> {
         }
     }
 
-    fn list(&mut self, before: List<'a>, after: List<'a>, rule: Rule<'a>) {
+    fn list(&mut self, before: List<'a>, after: List<'a>, meta: PatchMeta<'a>) {
         let kept = self
-            .pair_by_key(before, after, rule)
+            .pair_by_key(before, after, meta)
             .unwrap_or_else(|| pair_by_position(before, after));
-        let item_rule = Rule { inner: rule.inner, ..rule.inner.plain_rule() };
+        let item_meta = PatchMeta { inner: meta.inner, ..meta.inner.plain_meta() };
         let (mut next_before, mut next_after) = (0, 0);
         // Everything before `next_after` is final, so that is also the index in the edited list.
         for (from, to) in kept.into_iter().chain([(before.len(), after.len())]) {
@@ -102,7 +102,7 @@ impl<'a> Differ<'a> {
                 self.under_index(index, |this| this.push("add", Some(after[index])));
             }
             if before.get(from).is_some_and(|item| !item.same(after[to])) {
-                self.under_index(to, |this| this.value(before[from], after[to], item_rule));
+                self.under_index(to, |this| this.value(before[from], after[to], item_meta));
             }
             (next_before, next_after) = (from + 1, to + 1);
         }
@@ -114,14 +114,14 @@ impl<'a> Differ<'a> {
         &self,
         before: List<'a>,
         after: List<'a>,
-        rule: Rule<'a>,
+        meta: PatchMeta<'a>,
     ) -> Option<Vec<(usize, usize)>> {
-        let key_of = |item: Node<'a>| match (rule.identity, rule.merge_keys) {
+        let key_of = |item: Node<'a>| match (meta.identity, meta.merge_keys) {
             ([], []) => None,
-            ([] | [_], [_]) => rule.key_of(self.arena, item).ok(),
-            _ => Some(rule.identity_of(self.arena, item)),
+            ([] | [_], [_]) => meta.key_of(self.arena, item).ok(),
+            _ => Some(meta.identity_of(self.arena, item)),
         };
-        let mut keys = Numbering::new(self.arena, before.len());
+        let mut keys = KeyIndex::with_capacity(before.len());
         let mut positions = Stacks::new(self.arena, before.len(), before.len());
         for (from, item) in before.into_iter().enumerate().rev() {
             positions.push(keys.insert(key_of(item)?), from);

@@ -1,7 +1,7 @@
 //! A document that is being edited. Only the containers on the edited paths are copied.
 
 use super::rope::Rope;
-use crate::document::hash::Numbering;
+use crate::document::hash::KeyIndex;
 use crate::document::limits::{MAX_DEPTH, too_deep};
 use crate::document::{Arena, Map, Member, Node};
 use crate::error::Result;
@@ -23,19 +23,19 @@ pub(super) enum Container<'a> {
 pub(super) struct OpenMap<'a> {
     /// Each with the number of its key.
     members: Vec<Option<(usize, Slot<'a>)>>,
-    keys: Numbering<'a, &'a str>,
+    keys: KeyIndex<&'a str>,
     /// Where in `members` each key stands.
     positions: Vec<Option<u32>>,
     count: usize,
 }
 
 impl<'a> OpenMap<'a> {
-    fn new(arena: &'a Arena, map: Map<'a>) -> Self {
+    fn new(map: Map<'a>) -> Self {
         // Room for some additions.
         let capacity = map.len() + map.len() / 8 + 1;
         let (mut members, mut positions) =
             (Vec::with_capacity(capacity), Vec::with_capacity(capacity));
-        let mut keys = Numbering::new(arena, capacity);
+        let mut keys = KeyIndex::with_capacity(capacity);
         for (member, at) in map.into_iter().zip(0..) {
             members.push(Some((keys.insert(member.key), Slot::Untouched(member.value))));
             positions.push(Some(at));
@@ -82,7 +82,7 @@ impl<'a> Draft<'a> {
     pub(super) fn open(&mut self, slot: Slot<'a>) -> Option<usize> {
         let container = match slot {
             Slot::Open(index) => return Some(index),
-            Slot::Untouched(Node::Map(map)) => Container::Map(OpenMap::new(self.arena, map)),
+            Slot::Untouched(Node::Map(map)) => Container::Map(OpenMap::new(map)),
             Slot::Untouched(Node::List(list)) => Container::List(Rope::new(
                 &list.into_iter().map(Slot::Untouched).collect::<Vec<_>>(),
             )),

@@ -81,7 +81,7 @@ impl<'a> Merger<'a> {
         let value = match (edit.order, edit.value) {
             (Some(order), _) => {
                 let (live, patch) = (ordered_list(live)?, ordered_list(edit.value)?);
-                self.ordered_list(live, patch, order, scope.list_rule(edit.name)?)?.map(Node::List)
+                self.ordered_list(live, patch, order, scope.list_meta(edit.name)?)?.map(Node::List)
             }
             (None, Some(patch)) => self.value(live, patch, edit.name, scope)?,
             (None, None) => live,
@@ -92,7 +92,7 @@ impl<'a> Merger<'a> {
         match (value, edit.removals.filter(|_| !self.overlay)) {
             (_, Some(Node::Null)) => Ok(None),
             (Some(Node::List(list)), Some(Node::List(removals))) => {
-                Ok(Some(self.without_scalars(list, removals, scope.list_rule(edit.name)?)?.into()))
+                Ok(Some(self.without_scalars(list, removals, scope.list_meta(edit.name)?)?.into()))
             }
             (Some(live), Some(other)) if live.same_type(other) => {
                 self.value(value, other, edit.name, scope)
@@ -110,13 +110,13 @@ impl<'a> Merger<'a> {
     ) -> Result<Option<Node<'a>>> {
         Ok(match (live, patch) {
             (_, Node::Null) => self.overlay.then_some(Node::Null),
-            (Some(Node::Map(live)), Node::Map(map)) => match scope.map_rule(name)? {
-                rule if rule.strategy == Strategy::Replace => Some(patch),
-                rule => Some(self.map(live, map, rule.inner)?.into()),
+            (Some(Node::Map(live)), Node::Map(map)) => match scope.map_meta(name)? {
+                meta if meta.strategy == Strategy::Replace => Some(patch),
+                meta => Some(self.map(live, map, meta.inner)?.into()),
             },
-            (Some(Node::List(live)), Node::List(list)) => match scope.list_rule(name)? {
-                rule if rule.strategy == Strategy::Merge => {
-                    Some(self.list(live, list, rule)?.into())
+            (Some(Node::List(live)), Node::List(list)) => match scope.list_meta(name)? {
+                meta if meta.strategy == Strategy::Merge => {
+                    Some(self.list(live, list, meta)?.into())
                 }
                 _ => Some(patch),
             },
@@ -125,7 +125,7 @@ impl<'a> Merger<'a> {
     }
 
     fn retain(&self, live: Map<'a>, patch: Map<'a>) -> Result<Map<'a>> {
-        let Some(retained) = Retained::by(self.arena, patch)? else { return Ok(live) };
+        let Some(retained) = Retained::by(patch)? else { return Ok(live) };
         self.arena.edit_map(live, |key, value| Ok(retained.has(key).then_some(value)))
     }
 

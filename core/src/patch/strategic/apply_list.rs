@@ -4,11 +4,11 @@ use super::apply::Merger;
 use super::directive::{Marker, PATCH, SET_ORDER, cleaned, invalid_patch, is_deletion, marker};
 use super::key::{MergeKey, sample_item};
 use super::order::{KeyedItem, Ranks, arrange, deduplicate};
-use crate::document::hash::Numbering;
+use crate::document::hash::KeyIndex;
 use crate::document::limits::MAX_REMERGED_BYTES;
 use crate::document::{Arena, ArenaVec, List, Map, Node};
 use crate::error::{Error, ErrorKind, Result};
-use crate::patch::scope::Rule;
+use crate::patch::scope::PatchMeta;
 use crate::schema::Strategy;
 use crate::sort::Sort;
 
@@ -16,13 +16,13 @@ use crate::sort::Sort;
 /// of the work can index arrays where it would hash keys.
 pub(super) struct ItemIds<'a> {
     arena: &'a Arena,
-    rule: Rule<'a>,
-    keys: Numbering<'a, MergeKey<'a>>,
+    meta: PatchMeta<'a>,
+    keys: KeyIndex<MergeKey<'a>>,
 }
 
 impl<'a> ItemIds<'a> {
-    pub(super) fn new(arena: &'a Arena, rule: Rule<'a>, capacity: usize) -> Self {
-        Self { arena, rule, keys: Numbering::new(arena, capacity) }
+    pub(super) fn new(arena: &'a Arena, meta: PatchMeta<'a>, capacity: usize) -> Self {
+        Self { arena, meta, keys: KeyIndex::with_capacity(capacity) }
     }
 
     pub(super) fn count(&self) -> usize {
@@ -31,7 +31,7 @@ impl<'a> ItemIds<'a> {
 
     #[inline]
     pub(super) fn id(&mut self, index: usize, item: Node<'a>) -> Result<usize> {
-        let key = self.rule.key_of(self.arena, item).map_err(|error| error.within(index))?;
+        let key = self.meta.key_of(self.arena, item).map_err(|error| error.within(index))?;
         Ok(self.keys.insert(key))
     }
 
@@ -54,7 +54,7 @@ impl<'a> ItemIds<'a> {
         for (index, item) in patch.items().iter().enumerate() {
             match marker(*item).map_err(|error| error.within(index))? {
                 // `mergeSlice` asks for the list's merge key before it reads any directive.
-                Some(Marker::Replace) if !self.rule.merge_keys.is_empty() => replaces = true,
+                Some(Marker::Replace) if !self.meta.merge_keys.is_empty() => replaces = true,
                 Some(Marker::Delete) => {
                     deletions.push(KeyedItem::new(self.id(index, *item)?, item))
                 }
@@ -84,10 +84,10 @@ impl<'a> Merger<'a> {
         &mut self,
         live: List<'a>,
         patch: List<'a>,
-        rule: Rule<'a>,
+        meta: PatchMeta<'a>,
     ) -> Result<List<'a>> {
         sample_item(live, patch)?;
-        let mut ids = ItemIds::new(self.arena, rule, live.len().max(patch.len()));
+        let mut ids = ItemIds::new(self.arena, meta, live.len().max(patch.len()));
         let patch = ids.patch_items(patch)?;
         // A list that is replaced may hold items without a key.
         let live = if patch.replaces { self.arena.vec(0) } else { ids.keyed(live)? };
@@ -101,7 +101,7 @@ impl<'a> Merger<'a> {
         live: Option<List<'a>>,
         patch: Option<List<'a>>,
         order: List<'a>,
-        rule: Rule<'a>,
+        meta: PatchMeta<'a>,
     ) -> Result<Option<List<'a>>> {
         if live.is_none() && patch.is_none() {
             return Ok(None);
@@ -115,16 +115,16 @@ impl<'a> Merger<'a> {
         };
         // A list of objects with no merge key cannot be ordered, even if its items are all
         // directives.
-        if rule.merge_keys.is_empty() && !order.is_empty() {
-            rule.key_of(arena, sample)?;
+        if meta.merge_keys.is_empty() && !order.is_empty() {
+            meta.key_of(arena, sample)?;
         }
-        let mut ids = ItemIds::new(arena, rule, live_items.len().max(order.len()));
+        let mut ids = ItemIds::new(arena, meta, live_items.len().max(order.len()));
         let live_entries = ids.keyed(live_items)?;
         let order = ids.keyed(order).map_err(|error| error.within(SET_ORDER))?;
         check_follows_order(patch_items, &order, &mut ids)?;
         let merged = match (live, patch) {
             (_, None) => Merged { entries: live_entries.clone(), live_after: live_entries },
-            (Some(_), Some(patch)) if rule.strategy == Strategy::Merge => {
+            (Some(_), Some(patch)) if meta.strategy == Strategy::Merge => {
                 self.merge(&live_entries, &ids.patch_items(patch)?, &ids)?
             }
             (Some(_), Some(patch)) => {
@@ -147,12 +147,12 @@ impl<'a> Merger<'a> {
         &mut self,
         live: List<'a>,
         removals: List<'a>,
-        rule: Rule<'a>,
+        meta: PatchMeta<'a>,
     ) -> Result<List<'a>> {
         if let Some(Node::Map(_)) = sample_item(live, removals)? {
-            return self.list(live, removals, rule);
+            return self.list(live, removals, meta);
         }
-        let mut removed = Numbering::new(self.arena, removals.len());
+        let mut removed = KeyIndex::with_capacity(removals.len());
         for item in removals {
             removed.insert(MergeKey::of(item)?);
         }
@@ -173,12 +173,12 @@ impl<'a> Merger<'a> {
             let entries = arrange(arena, &patch.items, &ids.ranks(&[]), &ids.ranks(&patch.items));
             return Ok(Merged { entries, live_after });
         }
-        if ids.rule.merge_keys.is_empty() && patch.items.is_empty() {
+        if ids.meta.merge_keys.is_empty() && patch.items.is_empty() {
             deduplicate(arena, &mut entries, ids.count());
             return Ok(Merged { live_after: entries.clone(), entries });
         }
         let live_ranks = ids.ranks(&entries);
-        if ids.rule.merge_keys.is_empty() {
+        if ids.meta.merge_keys.is_empty() {
             entries.extend_from_slice(&patch.items);
             deduplicate(arena, &mut entries, ids.count());
         } else {
@@ -203,7 +203,7 @@ impl<'a> Merger<'a> {
         items: &[KeyedItem<'a>],
         ids: &ItemIds<'a>,
     ) -> Result<()> {
-        let (arena, rule) = (self.arena, ids.rule);
+        let (arena, meta) = (self.arena, ids.meta);
         let in_live = ids.ranks(entries);
         entries.reserve(items.iter().filter(|item| in_live.of(item.id()).is_none()).count());
         let mut targets = arena.repeat(None, ids.count());
@@ -219,12 +219,12 @@ impl<'a> Merger<'a> {
             let used_before = arena.used_bytes();
             let [live, patch] =
                 [*target.node, *item.node].map(|node| node.as_map().unwrap_or(Map::EMPTY));
-            let in_item = |error: Error| error.within(rule.segment_of(*item.node));
-            let merged = self.map(live, patch, rule.inner).map_err(in_item)?;
+            let in_item = |error: Error| error.within(meta.segment_of(*item.node));
+            let merged = self.map(live, patch, meta.inner).map_err(in_item)?;
             *target = KeyedItem::new(target.id(), arena.alloc(merged.into()));
             // With `name: null` in both, the items match and the merge deletes the key, which is an
             // error.
-            rule.key_of(arena, *target.node).map_err(in_item)?;
+            meta.key_of(arena, *target.node).map_err(in_item)?;
             if repeated {
                 self.count_remerge(arena.used_bytes().saturating_sub(used_before))
                     .map_err(in_item)?;

@@ -12,10 +12,10 @@ use super::apply::Merger;
 use super::directive::{
     Edit, PATCH, RETAIN_KEYS, Retained, is_replacement, marker, replacing, replacing_list,
 };
-use crate::document::hash::Numbering;
+use crate::document::hash::KeyIndex;
 use crate::document::{Arena, List, Map, Node};
 use crate::error::{Error, ErrorKind, Result};
-use crate::patch::scope::{Rule, Scope};
+use crate::patch::scope::{PatchMeta, Scope};
 use crate::schema::Strategy;
 use crate::sort::Sort;
 
@@ -126,12 +126,12 @@ impl<'a> Combiner<'a> {
             _ if first.is_empty() => Ok(run[0]),
             (Some(Node::Null), _) => self.after_deletion(run[0], scope),
             (Some(Node::Map(map)), Some(Node::Map(_))) => {
-                let rule = scope.map_rule(first.name)?;
-                if rule.strategy == Strategy::Replace {
+                let meta = scope.map_meta(first.name)?;
+                if meta.strategy == Strategy::Replace {
                     return Ok(run[run.len() - 1]);
                 }
                 let patches: Vec<_> = run.iter().filter_map(|edit| edit.value?.as_map()).collect();
-                Ok(Edit::new(first.name, Some(self.map(map, &patches, rule.inner, base)?.into())))
+                Ok(Edit::new(first.name, Some(self.map(map, &patches, meta.inner, base)?.into())))
             }
             _ if is_list(&first) && is_list(&run[0]) => self.list(first, run, scope, base),
             (_, None) => Ok(first),
@@ -143,11 +143,11 @@ impl<'a> Combiner<'a> {
     fn after_deletion(&mut self, edit: Edit<'a>, scope: Scope<'a>) -> Result<Edit<'a>> {
         let arena = self.arena;
         let value = match self.merger.field(None, edit, scope)?.unwrap_or(Node::Null) {
-            Node::Map(map) if scope.map_rule(edit.name)?.strategy != Strategy::Replace => {
+            Node::Map(map) if scope.map_meta(edit.name)?.strategy != Strategy::Replace => {
                 replacing(arena, map).into()
             }
-            Node::List(list) => match scope.list_rule(edit.name).ok().filter(is_merged) {
-                Some(rule) if rule.merge_keys.is_empty() => {
+            Node::List(list) => match scope.list_meta(edit.name).ok().filter(is_merged) {
+                Some(meta) if meta.merge_keys.is_empty() => {
                     let message = "one patch cannot both clear this list and add to it; send the patches in turn";
                     return Err(Error::new(ErrorKind::Unrepresentable, message));
                 }
@@ -166,8 +166,8 @@ impl<'a> Combiner<'a> {
         scope: Scope<'a>,
         base: Base,
     ) -> Result<Edit<'a>> {
-        let rule = scope.list_rule(first.name)?;
-        let merged = is_merged(&rule);
+        let meta = scope.list_meta(first.name)?;
+        let merged = is_merged(&meta);
         if replaces_list(&run[0]) || (!merged && run[0].value.is_some()) {
             return Ok(run[0]);
         }
@@ -212,14 +212,14 @@ fn run_length(first: Edit<'_>, later: &[Edit<'_>], scope: Scope<'_>, base: Base)
     let length = match first.value {
         Some(Node::Map(_)) => later.iter().take_while(merges_map).count(),
         _ if first.is_empty() || !is_list(&first) => 1,
-        _ if !scope.list_rule(first.name).is_ok_and(|rule| is_merged(&rule)) => 1,
+        _ if !scope.list_meta(first.name).is_ok_and(|meta| is_merged(&meta)) => 1,
         _ => later.iter().take_while(merges_list).count(),
     };
     length.max(1)
 }
 
-fn is_merged(rule: &Rule<'_>) -> bool {
-    rule.strategy == Strategy::Merge
+fn is_merged(meta: &PatchMeta<'_>) -> bool {
+    meta.strategy == Strategy::Merge
 }
 
 /// Whether the edit has a list, or only directives for one.
@@ -251,8 +251,7 @@ impl<'a> Fields<'a> {
             let members = first.iter().map(|member| Edit::new(member.key, Some(member.value)));
             fields.edits.extend(members.map(|edit| (edit, Vec::new())));
         } else {
-            let [by_first, by_second] =
-                [Retained::by(arena, first)?, Retained::by(arena, later[0])?];
+            let [by_first, by_second] = [Retained::by(first)?, Retained::by(later[0])?];
             let keeps =
                 |keys: &Option<Retained<'a>>, name| keys.as_ref().is_none_or(|k| k.has(name));
             let counts =
@@ -268,7 +267,7 @@ impl<'a> Fields<'a> {
                         .collect()
                 });
         }
-        let mut names = Numbering::new(arena, fields.edits.len());
+        let mut names = KeyIndex::with_capacity(fields.edits.len());
         for (edit, _) in &fields.edits {
             names.insert(edit.name);
         }

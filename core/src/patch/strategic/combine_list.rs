@@ -6,9 +6,9 @@ use super::directive::{DELETE_FROM, Edit, directive_list};
 use super::key::sample_item;
 use super::order::KeyedItem;
 use super::sequence::Sequence;
-use super::{Rule, Scope};
 use crate::document::{Arena, List, Node};
 use crate::error::Result;
+use crate::patch::scope::{PatchMeta, Scope};
 
 impl<'a> Combiner<'a> {
     pub(super) fn merged_list(
@@ -18,8 +18,8 @@ impl<'a> Combiner<'a> {
         scope: Scope<'a>,
         base: Base,
     ) -> Result<Edit<'a>> {
-        let rule = scope.list_rule(first.name)?;
-        let Some(mut list) = ListEdits::read(self.arena, first, later, rule, base)? else {
+        let meta = scope.list_meta(first.name)?;
+        let Some(mut list) = ListEdits::read(self.arena, first, later, meta, base)? else {
             return later.iter().try_fold(first, |value, &edit| self.apply(value, edit, scope));
         };
         for id in 0..list.items.len() {
@@ -38,8 +38,8 @@ impl<'a> Combiner<'a> {
             let patches: Vec<_> = run.iter().filter_map(|mention| mention.item.as_map()).collect();
             let used_before = self.arena.used_bytes();
             result = self
-                .map(result, &patches, list.rule.inner, base)
-                .map_err(|error| error.within(list.rule.segment_of(first.item)))?;
+                .map(result, &patches, list.meta.inner, base)
+                .map_err(|error| error.within(list.meta.segment_of(first.item)))?;
             if run[0].is_repeat {
                 self.merger.count_remerge(self.arena.used_bytes().saturating_sub(used_before))?;
             }
@@ -52,7 +52,7 @@ impl<'a> Combiner<'a> {
 /// keep the stack frames there small.
 struct ListEdits<'a> {
     name: &'a str,
-    rule: Rule<'a>,
+    meta: PatchMeta<'a>,
     /// By the id of their merge key.
     items: Vec<ItemEdits<'a>>,
     sequence: Sequence,
@@ -90,11 +90,11 @@ impl<'a> ListEdits<'a> {
         arena: &'a Arena,
         first: Edit<'a>,
         later: &[Edit<'a>],
-        rule: Rule<'a>,
+        meta: PatchMeta<'a>,
         base: Base,
     ) -> Result<Option<Box<Self>>> {
         let edits = || [&first].into_iter().chain(later);
-        let mut ids = ItemIds::new(arena, rule, edits().map(|edit| items(edit).len()).sum());
+        let mut ids = ItemIds::new(arena, meta, edits().map(|edit| items(edit).len()).sum());
         let sample = arena.list(edits().find_map(|edit| items(edit).first().copied()));
         let mut patches = Vec::with_capacity(1 + later.len());
         for edit in edits() {
@@ -112,7 +112,7 @@ impl<'a> ListEdits<'a> {
 
         let mut list = Box::new(Self {
             name: first.name,
-            rule,
+            meta,
             items: vec![ItemEdits::default(); ids.count()],
             sequence: Sequence::new(ids.count()),
             deletions: Vec::new(),
@@ -141,7 +141,7 @@ impl<'a> ListEdits<'a> {
         for entry in &patch.items {
             let ItemEdits { mentions, deletion, .. } = &mut self.items[entry.id()];
             // Scalars are removed after they are added, so one that comes back must not be removed.
-            if let Some(at) = deletion.take_if(|_| self.rule.merge_keys.is_empty()) {
+            if let Some(at) = deletion.take_if(|_| self.meta.merge_keys.is_empty()) {
                 self.deletions[at] = None;
             }
             let is_repeat = mentions.last().is_some_and(|last| last.patch == number);
@@ -160,11 +160,11 @@ impl<'a> ListEdits<'a> {
         let mut edit = Edit::new(self.name, None);
         if self.has_order {
             let named = items.iter().filter_map(|item| item.named_as);
-            edit.order = Some(arena.list(named.map(|item| self.rule.reference_to(arena, item))));
+            edit.order = Some(arena.list(named.map(|item| self.meta.reference_to(arena, item))));
         }
         let mut value = arena.collect(items.iter().filter_map(|item| item.combined));
         let deletions = self.deletions.iter().copied().flatten();
-        if self.rule.merge_keys.is_empty() {
+        if self.meta.merge_keys.is_empty() {
             edit.removals = Some(arena.list(deletions)).filter(|l| !l.is_empty()).map(Node::List);
         } else {
             value.extend(deletions);

@@ -7,7 +7,7 @@ use super::key::{MergeKey, sample_item};
 use super::{Strategic, repair};
 use crate::document::{Arena, List, Map, Member, Node};
 use crate::error::{Error, ErrorKind, Result};
-use crate::patch::scope::{Rule, Scope};
+use crate::patch::scope::{PatchMeta, Scope};
 use crate::patch::three_way::{Conflicts, Versions};
 use crate::path::Segment;
 use crate::schema::Strategy;
@@ -29,8 +29,8 @@ pub(super) fn check<'a>(
             drift => drift?,
         };
     let mut walk = ConflictFinder { arena, faithful, conflicts: Conflicts::default() };
-    let rule = Rule { inner: scope, ..scope.plain_rule() };
-    let compared = walk.value(patch.into(), drift.into(), rule);
+    let meta = PatchMeta { inner: scope, ..scope.plain_meta() };
+    let compared = walk.value(patch.into(), drift.into(), meta);
     // Kubernetes stops at the first conflict, so a conflict wins over an error that the walk met
     // later.
     walk.conflicts.into_result().and(compared)
@@ -46,23 +46,23 @@ impl<'a> ConflictFinder<'a> {
     fn child(
         &mut self,
         [ours, theirs]: [Node<'a>; 2],
-        rule: Rule<'a>,
+        meta: PatchMeta<'a>,
         segment: impl Fn() -> Segment,
     ) -> Result<()> {
         let mark = self.conflicts.mark();
-        let compared = self.value(ours, theirs, rule);
+        let compared = self.value(ours, theirs, meta);
         self.conflicts.within(mark, &segment);
         compared.map_err(|error| error.within(segment()))
     }
 
-    fn value(&mut self, ours: Node<'a>, theirs: Node<'a>, rule: Rule<'a>) -> Result<()> {
+    fn value(&mut self, ours: Node<'a>, theirs: Node<'a>, meta: PatchMeta<'a>) -> Result<()> {
         match (ours, theirs) {
             (Node::Map(ours), Node::Map(theirs)) if ours.get(PATCH) != theirs.get(PATCH) => {
                 self.conflicts.add()
             }
-            (Node::Map(_), Node::Map(_)) if rule.strategy == Strategy::Replace => {}
-            (Node::Map(ours), Node::Map(theirs)) => self.members(ours, theirs, rule.inner)?,
-            (Node::List(ours), Node::List(theirs)) => self.list(ours, theirs, rule)?,
+            (Node::Map(_), Node::Map(_)) if meta.strategy == Strategy::Replace => {}
+            (Node::Map(ours), Node::Map(theirs)) => self.members(ours, theirs, meta.inner)?,
+            (Node::List(ours), Node::List(theirs)) => self.list(ours, theirs, meta)?,
             _ if ours != theirs => self.conflicts.add(),
             _ => {}
         }
@@ -79,34 +79,34 @@ impl<'a> ConflictFinder<'a> {
                 continue;
             }
             let Some(other) = in_theirs.get(key) else { continue };
-            let rule = match value {
-                Node::List(_) => scope.list_rule(key),
-                Node::Map(_) => scope.map_rule(key),
-                _ => Ok(scope.plain_rule()),
+            let meta = match value {
+                Node::List(_) => scope.list_meta(key),
+                Node::Map(_) => scope.map_meta(key),
+                _ => Ok(scope.plain_meta()),
             };
-            let rule = if self.faithful { rule } else { rule.or(Ok(scope.plain_rule())) };
-            let rule = rule.map_err(|reason| Error::from(reason).within(key))?;
-            self.child([value, other], rule, || key.into())?;
+            let meta = if self.faithful { meta } else { meta.or(Ok(scope.plain_meta())) };
+            let meta = meta.map_err(|reason| Error::from(reason).within(key))?;
+            self.child([value, other], meta, || key.into())?;
         }
         Ok(())
     }
 
-    fn list(&mut self, ours: List<'a>, theirs: List<'a>, rule: Rule<'a>) -> Result<()> {
-        let item_rule = Rule { strategy: Strategy::Default, ..rule };
+    fn list(&mut self, ours: List<'a>, theirs: List<'a>, meta: PatchMeta<'a>) -> Result<()> {
+        let item_meta = PatchMeta { strategy: Strategy::Default, ..meta };
         let no_items =
             || Error::new(ErrorKind::InvalidValue, "Kubernetes cannot compare two empty lists");
         let differ = match sample_item(ours, theirs).and_then(|sample| sample.ok_or_else(no_items))
         {
             Err(error) if self.faithful => return Err(error),
             Err(_) => ours != theirs,
-            Ok(Node::Map(_)) if rule.strategy == Strategy::Merge => {
-                return self.keyed_items(ours, theirs, item_rule);
+            Ok(Node::Map(_)) if meta.strategy == Strategy::Merge => {
+                return self.keyed_items(ours, theirs, item_meta);
             }
-            Ok(_) if rule.strategy == Strategy::Merge => false,
+            Ok(_) if meta.strategy == Strategy::Merge => false,
             Ok(_) if ours.len() != theirs.len() => true,
             Ok(Node::Map(_)) => {
                 for (index, (ours, theirs)) in ours.into_iter().zip(theirs).enumerate() {
-                    self.child([ours, theirs], item_rule, || index.into())?;
+                    self.child([ours, theirs], item_meta, || index.into())?;
                 }
                 false
             }
@@ -119,8 +119,8 @@ impl<'a> ConflictFinder<'a> {
     }
 
     /// Of items that share a key, only the last is compared (`sliceOfMapsToMapOfMaps`).
-    fn keyed_items(&mut self, ours: List<'a>, theirs: List<'a>, rule: Rule<'a>) -> Result<()> {
-        let mut ids = ItemIds::new(self.arena, rule, ours.len());
+    fn keyed_items(&mut self, ours: List<'a>, theirs: List<'a>, meta: PatchMeta<'a>) -> Result<()> {
+        let mut ids = ItemIds::new(self.arena, meta, ours.len());
         let lists = [ids.keyed(ours)?, ids.keyed(theirs)?];
         let mut last = self.arena.repeat([None; 2], ids.count());
         for (side, list) in lists.iter().enumerate() {
@@ -128,7 +128,7 @@ impl<'a> ConflictFinder<'a> {
         }
         for (ours, theirs) in last.into_iter().filter_map(|[ours, theirs]| Some((*ours?, *theirs?)))
         {
-            self.child([ours, theirs], rule, || rule.segment_of(ours))?;
+            self.child([ours, theirs], meta, || meta.segment_of(ours))?;
         }
         Ok(())
     }

@@ -128,22 +128,22 @@ impl<'a> Differ<'a> {
                 }
                 self.set(key, after, patch)?;
             }
-            (Some(Node::Map(before)), Node::Map(map)) => match scope.map_rule(key) {
-                Err(reason) => return self.without_rule(reason, before == map),
-                Ok(rule) if rule.strategy == Strategy::Replace => self.change(key, after, patch)?,
-                Ok(rule) if before.same(map) && rule.inner.is_inert() => {}
-                Ok(rule) => {
+            (Some(Node::Map(before)), Node::Map(map)) => match scope.map_meta(key) {
+                Err(reason) => return self.without_meta(reason, before == map),
+                Ok(meta) if meta.strategy == Strategy::Replace => self.change(key, after, patch)?,
+                Ok(meta) if before.same(map) && meta.inner.is_inert() => {}
+                Ok(meta) => {
                     if let Some(inner) =
-                        self.map_or_replacement(before, map, rule.inner, rule.retain_keys)?
+                        self.map_or_replacement(before, map, meta.inner, meta.retain_keys)?
                     {
                         self.set(key, inner.into(), patch)?;
                     }
                 }
             },
-            (Some(Node::List(before)), Node::List(list)) => match scope.list_rule(key) {
-                Err(reason) => return self.without_rule(reason, before == list),
-                Ok(rule) if rule.strategy == Strategy::Merge => {
-                    let mut edit = self.list(Edit::new(key, None), before, list, rule)?;
+            (Some(Node::List(before)), Node::List(list)) => match scope.list_meta(key) {
+                Err(reason) => return self.without_meta(reason, before == list),
+                Ok(meta) if meta.strategy == Strategy::Merge => {
+                    let mut edit = self.list(Edit::new(key, None), before, list, meta)?;
                     if self.repairing {
                         edit = self.sound_edit(edit, key, before, list, scope)?;
                     }
@@ -165,7 +165,7 @@ impl<'a> Differ<'a> {
         Ok(true)
     }
 
-    fn without_rule(&self, reason: Unpatchable, equal: bool) -> Result<bool> {
+    fn without_meta(&self, reason: Unpatchable, equal: bool) -> Result<bool> {
         if equal || (self.repairing && reason == Unpatchable::Undescribed) {
             Ok(equal)
         } else {

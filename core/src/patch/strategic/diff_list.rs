@@ -8,10 +8,10 @@ use super::diff::Differ;
 use super::directive::{DELETE, Edit, PATCH, is_deletion};
 use super::key::{MergeKey, sample_item};
 use super::order::deduplicate;
-use crate::document::hash::{Numbering, has_repeats};
+use crate::document::hash::{KeyIndex, has_repeats};
 use crate::document::{Arena, ArenaVec, List, Map, Node, Stacks};
 use crate::error::Result;
-use crate::patch::scope::Rule;
+use crate::patch::scope::PatchMeta;
 use crate::sort::Sort;
 
 impl<'a> Differ<'a> {
@@ -21,7 +21,7 @@ impl<'a> Differ<'a> {
         mut edit: Edit<'a>,
         original: List<'a>,
         modified: List<'a>,
-        rule: Rule<'a>,
+        meta: PatchMeta<'a>,
     ) -> Result<Option<Edit<'a>>> {
         if original.is_empty() {
             if self.emit.changes && !modified.is_empty() {
@@ -33,8 +33,8 @@ impl<'a> Differ<'a> {
             return Ok(Some(edit));
         }
         match sample_item(original, modified)? {
-            Some(Node::Map(_)) => self.maps(edit, original, modified, rule),
-            _ => self.scalars(edit, original, modified, rule).map(Some),
+            Some(Node::Map(_)) => self.maps(edit, original, modified, meta),
+            _ => self.scalars(edit, original, modified, meta).map(Some),
         }
     }
 
@@ -43,13 +43,13 @@ impl<'a> Differ<'a> {
         mut edit: Edit<'a>,
         original: List<'a>,
         modified: List<'a>,
-        rule: Rule<'a>,
+        meta: PatchMeta<'a>,
     ) -> Result<Option<Edit<'a>>> {
         let arena = self.arena;
-        let old_keys = rule.keys_of(arena, &original)?;
-        let new_keys = changed_keys(arena, &old_keys, original, modified, rule)?;
+        let old_keys = meta.keys_of(arena, &original)?;
+        let new_keys = changed_keys(arena, &old_keys, original, modified, meta)?;
         let pairs = new_keys.as_ref().map(|new_keys| Pairs::new(arena, &old_keys, new_keys));
-        let inert = rule.inner.is_inert();
+        let inert = meta.inner.is_inert();
         let mut changed = arena.vec(0);
         for (index, item) in modified.into_iter().enumerate() {
             let partner =
@@ -66,16 +66,16 @@ impl<'a> Differ<'a> {
                 continue;
             }
             let mut patch = arena.vec(0);
-            let mergeable = self.map(before, after, rule.inner, rule.retain_keys, &mut patch);
-            if !mergeable.map_err(|error| error.within(rule.segment_of(item)))? {
+            let mergeable = self.map(before, after, meta.inner, meta.retain_keys, &mut patch);
+            if !mergeable.map_err(|error| error.within(meta.segment_of(item)))? {
                 return Ok(None);
             }
             if !patch.is_empty() {
                 let changes = patch
                     .iter()
                     .copied()
-                    .filter(|m| !rule.merge_keys.iter().any(|key| key == m.key));
-                changed.push((index, arena.map(rule.key_members(item).chain(changes)).into()));
+                    .filter(|m| !meta.merge_keys.iter().any(|key| key == m.key));
+                changed.push((index, arena.map(meta.key_members(item).chain(changes)).into()));
             }
         }
         if changed.is_empty() && pairs.is_none() {
@@ -92,12 +92,12 @@ impl<'a> Differ<'a> {
         if let Some(pairs) = &pairs {
             self.doubtful |= pairs.ambiguous;
             for &gone in pairs.unpaired.iter().filter(|_| self.emit.deletions) {
-                items.push(arena.map(rule.key_members(original[gone]).chain([DELETE])).into());
+                items.push(arena.map(meta.key_members(original[gone]).chain([DELETE])).into());
             }
         }
         if self.emit.order && !modified.is_empty() && (self.emit.changes || !items.is_empty()) {
             edit.order =
-                Some(arena.list(modified.into_iter().map(|item| rule.reference_to(arena, item))));
+                Some(arena.list(modified.into_iter().map(|item| meta.reference_to(arena, item))));
         }
         edit.value = (!items.is_empty()).then(|| arena.finish_list(items).into());
         Ok(Some(edit))
@@ -109,8 +109,8 @@ impl<'a> Differ<'a> {
         self.doubtful |= !keys.iter().copied().all(is_ordinary);
         if has_repeats(keys, |key| key) {
             self.doubtful = true;
-            let mut numbering = Numbering::new(self.arena, keys.len());
-            let ids = self.arena.collect(keys.iter().map(|&key| numbering.insert(key)));
+            let mut numbers = KeyIndex::with_capacity(keys.len());
+            let ids = self.arena.collect(keys.iter().map(|&key| numbers.insert(key)));
             changed.order_by_key(|&(index, _)| (ids[index], Reverse(index)));
         }
     }
@@ -120,14 +120,14 @@ impl<'a> Differ<'a> {
         mut edit: Edit<'a>,
         original: List<'a>,
         modified: List<'a>,
-        rule: Rule<'a>,
+        meta: PatchMeta<'a>,
     ) -> Result<Edit<'a>> {
         let arena = self.arena;
-        let rule = Rule { merge_keys: &[], ..rule };
+        let meta = PatchMeta { merge_keys: &[], ..meta };
         let (old_keys, new_keys) =
-            (rule.keys_of(arena, &original)?, rule.keys_of(arena, &modified)?);
+            (meta.keys_of(arena, &original)?, meta.keys_of(arena, &modified)?);
         let pairs = Pairs::new(arena, &old_keys, &new_keys);
-        let mut ids = ItemIds::new(arena, rule, modified.len());
+        let mut ids = ItemIds::new(arena, meta, modified.len());
         if self.emit.changes {
             let entries = ids.keyed(modified)?;
             let unpaired =
@@ -163,15 +163,15 @@ fn changed_keys<'a>(
     old_keys: &[MergeKey<'a>],
     original: List<'a>,
     modified: List<'a>,
-    rule: Rule<'a>,
+    meta: PatchMeta<'a>,
 ) -> Result<Option<ArenaVec<'a, MergeKey<'a>>>> {
     let keeps_key = |((&before, &after), &key): ((&Node<'a>, &Node<'a>), &MergeKey<'a>)| {
         matches!((before, after), (Node::Map(before), Node::Map(after)) if before.same(after))
-            || rule.key_of(arena, after).is_ok_and(|new| new == key)
+            || meta.key_of(arena, after).is_ok_and(|new| new == key)
     };
     let line_up = original.len() == modified.len()
         && original.iter().zip(modified.items()).zip(old_keys).all(keeps_key);
-    (!line_up).then(|| rule.keys_of(arena, &modified)).transpose()
+    (!line_up).then(|| meta.keys_of(arena, &modified)).transpose()
 }
 
 /// Whether a key is sure to find its item again after it was written as JSON.
@@ -198,7 +198,7 @@ impl<'a> Pairs<'a> {
         let comparable =
             |&key: &MergeKey<'a>| if uniform { key } else { MergeKey::Str(key.printed(arena)) };
 
-        let mut ids = Numbering::new(arena, original.len());
+        let mut ids = KeyIndex::with_capacity(original.len());
         let mut positions = Stacks::new(arena, original.len(), original.len());
         for (at, key) in original.iter().enumerate() {
             positions.push(ids.insert(comparable(key)), at);

@@ -2,7 +2,7 @@
 
 use std::convert::Infallible;
 
-use crate::document::hash::Numbering;
+use crate::document::hash::KeyIndex;
 use crate::document::{Arena, ArenaVec, List, Map, Member, Node};
 use crate::error::{Error, ErrorKind, Hint, Result};
 
@@ -118,7 +118,7 @@ impl<'a> Edit<'a> {
 
     fn grouped(arena: &'a Arena, patch: Map<'a>) -> Result<ArenaVec<'a, Self>> {
         let mut edits = arena.vec(patch.len());
-        let mut names = Numbering::new(arena, patch.len());
+        let mut names = KeyIndex::with_capacity(patch.len());
         for Member { key, value } in patch.into_iter().filter(|member| member.key != RETAIN_KEYS) {
             let prefix =
                 [SET_ORDER, DELETE_FROM].into_iter().find(|prefix| key.starts_with(prefix));
@@ -166,15 +166,15 @@ pub(super) fn directive_list<'a>(key: &str, value: Node<'a>) -> Result<List<'a>>
 }
 
 /// The keys that a `$retainKeys` directive names.
-pub(super) struct Retained<'a>(Numbering<'a, &'a str>);
+pub(super) struct Retained<'a>(KeyIndex<&'a str>);
 
 impl<'a> Retained<'a> {
     /// Reads the directive, and checks that `patch` sets no other field
     /// (`applyRetainKeysDirective`).
-    pub(super) fn by(arena: &'a Arena, patch: Map<'a>) -> Result<Option<Self>> {
+    pub(super) fn by(patch: Map<'a>) -> Result<Option<Self>> {
         let Some(directive) = patch.get(RETAIN_KEYS) else { return Ok(None) };
         let listed = directive_list(RETAIN_KEYS, directive)?;
-        let mut keys = Numbering::new(arena, listed.len());
+        let mut keys = KeyIndex::with_capacity(listed.len());
         for (index, key) in listed.into_iter().enumerate() {
             if key.is_container() {
                 return Err(invalid_patch("expected the name of a field")

@@ -7,10 +7,10 @@ use super::Strategic;
 use super::apply_list::ItemIds;
 use super::key::{MergeKey, sample_item};
 use super::order::{KeyedItem, Ranks, arrange};
-use crate::document::hash::Numbering;
+use crate::document::hash::KeyIndex;
 use crate::document::{Arena, ArenaVec, List, Map, Member, Node, Stacks, json};
 use crate::error::Result;
-use crate::patch::scope::{Rule, Scope};
+use crate::patch::scope::{PatchMeta, Scope};
 use crate::patch::three_way::{Conflicts, Versions};
 use crate::schema::Strategy;
 
@@ -94,15 +94,15 @@ impl<'a> Intent<'a> {
         let value = match (values.modified, values.current) {
             (Some(modified), Some(current)) if modified.same(current) => Ok(Some(current)),
             (Some(Node::Map(_)), Some(Node::Map(_))) => {
-                match scope.map_rule(key).unwrap_or(scope.plain_rule()) {
-                    rule if rule.strategy == Strategy::Replace => Ok(values.modified),
-                    rule => self.item(values, rule),
+                match scope.map_meta(key).unwrap_or(scope.plain_meta()) {
+                    meta if meta.strategy == Strategy::Replace => Ok(values.modified),
+                    meta => self.item(values, meta),
                 }
             }
-            (Some(Node::List(modified)), Some(Node::List(current))) => match scope.list_rule(key) {
-                Ok(rule) if rule.strategy == Strategy::Merge => {
+            (Some(Node::List(modified)), Some(Node::List(current))) => match scope.list_meta(key) {
+                Ok(meta) if meta.strategy == Strategy::Merge => {
                     let original = values.original.and_then(Node::as_list).unwrap_or(List::EMPTY);
-                    match self.list([original, modified, current], rule) {
+                    match self.list([original, modified, current], meta) {
                         // Equal lists need no merging, whether or not they share their nodes.
                         Err(_) if modified == current => Ok(values.current),
                         merged => merged.map(|list| Some(list.into())),
@@ -117,7 +117,7 @@ impl<'a> Intent<'a> {
     }
 
     /// Merges the versions field by field if they are maps, and otherwise takes one whole.
-    fn item(&mut self, values: Counterparts<'a>, rule: Rule<'a>) -> Result<Option<Node<'a>>> {
+    fn item(&mut self, values: Counterparts<'a>, meta: PatchMeta<'a>) -> Result<Option<Node<'a>>> {
         let (Some(Node::Map(modified)), Some(Node::Map(current))) =
             (values.modified, values.current)
         else {
@@ -125,7 +125,7 @@ impl<'a> Intent<'a> {
         };
         let original = values.original.and_then(Node::as_map).unwrap_or(Map::EMPTY);
         Ok(Some(
-            self.map(Versions { original, modified, current }, rule.inner, rule.retain_keys)?
+            self.map(Versions { original, modified, current }, meta.inner, meta.retain_keys)?
                 .into(),
         ))
     }
@@ -145,15 +145,15 @@ impl<'a> Intent<'a> {
         intended
     }
 
-    fn list(&mut self, lists: [List<'a>; 3], rule: Rule<'a>) -> Result<List<'a>> {
+    fn list(&mut self, lists: [List<'a>; 3], meta: PatchMeta<'a>) -> Result<List<'a>> {
         let arena = self.arena;
         let [original, modified, current] = lists;
         let of_maps = matches!(sample_item(current, modified)?, Some(Node::Map(_)));
-        let rule = if of_maps { rule } else { Rule { merge_keys: &[], ..rule } };
+        let meta = if of_maps { meta } else { PatchMeta { merge_keys: &[], ..meta } };
         let original =
             if modified.is_empty() && current.is_empty() { List::EMPTY } else { original };
         let (count, [in_original, in_modified, in_current]) =
-            follow(arena, [original, modified, current], rule)?;
+            follow(arena, [original, modified, current], meta)?;
         let mut by_id = arena.repeat([None; 3], count);
         for (version, entries) in [&in_original, &in_modified, &in_current].into_iter().enumerate()
         {
@@ -168,9 +168,9 @@ impl<'a> Intent<'a> {
         let mut entries = arena.vec(count);
         for entry in in_current.iter().chain(added.clone()) {
             let mark = self.conflicts.mark();
-            let item = self.item(counterparts_of(entry), rule);
-            self.conflicts.within(mark, || rule.segment_of(*entry.node));
-            let item = item.map_err(|error| error.within(rule.segment_of(*entry.node)))?;
+            let item = self.item(counterparts_of(entry), meta);
+            self.conflicts.within(mark, || meta.segment_of(*entry.node));
+            let item = item.map_err(|error| error.within(meta.segment_of(*entry.node)))?;
             let place = |item: Node<'a>| match item.same(*entry.node) {
                 true => *entry,
                 false => KeyedItem::new(entry.id(), arena.alloc(item)),
@@ -193,9 +193,9 @@ type KeyedItems<'a> = ArenaVec<'a, KeyedItem<'a>>;
 fn follow<'a>(
     arena: &'a Arena,
     lists: [List<'a>; 3],
-    rule: Rule<'a>,
+    meta: PatchMeta<'a>,
 ) -> Result<(usize, [KeyedItems<'a>; 3])> {
-    let mut ids = ItemIds::new(arena, rule, lists[1].len().max(lists[2].len()));
+    let mut ids = ItemIds::new(arena, meta, lists[1].len().max(lists[2].len()));
     let mut lists = [ids.keyed(lists[0])?, ids.keyed(lists[1])?, ids.keyed(lists[2])?];
     let mut repeated = arena.repeat(false, ids.count());
     for list in &lists {
@@ -209,7 +209,7 @@ fn follow<'a>(
     if total == 0 {
         return Ok((ids.count(), lists));
     }
-    let mut matcher = Matcher::new(arena, rule, ids.count(), total);
+    let mut matcher = Matcher::new(arena, meta, ids.count(), total);
     for list in &mut lists {
         matcher.assign(list.iter_mut().filter(|entry| is_repeated(entry)).collect());
     }
@@ -220,20 +220,20 @@ fn follow<'a>(
 /// gives each such item an id of its own.
 struct Matcher<'a> {
     arena: &'a Arena,
-    rule: Rule<'a>,
+    meta: PatchMeta<'a>,
     count: usize,
     /// An item's merge key with its key on the server.
-    keys: Numbering<'a, (usize, MergeKey<'a>)>,
+    keys: KeyIndex<(usize, MergeKey<'a>)>,
     /// Those keys with the item's content.
-    contents: Numbering<'a, (usize, &'a str)>,
+    contents: KeyIndex<(usize, &'a str)>,
     /// For every item seen so far: its numbers in `contents` and `keys`, and its new id.
     items: ArenaVec<'a, ([usize; 2], Option<usize>)>,
 }
 
 impl<'a> Matcher<'a> {
-    fn new(arena: &'a Arena, rule: Rule<'a>, count: usize, total: usize) -> Self {
-        let (keys, contents) = (Numbering::new(arena, total), Numbering::new(arena, total));
-        Self { arena, rule, count, keys, contents, items: arena.vec(total) }
+    fn new(arena: &'a Arena, meta: PatchMeta<'a>, count: usize, total: usize) -> Self {
+        let (keys, contents) = (KeyIndex::with_capacity(total), KeyIndex::with_capacity(total));
+        Self { arena, meta, count, keys, contents, items: arena.vec(total) }
     }
 
     /// An item takes the id of an equal item in an earlier list. Failing that, it takes the next
@@ -241,7 +241,7 @@ impl<'a> Matcher<'a> {
     fn assign(&mut self, entries: Vec<&mut KeyedItem<'a>>) {
         let (arena, earlier) = (self.arena, self.items.len());
         for entry in &entries {
-            let key = self.keys.insert((entry.id(), self.rule.identity_of(arena, *entry.node)));
+            let key = self.keys.insert((entry.id(), self.meta.identity_of(arena, *entry.node)));
             let content = self.contents.insert((key, arena.str(&json::write_like_go(*entry.node))));
             self.items.push(([content, key], None));
         }

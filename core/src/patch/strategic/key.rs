@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 
 use crate::document::{Arena, ArenaVec, List, Map, Member, Node, json, value};
 use crate::error::{Error, ErrorKind, Result};
-use crate::patch::scope::Rule;
+use crate::patch::scope::PatchMeta;
 use crate::path::{Quoted, Segment};
 use crate::schema::Name;
 
@@ -74,7 +74,7 @@ impl<'a> MergeKey<'a> {
     }
 }
 
-impl<'a> Rule<'a> {
+impl<'a> PatchMeta<'a> {
     #[inline(always)]
     pub(crate) fn key_of(&self, arena: &'a Arena, item: Node<'a>) -> Result<MergeKey<'a>> {
         if let [name] = self.merge_keys

@@ -18,7 +18,7 @@ mod order;
 mod repair;
 mod sequence;
 
-pub(crate) use super::{Rule, Scope, Versions};
+use super::{Scope, Versions};
 
 use crate::document::{Arena, Equality, Map};
 use crate::error::Result;

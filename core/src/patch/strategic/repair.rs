@@ -11,7 +11,7 @@ use super::directive::{Edit, replacing_list};
 use super::key::sample_item;
 use crate::document::{Equality, List, Map, Node};
 use crate::error::{Error, ErrorKind, Result};
-use crate::patch::scope::{Rule, Scope};
+use crate::patch::scope::{PatchMeta, Scope};
 
 pub(super) fn diff<'a>(
     strategic: Strategic<'a>,
@@ -48,15 +48,15 @@ impl<'a> Differ<'a> {
             return Ok(usual);
         }
         let nothing = Edit::new(name, None);
-        let rule = scope.list_rule(name)?;
+        let meta = scope.list_meta(name)?;
         if let Some(Node::Map(_)) = sample_item(original, modified)? {
-            rule.keys_of(self.arena, &modified)?;
+            meta.keys_of(self.arena, &modified)?;
             let whole = Edit::new(name, Some(replacing_list(self.arena, modified).into()));
             return Ok([nothing, whole].into_iter().find(works));
         }
         let reordering = Edit { order: Some(modified), ..nothing };
         let removing =
-            Edit { removals: self.scalars_dropped(original, modified, rule)?, ..reordering };
+            Edit { removals: self.scalars_dropped(original, modified, meta)?, ..reordering };
         // Sending the list makes the server remove repeats, which turns `[a, a]` into `[a]`.
         let merging = Edit { value: Some(modified.into()), ..removing };
         Ok([nothing, reordering, removing, merging].into_iter().find(works))
@@ -66,9 +66,10 @@ impl<'a> Differ<'a> {
         &self,
         original: List<'a>,
         modified: List<'a>,
-        rule: Rule<'a>,
+        meta: PatchMeta<'a>,
     ) -> Result<Option<Node<'a>>> {
-        let mut ids = ItemIds::new(self.arena, Rule { merge_keys: &[], ..rule }, modified.len());
+        let mut ids =
+            ItemIds::new(self.arena, PatchMeta { merge_keys: &[], ..meta }, modified.len());
         ids.keyed(modified)?;
         let dropped = self.arena.edit_list(original, |index, item| {
             let known = ids.count();

@@ -1,7 +1,7 @@
 //! `duplicate-merge-key` and `list-replaced`.
 
 use super::{Site, counted, writers};
-use crate::document::hash::{HashMap, HashSet, Numbering};
+use crate::document::hash::{HashMap, HashSet, KeyIndex};
 use crate::document::{Equality, Map, Node};
 use crate::patch::strategic::directive;
 use crate::preview::Via;
@@ -26,7 +26,7 @@ pub(super) fn duplicate_merge_key<'a>(site: &Site<'_, 'a>) -> Option<String> {
     };
     let text = |key: Map<'_>| canonical(spot.arena, key.into());
     let repeated = |list| {
-        let mut seen = Numbering::new(spot.arena, items(list).len());
+        let mut seen = KeyIndex::with_capacity(items(list).len());
         items(list).iter().filter_map(key_of).find(|&key| !seen.is_new(text(key)))
     };
     // A patch that means a second item beside a live one, such as UDP beside TCP.

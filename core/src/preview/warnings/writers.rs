@@ -2,9 +2,9 @@
 
 use super::Site;
 use crate::apiserver::last_applied::LAST_APPLIED;
-use crate::document::hash::{HashSet, Numbering};
+use crate::document::hash::{HashSet, KeyIndex};
 use crate::document::{Arena, Node, Stacks, json};
-use crate::fieldmanager::{Branch, Element, Entries, Entry, FieldSet};
+use crate::fieldmanager::{Branch, FieldSet, ManagedFields, ManagedFieldsEntry, PathElement};
 use crate::operation::Operation;
 use crate::path::Quoted;
 use crate::preview::Via;
@@ -13,7 +13,7 @@ use crate::preview::spot::{Step, Versions, is_filled};
 /// The entries of the live object's `managedFields`, as the author of the write sees them.
 #[derive(Default)]
 pub(in crate::preview) struct Writers<'a> {
-    entries: Vec<(Entry<'a>, Relation)>,
+    entries: Vec<(ManagedFieldsEntry<'a>, Relation)>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -33,20 +33,20 @@ impl<'a> Writers<'a> {
         manager: Option<&str>,
         subresource: &str,
     ) -> Self {
-        let entries = Entries::of(arena, live).map_or(Vec::new(), |entries| entries.to_vec());
+        let entries = ManagedFields::of(arena, live).map_or(Vec::new(), |entries| entries.to_vec());
         let peers = || entries.iter().filter(|entry| entry.subresource == subresource);
         let largest = || peers().min_by_key(|entry| std::cmp::Reverse(size(entry.fields)));
         let manager = manager.or_else(|| Some(largest()?.manager));
         // Whoever wrote kubectl's annotation is kubectl, under whichever name.
         let is_kubectl = via == Via::ClientSide || manager == Some("kubectl");
-        let relation = |entry: &Entry<'a>| {
+        let relation = |entry: &ManagedFieldsEntry<'a>| {
             let is_named = Some(entry.manager) == manager;
             if is_named && entry.subresource == subresource {
                 let replaced = via == Via::ServerSide && entry.operation == Operation::Apply;
                 return if replaced { Relation::PreviousApply } else { Relation::Own };
             }
             let annotations = below(entry.fields, &["metadata", "annotations"]);
-            let wrote_annotation = annotations.get(Element::field(LAST_APPLIED)).is_some();
+            let wrote_annotation = annotations.get(PathElement::field(LAST_APPLIED)).is_some();
             let is_own = is_kubectl && wrote_annotation || is_named && entry.subresource.is_empty();
             if is_own { Relation::Own } else { Relation::Foreign }
         };
@@ -65,7 +65,7 @@ impl<'a> Writers<'a> {
     }
 
     pub(super) fn claims(&self) -> Claims<'a> {
-        let claim = |&(entry, relation): &(Entry<'a>, _)| Claim {
+        let claim = |&(entry, relation): &(ManagedFieldsEntry<'a>, _)| Claim {
             manager: entry.manager,
             relation,
             member: false,
@@ -76,7 +76,7 @@ impl<'a> Writers<'a> {
 }
 
 fn below<'a>(fields: FieldSet<'a>, names: &[&str]) -> FieldSet<'a> {
-    names.iter().fold(fields, |fields, name| fields.below(Element::field(name)))
+    names.iter().fold(fields, |fields, name| fields.below(PathElement::field(name)))
 }
 
 fn size(fields: FieldSet<'_>) -> usize {
@@ -100,7 +100,7 @@ pub(super) struct Claims<'a>(Vec<Claim<'a>>);
 /// The claims one level down, by their element.
 pub(super) struct ClaimsBelow<'c, 'a> {
     claims: Vec<(&'c Claim<'a>, &'a Branch<'a>)>,
-    elements: Numbering<'a, Element<'a>>,
+    elements: KeyIndex<PathElement<'a>>,
     by_element: Stacks<'a>,
 }
 
@@ -109,7 +109,7 @@ impl<'a> Claims<'a> {
         let count = self.0.iter().map(|claim| claim.below.branches().len()).sum();
         let mut claims = Vec::with_capacity(count);
         let (mut elements, mut by_element) =
-            (Numbering::new(arena, count), Stacks::new(arena, count, count));
+            (KeyIndex::with_capacity(count), Stacks::new(arena, count, count));
         for claim in self.0.iter().rev() {
             let branches = claim.below.branches();
             elements.insert_all(branches.iter().map(|branch| branch.element), |at, number| {
@@ -141,8 +141,8 @@ impl<'a> ClaimsBelow<'_, 'a> {
     pub(super) fn take(&mut self, arena: &'a Arena, step: Step<'a>) -> Claims<'a> {
         let element = match step {
             _ if self.claims.is_empty() => None,
-            Step::Member(name) => Some(Element::field(name)),
-            _ => Element::from_segment(arena, &step.segment()),
+            Step::Member(name) => Some(PathElement::field(name)),
+            _ => PathElement::from_segment(arena, &step.segment()),
         };
         let Some(number) = element.and_then(|element| self.elements.find(&element)) else {
             return Claims::default();

@@ -19,12 +19,12 @@ pub(super) enum ElementKind {
 
 /// A field's name, or canonical JSON for a list item: equal elements have equal text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Element<'a> {
+pub(crate) struct PathElement<'a> {
     pub(super) kind: ElementKind,
     pub(super) text: &'a str,
 }
 
-impl<'a> Element<'a> {
+impl<'a> PathElement<'a> {
     pub(crate) const fn field(name: &'a str) -> Self {
         Self { kind: ElementKind::Field, text: name }
     }
@@ -139,7 +139,7 @@ fn push_escaped(text: &mut ArenaString<'_>, character: char, escape_html: bool) 
 
 /// The order of `PathElement.Compare`, in which the server lists conflicts. It compares values, not
 /// their text, so port 80 comes before port 443.
-impl Ord for Element<'_> {
+impl Ord for PathElement<'_> {
     #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
         let (a, b) = (self.text.as_bytes(), other.text.as_bytes());
@@ -171,7 +171,7 @@ fn cmp_plain_strings(a: &[u8], b: &[u8]) -> Option<Ordering> {
     None
 }
 
-impl PartialOrd for Element<'_> {
+impl PartialOrd for PathElement<'_> {
     #[inline]
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
@@ -241,7 +241,8 @@ mod tests {
         let arena = Arena::new();
         let list = r#"[-1,9,80.0,443,"","\b","a","a b","a\"","a<","ab","é",false,true]"#;
         let list = json::parse(&arena, list).ok().and_then(Node::as_list).expect("a list");
-        let elements: Vec<_> = list.into_iter().map(|item| Element::value(&arena, item)).collect();
+        let elements: Vec<_> =
+            list.into_iter().map(|item| PathElement::value(&arena, item)).collect();
         assert!(elements.is_sorted());
         let texts: Vec<_> = elements.iter().map(|element| element.text).collect();
         let expected = r#"-1 9 80 443 "" "\u0008" "a" "a b" "a\"" "a\u003c" "ab" "é" false true"#;

@@ -2,8 +2,8 @@
 //! (`TypedValue.Validate` and `TypedValue.ToFieldSet`).
 
 use super::set::Branch;
-use super::typed::{AssociativeList, MemberKind};
-use super::{Element, FieldSet, Typed};
+use super::type_ref::{AssociativeList, MemberKind};
+use super::{FieldSet, PathElement, TypeRef};
 use crate::document::{Arena, List, Map, Node};
 use crate::error::{Error, ErrorKind, Result};
 use crate::schema::{Scalar, Shape};
@@ -14,24 +14,24 @@ pub(crate) struct AppliedFields<'a> {
     pub(super) has_bare_map: bool,
 }
 
-pub(crate) fn claim<'a>(
+pub(crate) fn to_field_set<'a>(
     arena: &'a Arena,
-    typed: Typed<'a>,
+    type_ref: TypeRef<'a>,
     manifest: Map<'a>,
 ) -> Result<AppliedFields<'a>> {
     let mut walk = Walker { arena, leniency: Leniency::None, has_bare_map: false };
-    let fields = walk.members::<true>(typed, manifest)?;
+    let fields = walk.members::<true>(type_ref, manifest)?;
     Ok(AppliedFields { fields, has_bare_map: walk.has_bare_map })
 }
 
 /// The paths of an object that a server has stored, which may hold fields that the type lacks.
 pub(crate) fn stored_fields<'a>(
     arena: &'a Arena,
-    typed: Typed<'a>,
+    type_ref: TypeRef<'a>,
     object: Map<'a>,
 ) -> Result<FieldSet<'a>> {
     Walker { arena, leniency: Leniency::UnknownFields, has_bare_map: false }
-        .members::<true>(typed, object)
+        .members::<true>(type_ref, object)
 }
 
 /// What a check lets through. Each level includes the one before.
@@ -42,14 +42,14 @@ pub(crate) enum Leniency {
     Duplicates,
 }
 
-/// Refuses what [`claim`] refuses: unknown fields, wrong types, and items with no key or the same one.
+/// Refuses what [`to_field_set`] refuses: unknown fields, wrong types, and items with no key or the same one.
 pub(crate) fn check<'a>(
     arena: &'a Arena,
-    typed: Typed<'a>,
+    type_ref: TypeRef<'a>,
     object: Map<'a>,
     leniency: Leniency,
 ) -> Result<()> {
-    Walker { arena, leniency, has_bare_map: false }.members::<false>(typed, object).map(drop)
+    Walker { arena, leniency, has_bare_map: false }.members::<false>(type_ref, object).map(drop)
 }
 
 /// Every step checks a value. With `COLLECT` it also collects paths, except inside an atomic value.
@@ -64,25 +64,27 @@ impl<'a> Walker<'a> {
     #[inline]
     fn value<const COLLECT: bool>(
         &mut self,
-        typed: Typed<'a>,
+        type_ref: TypeRef<'a>,
         value: Node<'a>,
     ) -> Result<(bool, FieldSet<'a>)> {
         const WHOLE: (bool, FieldSet<'static>) = (true, FieldSet::EMPTY);
         let is_bare = || value.is_null() || value.as_map().is_some_and(|map| map.is_empty());
-        match (typed.shape, value) {
+        match (type_ref.shape, value) {
             (Shape::Scalar(scalar), _) => check_scalar(*scalar, value).map(|()| WHOLE),
-            _ if typed.is_granular_map() && is_bare() => {
+            _ if type_ref.is_granular_map() && is_bare() => {
                 self.has_bare_map |= COLLECT;
                 Ok(WHOLE)
             }
-            (_, Node::Map(map)) if COLLECT && typed.is_granular_map() => {
-                Ok((false, self.members::<COLLECT>(typed, map)?))
+            (_, Node::Map(map)) if COLLECT && type_ref.is_granular_map() => {
+                Ok((false, self.members::<COLLECT>(type_ref, map)?))
             }
             (Shape::Any { .. }, _) | (_, Node::Null) => Ok(WHOLE),
-            (Shape::Object(_), Node::Map(map)) => self.members::<false>(typed, map).map(|_| WHOLE),
-            (Shape::List(list_type), Node::List(list)) => match typed.associative_list() {
+            (Shape::Object(_), Node::Map(map)) => {
+                self.members::<false>(type_ref, map).map(|_| WHOLE)
+            }
+            (Shape::List(list_type), Node::List(list)) => match type_ref.associative_list() {
                 Some(items) => Ok((false, self.items::<COLLECT>(items, list)?)),
-                None => self.atomic_items(typed.item(list_type), list).map(|()| WHOLE),
+                None => self.atomic_items(type_ref.item(list_type), list).map(|()| WHOLE),
             },
             (Shape::Object(_), _) => Err(wrong_type("map", value)),
             (Shape::List(_), _) => Err(wrong_type("list", value)),
@@ -91,21 +93,21 @@ impl<'a> Walker<'a> {
 
     fn members<const COLLECT: bool>(
         &mut self,
-        typed: Typed<'a>,
+        type_ref: TypeRef<'a>,
         map: Map<'a>,
     ) -> Result<FieldSet<'a>> {
         let mut branches = self.arena.vec(if COLLECT { map.len() } else { 0 });
         for member in map {
-            let (typed, kind) = typed.member(member.key);
+            let (type_ref, kind) = type_ref.member(member.key);
             let claimed = match kind {
                 MemberKind::Unknown if self.leniency == Leniency::None => {
                     Err(Error::new(ErrorKind::UnknownField, "field not declared in schema"))
                 }
-                _ => self.value::<COLLECT>(typed, member.value),
+                _ => self.value::<COLLECT>(type_ref, member.value),
             };
             let (whole, inside) = claimed.map_err(|error| error.within(member.key))?;
             let branch =
-                Branch::new(Element::field(member.key), whole || !kind.is_declared(), inside);
+                Branch::new(PathElement::field(member.key), whole || !kind.is_declared(), inside);
             if COLLECT && !branch.is_empty() {
                 branches.push(branch);
             }
@@ -125,16 +127,16 @@ impl<'a> Walker<'a> {
                 let message = format!("duplicate entries for key {}", element.segment());
                 return Err(Error::new(ErrorKind::InvalidValue, message));
             }
-            let claimed = self.value::<COLLECT>(items.typed, list[index]);
+            let claimed = self.value::<COLLECT>(items.type_ref, list[index]);
             let (_, inside) = claimed.map_err(|error| error.within(element.segment()))?;
             branches.push(Branch::new(element, true, inside));
         }
         Ok(FieldSet::sorted(branches.leak()))
     }
 
-    fn atomic_items(&mut self, typed: Typed<'a>, list: List<'a>) -> Result<()> {
+    fn atomic_items(&mut self, type_ref: TypeRef<'a>, list: List<'a>) -> Result<()> {
         list.into_iter().enumerate().try_for_each(|(index, item)| {
-            self.value::<false>(typed, item).map(drop).map_err(|error| error.within(index))
+            self.value::<false>(type_ref, item).map(drop).map_err(|error| error.within(index))
         })
     }
 }

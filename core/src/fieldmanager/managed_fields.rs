@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{FieldSet, Operation, fields_v1};
-use crate::document::hash::Numbering;
+use crate::document::hash::KeyIndex;
 use crate::document::{Arena, ArenaVec, List, Map, Member, Node, json};
 use crate::error::{Error, ErrorKind, Result};
 use crate::path::Quoted;
@@ -17,7 +17,7 @@ const MAX_UPDATERS: usize = 10;
 const FOLDED_MANAGER: &str = "ancient-changes";
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Entry<'a> {
+pub(crate) struct ManagedFieldsEntry<'a> {
     pub(crate) manager: &'a str,
     pub(crate) operation: Operation,
     pub(crate) api_version: &'a str,
@@ -30,7 +30,7 @@ pub(crate) struct Entry<'a> {
 /// What tells entries apart: the manager, operation, apiVersion and subresource.
 pub(crate) type Identity<'a> = (&'a str, Operation, &'a str, &'a str);
 
-impl<'a> Entry<'a> {
+impl<'a> ManagedFieldsEntry<'a> {
     /// `BuildManagerIdentifier`. It leaves out an applier's apiVersion, so that an applier keeps
     /// one entry whichever version it writes.
     pub(crate) fn identity(&self) -> Identity<'a> {
@@ -95,7 +95,7 @@ impl<'a> Entry<'a> {
 }
 
 /// The owner as the server's conflict messages name it.
-impl fmt::Display for Entry<'_> {
+impl fmt::Display for ManagedFieldsEntry<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         Quoted(self.manager).fmt(f)?;
         if !self.subresource.is_empty() {
@@ -115,24 +115,25 @@ fn damaged(field: &str, message: &str) -> Error {
 
 /// The entries of one object; dereferences to a slice.
 #[derive(Clone)]
-pub(crate) struct Entries<'a>(pub(crate) ArenaVec<'a, Entry<'a>>);
+pub(crate) struct ManagedFields<'a>(pub(crate) ArenaVec<'a, ManagedFieldsEntry<'a>>);
 
-impl<'a> Entries<'a> {
+impl<'a> ManagedFields<'a> {
     pub(crate) fn none(arena: &'a Arena) -> Self {
         Self(arena.vec(1))
     }
 
     /// The entries of `object`. Of two with one identity the later counts, as on a server.
     pub(crate) fn of(arena: &'a Arena, object: Node<'a>) -> Result<Self> {
-        let decode =
-            |(index, entry)| Entry::decode(arena, entry).map_err(|error| in_entry(error, index));
+        let decode = |(index, entry)| {
+            ManagedFieldsEntry::decode(arena, entry).map_err(|error| in_entry(error, index))
+        };
         let entries =
             arena.try_collect(Self::listed(object)?.into_iter().enumerate().map(decode))?;
         Ok(Self::distinct(arena, &entries))
     }
 
-    pub(crate) fn distinct(arena: &'a Arena, entries: &[Entry<'a>]) -> Self {
-        let mut identities = Numbering::new(arena, entries.len());
+    pub(crate) fn distinct(arena: &'a Arena, entries: &[ManagedFieldsEntry<'a>]) -> Self {
+        let mut identities = KeyIndex::with_capacity(entries.len());
         let mut distinct = arena.vec(entries.len() + 1);
         for entry in entries {
             match distinct.get_mut(identities.insert(entry.identity())) {
@@ -158,7 +159,7 @@ impl<'a> Entries<'a> {
         Ok(list)
     }
 
-    pub(crate) fn find(&mut self, identity: Identity<'_>) -> Option<&mut Entry<'a>> {
+    pub(crate) fn find(&mut self, identity: Identity<'_>) -> Option<&mut ManagedFieldsEntry<'a>> {
         self.0.iter_mut().find(|entry| entry.identity() == identity)
     }
 
@@ -169,7 +170,8 @@ impl<'a> Entries<'a> {
     }
 
     pub(crate) fn equal_but_for_times(&self, other: &Self) -> bool {
-        let timeless = |entry: &Entry<'a>| (entry.identity(), entry.api_version, entry.fields);
+        let timeless =
+            |entry: &ManagedFieldsEntry<'a>| (entry.identity(), entry.api_version, entry.fields);
         self.iter().map(timeless).eq(other.iter().map(timeless))
     }
 
@@ -180,7 +182,7 @@ impl<'a> Entries<'a> {
     /// Folds the oldest Update entries into one `ancient-changes` entry for each apiVersion, until
     /// few enough are left (`capUpdateManagers`).
     pub(super) fn cap_update_managers(&mut self, arena: &'a Arena) {
-        let is_updater = |entry: &Entry<'a>| entry.operation == Operation::Update;
+        let is_updater = |entry: &ManagedFieldsEntry<'a>| entry.operation == Operation::Update;
         let mut excess =
             self.iter().filter(|entry| is_updater(entry)).count().saturating_sub(MAX_UPDATERS);
         if excess == 0 {
@@ -190,7 +192,7 @@ impl<'a> Entries<'a> {
         entries.order_by_cached_key(|entry| {
             (!is_updater(entry), entry.seconds(), entry.identity_text())
         });
-        let mut versions = Numbering::new(arena, 1);
+        let mut versions = KeyIndex::with_capacity(1);
         let mut folds: Vec<Fold<'a>> = Vec::new();
         for (index, entry) in entries.iter().enumerate().filter(|(_, entry)| is_updater(entry)) {
             let version = versions.insert(entry.api_version);
@@ -211,7 +213,7 @@ impl<'a> Entries<'a> {
                 continue;
             }
             let into = *fold.into.get_or_insert(fold.oldest);
-            entries[into] = Entry {
+            entries[into] = ManagedFieldsEntry {
                 manager: FOLDED_MANAGER,
                 subresource: "",
                 time: entry.time,
@@ -243,8 +245,8 @@ struct Fold<'a> {
     sets: Vec<FieldSet<'a>>,
 }
 
-impl<'a> std::ops::Deref for Entries<'a> {
-    type Target = [Entry<'a>];
+impl<'a> std::ops::Deref for ManagedFields<'a> {
+    type Target = [ManagedFieldsEntry<'a>];
 
     fn deref(&self) -> &Self::Target {
         &self.0

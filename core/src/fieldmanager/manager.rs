@@ -6,8 +6,8 @@ use super::prune::prune;
 use super::prune_versions::{VersionedSet, prune_across_versions};
 use super::set::Branch;
 use super::{
-    Converter, Element, Entries, Entry, EntryVersion, FieldSet, Operation, ResetFields, Typed,
-    claim, compare,
+    Converter, EntryVersion, FieldSet, ManagedFields, ManagedFieldsEntry, Operation, PathElement,
+    ResetFields, TypeRef, compare, to_field_set,
 };
 use crate::document::{Arena, Map};
 use crate::error::Result;
@@ -16,7 +16,7 @@ use crate::sort::Sort;
 use crate::time::Time;
 
 const fn leaf(name: &'static str) -> Branch<'static> {
-    Branch::leaf(Element::field(name))
+    Branch::leaf(PathElement::field(name))
 }
 
 /// The object's identity and the server's bookkeeping have no owner (`stripFields`). The names must
@@ -25,7 +25,7 @@ static NEVER_OWNED: FieldSet<'static> = FieldSet::sorted(&[
     leaf("apiVersion"),
     leaf("kind"),
     Branch::new(
-        Element::field("metadata"),
+        PathElement::field("metadata"),
         true,
         FieldSet::sorted(&[
             leaf("clusterName"),
@@ -43,9 +43,9 @@ static NEVER_OWNED: FieldSet<'static> = FieldSet::sorted(&[
 
 /// Tracks ownership through one manager's write to one object.
 #[derive(Clone, Copy)]
-pub(crate) struct Writer<'a> {
+pub(crate) struct FieldManager<'a> {
     pub(crate) arena: &'a Arena,
-    pub(crate) typed: Typed<'a>,
+    pub(crate) type_ref: TypeRef<'a>,
     pub(crate) manager: &'a str,
     pub(crate) api_version: &'a str,
     pub(crate) subresource: &'a str,
@@ -61,7 +61,7 @@ pub(crate) struct Writer<'a> {
 #[derive(Clone, Copy)]
 struct OtherVersion<'a> {
     api_version: &'a str,
-    typed: Typed<'a>,
+    type_ref: TypeRef<'a>,
     live: Map<'a>,
 }
 
@@ -69,42 +69,42 @@ struct OtherVersion<'a> {
 pub(crate) struct Applied<'a> {
     pub(crate) object: Map<'a>,
     /// The entries that lose paths to the applier, each with only those paths.
-    pub(crate) conflicts: Vec<Entry<'a>>,
+    pub(crate) conflicts: Vec<ManagedFieldsEntry<'a>>,
 }
 
-impl<'a> Writer<'a> {
+impl<'a> FieldManager<'a> {
     pub(crate) fn apply(
         &self,
         live: Map<'a>,
         manifest: Map<'a>,
-        entries: &mut Entries<'a>,
+        entries: &mut ManagedFields<'a>,
     ) -> Result<Applied<'a>> {
-        let Self { arena, typed, .. } = *self;
-        let claim = claim(arena, typed, manifest)?;
-        let claimed = self.ignored.filter(arena, claim.fields);
+        let Self { arena, type_ref, .. } = *self;
+        let applied = to_field_set(arena, type_ref, manifest)?;
+        let claimed = self.ignored.filter(arena, applied.fields);
         let versions = self.reconcile_with_schema(live, entries)?;
         let mut entry = self.entry(Operation::Apply);
         let previous = entries.iter().position(|other| other.identity() == entry.identity());
         let previous = previous.map_or(entry, |index| entries.0.remove(index));
 
-        let mut object = merge_members(arena, typed, live, manifest);
+        let mut object = merge_members(arena, type_ref, live, manifest);
         // Usually only the paths that the manifest has dropped can be pruned. But when `a: {b: 1}`
         // becomes `a: {}`, pruning empties `a` too, so then all earlier paths are looked at.
-        let at_risk = if claim.has_bare_map {
+        let at_risk = if applied.has_bare_map {
             previous.fields
         } else {
             previous.fields.difference(arena, claimed)
         };
         if !versions.is_empty() && !previous.fields.is_empty() {
-            let applier = Entry { fields: claimed, ..entry };
+            let applier = ManagedFieldsEntry { fields: claimed, ..entry };
             object = self.prune_with_conversion(object, &versions, [previous, applier], entries)?;
         } else if !at_risk.is_empty() {
             let others =
                 FieldSet::union_of(arena, &arena.collect(entries.iter().map(|entry| entry.fields)));
-            object = prune(arena, typed, object, at_risk, others.union(arena, claimed));
+            object = prune(arena, type_ref, object, at_risk, others.union(arena, claimed));
         }
 
-        let changes = compare(arena, typed, Some(live.into()), Some(object.into()));
+        let changes = compare(arena, type_ref, Some(live.into()), Some(object.into()));
         let conflicts = self.take_fields(changes, object, &versions, entries)?;
         entry.time = if object == live { previous.time } else { Some(self.now) };
         entry.fields = claimed.difference(arena, NEVER_OWNED);
@@ -116,17 +116,23 @@ impl<'a> Writer<'a> {
         &self,
         live: Map<'a>,
         object: Map<'a>,
-        entries: &mut Entries<'a>,
+        entries: &mut ManagedFields<'a>,
     ) -> Result<()> {
         let arena = self.arena;
         let versions = self.reconcile_with_schema(live, entries)?;
-        let changes = compare(arena, self.typed, Some(live.into()), Some(object.into()));
+        let changes = compare(arena, self.type_ref, Some(live.into()), Some(object.into()));
         self.take_fields(changes, object, &versions, entries)?;
         let fields = self.ignored.filter(arena, changes.changed).difference(arena, NEVER_OWNED);
         if !fields.is_empty() {
-            let entry = Entry { time: Some(self.now), fields, ..self.entry(Operation::Update) };
+            let entry = ManagedFieldsEntry {
+                time: Some(self.now),
+                fields,
+                ..self.entry(Operation::Update)
+            };
             match entries.find(entry.identity()) {
-                Some(own) => *own = Entry { fields: own.fields.union(arena, fields), ..entry },
+                Some(own) => {
+                    *own = ManagedFieldsEntry { fields: own.fields.union(arena, fields), ..entry }
+                }
                 None => entries.0.push(entry),
             }
         }
@@ -134,9 +140,16 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
-    fn entry(&self, operation: Operation) -> Entry<'a> {
+    fn entry(&self, operation: Operation) -> ManagedFieldsEntry<'a> {
         let Self { manager, api_version, subresource, .. } = *self;
-        Entry { manager, operation, api_version, subresource, time: None, fields: FieldSet::EMPTY }
+        ManagedFieldsEntry {
+            manager,
+            operation,
+            api_version,
+            subresource,
+            time: None,
+            fields: FieldSet::EMPTY,
+        }
     }
 
     /// Prunes what `previous` owned. `applier` is the entry that replaces it.
@@ -144,15 +157,15 @@ impl<'a> Writer<'a> {
         &self,
         merged: Map<'a>,
         versions: &[OtherVersion<'a>],
-        [previous, applier]: [Entry<'a>; 2],
-        others: &Entries<'a>,
+        [previous, applier]: [ManagedFieldsEntry<'a>; 2],
+        others: &ManagedFields<'a>,
     ) -> Result<Map<'a>> {
         let arena = self.arena;
-        let versioned = |entry: &Entry<'a>| {
+        let versioned = |entry: &ManagedFieldsEntry<'a>| {
             let other = versions.iter().find(|other| other.api_version == entry.api_version);
-            let (api_version, typed) =
-                other.map_or((self.api_version, self.typed), |it| (it.api_version, it.typed));
-            VersionedSet { api_version, typed, fields: entry.fields }
+            let (api_version, type_ref) =
+                other.map_or((self.api_version, self.type_ref), |it| (it.api_version, it.type_ref));
+            VersionedSet { api_version, type_ref, fields: entry.fields }
         };
         let mut sets = arena.collect(others.iter().chain([&applier]).map(versioned));
         sets.order_by_key(|set| set.api_version);
@@ -173,8 +186,8 @@ impl<'a> Writer<'a> {
         changes: Changes<'a>,
         object: Map<'a>,
         versions: &[OtherVersion<'a>],
-        entries: &mut Entries<'a>,
-    ) -> Result<Vec<Entry<'a>>> {
+        entries: &mut ManagedFields<'a>,
+    ) -> Result<Vec<ManagedFieldsEntry<'a>>> {
         let arena = self.arena;
         let heeded = |changes: Changes<'a>| Changes {
             changed: self.ignored.filter(arena, changes.changed),
@@ -187,7 +200,8 @@ impl<'a> Writer<'a> {
         let mut converted = Vec::new();
         for other in versions.iter().filter(is_used) {
             let object = self.converter.convert(object, self.api_version, other.api_version)?;
-            let changes = compare(arena, other.typed, Some(other.live.into()), Some(object.into()));
+            let changes =
+                compare(arena, other.type_ref, Some(other.live.into()), Some(object.into()));
             converted.push((other.api_version, elsewhere(changes)));
         }
         let own = heeded(changes);
@@ -201,7 +215,7 @@ impl<'a> Writer<'a> {
             };
             let taken = entry.fields.intersection(arena, changes.changed);
             if !taken.is_empty() {
-                losers.push(Entry { fields: taken, ..*entry });
+                losers.push(ManagedFieldsEntry { fields: taken, ..*entry });
             }
             entry.fields = entry.fields.difference(arena, taken).difference(arena, changes.removed);
         }
@@ -215,24 +229,24 @@ impl<'a> Writer<'a> {
     fn reconcile_with_schema(
         &self,
         live: Map<'a>,
-        entries: &mut Entries<'a>,
+        entries: &mut ManagedFields<'a>,
     ) -> Result<Vec<OtherVersion<'a>>> {
         let mut versions: Vec<OtherVersion<'a>> = Vec::new();
         for entry in entries.0.iter_mut() {
             let api_version = entry.api_version;
             if api_version == self.api_version {
-                entry.fields = collapse_atomic(self.arena, self.typed, entry.fields);
+                entry.fields = collapse_atomic(self.arena, self.type_ref, entry.fields);
                 continue;
             }
             match self.converter.version(api_version)? {
                 EntryVersion::Opaque => {}
                 EntryVersion::Missing => entry.fields = FieldSet::EMPTY,
-                EntryVersion::Convertible(typed) => {
+                EntryVersion::Convertible(type_ref) => {
                     if versions.iter().all(|other| other.api_version != api_version) {
                         let live = self.converter.convert(live, self.api_version, api_version)?;
-                        versions.push(OtherVersion { api_version, typed, live });
+                        versions.push(OtherVersion { api_version, type_ref, live });
                     }
-                    entry.fields = collapse_atomic(self.arena, typed, entry.fields);
+                    entry.fields = collapse_atomic(self.arena, type_ref, entry.fields);
                 }
             }
         }
@@ -241,9 +255,9 @@ impl<'a> Writer<'a> {
 }
 
 /// Whoever owned a part of what is now atomic owns the whole.
-fn collapse_atomic<'a>(arena: &'a Arena, typed: Typed<'a>, set: FieldSet<'a>) -> FieldSet<'a> {
+fn collapse_atomic<'a>(arena: &'a Arena, type_ref: TypeRef<'a>, set: FieldSet<'a>) -> FieldSet<'a> {
     set.edit(arena, |branch| {
-        let below = if branch.children.is_empty() { None } else { typed.below(branch.element) };
+        let below = if branch.children.is_empty() { None } else { type_ref.below(branch.element) };
         match below.map(|below| (below, below.shape)) {
             None | Some((_, Shape::Any { .. } | Shape::Scalar(_))) => {
                 (branch.member, branch.children)

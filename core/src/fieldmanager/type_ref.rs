@@ -1,6 +1,6 @@
 //! A schema type as server-side apply reads it.
 
-use super::Element;
+use super::PathElement;
 use crate::document::{Arena, List, Map, Node};
 use crate::error::{Error, ErrorKind, Result};
 use crate::patch::list_keys::ListKeys;
@@ -11,7 +11,7 @@ static ANY: Shape = Shape::Any { atomic: false };
 
 /// The type of one value, in the schema that it comes from.
 #[derive(Clone, Copy)]
-pub(crate) struct Typed<'a> {
+pub(crate) struct TypeRef<'a> {
     schema: &'a Schema,
     pub(super) shape: &'a Shape,
 }
@@ -35,15 +35,15 @@ impl MemberKind<'_> {
 /// A list whose items are owned one by one: its `x-kubernetes-list-type` is `map` or `set`.
 #[derive(Clone, Copy)]
 pub(super) struct AssociativeList<'a> {
-    pub(super) typed: Typed<'a>,
+    pub(super) type_ref: TypeRef<'a>,
     /// Empty for a set.
     pub(super) keys: &'a [Name],
 }
 
 /// An item's path element, and its position in its list.
-pub(super) type IndexedElement<'a> = (Element<'a>, usize);
+pub(super) type IndexedElement<'a> = (PathElement<'a>, usize);
 
-impl<'a> Typed<'a> {
+impl<'a> TypeRef<'a> {
     pub(crate) fn root(schema: &'a Schema, id: TypeId) -> Self {
         Self { schema, shape: &schema.ty(id).shape }
     }
@@ -91,19 +91,19 @@ impl<'a> Typed<'a> {
         let Shape::List(list) = self.shape else { return None };
         match &list.kind {
             ListKind::Atomic => None,
-            ListKind::Set => Some(AssociativeList { typed: self.item(list), keys: &[] }),
-            ListKind::Map(keys) => Some(AssociativeList { typed: self.item(list), keys }),
+            ListKind::Set => Some(AssociativeList { type_ref: self.item(list), keys: &[] }),
+            ListKind::Map(keys) => Some(AssociativeList { type_ref: self.item(list), keys }),
         }
     }
 
     /// The type below a path element, if the schema describes one.
-    pub(super) fn below(self, element: Element<'_>) -> Option<Self> {
+    pub(super) fn below(self, element: PathElement<'_>) -> Option<Self> {
         match self.shape {
             Shape::List(list) => Some(self.item(list)),
             Shape::Scalar(_) => None,
             _ => match self.member(element.text) {
                 (_, MemberKind::Unknown) => None,
-                (typed, _) => Some(typed),
+                (type_ref, _) => Some(type_ref),
             },
         }
     }
@@ -111,7 +111,7 @@ impl<'a> Typed<'a> {
 
 impl<'a> AssociativeList<'a> {
     /// The path element that names `item` (`listItemToPathElement`).
-    pub(super) fn identify(self, arena: &'a Arena, item: Node<'a>) -> Result<Element<'a>> {
+    pub(super) fn identify(self, arena: &'a Arena, item: Node<'a>) -> Result<PathElement<'a>> {
         let invalid = |message: &str| Error::new(ErrorKind::InvalidValue, message);
         match item {
             Node::Null => Err(invalid("an item of this list may not be null")),
@@ -120,13 +120,15 @@ impl<'a> AssociativeList<'a> {
                     "a server cannot track a set of objects or lists; make the list atomic";
                 Err(Error::new(ErrorKind::Rejected, message))
             }
-            _ if self.keys.is_empty() => Ok(Element::value(arena, item)),
+            _ if self.keys.is_empty() => Ok(PathElement::value(arena, item)),
             Node::Map(_) => {
-                let keys = ListKeys { names: self.keys, item: self.typed.shape }.of(arena, item);
-                Element::key(arena, keys.map(|field| (field.key, field.value))).ok_or_else(|| {
-                    let message = format!("the item needs its key: {}", self.keys.join(", "));
-                    Error::new(ErrorKind::MissingMergeKey, message)
-                })
+                let keys = ListKeys { names: self.keys, item: self.type_ref.shape }.of(arena, item);
+                PathElement::key(arena, keys.map(|field| (field.key, field.value))).ok_or_else(
+                    || {
+                        let message = format!("the item needs its key: {}", self.keys.join(", "));
+                        Error::new(ErrorKind::MissingMergeKey, message)
+                    },
+                )
             }
             _ => Err(invalid(&format!("expected map, got {}", item.type_name()))),
         }
