@@ -57,10 +57,13 @@ impl<'a> Endpoint<'a> {
             return Err(disputes.error(self.request.manager));
         }
 
-        if merged != live {
+        let is_changed = merged != live;
+        if is_changed {
             self.check_convertible()?;
         }
-        let mut object = self.decode(merged).map_err(|error| match self.kind.custom {
+        // An apply that changes nothing goes on with the live object.
+        let decoded = if is_changed { self.decode(merged) } else { self.decode_live(merged) };
+        let mut object = decoded.map_err(|error| match self.kind.custom {
             true => error.answered(Code::Invalid),
             false => failed(error, "convert new object"),
         })?;

@@ -74,6 +74,12 @@ impl<'a> Versions<'a> {
         round_trip().ok().filter(|&read| read != object).unwrap_or(object)
     }
 
+    /// Whether a stored object may lack this version's defaults. A custom resource gets them only
+    /// in a request's body; what is read has those of the storage version.
+    pub(super) fn reads_without_defaults(self) -> bool {
+        self.kind.custom && self.storage().is_some_and(|storage| storage.ty != self.kind.ty)
+    }
+
     /// The fields of `live` that a write at the version of `seen` drops, as it never sees them.
     pub(super) fn unseen_fields(self, live: Map<'a>, seen: Map<'a>) -> Vec<Unchecked> {
         let Ok(other) = self.schema.kind_of(seen) else { return Vec::new() };
@@ -227,11 +233,12 @@ impl<'a> Converter<'a> for Versions<'a> {
             let converted = self.converted(object, source, target)?;
             // Nothing prunes here, so a field that only one version declares fails the server's
             // type check. One that neither declares may come from a newer CRD than ours.
-            let declared = match source.custom {
-                true => self.form(self.kind).without_defaults(converted)?,
-                false => converted,
-            };
-            check(self.arena, self.type_ref(target), declared, Leniency::None).map(|()| converted)
+            let check = |object| check(self.arena, self.type_ref(target), object, Leniency::None);
+            let checked = check(converted).or_else(|error| match error.kind() {
+                ErrorKind::UnknownField => check(self.form(self.kind).without_defaults(converted)?),
+                _ => Err(error),
+            });
+            checked.map(|()| converted)
         };
         convert().map_err(|error: Error| {
             let message = format!(

@@ -139,6 +139,14 @@ impl<'a> Endpoint<'a> {
         self.check_template_count(decoded).map(|()| decoded)
     }
 
+    /// Decodes an object that the server took from its store, and not from the request.
+    pub(super) fn decode_live(&self, object: Map<'a>) -> Result<Map<'a>> {
+        match self.versions().reads_without_defaults() {
+            true => self.form.without_defaults(object),
+            false => self.decode(object),
+        }
+    }
+
     /// Whether the server can tell the parts of `object` apart, as it must to track their owners.
     pub(super) fn check_trackable(&self, object: Map<'a>) -> Result<()> {
         if !self.strategy.has(Behavior::ListItemsMayLackKeys) {

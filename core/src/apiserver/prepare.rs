@@ -54,6 +54,9 @@ impl<'a> Endpoint<'a> {
         let prepare = self.special_subresource().map_or(self.strategy.prepare, |it| it.prepare);
         let prepared =
             prepare(&Preparation { arena, kind: self.kind, live, to_status, now }, prepared);
+        if self.versions().reads_without_defaults() {
+            return self.form.without_defaults(prepared).unwrap_or(prepared);
+        }
         let only_decoded = live.is_some() && subresource.is_empty() && prepared.same(object);
         self.form.store(live, prepared, only_decoded)
     }

@@ -51,7 +51,7 @@ impl<'a> Endpoint<'a> {
         }
         let version = written.object.get_at(&VERSION).or(live.get_at(&VERSION));
         let object = set(arena, live.with_at(arena, keys, replicas), &VERSION, version);
-        let object = self.form.decode(object).map_err(|error| error.answered(Code::Invalid))?;
+        let object = self.decode_live(object).map_err(|error| error.answered(Code::Invalid))?;
         let entries = self.carried_back(paths, &before, &written.entries);
         Ok(Proposal { object, undecoded: object, entries, before, conflicts: written.conflicts })
     }

@@ -3,12 +3,11 @@
 //! `status` and `scale` are in the schema, as custom resources have them too. The others are in
 //! their kind's strategy.
 
-use super::kinds::strategy::{Behavior, Keys, METADATA, Subresource};
+use super::kinds::strategy::{Behavior, EACH_ITEM, Keys, METADATA, Subresource};
 use super::refusal::{Code, Refusal};
 use super::{Endpoint, Verb, set};
 use crate::document::{Arena, Decoded, Map, Node};
 use crate::error::{Error, ErrorKind, Result};
-use crate::fieldmanager::EACH_ITEM;
 use crate::path::Quoted;
 
 impl<'a> Endpoint<'a> {

@@ -7,7 +7,7 @@ use super::prune_versions::{VersionedSet, prune_across_versions};
 use super::set::Branch;
 use super::{
     Converter, EntryVersion, FieldSet, ManagedFields, ManagedFieldsEntry, Operation, PathElement,
-    ResetFields, TypeRef, compare, to_field_set,
+    TypeRef, compare, to_field_set,
 };
 use crate::document::{Arena, Map};
 use crate::error::Result;
@@ -50,8 +50,9 @@ pub(crate) struct FieldManager<'a> {
     pub(crate) api_version: &'a str,
     pub(crate) subresource: &'a str,
     pub(crate) now: Time,
-    /// What this write neither owns nor takes from others, such as `status`.
-    pub(crate) ignored: ResetFields<'a>,
+    /// The reset fields: subtrees that this write neither owns nor takes from others, such as
+    /// `status`.
+    pub(crate) ignored: FieldSet<'a>,
     /// If false, `ignored` applies only to the entries that have this write's apiVersion.
     pub(crate) ignored_at_every_version: bool,
     pub(crate) converter: &'a dyn Converter<'a>,
@@ -81,7 +82,7 @@ impl<'a> FieldManager<'a> {
     ) -> Result<Applied<'a>> {
         let Self { arena, type_ref, .. } = *self;
         let applied = to_field_set(arena, type_ref, manifest)?;
-        let claimed = self.ignored.filter(arena, applied.fields);
+        let claimed = applied.fields.without_subtrees(arena, self.ignored);
         let versions = self.reconcile_with_schema(live, entries)?;
         let mut entry = self.entry(Operation::Apply);
         let previous = entries.iter().position(|other| other.identity() == entry.identity());
@@ -122,7 +123,8 @@ impl<'a> FieldManager<'a> {
         let versions = self.reconcile_with_schema(live, entries)?;
         let changes = compare(arena, self.type_ref, Some(live.into()), Some(object.into()));
         self.take_fields(changes, object, &versions, entries)?;
-        let fields = self.ignored.filter(arena, changes.changed).difference(arena, NEVER_OWNED);
+        let fields =
+            changes.changed.without_subtrees(arena, self.ignored).difference(arena, NEVER_OWNED);
         if !fields.is_empty() {
             let entry = ManagedFieldsEntry {
                 time: Some(self.now),
@@ -190,8 +192,8 @@ impl<'a> FieldManager<'a> {
     ) -> Result<Vec<ManagedFieldsEntry<'a>>> {
         let arena = self.arena;
         let heeded = |changes: Changes<'a>| Changes {
-            changed: self.ignored.filter(arena, changes.changed),
-            removed: self.ignored.filter(arena, changes.removed),
+            changed: changes.changed.without_subtrees(arena, self.ignored),
+            removed: changes.removed.without_subtrees(arena, self.ignored),
         };
         let elsewhere = |all| if self.ignored_at_every_version { heeded(all) } else { all };
         let is_used = |other: &&OtherVersion<'a>| {

@@ -17,7 +17,6 @@ mod migrate;
 mod path_element;
 mod prune;
 mod prune_versions;
-mod reset;
 mod set;
 mod to_field_set;
 mod type_ref;
@@ -29,7 +28,6 @@ pub(crate) use managed_fields::{MANAGED_FIELDS, ManagedFields, ManagedFieldsEntr
 pub(crate) use manager::{Applied, FieldManager};
 pub(crate) use migrate::{fits, migrate};
 pub(crate) use path_element::PathElement;
-pub(crate) use reset::{EACH_ITEM, ResetFields};
 pub(crate) use set::{Branch, FieldSet};
 pub(crate) use to_field_set::{Leniency, check, stored_fields, to_field_set};
 pub(crate) use type_ref::TypeRef;

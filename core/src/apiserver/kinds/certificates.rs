@@ -30,7 +30,7 @@ const APPROVAL: Subresource = Subresource {
     name: "approval",
     takes: &[METADATA, &["status", "conditions"]],
     preserves: &[],
-    owns: Owns::AllBut(&[&["spec"], &["status", "certificate"]]),
+    reset_fields: &[&["spec"], &["status", "certificate"]],
     only_put: false,
     prepare: with_condition_times,
     validate: |_| {},

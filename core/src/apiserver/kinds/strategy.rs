@@ -6,12 +6,15 @@
 
 pub(crate) use self::Behavior::*;
 use crate::document::{Arena, Map};
-use crate::fieldmanager::{FieldSet, ResetFields};
+use crate::fieldmanager::FieldSet;
 use crate::schema::Kind;
 use crate::validation::{Field, formats, formats::Format};
 
 /// A chain of keys from the root of an object.
 pub(crate) type Keys = &'static [&'static str];
+
+/// In [`Subresource::takes`], stands for each item of a list whose items have names.
+pub(crate) const EACH_ITEM: &str = "[]";
 
 pub(crate) const METADATA: Keys = &["metadata"];
 pub(crate) const LABELS: Keys = &["metadata", "labels"];
@@ -115,22 +118,17 @@ type Prepare = for<'a> fn(&Preparation<'a>, Map<'a>) -> Map<'a>;
 pub(crate) struct Subresource {
     pub(crate) name: &'static str,
     /// What a write takes from its body. All else stays as it was, and what changes counts for the
-    /// generation as in a write to the object. `EACH_ITEM` stands for the named items of a list.
+    /// generation as in a write to the object.
     pub(crate) takes: &'static [Keys],
     /// The parts of `takes` that stay as they were too.
     pub(crate) preserves: &'static [Keys],
-    pub(crate) owns: Owns,
+    /// What a write neither owns nor conflicts on (`GetResetFields`).
+    pub(crate) reset_fields: &'static [Keys],
     /// A server has no PATCH for it.
     pub(crate) only_put: bool,
     /// These two run in place of the kind's own.
     pub(crate) prepare: Prepare,
     pub(crate) validate: fn(Field<'_>),
-}
-
-/// What a write to a subresource can come to own, and conflict on (`GetResetFields`).
-pub(crate) enum Owns {
-    AllBut(&'static [Keys]),
-    Only(&'static [Keys]),
 }
 
 /// How a built-in kind converts between two versions. The functions get objects without defaults.
@@ -228,20 +226,12 @@ impl Strategy {
         arena: &'a Arena,
         kind: &Kind,
         subresource: &str,
-    ) -> ResetFields<'a> {
-        let all = |places: &[Keys]| {
-            let sets = places.iter().map(|keys| FieldSet::of_fields(arena, keys));
-            FieldSet::union_of(arena, &arena.collect(sets))
-        };
-        match self.subresource(subresource).map(|subresource| &subresource.owns) {
-            Some(Owns::AllBut(places)) => ResetFields::Subtrees(all(places)),
-            Some(Owns::Only(places)) => ResetFields::AllBut(all(places)),
-            None => ResetFields::Subtrees(self.other_half(arena, kind, subresource == "status")),
+    ) -> FieldSet<'a> {
+        if let Some(special) = self.subresource(subresource) {
+            let sets = special.reset_fields.iter().map(|keys| FieldSet::of_fields(arena, keys));
+            return FieldSet::union_of(arena, &arena.collect(sets));
         }
-    }
-
-    /// What lies on the other side of the status subresource.
-    fn other_half<'a>(&self, arena: &'a Arena, kind: &Kind, to_status: bool) -> FieldSet<'a> {
+        let to_status = subresource == "status";
         if !kind.status || self.has(NoResetFields) {
             return FieldSet::EMPTY;
         }

@@ -24,7 +24,7 @@ const FINALIZE: Subresource = Subresource {
     name: "finalize",
     takes: &[METADATA, &["spec"]],
     preserves: &[],
-    owns: Owns::AllBut(&[&["status"]]),
+    reset_fields: &[&["status"]],
     only_put: true,
     prepare: |_, namespace| namespace,
     validate: |_| {},
