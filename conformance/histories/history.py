@@ -12,6 +12,7 @@ from cluster import Cluster
 from . import custom
 from .edits import json_patch, merge_patch, mutated, part_of, repair
 from .kinds import Kind
+from .subresources import EDITS
 from .values import Values
 
 Case = dict[str, Any]
@@ -50,11 +51,16 @@ class History:
         writes = (self._apply, self._update, self._patch, self._status, self._scale, self._rewrite_entries)
         subresources = self.kind.subresources
         weights = (12, 2, 4, 3 * ("status" in subresources), 1.5 * ("scale" in subresources), 0.7)
-        for write in self.values.rng.choices(writes, weights, k=steps):
+        special = 14 * any(name in EDITS for name in subresources)
+        for write in self.values.rng.choices((*writes, self._special), (*weights, special), k=steps):
+            self.before_write()
             if self.values.chance(0.2):
                 self.age_entries()
             yield from write()
         self.remove()
+
+    def before_write(self) -> None:
+        """Lets a subclass choose where the next write goes."""
 
     def remove(self) -> None:
         """Frees ports and addresses, and keeps the server small."""
@@ -190,6 +196,17 @@ class History:
         scale = {**self.identified({}), "apiVersion": "autoscaling/v1", "kind": "Scale"}
         new = {**scale, "spec": {"replicas": self.values.rng.randrange(4)}}
         yield self._through("scale", scale, new, new)
+
+    def _special(self) -> Iterator[Case]:
+        """A write to one of the subresources that only some kinds have."""
+        values, shape, old = self.values, self.kind.shape, self._content()
+        subresource = values.pick([name for name in self.kind.subresources if name in EDITS])
+        new = copy.deepcopy(old)
+        EDITS[subresource](values, shape, new)
+        if values.chance(0.4):
+            new = self.identified(mutated(values, shape, new))
+        manifest = self.identified(part_of(values, shape, new)) if values.chance(0.5) else new
+        yield self._through(subresource, old, new, manifest)
 
     def _aged_entries(self) -> list[dict[str, Any]]:
         entries = self.live["metadata"].get("managedFields", [])

@@ -10,6 +10,7 @@ from cluster import Cluster
 
 from . import custom
 from .shapes import Shape
+from .subresources import EDITS
 
 OBJECT_META = {"$ref": "#/definitions/io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta"}
 # The server's own allocators read these, so random ones would disturb the histories of Services.
@@ -48,7 +49,7 @@ def builtin_kinds(cluster: Cluster, definitions: dict[str, Any]) -> list[Kind]:
                 continue
             collection = f"{root}/namespaces/default/{plural}" if resource["namespaced"] else f"{root}/{plural}"
             shape = Shape(definitions, references[api_version, resource["kind"]])
-            subresources = tuple(name for name in ("status", "scale") if f"{plural}/{name}" in resources)
+            subresources = tuple(name for name in ("status", "scale", *EDITS) if f"{plural}/{name}" in resources)
             kinds.append(Kind(api_version, resource["kind"], collection, shape, subresources))
     return kinds
 

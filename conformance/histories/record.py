@@ -11,6 +11,7 @@ from cluster import Cluster
 from .history import History
 from .kinds import ALLOCATORS, builtin_kinds, install_custom_kinds
 from .values import HINTS, Values
+from .versions import AUTOSCALER, MixedHistory, install_versioned_kinds
 
 # Admission is not modelled, and the generated webhooks and policies must never be called.
 ADMISSION = (
@@ -30,6 +31,9 @@ def record(path: Path, *, seed: int, applies: int, only: list[str], flags: list[
     with Cluster(*FLAGS, *flags) as cluster, gzip.open(path, "wt", compresslevel=1) as out:
         definitions = cluster.request("GET", "/openapi/v2")[1]["definitions"]
         kinds = builtin_kinds(cluster, definitions) + install_custom_kinds(cluster, definitions, rng)
+        autoscalers = [kind for kind in reversed(kinds) if kind.name == AUTOSCALER]
+        versions = {all_[0].name: all_ for all_ in (autoscalers, *install_versioned_kinds(cluster, definitions, rng))}
+        kinds += [stored for stored, _ in versions.values() if stored.crd]
         kinds = [kind for kind in kinds if kind.name not in ALLOCATORS and (not only or kind.name in only)]
         for kind in kinds:
             if kind.crd is None:
@@ -40,6 +44,8 @@ def record(path: Path, *, seed: int, applies: int, only: list[str], flags: list[
             kind = rota[counts["histories"] % len(rota)]
             counts["histories"] += 1
             history = History(cluster, values, kind, counts["histories"])
+            if kind.name in versions and values.chance(0.8):
+                history = MixedHistory(cluster, values, versions[kind.name], counts["histories"])
             for step, case in enumerate(history.run(rng.randint(4, 16))):
                 name = f"{kind.name}/{counts['histories']}/{step}"
                 out.write(json.dumps({"name": name, **case}, separators=(",", ":")) + "\n")
