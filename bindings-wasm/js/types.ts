@@ -88,7 +88,7 @@ export interface CreateOptions extends ManagerOptions {
 
 /** The options of `serverUpdate`. */
 export interface WriteOptions extends CreateOptions {
-  /** `"status"` or `"scale"`. */
+  /** Such as `"status"` or `"scale"`. */
   subresource?: string | null | undefined;
 }
 

@@ -27,7 +27,7 @@ const CALLS = {
   update: ["serverUpdate", "live", "object"],
   server_patch: ["serverPatch", "live", "patch"],
 };
-const NOT_MODELLED = ["validation", "conversion", "deletion", "go_decoding", "ephemeralcontainers"];
+const NOT_MODELLED = ["validation", "conversion", "deletion", "go_decoding"];
 const NOW = "2100-01-01T00:00:00Z";
 
 const FORMS = {
@@ -106,9 +106,7 @@ const files = readdirSync(folder).filter(
 for (const file of files) {
   describe(file, () => {
     for (const recorded of readCases(folder, file)) {
-      const skip = [recorded.subresource, ...(recorded.beyond_schema ?? [])].find((tag) =>
-        NOT_MODELLED.includes(tag),
-      );
+      const skip = recorded.beyond_schema?.find((tag) => NOT_MODELLED.includes(tag));
       it(recorded.name, { skip: skip && `${skip} is not modelled` }, () => {
         if (recorded.op === "load_yaml") return checkYaml(recorded);
         for (const form of Object.values(FORMS))
