@@ -2,9 +2,9 @@
 
     python3 conformance/command.py target/debug/kubepatch
 
-Its YAML must read back the same in kubectl. For each release pair in ../shared/manifests and each
-way to write, a preview of the old release must say "no change", and a preview of the new one must
-give the object that the server's dry run returns.
+Its YAML must read back the same in kubectl, and its applies must store what kubectl's do. For each
+release pair in ../shared/manifests and each way to write, a preview of the old release must say
+"no change", and a preview of the new one must give the object that the server's dry run returns.
 """
 
 import itertools
@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from cluster import Cluster
+from kubectl_apply import KubectlApply
 from manifests import PROJECTS, SKIPPED, WITHOUT_WEBHOOKS, Object, remove, url
 
 HERE = Path(__file__).absolute().parent
@@ -130,6 +131,7 @@ def main() -> int:
     with Cluster(WITHOUT_WEBHOOKS) as cluster:
         check = Check(sys.argv[1], cluster)
         check.yaml_reads_back()
+        KubectlApply(sys.argv[1], cluster, check.expect).run()
         if not PROJECTS:
             print(SKIPPED)
         for project in PROJECTS:
