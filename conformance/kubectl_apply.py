@@ -12,6 +12,7 @@ import subprocess
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from chosen import CHOSEN
 from cluster import Cluster
 from manifests import Object, url
 
@@ -109,14 +110,14 @@ class KubectlApply:
 
 
 def conflicting_fields(message: str) -> list[str]:
-    return sorted(re.findall(r"(?:^- |conflict with .*: )(\.\S+)$", message, re.MULTILINE))
+    return sorted(re.findall(r"(?:^- |conflict with .*: )(\.[^\s;]+)(?:;|$)", message, re.MULTILINE))
 
 
 def comparable(stored: Object) -> Object:
     """Without what the server's clock and counters choose. The order of managedFields follows their times."""
     stored = copy.deepcopy(stored)
     metadata = stored.get("metadata", {})
-    for key in ("uid", "resourceVersion", "creationTimestamp"):
+    for key in CHOSEN["identity"] + CHOSEN["clock"]:
         metadata.pop(key, None)
     entries = [{**entry, "time": None} for entry in metadata.get("managedFields", [])]
     metadata["managedFields"] = sorted(entries, key=lambda entry: json.dumps(entry, sort_keys=True))

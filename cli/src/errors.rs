@@ -2,11 +2,32 @@
 
 use std::fmt::Display;
 
+use kubepatch::Hint;
+
 use crate::input::Origin;
 use crate::pairing::Identity;
 
 pub fn describe(error: &kubepatch::Error) -> String {
-    error.to_string()
+    error.spelled(in_flags)
+}
+
+/// As [`describe`], without the path.
+pub fn message(error: &kubepatch::Error) -> String {
+    error.spelled_message(in_flags)
+}
+
+fn in_flags(hint: Hint) -> &'static str {
+    match hint {
+        Hint::LoadCrd => "load its CRD with --crd",
+        Hint::NameKind => "name a fragment's type with --kind (such as PodSpec)",
+        Hint::UseMergePatch => "use --type merge",
+        Hint::UseJsonPatch => "for a list of operations, use --type json",
+        Hint::Migrate => {
+            "a server counts one name's Update and Apply as two managers, so force the apply once, \
+             or hand the updated fields to the applier with the library's `migrate`"
+        }
+        other => other.words(),
+    }
 }
 
 /// An error about one object, followed by each place that is in a file of several.

@@ -5,13 +5,19 @@ use std::fmt;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
+use std::sync::LazyLock;
 
 use anyhow::{Context, Result, bail, ensure};
+use kubepatch::Schema;
+use kubepatch::internal::call::operations::LOAD_YAML;
 use kubepatch::internal::{Arena, Map, Node, yaml};
 use kubepatch::limits::MAX_TEXT_BYTES;
-use kubepatch::load_yaml_nodes;
 
+use crate::engine::{self, Engine};
 use crate::output::printable;
+
+/// Reading a file needs no schema, but every operation is given one.
+static BUILTIN: LazyLock<Schema> = LazyLock::new(Schema::builtin);
 
 pub struct Files<'a> {
     arena: &'a Arena,
@@ -58,13 +64,14 @@ impl<'a> Files<'a> {
         let read = || {
             let bytes = self.bytes(path)?;
             let text = self.arena.str(yaml::decode_text(self.arena, &bytes)?);
-            anyhow::Ok(load_yaml_nodes(self.arena, text)?)
+            let engine = Engine { arena: self.arena, schema: &BUILTIN };
+            anyhow::Ok(engine::items(Some(engine.run(&LOAD_YAML, &[text.into()], &[])?)))
         };
         let file = self.arena.str(&source_name(path));
         let documents = read().with_context(|| file.to_owned())?;
         let is_alone = documents.len() == 1;
         let origins = (1..).map(|document| Origin { file, document, item: None, is_alone });
-        Ok(documents.into_iter().zip(origins).collect())
+        Ok(documents.iter().copied().zip(origins).collect())
     }
 
     /// The objects of a file that may be empty, as the answer of a cluster that has none is.

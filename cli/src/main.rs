@@ -1,6 +1,7 @@
 //! The `kubepatch` command. It reads files, pairs their objects, and leaves the rest to the library.
 
 mod commands;
+mod engine;
 mod errors;
 mod input;
 mod output;

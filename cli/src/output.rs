@@ -152,20 +152,7 @@ pub fn note(message: impl Display) {
 }
 
 pub fn error(error: &anyhow::Error) {
-    let _ = writeln!(io::stderr(), "error: {}", in_flags(&format!("{error:#}")));
-}
-
-/// A message of the library, with its options spelled as the command's.
-fn in_flags(message: &str) -> String {
-    let spellings = [
-        ("type=\"merge\"", "--type merge"),
-        ("the type \"json\"", "--type json"),
-        ("with kind=", "with --kind"),
-        ("(with_crds, or --crd)", "with --crd"),
-    ];
-    spellings
-        .iter()
-        .fold(message.to_owned(), |message, (option, flag)| message.replace(option, flag))
+    let _ = writeln!(io::stderr(), "error: {error:#}");
 }
 
 /// Users' text with anything escaped that a terminal would act on.

@@ -465,3 +465,86 @@ fn memory_does_not_grow_with_the_work_that_is_done() {
         assert_eq!((run.code, run.err.as_str()), (code, ""), "{arguments}");
     }
 }
+
+fn deployment(spec: &str, container: &str) -> String {
+    let pod = format!("{{containers: [{{name: web, image: web, {container}}}]}}");
+    let template = format!("{{metadata: {{labels: {{a: b}}}}, spec: {pod}}}");
+    let spec = format!("{{selector: {{matchLabels: {{a: b}}}}, template: {template}, {spec}}}");
+    format!("{{apiVersion: apps/v1, kind: Deployment, metadata: {{name: web}}, spec: {spec}}}")
+}
+
+#[test]
+fn server_side_flags_mean_all_of_kubectls_requests() {
+    let folder = Folder::with(&[
+        ("none", ""),
+        ("old", &deployment("replicas: 5", "env: [{name: KEEP}, {name: OLD}]")),
+        ("new", &deployment("", "env: [{name: KEEP}]")),
+    ]);
+    folder.write("live", folder.run("apply none old").out);
+    for flags in ["--server-side", "--field-manager ci", "--force-conflicts"] {
+        let preview = folder.run(&format!("preview live new {flags}"));
+        assert!(preview.out.contains(".spec.replicas\n- 5\n+ 1\n"), "{}", preview.out);
+        assert!(preview.code == 1 && preview.out.ends_with("would change (server-side)\n"));
+    }
+    assert_eq!(folder.run("apply live new --server-side").json()["spec"]["replicas"], 1);
+    let request = folder.run("preview live new --via server-side");
+    assert!(
+        request.code == 0 && request.out.contains("warning[client-side-leftover]: .spec.replicas")
+    );
+}
+
+#[test]
+fn conflicts_with_a_scaler_and_with_ones_own_name_are_explained() {
+    let folder = Folder::with(&[
+        ("none", ""),
+        ("old", &deployment("replicas: 5", "")),
+        ("new", &deployment("replicas: 2", "")),
+        ("scale", "spec: {replicas: 9}"),
+    ]);
+    let stored = |flags: &str| {
+        folder.run(&format!("preview {flags} -o json")).json()[0]["object"].to_string()
+    };
+    folder.write("live", stored("none old --via client-side --field-manager ci"));
+    let own = folder.run("apply live new --server-side --field-manager ci");
+    own.assert_fails("Update and Apply as two managers, so force the apply once");
+    folder.write("live", stored("live scale --via merge --subresource scale --field-manager hpa"));
+    folder
+        .run("apply live new --server-side")
+        .assert_fails("how autoscalers and `kubectl scale` set");
+}
+
+#[test]
+fn invalid_objects_would_fail_but_do_not_change_the_exit_code() {
+    let bad = config_map("a", "1").replace("name: a", "name: a, labels: {team: 'a b'}");
+    let folder = Folder::with(&[("live", &config_map("a", "1")), ("bad", &bad)]);
+    let preview = folder.run("preview live bad");
+    assert!(
+        preview.out.contains("\nerror[FieldValueInvalid]: .metadata.labels"),
+        "{}",
+        preview.out
+    );
+    assert!(preview.out.ends_with("and 1 would fail (client-side)\n"), "{}", preview.out);
+    assert_eq!((preview.code, folder.run("preview bad bad").code), (1, 0));
+    let entry = &folder.run("preview live bad -o json").json()[0];
+    assert_eq!(entry["errors"][0]["field"], "metadata.labels");
+    assert_eq!([&entry["needsWrite"], &entry["needsReplace"]], [true, false]);
+}
+
+#[test]
+fn changes_keep_the_order_of_their_keys() {
+    let variable = "env: [{value: b, name: A}]";
+    let folder = Folder::with(&[("old", &deployment("", "")), ("new", &deployment("", variable))]);
+    assert!(folder.run("preview old new").out.contains("+ - value: b\n+   name: A\n"));
+    assert!(folder.run("preview old new -o yaml").out.contains("after:\n    - value: b\n"));
+}
+
+#[test]
+fn owners_under_a_long_name_are_past_the_limit() {
+    let variables = String::from_iter((0..200).map(|n| format!("{{name: V{n}}},")));
+    let manifest = deployment("", &format!("env: [{variables}]"));
+    let manifest =
+        manifest.replace("name: web, image", &format!("name: {}, image", "n".repeat(200_000)));
+    let folder = Folder::with(&[("none", ""), ("manifest", &manifest)]);
+    folder.write("live", folder.run("apply none manifest --server-side").out);
+    folder.run("owners live").assert_fails("the limit of 64 MiB");
+}

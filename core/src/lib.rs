@@ -36,7 +36,7 @@ mod validation;
 pub use api::{ClientSideApply, Preview, client_side_apply, validate};
 pub use api::{Diff, Patch, combine, diff, diff3, patch, patch_type};
 pub use api::{Ownership, Write, extract, migrate, owners};
-pub use document::yaml::{load_yaml, load_yaml_nodes};
+pub use document::yaml::load_yaml;
 pub use document::{Document, Form, form, limits};
 pub use error::{Conflict, Error, ErrorKind, FieldError, Hint, Reason, Result};
 pub use kubectl::{ClientSidePlan, Owner};

@@ -3,10 +3,13 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use kubepatch::PatchType;
+use kubepatch::internal::call::operations::{DIFF, PATCH_TYPE};
+use kubepatch::internal::call::options::{FAITHFUL, KIND, LOCK, TYPE};
 use kubepatch::internal::{Arena, Node};
-use kubepatch::{Diff, PatchType, Schema};
 
 use super::{Context, PatchOptions};
+use crate::engine::{Engine, or_null};
 use crate::errors::{self, describe};
 use crate::input::Object;
 use crate::output::{self, Layout, Output};
@@ -40,7 +43,12 @@ pub fn run(arguments: &Arguments, context: &Context<'_>) -> Result<()> {
             ));
         }
         let mut output = Output::streamed(context.output, Layout::Single);
-        output.document(diff(context.arena, &schema, arguments, old, new)?)?;
+        output.document(diff(
+            Engine { arena: context.arena, schema: &schema },
+            arguments,
+            old,
+            new,
+        )?)?;
         return output.finish();
     }
     let mut output = Output::held(context.output, Layout::Entries);
@@ -50,7 +58,8 @@ pub fn run(arguments: &Arguments, context: &Context<'_>) -> Result<()> {
             Some(partner) if partner.map == object.map => {}
             Some(partner) => {
                 let arena = Arena::new();
-                let patch = diff(&arena, &schema, arguments, partner, object)?;
+                let patch =
+                    diff(Engine { arena: &arena, schema: &schema }, arguments, partner, object)?;
                 let patch_type = arguments.options.patch_type.as_str();
                 let rest = [("type", patch_type).into(), ("patch", patch).into()];
                 output.document(Identity::of(partner.map).entry(&arena, rest))?;
@@ -61,21 +70,23 @@ pub fn run(arguments: &Arguments, context: &Context<'_>) -> Result<()> {
 }
 
 fn diff<'a>(
-    arena: &'a Arena,
-    schema: &'a Schema,
+    engine: Engine<'a>,
     arguments: &'a Arguments,
     old: Object<'a>,
     new: Object<'a>,
 ) -> Result<Node<'a>> {
     let (identity, PatchOptions { patch_type, kind }) = (Identity::of(new.map), &arguments.options);
-    let diff = Diff::new().schema(schema).patch_type(*patch_type);
-    let diff = diff.lock(arguments.lock).faithful(arguments.faithful);
-    let diff = kind.as_ref().map_or(diff, |kind| diff.kind(kind));
-    let patch = diff
-        .two_way_nodes(arena, old.map.into(), new.map.into())
+    let options = [
+        (TYPE, patch_type.as_str().into()),
+        (KIND, or_null(kind.as_deref())),
+        (LOCK, arguments.lock.into()),
+        (FAITHFUL, arguments.faithful.into()),
+    ];
+    let patch = engine
+        .run(&DIFF, &[old.map.into(), new.map.into()], &options)
         .map_err(|error| errors::about(identity, &[old.origin, new.origin], describe(&error)))?;
-    let server_refuses =
-        schema.patch_type_nodes(new.map.into()).is_ok_and(|best| best == PatchType::Merge);
+    let accepted = engine.run(&PATCH_TYPE, &[new.map.into()], &[]);
+    let server_refuses = accepted == Ok(PatchType::Merge.as_str().into());
     if *patch_type == PatchType::Strategic && server_refuses && old.map != new.map {
         output::note(format!(
             "a server takes no strategic patch for {identity}; to send one, use --type merge"

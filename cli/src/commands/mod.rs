@@ -10,9 +10,11 @@ use std::path::Path;
 
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use kubepatch::internal::{Arena, Map};
+use kubepatch::internal::call::options::{FIELD_MANAGER, FORCE, OptionSpec, SUBRESOURCE};
+use kubepatch::internal::{Arena, Map, Node};
 use kubepatch::{PatchType, Schema, Via};
 
+use crate::engine::or_null;
 use crate::input::{Files, Objects};
 use crate::output::{self, Format, Layout};
 use crate::pairing::Identity;
@@ -101,6 +103,16 @@ struct WriteOptions {
     namespace: Option<String>,
 }
 
+impl WriteOptions {
+    fn for_engine(&self) -> Vec<(&'static OptionSpec, Node<'_>)> {
+        vec![
+            (FIELD_MANAGER, or_null(self.field_manager.as_deref())),
+            (FORCE, self.force_conflicts.into()),
+            (SUBRESOURCE, or_null(self.subresource.as_deref())),
+        ]
+    }
+}
+
 fn has_managed_fields(object: Map<'_>) -> bool {
     let entries = object.get_at(&["metadata", "managedFields"]);
     entries.and_then(|entries| entries.as_list()).is_some_and(|entries| !entries.is_empty())
@@ -114,7 +126,9 @@ fn note_missing_history(live: &Objects<'_>, via: Via) {
     let has_annotation =
         |object: Map<'_>| object.get_at(&["metadata", "annotations", LAST_APPLIED]).is_some();
     let lack = match via {
-        Via::ServerSide if none_has(has_managed_fields) => NO_MANAGED_FIELDS,
+        Via::ServerSide | Via::KubectlServerSide if none_has(has_managed_fields) => {
+            NO_MANAGED_FIELDS
+        }
         Via::ClientSide if none_has(has_annotation) => {
             "has no last-applied annotation, so a client-side apply removes nothing; see --server-side"
         }

@@ -6,10 +6,11 @@ use std::path::PathBuf;
 
 use anstyle::Style;
 use anyhow::Result;
-use kubepatch::internal::{Arena, Map, Node, json, masked_secret, match_paths, yaml};
-use kubepatch::{Owner, Ownership, Schema};
+use kubepatch::internal::call::operations::OWNERS;
+use kubepatch::internal::{Arena, List, Map, Node, masked_secret, match_paths, yaml};
 
 use super::{Context, NO_MANAGED_FIELDS, has_managed_fields};
+use crate::engine::{Engine, items, text};
 use crate::errors::{self, describe};
 use crate::output::{self, Output, printable};
 use crate::pairing::Identity;
@@ -35,12 +36,12 @@ pub fn run(arguments: &Arguments, context: &Context<'_>) -> Result<()> {
         if !has_managed_fields(object.map) {
             output::note(format!("{identity} {NO_MANAGED_FIELDS}"));
         }
-        let owners = Ownership::new().schema(&schema).owners_nodes(arena, object.map.into());
-        let owners =
-            owners.map_err(|error| errors::about(identity, &[object.origin], describe(&error)))?;
+        let engine = Engine { arena, schema: &schema };
+        let owners = engine
+            .run(&OWNERS, &[object.map.into()], &[])
+            .map_err(|error| errors::about(identity, &[object.origin], describe(&error)))?;
         if context.output.is_some() {
-            let owners: Result<Vec<_>> = owners.iter().map(|owner| to_node(arena, owner)).collect();
-            output.document(identity.entry(arena, [("owners", arena.list(owners?)).into()]))?;
+            output.document(identity.entry(arena, [("owners", owners).into()]))?;
             continue;
         }
         let mut shown = object.map.without_at(arena, &["metadata", "managedFields"]);
@@ -49,33 +50,18 @@ pub fn run(arguments: &Arguments, context: &Context<'_>) -> Result<()> {
         }
         output.text(if position == 0 { "" } else { "---\n" })?;
         let dim = output.style(Style::new().dimmed());
-        output.text(&annotated(arena, &schema, shown, &owners, dim))?;
+        output.text(&annotated(engine, shown, items(Some(owners)), dim))?;
     }
     output.finish()
 }
 
-fn to_node<'a>(arena: &'a Arena, owner: &Owner) -> Result<Node<'a>> {
-    let owner = serde_json::json!({
-        "path": owner.path.to_string(),
-        "segments": owner.path.to_json(),
-        "manager": owner.manager,
-        "operation": owner.operation.as_str(),
-        "subresource": owner.subresource,
-    });
-    Ok(json::parse(arena, arena.str(&owner.to_string()))?)
-}
-
 /// The object as YAML, with a comment on each line that somebody owns.
-fn annotated(
-    arena: &Arena,
-    schema: &Schema,
-    object: Map<'_>,
-    owners: &[Owner],
-    dim: Style,
-) -> String {
-    let paths: Vec<_> = owners.iter().map(|owner| &owner.path).collect();
+fn annotated<'a>(engine: Engine<'a>, object: Map<'a>, owners: &[Node<'a>], dim: Style) -> String {
+    let segments = |owner: &Node<'a>| owner.get("segments").and_then(Node::as_list);
+    let paths: Vec<_> = owners.iter().map(|owner| segments(owner).unwrap_or(List::EMPTY)).collect();
+    let matches = match_paths(engine.arena, engine.schema, object, &paths);
     let (text, offsets) = yaml::write_with_offsets(object.into());
-    let mut places = offsets.into_iter().zip(match_paths(arena, schema, object, &paths)).peekable();
+    let mut places = offsets.into_iter().zip(matches).peekable();
 
     let widths = text.lines().map(|line| line.chars().count());
     let width = widths.filter(|&width| width <= WIDEST).max().unwrap_or(0);
@@ -85,7 +71,7 @@ fn annotated(
         // A list item shares its line with its first field.
         let mut managers = BTreeSet::new();
         while let Some((_, matches)) = places.next_if(|&(offset, _)| offset < line_end) {
-            managers.extend(matches.into_iter().map(|at| label(&owners[at])));
+            managers.extend(matches.into_iter().map(|at| label(owners[at])));
         }
         let _ = match Vec::from_iter(managers).join(", ").as_str() {
             "" => writeln!(annotated, "{line}"),
@@ -95,7 +81,8 @@ fn annotated(
     annotated
 }
 
-fn label(owner: &Owner) -> String {
-    let subresource = owner.subresource.as_ref().map_or(String::new(), |name| format!(" {name}"));
-    printable(&format!("{} ({}{subresource})", owner.manager, owner.operation))
+/// `ci (Apply)`, or `kubelet (Update status)`.
+fn label(owner: Node<'_>) -> String {
+    let how = [text(owner, "operation"), text(owner, "subresource")].join(" ");
+    printable(&format!("{} ({})", text(owner, "manager"), how.trim_end()))
 }

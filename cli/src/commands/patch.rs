@@ -3,10 +3,13 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use kubepatch::PatchType;
+use kubepatch::internal::call::operations::PATCH;
+use kubepatch::internal::call::options::{KIND, TYPE};
 use kubepatch::internal::{Arena, InTurn, Node};
-use kubepatch::{Patch, PatchType, Schema};
 
 use super::{Context, PatchOptions};
+use crate::engine::{Engine, or_null};
 use crate::errors::{self, describe};
 use crate::input::Object;
 use crate::output::{Layout, Output};
@@ -38,7 +41,9 @@ pub fn run(arguments: &Arguments, context: &Context<'_>) -> Result<()> {
     let mut output = Output::held(context.output, layout);
     for (&object, patches) in objects.items.iter().zip(&by_object) {
         let arena = Arena::new();
-        if let Some(patched) = patched(&arena, &schema, options, object, patches)? {
+        if let Some(patched) =
+            patched(Engine { arena: &arena, schema: &schema }, options, object, patches)?
+        {
             output.document(patched)?;
         }
     }
@@ -55,8 +60,7 @@ fn deletes(options: &PatchOptions, patch: &Addressed<'_>) -> bool {
 
 /// The object after its patches, or `None` if the last of them deletes it.
 fn patched<'a>(
-    arena: &'a Arena,
-    schema: &'a Schema,
+    engine: Engine<'a>,
     options: &'a PatchOptions,
     object: Object<'a>,
     patches: &[Addressed<'a>],
@@ -78,13 +82,13 @@ fn patched<'a>(
     let mut patched = Node::Map(object.map);
     for patches in edits.chunk_by(|a, b| type_of(options, a) == type_of(options, b)) {
         let patch_type = type_of(options, &patches[0]);
-        let patcher = Patch::new().schema(schema).patch_type(patch_type);
-        let patcher = kind.map_or(patcher, |kind| patcher.kind(kind));
-        let apply = |object, patch| patcher.apply_nodes(arena, object, patch);
+        let flags = [(TYPE, patch_type.as_str().into()), (KIND, or_null(kind))];
+        let apply = |object, patch| engine.run(&PATCH, &[object, patch], &flags);
         let documents: Vec<_> = patches.iter().map(|patch| patch.patch).collect();
-        patched = InTurn { arena, schema, kind, patch_type, apply: &apply }
-            .run(patched, &documents)
-            .map_err(|(at, error)| failure(&patches[at], &describe(&error)))?;
+        patched =
+            InTurn { arena: engine.arena, schema: engine.schema, kind, patch_type, apply: &apply }
+                .run(patched, &documents)
+                .map_err(|(at, error)| failure(&patches[at], &describe(&error)))?;
     }
     Ok(deletions.is_empty().then_some(patched))
 }

@@ -7,17 +7,21 @@ use std::process::ExitCode;
 use anstyle::{AnsiColor, Style};
 use anyhow::{Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use kubepatch::Via;
+use kubepatch::internal::call::operations::{PREVIEW, PREVIEW_LINES};
+use kubepatch::internal::call::options::{FIELD_MANAGER, SHOW_SECRETS, VIA};
 use kubepatch::internal::{Arena, Map, Node};
-use kubepatch::{Preview, Report, Via};
 
 use super::{CANNOT_DELETE, Context, WriteOptions, note_missing_history};
+use crate::engine::{Engine, items, or_null, text};
 use crate::errors::{self, describe};
 use crate::input::{Objects, Origin};
 use crate::output::{self, Output};
 use crate::pairing::{self, Identity, Pair};
 use crate::{FAILURE, patches};
 
-const WAYS: [&str; 6] = ["server-side", "client-side", "update", "strategic", "merge", "json"];
+const WAYS: [&str; 7] =
+    ["kubectl-server-side", "server-side", "client-side", "update", "strategic", "merge", "json"];
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -25,7 +29,7 @@ pub struct Arguments {
     live: PathBuf,
     /// The objects to write, or with a patch type for --via, the patches
     manifest: PathBuf,
-    /// How the write is sent [default: server-side with --field-manager or --force-conflicts, else client-side]
+    /// How the write is sent [default: kubectl-server-side with --server-side, --field-manager or --force-conflicts, else client-side]
     #[arg(
         long,
         visible_alias = "type",
@@ -49,19 +53,14 @@ struct Request<'a> {
     via: Via,
 }
 
-type Outcome<'a> = kubepatch::Result<Report<Node<'a>>>;
-
 pub fn run<'a>(arguments: &'a Arguments, context: &Context<'a>) -> Result<ExitCode> {
     let WriteOptions { server_side, field_manager, force_conflicts, subresource, .. } =
         &arguments.options;
     let is_server_side = *server_side || *force_conflicts || field_manager.is_some();
-    let via =
-        arguments.via.unwrap_or(if is_server_side { Via::ServerSide } else { Via::ClientSide });
-    ensure!(
-        via == Via::ServerSide || !force_conflicts,
-        "--force-conflicts needs a server-side apply"
-    );
-    let manager = field_manager.as_deref().or((via == Via::ServerSide).then_some("kubectl"));
+    let default = if is_server_side { Via::KubectlServerSide } else { Via::ClientSide };
+    let via = arguments.via.unwrap_or(default);
+    let is_server_side = matches!(via, Via::ServerSide | Via::KubectlServerSide);
+    ensure!(is_server_side || !force_conflicts, "--force-conflicts needs a server-side apply");
 
     let live = context.files.objects_if_any(&arguments.live)?;
     let (requests, schema) = if matches!(via, Via::Strategic | Via::Merge | Via::Json) {
@@ -85,34 +84,35 @@ pub fn run<'a>(arguments: &'a Arguments, context: &Context<'a>) -> Result<ExitCo
     };
     note_missing_history(&live, via);
 
-    let preview =
-        Preview::new().schema(&schema).force(*force_conflicts).show_secrets(arguments.show_secrets);
-    let preview = preview.subresource(subresource.as_deref().unwrap_or_default());
-    let preview = manager.map_or(preview, |manager| preview.field_manager(manager));
+    let mut options = arguments.options.for_engine();
+    options.push((SHOW_SECRETS, arguments.show_secrets.into()));
+    if is_server_side && field_manager.is_none() {
+        options.retain(|(option, _)| option.name != FIELD_MANAGER.name);
+        options.push((FIELD_MANAGER, "kubectl".into()));
+    }
+    let operation = if context.output.is_some() { &PREVIEW } else { &PREVIEW_LINES };
     let mut output = Output::streamed(context.output, context.text_or_entries());
     let (mut summary, mut failures) = (Summary::default(), Vec::new());
     for request in &requests {
-        let arena = Arena::new();
-        let outcome =
-            preview.via(request.via).run_nodes(&arena, request.live.map(Node::Map), request.body);
-        summary.total += 1;
-        match &outcome {
-            Ok(report) => summary.changed += usize::from(report.changed),
-            Err(error) => {
-                summary.failed += 1;
-                failures.push(errors::about(request.identity, &[request.origin], describe(error)));
-            }
-        }
+        let arena = &Arena::new();
+        let options = [&options[..], &[(VIA, request.via.as_str().into())]].concat();
+        let documents = [or_null(request.live), request.body];
+        let outcome = Engine { arena, schema: &schema }.run(operation, &documents, &options);
+        summary.count(outcome.as_ref().ok().copied());
         match (context.output, &outcome) {
-            (Some(_), _) => {
-                output.document(entry(&arena, request, &outcome, arguments.show_secrets))?
-            }
-            (None, Ok(report)) => output.text(&text(&output, request, report))?,
+            (Some(_), Ok(report)) => output.document(entry(arena, *report))?,
+            (Some(_), Err(error)) => output.document(error_entry(arena, request, error))?,
+            (None, Ok(report)) => output.text(&printed(&output, request, *report))?,
             (None, Err(_)) => {}
+        }
+        if let Err(error) = outcome {
+            failures.push(errors::about(request.identity, &[request.origin], describe(&error)));
         }
     }
     if context.output.is_none() {
-        output.text(&format!("{summary} ({via})\n"))?;
+        // This is kubectl's own name for what it does.
+        let way = if is_server_side { Via::ServerSide } else { via };
+        output.text(&format!("{summary} ({way})\n"))?;
     }
     output.finish()?;
     failures.iter().for_each(output::error);
@@ -124,6 +124,20 @@ struct Summary {
     total: usize,
     changed: usize,
     failed: usize,
+}
+
+impl Summary {
+    /// There is no `report` when the write could not be previewed.
+    fn count(&mut self, report: Option<Node<'_>>) {
+        self.total += 1;
+        self.changed += usize::from(report.is_some_and(is_changed));
+        self.failed +=
+            usize::from(report.is_none_or(|report| !items(report.get("errors")).is_empty()));
+    }
+}
+
+fn is_changed(report: Node<'_>) -> bool {
+    report.get("changed") == Some(true.into())
 }
 
 impl fmt::Display for Summary {
@@ -158,54 +172,50 @@ fn patch_requests<'a>(
     patches.into_iter().map(request).collect()
 }
 
-fn entry<'a>(
-    arena: &'a Arena,
-    request: &Request<'a>,
-    outcome: &'a Outcome<'a>,
-    show_secrets: bool,
-) -> Node<'a> {
-    let exists = ("exists", request.live.is_some()).into();
-    let rest = match outcome {
-        Ok(report) => {
-            let members = report.to_node(arena).as_map().unwrap_or(Map::EMPTY);
-            // The object is never masked, so a Secret's is left out.
-            let is_shown = show_secrets || !request.identity.is_secret();
-            if is_shown { members.with(arena, "object", report.object) } else { members }
-        }
-        Err(error) => {
-            let path = arena.str(&error.path().to_string());
-            let error =
-                [("kind", error.kind().as_str()), ("path", path), ("message", error.message())];
-            arena.map([("error", arena.map(error))])
-        }
-    };
-    request.identity.entry(arena, [exists].into_iter().chain(rest))
+fn entry<'a>(arena: &'a Arena, report: Node<'a>) -> Node<'a> {
+    // The object is never masked, so a Secret's is left out.
+    let is_masked = report.get("masked") == Some(true.into());
+    let is_shown = |key| !matches!(key, "text" | "masked") && !(key == "object" && is_masked);
+    arena.map(report.as_map().into_iter().flatten().filter(|member| is_shown(member.key))).into()
 }
 
-/// The report under the object's name, if it has something to say.
-fn text(output: &Output, request: &Request<'_>, report: &Report<Node<'_>>) -> String {
-    let mut text = String::new();
-    if report.changed || !report.conflicts.is_empty() || !report.warnings.is_empty() {
+fn error_entry<'a>(arena: &'a Arena, request: &Request<'a>, error: &kubepatch::Error) -> Node<'a> {
+    let (path, message) = (error.path().to_string(), errors::message(error));
+    let details = arena.map([
+        ("kind", Node::Str(error.kind().as_str())),
+        ("path", arena.str(&path).into()),
+        ("message", arena.str(&message).into()),
+        ("file", request.origin.file.into()),
+        ("document", Node::Int(request.origin.document as i64)),
+    ]);
+    let members = [("exists", request.live.is_some()).into(), ("error", details).into()];
+    request.identity.entry(arena, members)
+}
+
+/// The report under the object's name, unless it only says "no change".
+fn printed(output: &Output, request: &Request<'_>, report: Node<'_>) -> String {
+    let (mut printed, lines) = (String::new(), items(report.get("lines")));
+    if is_changed(report) || lines.len() > 1 {
         let bold = output.style(Style::new().bold());
         let new = if request.live.is_none() { " (new)" } else { "" };
-        let _ = writeln!(text, "{bold}{}{new}{bold:#}", request.identity);
-        for line in report.to_string().lines() {
-            let style = output.style(style_of(line));
-            let _ = writeln!(text, "{style}{line}{style:#}");
+        let _ = writeln!(printed, "{bold}{}{new}{bold:#}", request.identity);
+        for &line in lines {
+            let style = output.style(style_of(text(line, "kind")));
+            let _ = writeln!(printed, "{style}{}{style:#}", text(line, "text"));
         }
-        text.push('\n');
+        printed.push('\n');
     }
-    text
+    printed
 }
 
-fn style_of(line: &str) -> Style {
-    let colours = [
-        ("-", AnsiColor::Red),
-        ("+", AnsiColor::Green),
-        (".", AnsiColor::Cyan),
-        ("conflict", AnsiColor::Magenta),
-        ("warning", AnsiColor::Yellow),
-    ];
-    let colour = colours.into_iter().find(|(start, _)| line.starts_with(start));
-    colour.map_or(Style::new(), |(_, colour)| colour.on_default())
+fn style_of(line_kind: &str) -> Style {
+    match line_kind {
+        "path" => AnsiColor::Cyan.on_default(),
+        "removed" => AnsiColor::Red.on_default(),
+        "added" => AnsiColor::Green.on_default(),
+        "conflict" => AnsiColor::Magenta.on_default(),
+        "error" => AnsiColor::Red.on_default().bold(),
+        "warning" => AnsiColor::Yellow.on_default(),
+        _ => Style::new(),
+    }
 }

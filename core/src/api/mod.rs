@@ -6,7 +6,6 @@ mod ownership;
 mod patch;
 mod patch_type;
 mod preview;
-mod twins;
 mod write;
 
 pub use client_side::{ClientSideApply, client_side_apply};

@@ -137,6 +137,12 @@ impl Error {
         text + &advice(&self.0.hints, words)
     }
 
+    /// The [`message`](Self::message), with each hint spelled by `words`.
+    #[doc(hidden)]
+    pub fn spelled_message(&self, words: impl Fn(Hint) -> &'static str) -> String {
+        self.problem().to_owned() + &advice(&self.0.hints, words)
+    }
+
     /// Each thing that is wrong with the object, when a server would answer 422.
     pub fn causes(&self) -> &[FieldError] {
         &self.0.causes

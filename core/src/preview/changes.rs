@@ -1,9 +1,11 @@
 //! The differences between the live object and the stored one.
 
 use super::Change;
-use super::spot::{Child, Children, Spot, Versions};
+use super::cursor::{Child, Children, Cursor, Versions};
 use crate::apiserver::last_applied::LAST_APPLIED;
-use crate::document::{Arena, Equality, Map, Node, value};
+use crate::document::{Arena, Equality, Map, Node};
+use crate::error::Result;
+use crate::limits::ResultBudget;
 use crate::path::Path;
 use crate::sort::Sort;
 
@@ -27,26 +29,28 @@ pub(super) fn without_bookkeeping<'a>(arena: &'a Arena, object: Map<'a>) -> Map<
     object.with(arena, "metadata", metadata)
 }
 
-pub(super) fn collect(spot: &Spot<'_, '_>, changes: &mut Vec<Change>) {
-    let Versions { before, after, .. } = spot.values;
-    let change = |orders| {
-        let (before, after) = (before.map(value::write), after.map(value::write));
-        Change { path: spot.path(), before, after, orders }
+pub(super) fn collect<'a>(
+    cursor: &Cursor<'_, 'a>,
+    budget: &ResultBudget,
+    changes: &mut Vec<Change<Node<'a>>>,
+) -> Result<()> {
+    let Versions { before, after, .. } = cursor.values;
+    let mut add = |orders| {
+        changes.push(Change { path: cursor.charged_path(budget)?, before, after, orders });
+        Ok(())
     };
     match (before, after) {
-        (Some(before), Some(after)) if before.same(after) => return,
+        (Some(before), Some(after)) if before.same(after) => return Ok(()),
         (Some(Node::Map(_)), Some(Node::Map(_))) => {}
-        (Some(Node::List(_)), Some(Node::List(_))) if spot.has_keys() => {}
-        (Some(before), Some(after)) if Equality::Numeric.holds(before, after) => return,
-        _ => return changes.push(change(None)),
+        (Some(Node::List(_)), Some(Node::List(_))) if cursor.has_keys() => {}
+        (Some(before), Some(after)) if Equality::Numeric.holds(before, after) => return Ok(()),
+        _ => return add(None),
     }
-    let children = spot.children();
+    let children = cursor.children();
     if let Some(orders) = orders(&children) {
-        changes.push(change(Some(orders)));
+        add(Some(orders))?;
     }
-    for child in children.iter() {
-        collect(&spot.enter(&child), changes);
-    }
+    children.iter().try_for_each(|child| collect(&cursor.enter(&child), budget, changes))
 }
 
 /// The items that stay, in their old and their new order, if the two differ.

@@ -2,15 +2,15 @@
 
 use serde_json::Value;
 
-use super::{Change, Report, Warning};
+use super::{Change, TreeReport, Warning};
 use crate::document::{Arena, Map, Member, Node};
 use crate::error::{Conflict, FieldError};
 use crate::path::Path;
 
-pub(crate) fn report<'a, O>(arena: &'a Arena, report: &Report<O>) -> Map<'a> {
+pub(crate) fn report<'a>(arena: &'a Arena, report: &TreeReport<'a>) -> Map<'a> {
     let changes = report.changes.iter().map(|Change { path, before, after, .. }| {
         let sides = [("before", before), ("after", after)].into_iter();
-        at(arena, path, sides.filter_map(|(key, side)| Some((key, copy(arena, side.as_ref()?)))))
+        at(arena, path, sides.filter_map(|(key, side)| Some((key, (*side)?))))
     });
     let warnings = report.warnings.iter().map(|Warning { code, path, message }| {
         at(arena, path, [("code", code.as_str()), ("message", arena.str(message))])

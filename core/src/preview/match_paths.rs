@@ -1,71 +1,76 @@
 //! Finding the places that paths name in an object, to print each field's owners beside it.
 
-use std::collections::BTreeSet;
-
-use super::spot::{Child, Spot, Step, Versions};
-use crate::document::hash::HashMap;
-use crate::document::{Arena, Map, Member, value};
-use crate::path::{Path, Segment};
+use super::cursor::{Child, Cursor, Step, Versions, canonical};
+use crate::document::hash::{HashMap, HashSet};
+use crate::document::{Arena, List, Map, Node};
 use crate::schema::Schema;
 
 /// For each member and item of `object`, parents first, the positions of the `paths` that name it.
-pub fn match_paths(
-    arena: &Arena,
-    schema: &Schema,
-    object: Map<'_>,
-    paths: &[&Path],
+/// A path is the list of its `segments`.
+pub fn match_paths<'a>(
+    arena: &'a Arena,
+    schema: &'a Schema,
+    object: Map<'a>,
+    paths: &[List<'a>],
 ) -> Vec<Vec<usize>> {
     let mut tree = PathTree::default();
     for (position, path) in paths.iter().enumerate() {
-        let segments = path.segments().iter();
-        let end = segments.fold(&mut tree, |tree, segment| tree.below.entry(segment).or_default());
-        end.ending_here.push(position);
+        path.into_iter()
+            .fold(&mut tree, |tree, segment| tree.grow(arena, segment))
+            .ending_here
+            .push(position);
     }
     let ty = schema.kind_of(object).ok().map(|kind| kind.ty);
     let versions = Versions { before: Some(object.into()), ..Versions::default() };
     let mut matches = Vec::new();
-    tree.collect(&Spot::root(arena, schema, ty, versions), &mut matches);
+    tree.collect(&Cursor::root(arena, schema, ty, versions), &mut matches);
     matches
 }
 
 #[derive(Default)]
-struct PathTree<'p> {
+struct PathTree<'a> {
     ending_here: Vec<usize>,
-    below: HashMap<&'p Segment, PathTree<'p>>,
+    /// By the JSON text of a segment.
+    below: HashMap<&'a str, PathTree<'a>>,
+    /// The fields by which the paths name the items of this list.
+    key_names: HashSet<&'a str>,
 }
 
-impl PathTree<'_> {
-    fn collect(&self, spot: &Spot<'_, '_>, matches: &mut Vec<Vec<usize>>) {
-        let (key_names, nothing) = (self.key_names(), Self::default());
-        for child in spot.children().iter() {
-            let by_schema = self.below.get(&child.step.segment());
-            let tree = by_schema.or_else(|| self.by_own_keys(&child, &key_names));
+impl<'a> PathTree<'a> {
+    fn grow(&mut self, arena: &'a Arena, segment: Node<'a>) -> &mut Self {
+        self.key_names.extend(segment.as_map().into_iter().flatten().map(|field| field.key));
+        self.below.entry(canonical(arena, segment)).or_default()
+    }
+
+    fn find(&self, arena: &'a Arena, step: Step<'a>) -> Option<&Self> {
+        let segment = match step {
+            Step::Member(name) => name.into(),
+            Step::Key(fields) => fields.into(),
+            Step::Value(member) => arena.map([("=", member)]).into(),
+            Step::Index(index) => Node::Int(index as i64),
+        };
+        self.below.get(canonical(arena, segment))
+    }
+
+    fn collect(&self, cursor: &Cursor<'_, 'a>, matches: &mut Vec<Vec<usize>>) {
+        let nothing = Self::default();
+        for child in cursor.children().iter() {
+            let tree =
+                self.find(cursor.arena, child.step).or_else(|| self.guess(cursor.arena, &child));
             let tree = tree.unwrap_or(&nothing);
             matches.push(tree.ending_here.clone());
-            tree.collect(&spot.enter(&child), matches);
+            tree.collect(&cursor.enter(&child), matches);
         }
     }
 
     /// Without the CRD of a custom resource, only the paths tell what identifies an item.
-    fn by_own_keys(&self, child: &Child<'_>, key_names: &BTreeSet<&str>) -> Option<&Self> {
+    fn guess(&self, arena: &'a Arena, child: &Child<'a>) -> Option<&Self> {
         let (item, index) = child.values.before.zip(child.position_before)?;
-        let identity = match item.as_map() {
-            Some(fields) => {
-                let is_key = |field: &Member<'_>| key_names.contains(field.key);
-                let mut key: Vec<_> = fields.into_iter().filter(is_key).collect();
-                key.sort_by_key(|field| field.key);
-                value::key_segment(key)
-            }
-            None => Step::Value(item).segment(),
-        };
-        self.below.get(&identity).or_else(|| self.below.get(&Segment::Index(index)))
-    }
-
-    fn key_names(&self) -> BTreeSet<&str> {
-        let fields = self.below.keys().flat_map(|segment| match segment {
-            Segment::Key(fields) => &fields[..],
-            _ => &[],
+        let step = item.as_map().map_or(Step::Value(item), |fields| {
+            Step::Key(
+                arena.map(fields.into_iter().filter(|field| self.key_names.contains(field.key))),
+            )
         });
-        fields.map(|(name, _)| name.as_str()).collect()
+        self.find(arena, step).or_else(|| self.find(arena, Step::Index(index)))
     }
 }

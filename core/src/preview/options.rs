@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::Report;
+use super::TreeReport;
 use super::run::Run;
 use crate::document::{Arena, Node};
 use crate::error::{Error, ErrorKind, Result};
@@ -30,7 +30,7 @@ impl<'a> PreviewOptions<'a> {
         arena: &'a Arena,
         live: Option<Node<'a>>,
         body: Node<'a>,
-    ) -> Result<Report<Node<'a>>> {
+    ) -> Result<TreeReport<'a>> {
         Run::new(self, arena, live, body)?.report()
     }
 
@@ -79,6 +79,10 @@ impl Via {
             Self::Merge => "merge",
             Self::Json => "json",
         }
+    }
+
+    pub(super) fn is_server_side(self) -> bool {
+        matches!(self, Self::ServerSide | Self::KubectlServerSide)
     }
 
     pub(super) fn is_apply(self) -> bool {

@@ -1,27 +1,27 @@
-//! A report as text. A line's start tells what it is, so that a caller can colour it.
+//! A report as lines of text, each with its kind, so that a front end can colour it.
 
 use std::fmt;
 
-use super::json::copy;
 use super::line_diff::{DiffLine, LineDiff};
-use super::{Change, Report, Warning};
-use crate::document::Arena;
+use super::{Change, Report, TreeReport, Warning};
+use crate::document::{Arena, Node};
+use crate::error::Conflict;
+use crate::operation::Operation;
 use crate::path::{Path, Quoted};
+
+/// What a line is, and its text. The kinds are `path`, `removed`, `added`, `conflict`, `error`,
+/// `warning` and `plain`.
+pub(crate) type Line = (&'static str, String);
 
 impl<O> fmt::Display for Report<O> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.changes.split_first() {
-            None => f.write_str("no change")?,
-            Some((first, rest)) => {
-                first.fmt(f)?;
-                rest.iter().try_for_each(|change| write!(f, "\n{change}"))?;
-            }
-        }
-        for conflict in &self.conflicts {
-            let manager = Quoted(conflict.manager.as_deref().unwrap_or_default());
-            write!(f, "\nconflict: {} is owned by {manager}", conflict.path)?;
-        }
-        self.warnings.iter().try_for_each(|warning| write!(f, "\n{warning}"))
+        f.write_str(&joined(lines(&self.as_trees(&Arena::new()))))
+    }
+}
+
+impl fmt::Display for Change {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&joined(change_lines(&self.as_trees(&Arena::new()))))
     }
 }
 
@@ -31,29 +31,59 @@ impl fmt::Display for Warning {
     }
 }
 
-impl fmt::Display for Change {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.path.fmt(f)?;
-        let diff = match &self.orders {
-            Some([before, after]) => {
-                f.write_str(" (order)")?;
-                LineDiff::of_lines(item_names(before), item_names(after))
-            }
-            None => {
-                let arena = Arena::new();
-                let tree = |side: &Option<_>| side.as_ref().map(|value| copy(&arena, value));
-                LineDiff::of_values(tree(&self.before), tree(&self.after))
-            }
-        };
-        diff.lines().into_iter().try_for_each(|line| match line {
-            DiffLine::Removed(text) => write!(f, "\n- {text}"),
-            DiffLine::Added(text) => write!(f, "\n+ {text}"),
-            DiffLine::Unchanged(text) => write!(f, "\n  {text}"),
-            DiffLine::Gap => f.write_str("\n  ..."),
-        })
-    }
+pub(crate) fn joined(lines: Vec<Line>) -> String {
+    Vec::from_iter(lines.into_iter().map(|(_, text)| text)).join("\n")
 }
 
-fn item_names(order: &Path) -> Vec<String> {
-    order.segments().iter().map(ToString::to_string).collect()
+pub(crate) fn lines(report: &TreeReport<'_>) -> Vec<Line> {
+    let mut lines: Vec<_> = report.changes.iter().flat_map(change_lines).collect();
+    if lines.is_empty() {
+        lines.push(("plain", "no change".into()));
+    }
+    let writer = report.field_manager.as_deref();
+    lines.extend(report.conflicts.iter().map(|found| ("conflict", conflict_line(found, writer))));
+    let errors = report.errors.iter().map(|error| format!("error[{}]: {error}", error.reason));
+    lines.extend(errors.map(|text| ("error", text)));
+    if report.needs_replace {
+        let cure = "note: to make this change, delete the object and create it again";
+        lines.push(("plain", cure.into()));
+    }
+    lines.extend(report.warnings.iter().map(|warning| ("warning", warning.to_string())));
+    lines
+}
+
+fn change_lines(change: &Change<Node<'_>>) -> Vec<Line> {
+    let names = |order: &Path| order.segments().iter().map(ToString::to_string).collect();
+    let (heading, diff) = match &change.orders {
+        Some([before, after]) => {
+            (format!("{} (order)", change.path), LineDiff::of_lines(names(before), names(after)))
+        }
+        None => (change.path.to_string(), LineDiff::of_values(change.before, change.after)),
+    };
+    let lines = diff.lines().into_iter().map(|line| match line {
+        DiffLine::Removed(text) => ("removed", format!("- {text}")),
+        DiffLine::Added(text) => ("added", format!("+ {text}")),
+        DiffLine::Unchanged(text) => ("plain", format!("  {text}")),
+        DiffLine::Gap => ("plain", "  ...".into()),
+    });
+    [("path", heading)].into_iter().chain(lines).collect()
+}
+
+fn conflict_line(conflict: &Conflict, writer: Option<&str>) -> String {
+    let manager = conflict.manager.as_deref();
+    let explanation = match conflict.subresource.as_deref() {
+        Some("scale") => ", which set it through the `scale` subresource, as autoscalers and \
+            `kubectl scale` do; leave it out of the manifest, or force the apply to undo the scaling"
+            .to_owned(),
+        Some(name) => format!(", which set it through the subresource {}", Quoted(name)),
+        None if manager == writer && conflict.operation == Some(Operation::Update) => {
+            ", which is this writer, but through an Update, such as a create or a patch; a server \
+             counts one name's Update and Apply as two managers, so force the apply once, or hand \
+             all the updated fields to the applier with `migrate`"
+                .to_owned()
+        }
+        None => String::new(),
+    };
+    let manager = Quoted(manager.unwrap_or_default());
+    format!("conflict: {} is owned by {manager}{explanation}", conflict.path)
 }

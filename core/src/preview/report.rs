@@ -5,14 +5,14 @@ use std::fmt;
 use serde_json::Value;
 
 use super::json;
-use crate::document::{Arena, value};
+use crate::document::{Arena, Node, value};
 use crate::error::{Conflict, FieldError};
 use crate::path::Path;
 
-/// What a write would do. It prints as a readable diff, followed by conflicts and warnings.
+/// What a write would do. It prints as a readable diff, followed by conflicts, errors and warnings.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Report<O> {
+pub struct Report<O, V = Value> {
     /// Whether the stored object would differ in more than bookkeeping, such as `managedFields`.
     pub changed: bool,
     /// Whether a server would store something, if only ownership or the last-applied annotation.
@@ -23,25 +23,27 @@ pub struct Report<O> {
     /// The object that would be stored, with force if there are conflicts. It is never masked.
     pub object: O,
     /// Each difference from the live object.
-    pub changes: Vec<Change>,
+    pub changes: Vec<Change<V>>,
     /// The fields for which a server would refuse the apply unless it is forced.
     pub conflicts: Vec<Conflict>,
     /// Why a server would refuse the write. The rest of the report is as if it did not.
     pub errors: Vec<FieldError>,
     /// What the write would do that its author is unlikely to want.
     pub warnings: Vec<Warning>,
+    /// Who writes, to tell a conflict with its own name from the others.
+    pub(super) field_manager: Option<String>,
 }
 
 /// One value that is added, removed or replaced, or one list whose items change their order.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Change {
+pub struct Change<V = Value> {
     /// The place. List items are named by their key; a list without keys changes whole.
     pub path: Path,
     /// `None` when the value is new.
-    pub before: Option<Value>,
+    pub before: Option<V>,
     /// `None` when the value is removed.
-    pub after: Option<Value>,
+    pub after: Option<V>,
     /// For a change of order, the items that stay, in their old and their new order.
     pub(super) orders: Option<[Path; 2]>,
 }
@@ -122,7 +124,8 @@ impl<O> Report<O> {
     /// Each `path` is text, with its `segments` beside it. A change has no `before` when the value
     /// is new, and no `after` when it is removed.
     pub fn to_dict(&self) -> Value {
-        value::write(json::report(&Arena::new(), self).into())
+        let arena = Arena::new();
+        value::write(json::report(&arena, &self.as_trees(&arena)).into())
     }
 
     /// Only the `changed`, `changes`, `conflicts` and `warnings` of [`to_dict`](Self::to_dict).
@@ -132,10 +135,48 @@ impl<O> Report<O> {
         members.into_iter().map(|name| (name, all[name].take())).collect()
     }
 
-    pub(crate) fn with_object<P>(self, object: P) -> Report<P> {
-        let Self {
-            changed, needs_write, needs_replace, changes, conflicts, errors, warnings, ..
-        } = self;
-        Report { changed, needs_write, needs_replace, object, changes, conflicts, errors, warnings }
+    pub(super) fn as_trees<'a>(&self, arena: &'a Arena) -> TreeReport<'a> {
+        Report {
+            object: Node::Null,
+            changes: self.changes.iter().map(|change| change.as_trees(arena)).collect(),
+            conflicts: self.conflicts.clone(),
+            errors: self.errors.clone(),
+            warnings: self.warnings.clone(),
+            field_manager: self.field_manager.clone(),
+            changed: self.changed,
+            needs_write: self.needs_write,
+            needs_replace: self.needs_replace,
+        }
+    }
+}
+
+impl Change {
+    pub(super) fn as_trees<'a>(&self, arena: &'a Arena) -> Change<Node<'a>> {
+        let [before, after] =
+            [&self.before, &self.after].map(|side| Some(json::copy(arena, side.as_ref()?)));
+        Change { path: self.path.clone(), before, after, orders: self.orders.clone() }
+    }
+}
+
+/// A report as the engine makes it. Trees keep the order of keys, which a `Value` would sort.
+pub(crate) type TreeReport<'a> = Report<Node<'a>, Node<'a>>;
+
+impl TreeReport<'_> {
+    pub(crate) fn with_object<O>(self, object: O) -> Report<O> {
+        let owned = |Change { path, before, after, orders }| {
+            let [before, after] = [before, after].map(|side: Option<_>| side.map(value::write));
+            Change { path, before, after, orders }
+        };
+        Report {
+            object,
+            changes: self.changes.into_iter().map(owned).collect(),
+            conflicts: self.conflicts,
+            errors: self.errors,
+            warnings: self.warnings,
+            field_manager: self.field_manager,
+            changed: self.changed,
+            needs_write: self.needs_write,
+            needs_replace: self.needs_replace,
+        }
     }
 }

@@ -1,16 +1,17 @@
 //! Runs the write, and lines up the documents that the report is made from.
 
 use super::changes::{self, without_bookkeeping};
-use super::spot::{Spot, Versions, items};
-use super::warnings::{self, Scene, Writers};
-use super::{Change, PreviewOptions, Report, Via, Warning, WarningCode, secret};
+use super::cursor::{Cursor, Versions, items};
+use super::warnings::{self, Managers, WriteFacts};
+use super::{Change, PreviewOptions, Report, TreeReport, Via, Warning, WarningCode, secret};
 use crate::apiserver::stored::StoredForm;
 use crate::apiserver::{
     Effect, OnConflict, Outcome, Request, Validation, Verb, WriteOptions, at_version_of, typed_like,
 };
 use crate::document::{Arena, Map, Node};
 use crate::error::{Error, ErrorKind, Result};
-use crate::kubectl::{self, ClientSideOptions, last_applied};
+use crate::kubectl::{self, ClientSideOptions};
+use crate::limits::ResultBudget;
 use crate::patch::{PatchOptions, PatchType};
 use crate::schema::{Kind, Schema};
 use crate::validation::Unchecked;
@@ -28,6 +29,7 @@ pub(super) struct Run<'a> {
     live: Option<Node<'a>>,
     live_as_given: Option<Node<'a>>,
     body: Node<'a>,
+    budget: ResultBudget,
 }
 
 impl<'a> Run<'a> {
@@ -48,18 +50,28 @@ impl<'a> Run<'a> {
         let converted = |live: Node<'a>| at_version_of(arena, schema, live.as_map()?, body).ok();
         let (live_as_given, live) = (live, live.and_then(converted).map(Node::Map).or(live));
         let kind = live.unwrap_or(body).as_map().and_then(|object| schema.kind_of(object).ok());
-        Ok(Self { options, plain, arena, schema, kind, live, live_as_given, body })
+        Ok(Self {
+            options,
+            plain,
+            arena,
+            schema,
+            kind,
+            live,
+            live_as_given,
+            body,
+            budget: ResultBudget::default(),
+        })
     }
 
-    pub(super) fn report(&self) -> Result<Report<Node<'a>>> {
+    pub(super) fn report(&self) -> Result<TreeReport<'a>> {
         let (outcome, strategic) = self.send(self.live_as_given);
         let Outcome { effect, object, conflicts, findings } = outcome.map_err(|error| {
-            let warnings = self.warnings(self.live, None, strategic);
+            let warnings = self.warnings(self.live, None, strategic).unwrap_or_default();
             explained(error, &warnings)
         })?;
         let before = self.live.map(|live| self.as_stored(live).unwrap_or(live));
-        let changes = self.changes(before, object.into());
-        let mut warnings = self.warnings(before, Some(object.into()), strategic);
+        let changes = self.changes(before, object.into())?;
+        let mut warnings = self.warnings(before, Some(object.into()), strategic)?;
         let unchecked =
             |Unchecked { path, message }| Warning { code: WarningCode::Unchecked, path, message };
         warnings.extend(findings.unchecked.into_iter().map(unchecked));
@@ -72,6 +84,7 @@ impl<'a> Run<'a> {
             conflicts,
             errors: findings.errors,
             warnings,
+            field_manager: self.options.manager().map(str::to_owned),
         })
     }
 
@@ -143,7 +156,7 @@ impl<'a> Run<'a> {
         form.decode(object.as_map()?).ok().map(Node::Map)
     }
 
-    fn changes(&self, before: Option<Node<'a>>, after: Node<'a>) -> Vec<Change> {
+    fn changes(&self, before: Option<Node<'a>>, after: Node<'a>) -> Result<Vec<Change<Node<'a>>>> {
         let content = |object: Option<Node<'a>>| {
             without_bookkeeping(self.arena, object.and_then(Node::as_map).unwrap_or(Map::EMPTY))
         };
@@ -161,11 +174,9 @@ impl<'a> Run<'a> {
         }
         let (before, after) = (Some(before.into()), Some(after.into()));
         let mut changes = Vec::new();
-        changes::collect(
-            &self.root(Versions { before, after, ..Versions::default() }),
-            &mut changes,
-        );
-        changes
+        let root = self.root(Versions { before, after, ..Versions::default() });
+        changes::collect(&root, &self.budget, &mut changes)?;
+        Ok(changes)
     }
 
     /// `after` is `None` when the write is refused.
@@ -174,12 +185,12 @@ impl<'a> Run<'a> {
         before: Option<Node<'a>>,
         after: Option<Node<'a>>,
         strategic: Option<Node<'a>>,
-    ) -> Vec<Warning> {
+    ) -> Result<Vec<Warning>> {
         let PreviewOptions { via, subresource, .. } = self.options;
-        let via = if via == Via::KubectlServerSide { Via::ServerSide } else { via };
         let live = self.live.unwrap_or(Node::Null);
-        let writers = Writers::of(self.arena, live, via, self.options.manager(), subresource);
-        let recorded = live.as_map().and_then(|live| last_applied(self.arena, live).ok()?);
+        let managers = Managers::of(self.arena, live, via, self.options.manager(), subresource);
+        let last_applied =
+            live.as_map().and_then(|live| kubectl::last_applied(self.arena, live).ok()?);
         let body = match via {
             // The body is a `Scale`, so its paths are not the object's.
             _ if subresource == "scale" => None,
@@ -193,35 +204,68 @@ impl<'a> Run<'a> {
             after,
             body,
             strategic: strategic.filter(|_| body.is_some()),
-            alone: body.filter(|_| via.is_apply()).and_then(|body| self.decoded(body)),
-            recorded: recorded.map(Node::Map),
-            undisturbed: recorded
-                .filter(|_| !writers.are_tracked())
-                .and_then(|r| self.undisturbed(r)),
+            decoded_body: body.filter(|_| via.is_apply()).and_then(|body| self.decoded(body)),
+            last_applied: last_applied.map(Node::Map),
+            kubectl_only: last_applied
+                .filter(|_| !managers.are_tracked())
+                .and_then(|r| self.kubectl_only(r)),
+            migrated: last_applied
+                .and(after)
+                .filter(|_| managers.are_tracked())
+                .and_then(|_| self.migrated()),
         };
         let additions =
             items(Some(self.body)).iter().filter(|op| op.get("op") == Some("add".into()));
-        let scene = Scene {
+        let whole = self.root(self.as_requested(body, after));
+        let root = self.root(versions.map(|object| self.writable(object)));
+        let status_is_new =
+            last_applied.is_some_and(|old| old.get("status") != self.body.get("status"));
+        let changes_the_rest = before.is_some() && root.values.before != root.values.after;
+        let write = WriteFacts {
+            status_is_incidental: via.is_apply() && changes_the_rest && !status_is_new,
             via,
+            subresource,
+            has_status_subresource: self.kind.is_some_and(|kind| kind.status),
             custom_resource: self.kind.is_some_and(|kind| kind.custom),
-            writers,
+            managers,
             refused: after.is_none(),
             added_lists: additions.map(|op| items(op.get("value")).as_ptr().addr()).collect(),
         };
-        warnings::find(&scene, &self.root(versions.map(|object| self.writable(object))))
+        warnings::find(&write, [&root, &whole], &self.budget)
+    }
+
+    /// The request beside the object, with the parts that the endpoint ignores.
+    fn as_requested(&self, body: Option<Node<'a>>, after: Option<Node<'a>>) -> Versions<'a> {
+        // Only a JSON patch cannot be read without the `Scale` that it is for.
+        let body = body.or(self.body.as_map().map(Node::Map));
+        let decoded_body = body.and_then(|body| self.decoded(body));
+        let versions =
+            Versions { before: self.live, after, body, decoded_body, ..Versions::default() };
+        versions.map(|node| {
+            node.as_map().map_or(node, |object| without_bookkeeping(self.arena, object).into())
+        })
+    }
+
+    /// What kubectl's whole sequence would store, where only its first request is previewed.
+    fn migrated(&self) -> Option<Node<'a>> {
+        if self.options.via != Via::ServerSide || !self.options.subresource.is_empty() {
+            return None;
+        }
+        let request = Request { on_conflict: OnConflict::Force, ..self.plain };
+        Some(kubectl::apply_server_side(request, self.live_as_given, self.body).ok()?.object.into())
     }
 
     /// What kubectl last applied, with the defaults and additions that a server gives a new object
     /// and the allocations that it keeps when one is replaced.
-    fn undisturbed(&self, recorded: Map<'a>) -> Option<Node<'a>> {
+    fn kubectl_only(&self, last_applied: Map<'a>) -> Option<Node<'a>> {
         let live = self.live?.as_map()?;
         let with_live = |object: Map<'a>, name| match live.get_at(&["metadata", name]) {
             Some(value) => object.with_at(self.arena, &["metadata", name], value),
             None => object,
         };
-        let recorded = ["name", "namespace", "uid"].into_iter().fold(recorded, with_live);
-        let created = self.stored(Verb::Create, None, recorded.into());
-        let object = created.unwrap_or(recorded);
+        let last_applied = ["name", "namespace", "uid"].into_iter().fold(last_applied, with_live);
+        let created = self.stored(Verb::Create, None, last_applied.into());
+        let object = created.unwrap_or(last_applied);
         let object = ["resourceVersion", "uid"].into_iter().fold(object, with_live).into();
         self.stored(Verb::Update, self.live, object).map(Node::Map).or_else(|| self.decoded(object))
     }
@@ -243,8 +287,8 @@ impl<'a> Run<'a> {
         self.options.subresource != "status" && self.kind.is_some_and(|kind| kind.status)
     }
 
-    fn root(&self, versions: Versions<'a>) -> Spot<'a, 'a> {
-        Spot::root(self.arena, self.schema, self.kind.map(|kind| kind.ty), versions)
+    fn root(&self, versions: Versions<'a>) -> Cursor<'a, 'a> {
+        Cursor::root(self.arena, self.schema, self.kind.map(|kind| kind.ty), versions)
     }
 }
 
@@ -256,13 +300,10 @@ fn explained(error: Error, warnings: &[Warning]) -> Error {
         _ => false,
     };
     let Some(warning) = warnings.iter().find(is_the_cause) else { return error };
-    let cure = match warning.code {
-        WarningCode::UnknownField => warning.message.split_once("; ").map_or("", |parts| parts.1),
-        _ => &warning.message,
-    };
-    let message = format!("{} ({}: {cure})", error.message(), warning.code);
+    let message = format!("{} ({}: {})", error.problem(), warning.code, warning.message);
     let explained = Error::new(error.kind(), message)
         .at(error.path().clone())
         .with_causes(error.causes().to_vec());
+    let explained = error.hints().iter().copied().fold(explained, Error::with_hint);
     error.status().into_iter().cloned().fold(explained, Error::with_status)
 }

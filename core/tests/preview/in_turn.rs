@@ -3,6 +3,8 @@
 use std::cell::Cell;
 
 use fastrand::Rng;
+use kubepatch::internal::call::Call;
+use kubepatch::internal::call::operations::PATCH;
 use kubepatch::internal::{Arena, InTurn, json};
 use kubepatch::{Patch, PatchType, Result, Schema};
 use serde_json::{Value, json};
@@ -54,7 +56,9 @@ fn in_turn(
     let patches: Vec<_> = patches.iter().map(|patch| parse(patch)).collect();
     let apply = |object, patch| {
         bytes.set(bytes.get() + json::write(object).len());
-        Patch::new().patch_type(patch_type).apply_nodes(&arena, object, patch)
+        let documents = arena.list([object, patch]).items();
+        let options = arena.map([("type", patch_type.as_str())]);
+        PATCH.run(Call { arena: &arena, schema: &schema, documents, options })
     };
     let in_turn = InTurn { arena: &arena, schema: &schema, kind: None, patch_type, apply: &apply };
     (in_turn.run(parse(object), &patches).map(json::write), bytes.get())

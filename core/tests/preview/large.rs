@@ -1,7 +1,7 @@
 //! Sizes at which anything quadratic would not finish, and the deepest input.
 
 use kubepatch::limits::MAX_DEPTH;
-use kubepatch::{Preview, Schema, Via};
+use kubepatch::{ErrorKind, Preview, Schema, Via};
 use serde_json::{Value, json};
 
 use crate::support::{applied, cases, deployment, preview};
@@ -29,6 +29,23 @@ fn a_reversed_list_of_foreign_items() {
 fn a_list_of_one_repeated_key() {
     let manifest = |value| with_lists(std::iter::repeat_n(0, COUNT), value);
     assert_eq!(preview(Via::Update, &manifest("old"), &manifest("new")).changes.len(), COUNT);
+}
+
+#[test]
+fn a_long_name_in_every_path_is_past_the_limit() {
+    let named = |mut manifest: Value| {
+        manifest["spec"]["template"]["spec"]["containers"][0]["name"] = "n".repeat(500_000).into();
+        manifest
+    };
+    let live = named(with_lists(0..200, "old"));
+    let mut misspelt = live.clone();
+    for n in 0..200 {
+        misspelt["spec"]["template"]["spec"]["containers"][0][format!("unknown{n}")] = 1.into();
+    }
+    for body in [named(with_lists(0..200, "new")), misspelt] {
+        let error = Preview::new().via(Via::Update).run(Some(&live), &body).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Limit);
+    }
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod changes;
 mod in_turn;
+mod kubectl;
 mod large;
 mod quiet;
 mod recorded;

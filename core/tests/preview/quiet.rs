@@ -44,7 +44,7 @@ fn false_alarms(schema: &Schema, manifest: &Value) -> Vec<String> {
         }));
     };
     let bumped = with_new_images(manifest);
-    for via in [Via::ServerSide, Via::ClientSide] {
+    for via in [Via::ServerSide, Via::KubectlServerSide, Via::ClientSide] {
         let apply = Preview::new().schema(schema).via(via).field_manager("ci");
         let Ok(created) = apply.create(manifest) else { continue };
         let hidden =

@@ -80,6 +80,9 @@ fn replay_report(name: &str) -> Outcome {
 fn advice_fits_what_was_sent() {
     for (name, advice) in [
         ("account-pull-secrets-replaced", "replaces this list whole, so repeat the live items"),
+        ("status-patch-on-main-resource", "warning[needs-subresource]: .status: "),
+        ("conflict-with-own-name", "Update and Apply as two managers"),
+        ("conflict-with-own-name", "`migrate`"),
         ("containers-at-wrong-depth", "under .spec.template.spec?"),
     ] {
         let printed = replay_report(name).to_string();

@@ -178,3 +178,69 @@ fn one_of() {
         ["one-of .spec.strategy"],
     );
 }
+
+#[test]
+fn needs_subresource() {
+    let status = ["needs-subresource .status"];
+    let live = applied("ci", None, &deployment("", "resources: {limits: {cpu: 500m}}"));
+    let to = |subresource, via, body: &Value| {
+        let preview = Preview::new().via(via).field_manager("ci").subresource(subresource);
+        preview.run(Some(&live), body).unwrap()
+    };
+    let ready = yaml("status: {replicas: 2}");
+    let running = to("status", Via::Merge, &ready).object;
+    assert_eq!(to("status", Via::Merge, &ready).warnings, []);
+    assert_warns(Via::Merge, &live, &ready, status);
+    assert_warns(Via::Update, &live, &running, status);
+    assert_warns(Via::Update, &running, &running, NONE);
+    assert_warns(Via::Strategic, &running, &yaml("status: {replicas: 0}"), status);
+    assert_warns(Via::Merge, &running, &yaml("status: null"), status);
+    assert_warns(Via::Json, &running, &yaml("[{op: remove, path: /status/replicas}]"), status);
+    let mut generated = deployment("", "resources: {limits: {cpu: '0.5'}}");
+    generated["status"] = yaml("{replicas: 0, conditions: []}");
+    assert_warns(Via::ServerSide, &running, &generated, NONE);
+    let mut reporting = generated.clone();
+    reporting["status"] = yaml("replicas: 7");
+    assert_warns(Via::ServerSide, &running, &reporting, status);
+
+    assert_eq!(to("status", Via::Update, &generated).warnings, []);
+    let misplaced = yaml("{metadata: {labels: {a: b}, annotations: {a: b}}, spec: {replicas: 3}}");
+    let ignored = ["needs-subresource .metadata.labels", "needs-subresource .spec"];
+    let mut found = warned(&to("status", Via::Merge, &misplaced));
+    found.sort();
+    assert_eq!(found, ignored);
+    let scaled = to("scale", Via::Merge, &yaml("spec: {replicas: 3, paused: true}"));
+    assert_eq!(warned(&scaled), ["needs-subresource .spec.paused"]);
+}
+
+#[test]
+fn pods_and_namespaces_have_subresources_of_their_own() {
+    let pod =
+        applied("ci", None, &object("v1", "Pod", "spec: {containers: [{name: web, image: a}]}"));
+    for (spec, subresource) in [
+        ("ephemeralContainers: [{name: debug, image: a}]", "`ephemeralcontainers`"),
+        ("containers: [{name: web, resources: {limits: {cpu: 1}}}]", "`resize`"),
+        ("nodeName: a", "`binding`"),
+    ] {
+        let warnings = preview(Via::Strategic, &pod, &json!({"spec": yaml(spec)})).warnings;
+        assert!(
+            matches!(&warnings[..], [only] if only.message.contains(subresource)),
+            "{warnings:?}"
+        );
+    }
+    let namespace = applied("ci", None, &object("v1", "Namespace", "{}"));
+    let held = yaml("spec: {finalizers: [kubernetes, a.example/b]}");
+    assert_warns(Via::Merge, &namespace, &held, ["needs-subresource .spec.finalizers"]);
+}
+
+#[test]
+fn a_conflict_with_a_scaler_says_so() {
+    let manifest = deployment("replicas: 2", "");
+    let (live, patch) = (applied("ci", None, &manifest), yaml("spec: {replicas: 9}"));
+    let live = Write::by("hpa").subresource("scale").patch(Some(&live), &patch, PatchType::Merge);
+    let printed = preview(Via::ServerSide, &live.unwrap(), &manifest).to_string();
+    assert!(
+        printed.contains("by \"hpa\", which set it through the `scale` subresource"),
+        "{printed}"
+    );
+}

@@ -4,7 +4,7 @@ use crate::call::options::*;
 use crate::call::{Call, Inputs, OperationSpec, Returns};
 use crate::document::{Member, Node};
 use crate::error::Result;
-use crate::preview::{PreviewOptions, json};
+use crate::preview::{PreviewOptions, json, print};
 
 /// The answer has the object's identity, whether it `exists`, the report's members, the `object`,
 /// and the printed report as `text`. With `masked`, the object is a Secret that must stay out of logs.
@@ -18,18 +18,26 @@ pub static PREVIEW: OperationSpec = OperationSpec {
     run: preview,
 };
 
+/// A preview to print in colour: `changed`, `errors`, and the printed `lines`, each with its `kind`
+/// and `text`. Only the command has it.
+pub static PREVIEW_LINES: OperationSpec =
+    OperationSpec { name: "previewLines", returns: Returns::Data, run: preview_lines, ..PREVIEW };
+
+fn preview_lines(call: Call<'_>) -> Result<Node<'_>> {
+    let arena = call.arena;
+    let report = options(call)?.run(arena, call.live(), call.documents[1])?;
+    let line = |(kind, text): print::Line| arena.map([("kind", kind), ("text", arena.str(&text))]);
+    let members = [
+        ("changed", Node::Bool(report.changed)),
+        ("errors", json::field_errors(arena, &report.errors)),
+        ("lines", arena.list(print::lines(&report).into_iter().map(line)).into()),
+    ];
+    Ok(arena.map(members).into())
+}
+
 fn preview(call: Call<'_>) -> Result<Node<'_>> {
     let arena = call.arena;
-    let options = PreviewOptions {
-        schema: Some(call.schema),
-        // `type` names the via of a patch, as it does for the command.
-        via: call.text(VIA).or(call.text(TYPE)).map(str::parse).transpose()?.unwrap_or_default(),
-        field_manager: call.text(FIELD_MANAGER),
-        force: call.is_set(FORCE),
-        subresource: call.text(SUBRESOURCE).unwrap_or_default(),
-        now: call.text(NOW).map(Into::into),
-        show_secrets: call.is_set(SHOW_SECRETS),
-    };
+    let options = options(call)?;
     let report = options.run(arena, call.live(), call.documents[1])?;
     let (object, metadata) = (report.object, report.object.get("metadata").unwrap_or(Node::Null));
     let identity =
@@ -41,10 +49,23 @@ fn preview(call: Call<'_>) -> Result<Node<'_>> {
     let rest = [
         ("object", object),
         ("masked", masked.into()),
-        ("text", arena.str(&report.to_string()).into()),
+        ("text", arena.str(&print::joined(print::lines(&report))).into()),
     ];
     let members = identity
         .chain([("exists", call.live().is_some()).into()])
         .chain(json::report(arena, &report));
     Ok(arena.map(members.chain(rest.map(Member::from))).into())
+}
+
+fn options(call: Call<'_>) -> Result<PreviewOptions<'_>> {
+    Ok(PreviewOptions {
+        schema: Some(call.schema),
+        // `type` names the via of a patch, as it does for the command.
+        via: call.text(VIA).or(call.text(TYPE)).map(str::parse).transpose()?.unwrap_or_default(),
+        field_manager: call.text(FIELD_MANAGER),
+        force: call.is_set(FORCE),
+        subresource: call.text(SUBRESOURCE).unwrap_or_default(),
+        now: call.text(NOW).map(Into::into),
+        show_secrets: call.is_set(SHOW_SECRETS),
+    })
 }

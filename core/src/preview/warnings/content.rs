@@ -1,26 +1,29 @@
-//! `null-not-stored`, `env-order` and `one-of`. Each speaks only of what this write brings about.
+//! `null-not-stored`, `env-order` and `one-of`. None warns about a fault that was already there.
 
 use std::cell::LazyCell;
 
-use super::Site;
+use super::Context;
 use crate::document::Node;
 use crate::document::hash::{HashMap, HashSet};
+use crate::error::Result;
+use crate::limits::ResultBudget;
 use crate::path::{Printable, Segment};
-use crate::preview::spot::{Spot, Versions, is_filled, items};
+use crate::preview::cursor::{Cursor, Versions, is_filled, items};
 use crate::preview::{Via, Warning, WarningCode};
 
-pub(super) fn null_not_stored(Site { scene, spot, .. }: &Site<'_, '_>) -> Option<String> {
-    let Versions { before, after, body, recorded, .. } = spot.values;
+pub(super) fn null_not_stored(Context { write, cursor, .. }: &Context<'_, '_>) -> Option<String> {
+    let Versions { before, after, body, last_applied, .. } = cursor.values;
     // In a patch, null is the way to delete.
-    let is_manifest = scene.via.is_apply() || scene.via == Via::Update;
+    let is_manifest = write.via.is_apply() || write.via == Via::Update;
     if !is_manifest || !body?.is_null() || after.is_some_and(Node::is_null) {
         return None;
     }
-    let is_old_news = before == after && (before.is_some() || recorded.is_some_and(Node::is_null));
-    let in_metadata = spot.parent?.type_name() == "ObjectMeta";
+    let is_old_news =
+        before == after && (before.is_some() || last_applied.is_some_and(Node::is_null));
+    let in_metadata = cursor.parent?.type_name() == "ObjectMeta";
     // Templates leave `annotations:` and the like blank to say that there are none.
-    let means_absent = spot.field.is_some()
-        && (in_metadata || !scene.custom_resource)
+    let means_absent = cursor.field.is_some()
+        && (in_metadata || !write.custom_resource)
         && after.is_none_or(Node::is_container);
     if is_old_news || means_absent {
         return None;
@@ -31,7 +34,7 @@ pub(super) fn null_not_stored(Site { scene, spot, .. }: &Site<'_, '_>) -> Option
         Some(Node::Str("")) => "it becomes an empty string",
         Some(_) => "the field gets another value",
     };
-    let cure = if scene.custom_resource && scene.via == Via::ClientSide {
+    let cure = if write.custom_resource && write.via == Via::ClientSide {
         "give a value, or store null in a nullable field with server-side apply"
     } else {
         "give a value, such as \"\", or leave the key out"
@@ -39,10 +42,14 @@ pub(super) fn null_not_stored(Site { scene, spot, .. }: &Site<'_, '_>) -> Option
     Some(format!("null is not stored here: {outcome}; {cure}"))
 }
 
-pub(super) fn env_order(spot: &Spot<'_, '_>, warnings: &mut Vec<Warning>) {
-    let Versions { before, after, .. } = spot.values;
-    if spot.step.name() != Some("env") || before == after {
-        return;
+pub(super) fn env_order(
+    cursor: &Cursor<'_, '_>,
+    budget: &ResultBudget,
+    warnings: &mut Vec<Warning>,
+) -> Result<()> {
+    let Versions { before, after, .. } = cursor.values;
+    if cursor.step.name() != Some("env") || before == after {
+        return Ok(());
     }
     let mut known: HashSet<_> = early_references(items(before)).into_iter().collect();
     for (user, name) in early_references(items(after)) {
@@ -53,10 +60,13 @@ pub(super) fn env_order(spot: &Spot<'_, '_>, warnings: &mut Vec<Warning>) {
                  strategic patch by naming it before this item",
                 Printable(name)
             );
-            let path = spot.path().segments().iter().cloned().chain([item]).collect();
+            budget.charge(user.len() + message.len())?;
+            let path =
+                cursor.charged_path(budget)?.segments().iter().cloned().chain([item]).collect();
             warnings.push(Warning { code: WarningCode::EnvOrder, path, message });
         }
     }
+    Ok(())
 }
 
 /// Each variable that refers to one which is defined only after it, with that one's name.
@@ -114,8 +124,8 @@ fn exclusive(type_name: &str) -> Option<Exclusive> {
     })
 }
 
-pub(super) fn one_of(Site { scene, spot, .. }: &Site<'_, '_>) -> Option<String> {
-    let rule = exclusive(spot.type_name())?;
+pub(super) fn one_of(Context { write, cursor, .. }: &Context<'_, '_>) -> Option<String> {
+    let rule = exclusive(cursor.type_name())?;
     let rivals = |object: Option<Node<'_>>| -> Vec<String> {
         let members = object.and_then(Node::as_map).into_iter().flatten();
         let set = members.filter(|member| !member.value.is_null() && member.value != "".into());
@@ -133,15 +143,15 @@ pub(super) fn one_of(Site { scene, spot, .. }: &Site<'_, '_>) -> Option<String> 
         })
         .collect()
     };
-    let set = rivals(spot.values.after);
-    if set.len() < 2 || rivals(spot.values.before) == set {
+    let set = rivals(cursor.values.after);
+    if set.len() < 2 || rivals(cursor.values.before) == set {
         return None;
     }
-    let cure = match scene.via {
-        Via::ServerSide if is_filled(spot.values.before) => {
+    let cure = match write.via {
+        via if via.is_server_side() && is_filled(cursor.values.before) => {
             "an apply leaves what it does not own, so remove the old one with a patch first"
         }
-        Via::ServerSide | Via::Update | Via::Json => "keep only one",
+        Via::ServerSide | Via::KubectlServerSide | Via::Update | Via::Json => "keep only one",
         _ => "set the old one to null",
     };
     let set = set.join("` and `");

@@ -1,30 +1,32 @@
 //! `duplicate-merge-key` and `list-replaced`.
 
-use super::{Site, counted, writers};
+use super::{Context, counted, managers};
 use crate::document::hash::{HashMap, HashSet, KeyIndex};
 use crate::document::{Equality, Map, Node};
 use crate::patch::strategic::directive;
 use crate::preview::Via;
-use crate::preview::spot::{Spot, Step, Versions, canonical, items};
+use crate::preview::cursor::{Cursor, Step, Versions, canonical, items};
 use crate::schema::{ListKind, Shape};
 
-pub(super) fn duplicate_merge_key<'a>(site: &Site<'_, 'a>) -> Option<String> {
-    let spot = site.spot;
-    let keys = &spot.field.filter(|_| spot.is_merged() && !site.replaced)?.merge_keys;
-    let Versions { before, after, body, strategic, recorded, .. } = spot.values;
-    let order_key = directive::directive_key(spot.arena, directive::SET_ORDER, spot.step.name()?);
-    let order = spot.parent?.values.strategic?.get(order_key);
+pub(super) fn duplicate_merge_key<'a>(context: &Context<'_, 'a>) -> Option<String> {
+    let cursor = context.cursor;
+    let keys = &cursor.field.filter(|_| cursor.is_merged() && !context.replaced)?.merge_keys;
+    let Versions { before, after, body, strategic, last_applied, .. } = cursor.values;
+    let order_key =
+        directive::directive_key(cursor.arena, directive::SET_ORDER, cursor.step.name()?);
+    let order = cursor.parent?.values.strategic?.get(order_key);
     strategic.filter(|patch| !patch.is_null()).or(order)?;
-    let is_client_side = site.scene.via == Via::ClientSide;
-    if is_client_side && body == recorded && before == after {
+    let is_client_side = context.write.via == Via::ClientSide;
+    if is_client_side && body == last_applied && before == after {
         return None;
     }
 
     let key_of = |item: &Node<'a>| {
         let fields = keys.iter().filter_map(|key| Some((&**key, item.get(key)?)));
-        Some(spot.arena.map(fields)).filter(|key| !key.is_empty() && !directive::is_deletion(*item))
+        Some(cursor.arena.map(fields))
+            .filter(|key| !key.is_empty() && !directive::is_deletion(*item))
     };
-    let text = |key: Map<'_>| canonical(spot.arena, key.into());
+    let text = |key: Map<'_>| canonical(cursor.arena, key.into());
     let repeated = |list| {
         let mut seen = KeyIndex::with_capacity(items(list).len());
         items(list).iter().filter_map(key_of).find(|&key| !seen.is_new(text(key)))
@@ -38,7 +40,7 @@ pub(super) fn duplicate_merge_key<'a>(site: &Site<'_, 'a>) -> Option<String> {
             items(before).iter().filter_map(|item| Some((text(key_of(item)?), *item))).collect();
         items(strategic).iter().find_map(|item| {
             key_of(item)
-                .filter(|&key| live.get(text(key)).is_some_and(|live| differ(spot, *item, *live)))
+                .filter(|&key| live.get(text(key)).is_some_and(|live| differ(cursor, *item, *live)))
         })
     };
     let key = [before, body, order].into_iter().find_map(repeated).or_else(twin)?;
@@ -55,33 +57,35 @@ pub(super) fn duplicate_merge_key<'a>(site: &Site<'_, 'a>) -> Option<String> {
 }
 
 /// Whether two items with one merge key are two items to server-side apply, which has more keys.
-fn differ(spot: &Spot<'_, '_>, item: Node<'_>, live: Node<'_>) -> bool {
-    let Some(Shape::List(list)) = spot.shape() else { return false };
+fn differ(cursor: &Cursor<'_, '_>, item: Node<'_>, live: Node<'_>) -> bool {
+    let Some(Shape::List(list)) = cursor.shape() else { return false };
     let ListKind::Map(keys) = &list.kind else { return false };
     let mut values = keys.iter().filter_map(|key| item.get(key).zip(live.get(key)));
     values.any(|(a, b)| !a.is_null() && !Equality::Numeric.holds(a, b))
 }
 
-pub(super) fn list_replaced(site: &Site<'_, '_>) -> Option<String> {
-    let (spot, via) = (site.spot, site.scene.via);
+pub(super) fn list_replaced(context: &Context<'_, '_>) -> Option<String> {
+    let (cursor, via) = (context.cursor, context.write.via);
     let [before, after, body] =
-        [spot.values.before, spot.values.after, spot.values.body].map(items);
+        [cursor.values.before, cursor.values.after, cursor.values.body].map(items);
     if before.is_empty() || body.is_empty() || before == after {
         return None;
     }
     let is_suspect = match via {
-        Via::Strategic => !spot.is_merged() && !spot.inside_atomic && !site.replaced,
-        Via::Merge => !spot.inside_atomic,
-        Via::Json => site.scene.added_lists.contains(&body.as_ptr().addr()),
-        // A manifest states its own items in full. Only another writer's vanish by surprise.
+        Via::Strategic => !cursor.is_merged() && !cursor.inside_atomic && !context.replaced,
+        Via::Merge => !cursor.inside_atomic,
+        Via::Json => context.write.added_lists.contains(&body.as_ptr().addr()),
+        // An applier knows its own items, so only the loss of another manager's is a surprise.
         Via::ClientSide | Via::ServerSide | Via::KubectlServerSide => {
-            spot.is_atomic() && writers::loser(site).is_some()
+            cursor.is_atomic() && managers::overwritten_manager(context).is_some()
         }
         Via::Update => false,
     };
-    let vanished = if is_suspect { vanished(spot)? } else { return None };
+    let vanished = if is_suspect { vanished(cursor)? } else { return None };
     let cure = match via {
-        Via::Merge if spot.is_merged() && !site.scene.custom_resource => "send a strategic patch",
+        Via::Merge if cursor.is_merged() && !context.write.custom_resource => {
+            "send a strategic patch"
+        }
         Via::Json => "end the path in `/-` to append one item",
         _ => "append with a JSON patch",
     };
@@ -92,13 +96,13 @@ pub(super) fn list_replaced(site: &Site<'_, '_>) -> Option<String> {
 }
 
 /// How many items vanish, if the new list looks like additions and not like the old one edited.
-fn vanished(spot: &Spot<'_, '_>) -> Option<usize> {
-    let [before, after] = [spot.values.before, spot.values.after].map(items);
+fn vanished(cursor: &Cursor<'_, '_>) -> Option<usize> {
+    let [before, after] = [cursor.values.before, cursor.values.after].map(items);
     let texts = |list: &[Node<'_>]| -> HashSet<_> {
-        list.iter().map(|item| canonical(spot.arena, *item)).collect()
+        list.iter().map(|item| canonical(cursor.arena, *item)).collect()
     };
     let (old, new) = (texts(before), texts(after));
-    let children = spot.children();
+    let children = cursor.children();
     let count = if children.iter().any(|child| matches!(child.step, Step::Index(_))) {
         let is_edit = before.len() == after.len() && !old.is_disjoint(&new);
         if is_edit { 0 } else { old.difference(&new).count() }

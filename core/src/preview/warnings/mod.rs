@@ -1,100 +1,133 @@
-//! Looks for damage: one walk over the object, and one rule for each kind of damage.
+//! Looks for damage: one walk over the object, and one check for each kind of damage.
 
 mod content;
 mod lists;
+mod managers;
 mod removals;
 mod spelling;
-mod writers;
+mod subresource;
 
-use writers::Claims;
-pub(super) use writers::Writers;
+pub(super) use managers::Managers;
+use managers::Owners;
 
-use super::spot::{Spot, items};
+use super::cursor::{Cursor, items};
 use super::{Via, Warning, WarningCode};
 use crate::document::Node;
 use crate::document::hash::HashSet;
+use crate::error::Result;
+use crate::limits::ResultBudget;
 use crate::patch::strategic::directive;
 
-/// What the rules know of the write as a whole.
-pub(super) struct Scene<'a> {
+/// What the checks know of the write as a whole.
+pub(super) struct WriteFacts<'a> {
     pub(super) via: Via,
+    pub(super) subresource: &'a str,
+    pub(super) has_status_subresource: bool,
+    /// An apply changes something else, and its manifest merely has a `status`, as an exported one does.
+    pub(super) status_is_incidental: bool,
     pub(super) custom_resource: bool,
-    pub(super) writers: Writers<'a>,
+    pub(super) managers: Managers<'a>,
     /// The request is refused, so there is no stored object to look at.
     pub(super) refused: bool,
-    /// Where the items are of each list that a JSON patch's `add` brings.
+    /// The address of the items of each list that a JSON patch's `add` brings.
     pub(super) added_lists: HashSet<usize>,
 }
 
-/// A place, and who owns it.
-struct Site<'s, 'a> {
-    scene: &'s Scene<'a>,
-    spot: &'s Spot<'s, 'a>,
-    claims: &'s Claims<'a>,
+/// What a check looks at: the write, one place in the object, and who owns that place.
+struct Context<'s, 'a> {
+    write: &'s WriteFacts<'a>,
+    cursor: &'s Cursor<'s, 'a>,
+    owners: &'s Owners<'a>,
     /// `$patch: replace` stands here or above.
     replaced: bool,
 }
 
-/// Gives the message of its warning, if the site deserves one.
-type Rule = fn(&Site<'_, '_>) -> Option<String>;
+/// Gives the message of its warning, if the place deserves one.
+type Check = fn(&Context<'_, '_>) -> Option<String>;
 
-const RULES: [(WarningCode, Rule); 8] = [
+const CHECKS: [(WarningCode, Check); 10] = [
     (WarningCode::DuplicateMergeKey, lists::duplicate_merge_key),
     (WarningCode::UnknownField, spelling::unknown_field),
-    (WarningCode::ForeignFieldLost, writers::foreign_field_lost),
+    (WarningCode::ForeignFieldLost, managers::foreign_field_lost),
     (WarningCode::ListReplaced, lists::list_replaced),
     (WarningCode::RemovalHasNoEffect, removals::dropped_but_kept),
     (WarningCode::RemovalHasNoEffect, removals::emptied_but_kept),
+    (WarningCode::ClientSideLeftover, removals::client_side_leftover),
+    (WarningCode::NeedsSubresource, subresource::pod_field),
     (WarningCode::NullNotStored, content::null_not_stored),
     (WarningCode::OneOf, content::one_of),
 ];
-/// The first rules need only the request, so they can also explain a refusal.
-const REQUEST_RULES: usize = 2;
+/// The first checks need only the request, so they can also explain a refusal.
+const REQUEST_CHECKS: usize = 2;
 
-pub(super) fn find<'a>(scene: &Scene<'a>, root: &Spot<'_, 'a>) -> Vec<Warning> {
-    let (claims, replaced) = (&scene.writers.claims(), says_replace(root.values.strategic));
-    let site = Site { scene, spot: root, claims, replaced };
-    let mut findings = Findings::default();
-    findings.visit(&site, [false; RULES.len()]);
-    findings.warnings.extend(removals::string_data_kept(&site));
-    findings.warnings.extend(findings.omissions.warning(&site));
-    findings.warnings
+/// `root` leaves out the parts that this write cannot change, and `whole` has them.
+pub(super) fn find<'a>(
+    write: &WriteFacts<'a>,
+    [root, whole]: [&Cursor<'_, 'a>; 2],
+    budget: &ResultBudget,
+) -> Result<Vec<Warning>> {
+    let (owners, replaced) = (&write.managers.owners(), says_replace(root.values.strategic));
+    let context = Context { write, cursor: root, owners, replaced };
+    let mut walk = Walk { warnings: Vec::new(), omissions: Default::default(), budget };
+    walk.visit(&context, [false; CHECKS.len()])?;
+    let Walk { mut warnings, omissions, .. } = walk;
+    warnings.extend(removals::string_data_kept(&context));
+    warnings.extend(omissions.warning(&context));
+    // One place needs only one piece of advice.
+    let mut ignored = subresource::ignored_parts(write, whole);
+    let advised: HashSet<_> = warnings.iter().map(|warning| &warning.path).collect();
+    ignored.retain(|warning| !advised.contains(&warning.path));
+    warnings.extend(ignored);
+    Ok(warnings)
 }
 
-#[derive(Default)]
-struct Findings {
+struct Walk<'b, 'a> {
     warnings: Vec<Warning>,
-    omissions: removals::Omissions,
+    omissions: removals::Omissions<'a>,
+    budget: &'b ResultBudget,
 }
 
-impl Findings {
-    /// A rule that has spoken is `silenced` for everything below that place.
-    fn visit(&mut self, site: &Site<'_, '_>, mut silenced: [bool; RULES.len()]) {
-        let Site { scene, spot, claims, replaced } = *site;
-        let count = if scene.refused { REQUEST_RULES } else { RULES.len() };
-        for (&(code, rule), silenced) in RULES.iter().zip(&mut silenced).take(count) {
-            if let Some(message) = if *silenced { None } else { rule(site) } {
-                self.warnings.push(Warning { code, path: spot.path(), message });
-                // A list or object of the wrong content may hold another.
+impl<'a> Walk<'_, 'a> {
+    /// A check that has warned about a place is `silenced` for everything below it.
+    fn visit(
+        &mut self,
+        context: &Context<'_, 'a>,
+        mut silenced: [bool; CHECKS.len()],
+    ) -> Result<()> {
+        let Context { write, cursor, owners, replaced } = *context;
+        let count = if write.refused { REQUEST_CHECKS } else { CHECKS.len() };
+        for (&(code, check), silenced) in CHECKS.iter().zip(&mut silenced).take(count) {
+            if let Some(message) = if *silenced { None } else { check(context) } {
+                self.budget.charge(message.len())?;
+                self.warnings.push(Warning {
+                    code,
+                    path: cursor.charged_path(self.budget)?,
+                    message,
+                });
+                // These two can be true both of a value and of one inside it.
                 *silenced = !matches!(code, WarningCode::OneOf | WarningCode::DuplicateMergeKey);
             }
         }
-        self.omissions.count(site);
-        content::env_order(spot, &mut self.warnings);
+        self.omissions.count(context);
+        content::env_order(cursor, self.budget, &mut self.warnings)?;
 
-        let children = spot.children();
-        let mut claims_below = claims.below(spot.arena);
+        let children = cursor.children();
+        let mut owners_below = owners.below(cursor.arena);
         for child in children.iter() {
-            let is_instruction = scene.via == Via::Strategic
+            let is_instruction = write.via == Via::Strategic
                 && (child.step.name().is_some_and(directive::is_directive)
                     || child.values.before.is_none()
                         && child.values.body.is_some_and(directive::is_deletion));
             if !is_instruction {
-                let claims = &claims_below.take(spot.arena, child.step);
+                let owners = &owners_below.take(cursor.arena, child.step);
                 let replaced = replaced || says_replace(child.values.strategic);
-                self.visit(&Site { scene, spot: &spot.enter(&child), claims, replaced }, silenced);
+                self.visit(
+                    &Context { write, cursor: &cursor.enter(&child), owners, replaced },
+                    silenced,
+                )?;
             }
         }
+        Ok(())
     }
 }
 

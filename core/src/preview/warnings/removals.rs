@@ -1,10 +1,10 @@
-//! `removal-has-no-effect` and `partial-apply-prunes`.
+//! `removal-has-no-effect`, `client-side-leftover` and `partial-apply-prunes`.
 
-use super::{Site, counted};
+use super::{Context, counted};
 use crate::document::hash::HashSet;
 use crate::document::{Map, Node};
 use crate::path::{Path, Quoted, Segment};
-use crate::preview::spot::{Spot, Step, Versions, is_filled};
+use crate::preview::cursor::{Cursor, Step, Versions, is_filled};
 use crate::preview::{Via, Warning, WarningCode};
 
 const MIRRORED: [&str; 2] = ["serviceAccountName", "serviceAccount"];
@@ -12,28 +12,30 @@ const MIRRORED_MESSAGE: &str = "the server restores `serviceAccountName` and the
     `serviceAccount` from each other; set both to \"\", or name another account";
 
 /// Whether the manifest that this apply follows had something here.
-fn was_applied(Site { scene, spot, claims, .. }: &Site<'_, '_>) -> bool {
-    match scene.via {
-        Via::ClientSide => spot.values.recorded.is_some_and(|value| !value.is_null()),
-        _ => claims.were_applied_before(),
+fn was_applied(Context { write, cursor, owners, .. }: &Context<'_, '_>) -> bool {
+    let is_last_applied = cursor.values.last_applied.is_some_and(|value| !value.is_null());
+    match write.via {
+        Via::ClientSide => is_last_applied,
+        // A client-side apply also owns the defaults, which were in no manifest.
+        _ => owners.were_applied_before() || is_last_applied && owners.are_migrated(),
     }
 }
 
-fn is_mirrored(spot: &Spot<'_, '_>) -> bool {
-    spot.step.name().is_some_and(|name| MIRRORED.contains(&name))
-        && spot.parent.is_some_and(|parent| parent.type_name() == "PodSpec")
+fn is_mirrored(cursor: &Cursor<'_, '_>) -> bool {
+    cursor.step.name().is_some_and(|name| MIRRORED.contains(&name))
+        && cursor.parent.is_some_and(|parent| parent.type_name() == "PodSpec")
 }
 
 /// A field has left the manifest and stays in the object, and not as its default.
-pub(super) fn dropped_but_kept(site: &Site<'_, '_>) -> Option<String> {
-    let spot = site.spot;
-    let Versions { before, after, body, alone, .. } = spot.values;
-    if body.is_some() || spot.inside_atomic || !is_filled(after) || !was_applied(site) {
+pub(super) fn dropped_but_kept(context: &Context<'_, '_>) -> Option<String> {
+    let cursor = context.cursor;
+    let Versions { before, after, body, decoded_body, .. } = cursor.values;
+    if body.is_some() || cursor.inside_atomic || !is_filled(after) || !was_applied(context) {
         return None;
     }
-    let co_owner = site.claims.co_owner().filter(|_| site.scene.via == Via::ServerSide);
-    let stays = spot.is_item() || spot.is_atomic() && before == after;
-    if !stays || after == alone && co_owner.is_none() {
+    let co_owner = context.owners.co_owner().filter(|_| context.write.via.is_server_side());
+    let stays = cursor.is_item() || cursor.is_atomic() && before == after;
+    if !stays || after == decoded_body && co_owner.is_none() {
         return None;
     }
     Some(match co_owner {
@@ -42,34 +44,50 @@ pub(super) fn dropped_but_kept(site: &Site<'_, '_>) -> Option<String> {
              or remove it with a patch",
             Quoted(manager)
         ),
-        None if is_mirrored(spot) => MIRRORED_MESSAGE.to_owned(),
+        None if is_mirrored(cursor) => MIRRORED_MESSAGE.to_owned(),
         None => "this left the manifest but the server keeps it; give it the value that you want"
             .to_owned(),
     })
 }
 
+/// One server-side apply keeps a field that kubectl's whole sequence would remove or reset.
+pub(super) fn client_side_leftover(Context { cursor, .. }: &Context<'_, '_>) -> Option<String> {
+    let Versions { after, body, migrated, .. } = cursor.values;
+    cursor.ancestors().last()?.parent?.values.migrated?;
+    let would_go = migrated.is_none() || cursor.is_atomic() && migrated != after;
+    (body.is_none() && is_filled(after) && would_go).then(|| {
+        "this is not in the manifest but stays, as a client-side apply still owns it; `kubectl apply \
+         --server-side` would remove it (preview that via `kubectl-server-side`), and so would this \
+         apply after `migrate`"
+            .to_owned()
+    })
+}
+
 /// The body says `[]`, `{}` or `null`, and nothing goes.
-pub(super) fn emptied_but_kept(site: &Site<'_, '_>) -> Option<String> {
-    let (spot, via) = (site.spot, site.scene.via);
-    let Versions { before, after, body, recorded, alone, .. } = spot.values;
+pub(super) fn emptied_but_kept(context: &Context<'_, '_>) -> Option<String> {
+    let (cursor, via) = (context.cursor, context.write.via);
+    let Versions { before, after, body, last_applied, decoded_body, .. } = cursor.values;
     if is_filled(body) || !is_filled(before) || !is_filled(after) {
         return None;
     }
     let is_patch = matches!(via, Via::Strategic | Via::Merge);
-    let is_map = spot.object().is_some_and(|object| object.fields.is_empty()) || spot.ty.is_none();
+    let is_map =
+        cursor.object().is_some_and(|object| object.fields.is_empty()) || cursor.ty.is_none();
     let message = match body? {
-        _ if is_mirrored(spot) && before == after => MIRRORED_MESSAGE,
-        Node::List(_) if via == Via::Strategic && spot.is_merged() => {
+        _ if is_mirrored(cursor) && before == after => MIRRORED_MESSAGE,
+        Node::List(_) if via == Via::Strategic && cursor.is_merged() => {
             "a strategic patch merges this list, so an empty one removes nothing; set it to null, \
              or send a merge patch"
         }
-        Node::List(_) if spot.has_keys() && via.is_apply() && after != alone => {
-            if via == Via::ClientSide && recorded == body {
+        Node::List(_) if cursor.has_keys() && via.is_apply() && after != decoded_body => {
+            if via == Via::ClientSide && last_applied == body {
                 return None;
             }
             "an apply removes only the items that it added; remove the others with a patch"
         }
-        Node::List(_) if is_patch && before == after && spot.step.name() == Some("finalizers") => {
+        Node::List(_)
+            if is_patch && before == after && cursor.step.name() == Some("finalizers") =>
+        {
             "the server keeps these; they change only through the `finalize` subresource"
         }
         Node::Map(_) if is_patch && is_map && before == after => {
@@ -81,22 +99,24 @@ pub(super) fn emptied_but_kept(site: &Site<'_, '_>) -> Option<String> {
 }
 
 /// A Secret's `stringData` is only a way to write `data`, so a key that leaves it stays there.
-pub(super) fn string_data_kept<'a>(Site { scene, spot, .. }: &Site<'_, 'a>) -> Vec<Warning> {
-    if spot.type_name() != "Secret" {
+pub(super) fn string_data_kept<'a>(
+    Context { write, cursor, .. }: &Context<'_, 'a>,
+) -> Vec<Warning> {
+    if cursor.type_name() != "Secret" {
         return Vec::new();
     }
-    let Versions { after, body, recorded, .. } = spot.values;
+    let Versions { after, body, last_applied, .. } = cursor.values;
     let section = |object: Option<Node<'a>>, name| {
         object.and_then(|object| object.get(name)?.as_map()).unwrap_or(Map::EMPTY)
     };
     let keys = |map: Map<'a>, null: bool| {
         map.into_iter().filter(move |member| member.value.is_null() == null).map(|m| m.key.into())
     };
-    let dropped: HashSet<Segment> = match scene.via {
-        Via::ClientSide => keys(section(recorded, "stringData"), false).collect(),
+    let dropped: HashSet<Segment> = match write.via {
+        Via::ClientSide => keys(section(last_applied, "stringData"), false).collect(),
         Via::Strategic | Via::Merge => keys(section(body, "stringData"), true).collect(),
         _ => {
-            let applied = scene.writers.previously_applied(&["stringData"]);
+            let applied = write.managers.previously_applied(&["stringData"]);
             applied.branches().iter().map(|branch| branch.element.segment()).collect()
         }
     };
@@ -116,48 +136,55 @@ pub(super) fn string_data_kept<'a>(Site { scene, spot, .. }: &Site<'_, 'a>) -> V
 
 /// How much of the previous manifest an apply repeats and how much it prunes, metadata aside.
 #[derive(Default)]
-pub(super) struct Omissions {
+pub(super) struct Omissions<'a> {
     repeated: usize,
-    pruned: Vec<Path>,
+    /// The steps to each place, which borrow their names where a `Path` would copy them.
+    pruned: Vec<Vec<Step<'a>>>,
 }
 
-impl Omissions {
-    pub(super) fn count(&mut self, site: &Site<'_, '_>) {
-        let spot = site.spot;
-        let Some(parent) = spot.parent.filter(|parent| parent.values.body.is_some()) else {
+impl<'a> Omissions<'a> {
+    pub(super) fn count(&mut self, context: &Context<'_, 'a>) {
+        let cursor = context.cursor;
+        let Some(parent) = cursor.parent.filter(|parent| parent.values.body.is_some()) else {
             return;
         };
-        let section = || spot.lineage().last().and_then(|section| section.step.name());
-        if spot.inside_atomic || !was_applied(site) || !section().is_some_and(is_content) {
+        let section = || cursor.ancestors().last().and_then(|section| section.step.name());
+        if cursor.inside_atomic || !was_applied(context) || !section().is_some_and(is_content) {
             return;
         }
-        let Versions { before, after, body, .. } = spot.values;
-        let is_key = match (parent.step, spot.step) {
+        let Versions { before, after, body, .. } = cursor.values;
+        let is_key = match (parent.step, cursor.step) {
             (Step::Key(key), Step::Member(name)) => key.get(name).is_some(),
             _ => false,
         };
         if body.is_some() {
-            self.repeated += usize::from(spot.is_atomic() && !is_key);
+            self.repeated += usize::from(cursor.is_atomic() && !is_key);
         } else if is_filled(before) && before != after {
-            self.pruned.push(spot.path());
+            self.pruned.push(cursor.steps());
         }
     }
 
-    pub(super) fn warning(&self, Site { scene, spot, .. }: &Site<'_, '_>) -> Option<Warning> {
-        let first = self.pruned.first().filter(|_| !scene.refused)?;
-        let has_content = spot.values.body?.as_map()?.iter().any(|member| is_content(member.key));
+    pub(super) fn warning(
+        &self,
+        Context { write, cursor, .. }: &Context<'_, '_>,
+    ) -> Option<Warning> {
+        let first = self.pruned.first().filter(|_| !write.refused)?;
+        let has_content = cursor.values.body?.as_map()?.iter().any(|member| is_content(member.key));
         if has_content && self.pruned.len() <= self.repeated.max(1) {
             return None;
         }
-        let is_shared = |&(at, segment): &(usize, &Segment)| {
-            self.pruned.iter().all(|path| path.segments().get(at) == Some(segment))
+        let is_shared = |&(at, step): &(usize, &Step<'a>)| {
+            self.pruned.iter().all(|steps| steps.get(at).is_some_and(|other| other.same(*step)))
         };
-        let shared = first.segments().iter().enumerate().take_while(is_shared).count();
-        let mut named: Vec<_> = self.pruned.iter().take(3).map(Path::to_string).collect();
+        let shared = first.iter().enumerate().take_while(is_shared).count();
+        let path_of =
+            |steps: &[Step<'_>]| -> Path { steps.iter().map(|step| step.segment()).collect() };
+        let mut named: Vec<_> =
+            self.pruned.iter().take(3).map(|steps| path_of(steps).to_string()).collect();
         named
             .extend((self.pruned.len() > 3).then(|| counted(self.pruned.len() - 3, "other field")));
-        let cure = match scene.via {
-            Via::ServerSide => "or apply this part under a field manager of its own",
+        let cure = match write.via {
+            via if via.is_server_side() => "or apply this part under a field manager of its own",
             _ => "or send this part as a patch",
         };
         let message = format!(
@@ -165,7 +192,7 @@ impl Omissions {
              apply the whole manifest, {cure}",
             named.join(", ")
         );
-        let path = first.segments()[..shared.max(1)].iter().cloned().collect();
+        let path = path_of(&first[..shared.max(1)]);
         Some(Warning { code: WarningCode::PartialApplyPrunes, path, message })
     }
 }

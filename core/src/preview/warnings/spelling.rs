@@ -2,12 +2,12 @@
 
 use std::collections::VecDeque;
 
-use super::Site;
+use super::Context;
 use crate::document::Node;
 use crate::document::hash::HashSet;
 use crate::patch::strategic::directive;
 use crate::path::Printable;
-use crate::preview::spot::Spot;
+use crate::preview::cursor::Cursor;
 use crate::schema::{ObjectType, Shape};
 
 /// Longer names are no slip of the fingers, and comparing them would be slow.
@@ -17,21 +17,25 @@ const DEEPEST_HOME: usize = 6;
 /// Keeps the search short in a custom resource that has thousands of types.
 const MOST_TYPES_SEARCHED: usize = 200;
 
-pub(super) fn unknown_field(Site { spot, .. }: &Site<'_, '_>) -> Option<String> {
-    let (parent, name) = (spot.parent?, spot.step.name()?);
+pub(super) fn unknown_field(Context { write, cursor, .. }: &Context<'_, '_>) -> Option<String> {
+    let (parent, name) = (cursor.parent?, cursor.step.name()?);
     let object = parent.object().filter(|object| object.values.is_none() || object.prunes)?;
-    if spot.field.is_some() || spot.values.body.is_none() || spot.values.after.is_some() {
+    if cursor.field.is_some() || cursor.values.body.is_none() || cursor.values.after.is_some() {
         return None;
     }
     let cure = if directive::is_directive(name) {
         "only a strategic patch reads directives".to_owned()
     } else if let Some(similar) = similar_name(object, name) {
         format!("did you mean `{}`?", Printable(similar))
-    } else if let Some(home) = home(parent, name, spot.values.body?) {
+    } else if let Some(home) = home(parent, name, cursor.values.body?) {
         format!("did you mean to indent it under {home}?")
     } else {
         "remove it, or load a schema that has it".to_owned()
     };
+    // A refusal states the problem itself.
+    if write.refused {
+        return Some(cure);
+    }
     Some(format!("the schema has no such field, so it is not stored; {cure}"))
 }
 
@@ -46,24 +50,24 @@ fn similar_name<'a>(object: &'a ObjectType, name: &str) -> Option<&'a str> {
 
 /// The nearest place of a field of this name that could hold `value`: one level in, further out,
 /// deeper in, or failing that in another branch of the object.
-fn home(parent: &Spot<'_, '_>, name: &str, value: Node<'_>) -> Option<String> {
+fn home(parent: &Cursor<'_, '_>, name: &str, value: Node<'_>) -> Option<String> {
     let schema = parent.schema;
     let declares = |object: &ObjectType| {
         object.field(name).is_some_and(|field| could_hold(&schema.ty(field.ty).shape, value))
     };
-    let outwards = || std::iter::successors(Some(parent), |spot| spot.parent);
+    let outwards = || std::iter::successors(Some(parent), |cursor| cursor.parent);
     let above = || {
-        let home = outwards().find(|spot| spot.object().is_some_and(declares))?;
+        let home = outwards().find(|cursor| cursor.object().is_some_and(declares))?;
         Some(if home.parent.is_some() { home.path().to_string() } else { "the top level".into() })
     };
     below(parent, 1, &declares)
         .or_else(above)
-        .or_else(|| outwards().find_map(|spot| below(spot, DEEPEST_HOME, &declares)))
+        .or_else(|| outwards().find_map(|cursor| below(cursor, DEEPEST_HOME, &declares)))
 }
 
 /// The first object type that is `wanted` within so many `levels` below `start`, nearest first.
 fn below(
-    start: &Spot<'_, '_>,
+    start: &Cursor<'_, '_>,
     levels: usize,
     wanted: &dyn Fn(&ObjectType) -> bool,
 ) -> Option<String> {

@@ -4,8 +4,12 @@ use std::num::NonZeroU32;
 
 use crate::document::hash::KeyIndex;
 use crate::document::{Arena, Map, Node, json, value};
+use crate::error::Result;
+use crate::limits::ResultBudget;
 use crate::path::{Path, Segment};
 use crate::schema::{Field, ListKind, ObjectType, Schema, Shape, Strategy, Type, TypeId};
+
+const VERSION_COUNT: usize = 8;
 
 /// What each document holds at one place.
 #[derive(Clone, Copy, Default)]
@@ -19,11 +23,13 @@ pub(super) struct Versions<'a> {
     /// The strategic patch that the server gets.
     pub(super) strategic: Option<Node<'a>>,
     /// The manifest as it would be stored with nothing to merge into.
-    pub(super) alone: Option<Node<'a>>,
+    pub(super) decoded_body: Option<Node<'a>>,
     /// The manifest in kubectl's last-applied annotation.
-    pub(super) recorded: Option<Node<'a>>,
+    pub(super) last_applied: Option<Node<'a>>,
     /// What the live object would be if kubectl were its only writer.
-    pub(super) undisturbed: Option<Node<'a>>,
+    pub(super) kubectl_only: Option<Node<'a>>,
+    /// What would be stored if kubectl sent this server-side apply, with its migration.
+    pub(super) migrated: Option<Node<'a>>,
 }
 
 impl<'a> Versions<'a> {
@@ -32,9 +38,18 @@ impl<'a> Versions<'a> {
         self
     }
 
-    fn each(&mut self) -> [&mut Option<Node<'a>>; 7] {
-        let Self { before, after, body, strategic, alone, recorded, undisturbed } = self;
-        [after, before, body, strategic, alone, recorded, undisturbed]
+    fn each(&mut self) -> [&mut Option<Node<'a>>; VERSION_COUNT] {
+        let Self {
+            before,
+            after,
+            body,
+            strategic,
+            decoded_body,
+            last_applied,
+            kubectl_only,
+            migrated,
+        } = self;
+        [after, before, body, strategic, decoded_body, last_applied, kubectl_only, migrated]
     }
 }
 
@@ -66,10 +81,11 @@ enum Identity<'a> {
     Position,
 }
 
-pub(super) struct Spot<'p, 'a> {
+/// One place in the object: its type, its parents, and what each version holds there.
+pub(super) struct Cursor<'p, 'a> {
     pub(super) arena: &'a Arena,
     pub(super) schema: &'a Schema,
-    pub(super) parent: Option<&'p Spot<'p, 'a>>,
+    pub(super) parent: Option<&'p Cursor<'p, 'a>>,
     pub(super) step: Step<'a>,
     /// `None` where the schema says nothing.
     pub(super) ty: Option<&'a Type>,
@@ -90,9 +106,9 @@ pub(super) struct Child<'a> {
 /// Holds positions and not values, which would take five times the memory.
 pub(super) struct Children<'a> {
     /// In the order of [`Versions::each`].
-    nodes: [Node<'a>; 7],
+    nodes: [Node<'a>; VERSION_COUNT],
     /// Each child's position in each of `nodes`, counted from one.
-    places: Vec<(Step<'a>, [Option<NonZeroU32>; 7])>,
+    places: Vec<(Step<'a>, [Option<NonZeroU32>; VERSION_COUNT])>,
 }
 
 impl<'a> Children<'a> {
@@ -114,7 +130,7 @@ impl<'a> Children<'a> {
     }
 }
 
-impl<'p, 'a> Spot<'p, 'a> {
+impl<'p, 'a> Cursor<'p, 'a> {
     pub(super) fn root(
         arena: &'a Arena,
         schema: &'a Schema,
@@ -144,13 +160,26 @@ impl<'p, 'a> Spot<'p, 'a> {
     }
 
     /// This place and those above it, less the root.
-    pub(super) fn lineage(&self) -> impl Iterator<Item = &Spot<'p, 'a>> {
-        std::iter::successors(Some(self), |spot| spot.parent).filter(|spot| spot.parent.is_some())
+    pub(super) fn ancestors(&self) -> impl Iterator<Item = &Cursor<'p, 'a>> {
+        std::iter::successors(Some(self), |cursor| cursor.parent)
+            .filter(|cursor| cursor.parent.is_some())
+    }
+
+    /// The way from the root to this place.
+    pub(super) fn steps(&self) -> Vec<Step<'a>> {
+        let mut steps: Vec<_> = self.ancestors().map(|cursor| cursor.step).collect();
+        steps.reverse();
+        steps
     }
 
     pub(super) fn path(&self) -> Path {
-        let steps: Vec<_> = self.lineage().map(|spot| spot.step).collect();
-        steps.into_iter().rev().map(Step::segment).collect()
+        self.steps().into_iter().map(Step::segment).collect()
+    }
+
+    /// The path for a report, in which every path repeats the names of its parents.
+    pub(super) fn charged_path(&self, budget: &ResultBudget) -> Result<Path> {
+        budget.charge(self.ancestors().map(|cursor| cursor.step.text_bytes()).sum())?;
+        Ok(self.path())
     }
 
     pub(super) fn shape(&self) -> Option<&'a Shape> {
@@ -284,6 +313,26 @@ impl<'a> Identity<'a> {
 impl<'a> Step<'a> {
     pub(super) fn name(self) -> Option<&'a str> {
         if let Self::Member(name) = self { Some(name) } else { None }
+    }
+
+    /// Whether both are one step of one walk. It never compares keys, which may be long.
+    pub(super) fn same(self, other: Self) -> bool {
+        match (self, other) {
+            (Self::Member(a), Self::Member(b)) => std::ptr::eq(a, b),
+            (Self::Key(a), Self::Key(b)) => a.same(b),
+            (Self::Value(a), Self::Value(b)) => a.same(b),
+            (Self::Index(a), Self::Index(b)) => a == b,
+            _ => false,
+        }
+    }
+
+    fn text_bytes(self) -> usize {
+        match self {
+            Self::Member(name) => name.len(),
+            Self::Key(fields) => json::write(fields.into()).len(),
+            Self::Value(member) => json::write(member).len(),
+            Self::Index(_) => 1,
+        }
     }
 
     /// Equal for children that are paired. Positions need none: they are counted as repeats.

@@ -1,6 +1,6 @@
 //! Who set each field, and `foreign-field-lost`.
 
-use super::Site;
+use super::Context;
 use crate::apiserver::last_applied::LAST_APPLIED;
 use crate::document::hash::{HashSet, KeyIndex};
 use crate::document::{Arena, Node, Stacks, json};
@@ -8,11 +8,11 @@ use crate::fieldmanager::{Branch, FieldSet, ManagedFields, ManagedFieldsEntry, P
 use crate::operation::Operation;
 use crate::path::Quoted;
 use crate::preview::Via;
-use crate::preview::spot::{Step, Versions, is_filled};
+use crate::preview::cursor::{Step, Versions, is_filled};
 
 /// The entries of the live object's `managedFields`, as the author of the write sees them.
 #[derive(Default)]
-pub(in crate::preview) struct Writers<'a> {
+pub(in crate::preview) struct Managers<'a> {
     entries: Vec<(ManagedFieldsEntry<'a>, Relation)>,
 }
 
@@ -20,12 +20,14 @@ pub(in crate::preview) struct Writers<'a> {
 enum Relation {
     /// The entry that this server-side apply replaces.
     PreviousApply,
+    /// A client-side apply's entry, which `kubectl apply --server-side` takes over.
+    Migrated,
     Own,
     Foreign,
 }
 
-impl<'a> Writers<'a> {
-    /// With no `manager`, the author is taken to be whoever owns the most.
+impl<'a> Managers<'a> {
+    /// With no `manager`, the writer is taken to be the manager that owns the most fields.
     pub(in crate::preview) fn of(
         arena: &'a Arena,
         live: Node<'a>,
@@ -37,16 +39,20 @@ impl<'a> Writers<'a> {
         let peers = || entries.iter().filter(|entry| entry.subresource == subresource);
         let largest = || peers().min_by_key(|entry| std::cmp::Reverse(size(entry.fields)));
         let manager = manager.or_else(|| Some(largest()?.manager));
-        // Whoever wrote kubectl's annotation is kubectl, under whichever name.
+        // kubectl's own entry is the one that owns the last-applied annotation, whatever its name.
         let is_kubectl = via == Via::ClientSide || manager == Some("kubectl");
         let relation = |entry: &ManagedFieldsEntry<'a>| {
             let is_named = Some(entry.manager) == manager;
-            if is_named && entry.subresource == subresource {
-                let replaced = via == Via::ServerSide && entry.operation == Operation::Apply;
-                return if replaced { Relation::PreviousApply } else { Relation::Own };
-            }
             let annotations = below(entry.fields, &["metadata", "annotations"]);
             let wrote_annotation = annotations.get(PathElement::field(LAST_APPLIED)).is_some();
+            let migrates = via == Via::KubectlServerSide && subresource.is_empty();
+            if migrates && wrote_annotation && entry.operation == Operation::Update {
+                return Relation::Migrated;
+            }
+            if is_named && entry.subresource == subresource {
+                let replaced = via.is_server_side() && entry.operation == Operation::Apply;
+                return if replaced { Relation::PreviousApply } else { Relation::Own };
+            }
             let is_own = is_kubectl && wrote_annotation || is_named && entry.subresource.is_empty();
             if is_own { Relation::Own } else { Relation::Foreign }
         };
@@ -64,14 +70,14 @@ impl<'a> Writers<'a> {
         previous.map_or(FieldSet::EMPTY, |(entry, _)| below(entry.fields, names))
     }
 
-    pub(super) fn claims(&self) -> Claims<'a> {
-        let claim = |&(entry, relation): &(ManagedFieldsEntry<'a>, _)| Claim {
+    pub(super) fn owners(&self) -> Owners<'a> {
+        let owner = |&(entry, relation): &(ManagedFieldsEntry<'a>, _)| Owner {
             manager: entry.manager,
             relation,
             member: false,
             below: entry.fields,
         };
-        Claims(self.entries.iter().map(claim).collect())
+        Owners(self.entries.iter().map(owner).collect())
     }
 }
 
@@ -85,7 +91,7 @@ fn size(fields: FieldSet<'_>) -> usize {
 
 /// What one entry owns at one place.
 #[derive(Clone, Copy)]
-struct Claim<'a> {
+struct Owner<'a> {
     manager: &'a str,
     relation: Relation,
     /// It owns the place itself.
@@ -95,83 +101,89 @@ struct Claim<'a> {
 
 /// The entries that own something at or below one place.
 #[derive(Default)]
-pub(super) struct Claims<'a>(Vec<Claim<'a>>);
+pub(super) struct Owners<'a>(Vec<Owner<'a>>);
 
-/// The claims one level down, by their element.
-pub(super) struct ClaimsBelow<'c, 'a> {
-    claims: Vec<(&'c Claim<'a>, &'a Branch<'a>)>,
+/// The owners of each member or item of one place.
+pub(super) struct OwnersBelow<'c, 'a> {
+    owners: Vec<(&'c Owner<'a>, &'a Branch<'a>)>,
     elements: KeyIndex<PathElement<'a>>,
     by_element: Stacks<'a>,
 }
 
-impl<'a> Claims<'a> {
-    pub(super) fn below(&self, arena: &'a Arena) -> ClaimsBelow<'_, 'a> {
-        let count = self.0.iter().map(|claim| claim.below.branches().len()).sum();
-        let mut claims = Vec::with_capacity(count);
+impl<'a> Owners<'a> {
+    pub(super) fn below(&self, arena: &'a Arena) -> OwnersBelow<'_, 'a> {
+        let count = self.0.iter().map(|owner| owner.below.branches().len()).sum();
+        let mut owners = Vec::with_capacity(count);
         let (mut elements, mut by_element) =
             (KeyIndex::with_capacity(count), Stacks::new(arena, count, count));
-        for claim in self.0.iter().rev() {
-            let branches = claim.below.branches();
+        for owner in self.0.iter().rev() {
+            let branches = owner.below.branches();
             elements.insert_all(branches.iter().map(|branch| branch.element), |at, number| {
-                by_element.push(number, claims.len());
-                claims.push((claim, &branches[at]));
+                by_element.push(number, owners.len());
+                owners.push((owner, &branches[at]));
             });
         }
-        ClaimsBelow { claims, elements, by_element }
+        OwnersBelow { owners, elements, by_element }
     }
 
     pub(super) fn were_applied_before(&self) -> bool {
-        self.0.iter().any(|claim| claim.relation == Relation::PreviousApply)
+        self.0.iter().any(|owner| owner.relation == Relation::PreviousApply)
+    }
+
+    pub(super) fn are_migrated(&self) -> bool {
+        self.0.iter().any(|owner| owner.relation == Relation::Migrated)
     }
 
     /// An owner that keeps the place when the apply gives it up.
     pub(super) fn co_owner(&self) -> Option<&'a str> {
-        self.owner(|relation| relation != Relation::PreviousApply)
+        self.owner(|relation| matches!(relation, Relation::Own | Relation::Foreign))
     }
 
     fn owner(&self, wanted: impl Fn(Relation) -> bool) -> Option<&'a str> {
         self.0
             .iter()
-            .find(|claim| claim.member && wanted(claim.relation))
-            .map(|claim| claim.manager)
+            .find(|owner| owner.member && wanted(owner.relation))
+            .map(|owner| owner.manager)
     }
 }
 
-impl<'a> ClaimsBelow<'_, 'a> {
-    pub(super) fn take(&mut self, arena: &'a Arena, step: Step<'a>) -> Claims<'a> {
+impl<'a> OwnersBelow<'_, 'a> {
+    pub(super) fn take(&mut self, arena: &'a Arena, step: Step<'a>) -> Owners<'a> {
         let element = match step {
-            _ if self.claims.is_empty() => None,
+            _ if self.owners.is_empty() => None,
             Step::Member(name) => Some(PathElement::field(name)),
             _ => PathElement::from_segment(arena, &step.segment()),
         };
         let Some(number) = element.and_then(|element| self.elements.find(&element)) else {
-            return Claims::default();
+            return Owners::default();
         };
-        let inner = |(claim, branch): (&Claim<'a>, &Branch<'a>)| Claim {
+        let inner = |(owner, branch): (&Owner<'a>, &Branch<'a>)| Owner {
             member: branch.member,
             below: branch.children,
-            ..*claim
+            ..*owner
         };
-        Claims(self.by_element.drain(number).map(|at| inner(self.claims[at])).collect())
+        Owners(self.by_element.drain(number).map(|at| inner(self.owners[at])).collect())
     }
 }
 
 /// The other writer that loses something here, by name if the object tells it.
-pub(super) fn loser(Site { scene, spot, claims, .. }: &Site<'_, '_>) -> Option<String> {
-    let Versions { before, after, undisturbed, .. } = spot.values;
-    let is_whole = spot.is_atomic() || spot.is_item() && after.is_none();
-    if !is_whole || spot.inside_atomic || !is_filled(before) || before == after {
+pub(super) fn overwritten_manager(
+    Context { write, cursor, owners, .. }: &Context<'_, '_>,
+) -> Option<String> {
+    let Versions { before, after, kubectl_only, .. } = cursor.values;
+    let is_whole = cursor.is_atomic() || cursor.is_item() && after.is_none();
+    if !is_whole || cursor.inside_atomic || !is_filled(before) || before == after {
         return None;
     }
-    let (writer, explained) = if scene.writers.are_tracked() {
-        (Quoted(claims.owner(|relation| relation == Relation::Foreign)?).to_string(), None)
+    let (writer, explained) = if write.managers.are_tracked() {
+        (Quoted(owners.owner(|relation| relation == Relation::Foreign)?).to_string(), None)
     } else {
-        let root = spot.lineage().last()?.parent?;
-        root.values.undisturbed?;
-        if !spot.is_atomic() && undisturbed.is_some() {
+        let root = cursor.ancestors().last()?.parent?;
+        root.values.kubectl_only?;
+        if !cursor.is_atomic() && kubectl_only.is_some() {
             return None;
         }
-        ("another writer".to_owned(), undisturbed)
+        ("another writer".to_owned(), kubectl_only)
     };
     let accounted: HashSet<_> = parts(after).into_iter().chain(parts(explained)).collect();
     parts(before).iter().any(|part| !accounted.contains(part)).then_some(writer)
@@ -189,29 +201,31 @@ fn parts(node: Option<Node<'_>>) -> Vec<(&str, String)> {
     }
 }
 
-pub(super) fn foreign_field_lost(site: &Site<'_, '_>) -> Option<String> {
-    let writer = loser(site)?;
-    let Versions { after, body, .. } = site.spot.values;
+pub(super) fn foreign_field_lost(context: &Context<'_, '_>) -> Option<String> {
+    let writer = overwritten_manager(context)?;
+    let Versions { after, body, .. } = context.cursor.values;
     let verb = if after.is_none() { "removes" } else { "overwrites" };
-    let cure = match (site.scene.via, body) {
-        (Via::ServerSide | Via::ClientSide, Some(_)) => {
+    let cure = match (context.write.via, body) {
+        (via, Some(_)) if via.is_apply() => {
             "leave the field to that writer, or give it the live value in the manifest"
         }
         (Via::ClientSide, None) => {
             "kubectl deletes all of whatever leaves the manifest, so take it out of the annotation \
              first (`kubectl apply edit-last-applied`), or use server-side apply"
         }
-        (Via::ServerSide, None) => "keep the enclosing item in the manifest if it is still needed",
+        (via, None) if via.is_server_side() => {
+            "keep the enclosing item in the manifest if it is still needed"
+        }
         (Via::Update, _) => "start from the live object, or send a patch of only your fields",
-        (_, Some(Node::List(_))) if site.spot.is_atomic() => {
+        (_, Some(Node::List(_))) if context.cursor.is_atomic() => {
             "a patch replaces this list whole, so repeat the live items in it, or add and remove \
              single items with a JSON patch"
         }
-        (_, Some(Node::Map(_))) if site.spot.is_atomic() => {
+        (_, Some(Node::Map(_))) if context.cursor.is_atomic() => {
             "one writer owns all of this object, so leave it out of the patch"
         }
         (_, Some(_)) => "leave the field out of the patch, or give it the live value",
-        (Via::Merge, None) if is_in_a_given_list(site) => {
+        (Via::Merge, None) if is_in_a_given_list(context) => {
             "a merge patch replaces a list whole, so repeat the live items in it, or add and \
              remove single items with a JSON patch"
         }
@@ -220,6 +234,6 @@ pub(super) fn foreign_field_lost(site: &Site<'_, '_>) -> Option<String> {
     Some(format!("this {verb} what {writer} set; {cure}"))
 }
 
-fn is_in_a_given_list(site: &Site<'_, '_>) -> bool {
-    site.spot.lineage().any(|spot| matches!(spot.values.body, Some(Node::List(_))))
+fn is_in_a_given_list(context: &Context<'_, '_>) -> bool {
+    context.cursor.ancestors().any(|cursor| matches!(cursor.values.body, Some(Node::List(_))))
 }
