@@ -10,6 +10,7 @@ import kubepatch
 ROOT = Path(__file__).resolve().parents[2]
 SHARED = ROOT.parent / "shared"
 LATER = "2100-01-01T00:00:00Z"
+CHOSEN = json.loads((ROOT / "conformance/cases/chosen-by-cluster.json").read_text())
 
 
 def read_cases(path):

@@ -1,12 +1,13 @@
 """Every recorded case of Kubernetes, as dicts and as JSON text."""
 
 import json
+import os
 import re
 from copy import deepcopy
 from functools import cache
 
 import pytest
-from support import LATER, ROOT, SHARED, read_cases, refusal
+from support import CHOSEN, LATER, ROOT, SHARED, read_cases, refusal
 
 import kubepatch
 
@@ -93,9 +94,11 @@ def test_patches(case, as_text):
 
 
 @in_both_forms
-@pytest.mark.skipif(not UPSTREAM.exists(), reason="the upstream vectors are not in ../shared")
 @each_case(read_cases(UPSTREAM / "strategic.jsonl") if UPSTREAM.exists() else [{"name": "absent"}])
 def test_upstream_vectors(case, as_text):
+    if not UPSTREAM.exists():
+        assert "CI" not in os.environ or "WITHOUT_SHARED" in os.environ, "CI needs ../shared, or WITHOUT_SHARED=1"
+        pytest.skip("the upstream vectors are not in ../shared")
     check_patch_case(case, as_text)
 
 
@@ -127,18 +130,20 @@ def test_client_side_apply(case, as_text):
 def without_cluster_choices(stored, case):
     stored = deepcopy(stored)
     metadata = stored["metadata"]
-    for key in ("resourceVersion", "uid", "creationTimestamp"):
+    for key in CHOSEN["identity"]:
         metadata.pop(key, None)
+    if case["live"] is None:
+        for key in CHOSEN["clock"]:
+            metadata[key] = bool(re.fullmatch(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ", metadata[key]))
     for entry in metadata.get("managedFields", ()):
         entry["time"] = "time" in entry
     if stored["kind"] == "Service":
         spec, known = stored["spec"], json.dumps([case[key] for key in OPERATIONS[case["op"]][1:]])
-        if spec.get("clusterIP", "unallocated") not in known:
-            for key in ("clusterIP", "clusterIPs"):
-                spec.pop(key, None)
-        for holder, key in [(spec, "healthCheckNodePort"), *((port, "nodePort") for port in spec.get("ports", ()))]:
-            if key in holder and f'"{key}": {holder[key]}' not in known:
-                del holder[key]
+        for holder in (spec, *spec.get("ports", ())):
+            for key in holder.keys() & CHOSEN["allocated"]:
+                value = holder[key][0] if isinstance(holder[key], list) else holder[key]
+                if (f'"{value}"' if isinstance(value, str) else f'"{key}": {value}') not in known:
+                    del holder[key]
     return stored
 
 

@@ -18,6 +18,9 @@ import {
 
 const { ConflictError, Schema } = kubepatch;
 
+const CHOSEN = JSON.parse(
+  readFileSync(new URL("../../conformance/cases/chosen-by-cluster.json", import.meta.url)),
+);
 const CALLS = {
   diff: ["diff", "original", "modified"],
   diff3: ["diff3", "original", "modified", "current"],
@@ -39,10 +42,10 @@ const FORMS = {
 function comparable(object, sent) {
   const copy = JSON.parse(stringifyExactly(object), (key, value) => {
     if (typeof value === "string" && /^\d{4}-\d\d-\d\dT/.test(value)) return "time";
-    const isAllocated = /^(clusterIPs?|nodePort|healthCheckNodePort)$/.test(key);
+    const isAllocated = CHOSEN.allocated.includes(key);
     return isAllocated && !sent.includes(`${[value].flat()[0]}`) ? undefined : value;
   });
-  for (const key of ["resourceVersion", "uid", "creationTimestamp"]) delete copy.metadata[key];
+  for (const key of CHOSEN.identity) delete copy.metadata[key];
   return copy;
 }
 

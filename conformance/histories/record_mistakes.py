@@ -1,9 +1,10 @@
 """Runs trials of single mistakes against a real kube-apiserver and writes each verdict as a case."""
 
 import gzip
-import itertools
 import json
 import random
+from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from cluster import Cluster
 from manifests import PROJECTS, SKIPPED
 
 from . import custom, seeds
+from .history import Case
 from .kinds import ALLOCATORS, Kind, builtin_kinds, install_with_lax_version
 from .mistakes import Mistakes
 from .record import FLAGS
@@ -19,52 +21,66 @@ from .trial import Trial
 from .values import HINTS, Values
 
 RANDOM_CUSTOM_KINDS = 2
-# The releases repeat themselves, so a round takes only some of their objects.
-RELEASED_PER_ROUND = 15
+# One write in this many is to an object of the releases.
+RELEASES_SHARE = 10
 # A kind with no seed gets a random object.
 Subject = tuple[Kind, Object | None]
+
+
+def _definition(seed: Object) -> Object:
+    return custom.declare(seed["kind"], seed["schema"], seed.get("subresources", {}))
 
 
 def _custom_subjects(cluster: Cluster, definitions: dict[str, Any], rng: random.Random) -> list[Subject]:
     subjects: list[Subject] = []
     for seed in seeds.custom():
-        crd = custom.declare(seed["kind"], seed["schema"], seed.get("subresources", {}))
-        kind = install_with_lax_version(cluster, definitions, crd)
+        kind = install_with_lax_version(cluster, definitions, _definition(seed))
         subjects += [(kind, body) for body in seed["objects"]] * 2
-        subjects.append((kind, crd))
     for index in range(RANDOM_CUSTOM_KINDS):
         subjects.append((install_with_lax_version(cluster, definitions, custom.definition(rng, index + 1)), None))
     return subjects
 
 
+def _trials(cluster: Cluster, subjects: list[Subject], seed: str, writes: int, first: int) -> Iterator[Case]:
+    """Goes round the subjects until the server has answered `writes` writes."""
+    order, rng = random.Random(seed), random.Random()
+    mistakes, pods = Mistakes(Values(rng)), seeds.Pods(order)
+    rota: list[Subject] = []
+    number = first
+    while subjects and writes > 0:
+        rota = rota or order.sample(subjects, len(subjects))
+        kind, body = rota.pop()
+        number += 1
+        # The server's clock and allocations steer a trial a little. This keeps that from the next one.
+        rng.seed(f"{seed}/{number}")
+        for step, case in enumerate(Trial(cluster, mistakes, kind, number).run_from(pods.filled(body))):
+            writes -= 1
+            yield {"name": f"{kind.name}/{number}/{step}", **case}
+
+
 def record_mistakes(path: Path, *, seed: int, writes: int, only: list[str]) -> None:
-    """Goes round all seeds and kinds, or the kinds in `only`, until the server has answered `writes` writes."""
-    rng = random.Random(seed)
-    mistakes, pods = Mistakes(Values(rng)), seeds.Pods(rng)
+    """Records about `writes` writes to all kinds, or to those in `only`."""
     if not PROJECTS:
         print(SKIPPED)
     path.parent.mkdir(parents=True, exist_ok=True)
+    counts: Counter[bool] = Counter()
     with Cluster(*FLAGS) as cluster, gzip.open(path, "wt", compresslevel=1) as out:
         definitions = cluster.request("GET", "/openapi/v2")[1]["definitions"]
         builtin = {(kind.api_version, kind.name): kind for kind in builtin_kinds(cluster, definitions)}
-        subjects: list[Subject] = [(kind, None) for kind in builtin.values() if kind.name not in ALLOCATORS]
-        subjects += [(kind, None) for kind, _ in subjects for _ in range(HINTS["turns"].get(kind.name, 1) // 2)]
-        for kind, body in _custom_subjects(cluster, definitions, rng):
-            subjects.append((builtin[body["apiVersion"], body["kind"]] if body and "kind" in body else kind, body))
-        subjects += [(builtin[body["apiVersion"], body["kind"]], body) for body in seeds.written()]
-        released: list[Subject] = [(builtin[body["apiVersion"], body["kind"]], body) for body in seeds.released()]
-        rota: list[Subject] = []
-        written = refused = 0
-        for number in itertools.count(1):
-            if written >= writes:
-                break
-            if not rota:
-                rota = subjects + rng.sample(released, min(len(released), RELEASED_PER_ROUND))
-                rota = [subject for subject in rota if not only or subject[0].name in only]
-                rng.shuffle(rota)
-            kind, body = rota.pop()
-            for step, case in enumerate(Trial(cluster, mistakes, kind, number).run_from(pods.filled(body))):
-                out.write(json.dumps({"name": f"{kind.name}/{number}/{step}", **case}, separators=(",", ":")) + "\n")
-                written += 1
-                refused += "error" in case
-    print(f"seed {seed}: {written} writes, of which the server refused {refused}, recorded in {path}")
+
+        def subject(body: Object) -> Subject:
+            return builtin[body["apiVersion"], body["kind"]], body
+
+        own: list[Subject] = [(kind, None) for kind in builtin.values() if kind.name not in ALLOCATORS]
+        own += [(kind, None) for kind, _ in own for _ in range(HINTS["turns"].get(kind.name, 1) // 2)]
+        own += _custom_subjects(cluster, definitions, random.Random(seed))
+        own += map(subject, [*seeds.written(), *map(_definition, seeds.custom())])
+        # The releases come last, so that the rest is the same without them.
+        for_releases = writes // RELEASES_SHARE
+        passes = ((own, writes - for_releases, 0), (list(map(subject, seeds.released())), for_releases, writes))
+        for subjects, count, first in passes:
+            chosen = [(kind, body) for kind, body in subjects if not only or kind.name in only]
+            for case in _trials(cluster, chosen, str(seed), count, first):
+                out.write(json.dumps(case, separators=(",", ":")) + "\n")
+                counts["error" in case] += 1
+    print(f"seed {seed}: {counts.total()} writes, of which the server refused {counts[True]}, recorded in {path}")

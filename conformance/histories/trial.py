@@ -67,7 +67,7 @@ class Trial(History):
             self.rename(seed["metadata"]["name"])
         case = self._send_apply(MANAGER, self._named(seed), force=True)
         if "error" in case:
-            print(f"the server refused a seed: {case['error']['message']}")
+            raise RuntimeError(f"the server refused a seed: {case['error']['message']}")
         return case
 
     def _set_status(self, status: Any) -> Iterator[Case]:
@@ -123,7 +123,7 @@ class Trial(History):
         in_name = self.values.chance(0.08)
         mistake = self.mistakes.in_name(self.name) if in_name else self._mistake(manifest)
         body = mistake.made_in(manifest)
-        if mistake.at == ("metadata", "generateName"):
+        if in_name and mistake.at == ("metadata", "generateName"):
             del body["metadata"]["name"]
         request: Case = {"op": "server_create", "object": body}
         if not in_name and self.values.chance(0.4):

@@ -55,8 +55,8 @@ pub enum Answer {
     Document(Value),
     /// With a conflict between two writers.
     Conflict,
-    /// With another error.
-    Refusal(String),
+    /// With another error: the kinds that it can be of, and its message. kubepatch's has one kind.
+    Refusal(Vec<ErrorKind>, String),
     /// With a panic, which only Go may do.
     Panic(String),
 }
@@ -71,13 +71,15 @@ impl Answer {
         }
     }
 
-    /// Whether both give the same document, both a conflict, or both another failure.
+    /// Whether both give the same document, both a conflict, or both an error of one kind.
+    /// A panic has no kind, so any error agrees with it.
     #[must_use]
     pub fn agrees_with(&self, other: &Answer) -> bool {
         use Answer::{Conflict, Document, Panic, Refusal};
         match (self, other) {
             (Document(a), Document(b)) => crate::promises::equal(a, b),
-            (Conflict, Conflict) | (Refusal(_) | Panic(_), Refusal(_) | Panic(_)) => true,
+            (Refusal(a, _), Refusal(b, _)) => a.iter().any(|kind| b.contains(kind)),
+            (Conflict, Conflict) | (Refusal(..) | Panic(_), Refusal(..) | Panic(_)) => true,
             _ => false,
         }
     }
@@ -88,7 +90,7 @@ impl From<kubepatch::Result<Value>> for Answer {
         match result {
             Ok(document) => Answer::Document(document),
             Err(error) if error.kind() == ErrorKind::Conflict => Answer::Conflict,
-            Err(error) => Answer::Refusal(error.to_string()),
+            Err(error) => Answer::Refusal(vec![error.kind()], error.to_string()),
         }
     }
 }

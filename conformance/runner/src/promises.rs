@@ -17,7 +17,7 @@ pub fn equal(a: &Value, b: &Value) -> bool {
     alike(a, b, false)
 }
 
-/// The same, but a null member counts as absent.
+/// The same, but a null member counts as absent. [`is_right`] also checks where nulls come from.
 #[must_use]
 pub fn equivalent(a: &Value, b: &Value) -> bool {
     alike(a, b, true)
@@ -75,13 +75,12 @@ pub fn target(case: &Case) -> &Value {
     &case.documents[if case.op == Op::Diff3 { 2 } else { 0 }]
 }
 
-/// Whether the diff is asked to delete `resourceVersion`, which only a faithful one does.
+/// Whether a diff of these documents is asked to delete `resourceVersion`, which only a faithful one does.
 #[must_use]
-pub fn drops_version(case: &Case) -> bool {
+pub fn drops_version(documents: &[Value]) -> bool {
     let version = |document: &Value| document.pointer("/metadata/resourceVersion").cloned();
-    let modified = version(&case.documents[1]);
-    modified.as_ref().is_none_or(Value::is_null)
-        && case.documents.iter().any(|d| version(d).is_some())
+    let modified = version(&documents[1]);
+    modified.as_ref().is_none_or(Value::is_null) && documents.iter().any(|d| version(d).is_some())
 }
 
 /// Whether `result`, which a diff's patch made of its target, is what was asked for.
@@ -89,27 +88,64 @@ pub fn drops_version(case: &Case) -> bool {
 /// # Errors
 /// What is missing from it, or should not be there.
 pub fn is_right(case: &Case, result: &Value) -> Finding {
-    let mut all: Vec<Value> = case.documents.iter().chain([result]).cloned().collect();
-    if drops_version(case) {
+    let no_schema = Field::default();
+    let root = if case.patch_type == PatchType::Strategic { &case.root } else { &no_schema };
+    is_right_for(&case.documents, root, result)
+}
+
+/// The same for the two or three documents of a diff, whose type is `root`.
+///
+/// # Errors
+/// What is missing from the result, or should not be there.
+pub fn is_right_for(documents: &[Value], root: &Field, result: &Value) -> Finding {
+    let mut all: Vec<Value> = documents.iter().chain([result]).cloned().collect();
+    if drops_version(documents) {
         all.iter_mut().for_each(forget_version);
         if all[1]["metadata"].is_null() {
             // To keep the version, a patch empties `metadata`: a three-way one, of its own fields only.
             let may_stay =
-                |metadata: &Value| case.op == Op::Diff3 || equivalent(metadata, &json!({}));
-            for metadata in all.iter_mut().filter_map(|document| document.get_mut("metadata")) {
-                if may_stay(metadata) {
-                    metadata.take();
-                }
+                |metadata: &Value| documents.len() == 3 || equivalent(metadata, &json!({}));
+            for object in all.iter_mut().filter_map(Value::as_object_mut) {
+                object.retain(|name, member| !(name == "metadata" && may_stay(member)));
             }
         }
     }
-    let no_schema = Field::default();
-    let root = if case.patch_type == PatchType::Strategic { &case.root } else { &no_schema };
-    match &all[..] {
-        [original, modified, current, result] => {
-            ThreeWay { original, modified, current, result }.check(root, false)
-        }
-        _ => require(equivalent(&all[1], &all[2]), "the result is not the modified object"),
+    if let [original, modified, current, result] = &all[..] {
+        ThreeWay { original, modified, current, result }.check(root, false)?;
+        return has_no_new_null(result, &[modified, current], root);
+    }
+    require(equivalent(&all[1], &all[2]), "the result is not the modified object")?;
+    has_no_new_null(&all[2], &[&all[1]], root)
+}
+
+/// A patch cannot always write a null, but it must leave none that no source has at that place.
+fn has_no_new_null(result: &Value, sources: &[&Value], field: &Field) -> Finding {
+    match result {
+        Value::Object(members) => members.iter().try_for_each(|(name, member)| {
+            let inner: Vec<_> = sources.iter().filter_map(|source| source.get(name)).collect();
+            let finding = if member.is_null() {
+                require(inner.contains(&member), " is a null that nobody wrote")
+            } else {
+                has_no_new_null(member, &inner, field.member(name))
+            };
+            finding.map_err(|what| format!(".{name}{what}"))
+        }),
+        Value::Array(items) => items.iter().enumerate().try_for_each(|(index, item)| {
+            // In a three-way result, the item of a merged list has no fixed position.
+            let has_moved = sources.len() > 1 && field.merge;
+            let is_source = |(at, other): &(usize, &Value)| {
+                if has_moved {
+                    equal(field.key_of(other), field.key_of(item))
+                } else {
+                    *at == index
+                }
+            };
+            let lists = sources.iter().filter_map(|source| source.as_array());
+            let others = lists.flat_map(|list| list.iter().enumerate()).filter(is_source);
+            let inner: Vec<_> = others.map(|(_, other)| other).collect();
+            has_no_new_null(item, &inner, field.item()).map_err(|what| format!("[{index}]{what}"))
+        }),
+        _ => Ok(()),
     }
 }
 
@@ -183,7 +219,7 @@ impl<'v> ThreeWay<'v> {
 
         for key in items(self.current).chain(items(self.result)).map(|item| list.key_of(item)) {
             let with_key =
-                |all| items(all).filter(|item| list.key_of(item) == key).collect::<Vec<_>>();
+                |all| items(all).filter(|item| equal(list.key_of(item), key)).collect::<Vec<_>>();
             let groups = [self.original, self.modified, self.current, self.result].map(with_key);
             let [original, modified, current, result] = &groups;
             let finding = if groups.iter().all(|group| group.len() < 2) {

@@ -66,6 +66,11 @@ fn check(case: &Value, outcome: Result<Value>) {
 fn upstream_vectors() {
     let folder = from_root("../shared/cases/upstream");
     if !folder.exists() {
+        let is_set = |name| std::env::var_os(name).is_some();
+        assert!(
+            !is_set("CI") || is_set("WITHOUT_SHARED"),
+            "CI needs ../shared, or WITHOUT_SHARED=1"
+        );
         return eprintln!("skipped: {} is absent", folder.display());
     }
     let load =

@@ -3,7 +3,7 @@
 use kubepatch::{Diff, Error, PatchType, Write};
 use serde_json::{Value, json};
 
-use crate::support::{NOW, recorded_writes, schema_of, writes_in};
+use crate::support::{NOW, is_chosen_by_cluster, recorded_writes, schema_of, writes_in};
 
 /// What a server does and kubepatch does not; see docs/server.md.
 const NOT_MODELLED: [&str; 2] = ["validation", "conversion"];
@@ -90,13 +90,13 @@ fn predictable(case: &Value) -> Value {
     let mut object = case["expect"].clone();
     if case["live"].is_null() {
         let metadata = object["metadata"].as_object_mut().expect("an object");
-        metadata.retain(|key, _| key != "uid" && key != "resourceVersion");
+        metadata.retain(|key, _| !is_chosen_by_cluster("identity", key));
     } else {
         object["metadata"]["resourceVersion"] = case["live"]["metadata"]["resourceVersion"].clone();
     }
     if object["kind"] == "CertificateSigningRequest" && case["live"].is_null() {
         let spec = object["spec"].as_object_mut().expect("an object");
-        spec.retain(|key, _| !["username", "uid", "groups"].contains(&key.as_str()));
+        spec.retain(|key, _| !is_chosen_by_cluster("requester", key));
     }
     if object["kind"] == "Service" {
         without_allocations(case, &mut object["spec"]);
@@ -107,14 +107,11 @@ fn predictable(case: &Value) -> Value {
 /// Leaves out the addresses and ports that neither the live object nor the request holds.
 fn without_allocations(case: &Value, spec: &mut Value) {
     let sent = ["live", "manifest", "object", "patch"].map(|key| &case[key]);
-    let is_known = |value| sent.iter().any(|document| holds(document, value));
-    let allocated = ["clusterIP", "clusterIPs", "healthCheckNodePort", "nodePort"];
+    let is_known = |value: &Value| sent.iter().any(|document| holds(document, value));
     let Value::Object(members) = spec else { return };
-    let is_new =
-        |key: &&str| members.get(*key).is_some_and(|it| !is_known(it.get(0).unwrap_or(it)));
-    for key in allocated.into_iter().filter(is_new).collect::<Vec<_>>() {
-        members.remove(key);
-    }
+    members.retain(|key, it| {
+        !is_chosen_by_cluster("allocated", key) || is_known(it.get(0).unwrap_or(it))
+    });
     let ports = members.get_mut("ports").and_then(Value::as_array_mut);
     ports.into_iter().flatten().for_each(|port| without_allocations(case, port));
 }

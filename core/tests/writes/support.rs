@@ -1,8 +1,19 @@
+use std::sync::LazyLock;
+
 use kubepatch::{ErrorKind, Result, Schema};
 use serde_json::{Value, json};
 
 /// Later than every time in the recorded cases.
 pub const NOW: &str = "2100-01-01T00:00:00Z";
+
+/// Whether only a cluster chooses this field. `list` names one of the file's lists.
+pub fn is_chosen_by_cluster(list: &str, field: &str) -> bool {
+    static CHOSEN: LazyLock<Value> = LazyLock::new(|| {
+        let text = include_str!("../../../conformance/cases/chosen-by-cluster.json");
+        serde_json::from_str(text).expect("JSON")
+    });
+    CHOSEN[list].as_array().expect(list).iter().any(|name| name == field)
+}
 
 /// The writes among the cases of one file.
 pub fn writes_in(path: &str) -> Vec<Value> {

@@ -2,7 +2,8 @@ use kubepatch::{Diff, Patch, Schema, Write};
 use serde_json::Value;
 
 use super::{NOW, refused};
-use crate::promises::{Finding, equivalent, require};
+use crate::promises::{Finding, is_right_for};
+use crate::types::Field;
 
 /// Any schema is loaded or refused, and under one that is loaded a computed patch is right.
 ///
@@ -29,11 +30,8 @@ pub fn schema(input: &[u8]) -> Finding {
         {
             let result = Patch::new().schema(schema).apply(original, &patch);
             let result = result.map_err(refused("our own patch"))?;
-            let keeps_version = result.pointer("/metadata/resourceVersion").is_some();
-            require(
-                equivalent(&result, modified) || keeps_version,
-                &format!("{patch} gives {result}"),
-            )?;
+            is_right_for(&objects, &Field::default(), &result)
+                .map_err(|what| format!("{patch} gives {result}: {what}"))?;
         }
     }
     Ok(())

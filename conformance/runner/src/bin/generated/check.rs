@@ -5,6 +5,7 @@ use kubepatch_conformance::case::{Answer, Case, Op};
 use kubepatch_conformance::promises::{self, Finding, require};
 use serde_json::Value;
 
+use crate::causes::has_duplicates;
 use crate::excuses;
 use crate::judge::Judge;
 
@@ -14,10 +15,14 @@ pub(crate) type Verdict = Result<&'static str, String>;
 pub(crate) const SAME_RESULT: &str = "same result";
 pub(crate) const SAME_CONFLICT: &str = "both report a conflict";
 pub(crate) const BOTH_REFUSE: &str = "both refuse";
+const INVALID_REFUSED: &str = "invalid objects, refused";
 const KEEPS_VERSION: &str = "excused: we never delete resourceVersion";
 
 pub(crate) fn check(judge: &mut Judge, case: &Case) -> Verdict {
-    let ours = promises::answer_in_every_form(case)?;
+    let mut ours = promises::answer_in_every_form(case)?;
+    if let Some(spoiled) = judge.fault.and_then(|fault| fault(case, &ours)) {
+        ours = spoiled;
+    }
     if case.op == Op::Patch || case.faithful {
         return predicts_go(judge, case, &ours);
     }
@@ -38,24 +43,30 @@ fn predicts_go(judge: &mut Judge, case: &Case, ours: &Answer) -> Verdict {
     Ok(match theirs {
         Answer::Document(_) => SAME_RESULT,
         Answer::Conflict => SAME_CONFLICT,
-        Answer::Refusal(_) => BOTH_REFUSE,
+        Answer::Refusal(..) => BOTH_REFUSE,
         Answer::Panic(_) => "excused: Go panics, and we return an error",
     })
 }
 
 /// Go's apply of our patch gives what was asked for, and where Go's own patch does, it is ours.
 fn is_right_patch(judge: &mut Judge, case: &Case, ours: &Answer) -> Verdict {
-    if case.op == Op::Diff3 && case.oddities.faults {
-        return Ok("invalid objects, no promise but to answer");
-    }
     if case.op == Op::Diff3 && !case.overwrite {
         return only_adds_conflicts(judge, case, ours);
     }
     let result = match ours.document() {
-        Some(patch) => Some(right_result(judge, case, patch)?),
+        Some(patch) => match right_result(judge, case, patch) {
+            Err(_)
+                if case.op == Op::Diff3
+                    && case.oddities.faults
+                    && is_faithful(judge, case, ours) =>
+            {
+                return Ok("invalid objects, Go's patch although it is wrong");
+            }
+            result => Some(result?),
+        },
         None => require(case.oddities.faults, "valid objects are refused").map(|()| None)?,
     };
-    let passed = if result.is_some() { "right patch" } else { "invalid objects, refused" };
+    let passed = if result.is_some() { "right patch" } else { INVALID_REFUSED };
     if case.patch_type == PatchType::Json {
         return Ok(passed);
     }
@@ -66,18 +77,22 @@ fn is_right_patch(judge: &mut Judge, case: &Case, ours: &Answer) -> Verdict {
     }
     let their_result = theirs.document().and_then(|patch| right_result(judge, case, patch).ok());
     // Among duplicates, a three-way result can pass the check and still have lost an item.
-    let is_unclear = case.op == Op::Diff3 && excuses::has_duplicates(case, 0);
+    let is_unclear = case.op == Op::Diff3 && has_duplicates(case, 0);
     let is_as_good = their_result.is_some_and(|theirs| {
         !is_unclear || result.is_some_and(|ours| promises::equivalent(&ours, &theirs))
     });
     match is_as_good {
         false if ours.document().is_some() => Ok("right patch, where Go's is wrong or missing"),
         false => Ok(passed),
-        true if promises::drops_version(case) => Ok(KEEPS_VERSION),
+        true if promises::drops_version(&case.documents) => Ok(KEEPS_VERSION),
         true => excuses::by_cause(judge, case, ours).ok_or_else(|| {
             format!("Go's patch is right, and ours is another\nGo's: {}", show(&theirs))
         }),
     }
+}
+
+fn is_faithful(judge: &mut Judge, case: &Case, ours: &Answer) -> bool {
+    predicts_go(judge, &Case { faithful: true, ..case.clone() }, ours).is_ok()
 }
 
 fn right_result(judge: &mut Judge, case: &Case, patch: &Value) -> Result<Value, String> {
@@ -92,11 +107,17 @@ fn right_result(judge: &mut Judge, case: &Case, patch: &Value) -> Result<Value, 
 
 /// Without `overwrite`, the answer is the same patch or a conflict, and a conflict where Go has one.
 fn only_adds_conflicts(judge: &mut Judge, case: &Case, ours: &Answer) -> Verdict {
+    // The search for conflicts reads parts of an invalid object that the patch does not need.
+    if case.oddities.faults && matches!(ours, Answer::Refusal(..)) && is_faithful(judge, case, ours)
+    {
+        return Ok(INVALID_REFUSED);
+    }
     let overwriting = Case { overwrite: true, ..case.clone() };
     let patch = overwriting.answer();
     let is_conflict = matches!(ours, Answer::Conflict);
-    require(is_conflict || ours.agrees_with(&patch), "overwrite changes the patch")?;
-    if !excuses::has_duplicates(case, 0) && patch.agrees_with(&judge.answer(&overwriting)) {
+    let both_refuse = matches!((ours, &patch), (Answer::Refusal(..), Answer::Refusal(..)));
+    require(is_conflict || both_refuse || ours.agrees_with(&patch), "overwrite changes the patch")?;
+    if !has_duplicates(case, 0) && patch.agrees_with(&judge.answer(&overwriting)) {
         match conflicts_as_go(judge, case, is_conflict) {
             Err(_) if excuses::is_about_version(judge, case) => return Ok(KEEPS_VERSION),
             finding => finding?,

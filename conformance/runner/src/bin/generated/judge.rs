@@ -8,11 +8,14 @@ use kubepatch_conformance::case::{Answer, Case};
 use kubepatch_conformance::types;
 use serde_json::Value;
 
-use crate::Result;
+use crate::faults::Fault;
+use crate::{Result, error_kinds};
 
 pub(crate) struct Judge {
     questions: ChildStdin,
     answers: BufReader<ChildStdout>,
+    /// Spoils kubepatch's answers, to show that they would be noticed.
+    pub(crate) fault: Option<Fault>,
 }
 
 impl Judge {
@@ -29,7 +32,7 @@ impl Judge {
             .spawn()?;
         let (questions, answers) = child.stdin.zip(child.stdout).ok_or("the judge has no pipes")?;
         let answers = BufReader::new(answers);
-        Ok(Judge { questions, answers })
+        Ok(Judge { questions, answers, fault: None })
     }
 
     pub(crate) fn answer(&mut self, case: &Case) -> Answer {
@@ -56,7 +59,9 @@ impl Judge {
             None => Answer::Document(answer["expect"].take()),
             Some(_) if answer["conflict"] == true => Answer::Conflict,
             Some(cause) if answer["panic"] == true => Answer::Panic(cause),
-            Some(message) => Answer::Refusal(message),
+            Some(message) => {
+                Answer::Refusal(error_kinds::of(question["type"] == "json", &message), message)
+            }
         })
     }
 }

@@ -1,10 +1,15 @@
 //! Compares kubepatch with Kubernetes' Go libraries on generated cases.
 
+mod causes;
+mod ceilings;
 mod check;
+mod error_kinds;
 mod excuses;
+mod faults;
 mod judge;
 mod record;
 mod shrink;
+mod twins;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
@@ -37,11 +42,20 @@ struct Options {
     /// Write the cases on which both agree to this file
     #[arg(long)]
     record: Option<PathBuf>,
+    /// Hold each known difference to its count in ceilings.txt, which is for the default cases and seed
+    #[arg(long)]
+    ceilings: bool,
+    /// Check the judge instead: spoil kubepatch's answers in several ways, and require it to notice
+    #[arg(long)]
+    spoil: bool,
 }
 
 fn main() -> Result<()> {
     let options = Options::parse();
     let mut judge = Judge::start(&options.judge)?;
+    if options.spoil {
+        return faults::are_noticed(&mut judge, options.seed..options.seed + options.cases);
+    }
     let mut recording = options.record.map(File::create).transpose()?;
     let mut counts: BTreeMap<(String, &str), usize> = BTreeMap::new();
     let (mut definitions, mut differences) = (BTreeSet::new(), 0);
@@ -73,10 +87,13 @@ fn main() -> Result<()> {
     let fragments = definitions.len() - kinds;
     println!("{} cases of {kinds} kinds and {fragments} fragments\n", options.cases);
     println!("| Call | Outcome | Cases |\n|---|---|--:|");
+    let mut totals: BTreeMap<&str, usize> = BTreeMap::new();
     for ((label, outcome), count) in counts {
         println!("| {label} | {outcome} | {count} |");
+        *totals.entry(outcome).or_default() += count;
     }
     match differences {
+        0 if options.ceilings => ceilings::check(&totals),
         0 => Ok(()),
         _ => Err(format!("{differences} cases differ from Go").into()),
     }
