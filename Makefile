@@ -87,11 +87,15 @@ conformance-schemas: target/builtin.txt
 .PHONY: bench bench-growth soak
 
 # The generated cases: `make conformance-go CASES=1000000`.
+# The ceilings of known differences are counts, so they hold only for the default cases.
+GO_CEILINGS := $(if $(CASES),,--ceilings)
 CASES ?= 20000
+GENERATED = cargo run --locked $(CARGO_FLAGS) -p kubepatch-conformance --bin generated -- target/judge
 conformance: conformance-go
 conformance-go:
 	go -C conformance/judge build -o ../../target/judge .
-	cargo run --locked $(CARGO_FLAGS) -p kubepatch-conformance --bin generated -- target/judge --cases $(CASES)
+	$(GENERATED) --spoil
+	$(GENERATED) $(GO_CEILINGS) --cases $(CASES)
 
 # Rewrites the generated cases that the tests of all three languages run.
 record-generated:
@@ -191,17 +195,33 @@ conformance-command: kube
 	cargo build --locked -p kubepatch-cli
 	python3 conformance/command.py target/debug/kubepatch
 
-.PHONY: conformance-histories conformance-kinds record-stored
+.PHONY: conformance-histories conformance-mistakes conformance-kinds record-stored
 
 conformance: conformance-histories conformance-kinds
 HISTORIES := cd conformance && KUBE_BIN="$(KUBE_BIN)" "$(VENV)/bin/python" -m histories
 
-# Random writes to a real server, replayed offline: `make conformance-histories APPLIES=21000 SEED=7`.
+# Set this to `yes` to replay with validation on, and to make the mistakes a part of `make conformance`.
+VALIDATE ?=
+conformance: $(if $(VALIDATE),conformance-mistakes)
+
+# The ceilings in conformance/histories/known.toml are counts, so they hold only for the default recordings.
+IS_DEFAULT := $(if $(APPLIES)$(WRITES)$(SEED),,yes)
 APPLIES ?= 1500
+WRITES ?= 5000
 SEED ?= 1
+
+# Random writes to a real server, replayed offline: `make conformance-histories APPLIES=21000 SEED=7`.
 conformance-histories: build-python kube
+	"$(VENV)/bin/pytest" -q conformance/tests
 	$(HISTORIES) record ../target/histories.jsonl.gz --applies $(APPLIES) --seed $(SEED)
-	$(HISTORIES) replay ../target/histories.jsonl.gz
+	$(HISTORIES) replay ../target/histories.jsonl.gz $(if $(IS_DEFAULT),--ceilings histories)
+	$(if $(VALIDATE),$(HISTORIES) replay ../target/histories.jsonl.gz --validate \
+		$(if $(IS_DEFAULT),--ceilings validated-histories))
+
+# Single mistakes in valid objects, and the server's verdicts: `make conformance-mistakes WRITES=20000 SEED=7`.
+conformance-mistakes: build-python kube
+	$(HISTORIES) mistakes ../target/mistakes.jsonl.gz --writes $(WRITES) --seed $(SEED)
+	$(HISTORIES) replay ../target/mistakes.jsonl.gz --validate $(if $(IS_DEFAULT),--ceilings mistakes)
 
 # The rules of each kind and version for locking, creation, generations and status.
 conformance-kinds: kube

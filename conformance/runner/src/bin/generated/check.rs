@@ -58,7 +58,7 @@ fn is_right_patch(judge: &mut Judge, case: &Case, ours: &Answer) -> Verdict {
             Err(_)
                 if case.op == Op::Diff3
                     && case.oddities.faults
-                    && is_faithful(judge, case, ours) =>
+                    && faithful_answer(judge, case).is_some_and(|it| it.agrees_with(ours)) =>
             {
                 return Ok("invalid objects, Go's patch although it is wrong");
             }
@@ -91,8 +91,11 @@ fn is_right_patch(judge: &mut Judge, case: &Case, ours: &Answer) -> Verdict {
     }
 }
 
-fn is_faithful(judge: &mut Judge, case: &Case, ours: &Answer) -> bool {
-    predicts_go(judge, &Case { faithful: true, ..case.clone() }, ours).is_ok()
+/// The answer of a faithful diff, provided that it is Go's.
+fn faithful_answer(judge: &mut Judge, case: &Case) -> Option<Answer> {
+    let faithful = Case { faithful: true, ..case.clone() };
+    let answer = faithful.answer();
+    predicts_go(judge, &faithful, &answer).is_ok().then_some(answer)
 }
 
 fn right_result(judge: &mut Judge, case: &Case, patch: &Value) -> Result<Value, String> {
@@ -108,15 +111,14 @@ fn right_result(judge: &mut Judge, case: &Case, patch: &Value) -> Result<Value, 
 /// Without `overwrite`, the answer is the same patch or a conflict, and a conflict where Go has one.
 fn only_adds_conflicts(judge: &mut Judge, case: &Case, ours: &Answer) -> Verdict {
     // The search for conflicts reads parts of an invalid object that the patch does not need.
-    if case.oddities.faults && matches!(ours, Answer::Refusal(..)) && is_faithful(judge, case, ours)
+    if case.oddities.faults && matches!(ours, Answer::Refusal(..)) && matches!(faithful_answer(judge, case), Some(Answer::Refusal(..)))
     {
         return Ok(INVALID_REFUSED);
     }
     let overwriting = Case { overwrite: true, ..case.clone() };
     let patch = overwriting.answer();
     let is_conflict = matches!(ours, Answer::Conflict);
-    let both_refuse = matches!((ours, &patch), (Answer::Refusal(..), Answer::Refusal(..)));
-    require(is_conflict || both_refuse || ours.agrees_with(&patch), "overwrite changes the patch")?;
+    require(is_conflict || ours.agrees_with(&patch), "overwrite changes the patch")?;
     if !has_duplicates(case, 0) && patch.agrees_with(&judge.answer(&overwriting)) {
         match conflicts_as_go(judge, case, is_conflict) {
             Err(_) if excuses::is_about_version(judge, case) => return Ok(KEEPS_VERSION),
