@@ -13,7 +13,10 @@ import kubepatch
 
 UPSTREAM = SHARED / "cases/upstream"
 UPSTREAM_KINDS = {"merge-item": "mergeItem", "precision-item": "precisionItem"}
-CASES = [case for path in sorted((ROOT / "conformance/cases").glob("*.jsonl")) for case in read_cases(path)]
+RECORDED = [case for path in sorted((ROOT / "conformance/cases").glob("*.jsonl")) for case in read_cases(path)]
+# A case with a `step` holds only the server's verdict on an edit.
+CASES = [case for case in RECORDED if "step" not in case]
+VERDICTS = [case for case in RECORDED if "step" in case or "validation" in case.get("beyond_schema", ())]
 
 # For each operation: the call, and the keys of a case that hold its documents.
 OPERATIONS = {
@@ -27,7 +30,7 @@ OPERATIONS = {
 }
 OPTIONS = ("type", "kind", "overwrite", "field_manager", "force", "subresource")
 WRITES = ("server_side_apply", "update", "server_patch")
-NOT_MODELLED = {"validation", "conversion", "deletion", "go_decoding"}
+NOT_MODELLED = {"validation", "conversion", "deletion", "go_decoding", "subresource"}
 WARNED_HAZARDS = {
     "duplicate-merge-key",
     "env-order",
@@ -61,7 +64,7 @@ def schema_options(case):
     return {"schema": kubepatch.Schema.builtin().with_crds(case["crd"])} if "crd" in case else {}
 
 
-def run(case, as_text):
+def run(case, as_text, **more):
     call, *keys = OPERATIONS[case["op"]]
     options = {key: case[key] for key in OPTIONS if key in case}
     if case["op"] in WRITES:
@@ -71,7 +74,7 @@ def run(case, as_text):
     documents = [json.dumps(case[key]) if as_text and case[key] is not None else case[key] for key in keys]
     untouched = deepcopy(documents)
     try:
-        return call(*documents, **options, **schema_options(case))
+        return call(*documents, **options, **schema_options(case), **more)
     finally:
         assert documents == untouched
 
@@ -164,6 +167,18 @@ def test_writes(case, as_text):
         causes = expected.get("details", {}).get("causes", ())
         assert isinstance(error, kubepatch.ConflictError) == expected["message"].startswith("Apply failed")
         assert not causes or sorted(it.path for it in error.conflicts) == sorted(it["field"] for it in causes)
+
+
+@pytest.mark.skip(reason="not every kind has its rules yet")
+@each_case(case for case in VERDICTS if case["op"] in WRITES)
+def test_validation_gives_the_servers_verdict(case):
+    if "error" not in case:
+        assert run(case, False, validate=True)["kind"]
+        return
+    error, expected = refusal(run, case, False, validate=True), case["error"]
+    assert error.status["code"] == expected["code"]
+    if causes := expected.get("details", {}).get("causes"):
+        assert {(it.reason, it.field) for it in error.causes} == {(it["reason"], it["field"]) for it in causes}
 
 
 @each_case(

@@ -117,8 +117,7 @@ def _is_allocation(status: Status) -> bool:
 def _is_always_checked(case: Case) -> bool:
     """kubepatch refuses a custom resource's wrong types and repeated list keys even with validation off."""
     return "crd" in case and any(
-        (cause["reason"] == "FieldValueDuplicate"
-        and cause["field"].endswith("]"))
+        (cause["reason"] == "FieldValueDuplicate" and cause["field"].endswith("]"))
         or re.search("must be of type (string|integer|number|boolean|array|object)", cause["message"])
         for cause in causes(case["error"])
     )

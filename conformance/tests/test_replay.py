@@ -68,7 +68,7 @@ def in_metadata(**members):
         in_metadata(creationTimestamp="garbage"),
         in_metadata(uid="invented"),
         in_metadata(resourceVersion="999999"),
-        in_metadata(managedFields=[]),
+        in_metadata(managedFields=[{}]),
         in_metadata(generateName="a"),
         in_metadata(labels=None),
         lambda _: {"error": INVALID},
@@ -76,7 +76,9 @@ def in_metadata(**members):
 )
 @pytest.mark.parametrize("is_new", [False, True])
 def test_one_wrong_answer_to_an_accepted_write_fails(spoil, is_new):
-    assert failures(next(it for it in STORED if (it["live"] is None) == is_new and "spec" in it["expect"]), spoil)
+    assert failures(
+        next(it for it in STORED if (it["live"] is None) == is_new and "spec" in it["expect"]), spoil, ceilings={}
+    )
 
 
 def test_an_invented_address_fails():
@@ -90,7 +92,7 @@ def test_a_false_refusal_fails_whatever_the_ceilings():
 
 
 def test_a_wrong_type_in_a_custom_resource_must_be_refused_with_validation_off():
-    assert failures(refused_with("must be of type string", custom=True), accept, validate=False)
+    assert failures(refused_with("must be of type object", custom=True), accept, validate=False)
 
 
 @pytest.mark.parametrize(
@@ -108,7 +110,10 @@ def test_a_wrong_conflict_fails(spoil):
 
 @pytest.mark.parametrize(
     ("spoil", "name"),
-    [(accept, "missed refusal of a custom resource"), (lambda _: {"error": INVALID}, "other causes for a custom resource")],
+    [
+        (accept, "missed refusal of a custom resource"),
+        (lambda _: {"error": INVALID}, "other causes for a custom resource"),
+    ],
 )
 def test_a_miss_needs_its_line_in_the_ceilings(spoil, name):
     victim = refused_with("Required value", custom=True)

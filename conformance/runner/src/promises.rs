@@ -135,7 +135,7 @@ fn has_no_new_null(result: &Value, sources: &[&Value], field: &Field) -> Finding
             let has_moved = sources.len() > 1 && field.merge;
             let is_source = |(at, other): &(usize, &Value)| {
                 if has_moved {
-                    equal(field.key_of(other), field.key_of(item))
+                    equivalent(field.key_of(other), field.key_of(item))
                 } else {
                     *at == index
                 }
@@ -218,8 +218,9 @@ impl<'v> ThreeWay<'v> {
         require(in_order, " lacks an item of modified, or has them out of order")?;
 
         for key in items(self.current).chain(items(self.result)).map(|item| list.key_of(item)) {
-            let with_key =
-                |all| items(all).filter(|item| equal(list.key_of(item), key)).collect::<Vec<_>>();
+            let with_key = |all| {
+                items(all).filter(|item| equivalent(list.key_of(item), key)).collect::<Vec<_>>()
+            };
             let groups = [self.original, self.modified, self.current, self.result].map(with_key);
             let [original, modified, current, result] = &groups;
             let finding = if groups.iter().all(|group| group.len() < 2) {

@@ -111,7 +111,9 @@ fn right_result(judge: &mut Judge, case: &Case, patch: &Value) -> Result<Value, 
 /// Without `overwrite`, the answer is the same patch or a conflict, and a conflict where Go has one.
 fn only_adds_conflicts(judge: &mut Judge, case: &Case, ours: &Answer) -> Verdict {
     // The search for conflicts reads parts of an invalid object that the patch does not need.
-    if case.oddities.faults && matches!(ours, Answer::Refusal(..)) && matches!(faithful_answer(judge, case), Some(Answer::Refusal(..)))
+    if case.oddities.faults
+        && matches!(ours, Answer::Refusal(..))
+        && matches!(faithful_answer(judge, case), Some(Answer::Refusal(..)))
     {
         return Ok(INVALID_REFUSED);
     }

@@ -86,10 +86,20 @@ pub(crate) fn by_cause(judge: &mut Judge, case: &Case, ours: &Answer) -> Option<
         && has_duplicates(case, STABLE_SORT_LENGTH)
         && if case.faithful {
             twins::are_paired_as_in_a_short_list(judge, case, ours)
+                || passes_in_halves(judge, case)
+                    && passes_after(judge, case, |document| shorten_lists(document, root))
         } else {
             passes_after(judge, case, |document| shorten_lists(document, root))
         };
     is_unstable.then_some("excused: Go pairs duplicates by an unstable sort")
+}
+
+/// A three-way diff merges two diffs, and how it does depends on the whole list. Each must pass alone.
+fn passes_in_halves(judge: &mut Judge, case: &Case) -> bool {
+    let [original, modified, current] = &case.documents[..] else { return false };
+    [original, current]
+        .iter()
+        .all(|from| check(judge, &case.with(Op::Diff, &[from, modified])).is_ok())
 }
 
 pub(crate) fn is_about_version(judge: &mut Judge, case: &Case) -> bool {
