@@ -24,7 +24,7 @@ const KINDS: &[(&str, &[ErrorKind])] = &[
     ("patch content doesn't match retainKeys", &[InvalidPatch]),
     ("fail to find unknown prefix", &[InvalidPatch]),
     ("merging lists cannot yet be specified", &[InvalidPatch]),
-    ("no elements in any of the given slices", &[InvalidPatch]),
+    ("no elements in any of the given slices", &[InvalidPatch, InvalidValue]),
     ("unknown patch type", &[InvalidPatch]),
 ];
 

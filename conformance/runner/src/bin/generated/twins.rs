@@ -29,7 +29,7 @@ pub(crate) fn are_paired_as_in_a_short_list(judge: &mut Judge, case: &Case, ours
         return false;
     };
     let is_paired_alike = |(twins, alone): (&Twins, &Answer)| {
-        let items = |patch| items_of(patch, &case.root, twins);
+        let items = |patch| items_of(patch, &case.root, twins, &all);
         alone.document().is_some_and(|alone| equal(&items(alone), &items(ours)))
     };
     all.iter().zip(&alone).all(is_paired_alike)
@@ -69,13 +69,16 @@ fn only(case: &Case, (field, key): &Twins) -> Case {
     short
 }
 
-fn items_of(patch: &Value, root: &Field, (field, key): &Twins) -> Value {
+/// These twins, without the twins of lists inside them.
+fn items_of(patch: &Value, root: &Field, (field, key): &Twins, all: &BTreeSet<Twins>) -> Value {
     let found = RefCell::new(Vec::new());
     let mut patch = patch.clone();
     drop_orders(&mut patch, *field, root);
     each_list(&mut patch, root, &|items, list| {
         let is_twin = |item: &&Value| std::ptr::eq(list, *field) && printed_key(item, list) == *key;
-        found.borrow_mut().extend(items.iter().filter(is_twin).cloned());
+        found
+            .borrow_mut()
+            .extend(items.iter().filter(is_twin).map(|it| without(it, list.item(), all)));
     });
     found.into_inner().into()
 }
