@@ -121,7 +121,8 @@ def server_side_apply(
 
     Args:
         force: Take the fields that other managers own, instead of raising `ConflictError`.
-        subresource: "status" or "scale". The result is the parent object in both cases.
+        subresource: "status", "scale", "ephemeralcontainers", "resize", "finalize" or "approval".
+            The result is always the parent object.
         now: The time for managedFields, as RFC 3339 text or a datetime. The default is the clock.
         validate: Refuse what a server's validation would, with a `PatchError` that lists its `causes`.
     """

@@ -95,7 +95,7 @@ struct WriteOptions {
     /// Take the fields that other managers own
     #[arg(long)]
     force_conflicts: bool,
-    /// Write to `status` or `scale`
+    /// Write to `status`, `scale`, `ephemeralcontainers`, `resize`, `finalize` or `approval`
     #[arg(long, value_name = "NAME")]
     subresource: Option<String>,
     /// The namespace of the manifests that name none

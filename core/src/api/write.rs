@@ -79,8 +79,9 @@ impl<'o> Write<'o> {
         Self(WriteOptions { force, ..self.0 })
     }
 
-    /// Writes to `"status"` or `"scale"`. For `"scale"` the body is a `Scale` or a patch of one,
-    /// while `live` and the result are its parent.
+    /// Writes to `"status"`, `"scale"`, `"ephemeralcontainers"`, `"resize"`, `"finalize"` or
+    /// `"approval"`. For `"scale"` the body is a `Scale` or a patch of one, while `live` and the
+    /// result are its parent.
     pub fn subresource(self, subresource: &'o str) -> Self {
         Self(WriteOptions { subresource, ..self.0 })
     }

@@ -6,7 +6,7 @@ use super::{Endpoint, Proposal, Request, Target, Verb, set};
 use crate::document::hash::HashSet;
 use crate::document::{Map, Node};
 use crate::error::{Error, ErrorKind, FieldError, Reason, Result};
-use crate::fieldmanager::{FieldSet, MANAGED_FIELDS, ManagedFields, ManagedFieldsEntry};
+use crate::fieldmanager::{Converter, FieldSet, MANAGED_FIELDS, ManagedFields, ManagedFieldsEntry};
 use crate::schema::{Name, Scale, Schema};
 
 const SCALE_VERSION: &str = "autoscaling/v1";
@@ -27,7 +27,10 @@ impl<'a> Endpoint<'a> {
         }
         let before = ManagedFields::of(arena, live.into())
             .map_err(|error| error.answered(Code::Internal))?;
-        let scale = self.stand_in(paths, live, &before);
+        // `ScaleHandler` drops the entries at a version that the CRD no longer lists.
+        let mut listed = before.clone();
+        listed.0.retain(|entry| self.versions().version(entry.api_version).is_ok());
+        let scale = self.stand_in(paths, live, &listed);
         let request = Request { schema: Schema::shared_builtin(), ..self.request };
         let target =
             Target { api_version: SCALE_VERSION, kind: "Scale", namespace: "", name: self.name };
@@ -52,7 +55,7 @@ impl<'a> Endpoint<'a> {
         let version = written.object.get_at(&VERSION).or(live.get_at(&VERSION));
         let object = set(arena, live.with_at(arena, keys, replicas), &VERSION, version);
         let object = self.decode_live(object).map_err(|error| error.answered(Code::Invalid))?;
-        let entries = self.carried_back(paths, &before, &written.entries);
+        let entries = self.carried_back(paths, &listed, &written.entries);
         Ok(Proposal { object, undecoded: object, entries, before, conflicts: written.conflicts })
     }
 

@@ -268,3 +268,23 @@ fn migrate_converts_the_paths_that_it_hands_over() -> Result<()> {
     );
     Ok(())
 }
+
+#[test]
+fn an_entry_at_a_version_that_the_crd_dropped_refuses_an_apply() -> Result<()> {
+    let schema = widgets(json!({"type": "object", "properties": {"size": {"type": "integer"}}}));
+    let old = entry("old", "Apply", "example.test/v0", json!({"f:spec": {"f:size": {}}}));
+    let (live, ci) =
+        (with_entries(widget(json!({"size": 1})), json!([old])), Write::by("ci").schema(&schema));
+    assert_refused(
+        ci.apply(Some(&live), &widget(json!({"size": 1}))),
+        500,
+        ErrorKind::Rejected,
+        "",
+    );
+    assert!(managers(&ci.patch(Some(&live), &json!({}), PatchType::Merge)?).is_empty());
+    assert!(
+        managers(&ci.subresource("scale").patch(Some(&live), &json!({}), PatchType::Merge)?)
+            .is_empty()
+    );
+    Ok(())
+}
