@@ -16,6 +16,26 @@ AUTOSCALER = "HorizontalPodAutoscaler"
 OLDER = "v1beta1"
 # How a CRD's older version differs from the stored one.
 DIFFERENCES = ("nothing", "nothing", "defaults", "atomic", "fields")
+# What people write in the annotations of autoscaling/v1, which a server respells, completes or ignores.
+ANNOTATIONS = {
+    "metrics": [
+        '[{"type": "Pods", "pods": {"targetAverageValue": 0.5, "metricName": "a&b", "selector": {}}}]',
+        '[{"Type": "Resource", "resource": {"name": "cpu", "targetAverageUtilization": 7}, "other": 1}]',
+        '[{"type": "Object", "object": {"target": {"name": "a", "kind": "Pod"}, "metricName": "a"}}]',
+        '[{"type": "External", "external": {"metricName": "a", "targetValue": "1024Mi"}}]',
+        '[{"type": 1}]',
+        "[]",
+    ],
+    "behavior": [
+        '{"scaleUp": {"policies": [{"type": "Pods", "value": 1, "periodSeconds": 9}], "tolerance": "0.1"}}',
+        '{"ScaleDown": {"SelectPolicy": "Min"}}',
+        "{}",
+        "{",
+    ],
+    "conditions": ['[{"type": "AbleToScale", "status": "True", "lastTransitionTime": "2024-01-01T01:00:00+01:00"}]'],
+    "current-metrics": ['[{"type": "Resource", "resource": {"name": "cpu", "currentAverageUtilization": 5}}]', "null"],
+    "scale-up-tolerance": ["0.1"],
+}
 
 
 def install_versioned_kinds(cluster: Cluster, definitions: dict[str, Any], rng: random.Random) -> list[list[Kind]]:
@@ -31,7 +51,9 @@ def install_versioned_kinds(cluster: Cluster, definitions: dict[str, Any], rng: 
         shape = copy.deepcopy(kind.shape.site)
         shape["properties"]["spec"] = older["schema"]["openAPIV3Schema"]["properties"]["spec"]
         api_version, collection = (text.replace("/v1", f"/{OLDER}") for text in (kind.api_version, kind.collection))
-        kinds.append([kind, Kind(api_version, kind.name, collection, Shape(definitions, shape), kind.subresources, crd)])
+        kinds.append(
+            [kind, Kind(api_version, kind.name, collection, Shape(definitions, shape), kind.subresources, crd)]
+        )
     return kinds
 
 
@@ -62,6 +84,14 @@ class MixedHistory(History):
         self.rename(self.name)
         self.live = self.cluster.request("GET", self.url)[1]
         self.applied = self.applied_at.setdefault(self.kind.api_version, {"reader": self._content()})
+
+    def identified(self, body: dict[str, Any]) -> dict[str, Any]:
+        body = super().identified(body)
+        if self.kind.name == AUTOSCALER and self.values.chance(0.15):
+            name = self.values.pick([*ANNOTATIONS, "metrics", "behavior"])
+            annotation = {f"autoscaling.alpha.kubernetes.io/{name}": self.values.pick(ANNOTATIONS[name])}
+            body["metadata"]["annotations"] = (body["metadata"].get("annotations") or {}) | annotation
+        return body
 
     def send(self, case: Case) -> Case:
         """Half of the bodies that name their version meet the object as it is stored."""

@@ -1,4 +1,4 @@
-//! One object at several API versions. The expected values are those of kube-apiserver 1.34.3.
+//! One object at several API versions.
 
 use kubepatch::{ErrorKind, Ownership, PatchType, Preview, Result, Schema, Via, Write};
 use serde_json::{Value, json};
