@@ -20,7 +20,22 @@ pub(crate) struct PySchema {
     schema: Schema,
     /// What the schema was loaded from, which a pickle holds and loads again.
     openapi: Option<Sources>,
-    crds: Vec<Sources>,
+    crds: Option<Arc<Addition>>,
+}
+
+/// One call of `with_crds`. A schema shares the earlier ones with the schema that it came from.
+struct Addition {
+    sources: Sources,
+    earlier: Option<Arc<Addition>>,
+}
+
+impl Drop for Addition {
+    /// In a loop, as a long chain would overflow the stack.
+    fn drop(&mut self) {
+        while let Some(mut earlier) = self.earlier.take().and_then(Arc::into_inner) {
+            self.earlier = earlier.earlier.take();
+        }
+    }
 }
 
 pub(crate) type SchemaArgument<'a, 'py> = Option<&'a Bound<'py, PySchema>>;
@@ -34,26 +49,28 @@ impl PySchema {
     /// The built-in kinds, which every call uses by default.
     #[staticmethod]
     fn builtin() -> Self {
-        Self { schema: Schema::builtin(), openapi: None, crds: Vec::new() }
+        Self { schema: Schema::builtin(), openapi: None, crds: None }
     }
 
     /// A cluster's own schema, from one OpenAPI v2 or v3 document or a list of them.
     #[staticmethod]
     fn from_openapi(document: &Any<'_>) -> Outcome<Self> {
         let (schema, sources) = load(document, Schema::from_openapi_nodes)?;
-        Ok(Self { schema, openapi: Some(sources), crds: Vec::new() })
+        Ok(Self { schema, openapi: Some(sources), crds: None })
     }
 
     /// A new schema that also knows these CustomResourceDefinitions.
     fn with_crds(&self, crds: &Any<'_>) -> Outcome<Self> {
         let (schema, sources) = load(crds, |documents| self.schema.with_crds_nodes(documents))?;
-        let crds = self.crds.iter().cloned().chain([sources]).collect();
+        let crds = Some(Arc::new(Addition { sources, earlier: self.crds.clone() }));
         Ok(Self { schema, openapi: self.openapi.clone(), crds })
     }
 
     fn __reduce__<'py>(this: &Bound<'py, Self>) -> PyResult<impl IntoPyObject<'py>> {
         let Self { openapi, crds, .. } = this.get();
-        let crds: Vec<&[String]> = crds.iter().map(|sources| &**sources).collect();
+        let additions = std::iter::successors(crds.as_deref(), |it| it.earlier.as_deref());
+        let mut crds: Vec<&[String]> = additions.map(|it| &*it.sources).collect();
+        crds.reverse();
         let arguments = (openapi.as_deref(), crds).into_pyobject(this.py())?;
         Ok((this.get_type().getattr("_restore")?, arguments))
     }

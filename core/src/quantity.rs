@@ -86,6 +86,18 @@ impl<'t> Written<'t> {
     }
 }
 
+/// The power of ten by which Kubernetes multiplies a 64-bit number to hold this quantity, unless it
+/// needs a big decimal.
+pub(crate) fn short_scale(text: &str) -> Option<i32> {
+    let written = Written::parse(text).ok()?;
+    if written.notation == Notation::Binary {
+        return written.is_short_binary().then_some(0);
+    }
+    let scale = written.power - written.fraction.len() as i64;
+    let is_short = written.whole.len().max(1) + written.fraction.len() <= 18;
+    scale.try_into().ok().filter(|_| is_short && scale >= Precision::Nano as i64)
+}
+
 fn suffix_problem(suffix: &str) -> &'static str {
     let rest = suffix.trim_start_matches(|letter| "eEinumkKMGTP".contains(letter));
     let (_, rest) = split_digits(rest.strip_prefix(['+', '-']).unwrap_or(rest));

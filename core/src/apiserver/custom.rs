@@ -1,14 +1,34 @@
 //! The part of a custom resource's validation that follows from its types.
 
+use std::convert::Infallible;
+
 use super::{Endpoint, Proposal, Verb};
-use crate::document::{Map, Member, Node};
-use crate::error::{Error, ErrorKind, FieldError, Reason, Result};
+use crate::document::{Arena, Map, Member, Node};
+use crate::error::{Error, ErrorKind, Result};
 use crate::fieldmanager::{Leniency, check};
 use crate::schema::{Element, Lookup, ObjectType, Scalar, Schema, Shape, TypeId};
+use crate::validation::{Context, openapi};
 
 impl<'a> Endpoint<'a> {
-    /// Refuses wrong types and duplicate items.
-    pub(super) fn check_custom_types(&self, proposal: &Proposal<'a>) -> Result<()> {
+    /// `object` with what a server still sees of the request when it validates a custom resource.
+    pub(super) fn as_validated(&self, proposal: &Proposal<'a>, object: Map<'a>) -> Map<'a> {
+        if !self.kind.custom {
+            return object;
+        }
+        let arena = self.request.arena;
+        let given = self.within_subresource(proposal.undecoded).without(arena, "metadata");
+        let restored =
+            restore(arena, object.into(), given.into(), self.request.verb == Verb::Apply);
+        restored.as_map().unwrap_or(object)
+    }
+
+    /// Refuses wrong types and duplicate items, even in a write that is not validated.
+    pub(super) fn check_custom_types(
+        &self,
+        context: &Context<'_>,
+        proposal: &Proposal<'a>,
+        stored: Map<'a>,
+    ) -> Result<()> {
         let arena = self.request.arena;
         let validate = |object: Map<'a>| {
             let object = object.without(arena, "metadata");
@@ -26,9 +46,15 @@ impl<'a> Endpoint<'a> {
             // What was already wrong may stay wrong.
             Some(Err(old)) if old.path() == error.path() => Ok(()),
             _ => {
-                let cause =
-                    FieldError::at(error.path().clone(), Reason::TypeInvalid, error.problem());
-                Err(self.subject().answer_invalid(error, vec![cause]))
+                // The server's own rules have the last word, and give the causes.
+                let causes = context
+                    .validate(self.as_validated(proposal, stored), openapi::custom_resource)
+                    .errors;
+                if causes.is_empty() {
+                    Ok(())
+                } else {
+                    Err(self.subject().answer_invalid(error, causes))
+                }
             }
         })
     }
@@ -37,6 +63,34 @@ impl<'a> Endpoint<'a> {
     pub(super) fn holds_pruned_fields(&self, object: Map<'a>) -> bool {
         let object = object.without(self.request.arena, "metadata");
         is_pruned(self.request.schema, self.kind.ty, object.into())
+    }
+}
+
+/// An apply is validated before its nulls are pruned. Other writes keep a number such as `2.0`,
+/// which storage makes an integer.
+fn restore<'a>(arena: &'a Arena, stored: Node<'a>, given: Node<'a>, is_apply: bool) -> Node<'a> {
+    let part = |stored, given: Option<Node<'a>>| {
+        Ok::<_, Infallible>(Some(
+            given.map_or(stored, |given| restore(arena, stored, given, is_apply)),
+        ))
+    };
+    match (stored, given) {
+        _ if stored.same(given) => stored,
+        (Node::Int(_), Node::Float(_)) if !is_apply => given,
+        (Node::List(stored), Node::List(given)) => {
+            let Ok(items) =
+                arena.edit_list(stored, |at, item| part(item, given.items().get(at).copied()));
+            items.into()
+        }
+        (Node::Map(stored), Node::Map(given)) => {
+            let (mut in_stored, mut in_given) = (stored.lookup(), given.lookup());
+            let Ok(kept) = arena.edit_map(stored, |key, value| part(value, in_given.get(key)));
+            let is_pruned_null =
+                |it: &Member<'_>| is_apply && it.value.is_null() && in_stored.get(it.key).is_none();
+            let nulls: Vec<_> = given.into_iter().filter(is_pruned_null).collect();
+            if nulls.is_empty() { kept } else { arena.map(kept.into_iter().chain(nulls)) }.into()
+        }
+        _ => stored,
     }
 }
 

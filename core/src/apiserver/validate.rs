@@ -14,7 +14,7 @@ impl<'a> Endpoint<'a> {
         let mut findings = Findings::default();
         if validation != Validation::Skip {
             let context = Context { live: self.live.map(|live| self.as_stored(live)), ..context };
-            findings = context.validate(object, |object| {
+            findings = context.validate(self.as_validated(proposal, object), |object| {
                 if strict_fields {
                     unknown_fields::check(object.holding(proposal.undecoded), self.kind.ty);
                 }
@@ -27,7 +27,7 @@ impl<'a> Endpoint<'a> {
         }
         // What follows is refused in every mode.
         if self.kind.custom {
-            self.check_custom_types(proposal)?;
+            self.check_custom_types(&context, proposal, object)?;
         }
         let errors =
             context.validate(object, |object| metadata::identity(object.get("metadata"))).errors;

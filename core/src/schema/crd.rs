@@ -3,43 +3,30 @@
 use std::sync::Arc;
 
 use super::convert::{Context, Converter};
+use super::definitions::Definition;
 use super::graph::Builder;
 use super::kind::custom_definition_name;
 use super::read::{each, expect, flag, inside, inside_required, invalid, optional, required};
-use super::{Contents, Conversion, Kind, Lookup, Name, Scale};
-use crate::document::hash::{HashMap, HashSet};
-use crate::document::{Map, Node};
+use super::{Constraints, Contents, Conversion, Kind, Lookup, Name, Scale, Source};
+use crate::document::hash::HashMap;
+use crate::document::{Decoded, Map, Node};
 use crate::error::Result;
 use crate::path::Quoted;
+use crate::sort::Sort;
 
 const KIND: &str = "CustomResourceDefinition";
 const API_VERSION: &str = "apiextensions.k8s.io/v1";
 
 pub(super) fn load(base: &Contents, crds: Node<'_>) -> Result<Contents> {
-    let mut loader = Loader { contents: base.clone(), loaded: HashMap::default() };
-    loader.add_all(crds)?;
-    let Loader { mut contents, loaded } = loader;
-
-    // A definition replaces every version of the kind that it defines.
-    let is_replaced = |kind: &Kind| loaded.contains_key(&(kind.group(), &*kind.name));
-    let replaced: HashSet<_> =
-        base.kinds.iter().filter(|kind| is_replaced(kind)).map(|kind| kind.ty).collect();
-    contents.kinds.retain(|kind| !is_replaced(kind));
-    contents.definitions.retain(|id| !replaced.contains(id));
-    for kind in loaded.into_values().flatten() {
-        contents.definitions.push(kind.ty);
-        contents.kinds.push(Arc::new(kind));
-    }
-    Ok(contents)
+    let mut loader = Loader { contents: base.clone() };
+    loader.add_all(crds).map(|()| loader.contents)
 }
 
-struct Loader<'a> {
+struct Loader {
     contents: Contents,
-    /// The versions of each group and kind.
-    loaded: HashMap<(&'a str, &'a str), Vec<Kind>>,
 }
 
-impl<'a> Loader<'a> {
+impl<'a> Loader {
     fn add_all(&mut self, node: Node<'a>) -> Result<()> {
         if let Node::List(items) = node {
             let mut documents = items.into_iter().enumerate().filter(|(_, item)| !item.is_null());
@@ -88,19 +75,20 @@ impl<'a> Loader<'a> {
         };
 
         // A watcher loads the same definition again and again, which must not grow the schema.
-        let key = format!("{group}/{kind}");
-        if let Some(earlier) = self.contents.crd_types.get(&key) {
-            self.contents.graph.release(earlier);
+        if let Some(earlier) = self.contents.crds.get(kind, group) {
+            self.contents.graph.release(&earlier.types);
         }
         let builder = Builder::new(&mut self.contents.graph);
         let mut converter = Converter { builder, definitions: HashMap::default() };
-        let versions = inside_required(spec, "versions", |versions: &[Node<'_>]| match versions {
-            [] => Err(invalid("expected at least one version")),
-            _ => each(versions, |version| resource.version(version, &mut converter)),
-        })?;
+        let mut versions =
+            inside_required(spec, "versions", |versions: &[Node<'_>]| match versions {
+                [] => Err(invalid("expected at least one version")),
+                _ => each(versions, |version| resource.version(version, &mut converter)),
+            })?;
+        versions.order_by(|a, b| a.key().cmp(&b.key()));
+        versions.dedup_by(|a, b| a.key() == b.key());
         let types = converter.builder.finish();
-        self.contents.crd_types.insert(key, types.into());
-        self.loaded.insert((group, kind), versions);
+        self.contents.crds.insert(Definition { versions, types });
         Ok(())
     }
 }
@@ -138,6 +126,10 @@ impl Resource<'_> {
             namespaced: self.namespaced,
             status,
             scale,
+            constraints: Some(Arc::new(Constraints::new(
+                version.part(&["schema", "openAPIV3Schema"]),
+                Source::Definition,
+            ))),
             served: optional(version, "served")?.unwrap_or(true),
             storage: flag(version, "storage")?,
             conversion: self.conversion,
@@ -156,8 +148,7 @@ fn half_of_api_version(name: &str) -> Result<&str> {
 fn scale(scale: Map<'_>) -> Result<Scale> {
     let keys = |member, top: &str| {
         inside_required(scale, member, |path: &str| {
-            let keys: Box<[_]> =
-                path.split('.').skip(1).map(|key| Name::from(key.to_owned())).collect();
+            let keys = path_keys(path);
             let fits = (2..crate::document::limits::MAX_DEPTH).contains(&keys.len());
             if path.starts_with('.') && fits && keys[0] == top {
                 Ok(keys)
@@ -169,5 +160,10 @@ fn scale(scale: Map<'_>) -> Result<Scale> {
     Ok(Scale {
         spec_replicas: keys("specReplicasPath", "spec")?,
         status_replicas: keys("statusReplicasPath", "status")?,
+        label_selector: path_keys(scale.text("labelSelectorPath")),
     })
+}
+
+fn path_keys(path: &str) -> Box<[Name]> {
+    path.split('.').skip(1).map(|key| Name::from(key.to_owned())).collect()
 }

@@ -37,23 +37,28 @@ impl TypeId {
     }
 }
 
+const CHUNK_LENGTH: usize = 1024;
+
 /// A copy shares its types with the original, so extending a schema costs little.
 #[derive(Clone)]
 pub(super) struct Graph {
     /// Has the first ids, whether or not any kind here uses its types.
     builtin: &'static Table,
-    types: Vec<Arc<Type>>,
+    /// A change copies only its own chunk. Each but the last is full.
+    chunks: Vec<Arc<Vec<Arc<Type>>>>,
     /// Places that a replaced CustomResourceDefinition has left.
     free: Vec<TypeId>,
 }
 
 impl Graph {
     pub(super) fn new() -> Self {
-        Self { builtin: Table::shared(), types: Vec::new(), free: Vec::new() }
+        Self { builtin: Table::shared(), chunks: Vec::new(), free: Vec::new() }
     }
 
     pub(super) fn len(&self) -> usize {
-        self.builtin.len() + self.types.len()
+        let own =
+            self.chunks.last().map(|last| (self.chunks.len() - 1) * CHUNK_LENGTH + last.len());
+        self.builtin.len() + own.unwrap_or(0)
     }
 
     /// The full name of a definition.
@@ -66,8 +71,30 @@ impl Graph {
         self.free.extend(ids);
     }
 
+    /// The chunk of a type that is not built in, and its place there.
+    #[inline]
+    fn locate(&self, id: TypeId) -> (usize, usize) {
+        let index = id.0 as usize - self.builtin.len();
+        (index / CHUNK_LENGTH, index % CHUNK_LENGTH)
+    }
+
     fn get_mut(&mut self, id: TypeId) -> &mut Type {
-        Arc::make_mut(&mut self.types[id.0 as usize - self.builtin.len()])
+        let (chunk, at) = self.locate(id);
+        Arc::make_mut(&mut Arc::make_mut(&mut self.chunks[chunk])[at])
+    }
+
+    fn add(&mut self, ty: Type) -> TypeId {
+        let id = self.free.pop().unwrap_or(TypeId(self.len() as u32));
+        let (chunk, at) = self.locate(id);
+        if chunk == self.chunks.len() {
+            self.chunks.push(Arc::default());
+        }
+        let types = Arc::make_mut(&mut self.chunks[chunk]);
+        match types.get_mut(at) {
+            Some(place) => *place = ty.into(),
+            None => types.push(ty.into()),
+        }
+        id
     }
 }
 
@@ -76,7 +103,10 @@ impl Index<TypeId> for Graph {
 
     #[inline]
     fn index(&self, id: TypeId) -> &Type {
-        self.builtin.get(id).unwrap_or_else(|| &self.types[id.0 as usize - self.builtin.len()])
+        self.builtin.get(id).unwrap_or_else(|| {
+            let (chunk, at) = self.locate(id);
+            &self.chunks[chunk][at]
+        })
     }
 }
 
@@ -98,13 +128,7 @@ impl<'g> Builder<'g> {
     }
 
     pub(super) fn add(&mut self, name: Name, shape: Shape, lookup: Lookup) -> TypeId {
-        let ty = Arc::new(unsettled(name, shape, lookup));
-        let id = self.graph.free.pop().unwrap_or(TypeId(self.graph.len() as u32));
-        let Graph { builtin, types, .. } = &mut self.graph;
-        match types.get_mut(id.0 as usize - builtin.len()) {
-            Some(place) => *place = ty,
-            None => types.push(ty),
-        }
+        let id = self.graph.add(unsettled(name, shape, lookup));
         self.added.push(id);
         id
     }

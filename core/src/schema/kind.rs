@@ -1,6 +1,8 @@
 //! What a server knows about a kind besides its type.
 
-use super::{Name, TypeId};
+use std::sync::Arc;
+
+use super::{Constraints, Name, TypeId};
 
 /// One version of a kind.
 #[derive(Clone, Debug)]
@@ -19,6 +21,8 @@ pub(crate) struct Kind {
     pub(crate) scale: Option<Scale>,
     /// False for a version that its CustomResourceDefinition keeps but does not serve.
     pub(crate) served: bool,
+    /// What validation needs of a custom resource's schema.
+    pub(crate) constraints: Option<Arc<Constraints>>,
     /// Its CustomResourceDefinition stores objects at this version.
     pub(crate) storage: bool,
     pub(crate) conversion: Conversion,
@@ -39,6 +43,8 @@ pub(crate) enum Conversion {
 pub(crate) struct Scale {
     pub(crate) spec_replicas: Box<[Name]>,
     pub(crate) status_replicas: Box<[Name]>,
+    /// Empty unless a CustomResourceDefinition gives it.
+    pub(crate) label_selector: Box<[Name]>,
 }
 
 impl Default for Scale {
@@ -46,6 +52,7 @@ impl Default for Scale {
         Self {
             spec_replicas: ["spec".into(), "replicas".into()].into(),
             status_replicas: ["status".into(), "replicas".into()].into(),
+            label_selector: Box::default(),
         }
     }
 }
@@ -64,6 +71,7 @@ impl Kind {
             served: true,
             storage: false,
             conversion: Conversion::Unknown,
+            constraints: None,
         }
     }
 

@@ -1,7 +1,9 @@
 //! What Kubernetes knows about each kind and field.
 
+mod constraints;
 mod convert;
 mod crd;
+mod definitions;
 mod graph;
 mod kind;
 mod openapi;
@@ -13,15 +15,17 @@ mod tests;
 mod types;
 
 use std::any::Any;
+use std::borrow::Cow;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
+pub(crate) use constraints::{Constraints, Source};
+use definitions::Definitions;
 use graph::Graph;
 pub(crate) use kind::{Conversion, Kind, Scale};
 use table::Table;
 pub(crate) use types::*;
 
-use crate::document::hash::HashMap;
 use crate::document::{Arena, Document, Form, Map, Node};
 use crate::error::{Error, ErrorKind, Hint, Result};
 use crate::path::{Printable, Quoted};
@@ -53,36 +57,45 @@ use crate::sort::Sort;
 #[derive(Clone)]
 pub struct Schema(Arc<Contents>);
 
+/// A copy costs little, however many definitions it has.
 #[derive(Clone)]
 struct Contents {
     graph: Graph,
+    base: Arc<Base>,
+    /// Each hides the versions of its kind in `base`.
+    crds: Definitions,
+}
+
+/// What a schema knows before any CustomResourceDefinition is added.
+struct Base {
     /// Sorted by `Kind::key`.
-    kinds: Vec<Arc<Kind>>,
+    kinds: Vec<Kind>,
     /// The types that `kind=` can name.
     definitions: Vec<TypeId>,
-    /// The types of each CustomResourceDefinition, by `group/Kind`.
-    crd_types: HashMap<String, Arc<[TypeId]>>,
     /// `definitions` sorted by short name, then full name.
     by_short_name: OnceLock<Vec<TypeId>>,
-    derived: OnceLock<Arc<dyn Any + Send + Sync>>,
+    derived: OnceLock<Box<dyn Any + Send + Sync>>,
 }
 
 impl Contents {
-    fn empty() -> Self {
-        Self {
-            graph: Graph::new(),
-            kinds: Vec::new(),
-            definitions: Vec::new(),
-            crd_types: HashMap::default(),
-            by_short_name: OnceLock::new(),
-            derived: OnceLock::new(),
-        }
+    fn new(graph: Graph, mut kinds: Vec<Kind>, definitions: Vec<TypeId>) -> Self {
+        kinds.order_by(|a, b| a.key().cmp(&b.key()));
+        kinds.dedup_by(|a, b| a.key() == b.key());
+        let base =
+            Base { kinds, definitions, by_short_name: OnceLock::new(), derived: OnceLock::new() };
+        Self { graph, base: base.into(), crds: Definitions::default() }
     }
 
-    fn into_schema(mut self) -> Schema {
-        self.kinds.order_by(|a, b| a.key().cmp(&b.key()));
-        self.kinds.dedup_by(|a, b| a.key() == b.key());
-        Schema(Arc::new(Self { by_short_name: OnceLock::new(), derived: OnceLock::new(), ..self }))
+    fn into_schema(self) -> Schema {
+        Schema(Arc::new(self))
+    }
+}
+
+impl Base {
+    fn kinds_named(&self, name: &str) -> &[Kind] {
+        let rest =
+            &self.kinds[self.kinds.partition_point(|kind| kind.key() < kind::key("", name))..];
+        &rest[..rest.partition_point(|kind| kind.name == name)]
     }
 }
 
@@ -145,9 +158,8 @@ impl Schema {
         static BUILTIN: OnceLock<Schema> = OnceLock::new();
         BUILTIN.get_or_init(|| {
             let table = Table::shared();
-            let (kinds, definitions) =
-                (table.kinds().map(Arc::new).collect(), table.definitions().collect());
-            Contents { kinds, definitions, ..Contents::empty() }.into_schema()
+            Contents::new(Graph::new(), table.kinds().collect(), table.definitions().collect())
+                .into_schema()
         })
     }
 
@@ -173,26 +185,40 @@ impl Schema {
         (0..self.type_count() as u32).map(|index| (TypeId(index), self.ty(TypeId(index))))
     }
 
-    /// What a later module works out once for each schema. There is room for one type `T`.
+    /// What a later module works out once for the types that are no custom resource's. Schemas that
+    /// `with_crds` makes share it with their origin. There is room for one type `T`.
     pub(crate) fn derived<T: Any + Send + Sync>(&self, derive: impl FnOnce() -> T) -> &T {
-        let derived = self.0.derived.get_or_init(|| Arc::new(derive()));
+        let derived = self.0.base.derived.get_or_init(|| Box::new(derive()));
         derived.downcast_ref().expect("one type is derived from a schema")
     }
 
     /// On the hot path of every call: it must not allocate.
     pub(crate) fn find_kind(&self, api_version: &str, name: &str) -> Option<&Kind> {
-        let (kinds, key) = (&self.0.kinds, kind::key(api_version, name));
-        kinds.binary_search_by(|kind| kind.key().cmp(&key)).ok().map(|index| &*kinds[index])
+        let Contents { base, crds, .. } = &*self.0;
+        let crd = if crds.is_empty() { None } else { crds.get(name, kind::group_of(api_version)) };
+        let (kinds, key) =
+            (crd.map_or(&base.kinds, |crd| &crd.versions), kind::key(api_version, name));
+        kinds.binary_search_by(|kind| kind.key().cmp(&key)).ok().map(|index| &kinds[index])
     }
 
     /// Each version of a kind that this schema knows.
     pub(crate) fn versions(&self, group: &str, name: &str) -> impl Iterator<Item = &Kind> {
-        self.kinds_named(name).filter(move |kind| kind.group() == group)
+        let crd = self.0.crds.get(name, group);
+        let kinds = crd.map_or_else(|| self.0.base.kinds_named(name), |crd| &crd.versions);
+        kinds.iter().filter(move |kind| kind.group() == group)
     }
 
     fn kinds_named(&self, name: &str) -> impl Iterator<Item = &Kind> {
-        let first = self.0.kinds.partition_point(|kind| kind.key() < kind::key("", name));
-        self.0.kinds[first..].iter().map(|kind| &**kind).take_while(move |kind| kind.name == name)
+        let mut kinds = Vec::from_iter(
+            self.0.base.kinds_named(name).iter().filter(|kind| !self.is_hidden(kind)),
+        );
+        self.0.crds.collect(name, &mut kinds);
+        kinds.order_by(|a, b| a.key().cmp(&b.key()));
+        kinds.into_iter()
+    }
+
+    fn is_hidden(&self, kind: &Kind) -> bool {
+        self.0.crds.get(&kind.name, kind.group()).is_some()
     }
 
     /// The kind that `object` names, or an `unknown-kind` error.
@@ -250,16 +276,27 @@ impl Schema {
     }
 
     /// The definitions whose short name is that of `name`, sorted by full name.
-    fn namesakes(&self, name: &str) -> &[TypeId] {
+    fn namesakes(&self, name: &str) -> Cow<'_, [TypeId]> {
         let short = |id: &TypeId| short_name(self.0.graph.name(*id));
-        let sorted = self.0.by_short_name.get_or_init(|| {
-            let mut ids = self.0.definitions.clone();
+        let sorted = self.0.base.by_short_name.get_or_init(|| {
+            let mut ids = self.0.base.definitions.clone();
             ids.order_by_cached_key(|id| (short(id), self.0.graph.name(*id)));
             ids
         });
         let name = short_name(name);
         let rest = &sorted[sorted.partition_point(|id| short(id) < name)..];
-        &rest[..rest.partition_point(|id| short(id) == name)]
+        let in_base = &rest[..rest.partition_point(|id| short(id) == name)];
+        let mut custom = Vec::new();
+        self.0.crds.collect(name, &mut custom);
+        if custom.is_empty() {
+            return in_base.into();
+        }
+        let hidden = self.0.base.kinds_named(name).iter().filter(|kind| self.is_hidden(kind));
+        let mut ids = in_base.to_vec();
+        ids.retain(|&id| hidden.clone().all(|kind| kind.ty != id));
+        ids.extend(custom.iter().map(|kind| kind.ty));
+        ids.order_by_key(|&id| self.0.graph.name(id));
+        ids.into()
     }
 }
 
@@ -276,6 +313,9 @@ impl Default for Schema {
 
 impl fmt::Debug for Schema {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Schema").field("kinds", &self.0.kinds.len()).finish_non_exhaustive()
+        let in_base = self.0.base.kinds.iter().filter(|kind| !self.is_hidden(kind)).count();
+        f.debug_struct("Schema")
+            .field("kinds", &(in_base + self.0.crds.version_count()))
+            .finish_non_exhaustive()
     }
 }

@@ -3,16 +3,19 @@
 use std::sync::Arc;
 
 use super::convert::{Context, Converter, definition_name, reference};
-use super::graph::Builder;
+use super::graph::{Builder, Graph};
 use super::kind::custom_definition_name;
 use super::read::{each, expect, inside, invalid, optional, required};
 use super::routes::Routes;
-use super::{Contents, Kind, Lookup, ObjectType, Scale, Schema, Shape, TypeId};
+use super::{
+    Constraints, Contents, Kind, Lookup, ObjectType, Scale, Schema, Shape, Source, TypeId,
+};
 use crate::document::hash::HashMap;
 use crate::document::{Map, Member, Node};
 use crate::error::{Error, Result};
 
 pub(super) const GROUP_VERSION_KIND: &str = "x-kubernetes-group-version-kind";
+const V2: &[&str] = &["definitions"];
 
 /// One entry of `definitions` or `components.schemas`.
 struct Definition<'a> {
@@ -38,8 +41,8 @@ impl Definition<'_> {
 pub(super) fn load(input: Node<'_>) -> Result<Contents> {
     let mut routes = Routes::default();
     let definitions = collect(input, &mut routes)?;
-    let mut contents = Contents::empty();
-    let builder = Builder::new(&mut contents.graph);
+    let mut graph = Graph::new();
+    let builder = Builder::new(&mut graph);
     let mut converter = Converter { builder, definitions: HashMap::default() };
 
     // Every definition gets its place first, so that references need no recursion.
@@ -55,7 +58,10 @@ pub(super) fn load(input: Node<'_>) -> Result<Contents> {
         let id = converter.builder.declare(definition.name.to_owned().into(), lookup);
         converter.definitions.insert(definition.name, id);
         declared.push((definition, id, custom));
-        kinds.extend(names.into_iter().map(|name| (name, id, custom)));
+        let source = if definition.section == V2 { Source::OpenApiV2 } else { Source::OpenApiV3 };
+        let schema = definition.schema.as_map().filter(|_| custom);
+        let constraints = schema.map(|schema| Arc::new(Constraints::new(schema, source)));
+        kinds.extend(names.into_iter().map(|name| (name, id, constraints.clone())));
     }
     resolve_aliases(&aliases, &mut converter)?;
     for &(definition, id, custom) in &declared {
@@ -69,19 +75,20 @@ pub(super) fn load(input: Node<'_>) -> Result<Contents> {
             Ok(with_go_facts(definition.name, shape))
         })?;
         converter.builder.define(id, shape);
-        contents.definitions.push(id);
     }
     converter.builder.finish();
 
-    for (name, ty, custom) in kinds {
-        let mut kind = name.into_kind(ty, custom);
+    let mut described = Vec::new();
+    for (name, ty, constraints) in kinds {
+        let custom = constraints.is_some();
+        let mut kind = Kind { constraints, ..name.into_kind(ty, custom) };
         routes.describe(&mut kind);
-        if custom && !declares_replicas(&contents, ty) {
+        if custom && !declares_replicas(&graph, ty) {
             kind.scale = None;
         }
-        contents.kinds.push(Arc::new(kind));
+        described.push(kind);
     }
-    Ok(contents)
+    Ok(Contents::new(graph, described, declared.iter().map(|&(_, id, _)| id).collect()))
 }
 
 /// The definitions of all documents. Each v3 document repeats those it uses; the first one counts.
@@ -95,7 +102,7 @@ fn collect<'a>(input: Node<'a>, routes: &mut Routes<'a>) -> Result<Vec<Definitio
         if v2.or(v3).is_none() && root.get("openapi").or(root.get("swagger")).is_none() {
             return Err(invalid(format!("this is not an OpenAPI document; {WHERE_FROM}")));
         }
-        for (section, all) in [(&["definitions"][..], v2), (&["components", "schemas"], v3)] {
+        for (section, all) in [(V2, v2), (&["components", "schemas"], v3)] {
             let new = all.into_iter().flatten().filter(|member| seen.insert(member.key));
             let locate =
                 |Member { key, value }| Definition { name: key, schema: value, section, document };
@@ -170,8 +177,8 @@ fn with_go_facts(name: &str, shape: Shape) -> Shape {
 }
 
 /// OpenAPI does not say where a custom resource keeps its replicas, so only the usual place serves.
-fn declares_replicas(contents: &Contents, ty: TypeId) -> bool {
-    let step = |ty: TypeId, key: &super::Name| match &contents.graph[ty].shape {
+fn declares_replicas(graph: &Graph, ty: TypeId) -> bool {
+    let step = |ty: TypeId, key: &super::Name| match &graph[ty].shape {
         Shape::Object(object) => object.field(key).map(|field| field.ty),
         _ => None,
     };

@@ -180,6 +180,10 @@ impl<'a> Field<'a> {
         self.context().live.is_some()
     }
 
+    pub(crate) fn is_root(self) -> bool {
+        self.place.is_none()
+    }
+
     pub(crate) fn is_set(self) -> bool {
         !self.value.is_null()
     }
@@ -228,6 +232,18 @@ impl<'a> Field<'a> {
 
     pub(crate) fn missing(self, detail: impl Display) {
         self.error(Reason::Required, detail);
+    }
+
+    /// Runs `rules`, and tells whether they reported no error.
+    pub(crate) fn passes(self, rules: impl FnOnce()) -> bool {
+        let before = self.collector.errors().len();
+        rules();
+        self.collector.errors().len() == before
+    }
+
+    /// The reason of each error that has been reported so far, anywhere in the object.
+    pub(crate) fn reasons(self) -> Vec<Reason> {
+        self.collector.errors().iter().map(|error| error.reason).collect()
     }
 
     /// Notes a rule that a server evaluates here and we cannot.

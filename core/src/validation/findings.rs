@@ -1,6 +1,6 @@
 //! What one validation knows, and what it has found.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, Ref, RefCell};
 
 use super::Field;
 use crate::document::hash::HashSet;
@@ -54,6 +54,10 @@ impl Context<'_> {
 }
 
 impl Collector<'_> {
+    pub(super) fn errors(&self) -> Ref<'_, [FieldError]> {
+        Ref::map(self.findings.borrow(), |findings| &findings.errors[..])
+    }
+
     /// Past the limit the verdict is settled, and further errors are not even built.
     pub(super) fn add_error(&self, error: impl FnOnce() -> FieldError) {
         let [bytes, _] = &self.bytes;

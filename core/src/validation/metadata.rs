@@ -21,6 +21,16 @@ pub(crate) fn object_meta(metadata: Field<'_>, name_format: Format) {
         no_new_finalizers(metadata);
     }
     names(metadata, name_format);
+    contents(metadata);
+}
+
+/// The metadata of a resource inside a custom resource, which needs no name.
+pub(crate) fn embedded_meta(metadata: Field<'_>) {
+    names(metadata, formats::path_segment);
+    contents(metadata);
+}
+
+fn contents(metadata: Field<'_>) {
     labels(metadata.get("labels"));
     annotations(metadata.get("annotations"));
     owner_references(metadata.get("ownerReferences"));

@@ -12,6 +12,7 @@
 //! false refusal is worse than a missed one, so a rule that cannot be sure calls [`Field::unchecked`].
 
 pub(crate) mod addresses;
+pub(crate) mod cel;
 mod checks;
 pub(crate) mod conditions;
 mod features;
@@ -20,6 +21,8 @@ mod findings;
 pub(crate) mod formats;
 mod immutable;
 pub(crate) mod metadata;
+pub(crate) mod openapi;
+pub(crate) mod pattern;
 pub(crate) mod resources;
 pub(crate) mod selectors;
 pub(crate) mod unknown_fields;

@@ -2,9 +2,42 @@
 
 use super::scalar::with_whole_numbers;
 use super::structs::{RoundTrip, Stage};
+use crate::document::hash::HashMap;
+use crate::document::limits::ResultBudget;
 use crate::document::{Arena, Map, Member, Node, json};
-use crate::error::Result;
-use crate::schema::{Element, Lookup, Name, ObjectType, Shape, TypeId};
+use crate::error::{Error, ErrorKind, Result};
+use crate::schema::{Element, Lookup, Name, ObjectType, Schema, Shape, TypeId};
+
+/// The defaults that one object has used. Each is parsed once, and counted each time.
+#[derive(Default)]
+pub(super) struct Defaults<'a> {
+    /// By the address of its text: a default with those inside it, and their size.
+    filled: HashMap<usize, (Node<'a>, usize)>,
+    used_bytes: usize,
+    budget: ResultBudget,
+}
+
+impl Defaults<'_> {
+    fn charge(&mut self, bytes: usize) -> Result<()> {
+        self.budget.charge(bytes).map(|()| self.used_bytes += bytes)
+    }
+}
+
+/// What a default takes besides its text, which is its place in an object.
+const DEFAULT_OVERHEAD: usize = size_of::<Member<'_>>();
+
+fn default_value<'a>(walk: &mut RoundTrip<'a>, id: TypeId, text: &'a str) -> Result<Node<'a>> {
+    let (address, before) = (text.as_ptr().addr(), walk.defaults.used_bytes);
+    let known = walk.defaults.filled.get(&address).copied();
+    let bytes = known.map_or(text.len() + DEFAULT_OVERHEAD, |(_, bytes)| bytes);
+    walk.defaults.charge(bytes)?;
+    if let Some((value, _)) = known {
+        return Ok(value);
+    }
+    let value = coerce(walk, id, json::parse(walk.arena, text)?)?;
+    walk.defaults.filled.insert(address, (value, walk.defaults.used_bytes - before));
+    Ok(value)
+}
 
 /// A value of the wrong type stays as it is: refusing it is validation's work.
 pub(super) fn coerce<'a>(walk: &mut RoundTrip<'a>, id: TypeId, node: Node<'a>) -> Result<Node<'a>> {
@@ -36,7 +69,7 @@ fn coerce_member<'a>(
     match (node, default) {
         (Node::Null, _) if nullable => Ok(Some(node)),
         (Node::Null, None) => Ok(None),
-        (Node::Null, Some(text)) => coerce(walk, id, json::parse(walk.arena, text)?).map(Some),
+        (Node::Null, Some(text)) => default_value(walk, id, text).map(Some),
         _ => coerce(walk, id, node).map(Some),
     }
 }
@@ -50,6 +83,10 @@ fn emptied<'a>(arena: &'a Arena, node: Node<'a>) -> Node<'a> {
     }
 }
 
+fn is_resource(object: &ObjectType) -> bool {
+    object.field("metadata").is_some_and(|field| field.ty == Schema::object_meta())
+}
+
 fn coerce_object<'a>(
     walk: &mut RoundTrip<'a>,
     object: &'a ObjectType,
@@ -58,6 +95,16 @@ fn coerce_object<'a>(
     let arena = walk.arena;
     let kept = arena.edit_map(map, |key, node| {
         let member = match (object.field(key), object.values.filter(|_| !object.prunes)) {
+            (Some(_), _)
+                if matches!(key, "apiVersion" | "kind")
+                    && node.as_str().is_none()
+                    && is_resource(object) =>
+            {
+                Err(Error::new(
+                    ErrorKind::InvalidValue,
+                    format!("expected a string, got {}", node.type_name()),
+                ))
+            }
             (Some(field), _) => {
                 coerce_member(walk, field.ty, field.nullable, field.default.as_ref(), node)
             }
@@ -81,6 +128,7 @@ fn coerce_object<'a>(
     for field in object.fields.iter().filter(|field| field.default.is_some()) {
         if present.get(&field.name).is_none() {
             let value = coerce_member(walk, field.ty, false, field.default.as_ref(), Node::Null)?;
+            walk.defaults.charge(field.name.len())?;
             defaults.extend(value.map(|value| Member { key: &field.name, value }));
         }
     }

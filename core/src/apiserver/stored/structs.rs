@@ -1,5 +1,6 @@
 //! JSON into Go's structs and out again, with their defaults.
 
+use super::custom::Defaults;
 use super::plan::{Plan, Plans, is_always_written, map_values};
 use super::scalar::{self, wrong_type};
 use crate::apiserver::features::Gates;
@@ -39,6 +40,7 @@ pub(super) struct RoundTrip<'a> {
     plans: &'a Plans,
     pub(super) stage: Stage,
     pub(super) findings: Findings,
+    pub(super) defaults: Defaults<'a>,
 }
 
 impl<'a> RoundTrip<'a> {
@@ -48,7 +50,14 @@ impl<'a> RoundTrip<'a> {
         plans: &'a Plans,
         stage: Stage,
     ) -> Self {
-        Self { arena, schema, plans, stage, findings: Findings::default() }
+        Self {
+            arena,
+            schema,
+            plans,
+            stage,
+            findings: Findings::default(),
+            defaults: Defaults::default(),
+        }
     }
 
     /// Null reads as the type's zero value. What does not change is returned as it is.

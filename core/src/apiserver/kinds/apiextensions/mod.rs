@@ -1,6 +1,10 @@
 //! CustomResourceDefinitions.
 
 mod defaults;
+mod keywords;
+mod schemas;
+mod structural;
+mod validation;
 
 use crate::apiserver::kinds::strategy::*;
 use crate::document::Map;
@@ -14,7 +18,9 @@ pub(crate) const GROUP: Group = Group {
             GenerationFollowsSpec,
             StatusResetField(METADATA),
         ])
-        .prepare(definition)],
+        .prepare(definition)
+        .validate(validation::definition)
+        .validate_status(validation::status)],
     defaults: include_str!("defaults.txt"),
     defaulters: &[
         ("apiextensions.CustomResourceDefinition", defaults::stored_versions),

@@ -1,0 +1,270 @@
+//! What a server refuses in a CustomResourceDefinition, apart from its schemas.
+//!
+//! It names fields after its internal type, where what all versions share sits directly in `spec`.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+
+use super::schemas;
+use crate::document::hash::HashSet;
+use crate::document::{Decoded, Map, Node};
+use crate::error::Reason;
+use crate::validation::Field;
+use crate::validation::formats::{dns_1035_label, dns_subdomain};
+use crate::validation::openapi::Url;
+
+const APPROVAL: &str = "api-approved.kubernetes.io";
+
+pub(super) fn definition(crd: Field<'_>) {
+    let spec = crd.get("spec");
+    let (group, names) = (spec.get("group").immutable(), spec.get("names"));
+    let name = crd.at(&["metadata", "name"]);
+    let expected = format!("{}.{}", names.get("plural").immutable().text(), group.text());
+    if !crd.is_update() && name.is_set() && name.text() != expected {
+        name.invalid("must be spec.names.plural+\".\"+spec.group");
+    }
+    if group.required().format(dns_subdomain).is_set() && !group.text().contains('.') {
+        group.invalid("should be a domain with at least one dot");
+    }
+    spec.get("scope").required().one_of(&["Cluster", "Namespaced"]);
+    for key in ["plural", "singular", "kind", "listKind"] {
+        names.get(key).required();
+    }
+    name_formats(names);
+    if is_established(crd) {
+        spec.get("scope").immutable();
+        names.get("kind").immutable();
+    }
+    let preserves = spec.get("preserveUnknownFields");
+    if preserves.is_true() && preserves.old != Node::Bool(true) {
+        preserves.invalid("cannot set to true, set x-kubernetes-preserve-unknown-fields to true in spec.versions[*].schema instead");
+    }
+    versions(spec);
+    schemas::validate(crd);
+    conversion(crd);
+    stored_versions(crd);
+    approval(crd);
+    status(crd);
+}
+
+pub(super) fn status(crd: Field<'_>) {
+    name_formats(crd.at(&["status", "acceptedNames"]));
+}
+
+fn is_established(crd: Field<'_>) -> bool {
+    let status = crd.old.get("status").and_then(Node::as_map).unwrap_or(Map::EMPTY);
+    status
+        .objects("conditions")
+        .any(|it| it.text("type") == "Established" && it.text("status") == "True")
+}
+
+fn name_formats(names: Field<'_>) {
+    let given = |key| Some(names.get(key)).filter(|name| !name.text().is_empty());
+    let lists = ["shortNames", "categories"].into_iter().flat_map(|key| names.get(key).items());
+    for name in ["plural", "singular"].into_iter().filter_map(given).chain(lists) {
+        name.format(dns_1035_label);
+    }
+    for kind in ["kind", "listKind"].into_iter().filter_map(given) {
+        kind.format(|kind| dns_1035_label(&kind.to_lowercase()));
+    }
+    if given("kind").is_some_and(|kind| kind.value == names.get("listKind").value) {
+        names.get("listKind").invalid("kind and listKind may not be the same");
+    }
+}
+
+/// A member of each version, or of the first alone, named `shared_name`, if all are equal.
+pub(super) fn per_version<'a>(
+    spec: Field<'a>,
+    key: &'a str,
+    shared_name: &'a str,
+) -> Vec<(Field<'a>, Field<'a>)> {
+    let mut all: Vec<_> =
+        spec.get("versions").items().map(|version| (version, version.get(key))).collect();
+    if let Some(&(version, first)) = all.first()
+        && all.iter().all(|(_, other)| other.value == first.value)
+    {
+        all = vec![(version, first.reported_as(shared_name))];
+    }
+    all
+}
+
+fn versions(spec: Field<'_>) {
+    let versions = spec.get("versions");
+    let mut names = HashSet::default();
+    for version in versions.items() {
+        let name = version.get("name");
+        name.holding(name.text()).format(dns_1035_label);
+        if names.is_empty() && !name.text().is_empty() {
+            name.reported_as("spec.version").format(dns_1035_label);
+        }
+        if !names.insert(name.text()) {
+            name.reported_as("spec.versions").invalid("must contain unique version names");
+        }
+        if let Some(warning) = version.optional("deprecationWarning") {
+            let text = warning.text();
+            if !version.get("deprecated").is_true() {
+                warning.invalid("can only be set for deprecated versions");
+            } else if !(1..=256).contains(&text.len()) || text.contains(char::is_control) {
+                warning.invalid("must have from 1 to 256 bytes, all printable");
+            }
+        }
+    }
+    let stored = versions.items().filter(|version| version.get("storage").is_true()).count();
+    if stored != 1 {
+        versions
+            .holding(stored as i64)
+            .invalid("must have exactly one version marked as storage version");
+    }
+    for (_, subresources) in per_version(spec, "subresources", "spec.subresources") {
+        subresources.optional("scale").into_iter().for_each(scale);
+    }
+    for (_, columns) in
+        per_version(spec, "additionalPrinterColumns", "spec.additionalPrinterColumns")
+    {
+        columns.items().for_each(column);
+    }
+}
+
+fn scale(scale: Field<'_>) {
+    let under = |path: Field<'_>, roots: &[&str]| {
+        if !path.text().is_empty() && !roots.iter().any(|root| path.text().starts_with(root)) {
+            path.invalid(format_args!(
+                "should be a json path that starts with {}",
+                roots.join(" or ")
+            ));
+        }
+    };
+    under(scale.get("specReplicasPath").required(), &[".spec."]);
+    under(scale.get("statusReplicasPath").required(), &[".status."]);
+    under(scale.get("labelSelectorPath"), &[".spec.", ".status."]);
+}
+
+fn column(column: Field<'_>) {
+    let among = |field: Field<'_>, choices: &str| {
+        if field.is_set() && !choices.split(',').any(|choice| choice == field.text()) {
+            field.invalid(format_args!("must be one of {choices}"));
+        }
+    };
+    column.get("name").required();
+    among(column.get("type").required(), "boolean,date,integer,number,string");
+    among(column.get("format"), "byte,date,date-time,double,float,int32,int64,password");
+    let path = column.get("jsonPath").renamed("JSONPath").required();
+    if path.is_set() && !path.text().starts_with('.') {
+        path.invalid("must be a simple json path starting with .");
+    }
+}
+
+fn conversion(crd: Field<'_>) {
+    let Some(conversion) = crd.get("spec").optional("conversion") else { return };
+    let strategy = conversion.get("strategy");
+    strategy.required().one_of(&["None", "Webhook"]);
+    if strategy.text() != "None" && crd.at(&["spec", "preserveUnknownFields"]).is_true() {
+        strategy.invalid("must be None if spec.preserveUnknownFields is true");
+    }
+    let webhook = conversion.get("webhook").unnamed();
+    let client = webhook.get("clientConfig").renamed("webhookClientConfig");
+    let reviews = webhook.get("conversionReviewVersions");
+    if strategy.text() != "Webhook" {
+        let given = [(client, client.is_set()), (reviews, !reviews.list().is_empty())];
+        for (field, _) in given.into_iter().filter(|(_, is_set)| *is_set) {
+            field.forbidden("should not be set when strategy is not set to Webhook");
+        }
+        return;
+    }
+    match (client.optional("url"), client.optional("service")) {
+        (Some(url), None) => webhook_url(url),
+        (None, Some(service)) => webhook_service(service),
+        _ => client.missing("exactly one of url or service is required"),
+    }
+    let bundle = client.get("caBundle");
+    if is_established(crd)
+        && !may_hold_certificates(bundle.value)
+        && may_hold_certificates(bundle.old)
+    {
+        bundle.invalid("unable to load root certificates: unable to parse bytes as PEM block");
+    }
+    let mut seen = HashSet::default();
+    for review in reviews.required().items() {
+        if !seen.insert(review.format(dns_1035_label).text()) {
+            review.invalid("duplicate version");
+        }
+    }
+    let is_usable = |list: &[Node<'_>]| {
+        list.is_empty() || list.iter().any(|it| matches!(it, Node::Str("v1" | "v1beta1")))
+    };
+    if !is_usable(reviews.list()) && is_usable(reviews.holding(reviews.old).list()) {
+        reviews.invalid("must include at least one of v1, v1beta1");
+    }
+}
+
+fn may_hold_certificates(bundle: Node<'_>) -> bool {
+    let bytes = STANDARD.decode(bundle.as_str().unwrap_or("")).unwrap_or_default();
+    bytes.is_empty() || String::from_utf8_lossy(&bytes).contains("-----BEGIN CERTIFICATE-----")
+}
+
+fn webhook_url(field: Field<'_>) {
+    let Some(url) = Url::parse(field.text()) else {
+        return field.missing("url must be a valid URL");
+    };
+    let has_extras = url.user.is_some() || !url.raw_query.is_empty() || !url.fragment.is_empty();
+    if !url.scheme.eq_ignore_ascii_case("https") || url.host.is_empty() || has_extras {
+        // The URL may hold a password.
+        field.holding(url.host).invalid("must have the form https://host[/path]");
+    }
+}
+
+fn webhook_service(service: Field<'_>) {
+    // `validateCustomResourceConversion` passes these two in the wrong order.
+    service.get("name").renamed("namespace").required();
+    service.get("namespace").renamed("name").required();
+    service.get("port").between(1, 65535);
+    let path = service.get("path");
+    let segments = path.text().strip_prefix('/').map(|rest| rest.split_terminator('/'));
+    if !path.text().is_empty()
+        && !segments.is_some_and(|mut all| all.all(|it| dns_subdomain(it).is_ok()))
+    {
+        path.invalid(
+            "must start with a '/', and each segment must be a lowercase RFC 1123 subdomain",
+        );
+    }
+}
+
+fn stored_versions(crd: Field<'_>) {
+    let stored = crd.at(&["status", "storedVersions"]);
+    if stored.list().is_empty() {
+        return stored.invalid("must have at least one stored version");
+    }
+    let versions = crd.at(&["spec", "versions"]).items();
+    let known: HashSet<_> = versions.clone().map(|version| version.get("name").text()).collect();
+    let mut listed = HashSet::default();
+    for name in stored.items().collect::<Vec<_>>().into_iter().rev() {
+        if listed.insert(name.text()) && !known.contains(name.text()) {
+            name.invalid("missing from spec.versions; it was a storage version, and must stay until its objects are migrated and it is removed from status.storedVersions");
+        }
+    }
+    for name in versions.filter(|it| it.get("storage").is_true()).map(|it| it.get("name").text()) {
+        if !listed.contains(name) {
+            stored.invalid(format_args!("must have the storage version {name}"));
+        }
+    }
+}
+
+/// Groups of the Kubernetes project need a link to their review.
+fn approval(crd: Field<'_>) {
+    let group = format!(".{}", crd.at(&["spec", "group"]).text());
+    let problem = |annotation: Node<'_>| match annotation.as_str().unwrap_or("") {
+        "" => Some(Reason::Required),
+        text if text.starts_with("unapproved") => None,
+        text => {
+            let url = Url::parse(text).filter(|url| !url.scheme.is_empty() && !url.host.is_empty());
+            url.is_none().then_some(Reason::Invalid)
+        }
+    };
+    let annotation = crd.at(&["metadata", "annotations"]).key(APPROVAL);
+    if let Some(reason) = problem(annotation.value)
+        && (group.ends_with(".k8s.io") || group.ends_with(".kubernetes.io"))
+        && !(crd.is_update() && problem(annotation.old) == Some(reason))
+    {
+        annotation.error(reason, "protected groups must have this annotation, with a URL or a reason starting with \"unapproved\"");
+    }
+}

@@ -1,0 +1,210 @@
+//! The values of `format` that a server checks. It ignores all others, `int32` included.
+
+use std::net::Ipv6Addr;
+
+use super::{Url, duration};
+use crate::time::Time;
+use crate::validation::formats::{dns_label, dns_subdomain};
+
+/// Whether a text has the format, if we can tell.
+pub(crate) type FormatCheck = fn(&str) -> Option<bool>;
+
+pub(crate) fn format_check(name: &str) -> Option<FormatCheck> {
+    Some(match &*name.replace('-', "") {
+        "bsonobjectid" => |text| Some(text.len() == 24 && is_hex(text)),
+        "byte" => |text| Some(is_base64(text)),
+        "cidr" => |text| Some(is_cidr(text)),
+        "creditcard" => |text| Some(is_credit_card(text)),
+        "date" => |text| Some(is_date(text)),
+        "datetime" => |text| Some(is_date_time(text)),
+        "duration" => |text| Some(duration::parse_loosely(text).is_some()),
+        "email" => is_email,
+        "hexcolor" => |text| {
+            let digits = text.strip_prefix('#').unwrap_or(text);
+            Some(matches!(digits.len(), 3 | 6) && is_hex(digits))
+        },
+        "hostname" => |text| text.is_ascii().then(|| is_hostname(text)),
+        "ipv4" => |text| Some(text.contains('.') && address_bits(text).is_some()),
+        "ipv6" => |text| Some(text.parse::<Ipv6Addr>().is_ok()),
+        "isbn" => |text| Some(is_isbn(text, 10) || is_isbn(text, 13)),
+        "isbn10" => |text| Some(is_isbn(text, 10)),
+        "isbn13" => |text| Some(is_isbn(text, 13)),
+        "mac" => |text| Some(is_mac(text)),
+        "password" => |_| Some(true),
+        "rgbcolor" => |text| Some(is_rgb_color(text)),
+        "ssn" => |text| {
+            Some(
+                text.split(['-', ' ']).map(str::len).eq([3, 2, 4])
+                    && text.split(['-', ' ']).all(is_decimal),
+            )
+        },
+        "uri" => |text| Some(Url::is_request_uri(text)),
+        "uuid" => |text| Some(uuid_digits(text).is_some()),
+        "uuid3" => |text| Some(uuid_digits(text).is_some_and(|digits| digits[12] == b'3')),
+        "uuid4" => |text| Some(is_uuid_of_version(text, b'4')),
+        "uuid5" => |text| Some(is_uuid_of_version(text, b'5')),
+        // A server checks these only from the release after the one that brought them.
+        "k8sshortname" => |text| dns_label(text).is_ok().then_some(true),
+        "k8slongname" => |text| dns_subdomain(text).is_ok().then_some(true),
+        _ => return None,
+    })
+}
+
+fn is_hex(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+fn is_decimal(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// A number up to 255, with any leading zeros.
+fn octet(text: &str) -> Option<u8> {
+    text.parse().ok().filter(|_| is_decimal(text))
+}
+
+fn is_base64(text: &str) -> bool {
+    let data = text.trim_end_matches('=');
+    !text.is_empty()
+        && text.len().is_multiple_of(4)
+        && text.len() - data.len() <= 2
+        && data.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'+' || byte == b'/')
+}
+
+/// The size of an address, which may have leading zeros (`ParseIPSloppy`).
+fn address_bits(text: &str) -> Option<u8> {
+    let is_v4 =
+        |text: &str| text.split('.').count() == 4 && text.split('.').all(|it| octet(it).is_some());
+    if !text.contains(':') {
+        return is_v4(text).then_some(32);
+    }
+    let plain = |group| match group {
+        _ if is_v4(group) => "0.0.0.0",
+        _ if is_hex(group) && u16::from_str_radix(group, 16).is_ok() => "0",
+        _ => group,
+    };
+    text.split(':').map(plain).collect::<Vec<_>>().join(":").parse::<Ipv6Addr>().ok().map(|_| 128)
+}
+
+fn is_cidr(text: &str) -> bool {
+    let sizes = text.split_once('/').and_then(|(ip, bits)| address_bits(ip).zip(octet(bits)));
+    sizes.is_some_and(|(most, bits)| bits <= most)
+}
+
+fn is_mac(text: &str) -> bool {
+    [(':', 2), ('-', 2), ('.', 4)].into_iter().any(|(separator, width)| {
+        text.split(separator).all(|group| group.len() == width && is_hex(group))
+            && matches!(text.split(separator).count() * width / 2, 6 | 8 | 20)
+    })
+}
+
+fn is_date(text: &str) -> bool {
+    text.len() == 10 && Time::parse(&format!("{text}T00:00:00Z")).is_some()
+}
+
+/// Laxer than RFC 3339: any case, any character before the fraction, and any digits in the zone.
+fn is_date_time(text: &str) -> bool {
+    let mut parts = text.split(['t', 'T']);
+    let (date, time) = (parts.next().unwrap_or(""), parts.next().unwrap_or(""));
+    let local = time.strip_suffix(['z', 'Z']).or_else(|| {
+        let (local, zone) = time.rsplit_once(['+', '-'])?;
+        (zone.split(':').map(str::len).eq([2, 2]) && zone.split(':').all(is_decimal))
+            .then_some(local)
+    });
+    let Some((clock, fraction)) = local.and_then(|local| local.split_at_checked(8)) else {
+        return false;
+    };
+    let mut digits = fraction.chars();
+    is_date(date)
+        && Time::parse(&format!("{date}T{clock}Z")).is_some()
+        && digits.next().is_none_or(|point| point != '\n' && is_decimal(digits.as_str()))
+}
+
+/// `mail.ParseAddress` also takes names, quotes, comments and groups, which we leave open.
+fn is_email(text: &str) -> Option<bool> {
+    let is_atoms = |text: &str| {
+        let is_allowed =
+            |it: char| !it.is_ascii() || (it.is_ascii_graphic() && !"@,;\\]>)".contains(it));
+        text.split('.').all(|atom| !atom.is_empty() && atom.chars().all(is_allowed))
+    };
+    let Some((local, domain)) = text.trim_matches([' ', '\t']).split_once('@') else {
+        return Some(false);
+    };
+    let domain = domain.trim_start_matches([' ', '\t']);
+    (!text.contains(['<', '"', '(', '[', ':'])).then(|| is_atoms(local) && is_atoms(domain))
+}
+
+fn is_hostname(text: &str) -> bool {
+    let is_word =
+        |it: &str| it.bytes().all(|b| b.is_ascii_alphanumeric() || b"$+<=>^`|~".contains(&b));
+    let is_label = |it: &str| {
+        matches!(it.len(), 1..=63)
+            && !it.starts_with('-')
+            && !it.ends_with('-')
+            && it.split('-').all(is_word)
+    };
+    match text.rsplit_once('.') {
+        Some((labels, last)) => {
+            text.len() <= 255
+                && labels.split('.').all(is_label)
+                && matches!(last.len(), 2..=63)
+                && last.bytes().all(|byte| byte.is_ascii_alphabetic())
+        }
+        // The server's pattern lets a lone label have a dash only in second place.
+        None => text.split_at_checked(1).is_some_and(|(first, rest)| {
+            text.len() <= 63 && is_word(first) && is_word(rest.strip_prefix('-').unwrap_or(rest))
+        }),
+    }
+}
+
+/// The 32 digits. Each dash may be left out.
+fn uuid_digits(text: &str) -> Option<Vec<u8>> {
+    let (mut digits, mut rest) = (Vec::new(), text);
+    for width in [8, 4, 4, 4, 12] {
+        let group;
+        let start = if digits.is_empty() { rest } else { rest.strip_prefix('-').unwrap_or(rest) };
+        (group, rest) = start.split_at_checked(width).filter(|(group, _)| is_hex(group))?;
+        digits.extend(group.bytes());
+    }
+    rest.is_empty().then_some(digits)
+}
+
+fn is_uuid_of_version(text: &str, version: u8) -> bool {
+    uuid_digits(text).is_some_and(|digits| digits[12] == version && b"89abAB".contains(&digits[16]))
+}
+
+fn is_isbn(text: &str, length: usize) -> bool {
+    let digits = text.chars().filter(|&it| it != '-' && !it.is_ascii_whitespace());
+    let weighted = |(at, digit): (usize, char)| match (length, at, digit) {
+        (10, 9, 'X') => Some(100),
+        (10, ..) => Some(digit.to_digit(10)? as usize * (at + 1)),
+        _ => Some(digit.to_digit(10)? as usize * (1 + at % 2 * 2)),
+    };
+    digits.clone().count() == length
+        && (digits.enumerate().map(weighted).sum::<Option<usize>>())
+            .is_some_and(|sum| sum.is_multiple_of(if length == 10 { 11 } else { 10 }))
+}
+
+fn is_credit_card(text: &str) -> bool {
+    let digits: Vec<_> =
+        text.bytes().filter(u8::is_ascii_digit).map(|digit| digit - b'0').collect();
+    let has_issuer = matches!(
+        (&digits[..], digits.len()),
+        ([4, ..], 13 | 16)
+            | ([5, 1..=5, ..] | [6, 0, 1, 1, ..] | [6, 5, ..] | [3, 5, ..], 16)
+            | ([3, 4 | 7, ..] | [2, 1, 3, 1, ..] | [1, 8, 0, 0, ..], 15)
+            | ([3, 0, 0..=5, ..] | [3, 6 | 8, ..], 14)
+    );
+    // Luhn's checksum.
+    let weighted =
+        |(at, &digit): (usize, &u8)| if at % 2 == 1 { digit * 2 % 10 + digit / 5 } else { digit };
+    has_issuer && digits.iter().rev().enumerate().map(weighted).sum::<u8>().is_multiple_of(10)
+}
+
+fn is_rgb_color(text: &str) -> bool {
+    let is_channel = |it: &str| octet(it).is_some_and(|value| value.to_string() == it);
+    let inside = text.strip_prefix("rgb(").and_then(|rest| rest.strip_suffix(')'));
+    inside.is_some_and(|it| {
+        it.split(',').count() == 3 && it.split(',').map(str::trim_ascii).all(is_channel)
+    })
+}

@@ -1,0 +1,403 @@
+//! Go's regular expressions, translated for `regex-lite`.
+//!
+//! The two differ in escapes, classes and braces, so a pattern is read by Go's grammar and written
+//! out again with every class and literal spelled in full.
+
+use std::fmt::Write;
+use std::sync::OnceLock;
+
+use regex_lite::{Regex, RegexBuilder};
+
+/// Go's limit on a repeat count.
+const MAX_REPEAT: u64 = 1000;
+const MAX_NESTING: usize = 24;
+const MAX_COMPILED_BYTES: usize = 2 << 20;
+/// How many visits to a state of the matcher count as one step.
+const VISITS_PER_STEP: u64 = 64;
+
+/// Why a text has no compiled form.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Problem {
+    /// A server certainly refuses it.
+    Invalid(&'static str),
+    /// A server may accept it.
+    Unsupported(&'static str),
+}
+
+use Problem::{Invalid, Unsupported};
+
+impl Problem {
+    pub(crate) fn text(self) -> &'static str {
+        let (Invalid(text) | Unsupported(text)) = self;
+        text
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Pattern {
+    regex: Regex,
+    /// It has Unicode classes or case folding, of which only the ASCII part was translated.
+    ascii_only: bool,
+    /// About how many states the matcher has.
+    states: u64,
+}
+
+/// A pattern that is compiled when it is first needed.
+#[derive(Debug)]
+pub(crate) struct LazyPattern {
+    pub(crate) source: Box<str>,
+    compiled: OnceLock<Result<Pattern, Problem>>,
+}
+
+impl LazyPattern {
+    pub(crate) fn new(source: &str) -> Self {
+        Self { source: source.into(), compiled: OnceLock::new() }
+    }
+
+    pub(crate) fn get(&self) -> Result<&Pattern, Problem> {
+        self.compiled.get_or_init(|| Pattern::compile(&self.source)).as_ref().map_err(|it| *it)
+    }
+}
+
+/// Reads a pattern without compiling it.
+pub(crate) fn check_syntax(source: &str) -> Result<(), Problem> {
+    Translator::new(source).sequence(0).map(drop)
+}
+
+impl Pattern {
+    pub(crate) const MAX_COMPILE_STEPS: u64 = MAX_COMPILED_BYTES as u64 / 32;
+
+    pub(crate) fn compile(source: &str) -> Result<Self, Problem> {
+        let mut translator = Translator::new(source);
+        let states = translator.sequence(0)?;
+        let regex = RegexBuilder::new(&translator.output)
+            .size_limit(MAX_COMPILED_BYTES)
+            .nest_limit(4 * MAX_NESTING as u32)
+            .build()
+            .map_err(|_| Unsupported("the pattern is too large or too unusual"))?;
+        Ok(Self { regex, ascii_only: translator.ascii_only, states })
+    }
+
+    /// The matcher, if it gives Go's answers on `text`.
+    pub(crate) fn matcher(&self, text: &str) -> Result<&Regex, &'static str> {
+        if self.ascii_only && !text.is_ascii() {
+            return Err("Unicode classes and case folding are known only for ASCII text");
+        }
+        Ok(&self.regex)
+    }
+
+    pub(crate) fn compile_steps(&self) -> u64 {
+        self.states
+    }
+
+    /// The most that one search through so many bytes can cost.
+    pub(crate) fn steps(&self, bytes: usize) -> u64 {
+        self.states.saturating_mul(bytes as u64 + 1) / VISITS_PER_STEP + 1
+    }
+}
+
+type Ranges = Vec<(u32, u32)>;
+
+/// Each class has the first and last character of each of its ranges.
+const POSIX_CLASSES: [(&str, &str); 14] = [
+    ("alnum", "09AZaz"),
+    ("alpha", "AZaz"),
+    ("ascii", "\0\x7f"),
+    ("blank", "\t\t  "),
+    ("cntrl", "\0\x1f\x7f\x7f"),
+    ("digit", "09"),
+    ("graph", "!~"),
+    ("lower", "az"),
+    ("print", " ~"),
+    ("punct", "!/:@[`{~"),
+    ("space", "\t\r  "),
+    ("upper", "AZ"),
+    ("word", "09AZ__az"),
+    ("xdigit", "09AFaf"),
+];
+
+/// The ASCII members of Unicode's classes.
+const UNICODE_CLASSES: [(&str, &str); 15] = [
+    ("Any", "\0\x7f"),
+    ("C", "\0\x1f\x7f\x7f"),
+    ("Cc", "\0\x1f\x7f\x7f"),
+    ("L", "AZaz"),
+    ("Latin", "AZaz"),
+    ("Ll", "az"),
+    ("Lu", "AZ"),
+    ("M", "\u{300}\u{300}"),
+    ("N", "09"),
+    ("Nd", "09"),
+    ("P", "!#%*,/:;?@[]__{{}}"),
+    ("Pd", "--"),
+    ("S", "$$++<>^^``||~~"),
+    ("Z", "  "),
+    ("Zs", "  "),
+];
+
+fn ranges(bounds: &str, negated: bool) -> Ranges {
+    let bounds: Vec<u32> = bounds.chars().map(u32::from).collect();
+    let listed = bounds.chunks_exact(2).map(|pair| (pair[0], pair[1]));
+    if !negated {
+        return listed.collect();
+    }
+    let (mut gaps, mut next) = (Ranges::new(), 0);
+    for (first, last) in listed {
+        gaps.extend((next < first).then(|| (next, first - 1)));
+        next = last + 1;
+    }
+    gaps.push((next, char::MAX.into()));
+    gaps
+}
+
+fn named(classes: &[(&str, &str)], name: &str, negated: bool) -> Option<Ranges> {
+    let (name, negated) = name.strip_prefix('^').map_or((name, negated), |name| (name, !negated));
+    classes.iter().find(|class| class.0 == name).map(|class| ranges(class.1, negated))
+}
+
+struct Translator<'s> {
+    rest: &'s str,
+    output: String,
+    ascii_only: bool,
+}
+
+impl<'s> Translator<'s> {
+    fn new(source: &'s str) -> Self {
+        Self { rest: source, output: String::new(), ascii_only: false }
+    }
+
+    fn next(&mut self) -> Option<char> {
+        let next = self.rest.chars().next()?;
+        self.rest = &self.rest[next.len_utf8()..];
+        Some(next)
+    }
+
+    fn eat(&mut self, prefix: &str) -> bool {
+        self.rest.strip_prefix(prefix).map(|rest| self.rest = rest).is_some()
+    }
+
+    fn until(&mut self, end: &str) -> Option<&'s str> {
+        let (before, rest) = self.rest.split_once(end)?;
+        self.rest = rest;
+        Some(before)
+    }
+
+    /// Translates up to the end of the group, and counts its states.
+    fn sequence(&mut self, depth: usize) -> Result<u64, Problem> {
+        // `last` counts the states of what a repeat would apply to.
+        let (mut total, mut last, mut repeated) = (1_u64, 0_u64, false);
+        loop {
+            if let Some(times) = self.repeat()? {
+                match (last, repeated) {
+                    (0, _) => return Err(Invalid("missing argument to repetition operator")),
+                    (_, true) => return Err(Invalid("invalid nested repetition operator")),
+                    _ => {
+                        (total, repeated) = (total.saturating_add(last.saturating_mul(times)), true)
+                    }
+                }
+                continue;
+            }
+            repeated = false;
+            last = match self.next() {
+                None if depth > 0 => return Err(Invalid("missing closing )")),
+                Some(')') if depth == 0 => return Err(Invalid("unexpected )")),
+                None | Some(')') => return Ok(total),
+                Some('(') => self.group(depth)?,
+                Some('[') => self.class().map(|()| 1)?,
+                Some('\\') => self.escape()?,
+                Some(special @ ('|' | '^' | '$' | '.')) => {
+                    self.output.push(special);
+                    u64::from(special != '|')
+                }
+                Some(literal) => self.literal(literal.into()),
+            };
+            total = total.saturating_add(last.max(1));
+        }
+    }
+
+    /// Copies a repeat operator, and tells how many copies of its operand it makes.
+    fn repeat(&mut self) -> Result<Option<u64>, Problem> {
+        let (length, times) = match self.rest.as_bytes() {
+            [b'*' | b'+' | b'?', ..] => (1, 1),
+            [b'{', inside @ ..] => {
+                let length =
+                    inside.iter().take_while(|b| b.is_ascii_digit() || **b == b',').count();
+                let counts = &self.rest[1..=length];
+                let (least, most) = counts.split_once(',').unwrap_or((counts, ""));
+                let most = if most.is_empty() { least } else { most };
+                // Braces that hold anything else stand for themselves.
+                match (count(least), count(most), inside.get(length)) {
+                    (Some(least), Some(most), Some(b'}')) if least > most || most > MAX_REPEAT => {
+                        return Err(Invalid("invalid repeat count"));
+                    }
+                    (Some(_), Some(most), Some(b'}')) => (length + 2, most),
+                    _ => return Ok(None),
+                }
+            }
+            _ => return Ok(None),
+        };
+        let (operator, rest) = self.rest.split_at(length);
+        self.rest = rest;
+        self.output.push_str(operator);
+        if self.eat("?") {
+            self.output.push('?');
+        }
+        Ok(Some(times))
+    }
+
+    fn group(&mut self, depth: usize) -> Result<u64, Problem> {
+        if depth == MAX_NESTING {
+            return Err(Unsupported("the pattern nests too deeply"));
+        }
+        let mut flags = "";
+        if self.eat("?P<") || self.eat("?<") {
+            let is_word = |name: &&str| {
+                !name.is_empty() && name.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_')
+            };
+            self.until(">").filter(is_word).ok_or(Invalid("invalid named capture"))?;
+        } else if self.eat("?") {
+            let rest = self.rest.trim_start_matches(['i', 'm', 's', 'U', '-']);
+            (flags, self.rest) = self.rest.split_at(self.rest.len() - rest.len());
+            self.ascii_only |= flags.contains('i');
+            if self.eat(")") {
+                let _ = write!(self.output, "(?{flags})");
+                return Ok(1);
+            } else if !self.eat(":") {
+                return Err(Invalid("invalid or unsupported Perl syntax"));
+            }
+        }
+        let _ = write!(self.output, "(?{flags}:");
+        let states = self.sequence(depth + 1)?;
+        self.output.push(')');
+        Ok(states)
+    }
+
+    fn literal(&mut self, code: u32) -> u64 {
+        let _ = write!(self.output, "\\x{{{code:x}}}");
+        1
+    }
+
+    fn escape(&mut self) -> Result<u64, Problem> {
+        if let Some(ranges) = self.escaped_class()? {
+            self.write_class(&ranges, false);
+        } else if self.eat("Q") {
+            let quoted = self.until("\\E").unwrap_or_else(|| std::mem::take(&mut self.rest));
+            return Ok(quoted.chars().map(|it| self.literal(it.into())).sum::<u64>().max(1));
+        } else if let Some(anchor) = ["A", "z", "b", "B"].into_iter().find(|it| self.eat(it)) {
+            let _ = write!(self.output, "(?:\\{anchor})");
+        } else {
+            let code = self.escaped_character()?;
+            self.literal(code);
+        }
+        Ok(1)
+    }
+
+    /// Reads what follows a backslash, if it names a class.
+    fn escaped_class(&mut self) -> Result<Option<Ranges>, Problem> {
+        let Some(letter) = self.rest.chars().next().filter(|it| "dDsSwWpP".contains(*it)) else {
+            return Ok(None);
+        };
+        self.next();
+        let negated = letter.is_ascii_uppercase();
+        Ok(Some(match letter.to_ascii_lowercase() {
+            'd' => ranges("09", negated),
+            's' => ranges("\t\n\x0c\r  ", negated),
+            'w' => ranges("09AZ__az", negated),
+            _ => {
+                self.ascii_only = true;
+                let name = match self.next() {
+                    Some('{') => self.until("}").map(str::to_owned),
+                    letter => letter.map(String::from),
+                };
+                let name = name.ok_or(Invalid("invalid character class range"))?;
+                named(&UNICODE_CLASSES, &name, negated)
+                    .ok_or(Unsupported("the pattern has a Unicode class that is not known here"))?
+            }
+        }))
+    }
+
+    fn escaped_character(&mut self) -> Result<u32, Problem> {
+        let octal = self.rest.bytes().take(3).take_while(|b| matches!(b, b'0'..=b'7')).count();
+        let digits = |text: &str, radix| {
+            let code = u32::from_str_radix(text, radix).ok().filter(|_| !text.starts_with('+'));
+            code.filter(|&code| code <= char::MAX.into())
+        };
+        // One digit alone would be a back reference.
+        let code = if octal > 1 || self.rest.starts_with('0') {
+            let (text, rest) = self.rest.split_at(octal);
+            self.rest = rest;
+            digits(text, 8)
+        } else if self.eat("x{") {
+            self.until("}").and_then(|text| digits(text, 16))
+        } else if self.eat("x") {
+            self.rest.split_at_checked(2).and_then(|(text, rest)| {
+                self.rest = rest;
+                digits(text, 16)
+            })
+        } else {
+            self.next().and_then(|letter| match "atnvfr".find(letter) {
+                Some(at) => Some([7, 9, 10, 11, 12, 13][at]),
+                None => {
+                    (letter.is_ascii() && !letter.is_ascii_alphanumeric()).then(|| letter.into())
+                }
+            })
+        };
+        code.ok_or(Invalid("invalid escape sequence"))
+    }
+
+    fn class(&mut self) -> Result<(), Problem> {
+        let negated = self.eat("^");
+        let mut ranges = Ranges::new();
+        // A bracket that comes first stands for itself.
+        while ranges.is_empty() || !self.eat("]") {
+            if let Some(class) = self.class_within_class()? {
+                ranges.extend(class);
+                continue;
+            }
+            let first = self.class_character()?;
+            let is_range = !self.rest.starts_with("-]") && self.eat("-");
+            let last = if is_range { self.class_character()? } else { first };
+            if last < first {
+                return Err(Invalid("invalid character class range"));
+            }
+            ranges.push((first, last));
+        }
+        self.write_class(&ranges, negated);
+        Ok(())
+    }
+
+    fn class_within_class(&mut self) -> Result<Option<Ranges>, Problem> {
+        let start = self.rest;
+        if self.eat("[:") {
+            let class = self.until(":]").and_then(|name| named(&POSIX_CLASSES, name, false));
+            return class.map(Some).ok_or(Unsupported("the pattern has an unknown POSIX class"));
+        }
+        let class = if self.eat("\\") { self.escaped_class()? } else { None };
+        if class.is_none() {
+            self.rest = start;
+        }
+        Ok(class)
+    }
+
+    fn class_character(&mut self) -> Result<u32, Problem> {
+        match self.next() {
+            Some('\\') => self.escaped_character(),
+            next => next.map(u32::from).ok_or(Invalid("missing closing ]")),
+        }
+    }
+
+    fn write_class(&mut self, ranges: &Ranges, negated: bool) {
+        self.output.push_str(if negated { "[^" } else { "[" });
+        for (first, last) in ranges {
+            let _ = write!(self.output, "\\x{{{first:x}}}-\\x{{{last:x}}}");
+        }
+        self.output.push(']');
+    }
+}
+
+/// A repeat count, which may not have a leading zero.
+fn count(digits: &str) -> Option<u64> {
+    let is_number = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
+    (is_number && (digits == "0" || !digits.starts_with('0')))
+        .then(|| digits.parse().unwrap_or(u64::MAX))
+}
