@@ -161,7 +161,8 @@ impl<'a> Versions<'a> {
         let convert =
             if to.api_version == builtin.storage { builtin.to_storage } else { builtin.to_older };
         let converted = convert(self.arena, self.form(from).without_defaults(object)?);
-        self.form(to).without_defaults(labelled(converted))
+        let (form, converted) = (self.form(to), labelled(converted));
+        form.without_defaults(converted).map(|decoded| form.as_compared(converted, decoded))
     }
 
     fn form(self, kind: &'a Kind) -> StoredForm<'a> {

@@ -288,3 +288,20 @@ fn an_entry_at_a_version_that_the_crd_dropped_refuses_an_apply() -> Result<()> {
     );
     Ok(())
 }
+
+#[test]
+fn a_quantity_that_an_annotation_respells_counts_as_a_change() -> Result<()> {
+    let with_target = |amount: &str| {
+        let metrics =
+            json!([{"type": "Pods", "pods": {"metricName": "a", "targetAverageValue": amount}}]);
+        merged(&v1(50), &json!({"metadata": {"annotations": {METRICS: metrics.to_string()}}}))
+    };
+    let wanted = read_at("v2", &Write::by("ci").create(&with_target("500m"))?)?;
+    let live = Write::by("ci").apply(None, &autoscaler("v2", wanted["spec"].clone()))?;
+    assert!(Write::by("other").apply(Some(&live), &with_target("500m")).is_ok());
+    assert_eq!(
+        conflicts(Write::by("other").apply(Some(&live), &with_target("0.5"))),
+        [".spec.metrics"]
+    );
+    Ok(())
+}

@@ -64,16 +64,23 @@ const TOLERANCES: [Keys; 2] = [
 ];
 
 impl Annotated {
-    /// The decoded value of the annotation. A server ignores one that it cannot read.
+    /// The value of the annotation, as the field manager compares it. A server ignores one that it
+    /// cannot read.
     fn read<'a>(self, arena: &'a Arena, v1: Map<'a>) -> Option<Node<'a>> {
         let given = json::parse(arena, v1.get_at(self.annotation)?.as_str()?).ok()?;
         let alone =
             Map::EMPTY.with_at(arena, self.place, annotations::read(arena, self.fields, given));
-        let schema = Schema::shared_builtin();
-        let kind = schema.find_kind(CONVERSION.storage, "HorizontalPodAutoscaler")?;
-        let decoded = StoredForm::new(arena, schema, kind).without_defaults(alone).ok()?;
-        Some(decoded.get_at(self.place).unwrap_or(Node::Null))
+        let (form, decoded) = decoded_v2(arena, alone)?;
+        Some(form.as_compared(alone, decoded).get_at(self.place).unwrap_or(Node::Null))
     }
+}
+
+/// `None` if some value has the wrong type.
+fn decoded_v2<'a>(arena: &'a Arena, v2: Map<'a>) -> Option<(StoredForm<'a>, Map<'a>)> {
+    let schema = Schema::shared_builtin();
+    let kind = schema.find_kind(CONVERSION.storage, "HorizontalPodAutoscaler")?;
+    let form = StoredForm::new(arena, schema, kind);
+    form.without_defaults(v2).ok().map(|decoded| (form, decoded))
 }
 
 fn to_v2<'a>(arena: &'a Arena, v1: Map<'a>) -> Map<'a> {
@@ -150,7 +157,8 @@ fn cpu_percentage<'a>(metric: Node<'a>, side: &str) -> Option<Node<'a>> {
 
 /// A server converts what it decodes, which respells the annotations and sets the default metric.
 pub(super) fn decoded_v1<'a>(arena: &'a Arena, v1: Map<'a>) -> Map<'a> {
-    let round_trip = to_v1(arena, to_v2(arena, v1));
+    let Some((_, v2)) = decoded_v2(arena, to_v2(arena, v1)) else { return v1 };
+    let round_trip = to_v1(arena, v2);
     copied(arena, v1, round_trip_annotations().chain([TARGET_CPU, CURRENT_CPU]), round_trip)
 }
 
