@@ -30,7 +30,7 @@ OPERATIONS = {
 }
 OPTIONS = ("type", "kind", "overwrite", "field_manager", "force", "subresource")
 WRITES = ("server_side_apply", "update", "server_patch")
-NOT_MODELLED = {"validation", "conversion", "deletion", "go_decoding", "subresource"}
+NOT_MODELLED = {"validation", "deletion", "go_decoding"}
 WARNED_HAZARDS = {
     "duplicate-merge-key",
     "env-order",

@@ -30,7 +30,7 @@ const CALLS = {
   update: ["serverUpdate", "live", "object"],
   server_patch: ["serverPatch", "live", "patch"],
 };
-const NOT_MODELLED = ["validation", "conversion", "deletion", "go_decoding"];
+const NOT_MODELLED = ["validation", "deletion", "go_decoding"];
 const NOW = "2100-01-01T00:00:00Z";
 
 const FORMS = {

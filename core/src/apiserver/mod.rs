@@ -39,6 +39,7 @@ pub(crate) use self::refusal::unreadable;
 pub(crate) use self::request::{
     Effect, OnConflict, Outcome, Request, Validation, Verb, WriteOptions,
 };
+pub(crate) use self::subresource::writable_through;
 use crate::document::{Arena, Map, Node};
 use crate::error::{Conflict, Error, ErrorKind, Result};
 use crate::fieldmanager::ManagedFields;

@@ -4,11 +4,26 @@
 //! their kind's strategy.
 
 use super::kinds::strategy::{Behavior, EACH_ITEM, Keys, METADATA, Subresource};
+use super::kinds::strategy_of;
 use super::refusal::{Code, Refusal};
 use super::{Endpoint, Verb, set};
 use crate::document::{Arena, Decoded, Map, Node};
 use crate::error::{Error, ErrorKind, Result};
 use crate::path::Quoted;
+use crate::schema::Kind;
+
+/// The part of `object` that a write to `subresource` can change, if the kind's strategy declares
+/// that subresource. A list of which it changes some fields is there whole.
+pub(crate) fn writable_through<'a>(
+    arena: &'a Arena,
+    kind: &Kind,
+    subresource: &str,
+    object: Map<'a>,
+) -> Option<Map<'a>> {
+    let Subresource { takes, preserves, .. } = strategy_of(kind).subresource(subresource)?;
+    let taken = takes.iter().fold(Map::EMPTY, |part, keys| copied(arena, part, keys, object));
+    Some(preserves.iter().fold(taken, |part, keys| part.without_at(arena, keys)))
+}
 
 impl<'a> Endpoint<'a> {
     /// The subresource that the request names, unless that is none, `status` or `scale`.

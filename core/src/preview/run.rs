@@ -6,7 +6,8 @@ use super::warnings::{self, Managers, WriteFacts};
 use super::{Change, PreviewOptions, Report, TreeReport, Via, Warning, WarningCode, secret};
 use crate::apiserver::stored::StoredForm;
 use crate::apiserver::{
-    Effect, OnConflict, Outcome, Request, Validation, Verb, WriteOptions, at_version_of, typed_like,
+    Effect, OnConflict, Outcome, Request, Validation, Verb, WriteOptions, at_version_of,
+    typed_like, writable_through,
 };
 use crate::document::{Arena, Map, Node};
 use crate::error::{Error, ErrorKind, Result};
@@ -275,7 +276,13 @@ impl<'a> Run<'a> {
         let Some(object) = object.as_map() else { return object };
         let object = without_bookkeeping(self.arena, object)
             .without_at(self.arena, &["metadata", "namespace"]);
-        match self.options.subresource {
+        let subresource = self.options.subresource;
+        if let Some(part) =
+            self.kind.and_then(|it| writable_through(self.arena, it, subresource, object))
+        {
+            return part.into();
+        }
+        match subresource {
             _ if self.ignores_status() => object.without(self.arena, "status"),
             "status" => object.without(self.arena, "spec"),
             _ => object,
@@ -284,7 +291,8 @@ impl<'a> Run<'a> {
     }
 
     fn ignores_status(&self) -> bool {
-        self.options.subresource != "status" && self.kind.is_some_and(|kind| kind.status)
+        !matches!(self.options.subresource, "status" | "approval")
+            && self.kind.is_some_and(|kind| kind.status)
     }
 
     fn root(&self, versions: Versions<'a>) -> Cursor<'a, 'a> {

@@ -113,7 +113,7 @@ fn changed_and_conflicts_are_the_servers() {
     };
     let (mut compared, mut wrong) = (0, Vec::new());
     for case in writes().iter().filter(|case| case["op"] != "client_side_apply") {
-        let unmodelled = ["validation", "conversion", "deletion", "go_decoding"];
+        let unmodelled = ["validation", "deletion", "go_decoding"];
         if unmodelled.iter().any(|tag| case["beyond_schema"].to_string().contains(tag)) {
             continue;
         }

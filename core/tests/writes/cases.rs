@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::support::{NOW, is_chosen_by_cluster, recorded_writes, schema_of, writes_in};
 
 /// What a server does and kubepatch does not; see docs/server.md.
-const NOT_MODELLED: [&str; 2] = ["validation", "conversion"];
+const NOT_MODELLED: [&str; 1] = ["validation"];
 
 #[test]
 fn recorded_writes_get_the_servers_answer() {
@@ -16,6 +16,18 @@ fn recorded_writes_get_the_servers_answer() {
     };
     let cases: Vec<_> = recorded_writes().into_iter().filter(is_modelled).collect();
     assert!(cases.len() > 200, "only {} cases", cases.len());
+    replay(&cases);
+}
+
+#[test]
+fn reported_writes_across_versions_and_to_subresources_get_the_servers_answer() {
+    let is_wanted = |case: &Value| {
+        let mut needs = case["beyond_schema"].as_array().into_iter().flatten();
+        needs.any(|need| need == "conversion" || need == "subresource")
+    };
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../conformance/cases/more-reports.jsonl");
+    let cases: Vec<_> = writes_in(path).into_iter().filter(is_wanted).collect();
+    assert_eq!(cases.len(), 4);
     replay(&cases);
 }
 

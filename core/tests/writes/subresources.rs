@@ -1,6 +1,6 @@
 //! `ephemeralcontainers`, `resize`, `finalize` and `approval`, and the subresources that are not modelled.
 
-use kubepatch::{ErrorKind, PatchType, Result, Write};
+use kubepatch::{ErrorKind, PatchType, Preview, Result, Via, WarningCode, Write};
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -115,5 +115,25 @@ fn a_subresource_that_is_not_modelled_is_no_404() -> Result<()> {
     for (live, name) in [(&pod, "token"), (&pod, "scale"), (&account, "resize")] {
         assert_refused(write(live, name), 404, ErrorKind::Rejected, "");
     }
+    Ok(())
+}
+
+#[test]
+fn a_preview_names_what_a_subresource_ignores() -> Result<()> {
+    let live = live_pod()?;
+    let warned = |subresource, patch: Value| -> Result<Vec<String>> {
+        let preview = Preview::new().via(Via::Strategic).subresource(subresource);
+        let warnings = preview.run(Some(&live), &patch)?.warnings;
+        let ignored = warnings.iter().filter(|it| it.code == WarningCode::NeedsSubresource);
+        Ok(ignored.map(|warning| warning.path.to_string()).collect())
+    };
+    let spec = |image| json!({"spec": {"containers": [app(image, "2")]}});
+    assert_eq!(warned("resize", spec("app:1"))?, [""; 0]);
+    assert_eq!(warned("resize", spec("app:2"))?, [r#".spec.containers[name="app"].image"#]);
+    let debug = json!({"spec": {"ephemeralContainers": [{"name": "debug", "image": "sh:1"}]}});
+    assert_eq!(warned("ephemeralcontainers", debug.clone())?, [""; 0]);
+    assert_eq!(warned("resize", debug)?, [".spec.ephemeralContainers"]);
+    let labelled = json!({"metadata": {"labels": {"a": "b"}}});
+    assert_eq!(warned("ephemeralcontainers", labelled)?, [".metadata.labels"]);
     Ok(())
 }

@@ -36,7 +36,16 @@ pub(super) fn ignored_parts(write: &WriteFacts<'_>, root: &Cursor<'_, '_>) -> Ve
     for child in root.children().iter().filter(|_| !write.refused) {
         let section = root.enter(&child);
         check(&section);
-        section.children().iter().for_each(|child| check(&section.enter(&child)));
+        for child in section.children().iter() {
+            let field = section.enter(&child);
+            check(&field);
+            if write.subresource == "resize" && field.step.name().is_some_and(is_container_list) {
+                for item in field.children().iter() {
+                    let container = field.enter(&item);
+                    container.children().iter().for_each(|child| check(&container.enter(&child)));
+                }
+            }
+        }
     }
     warnings
 }
@@ -45,18 +54,29 @@ pub(super) fn ignored_parts(write: &WriteFacts<'_>, root: &Cursor<'_, '_>) -> Ve
 /// itself is `""`.
 fn endpoint_for(write: &WriteFacts<'_>, cursor: &Cursor<'_, '_>) -> Option<&'static str> {
     let section = cursor.ancestors().last()?;
-    let names: Option<Vec<_>> = cursor.steps().into_iter().map(Step::name).collect();
-    match (write.subresource, section.parent?.type_name(), &names?[..]) {
+    let names: Vec<_> = cursor.steps().into_iter().filter_map(Step::name).collect();
+    match (write.subresource, section.parent?.type_name(), &names[..]) {
         ("" | "status", "CertificateSigningRequest", ["status", below @ ..])
             if decides(section) =>
         {
             (below == ["conditions"]).then_some("approval")
         }
         ("", "Namespace", ["spec", "finalizers"]) => Some("finalize"),
-        ("", _, ["status"]) if write.has_status_subresource && !write.status_is_incidental => {
+        ("" | "ephemeralcontainers" | "resize" | "finalize", _, ["status"])
+            if write.has_status_subresource && !write.status_is_incidental =>
+        {
             Some("status")
         }
-        ("status" | "scale", _, ["metadata", name]) => {
+        ("approval", _, ["status", "certificate"]) => Some("status"),
+        ("ephemeralcontainers", _, ["spec", "ephemeralContainers"]) => None,
+        ("resize", _, ["spec", "ephemeralContainers"]) => Some("ephemeralcontainers"),
+        ("resize", _, ["spec", list] | ["spec", list, "resources" | "resizePolicy"])
+            if is_container_list(list) =>
+        {
+            None
+        }
+        ("ephemeralcontainers" | "resize", _, ["spec", _, ..]) => Some(""),
+        ("status" | "scale" | "ephemeralcontainers" | "resize", _, ["metadata", name]) => {
             WRITABLE_METADATA.contains(name).then_some("")
         }
         ("status", _, ["apiVersion" | "kind" | "metadata" | "status"]) => None,
@@ -64,6 +84,10 @@ fn endpoint_for(write: &WriteFacts<'_>, cursor: &Cursor<'_, '_>) -> Option<&'sta
         ("status", _, [_]) | ("scale", _, ["spec", _]) => Some(""),
         _ => None,
     }
+}
+
+fn is_container_list(name: &str) -> bool {
+    matches!(name, "containers" | "initContainers")
 }
 
 /// Whether a signing request's new status approves or denies it.
