@@ -1,13 +1,14 @@
 //! The `scale` subresource: a write to a small stand-in object, carried back to its parent.
 
 use super::preconditions::VERSION;
-use super::refusal::{Code, Refusal};
-use super::{Endpoint, Proposal, Request, Target, Verb, set};
+use super::refusal::{Code, Refusal, Subject};
+use super::{Endpoint, Proposal, Request, Target, Validation, Verb, set};
 use crate::document::hash::HashSet;
 use crate::document::{Map, Node};
 use crate::error::{Error, ErrorKind, FieldError, Reason, Result};
 use crate::fieldmanager::{Converter, FieldSet, MANAGED_FIELDS, ManagedFields, ManagedFieldsEntry};
 use crate::schema::{Name, Scale, Schema};
+use crate::validation::{Context, formats, metadata};
 
 const SCALE_VERSION: &str = "autoscaling/v1";
 const REPLICAS: [&str; 2] = ["spec", "replicas"];
@@ -47,16 +48,36 @@ impl<'a> Endpoint<'a> {
             let error = Error::new(ErrorKind::Rejected, "the replicas field cannot be empty");
             return Err(error.at(keys.iter().copied().collect()).answered(Code::BadRequest));
         }
+        let mut causes =
+            if self.kind.custom { Vec::new() } else { endpoint.metadata_errors(written.object) };
         if replicas < 0 {
             let detail = format!("{replicas}: must be greater than or equal to 0");
-            let cause = FieldError::at(keys.iter().copied().collect(), Reason::Invalid, &detail);
-            return Err(self.subject().invalid(vec![cause]));
+            causes.push(FieldError::at(keys.iter().copied().collect(), Reason::Invalid, &detail));
+        }
+        if !causes.is_empty() {
+            let of_scale = Subject { group: "autoscaling", kind: "Scale", name: self.name };
+            return Err(if self.kind.custom { self.subject() } else { of_scale }.invalid(causes));
         }
         let version = written.object.get_at(&VERSION).or(live.get_at(&VERSION));
         let object = set(arena, live.with_at(arena, keys, replicas), &VERSION, version);
         let object = self.decode_live(object).map_err(|error| error.answered(Code::Invalid))?;
         let entries = self.carried_back(paths, &listed, &written.entries);
         Ok(Proposal { object, undecoded: object, entries, before, conflicts: written.conflicts })
+    }
+
+    /// A server checks the metadata of a `Scale`, though it stores none of it.
+    fn metadata_errors(&self, scale: Map<'a>) -> Vec<FieldError> {
+        let Request { arena, schema, subresource, validation, .. } = self.request;
+        if validation != Validation::Refuse {
+            return Vec::new();
+        }
+        let context =
+            Context { arena, schema, kind: self.kind, subresource, undecoded: scale, live: None };
+        let findings = context.validate(scale, |scale| {
+            metadata::object_meta(scale.get("metadata"), formats::dns_subdomain);
+            metadata::standard_finalizers(scale.at(&["metadata", "finalizers"]));
+        });
+        findings.errors
     }
 
     fn keys(&self, names: &'a [Name]) -> &'a [&'a str] {

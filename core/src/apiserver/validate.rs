@@ -1,6 +1,8 @@
 //! Validating: the common rules and the kind's own, on the object as it would be stored.
 
-use super::kinds::strategy::{AnyFinalizerName, UpdateRevalidatesMetadata};
+use super::kinds::strategy::{
+    AnyFinalizerName, AnyFinalizerNameInStatus, UpdateRevalidatesMetadata,
+};
 use super::refusal::Subject;
 use super::{Endpoint, Proposal, Request, Validation, metadata_text};
 use crate::document::Map;
@@ -10,7 +12,8 @@ use crate::validation::{Context, Field, Findings, formats, metadata, unknown_fie
 impl<'a> Endpoint<'a> {
     pub(super) fn validate(&self, proposal: &Proposal<'a>, object: Map<'a>) -> Result<Findings> {
         let Request { arena, schema, subresource, validation, strict_fields, .. } = self.request;
-        let context = Context { arena, schema, kind: self.kind, subresource, live: self.live };
+        let (kind, live, undecoded) = (self.kind, self.live, proposal.undecoded);
+        let context = Context { arena, schema, kind, subresource, undecoded, live };
         let mut findings = Findings::default();
         if validation != Validation::Skip {
             let context = Context { live: self.live.map(|live| self.as_stored(live)), ..context };
@@ -48,7 +51,9 @@ impl<'a> Endpoint<'a> {
             || (strategy.has(UpdateRevalidatesMetadata) && self.request.subresource != "status");
         let name_format = if as_created { strategy.name_format } else { formats::path_segment };
         metadata::object_meta(meta, name_format);
-        if as_created && !self.kind.custom && !strategy.has(AnyFinalizerName) {
+        let is_lax_status =
+            self.request.subresource == "status" && strategy.has(AnyFinalizerNameInStatus);
+        if !self.kind.custom && !strategy.has(AnyFinalizerName) && !is_lax_status {
             metadata::standard_finalizers(meta.get("finalizers"));
         }
         match self.request.subresource {

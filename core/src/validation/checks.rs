@@ -50,6 +50,13 @@ impl<'a> Field<'a> {
         self
     }
 
+    pub(crate) fn at_most(self, most: i64) -> Self {
+        if self.value.as_int().is_some_and(|number| number > most) {
+            self.invalid(format_args!("must be less than or equal to {most}"));
+        }
+        self
+    }
+
     pub(crate) fn between(self, least: i64, most: i64) -> Self {
         if self.value.as_int().is_some_and(|number| !(least..=most).contains(&number)) {
             self.invalid(format_args!("must be between {least} and {most}, inclusive"));
@@ -95,6 +102,22 @@ impl<'a> Field<'a> {
         }
     }
 
+    /// Requires each of these members.
+    pub(crate) fn requires(self, keys: &[&'a str]) -> Self {
+        for key in keys {
+            self.get(key).required();
+        }
+        self
+    }
+
+    /// Refuses a negative number in each of these members.
+    pub(crate) fn nonnegative(self, keys: &[&'a str]) -> Self {
+        for number in keys.iter().filter_map(|key| self.optional(key)) {
+            number.at_least(0);
+        }
+        self
+    }
+
     /// A list of texts.
     pub(crate) fn each_format(self, format: Format) -> Self {
         for item in self.items() {
@@ -105,13 +128,15 @@ impl<'a> Field<'a> {
 
     /// A value of a Go enum, from [`enums`](super::enums).
     pub(crate) fn in_enum(self, values: Enum) -> Self {
-        let known = values.iter().filter(|(_, since)| *since <= RELEASE).map(|(text, _)| *text);
-        match self.value.as_str() {
-            Some(text) if !known.clone().any(|it| it == text) => {
-                self.one_of(&Vec::from_iter(known))
-            }
-            _ => self,
+        if self.is_in_enum(values) {
+            self
+        } else {
+            self.one_of(&Vec::from_iter(of_release(values)))
         }
+    }
+
+    pub(crate) fn is_in_enum(self, values: Enum) -> bool {
+        self.value.as_str().is_none_or(|text| of_release(values).any(|known| known == text))
     }
 
     /// A port's number. An absent one passes, unless [`or_zero`](Self::or_zero) comes first.
@@ -159,4 +184,8 @@ impl<'a> Field<'a> {
         }
         Some((key, first))
     }
+}
+
+fn of_release(values: Enum) -> impl Iterator<Item = &'static str> {
+    values.iter().filter(|(_, since)| *since <= RELEASE).map(|(text, _)| *text)
 }

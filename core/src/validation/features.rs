@@ -23,6 +23,13 @@ impl Field<'_> {
         matches!(gate, Gate::PodLevelResources)
     }
 
+    /// Whether the server drops this field, which is `key` of `owner`, though the stored form keeps it.
+    pub(super) fn is_ignored(self, owner: TypeId, key: &str) -> bool {
+        let is_gated =
+            key == "fileKeyRef" && self.old.is_null() && !self.is_enabled(Gate::EnvFiles);
+        is_gated || is_newer(self.context().schema, owner, key)
+    }
+
     /// Whether this struct sets a field that only a later release has. That field may be the one
     /// that a rule finds missing.
     pub(crate) fn has_newer_member(self) -> bool {
@@ -32,7 +39,7 @@ impl Field<'_> {
 }
 
 /// Whether only a later release has this field.
-pub(super) fn is_newer(schema: &Schema, owner: TypeId, key: &str) -> bool {
+fn is_newer(schema: &Schema, owner: TypeId, key: &str) -> bool {
     let owner = &*schema.ty(owner).name;
     NEWER_FIELDS.iter().any(|&(ty, field, since)| since > RELEASE && field == key && ty == owner)
 }

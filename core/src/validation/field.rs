@@ -105,12 +105,12 @@ impl<'a> Field<'a> {
         })
     }
 
-    /// The members that only the live object has.
-    pub(crate) fn removed_members(self) -> impl Iterator<Item = (&'a str, Self)> {
+    /// The members that only the live object has, named as by [`key`](Self::key).
+    pub(crate) fn removed_entries(self) -> impl Iterator<Item = (&'a str, Self)> {
         let mut new = self.map().lookup();
         let removed = self.previous().map().into_iter().filter(move |it| new.get(it.key).is_none());
         removed.map(move |Member { key, value: old }| {
-            (key, Self { value: Node::Null, old, ..self.then(Name::Child(key), Step::Member(key)) })
+            (key, Self { value: Node::Null, old, ..self.then(Name::Key(key), Step::Member(key)) })
         })
     }
 
@@ -139,6 +139,21 @@ impl<'a> Field<'a> {
         self.then(Name::Whole(field), Step::Nothing)
     }
 
+    /// This field, with `.name` added to the server's name for it.
+    pub(crate) fn suffixed(self, name: &'a str) -> Self {
+        self.then(Name::Child(name), Step::Nothing)
+    }
+
+    /// This field, with `[index]` added to the server's name for it.
+    pub(crate) fn indexed(self, index: usize) -> Self {
+        self.then(Name::Index(index), Step::Nothing)
+    }
+
+    /// This field under the server's name for `other`.
+    pub(crate) fn reported_on(self, other: Self) -> Self {
+        self.reported_as(self.context().arena.str(&other.server_name()))
+    }
+
     fn with_last_name(self, name: Name<'a>) -> Self {
         let Some(last) = self.place else { return self };
         Self { place: last.parent, ..self }.then(name, last.step)
@@ -147,6 +162,11 @@ impl<'a> Field<'a> {
     /// This place with another value to judge, such as a map's key.
     pub(crate) fn holding(self, value: impl Into<Node<'a>>) -> Self {
         Self { value: value.into(), ..self }
+    }
+
+    /// This place with another live value to compare with.
+    pub(crate) fn replacing(self, old: impl Into<Node<'a>>) -> Self {
+        Self { old: old.into(), ..self }
     }
 
     /// This place with the live object's value.
@@ -162,6 +182,21 @@ impl<'a> Field<'a> {
     /// This field, as zero if it is absent.
     pub(crate) fn or_zero(self) -> Self {
         if self.is_set() { self } else { self.holding(0) }
+    }
+
+    /// This field, as an empty list if the request says so. The stored form has none, but a few
+    /// rules tell it from an absent one.
+    pub(crate) fn or_empty_list(self) -> Self {
+        let follow = |node: Node<'a>, place: &Place<'_>| match place.step {
+            Step::Member(key) => node.get(key),
+            Step::Item(index, _) => node.as_list()?.get(index).copied(),
+            Step::Nothing => Some(node),
+        };
+        let given = self.trail().into_iter().try_fold(self.context().undecoded.into(), follow);
+        given
+            .and_then(Node::as_list)
+            .filter(|list| list.is_empty())
+            .map_or(self, |it| self.holding(it))
     }
 
     /// This field, as absent if it is an empty text.
@@ -235,10 +270,21 @@ impl<'a> Field<'a> {
     }
 
     /// Runs `rules`, and tells whether they reported no error.
-    pub(crate) fn passes(self, rules: impl FnOnce()) -> bool {
-        let before = self.collector.errors().len();
-        rules();
-        self.collector.errors().len() == before
+    pub(crate) fn passes(self, rules: impl FnOnce(Self)) -> bool {
+        self.collector.passes(|| rules(self))
+    }
+
+    /// Whether the live object breaks `rules` here. Servers forgive an update much that it inherits.
+    pub(crate) fn already_breaks(self, rules: impl FnOnce(Self)) -> bool {
+        self.is_update() && !self.collector.would_pass(|| rules(self.previous()))
+    }
+
+    /// Runs `rules`, unless the live object breaks them too.
+    pub(crate) fn ratcheted(self, rules: impl Fn(Self)) {
+        let is_fine = self.is_update() && self.collector.would_pass(|| rules(self));
+        if !is_fine && !self.already_breaks(&rules) {
+            rules(self);
+        }
     }
 
     /// The reason of each error that has been reported so far, anywhere in the object.
@@ -319,6 +365,11 @@ impl<'a> Field<'a> {
             }
         };
         self.trail().into_iter().filter_map(segment).collect()
+    }
+
+    /// Whether this struct's type has such a field.
+    pub(crate) fn declares(self, key: &str) -> bool {
+        Step::Member(key).below(self.context().schema, self.ty()).is_some()
     }
 
     /// `None` where the schema does not know the place.

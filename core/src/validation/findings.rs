@@ -30,6 +30,8 @@ pub(crate) struct Context<'a> {
     pub(crate) kind: &'a Kind,
     /// Empty for the object itself.
     pub(crate) subresource: &'a str,
+    /// The new object before it was decoded.
+    pub(crate) undecoded: Map<'a>,
     /// `None` when the write creates the object.
     pub(crate) live: Option<Map<'a>>,
 }
@@ -40,13 +42,17 @@ pub(super) struct Collector<'a> {
     findings: RefCell<Findings>,
     /// The text of the errors, and of the unchecked rules.
     bytes: [Cell<usize>; 2],
+    /// Counts every error, kept or not.
+    count: Cell<usize>,
+    /// Rules are being tried out, and what they find is not kept.
+    is_trial: Cell<bool>,
 }
 
 impl Context<'_> {
     /// Runs `rules` on `object`. Each finding is listed once.
     pub(crate) fn validate(&self, object: Map<'_>, rules: impl FnOnce(Field<'_>)) -> Findings {
-        let collector =
-            Collector { context: self, findings: RefCell::default(), bytes: Default::default() };
+        let (findings, bytes, count, is_trial) = Default::default();
+        let collector = Collector { context: self, findings, bytes, count, is_trial };
         rules(Field::root(&collector, object));
         let Findings { errors, unchecked } = collector.findings.into_inner();
         Findings { errors: distinct(errors), unchecked: distinct(unchecked) }
@@ -58,10 +64,27 @@ impl Collector<'_> {
         Ref::map(self.findings.borrow(), |findings| &findings.errors[..])
     }
 
+    /// Whether `rules` report no error.
+    pub(super) fn passes(&self, rules: impl FnOnce()) -> bool {
+        let before = self.count.get();
+        rules();
+        self.count.get() == before
+    }
+
+    /// Whether `rules` would report no error. Nothing is kept.
+    pub(super) fn would_pass(&self, rules: impl FnOnce()) -> bool {
+        let (count, was_trial) = (self.count.get(), self.is_trial.replace(true));
+        let passes = self.passes(rules);
+        self.count.set(count);
+        self.is_trial.set(was_trial);
+        passes
+    }
+
     /// Past the limit the verdict is settled, and further errors are not even built.
     pub(super) fn add_error(&self, error: impl FnOnce() -> FieldError) {
         let [bytes, _] = &self.bytes;
-        if bytes.get() <= MAX_FIELD_ERROR_BYTES {
+        self.count.set(self.count.get() + 1);
+        if !self.is_trial.get() && bytes.get() <= MAX_FIELD_ERROR_BYTES {
             let error = error();
             bytes.set(bytes.get() + error.field.len() + error.to_string().len());
             self.findings.borrow_mut().errors.push(error);
@@ -70,7 +93,7 @@ impl Collector<'_> {
 
     pub(super) fn add_unchecked(&self, note: impl FnOnce() -> Unchecked) {
         let [_, bytes] = &self.bytes;
-        if bytes.get() <= MAX_FIELD_ERROR_BYTES {
+        if !self.is_trial.get() && bytes.get() <= MAX_FIELD_ERROR_BYTES {
             let note = note();
             bytes.set(bytes.get() + note.path.to_string().len() + note.message.len());
             self.findings.borrow_mut().unchecked.push(note);

@@ -7,7 +7,7 @@ pub(crate) fn expect(holds: bool, rule: &'static str) -> Result<(), &'static str
     if holds { Ok(()) } else { Err(rule) }
 }
 
-fn is_lower_alphanumeric(byte: u8) -> bool {
+pub(crate) fn is_lower_alphanumeric(byte: u8) -> bool {
     byte.is_ascii_lowercase() || byte.is_ascii_digit()
 }
 
@@ -108,4 +108,14 @@ pub(crate) fn config_key(text: &str) -> Result<(), &'static str> {
 /// A file's path that never goes up.
 pub(crate) fn no_backsteps(text: &str) -> Result<(), &'static str> {
     expect(text.split('/').all(|part| part != ".."), "must not contain '..'")
+}
+
+/// The name of a controller, such as `acme.io/foo`.
+pub(crate) fn domain_prefixed_path(text: &str) -> Result<(), &'static str> {
+    const RULE: &str = "must be a domain-prefixed path, such as acme.io/foo";
+    let (domain, path) = text.split_once('/').ok_or(RULE)?;
+    dns_subdomain(domain)?;
+    let is_allowed =
+        |byte: u8| byte.is_ascii_alphanumeric() || b"/-._~%!$&'()*+,;=:".contains(&byte);
+    expect(is_word(path, is_allowed, b""), RULE)
 }

@@ -3,7 +3,6 @@
 use std::fmt::{Display, Write};
 
 use super::Field;
-use super::features::is_newer;
 use crate::document::{Equality, Node, is_zero};
 use crate::error::Reason;
 use crate::quantity;
@@ -63,8 +62,7 @@ impl<'a> Field<'a> {
         if changes.len() > MAX_LISTED_CHANGES {
             let _ = write!(detail, "and {} more; ", changes.len() - MAX_LISTED_CHANGES);
         }
-        let name = self.context().arena.str(&self.server_name());
-        first.reported_as(name).error(reason, format_args!("{detail}{REPLACE}"));
+        first.reported_on(self).error(reason, format_args!("{detail}{REPLACE}"));
     }
 
     /// This field's two values are spelled differently.
@@ -82,12 +80,14 @@ impl<'a> Field<'a> {
             }
             // An absent map is an empty one, but an absent struct is a nil pointer.
             (Shape::Object(object), new, old)
-                if object.values.is_some() || !(new.is_null() || old.is_null()) =>
+                if object.values.is_some()
+                    || !mutable.is_empty()
+                    || !(new.is_null() || old.is_null()) =>
             {
-                for (key, member) in self.members().chain(self.removed_members()) {
+                for (key, member) in self.members().chain(self.removed_entries()) {
                     if is_same(member.value, member.old)
                         || mutable.contains(&key)
-                        || is_newer(schema, ty, key)
+                        || member.is_ignored(ty, key)
                     {
                         continue;
                     }

@@ -1,9 +1,9 @@
 //! Writes recorded from kube-apiserver, compared on the whole stored object.
 
-use kubepatch::{Diff, Error, PatchType, Write};
+use kubepatch::{Diff, PatchType};
 use serde_json::{Value, json};
 
-use crate::support::{NOW, is_chosen_by_cluster, recorded_writes, schema_of, writes_in};
+use crate::support::{NOW, is_chosen_by_cluster, recorded_writes, send, writes_in};
 
 /// What a server does and kubepatch does not; see docs/server.md.
 const NOT_MODELLED: [&str; 1] = ["validation"];
@@ -51,23 +51,8 @@ fn replay(cases: &[Value]) {
     );
 }
 
-fn answer(case: &Value) -> Result<Value, Error> {
-    let text = |key: &str| case[key].as_str().unwrap_or_default();
-    let schema = schema_of(case);
-    let write = Write::by(text("field_manager")).schema(&schema).subresource(text("subresource"));
-    let write = write.force(case["force"] == true).now(case["now"].as_str().unwrap_or(NOW));
-    let live = Some(&case["live"]).filter(|live| !live.is_null());
-    match (text("op"), text("type")) {
-        ("server_side_apply", _) => write.apply(live, &case["manifest"]),
-        ("update", _) => write.update(live, &case["object"]),
-        (_, "strategic") => write.patch(live, &case["patch"], PatchType::Strategic),
-        (_, "merge") => write.patch(live, &case["patch"], PatchType::Merge),
-        _ => write.patch(live, &case["patch"], PatchType::Json),
-    }
-}
-
 fn difference(case: &Value) -> Option<String> {
-    let (expected, actual) = match (case.get("expect"), answer(case)) {
+    let (expected, actual) = match (case.get("expect"), send(case, false)) {
         (Some(_), Ok(actual)) if case.get("now").is_some() => (predictable(case), actual),
         (Some(_), Ok(actual)) => (without_clock(predictable(case)), without_clock(actual)),
         (None, Err(error)) => {

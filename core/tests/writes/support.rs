@@ -1,6 +1,6 @@
 use std::sync::LazyLock;
 
-use kubepatch::{ErrorKind, Result, Schema};
+use kubepatch::{ErrorKind, PatchType, Result, Schema, Write};
 use serde_json::{Value, json};
 
 /// Later than every time in the recorded cases.
@@ -19,7 +19,9 @@ pub fn is_chosen_by_cluster(list: &str, field: &str) -> bool {
 pub fn writes_in(path: &str) -> Vec<Value> {
     let text = std::fs::read_to_string(path).expect(path);
     let cases = text.lines().map(|line| serde_json::from_str::<Value>(line).expect("a case"));
-    let is_write = |op: &Value| op == "server_side_apply" || op == "update" || op == "server_patch";
+    let is_write = |op: &Value| {
+        ["server_side_apply", "server_create", "update", "server_patch"].iter().any(|it| op == it)
+    };
     cases.filter(|case| is_write(&case["op"])).collect()
 }
 
@@ -34,6 +36,24 @@ pub fn recorded_writes() -> Vec<Value> {
 pub fn schema_of(case: &Value) -> Schema {
     let with_crd = |crd| Schema::builtin().with_crds(crd).expect("a valid CRD");
     case.get("crd").map_or_else(Schema::builtin, with_crd)
+}
+
+/// Makes the write of a recorded case.
+pub fn send(case: &Value, validate: bool) -> Result<Value> {
+    let text = |key: &str| case[key].as_str().unwrap_or_default();
+    let schema = schema_of(case);
+    let write = Write::by(text("field_manager")).schema(&schema).subresource(text("subresource"));
+    let write = write.force(case["force"] == true).now(case["now"].as_str().unwrap_or(NOW));
+    let write = write.validate(validate);
+    let live = Some(&case["live"]).filter(|live| !live.is_null());
+    match (text("op"), text("type")) {
+        ("server_side_apply", _) => write.apply(live, &case["manifest"]),
+        ("server_create", _) => write.create(&case["object"]),
+        ("update", _) => write.update(live, &case["object"]),
+        (_, "strategic") => write.patch(live, &case["patch"], PatchType::Strategic),
+        (_, "merge") => write.patch(live, &case["patch"], PatchType::Merge),
+        _ => write.patch(live, &case["patch"], PatchType::Json),
+    }
 }
 
 /// An object named `a`, with these top-level members.

@@ -97,6 +97,8 @@ pub(crate) enum Behavior {
     ListItemsMayLackKeys,
     /// A finalizer needs no domain.
     AnyFinalizerName,
+    /// A finalizer needs no domain in a write to the status subresource.
+    AnyFinalizerNameInStatus,
     /// An update's `generateName` and finalizers are held to the rules of a create.
     UpdateRevalidatesMetadata,
 }

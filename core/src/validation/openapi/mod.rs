@@ -156,7 +156,7 @@ impl Validator {
             &|this| this.rules(schema, default, None),
         ];
         for stage in stages {
-            if !default.passes(|| stage(self)) {
+            if !default.passes(|_| stage(self)) {
                 break;
             }
         }

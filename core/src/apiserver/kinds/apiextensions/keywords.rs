@@ -36,7 +36,7 @@ pub(super) fn validate(root: Field<'_>, compiled: &Structural, compiles: bool) {
 
 /// Tells whether all is well here and below, the rules' own text apart.
 fn node(schema: Field<'_>, compiled: Option<&Structural>, place: Place) -> bool {
-    let mut is_clean = schema.passes(|| own_keywords(schema, compiled, place));
+    let mut is_clean = schema.passes(|_| own_keywords(schema, compiled, place));
     let below = Place { is_root: false, ..place };
     if let Some(values) = inner(schema, "additionalProperties") {
         let place =

@@ -65,7 +65,7 @@ fn one_schema<'a>(
     with_status: bool,
     validator: &mut Validator,
 ) {
-    let is_clean = root.passes(|| {
+    let is_clean = root.passes(|_| {
         if with_status
             && let Some(key) = NOT_WITH_STATUS.split_whitespace().find(|key| has(root, key))
         {
@@ -77,8 +77,8 @@ fn one_schema<'a>(
             root.get("nullable").forbidden("nullable cannot be true at the root");
         }
         let is_sound = !is_unsupported(root.value)
-            && root.passes(|| structural::validate(root))
-            && root.passes(|| defaults(root, compiled, false, validator));
+            && root.passes(|_| structural::validate(root))
+            && root.passes(|_| defaults(root, compiled, false, validator));
         keywords::validate(root, compiled, is_sound);
     });
     if is_clean && is_unsupported(root.value) {

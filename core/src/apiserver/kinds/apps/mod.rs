@@ -1,26 +1,41 @@
 //! Deployments, StatefulSets, DaemonSets and ReplicaSets.
 
+pub(super) mod rules;
+mod stateful_set;
+
 use crate::apiserver::kinds::strategy::*;
 use crate::document::{Arena, Decoded, Map};
+use crate::validation::formats;
 
 pub(crate) const GROUP: Group = Group {
     name: "apps",
     strategies: &[
-        Strategy::of("ControllerRevision"),
-        Strategy::of("DaemonSet").with(&[
-            GenerationStartsAtOne,
-            GenerationFollowsSpec,
-            TemplateGeneration,
-        ]),
-        Strategy::of("Deployment").with(&[
-            GenerationStartsAtOne,
-            GenerationFollowsSpec,
-            GenerationFollows(ANNOTATIONS),
-            StatusUpdatePreserves(LABELS),
-            StatusResetField(LABELS),
-        ]),
-        Strategy::of("ReplicaSet").with(&[GenerationStartsAtOne, GenerationFollowsSpec]),
-        Strategy::of("StatefulSet").with(&[GenerationStartsAtOne, GenerationFollowsSpec]),
+        Strategy::of("ControllerRevision")
+            .with(&[UpdateRevalidatesMetadata])
+            .validate(rules::controller_revision),
+        Strategy::of("DaemonSet")
+            .with(&[GenerationStartsAtOne, GenerationFollowsSpec, TemplateGeneration])
+            .validate(rules::daemon_set)
+            .validate_status(rules::counts),
+        Strategy::of("Deployment")
+            .with(&[
+                GenerationStartsAtOne,
+                GenerationFollowsSpec,
+                GenerationFollows(ANNOTATIONS),
+                StatusUpdatePreserves(LABELS),
+                StatusResetField(LABELS),
+            ])
+            .validate(rules::deployment)
+            .validate_status(rules::counts),
+        Strategy::of("ReplicaSet")
+            .with(&[GenerationStartsAtOne, GenerationFollowsSpec])
+            .validate(rules::replica_set)
+            .validate_status(rules::counts),
+        Strategy::of("StatefulSet")
+            .with(&[GenerationStartsAtOne, GenerationFollowsSpec])
+            .named(formats::dns_label)
+            .validate(stateful_set::validate)
+            .validate_status(rules::counts),
     ],
     defaults: include_str!("defaults.txt"),
     defaulters: &[("apps.StatefulSetSpec", claim_templates)],

@@ -2,6 +2,7 @@
 
 mod annotations;
 mod conversion;
+mod rules;
 
 use crate::apiserver::kinds::strategy::*;
 
@@ -9,7 +10,9 @@ pub(crate) const GROUP: Group = Group {
     name: "autoscaling",
     strategies: &[Strategy::of("HorizontalPodAutoscaler")
         .prepare(conversion::prepare)
-        .converted(&conversion::CONVERSION)],
+        .converted(&conversion::CONVERSION)
+        .validate(rules::validate)
+        .validate_status(rules::validate_status)],
     defaults: include_str!("defaults.txt"),
     defaulters: &[
         ("autoscaling.v1.HorizontalPodAutoscaler", conversion::decoded_v1),

@@ -1,5 +1,11 @@
 //! Jobs and CronJobs.
 
+mod cron_job;
+mod job;
+mod policies;
+mod schedule;
+mod status;
+
 use super::core::replication_controller::labels_from_template;
 use crate::apiserver::kinds::strategy::*;
 use crate::document::{Decoded, Map, Node};
@@ -7,8 +13,14 @@ use crate::document::{Decoded, Map, Node};
 pub(crate) const GROUP: Group = Group {
     name: "batch",
     strategies: &[
-        Strategy::of("CronJob").with(&[GenerationStartsAtOne, GenerationFollowsSpec]),
-        Strategy::of("Job").with(&[GenerationStartsAtOne, GenerationFollowsSpec]).prepare(job),
+        Strategy::of("CronJob")
+            .with(&[GenerationStartsAtOne, GenerationFollowsSpec, AnyFinalizerNameInStatus])
+            .validate(cron_job::validate),
+        Strategy::of("Job")
+            .with(&[GenerationStartsAtOne, GenerationFollowsSpec, UpdateRevalidatesMetadata])
+            .prepare(job)
+            .validate(job::validate)
+            .validate_status(status::validate),
     ],
     defaults: include_str!("defaults.txt"),
     defaulters: &[("batch.Job", labels_from_template)],

@@ -1,13 +1,17 @@
 //! ReplicationControllers.
 
+use super::pod::rules as pod;
+use crate::apiserver::kinds::apps;
 use crate::apiserver::kinds::strategy::*;
 use crate::document::{Arena, Decoded, Map};
+use crate::validation::Field;
 
 pub(crate) const GROUP: Group = Group {
     name: "",
-    strategies: &[
-        Strategy::of("ReplicationController").with(&[GenerationStartsAtOne, GenerationFollowsSpec])
-    ],
+    strategies: &[Strategy::of("ReplicationController")
+        .with(&[GenerationStartsAtOne, GenerationFollowsSpec, UpdateRevalidatesMetadata])
+        .validate(validate)
+        .validate_status(apps::rules::counts)],
     defaults: DEFAULTS,
     defaulters: &[("core.ReplicationController", replication_controller)],
     ..Group::EMPTY
@@ -29,4 +33,16 @@ fn replication_controller<'a>(arena: &'a Arena, controller: Map<'a>) -> Map<'a> 
     let Some(labels) = controller.get_at(&TEMPLATE_LABELS) else { return controller };
     labels_from_template(arena, controller)
         .edit(arena, &["spec"], |spec| spec.or_set(arena, "selector", labels))
+}
+
+fn validate(controller: Field<'_>) {
+    let spec = controller.get("spec").nonnegative(&["replicas", "minReadySeconds"]);
+    let (selector, template) = (spec.get("selector").required(), spec.get("template").required());
+    if template.is_set() {
+        let mut labels = controller.at(&TEMPLATE_LABELS).map().lookup();
+        let is_selected = selector.map().iter().all(|it| labels.get(it.key) == Some(it.value));
+        pod::must_be_selected(template, is_selected);
+        pod::template(template);
+        pod::runs_forever(template.get("spec"));
+    }
 }

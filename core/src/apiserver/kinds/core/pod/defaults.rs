@@ -68,7 +68,7 @@ struct Usage {
 }
 
 /// The most of each wanted resource that the containers request, or may use, at one time.
-fn peaks<'a>(
+pub(super) fn peaks<'a>(
     arena: &'a Arena,
     spec: Map<'a>,
     side: &str,

@@ -4,6 +4,7 @@ mod defaults;
 mod gates;
 mod image;
 mod prepare;
+pub(crate) mod rules;
 mod subresources;
 
 use super::first_and_all;
@@ -22,11 +23,16 @@ pub(crate) const GROUP: Group = Group {
                 StatusResetField(OWNER_REFERENCES),
                 StatusUpdatePreserves(DELETION_TIMESTAMP),
                 StatusResetField(DELETION_TIMESTAMP),
+                UpdateRevalidatesMetadata,
             ])
             .subresources(subresources::MODELLED)
             .unmodelled_subresources(subresources::UNMODELLED)
-            .prepare(prepare::prepare),
-        Strategy::of("PodTemplate").with(&[GenerationStartsAtOne, GenerationFollowsSpec]),
+            .prepare(prepare::prepare)
+            .validate(rules::pod)
+            .validate_status(rules::pod_status),
+        Strategy::of("PodTemplate")
+            .with(&[GenerationStartsAtOne, GenerationFollowsSpec])
+            .validate(|object| rules::template(object.get("template"))),
     ],
     defaults: include_str!("defaults.txt"),
     defaulters: &[

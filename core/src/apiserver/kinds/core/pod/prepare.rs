@@ -5,7 +5,7 @@ use crate::document::hash::HashMap;
 use crate::document::{Arena, Decoded, Map, MemberLookup, Node};
 use crate::quantity::Amount;
 
-const APP_ARMOR_ANNOTATION: &str = "container.apparmor.security.beta.kubernetes.io/";
+pub(super) const APP_ARMOR_ANNOTATION: &str = "container.apparmor.security.beta.kubernetes.io/";
 const APP_ARMOR_PROFILE: [&str; 2] = ["securityContext", "appArmorProfile"];
 
 pub(super) fn prepare<'a>(request: &Preparation<'a>, new: Map<'a>) -> Map<'a> {
@@ -43,7 +43,7 @@ fn first_status<'a>(request: &Preparation<'a>, spec: Map<'a>, given: Map<'a>) ->
 }
 
 /// Pod-level resources decide when they are given, else those of the containers.
-fn qos_class(spec: Map<'_>) -> &'static str {
+pub(super) fn qos_class(spec: Map<'_>) -> &'static str {
     let holders: Vec<_> = match spec.get("resources") {
         Some(_) => vec![spec],
         None => spec.objects("containers").chain(spec.objects("initContainers")).collect(),
@@ -110,7 +110,10 @@ fn with_app_armor<'a>(arena: &'a Arena, spec: Map<'a>, annotations: Map<'a>) -> 
             "unconfined" => arena.map([("type", "Unconfined")]),
             "runtime/default" => arena.map([("type", "RuntimeDefault")]),
             other => {
-                let name = other.strip_prefix("localhost/")?;
+                // A name that the field would refuse stays in the annotation alone.
+                let is_valid =
+                    |name: &&str| (1..4096).contains(&name.len()) && name.trim() == *name;
+                let name = other.strip_prefix("localhost/").filter(is_valid)?;
                 arena.map([("type", "Localhost"), ("localhostProfile", name)])
             }
         };

@@ -1,5 +1,6 @@
 //! The subresources that change a Pod's spec after its creation.
 
+use super::rules;
 use crate::apiserver::kinds::strategy::*;
 
 pub(super) const UNMODELLED: &[&str] =
@@ -15,7 +16,7 @@ pub(super) const MODELLED: &[Subresource] = &[
         reset_fields: &[],
         only_put: false,
         prepare: |_, pod| pod,
-        validate: |_| {},
+        validate: rules::ephemeral_containers,
     },
     Subresource {
         name: "resize",
@@ -30,7 +31,7 @@ pub(super) const MODELLED: &[Subresource] = &[
         reset_fields: &[],
         only_put: false,
         prepare: |_, pod| pod,
-        validate: |_| {},
+        validate: rules::resize,
     },
 ];
 

@@ -1,0 +1,70 @@
+//! What a server refuses in a StatefulSet.
+
+use super::rules::{is_zero, selects_template};
+use crate::apiserver::kinds::core::pod::rules as pod;
+use crate::apiserver::kinds::core::volume::claim_spec;
+use crate::error::Reason;
+use crate::validation::enums::apps::POD_MANAGEMENT_POLICY_TYPE;
+use crate::validation::{Field, formats};
+
+const MUTABLE: [&str; 7] = [
+    "replicas",
+    "ordinals",
+    "template",
+    "updateStrategy",
+    "revisionHistoryLimit",
+    "persistentVolumeClaimRetentionPolicy",
+    "minReadySeconds",
+];
+
+pub(super) fn validate(set: Field<'_>) {
+    let spec = set.get("spec");
+    // Old servers did not check the template, so a set that is invalid may keep any.
+    let is_template_checked = !spec.already_breaks(|old| mutable_rules(old, true));
+    mutable_rules(spec, is_template_checked);
+    if spec.is_update() {
+        let rule = format_args!("updates may only change {}", MUTABLE.join(", "));
+        spec.immutable_except(Reason::Forbidden, &MUTABLE, rule);
+        return;
+    }
+    spec.get("serviceName").unless_empty().format(formats::dns_label);
+    spec.get("volumeClaimTemplates").items().for_each(|claim| claim_spec(claim.get("spec")));
+}
+
+/// The rules that an update is held to.
+fn mutable_rules(spec: Field<'_>, is_template_checked: bool) {
+    spec.nonnegative(&["replicas", "minReadySeconds"]).at(&["ordinals", "start"]).at_least(0);
+    let policy = spec.get("podManagementPolicy");
+    policy.must(
+        policy.is_in_enum(POD_MANAGEMENT_POLICY_TYPE),
+        "must be 'OrderedReady' or 'Parallel'",
+    );
+    update_strategy(spec.get("updateStrategy"));
+    for (_, policy) in spec.get("persistentVolumeClaimRetentionPolicy").members() {
+        policy.one_of(&["Retain", "Delete"]);
+    }
+    let template = spec.get("template");
+    if selects_template(spec) {
+        pod::template_metadata(template);
+        if is_template_checked {
+            pod::stateful_template_spec(template, spec.get("volumeClaimTemplates"));
+        }
+    }
+    pod::runs_forever(template.get("spec"));
+}
+
+fn update_strategy(strategy: Field<'_>) {
+    let (kind, rolling) = (strategy.get("type").unnamed(), strategy.get("rollingUpdate"));
+    match kind.text() {
+        "OnDelete" => {
+            _ = rolling.must(!rolling.is_set(), "only allowed for updateStrategy 'RollingUpdate'")
+        }
+        "RollingUpdate" => {
+            rolling.get("partition").at_least(0);
+            if let Some(most) = rolling.optional("maxUnavailable") {
+                most.int_or_percent().at_most_100_percent().must(!is_zero(most), "cannot be 0");
+            }
+        }
+        _ => kind.invalid("must be 'RollingUpdate' or 'OnDelete'"),
+    }
+}

@@ -1,0 +1,134 @@
+//! Containers, init containers and ephemeral containers.
+
+use super::{Pod, env, mounts, network, probes, resources, security, texts_of};
+use crate::document::hash::HashSet;
+use crate::document::is_zero;
+use crate::error::Reason;
+use crate::validation::enums::core::{PULL_POLICY, RESTART_POLICY, TERMINATION_MESSAGE_POLICY};
+use crate::validation::{Field, formats};
+
+/// What only a container that keeps running may have.
+const WHILE_RUNNING: [&str; 4] = ["lifecycle", "livenessProbe", "readinessProbe", "startupProbe"];
+
+pub(super) fn check(pod: &Pod<'_>) {
+    let (mut names, mut host_ports) = (HashSet::default(), HashSet::default());
+    for container in pod.spec.get("containers").required().items() {
+        common(container, pod);
+        container.get("name").or_empty().unique(&mut names);
+        probes::check(container, pod.spec);
+        restart_policy(container);
+        network::unique_host_ports(container, &mut host_ports);
+    }
+    for container in pod.spec.get("initContainers").items() {
+        common(container, pod);
+        container.get("name").or_empty().unique(&mut names);
+        init(container, pod);
+    }
+    if let Some(ephemeral_containers) = pod.spec.optional("ephemeralContainers") {
+        let targets = names.clone();
+        for container in ephemeral_containers.items() {
+            common(container, pod);
+            container.get("name").or_empty().unique(&mut names);
+            ephemeral(container, &targets);
+        }
+    }
+    resources::pod_level(pod);
+}
+
+fn common<'a>(container: Field<'a>, pod: &Pod<'a>) {
+    container.get("name").required().format(formats::dns_label);
+    container.get("image").required();
+    for (key, field) in container.members() {
+        match key {
+            "imagePullPolicy" => _ = field.in_enum(PULL_POLICY),
+            "terminationMessagePolicy" => _ = field.in_enum(TERMINATION_MESSAGE_POLICY),
+            "ports" => network::ports(field),
+            "env" => env::variables(field, pod),
+            "envFrom" => env::sources(field),
+            "volumeMounts" => mounts::mounts(field, container, pod),
+            "volumeDevices" => mounts::devices(field, container, pod),
+            "resources" => resources::of_container(field, pod),
+            "resizePolicy" => resize_policy(field, pod),
+            "securityContext" => security::container(field, pod.spec),
+            _ => {}
+        }
+    }
+}
+
+fn init<'a>(container: Field<'a>, pod: &Pod<'a>) {
+    // Each is checked alone, so the server calls each the first.
+    network::unique_host_ports(container.unnamed().indexed(0), &mut HashSet::default());
+    if container.get("restartPolicy").text() == "Always" {
+        container.get("restartPolicyRules").not_allowed("may not be set with restartPolicy=Always");
+        return probes::check(container, pod.spec);
+    }
+    if container.optional("restartPolicy").is_some() {
+        restart_policy(container);
+    }
+    for field in WHILE_RUNNING.into_iter().filter_map(|key| container.optional(key)) {
+        field.forbidden("may not be set for init containers without restartPolicy=Always");
+    }
+}
+
+fn ephemeral(container: Field<'_>, targets: &HashSet<&str>) {
+    const WHY: &str = "cannot be set for an Ephemeral Container";
+    const UNUSABLE: [&str; 4] = ["ports", "resizePolicy", "restartPolicy", "restartPolicyRules"];
+    for (key, field) in container.members() {
+        if key == "targetContainerName" && !targets.contains(field.text()) {
+            field.error(Reason::NotFound, "");
+        }
+        let has_resources = key == "resources" && !is_zero(field.value);
+        if has_resources || WHILE_RUNNING.contains(&key) || UNUSABLE.contains(&key) {
+            field.forbidden(WHY);
+        }
+    }
+    for mount in container.get("volumeMounts").items() {
+        mount.get("subPath").not_allowed(WHY);
+        mount.get("subPathExpr").not_allowed(WHY);
+    }
+}
+
+/// A server drops these fields while its `ContainerRestartRules` gate is off.
+fn restart_policy(container: Field<'_>) {
+    let policy = container.get("restartPolicy").in_enum(RESTART_POLICY);
+    let Some(rules) = container.optional("restartPolicyRules") else { return };
+    if !policy.is_set() {
+        policy.missing("must specify restartPolicy when restart rules are used");
+    }
+    let at_most = |list: Field<'_>, most: usize| {
+        if list.list().len() > most {
+            list.error(Reason::TooLong, format_args!("may not have more than {most} items"));
+        }
+    };
+    at_most(rules, 20);
+    for rule in rules.items() {
+        let codes = rule.get("exitCodes").required();
+        if codes.is_set() {
+            codes.get("operator").or_empty().one_of(&["In", "NotIn"]);
+        }
+        at_most(codes.get("values"), 255);
+        rule.get("action").or_empty().one_of(&["Restart"]);
+    }
+}
+
+fn resize_policy(policies: Field<'_>, pod: &Pod<'_>) {
+    let mut resources = HashSet::default();
+    let never_restarts = pod.spec.get("restartPolicy").text() == "Never";
+    for policy in policies.items() {
+        policy.get("resourceName").unnamed().or_empty().unique(&mut resources);
+        let member = |key| policy.unnamed().get(key).unnamed();
+        member("resourceName").required().one_of(&["cpu", "memory"]);
+        let restart = member("restartPolicy");
+        restart.required().one_of(&["NotRequired", "RestartContainer"]);
+        restart.must(
+            !never_restarts || restart.text() == "NotRequired",
+            "must be 'NotRequired' when the pod's `restartPolicy` is 'Never'",
+        );
+    }
+}
+
+/// The names of all containers of a pod spec.
+pub(super) fn names<'a>(spec: Field<'a>) -> HashSet<&'a str> {
+    let lists = ["containers", "initContainers", "ephemeralContainers"];
+    lists.into_iter().flat_map(|list| texts_of(spec.get(list).list(), "name")).collect()
+}

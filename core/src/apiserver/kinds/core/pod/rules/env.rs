@@ -1,0 +1,158 @@
+//! Environment variables, and the downward API that volumes share with them.
+
+use super::volumes::Kind;
+use super::{Pod, all_containers};
+use crate::error::Reason;
+use crate::validation::{Field, Gate, formats, metadata};
+
+const IN_VARIABLES: [&str; 9] = [
+    "metadata.name",
+    "metadata.namespace",
+    "metadata.uid",
+    "spec.nodeName",
+    "spec.serviceAccountName",
+    "status.hostIP",
+    "status.hostIPs",
+    "status.podIP",
+    "status.podIPs",
+];
+pub(super) const IN_VOLUMES: [&str; 5] = [
+    "metadata.annotations",
+    "metadata.labels",
+    "metadata.name",
+    "metadata.namespace",
+    "metadata.uid",
+];
+/// A server knows these as a pod's fields, but offers them nowhere.
+const NOWHERE: [&str; 3] = ["spec.restartPolicy", "spec.schedulerName", "status.phase"];
+
+const RESOURCES: [&str; 6] = [
+    "limits.cpu",
+    "limits.ephemeral-storage",
+    "limits.memory",
+    "requests.cpu",
+    "requests.ephemeral-storage",
+    "requests.memory",
+];
+const BYTE_DIVISORS: [&str; 13] =
+    ["1", "1k", "1M", "1G", "1T", "1P", "1E", "1Ki", "1Mi", "1Gi", "1Ti", "1Pi", "1Ei"];
+
+/// Whether the server keeps `fileKeyRef`.
+pub(super) fn allows_files(spec: Field<'_>) -> bool {
+    let mut old = all_containers(spec.previous()).flat_map(|container| container.get("env").list());
+    spec.is_enabled(Gate::EnvFiles)
+        || old
+            .any(|variable| variable.get("valueFrom").and_then(|it| it.get("fileKeyRef")).is_some())
+}
+
+pub(super) fn variables(variables: Field<'_>, pod: &Pod<'_>) {
+    for variable in variables.items() {
+        variable.get("name").required().format(variable_name);
+        if let Some(from) = variable.optional("valueFrom") {
+            value_from(from, variable.optional("value").is_some(), pod);
+        }
+    }
+}
+
+fn value_from(from: Field<'_>, has_value: bool, pod: &Pod<'_>) {
+    let mut count = 0;
+    for (key, source) in from.members() {
+        match key {
+            "fieldRef" => field_ref(source, &IN_VARIABLES),
+            "resourceFieldRef" => resource_ref(source, false),
+            "configMapKeyRef" | "secretKeyRef" => {
+                source.get("name").or_empty().format(formats::dns_subdomain);
+                source.get("key").required().format(formats::config_key);
+            }
+            "fileKeyRef" if pod.allows_env_files => file_ref(source, pod),
+            _ => continue,
+        }
+        count += 1;
+    }
+    match count {
+        0 if from.optional("fileKeyRef").is_some() => {
+            from.invalid("`fileKeyRef` needs the feature gate EnvFiles");
+        }
+        0 => from.invalid(
+            "must specify one of: `fieldRef`, `resourceFieldRef`, `configMapKeyRef` or `secretKeyRef`",
+        ),
+        _ if has_value => from.invalid("may not be specified when `value` is not empty"),
+        1 => {}
+        _ => from.invalid("may not have more than one field specified at a time"),
+    }
+}
+
+fn file_ref(source: Field<'_>, pod: &Pod<'_>) {
+    source.get("key").required().format(variable_name);
+    source.get("path").required().format(formats::no_backsteps);
+    let volume = source.get("volumeName");
+    volume.required().format(formats::dns_label);
+    match pod.volumes.get(volume.text()) {
+        Some(Kind::EmptyDir) => {}
+        Some(_) => volume.invalid("referenced volume must be of type emptyDir"),
+        None => volume.error(Reason::NotFound, ""),
+    }
+}
+
+pub(super) fn sources(sources: Field<'_>) {
+    const KEYS: [&str; 2] = ["configMapRef", "secretRef"];
+    for source in sources.items() {
+        source.get("prefix").format(variable_name);
+        for reference in KEYS.into_iter().filter_map(|key| source.optional(key)) {
+            // The server checks this name as if it were a prefix.
+            if reference.get("name").required().is_set() {
+                metadata::name_prefix(reference.get("name"), formats::dns_subdomain);
+            }
+        }
+        let rule = "must specify exactly one of `configMapRef` and `secretRef`";
+        source.unnamed().must(source.count_set(&KEYS) == 1, rule);
+    }
+}
+
+fn variable_name(text: &str) -> Result<(), &'static str> {
+    formats::expect(
+        text.bytes().all(|byte| matches!(byte, b' '..=b'~') && byte != b'='),
+        "a valid environment variable name must consist only of printable ASCII characters other than '='",
+    )
+}
+
+pub(super) fn field_ref(reference: Field<'_>, offered: &[&str]) {
+    let path = reference.get("fieldPath").required();
+    let text = path.text();
+    let subscript = text.strip_suffix("']").and_then(|rest| rest.split_once("['"));
+    let known =
+        |text| [&IN_VARIABLES[..], &IN_VOLUMES, &NOWHERE].iter().any(|it| it.contains(text));
+    let key = |key: &str| {
+        if let Err(rule) = formats::qualified_name(key) {
+            path.unnamed().invalid(rule);
+        }
+    };
+    match subscript {
+        _ if text.is_empty() => {}
+        _ if reference.get("apiVersion").text() != "v1" => path.invalid("apiVersion must be v1"),
+        Some(("metadata.labels", label)) => key(label),
+        Some(("metadata.annotations", annotation)) => key(&annotation.to_lowercase()),
+        // The oldest name of the node's name.
+        None if text == "spec.host" => _ = path.holding("spec.nodeName").one_of(offered),
+        None if known(&text) => _ = path.one_of(offered),
+        _ => path.invalid(format_args!("field label not supported; use {}", offered.join(", "))),
+    }
+}
+
+pub(super) fn resource_ref(reference: Field<'_>, needs_container: bool) {
+    let resource = reference.get("resource");
+    let name = resource.text();
+    let is_huge = name.starts_with("limits.hugepages-") || name.starts_with("requests.hugepages-");
+    if (!needs_container || reference.get("containerName").required().is_set()) && !is_huge {
+        resource.required().one_of(&RESOURCES);
+    }
+    let divisor = reference.get("divisor");
+    let allowed =
+        if name.ends_with(".cpu") && !is_huge { &["1m", "1"] } else { &BYTE_DIVISORS[..] };
+    if (is_huge || RESOURCES.contains(&name))
+        && divisor.amount() != 0
+        && !allowed.contains(&divisor.text())
+    {
+        divisor.invalid(format_args!("must be one of {}", allowed.join(", ")));
+    }
+}

@@ -1,0 +1,93 @@
+//! Ports, the host's network, host names and DNS.
+
+use crate::document::hash::HashSet;
+use crate::error::Reason;
+use crate::validation::enums::core::PROTOCOL;
+use crate::validation::{Field, addresses, formats};
+
+pub(super) fn check(spec: Field<'_>, is_pod: bool) {
+    let on_host = spec.get("hostNetwork").is_true();
+    if on_host {
+        for port in spec.get("containers").items().flat_map(|it| it.get("ports").items()) {
+            let host = port.get("hostPort");
+            host.must(
+                host.int() == port.get("containerPort").int() || !(is_pod || host.is_set()),
+                "must match `containerPort` when `hostNetwork` is true",
+            );
+        }
+    }
+    for alias in spec.get("hostAliases").items() {
+        alias.get("ip").or_empty().format(addresses::ip);
+        alias.get("hostnames").each_format(formats::dns_subdomain);
+    }
+    if let Some(name) = spec.optional("hostnameOverride") {
+        if on_host || spec.get("setHostnameAsFQDN").is_true() {
+            name.forbidden("may not be specified with hostNetwork or setHostnameAsFQDN");
+        }
+        name.max_bytes(64).format(formats::dns_subdomain);
+    }
+    let config = spec.get("dnsConfig");
+    if spec.get("dnsPolicy").text() == "None" && config.optional("nameservers").is_none() {
+        let absent = if config.is_set() { config.get("nameservers") } else { config };
+        absent.missing("must provide at least one DNS nameserver when `dnsPolicy` is None");
+    } else if config.is_set() {
+        dns_config(config);
+    }
+}
+
+fn dns_config(config: Field<'_>) {
+    let servers = config.get("nameservers").each_format(addresses::ip);
+    servers.must(servers.list().len() <= 3, "must not have more than 3 nameservers");
+    let searches = config.get("searches").each_format(search_domain);
+    let length: usize = searches.items().map(|domain| domain.text().len() + 1).sum();
+    searches
+        .must(searches.list().len() <= 32, "must not have more than 32 search paths")
+        .must(length <= 2049, "must not have more than 2048 characters, spaces included");
+    for option in config.get("options").items() {
+        option.get("name").unnamed().required();
+    }
+}
+
+fn search_domain(text: &str) -> Result<(), &'static str> {
+    let domain = text.strip_suffix('.').unwrap_or(text);
+    let is_label = |label: &str| {
+        formats::is_word(
+            label.strip_prefix('_').unwrap_or(label),
+            formats::is_lower_alphanumeric,
+            b"-_",
+        )
+    };
+    formats::expect(
+        text == "." || (domain.len() <= 253 && domain.split('.').all(is_label)),
+        "must be '.' or a lowercase domain of at most 253 characters, such as example.com",
+    )
+}
+
+pub(super) fn ports(ports: Field<'_>) {
+    let mut names = HashSet::default();
+    for port in ports.items() {
+        let name = port.get("name");
+        if name.passes(|name| _ = name.format(formats::port_name)) {
+            name.unique(&mut names);
+        }
+        match port.get("containerPort") {
+            number if number.int() == 0 => number.missing(""),
+            number => _ = number.port_number(),
+        }
+        port.get("hostPort").port_number();
+        port.get("protocol").in_enum(PROTOCOL);
+    }
+}
+
+pub(super) fn unique_host_ports<'a>(
+    container: Field<'a>,
+    taken: &mut HashSet<(&'a str, &'a str, i64)>,
+) {
+    for port in container.get("ports").items() {
+        if let Some(number) = port.optional("hostPort")
+            && !taken.insert((port.get("protocol").text(), port.get("hostIP").text(), number.int()))
+        {
+            number.error(Reason::Duplicate, "");
+        }
+    }
+}

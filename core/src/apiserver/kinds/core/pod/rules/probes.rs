@@ -1,0 +1,66 @@
+//! Probes and lifecycle hooks.
+
+use super::os_name;
+use crate::validation::enums::core::{SIGNAL, URI_SCHEME};
+use crate::validation::{Field, formats};
+
+pub(super) fn check(container: Field<'_>, spec: Field<'_>) {
+    for key in ["livenessProbe", "readinessProbe", "startupProbe"] {
+        let Some(probe) = container.optional(key) else { continue };
+        handler(probe, spec);
+        probe.nonnegative(&[
+            "initialDelaySeconds",
+            "timeoutSeconds",
+            "periodSeconds",
+            "successThreshold",
+            "failureThreshold",
+        ]);
+        let grace = probe.get("terminationGracePeriodSeconds").at_least(1);
+        if key == "readinessProbe" {
+            grace.must(!grace.is_set(), "must not be set for readinessProbes");
+        } else {
+            let threshold = probe.get("successThreshold");
+            threshold.must(threshold.int() == 1, "must be 1");
+        }
+    }
+    for (key, field) in container.get("lifecycle").members() {
+        match (key, os_name(spec)) {
+            ("postStart" | "preStop", _) => handler(field, spec),
+            ("stopSignal", "") => field.forbidden("may not be set without `spec.os.name`"),
+            ("stopSignal", "linux") => _ = field.in_enum(SIGNAL),
+            ("stopSignal", "windows") => _ = field.one_of(&["SIGKILL", "SIGTERM"]),
+            _ => {}
+        }
+    }
+}
+
+fn handler(handler: Field<'_>, spec: Field<'_>) {
+    let types = ["exec", "httpGet", "tcpSocket", "grpc", "sleep"];
+    let Some((key, action)) = handler.exactly_one(&types, "handler type") else { return };
+    match key {
+        "exec" => _ = action.get("command").required(),
+        "sleep" => {
+            let grace = spec.get("terminationGracePeriodSeconds").int();
+            let seconds = action.get("seconds").unnamed();
+            if !(0..=grace).contains(&seconds.int()) {
+                seconds.invalid(format_args!(
+                    "must be between 0 and terminationGracePeriodSeconds ({grace})"
+                ));
+            }
+        }
+        _ => _ = action.get("port").or_zero().port_number_or_name(),
+    }
+    if key == "httpGet" {
+        action.get("scheme").in_enum(URI_SCHEME);
+        for header in action.get("httpHeaders").items() {
+            header.unnamed().get("name").unnamed().or_empty().format(header_name);
+        }
+    }
+}
+
+fn header_name(text: &str) -> Result<(), &'static str> {
+    formats::expect(
+        formats::is_word(text, |byte| byte.is_ascii_alphanumeric() || byte == b'-', b""),
+        "a valid HTTP header must consist of letters, digits and '-'",
+    )
+}

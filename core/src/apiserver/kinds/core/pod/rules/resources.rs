@@ -1,0 +1,184 @@
+//! Requests, limits and resource claims, of a container or of the whole pod.
+
+use super::super::defaults::peaks;
+use super::annotations::MIRROR;
+use super::{Owner, Pod, all_containers, os_name};
+use crate::document::hash::HashSet;
+use crate::error::Reason;
+use crate::quantity::Amount;
+use crate::validation::resources::{self, UNIT, can_overcommit, is_huge_pages};
+use crate::validation::{Field, Gate, formats};
+
+/// Checks the name of a resource.
+type NameRule = fn(Field<'_>);
+
+pub(super) fn of_container(requirements: Field<'_>, pod: &Pod<'_>) {
+    let [limits, requests] = ["limits", "requests"].map(|key| requirements.get(key));
+    amounts(requirements, [limits, requests], container_resource, pod);
+    container_claims(requirements.get("claims"), pod);
+}
+
+pub(super) fn pod_level(pod: &Pod<'_>) {
+    if let Some(overhead) = pod.spec.optional("overhead") {
+        let sides = [overhead.suffixed("limits"), overhead.get("")];
+        amounts(overhead, sides, container_resource, pod);
+    }
+    let Some(own) = pod.spec.optional("resources") else { return };
+    if !own.is_enabled(Gate::PodLevelResources) {
+        return;
+    }
+    if os_name(pod.spec) == "windows" {
+        return own.forbidden("may not be set for a windows pod");
+    }
+    own.get("claims").or_empty_list().not_allowed("may not be set for Resources at pod-level");
+    container_claims(own.get("claims"), pod);
+    amounts(own, ["limits", "requests"].map(|key| own.get(key)), pod_resource, pod);
+    covers_containers(own, pod.spec);
+}
+
+fn container_resource(name: Field<'_>) {
+    name.format(resources::container_resource_name);
+}
+
+fn pod_resource(name: Field<'_>) {
+    if name.passes(|name| _ = name.format(resources::resource_name)) && !is_huge_pages(name.text())
+    {
+        name.one_of(&["cpu", "hugepages-SIZE", "memory"]);
+    }
+}
+
+fn amounts(
+    holder: Field<'_>,
+    [limits, requests]: [Field<'_>; 2],
+    name_rule: NameRule,
+    pod: &Pod<'_>,
+) {
+    let (mut has_pages, mut has_compute) = (false, false);
+    for (name, amount) in limits.entries().chain(requests.entries()) {
+        name_rule(amount.holding(name));
+        resources::quantity(name, amount);
+        if !pod.allows_partial_pages {
+            whole_pages(name, amount);
+        }
+        has_pages |= is_huge_pages(name);
+        has_compute |= matches!(name, "cpu" | "memory");
+    }
+    if has_pages && !has_compute {
+        holder.forbidden("HugePages require cpu or memory");
+    }
+    let mut limit_of = limits.map().lookup();
+    for (name, request) in requests.entries() {
+        match limit_of.get(name) {
+            Some(limit) if limit == request.value => {}
+            Some(limit) => {
+                let (wanted, most) = (request.amount(), request.holding(limit).amount());
+                if wanted > most || (wanted < most && !can_overcommit(name)) {
+                    let relation = if can_overcommit(name) { "at most" } else { "equal to" };
+                    let limit = request.shown(limit);
+                    request
+                        .unnamed()
+                        .invalid(format_args!("must be {relation} the limit, {limit}"));
+                }
+            }
+            None if can_overcommit(name) => {}
+            None => limits
+                .key(name)
+                .unnamed()
+                .missing("must be set for a resource that cannot be overcommitted"),
+        }
+    }
+}
+
+fn whole_pages(name: &str, amount: Field<'_>) {
+    let Some(page) = name.strip_prefix("hugepages-") else { return };
+    let page = Amount::parse(page).map_or(0, |size| size.nanos());
+    let bytes = (amount.amount() - 1).div_euclid(UNIT) + 1;
+    let is_whole = page > 0 && page % UNIT == 0 && bytes % (page / UNIT) == 0;
+    amount.must(is_whole, "must be a whole number of pages");
+}
+
+/// Old servers took any amount of huge pages.
+pub(super) fn had_partial_pages(spec: Field<'_>) -> bool {
+    spec.already_breaks(|spec| {
+        let sides = |container| {
+            ["limits", "requests"].map(|side| Field::at(container, &["resources", side]))
+        };
+        for list in all_containers(spec).flat_map(sides).chain([spec.get("overhead")]) {
+            list.entries().for_each(|(name, amount)| whole_pages(name, amount));
+        }
+    })
+}
+
+/// The pod's own amounts are no less than its containers'.
+fn covers_containers<'a>(own: Field<'a>, spec: Field<'a>) {
+    let arena = spec.context().arena;
+    for side in ["requests", "limits"] {
+        let is_summed = |name: &str| side == "requests" || is_huge_pages(name);
+        let mut needs = peaks(arena, spec.map(), side, is_summed).lookup();
+        for (name, amount) in own.get(side).entries() {
+            if let Some(need) =
+                needs.get(name).filter(|&it| amount.holding(it).amount() > amount.amount())
+            {
+                let need = amount.shown(need);
+                amount.invalid(format_args!("must be at least the containers' {side}, {need}"));
+            }
+        }
+    }
+    let mut pod_limits = own.get("limits").map().lookup();
+    for (index, container) in spec.get("containers").items().enumerate() {
+        for (name, limit) in container.at(&["resources", "limits"]).entries() {
+            if let Some(most) =
+                pod_limits.get(name).filter(|&it| limit.amount() > limit.holding(it).amount())
+            {
+                let place = own.suffixed("containers").indexed(index).key(name).suffixed("limits");
+                let most = limit.shown(most);
+                limit
+                    .reported_on(place)
+                    .invalid(format_args!("must be at most the pod's limit, {most}"));
+            }
+        }
+    }
+}
+
+/// Checks `spec.resourceClaims`, and returns their names.
+pub(super) fn pod_claims<'a>(claims: Field<'a>, owner: Owner<'a>) -> HashSet<&'a str> {
+    const SOURCES: [&str; 2] = ["resourceClaimName", "resourceClaimTemplateName"];
+    let mut names = HashSet::default();
+    let is_mirror = matches!(owner, Owner::Pod(metadata) if metadata.get_at(&["annotations", MIRROR]).is_some());
+    for claim in claims.items() {
+        claim.get("name").required().format(formats::dns_label).unique(&mut names);
+        if is_mirror {
+            claim.reported_as("[]").forbidden("static pods do not support resource claims");
+        }
+        claim.must(
+            claim.count_set(&SOURCES) == 1,
+            "must specify exactly one of `resourceClaimName` and `resourceClaimTemplateName`",
+        );
+        for key in SOURCES {
+            claim.get(key).format(formats::dns_subdomain);
+        }
+    }
+    names
+}
+
+/// A container takes a claim whole, or each of its requests at most once.
+fn container_claims(claims: Field<'_>, pod: &Pod<'_>) {
+    let (mut names, mut taken) = (HashSet::default(), HashSet::default());
+    for claim in claims.items() {
+        let (name, request) = (claim.get("name").unnamed().required(), claim.get("request"));
+        if !name.is_set() {
+            continue;
+        }
+        let is_taken_whole = taken.contains(&(name.text(), ""));
+        if !is_taken_whole {
+            request.format(formats::dns_label);
+        }
+        let is_partly_taken = !names.insert(name.text()) && !request.is_set();
+        if is_taken_whole || !taken.insert((name.text(), request.text())) || is_partly_taken {
+            name.error(Reason::Duplicate, "");
+        }
+        if !pod.claims.contains(name.text()) {
+            name.error(Reason::NotFound, "must be one of the names in the pod's resourceClaims");
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! A write to a Pod's status.
+
+use super::security::unix_id;
+use super::{annotations, os_name, texts_of};
+use crate::document::hash::HashSet;
+use crate::validation::{Field, Gate, addresses, formats};
+
+pub(crate) fn pod_status(pod: Field<'_>) {
+    let (spec, status) = (pod.get("spec"), pod.get("status"));
+    let own = pod.at(&["metadata", "annotations"]);
+    annotations::check(own, spec);
+    annotations::update(own);
+    for condition in status.get("conditions").items() {
+        condition.get("observedGeneration").at_least(0);
+        condition.get("type").renamed("Type").or_empty().format(formats::qualified_name);
+    }
+    if status.get("nominatedNodeName").is_changed() {
+        status.get("nominatedNodeName").format(formats::dns_subdomain);
+    }
+    status.get("observedGeneration").at_least(0);
+    // Only a live object that no server made lacks a class.
+    if !status.get("qosClass").old.is_null() {
+        status.get("qosClass").immutable();
+    }
+    for (statuses, containers) in [
+        ("containerStatuses", "containers"),
+        ("initContainerStatuses", "initContainers"),
+        ("ephemeralContainerStatuses", "ephemeralContainers"),
+    ] {
+        stay_terminated(status.get(statuses), spec, containers);
+        for user in status.get(statuses).items().filter_map(|it| it.get("user").optional("linux")) {
+            linux_user(user, spec);
+        }
+    }
+    claims(status.get("resourceClaimStatuses"), spec);
+    for list in ["podIPs", "hostIPs"] {
+        one_address_per_family(status.get(list));
+    }
+    if let Some(first) = status.get("hostIPs").items().next().map(|it| it.get("ip")) {
+        first.must(first.text() == status.get("hostIP").text(), "must be equal to `hostIP`");
+    }
+}
+
+/// A container that will not be restarted cannot come back to life.
+fn stay_terminated<'a>(statuses: Field<'a>, spec: Field<'a>, list: &'a str) {
+    let policy =
+        if list == "ephemeralContainers" { "Never" } else { spec.get("restartPolicy").text() };
+    let has_own_policy = |container: &Field<'_>| match container.get("restartPolicy").text() {
+        "" => false,
+        "Always" if list == "initContainers" => true,
+        _ => spec.is_enabled(Gate::ContainerRestartRules),
+    };
+    let name = |it| Field::get(it, "name").text();
+    let ended = |it| Field::at(it, &["state", "terminated"]);
+    let exempt: HashSet<_> = spec.get(list).items().filter(has_own_policy).map(name).collect();
+    let alive: HashSet<_> = statuses.items().filter(|&it| !ended(it).is_set()).map(name).collect();
+    for old in statuses.previous().items().filter(|&old| ended(old).is_set()) {
+        let restarts =
+            policy == "Always" || (policy == "OnFailure" && ended(old).get("exitCode").int() != 0);
+        if !restarts && !exempt.contains(name(old)) && alive.contains(name(old)) {
+            old.get("state").forbidden("may not be transitioned to non-terminated state");
+        }
+    }
+}
+
+fn linux_user(user: Field<'_>, spec: Field<'_>) {
+    if os_name(spec) == "windows" {
+        return user.forbidden("cannot be set for a windows pod");
+    }
+    user.get("supplementalGroups")
+        .items()
+        .chain([user.get("uid"), user.get("gid")])
+        .for_each(unix_id);
+}
+
+fn claims(statuses: Field<'_>, spec: Field<'_>) {
+    let declared = texts_of(spec.get("resourceClaims").list(), "name");
+    let mut names = HashSet::default();
+    for status in statuses.items() {
+        let name = status.get("name").or_empty().unique(&mut names);
+        name.must(declared.contains(name.text()), "must name an entry in `spec.resourceClaims`");
+        status.get("resourceClaimName").renamed("name").format(formats::dns_subdomain);
+    }
+}
+
+fn one_address_per_family(list: Field<'_>) {
+    let old = texts_of(list.previous().list(), "ip");
+    let ips = list.items().map(|item| item.get("ip").unnamed().or_empty());
+    for ip in ips.clone().filter(|ip| !old.contains(ip.text())) {
+        ip.format(addresses::ip);
+    }
+    let families: Vec<_> =
+        ips.map(|ip| addresses::parse_ip(ip.text()).map(|it| it.is_ipv4())).collect();
+    list.must(
+        matches!(families[..], [] | [_]) || matches!(families[..], [Some(a), Some(b)] if a != b),
+        "may specify no more than one IP for each IP family",
+    );
+}

@@ -1,0 +1,80 @@
+//! Validation against writes recorded from kube-apiserver: the verdict, and each reason and field.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::support::{send, writes_in};
+
+/// The kinds whose rules are complete. `KUBEPATCH_KINDS=Service,Secret` names others, and `*` all.
+const KINDS: &str = "Pod,PodTemplate,Deployment,StatefulSet,DaemonSet,ReplicaSet,ReplicationController,ControllerRevision,Job,CronJob,HorizontalPodAutoscaler,PodDisruptionBudget";
+
+/// Runs the cases of these files that `is_wanted`. A file is a name in `conformance/cases`, or a path.
+fn compare(files: &[&str], least: usize, is_wanted: fn(&Value) -> bool) {
+    let folder = Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../conformance/cases"));
+    let paths = files.iter().map(|name| folder.join(name).with_extension("jsonl"));
+    let cases = paths.flat_map(|path| writes_in(&path.to_string_lossy()));
+    let mut cases: Vec<_> = cases.filter(is_wanted).collect();
+    assert!(cases.len() >= least, "only {} cases", cases.len());
+    let kinds = std::env::var("KUBEPATCH_KINDS").unwrap_or(KINDS.to_owned());
+    cases.retain(|case| kinds.split(',').any(|kind| kind == "*" || kind == kind_of(case)));
+    let failures: Vec<_> = cases.iter().filter_map(difference).collect();
+    assert!(
+        failures.is_empty(),
+        "{} of {} differ:\n{}",
+        failures.len(),
+        cases.len(),
+        failures.join("\n")
+    );
+}
+
+fn kind_of(case: &Value) -> &str {
+    let kind =
+        ["live", "manifest", "object"].into_iter().find_map(|key| case[key]["kind"].as_str());
+    kind.unwrap_or_default()
+}
+
+/// The code, and for a 422 the kind that is refused and the causes. An accepted write has none.
+fn verdict(status: &Value) -> (Option<u64>, Option<&str>, BTreeSet<String>) {
+    let details = if status["code"] == 422 { &status["details"] } else { &Value::Null };
+    let causes = details["causes"].as_array().into_iter().flatten();
+    let causes =
+        causes.map(|cause| format!("{} {}", cause["reason"], cause["field"]).replace('"', ""));
+    (status["code"].as_u64(), details["kind"].as_str(), causes.collect())
+}
+
+fn difference(case: &Value) -> Option<String> {
+    let error = send(case, true).err();
+    let ours = verdict(error.as_ref().and_then(|error| error.status()).unwrap_or(&Value::Null));
+    let theirs = verdict(&case["error"]);
+    (ours != theirs).then(|| {
+        format!("{} {}:\n  server {theirs:?}\n  we     {ours:?}", kind_of(case), case["name"])
+    })
+}
+
+#[test]
+fn seeded_mistakes_get_the_servers_verdict() {
+    compare(&["refusals"], 500, |_| true);
+}
+
+#[test]
+fn rare_rules_of_workloads_get_the_servers_verdict() {
+    compare(&["workloads"], 100, |_| true);
+}
+
+#[test]
+fn reported_refusals_have_the_servers_causes() {
+    compare(&["server", "more-reports"], 10, |case| {
+        case["beyond_schema"].as_array().is_some_and(|needs| needs.contains(&"validation".into()))
+    });
+}
+
+#[test]
+fn no_accepted_write_is_refused() {
+    compare(&["server", "reports", "more-reports", "stored"], 150, |case| {
+        let converts =
+            case["beyond_schema"].as_array().is_some_and(|it| it.contains(&"conversion".into()));
+        case.get("expect").is_some() && !converts
+    });
+}
