@@ -25,7 +25,6 @@ pub(crate) struct MemberLookup<'a> {
     next: usize,
     scans: usize,
     /// Boxed, as lookups stand in the frames of every recursion and seldom need it.
-    #[expect(clippy::box_collection)]
     index: Option<Box<HashMap<&'a str, usize>>>,
 }
 
