@@ -1,6 +1,7 @@
 """How kubepatch's answer to one case differs from the server's, and the names of the known differences."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,8 +16,13 @@ ALLOCATION = re.compile(
     "failed to allocate IP|provided port is already allocated|provided port is not in the valid range"
     "|^duplicate nodePort|not configured (on this cluster|for dual-stack)"
 )
+# kubepatch takes this field, which no CRD may use, as free-form.
+UNDECODED_SCHEMA = re.compile(
+    r"CustomResourceDefinition: json: cannot unmarshal number into Go "
+    r"(value|struct field \S+dependencies) of type string"
+)
 # A difference in the stored object is known when the case and each differing path match one of these.
-KNOWN_IN_STORED = {
+KNOWN_IN_STORED: dict[str, tuple[Callable[[Case], bool], str]] = {
     "generateName is written through status": (
         lambda case: case.get("subresource") == "status",
         r"\.metadata\.(generateName|managedFields\[\]\.fieldsV1\.f:metadata(\.f:generateName)?) .*",
@@ -106,6 +112,8 @@ def _beyond_kubepatch(theirs: Status, ours: Status | None) -> str | None:
         return None
     if _is_allocation(theirs):
         return "the server cannot allocate an IP or a port"
+    if UNDECODED_SCHEMA.search(theirs["message"]):
+        return "a CRD's `dependencies` holds a wrong type"
     return None
 
 

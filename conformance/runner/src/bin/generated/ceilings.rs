@@ -15,6 +15,11 @@ fn is_difference(outcome: &str) -> bool {
     ["excused", "invalid objects", "right patch, where"].iter().any(|it| outcome.starts_with(it))
 }
 
+/// Whether the default run can pass with a case that has this outcome.
+pub(crate) fn allow(outcome: &str) -> bool {
+    !is_difference(outcome) || ceiling(outcome) > 0
+}
+
 /// Fails with the lines that would make these counts pass.
 pub(crate) fn check(totals: &BTreeMap<&str, usize>) -> Result<()> {
     let over = totals.iter().filter(|(it, count)| is_difference(it) && **count > ceiling(it));

@@ -91,7 +91,14 @@ pub(crate) fn by_cause(judge: &mut Judge, case: &Case, ours: &Answer) -> Option<
         } else {
             passes_after(judge, case, |document| shorten_lists(document, root))
         };
-    is_unstable.then_some("excused: Go pairs duplicates by an unstable sort")
+    if is_unstable {
+        return Some("excused: Go pairs duplicates by an unstable sort");
+    }
+    // This evidence is weaker, since it asks kubepatch only about short lists. It has a count of its own.
+    (is_diff
+        && twins::are_in_several_lists(case)
+        && passes_after(judge, case, |document| shorten_lists(document, root)))
+    .then_some("excused: Go pairs duplicates by an unstable sort, in several long lists")
 }
 
 /// A three-way diff merges two diffs, and how it does depends on the whole list. Each must pass alone.

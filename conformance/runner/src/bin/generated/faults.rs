@@ -64,7 +64,7 @@ fn go_panics(judge: &mut Judge, case: &Case) -> bool {
         && matches!(judge.answer(case), Answer::Panic(_))
 }
 
-/// Fails unless every spoiled answer is reported as a difference.
+/// Fails unless every spoiled answer is a difference, or has an excuse whose ceiling is zero.
 pub(crate) fn are_noticed(judge: &mut Judge, seeds: Range<u64>) -> Result<()> {
     let mut left = [TRIALS; FAULTS.len()];
     for seed in seeds {
@@ -75,7 +75,9 @@ pub(crate) fn are_noticed(judge: &mut Judge, seeds: Range<u64>) -> Result<()> {
                 continue;
             }
             judge.fault = Some(*fault);
-            if let Ok(outcome) = check(judge, &case) {
+            if let Ok(outcome) = check(judge, &case)
+                && crate::ceilings::allow(outcome)
+            {
                 return Err(format!("seed {seed} passes as \"{outcome}\" although {name}").into());
             }
             *left -= 1;

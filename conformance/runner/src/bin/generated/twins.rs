@@ -36,6 +36,11 @@ pub(crate) fn are_paired_as_in_a_short_list(judge: &mut Judge, case: &Case, ours
         && equal(&without(ours, &case.root, &all), &without(&theirs, &case.root, &all))
 }
 
+/// One such list may be inside another, and then neither can be shortened alone.
+pub(crate) fn are_in_several_lists(case: &Case) -> bool {
+    twins_in(case).iter().map(|(list, _)| list).collect::<BTreeSet<_>>().len() > 1
+}
+
 fn twins_in(case: &Case) -> BTreeSet<Twins> {
     let found = RefCell::new(BTreeSet::new());
     // A key that repeats in a short list counts too, when another document's list is long.
