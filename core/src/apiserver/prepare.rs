@@ -66,6 +66,9 @@ impl<'a> Endpoint<'a> {
         if prefix.is_empty() || !self.name.is_empty() {
             return object;
         }
+        if self.strategy.has(Behavior::GeneratedNameHasNoSuffix) {
+            return object.with_at(arena, &["metadata", "name"], prefix);
+        }
         let prefix = prefix.get(..MAX_NAME_PREFIX_BYTES).unwrap_or(prefix);
         let name = arena.concat(&[prefix, &self.request.environment.name_suffix()]);
         object.with_at(arena, &["metadata", "name"], name)

@@ -75,7 +75,7 @@ impl<'a> Endpoint<'a> {
             Context { arena, schema, kind: self.kind, subresource, undecoded: scale, live: None };
         let findings = context.validate(scale, |scale| {
             metadata::object_meta(scale.get("metadata"), formats::dns_subdomain);
-            metadata::standard_finalizers(scale.at(&["metadata", "finalizers"]));
+            scale.at(&["metadata", "finalizers"]).items().for_each(metadata::standard_finalizer);
         });
         findings.errors
     }

@@ -54,13 +54,8 @@ impl<'a> Endpoint<'a> {
         let is_lax_status =
             self.request.subresource == "status" && strategy.has(AnyFinalizerNameInStatus);
         if !self.kind.custom && !strategy.has(AnyFinalizerName) && !is_lax_status {
-            metadata::standard_finalizers(meta.get("finalizers"));
+            meta.get("finalizers").items().for_each(metadata::standard_finalizer);
         }
-        match self.request.subresource {
-            "status" => (self.strategy.validate_status)(object),
-            _ => {
-                self.special_subresource().map_or(self.strategy.validate, |it| it.validate)(object)
-            }
-        }
+        strategy.rules(self.kind, self.request.subresource)(object);
     }
 }

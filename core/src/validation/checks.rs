@@ -87,6 +87,35 @@ impl<'a> Field<'a> {
         self
     }
 
+    /// Refuses this field if `seen` already holds its `key`, and adds that there.
+    pub(crate) fn unique_by<K: std::hash::Hash + Eq>(self, key: K, seen: &mut HashSet<K>) -> Self {
+        if !seen.insert(key) {
+            self.error(Reason::Duplicate, "");
+        }
+        self
+    }
+
+    /// A list of texts, in which `*` must stand alone.
+    pub(crate) fn wildcard_alone(self) -> Self {
+        self.must(
+            self.list().len() < 2 || !self.has("*"),
+            "if '*' is present, must hold nothing else",
+        )
+    }
+
+    /// Notes a new CEL expression, which a server compiles against types that we do not have.
+    pub(crate) fn uncompiled_expression(self) {
+        if !self.text().trim().is_empty() && self.value != self.old {
+            self.unchecked("a server refuses this CEL expression if it does not compile");
+        }
+    }
+
+    /// The texts of a list that the live list lacks.
+    pub(crate) fn added_items(self) -> impl Iterator<Item = Self> {
+        let held: HashSet<_> = self.previous().list().iter().filter_map(|it| it.as_str()).collect();
+        self.items().filter(move |item| !held.contains(item.text()))
+    }
+
     /// Reports `rule` as an invalid value unless `holds`.
     pub(crate) fn must(self, holds: bool, rule: &str) -> Self {
         if !holds {

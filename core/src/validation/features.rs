@@ -14,13 +14,22 @@ pub(crate) enum Gate {
     ContainerRestartRules,
     EnvFiles,
     HPAScaleToZero,
+    MutableCSINodeAllocatableCount,
     PodLevelResources,
+    PreferSameTrafficDistribution,
+    RecoverVolumeExpansionFailure,
+    RelaxedServiceNameValidation,
     SELinuxMount,
 }
 
 impl Field<'_> {
     pub(crate) fn is_enabled(self, gate: Gate) -> bool {
-        matches!(gate, Gate::PodLevelResources)
+        matches!(
+            gate,
+            Gate::PodLevelResources
+                | Gate::PreferSameTrafficDistribution
+                | Gate::RecoverVolumeExpansionFailure
+        )
     }
 
     /// Whether the server drops this field, which is `key` of `owner`, though the stored form keeps it.

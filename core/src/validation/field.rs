@@ -239,6 +239,11 @@ impl<'a> Field<'a> {
         self.value.as_list().map_or(&[], |list| list.items())
     }
 
+    /// Whether a list holds this text.
+    pub(crate) fn has(self, text: &str) -> bool {
+        self.list().iter().any(|item| item.as_str() == Some(text))
+    }
+
     pub(crate) fn map(self) -> Map<'a> {
         self.value.as_map().unwrap_or(Map::EMPTY)
     }

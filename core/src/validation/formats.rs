@@ -119,3 +119,11 @@ pub(crate) fn domain_prefixed_path(text: &str) -> Result<(), &'static str> {
         |byte: u8| byte.is_ascii_alphanumeric() || b"/-._~%!$&'()*+,;=:".contains(&byte);
     expect(is_word(path, is_allowed, b""), RULE)
 }
+
+pub(crate) fn c_identifier(text: &str) -> Result<(), &'static str> {
+    expect(
+        is_word(text, |byte| byte.is_ascii_alphanumeric() || byte == b'_', b"")
+            && !text.starts_with(|c: char| c.is_ascii_digit()),
+        "must consist of letters, digits and '_', and not start with a digit",
+    )
+}

@@ -24,6 +24,11 @@ impl<'a> Field<'a> {
         self.immutable_except(Reason::Invalid, &[], "field is immutable")
     }
 
+    /// As [`immutable`](Self::immutable), where the server calls the change forbidden.
+    pub(crate) fn forbid_changes(self) -> Self {
+        self.immutable_except(Reason::Forbidden, &[], "field is immutable")
+    }
+
     /// Refuses every change below this field, apart from those in `mutable`, as one error. The
     /// server names only this field. Our path is the first change, and the message lists them all.
     ///

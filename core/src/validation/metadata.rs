@@ -67,13 +67,23 @@ pub(crate) fn name_prefix(prefix: Field<'_>, format: Format) {
 }
 
 /// Most built-in kinds want a domain in each finalizer that is not Kubernetes' own.
-pub(crate) fn standard_finalizers(finalizers: Field<'_>) {
-    for finalizer in finalizers.items() {
-        let name = finalizer.text();
-        finalizer.must(
-            name.contains('/') || matches!(name, "kubernetes" | "orphan" | "foregroundDeletion"),
-            "name is neither a standard finalizer name nor is it fully qualified",
-        );
+pub(crate) fn standard_finalizer(finalizer: Field<'_>) {
+    let name = finalizer.text();
+    finalizer.must(
+        name.contains('/') || matches!(name, "kubernetes" | "orphan" | "foregroundDeletion"),
+        "name is neither a standard finalizer name nor is it fully qualified",
+    );
+}
+
+/// The metadata in the template of a claim, which holds only labels and annotations.
+pub(crate) fn of_claim_template(metadata: Field<'_>) {
+    for (key, field) in metadata.members() {
+        match key {
+            "labels" => labels(field),
+            "annotations" => annotations(field),
+            "uid" => field.renamed("uID").forbidden("cannot be set"),
+            _ => field.not_allowed("cannot be set"),
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod cases;
+mod kind_rules;
 mod kinds;
 mod kubectl;
 mod large;

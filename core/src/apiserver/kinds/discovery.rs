@@ -1,7 +1,10 @@
 //! EndpointSlices.
 
 use crate::apiserver::kinds::strategy::*;
+use crate::document::hash::HashSet;
 use crate::document::{Decoded, Map};
+use crate::validation::formats::{self, Format};
+use crate::validation::{Field, addresses, enums};
 
 pub(crate) const GROUP: Group = Group {
     name: "discovery.k8s.io",
@@ -11,8 +14,10 @@ pub(crate) const GROUP: Group = Group {
             GenerationFollowsSpec,
             GenerationFollows(LABELS),
             GenerationFollowsDroppedFields,
+            UpdateRevalidatesMetadata,
         ])
-        .prepare(endpoint_slice)],
+        .prepare(endpoint_slice)
+        .validate(validate)],
     defaults: DEFAULTS,
     ..Group::EMPTY
 };
@@ -32,4 +37,62 @@ fn endpoint_slice<'a>(request: &Preparation<'a>, new: Map<'a>) -> Map<'a> {
     }
     let arena = request.arena;
     new.edit_each(arena, "endpoints", |endpoint| endpoint.without(arena, "deprecatedTopology"))
+}
+
+fn validate(slice: Field<'_>) {
+    let family = slice.get("addressType").immutable().required().one_of(&["FQDN", "IPv4", "IPv6"]);
+    let mut names = HashSet::default();
+    for port in slice.get("ports").max_items(20_000).items() {
+        port.get("name").or_empty().unique(&mut names).unless_empty().format(formats::dns_label);
+        port.get("protocol").in_enum(enums::core::PROTOCOL);
+        port.get("appProtocol").format(formats::qualified_name);
+    }
+    let endpoints = slice.get("endpoints");
+    if slice.is_update() && !endpoints.is_changed() {
+        return;
+    }
+    for endpoint in endpoints.max_items(1000).items() {
+        for item in endpoint.get("addresses").required().max_items(100).items() {
+            address(item, family.text());
+        }
+        endpoint.get("nodeName").format(formats::dns_subdomain);
+        endpoint.get("hostname").format(formats::dns_label);
+        hints(endpoint.at(&["hints", "forZones"]), formats::label_value);
+        // Gate: PreferSameTrafficDistribution keeps this field.
+        hints(endpoint.at(&["hints", "forNodes"]), formats::dns_subdomain);
+    }
+}
+
+fn address(address: Field<'_>, family: &str) {
+    let format = match family {
+        "IPv4" => addresses::ip,
+        "IPv6" => addresses::canonical_ip,
+        "FQDN" => {
+            address.required().format(domain_name);
+            return;
+        }
+        _ => return,
+    };
+    match (format(address.text()), addresses::parse_ip(address.text())) {
+        (Ok(()), Some(ip)) if ip.is_ipv4() != (family == "IPv4") => {
+            address.unnamed().invalid(format_args!("must be an {family} address"));
+        }
+        (Err(rule), _) => return address.invalid(rule),
+        _ => {}
+    }
+    address.format(addresses::endpoint_ip);
+}
+
+fn domain_name(text: &str) -> Result<(), &'static str> {
+    let name = text.strip_suffix('.').unwrap_or(text);
+    formats::dns_subdomain(name)?;
+    formats::expect(name.contains('.'), "must be a domain with at least two segments")?;
+    name.split('.').try_for_each(formats::dns_label)
+}
+
+fn hints(hints: Field<'_>, format: Format) {
+    let mut names = HashSet::default();
+    for hint in hints.max_items(8).items() {
+        hint.get("name").or_empty().unique(&mut names).format(format);
+    }
 }

@@ -1,11 +1,32 @@
 //! RuntimeClasses.
 
+use crate::apiserver::kinds::core::pod::rules;
 use crate::apiserver::kinds::strategy::*;
+use crate::document::hash::HashSet;
+use crate::validation::{Field, formats, metadata};
 
 pub(crate) const GROUP: Group = Group {
     name: "node.k8s.io",
-    strategies: &[
-        Strategy::of("RuntimeClass").with(&[RequiresResourceVersion, AllowCreateOnUpdate])
-    ],
+    strategies: &[Strategy::of("RuntimeClass")
+        .with(&[
+            RequiresResourceVersion,
+            AllowCreateOnUpdate,
+            AnyFinalizerName,
+            UpdateRevalidatesMetadata,
+        ])
+        .validate(validate)],
     ..Group::EMPTY
 };
+
+fn validate(class: Field<'_>) {
+    class.get("handler").immutable().or_empty().format(formats::dns_label);
+    rules::overhead(class.at(&["overhead", "podFixed"]).unnamed(), false);
+    metadata::labels(class.at(&["scheduling", "nodeSelector"]));
+    let tolerations = class.at(&["scheduling", "tolerations"]);
+    rules::tolerations(tolerations.suffixed("tolerations"));
+    let mut seen = HashSet::default();
+    for toleration in tolerations.items() {
+        let identity = ["key", "operator", "value", "effect"].map(|key| toleration.get(key).text());
+        toleration.unique_by(identity, &mut seen);
+    }
+}

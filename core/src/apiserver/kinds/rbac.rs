@@ -1,18 +1,28 @@
 //! Roles and their bindings.
 
 use crate::apiserver::kinds::strategy::*;
+use crate::document::Map;
+use crate::validation::{Field, formats, selectors};
+
+const NAME: &str = "rbac.authorization.k8s.io";
 
 pub(crate) const GROUP: Group = Group {
-    name: "rbac.authorization.k8s.io",
+    name: NAME,
     strategies: &[
-        Strategy::of("ClusterRole").with(&[AllowCreateOnUpdate]),
-        Strategy::of("ClusterRoleBinding").with(&[AllowCreateOnUpdate]),
-        Strategy::of("Role").with(&[AllowCreateOnUpdate]),
-        Strategy::of("RoleBinding").with(&[AllowCreateOnUpdate]),
+        strategy("ClusterRole").validate(role),
+        strategy("ClusterRoleBinding").validate(binding),
+        strategy("Role").validate(role),
+        strategy("RoleBinding").validate(binding),
     ],
     defaults: DEFAULTS,
     ..Group::EMPTY
 };
+
+const fn strategy(kind: &'static str) -> Strategy {
+    Strategy::of(kind)
+        .with(&[AllowCreateOnUpdate, UpdateRevalidatesMetadata])
+        .named(formats::path_segment)
+}
 
 const DEFAULTS: &str = r#"
 [rbac.RoleRef]
@@ -22,3 +32,54 @@ apiGroup = "rbac.authorization.k8s.io"
 apiGroup = "rbac.authorization.k8s.io" if kind is User
 apiGroup = "rbac.authorization.k8s.io" if kind is Group
 "#;
+
+fn role(role: Field<'_>) {
+    for rule in role.get("rules").items() {
+        rule.get("verbs").required();
+        let Some(urls) = rule.optional("nonResourceURLs") else {
+            rule.get("apiGroups").required();
+            rule.get("resources").required();
+            continue;
+        };
+        urls.must(!role.context().kind.namespaced, "a Role cannot apply to non-resource URLs");
+        urls.must(
+            rule.count_set(&["apiGroups", "resources", "resourceNames"]) == 0,
+            "rules cannot apply to both regular resources and non-resource URLs",
+        );
+    }
+    if let Some(aggregation) = role.optional("aggregationRule") {
+        for selector in aggregation.get("clusterRoleSelectors").required().items() {
+            selectors::label_selector(selector);
+            let is_valid = selectors::selects(selector, Map::EMPTY).is_some();
+            selector.must(is_valid, "invalid label selector");
+        }
+    }
+}
+
+fn binding(binding: Field<'_>) {
+    let (role, namespaced) =
+        (binding.get("roleRef").immutable(), binding.context().kind.namespaced);
+    role.get("apiGroup").one_of(&[NAME]);
+    role.get("kind").or_empty().one_of(if namespaced {
+        &["Role", "ClusterRole"]
+    } else {
+        &["ClusterRole"]
+    });
+    role.get("name").required().format(formats::path_segment);
+    for subject in binding.get("subjects").items() {
+        let name = subject.get("name").required();
+        match subject.get("kind").or_empty().one_of(&["ServiceAccount", "User", "Group"]).text() {
+            "ServiceAccount" => {
+                name.format(formats::dns_subdomain);
+                subject.get("apiGroup").one_of(&[""]);
+                if !namespaced {
+                    subject.get("namespace").required();
+                }
+            }
+            "User" | "Group" => {
+                subject.get("apiGroup").one_of(&[NAME]);
+            }
+            _ => {}
+        }
+    }
+}

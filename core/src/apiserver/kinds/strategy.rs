@@ -99,7 +99,9 @@ pub(crate) enum Behavior {
     AnyFinalizerName,
     /// A finalizer needs no domain in a write to the status subresource.
     AnyFinalizerNameInStatus,
-    /// An update's `generateName` and finalizers are held to the rules of a create.
+    /// A `generateName` becomes the name as it is.
+    GeneratedNameHasNoSuffix,
+    /// An update's `generateName` is held to the rules of a create.
     UpdateRevalidatesMetadata,
 }
 
@@ -154,9 +156,10 @@ pub(crate) struct Strategy {
     /// What `metadata.name` must look like.
     pub(crate) name_format: Format,
     /// The rules for a create or an update, given the whole object. Those for metadata are common.
-    pub(crate) validate: fn(Field<'_>),
+    /// A kind that needs none says so with a rule that does nothing.
+    validate: Option<fn(Field<'_>)>,
     /// The rules for a write to the status subresource.
-    pub(crate) validate_status: fn(Field<'_>),
+    validate_status: fn(Field<'_>),
     pub(crate) subresources: &'static [Subresource],
     /// The subresources that a server has for other things than writing the object's fields.
     pub(crate) unmodelled_subresources: &'static [&'static str],
@@ -170,7 +173,7 @@ impl Strategy {
             behaviors: &[],
             prepare: |_, object| object,
             name_format: formats::dns_subdomain,
-            validate: |_| {},
+            validate: None,
             validate_status: |_| {},
             subresources: &[],
             unmodelled_subresources: &[],
@@ -191,7 +194,7 @@ impl Strategy {
     }
 
     pub(crate) const fn validate(self, validate: fn(Field<'_>)) -> Self {
-        Self { validate, ..self }
+        Self { validate: Some(validate), ..self }
     }
 
     pub(crate) const fn validate_status(self, validate_status: fn(Field<'_>)) -> Self {
@@ -212,6 +215,19 @@ impl Strategy {
 
     pub(crate) fn subresource(&self, name: &str) -> Option<&'static Subresource> {
         self.subresources.iter().find(|subresource| subresource.name == name)
+    }
+
+    /// The rules for a write to `kind`. Those of a built-in kind are written for its stable version.
+    pub(crate) fn rules(&self, kind: &Kind, subresource: &str) -> fn(Field<'_>) {
+        let is_stable =
+            kind.custom || !["alpha", "beta"].iter().any(|it| kind.version().contains(it));
+        match (self.validate.filter(|_| is_stable), subresource) {
+            (None, _) => |object| {
+                object.unchecked("a server's own rules for this kind and version are not checked")
+            },
+            (Some(_), "status") => self.validate_status,
+            (Some(validate), name) => self.subresource(name).map_or(validate, |it| it.validate),
+        }
     }
 
     pub(crate) fn has(&self, behavior: Behavior) -> bool {

@@ -2,14 +2,19 @@
 
 use super::first_and_all;
 use crate::apiserver::kinds::strategy::*;
+use crate::document::hash::HashSet;
 use crate::document::{Arena, Decoded, Map};
+use crate::validation::addresses::{self, Cidr};
+use crate::validation::{Field, enums, formats, resources};
 
 pub(crate) const GROUP: Group = Group {
     name: "",
     strategies: &[Strategy::of("Node")
         .unmodelled_subresources(&["proxy"])
-        .with(&[CreateKeepsStatus])
-        .prepare(node)],
+        .with(&[CreateKeepsStatus, UpdateRevalidatesMetadata])
+        .prepare(node)
+        .validate(validate)
+        .validate_status(validate_status)],
     defaulters: &[("core.NodeSpec", pod_cidrs), ("core.NodeStatus", allocatable)],
     ..Group::EMPTY
 };
@@ -27,4 +32,49 @@ fn pod_cidrs<'a>(arena: &'a Arena, spec: Map<'a>) -> Map<'a> {
 
 fn allocatable<'a>(arena: &'a Arena, status: Map<'a>) -> Map<'a> {
     status.set(arena, "allocatable", status.get("allocatable").or(status.get("capacity")))
+}
+
+fn validate(node: Field<'_>) {
+    let spec = node.get("spec");
+    let ranges = spec.get("podCIDRs").each_format(addresses::cidr);
+    addresses::one_of_each_family(ranges, |text| Some(Cidr::parse(text)?.address));
+    for set_once in [ranges, spec.get("providerID")] {
+        if set_once.previous().is_set() {
+            set_once.forbid_changes();
+        }
+    }
+    spec.get("externalID").forbid_changes();
+    taints(spec.get("taints").reported_as("metadata.taints"));
+    let swap = node.at(&["status", "nodeInfo", "swap"]).reported_as("metadata.nodeSwapStatus");
+    swap.get("capacity").at_least(1);
+    validate_status(node);
+}
+
+fn validate_status(node: Field<'_>) {
+    let status = node.get("status");
+    for key in ["capacity", "allocatable"] {
+        status.get(key).members().for_each(|(name, amount)| resources::quantity(name, amount));
+    }
+    let mut seen = HashSet::default();
+    for address in status.get("addresses").items().filter(|_| node.is_update()) {
+        address.unique_by(["type", "address"].map(|key| address.get(key).text()), &mut seen);
+    }
+    for key in
+        ["scheduler.alpha.kubernetes.io/taints", "scheduler.alpha.kubernetes.io/preferAvoidPods"]
+    {
+        let annotation = node.at(ANNOTATIONS).key(key);
+        if !annotation.text().is_empty() && annotation.value != annotation.old {
+            annotation.unchecked("a server checks the JSON in this annotation");
+        }
+    }
+}
+
+fn taints(taints: Field<'_>) {
+    let mut seen = HashSet::default();
+    for taint in taints.items() {
+        let key = taint.get("key").or_empty().format(formats::qualified_name);
+        taint.get("value").format(formats::label_value);
+        let effect = taint.get("effect").required().in_enum(enums::core::TAINT_EFFECT);
+        taint.unique_by((key.text(), effect.text()), &mut seen);
+    }
 }

@@ -1,19 +1,30 @@
 //! Services and Endpoints.
 
+mod allocation;
+mod endpoints;
 mod prepare;
+mod rules;
 
+pub(crate) use self::rules::ingress_points;
 use crate::apiserver::kinds::strategy::*;
 use crate::document::is_zero;
 use crate::document::{Arena, Decoded, Map};
+use crate::validation::formats;
 
 pub(crate) const GROUP: Group = Group {
     name: "",
     strategies: &[
-        Strategy::of("Endpoints").with(&[AllowCreateOnUpdate]),
+        Strategy::of("Endpoints")
+            .with(&[AllowCreateOnUpdate, UpdateRevalidatesMetadata])
+            .validate(endpoints::validate),
         Strategy::of("Service")
             .unmodelled_subresources(&["proxy"])
             .with(&[AllowCreateOnUpdate])
-            .prepare(prepare::prepare),
+            .prepare(prepare::prepare)
+            // Gate: RelaxedServiceNameValidation lets a name start with a digit.
+            .named(formats::dns_1035_label)
+            .validate(rules::validate)
+            .validate_status(rules::validate_status),
     ],
     defaults: include_str!("defaults.txt"),
     defaulters: &[("core.Service", service), ("core.ServicePort", target_port)],

@@ -8,15 +8,17 @@ use crate::document::{Arena, Decoded, Map, Node};
 type Uses = fn(Map<'_>) -> bool;
 
 const HAS_CLUSTER_IP: Uses = |spec| spec.text("type") != "ExternalName";
-const HAS_NODE_PORTS: Uses = |spec| matches!(spec.text("type"), "NodePort" | "LoadBalancer");
-const IS_BALANCED: Uses = |spec| spec.text("type") == "LoadBalancer";
-const GETS_NODE_PORTS: Uses = |spec| {
+pub(super) const HAS_NODE_PORTS: Uses =
+    |spec| matches!(spec.text("type"), "NodePort" | "LoadBalancer");
+pub(super) const IS_BALANCED: Uses = |spec| spec.text("type") == "LoadBalancer";
+pub(super) const GETS_NODE_PORTS: Uses = |spec| {
     let declines = spec.get("allocateLoadBalancerNodePorts") == Some(Node::Bool(false));
     HAS_NODE_PORTS(spec) && !(IS_BALANCED(spec) && declines)
 };
-const IS_EXTERNAL: Uses =
-    |spec| HAS_NODE_PORTS(spec) || (HAS_CLUSTER_IP(spec) && spec.get("externalIPs").is_some());
-const HAS_HEALTH_CHECK: Uses =
+pub(super) const IS_EXTERNAL: Uses = |spec| {
+    HAS_NODE_PORTS(spec) || (spec.text("type") == "ClusterIP" && spec.get("externalIPs").is_some())
+};
+pub(super) const HAS_HEALTH_CHECK: Uses =
     |spec| IS_BALANCED(spec) && spec.text("externalTrafficPolicy") == "Local";
 
 /// Fields that stay when a write leaves them out.
@@ -131,6 +133,10 @@ fn with_families<'a>(arena: &'a Arena, old: Map<'a>, mut new: Map<'a>) -> Map<'a
         }
     }
     let mut families = new.items("ipFamilies").to_vec();
+    // A server refuses to drop a family under any other policy, so validation must see the attempt.
+    if policy != "SingleStack" && (1..old.items("ipFamilies").len()).contains(&families.len()) {
+        return new.set(arena, "ipFamilyPolicy", Some(policy.into()));
+    }
     let addresses = new.items("clusterIPs").iter().filter_map(|ip| ip.as_str());
     let implied = addresses.take_while(|&ip| ip != "None").skip(families.len());
     families.extend(implied.map(|ip| Node::Str(if ip.contains(':') { "IPv6" } else { "IPv4" })));

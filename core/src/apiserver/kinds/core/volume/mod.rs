@@ -1,16 +1,26 @@
 //! PersistentVolumes and their claims.
 
 mod claim;
+mod persistent;
 mod prepare;
+mod sources;
 
 pub(crate) use self::claim::claim_spec;
+pub(crate) use self::persistent::inline_volume_spec;
 use crate::apiserver::kinds::strategy::*;
 
 pub(crate) const GROUP: Group = Group {
     name: "",
     strategies: &[
-        Strategy::of("PersistentVolume").prepare(prepare::volume),
-        Strategy::of("PersistentVolumeClaim").prepare(prepare::claim).validate(claim::validate),
+        Strategy::of("PersistentVolume")
+            .with(&[UpdateRevalidatesMetadata])
+            .prepare(prepare::volume)
+            .validate(persistent::validate),
+        Strategy::of("PersistentVolumeClaim")
+            .prepare(prepare::claim)
+            .validate(claim::validate)
+            .validate_status(claim::validate_status)
+            .with(&[UpdateRevalidatesMetadata]),
     ],
     defaults: include_str!("defaults.txt"),
     ..Group::EMPTY

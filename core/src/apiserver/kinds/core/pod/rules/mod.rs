@@ -16,8 +16,9 @@ mod update;
 mod volumes;
 mod windows;
 
+pub(crate) use self::resources::overhead;
 pub(crate) use self::scheduling::tolerations;
-pub(crate) use self::sources::storage;
+pub(crate) use self::sources::{driver_name, storage};
 pub(super) use self::status::pod_status;
 pub(super) use self::subresources::{ephemeral_containers, resize};
 use crate::document::hash::{HashMap, HashSet};

@@ -14,14 +14,13 @@ type NameRule = fn(Field<'_>);
 
 pub(super) fn of_container(requirements: Field<'_>, pod: &Pod<'_>) {
     let [limits, requests] = ["limits", "requests"].map(|key| requirements.get(key));
-    amounts(requirements, [limits, requests], container_resource, pod);
+    amounts(requirements, [limits, requests], container_resource, pod.allows_partial_pages);
     container_claims(requirements.get("claims"), pod);
 }
 
 pub(super) fn pod_level(pod: &Pod<'_>) {
-    if let Some(overhead) = pod.spec.optional("overhead") {
-        let sides = [overhead.suffixed("limits"), overhead.get("")];
-        amounts(overhead, sides, container_resource, pod);
+    if let Some(list) = pod.spec.optional("overhead") {
+        overhead(list, pod.allows_partial_pages);
     }
     let Some(own) = pod.spec.optional("resources") else { return };
     if !own.is_enabled(Gate::PodLevelResources) {
@@ -32,8 +31,23 @@ pub(super) fn pod_level(pod: &Pod<'_>) {
     }
     own.get("claims").or_empty_list().not_allowed("may not be set for Resources at pod-level");
     container_claims(own.get("claims"), pod);
-    amounts(own, ["limits", "requests"].map(|key| own.get(key)), pod_resource, pod);
+    amounts(
+        own,
+        ["limits", "requests"].map(|key| own.get(key)),
+        pod_resource,
+        pod.allows_partial_pages,
+    );
     covers_containers(own, pod.spec);
+}
+
+/// The server checks an overhead as a container's limits.
+pub(crate) fn overhead(list: Field<'_>, allows_partial_pages: bool) {
+    amounts(
+        list,
+        [list.suffixed("limits"), list.get("")],
+        container_resource,
+        allows_partial_pages,
+    );
 }
 
 fn container_resource(name: Field<'_>) {
@@ -51,13 +65,13 @@ fn amounts(
     holder: Field<'_>,
     [limits, requests]: [Field<'_>; 2],
     name_rule: NameRule,
-    pod: &Pod<'_>,
+    allows_partial_pages: bool,
 ) {
     let (mut has_pages, mut has_compute) = (false, false);
     for (name, amount) in limits.entries().chain(requests.entries()) {
         name_rule(amount.holding(name));
         resources::quantity(name, amount);
-        if !pod.allows_partial_pages {
+        if !allows_partial_pages {
             whole_pages(name, amount);
         }
         has_pages |= is_huge_pages(name);

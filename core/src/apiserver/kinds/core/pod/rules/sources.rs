@@ -13,7 +13,6 @@ const REQUIRED: &[(&str, &[&str])] = &[
     ("azureFile", &["secretName", "shareName"]),
     ("cephfs", &["monitors"]),
     ("cinder", &["volumeID"]),
-    ("csi", &["driver"]),
     ("flexVolume", &["driver"]),
     ("gcePersistentDisk", &["pdName"]),
     ("glusterfs", &["endpoints", "path"]),
@@ -97,9 +96,16 @@ fn azure_disk(disk: Field<'_>) {
     }
 }
 
+/// The name of a CSI or device driver.
+pub(crate) fn driver_name(name: Field<'_>) {
+    name.required()
+        .or_empty()
+        .max_bytes(63)
+        .format(|name| formats::dns_subdomain(&name.to_lowercase()));
+}
+
 fn csi(source: Field<'_>) {
-    let driver = source.get("driver").or_empty().max_bytes(63);
-    driver.format(|name| formats::dns_subdomain(&name.to_lowercase()));
+    driver_name(source.get("driver"));
     if let Some(secret) = source.optional("nodePublishSecretRef") {
         secret.get("name").required();
         secret.unnamed().get("name").format(formats::dns_subdomain);

@@ -161,14 +161,7 @@ impl<'a> Volumes<'a> {
 
     fn ephemeral(&self, source: Field<'_>, name: Field<'_>) {
         let template = source.get("volumeClaimTemplate").required();
-        for (key, field) in template.get("metadata").members() {
-            match key {
-                "labels" => metadata::labels(field),
-                "annotations" => metadata::annotations(field),
-                "uid" => field.renamed("uID").forbidden("cannot be set"),
-                _ => field.not_allowed("cannot be set"),
-            }
-        }
+        metadata::of_claim_template(template.get("metadata"));
         if template.is_set() {
             claim_spec(template.get("spec"));
         }

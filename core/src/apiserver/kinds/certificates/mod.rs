@@ -1,14 +1,25 @@
 //! Certificate requests and trust bundles.
 
+mod request;
+
+use self::request::DECISIONS;
 use crate::apiserver::kinds::strategy::*;
-use crate::document::{Decoded, Map};
+use crate::document::{Arena, Decoded, Map};
+use crate::validation::formats;
 
 pub(crate) const GROUP: Group = Group {
     name: "certificates.k8s.io",
     strategies: &[
         Strategy::of("CertificateSigningRequest")
-            .with(&[ResetField(&["spec"]), StatusResetField(&["status", "conditions"])])
+            .with(&[
+                ResetField(&["spec"]),
+                StatusResetField(&["status", "conditions"]),
+                UpdateRevalidatesMetadata,
+            ])
             .subresources(&[APPROVAL])
+            .named(formats::path_segment)
+            .validate(request::validate)
+            .validate_status(request::validate_status)
             .prepare(signing_request),
         Strategy::of("ClusterTrustBundle").with(&[RequiresResourceVersion]),
         Strategy::of("PodCertificateRequest").with(&[
@@ -33,7 +44,7 @@ const APPROVAL: Subresource = Subresource {
     reset_fields: &[&["spec"], &["status", "certificate"]],
     only_put: false,
     prepare: with_condition_times,
-    validate: |_| {},
+    validate: request::validate_conditions,
 };
 
 /// The spec never changes, and on creation its requester is whoever the server authenticated.
@@ -44,7 +55,14 @@ fn signing_request<'a>(request: &Preparation<'a>, new: Map<'a>) -> Map<'a> {
         return requester.iter().fold(new, |new, key| new.without_at(arena, &["spec", key]));
     };
     let new = new.set(arena, "spec", live.get("spec"));
-    if request.to_status { with_condition_times(request, new) } else { new }
+    if !request.to_status {
+        return new;
+    }
+    let new = new.edit(arena, &["status"], |status| {
+        let old = live.part(&["status"]);
+        DECISIONS.iter().fold(status, |status, kind| keep_decisions(arena, old, status, kind))
+    });
+    with_condition_times(request, new)
 }
 
 /// `populateConditionTimestamps`.
@@ -63,6 +81,20 @@ fn with_condition_times<'a>(request: &Preparation<'a>, new: Map<'a>) -> Map<'a> 
             condition.or_set(arena, "lastTransitionTime", since.unwrap_or(request.now))
         })
     })
+}
+
+/// The status subresource cannot reword a decision. Adding or removing one is left to validation.
+fn keep_decisions<'a>(arena: &'a Arena, old: Map<'a>, new: Map<'a>, kind: &str) -> Map<'a> {
+    let is_kind = |condition: &Map<'a>| condition.text("type") == kind;
+    let mut kept = old.objects("conditions").filter(is_kind);
+    if kept.clone().count() != new.objects("conditions").filter(is_kind).count() {
+        return new;
+    }
+    new.edit_each(
+        arena,
+        "conditions",
+        |it| if is_kind(&it) { kept.next().unwrap_or(it) } else { it },
+    )
 }
 
 /// Far more than a real request has, and few enough to keep the search linear.

@@ -1,14 +1,28 @@
 //! Namespaces, and the limits on what they hold.
 
+mod limit_range;
+mod quota;
+
 use crate::apiserver::kinds::strategy::*;
 use crate::document::{Arena, Decoded, Map, Node};
+use crate::validation::{Field, formats, metadata};
 
 pub(crate) const GROUP: Group = Group {
     name: "",
     strategies: &[
-        Strategy::of("LimitRange").with(&[AllowCreateOnUpdate]),
-        Strategy::of("Namespace").subresources(&[FINALIZE]).prepare(namespace),
-        Strategy::of("ResourceQuota"),
+        Strategy::of("LimitRange")
+            .with(&[AllowCreateOnUpdate, UpdateRevalidatesMetadata])
+            .validate(limit_range::validate),
+        Strategy::of("Namespace")
+            .subresources(&[FINALIZE])
+            .with(&[UpdateRevalidatesMetadata])
+            .prepare(namespace)
+            .named(formats::dns_label)
+            .validate(validate)
+            .validate_status(validate_status),
+        Strategy::of("ResourceQuota")
+            .validate(quota::validate)
+            .validate_status(quota::validate_status),
     ],
     defaults: DEFAULTS,
     defaulters: &[("core.Namespace", name_label), ("core.LimitRangeItem", container_limits)],
@@ -27,7 +41,7 @@ const FINALIZE: Subresource = Subresource {
     reset_fields: &[&["status"]],
     only_put: true,
     prepare: |_, namespace| namespace,
-    validate: |_| {},
+    validate,
 };
 
 /// Only the `finalize` subresource changes a namespace's own finalizers.
@@ -58,4 +72,22 @@ fn container_limits<'a>(arena: &'a Arena, limit: Map<'a>) -> Map<'a> {
     fallbacks.into_iter().fold(limit, |limit, (into, from)| {
         limit.edit(arena, &[into], |amounts| amounts.filled_from(arena, limit.part(&[from])))
     })
+}
+
+fn validate(namespace: Field<'_>) {
+    let finalizers = namespace.at(&["spec", "finalizers"]);
+    for finalizer in finalizers.added_items() {
+        // Only `finalize` gives an index.
+        let finalizer = if namespace.is_update() { finalizer } else { finalizer.unnamed() };
+        metadata::standard_finalizer(finalizer.format(formats::qualified_name));
+    }
+}
+
+fn validate_status(namespace: Field<'_>) {
+    let phase = namespace.at(&["status", "phase"]).renamed("Phase");
+    if namespace.at(DELETION_TIMESTAMP).is_set() {
+        phase.must(phase.text() == "Terminating", "must be Terminating during deletion");
+    } else {
+        phase.must(phase.text() == "Active", "must be Active until the namespace is deleted");
+    }
 }

@@ -1,19 +1,30 @@
 //! Dynamic resource allocation.
 
+mod allocation;
+mod claim;
+mod names;
+mod slice;
+
 use crate::apiserver::kinds::strategy::*;
 
 pub(crate) const GROUP: Group = Group {
     name: "resource.k8s.io",
     strategies: &[
-        Strategy::of("DeviceClass").with(&[GenerationStartsAtOne, GenerationFollowsSpec]),
+        Strategy::of("DeviceClass")
+            .with(&[GenerationStartsAtOne, GenerationFollowsSpec, UpdateRevalidatesMetadata])
+            .validate(claim::class),
         Strategy::of("DeviceTaintRule").with(&[GenerationStartsAtOne, GenerationFollowsSpec]),
-        Strategy::of("ResourceClaim").with(&[StatusUpdatePreserves(METADATA)]),
-        Strategy::of("ResourceClaimTemplate"),
-        Strategy::of("ResourceSlice").with(&[
-            GenerationStartsAtOne,
-            GenerationFollowsSpec,
-            GenerationFollowsDroppedFields,
-        ]),
+        Strategy::of("ResourceClaim")
+            .with(&[StatusUpdatePreserves(METADATA), UpdateRevalidatesMetadata])
+            .prepare(allocation::drop_released_devices)
+            .validate(claim::claim)
+            .validate_status(allocation::validate),
+        Strategy::of("ResourceClaimTemplate")
+            .with(&[UpdateRevalidatesMetadata])
+            .validate(claim::template),
+        Strategy::of("ResourceSlice")
+            .with(&[GenerationStartsAtOne, GenerationFollowsSpec, GenerationFollowsDroppedFields])
+            .validate(slice::validate),
     ],
     defaults: DEFAULTS,
     gated_fields: &[
@@ -26,6 +37,11 @@ pub(crate) const GROUP: Group = Group {
         ("DRAPartitionableDevices", "resource.Device.nodeSelector"),
         ("DRAPartitionableDevices", "resource.Device.allNodes"),
         ("DRADeviceBindingConditions", "resource.AllocationResult.allocationTimestamp"),
+        ("DRADeviceBindingConditions", "resource.DeviceRequestAllocationResult.bindingConditions"),
+        (
+            "DRADeviceBindingConditions",
+            "resource.DeviceRequestAllocationResult.bindingFailureConditions",
+        ),
         ("DRADeviceBindingConditions", "resource.Device.bindsToNode"),
         ("DRADeviceBindingConditions", "resource.Device.bindingConditions"),
         ("DRADeviceBindingConditions", "resource.Device.bindingFailureConditions"),

@@ -1,0 +1,92 @@
+//! Admission webhooks and policies.
+
+mod matching;
+mod policy;
+mod webhook;
+
+use crate::apiserver::kinds::strategy::*;
+
+pub(crate) const GROUP: Group = Group {
+    name: "admissionregistration.k8s.io",
+    strategies: &[
+        Strategy::of("MutatingAdmissionPolicy").with(&[
+            RequiresResourceVersion,
+            GenerationStartsAtOne,
+            GenerationFollowsSpec,
+        ]),
+        Strategy::of("MutatingAdmissionPolicyBinding").with(&[
+            RequiresResourceVersion,
+            GenerationStartsAtOne,
+            GenerationFollowsSpec,
+        ]),
+        Strategy::of("MutatingWebhookConfiguration")
+            .with(&[
+                RequiresResourceVersion,
+                GenerationStartsAtOne,
+                GenerationFollowsSpec,
+                GenerationFollowsEmptyValues,
+                AnyFinalizerName,
+                UpdateRevalidatesMetadata,
+            ])
+            .validate(webhook::validate),
+        Strategy::of("ValidatingAdmissionPolicy")
+            .with(&[
+                RequiresResourceVersion,
+                GenerationStartsAtOne,
+                GenerationFollowsSpec,
+                StatusUpdatePreserves(METADATA),
+                StatusResetField(METADATA),
+                AnyFinalizerName,
+                UpdateRevalidatesMetadata,
+            ])
+            .validate(policy::validate)
+            .validate_status(policy::validate_status),
+        Strategy::of("ValidatingAdmissionPolicyBinding")
+            .with(&[
+                RequiresResourceVersion,
+                GenerationStartsAtOne,
+                GenerationFollowsSpec,
+                AnyFinalizerName,
+                UpdateRevalidatesMetadata,
+            ])
+            .validate(policy::validate_binding),
+        Strategy::of("ValidatingWebhookConfiguration")
+            .with(&[
+                RequiresResourceVersion,
+                GenerationStartsAtOne,
+                GenerationFollowsSpec,
+                GenerationFollowsEmptyValues,
+                AnyFinalizerName,
+                UpdateRevalidatesMetadata,
+            ])
+            .validate(webhook::validate),
+    ],
+    defaults: DEFAULTS,
+    ..Group::EMPTY
+};
+
+const DEFAULTS: &str = r#"
+[admissionregistration.MutatingWebhook, admissionregistration.ValidatingWebhook]
+failurePolicy = "Fail"
+timeoutSeconds = 10
+
+[admissionregistration.MutatingWebhook, admissionregistration.ValidatingWebhook, admissionregistration.MatchResources]
+matchPolicy = "Equivalent"
+namespaceSelector = {}
+objectSelector = {}
+
+[admissionregistration.MutatingWebhook]
+reinvocationPolicy = "Never"
+
+[admissionregistration.RuleWithOperations, admissionregistration.NamedRuleWithOperations]
+scope = "*"
+
+[admissionregistration.ValidatingAdmissionPolicySpec, admissionregistration.MutatingAdmissionPolicySpec]
+failurePolicy = "Fail"
+
+[admissionregistration.v1alpha1.ParamRef]
+parameterNotFoundAction = "Deny"
+
+[admissionregistration.ServiceReference]
+port = 443
+"#;

@@ -1,0 +1,90 @@
+//! The rules for ResourceQuotas.
+
+use crate::document::hash::HashSet;
+use crate::validation::enums::core::RESOURCE_QUOTA_SCOPE;
+use crate::validation::{Field, formats, resources};
+
+const OF_PODS: &[&str] =
+    &["pods", "cpu", "memory", "limits.cpu", "limits.memory", "requests.cpu", "requests.memory"];
+
+/// The scopes that differ from the rest in the standard resources that they can limit.
+const SCOPED: [(&str, &[&str]); 2] = [
+    ("BestEffort", &["pods"]),
+    ("VolumeAttributesClass", &["persistentvolumeclaims", "requests.storage"]),
+];
+
+const OPPOSITES: [[&str; 2]; 2] =
+    [["BestEffort", "NotBestEffort"], ["Terminating", "NotTerminating"]];
+
+pub(super) fn validate(quota: Field<'_>) {
+    let spec = quota.get("spec");
+    let (hard, scopes) = (amounts(spec.get("hard")), spec.get("scopes"));
+    for scope in scopes.items() {
+        known_scope(scope.unnamed());
+    }
+    fit_together(scopes, &texts(scopes.items()), hard);
+    if texts(scopes.items()) != texts(scopes.previous().items()) {
+        scopes.immutable();
+    }
+    let expressions = spec.at(&["scopeSelector", "matchExpressions"]);
+    expressions.items().for_each(|expression| requirement(expression.unnamed()));
+    fit_together(expressions, &texts(expressions.items().map(|it| it.get("scopeName"))), hard);
+}
+
+pub(super) fn validate_status(quota: Field<'_>) {
+    for key in ["hard", "used"] {
+        amounts(quota.at(&["status", key]));
+    }
+}
+
+fn texts<'a>(fields: impl Iterator<Item = Field<'a>>) -> HashSet<&'a str> {
+    fields.map(Field::text).collect()
+}
+
+fn amounts(list: Field<'_>) -> Field<'_> {
+    for (name, amount) in list.entries() {
+        amount.holding(name).format(resource_name);
+        resources::quantity(name, amount);
+    }
+    list
+}
+
+fn resource_name(name: &str) -> Result<(), &'static str> {
+    resources::resource_name(name)?;
+    formats::expect(name != "storage", "must be a standard resource for quota")
+}
+
+fn known_scope(scope: Field<'_>) {
+    scope.must(RESOURCE_QUOTA_SCOPE.iter().any(|it| it.0 == scope.text()), "unsupported scope");
+}
+
+fn fit_together(list: Field<'_>, scopes: &HashSet<&str>, hard: Field<'_>) {
+    let is_standard = |name: &&str| !name.contains('/') && resource_name(name).is_ok();
+    for (scope, _) in RESOURCE_QUOTA_SCOPE.iter().filter(|it| scopes.contains(it.0)) {
+        let allowed = SCOPED.iter().find(|it| it.0 == *scope).map_or(OF_PODS, |it| it.1);
+        let mut names = hard.map().into_iter().map(|member| member.key).filter(is_standard);
+        if let Some(name) = names.find(|name| !allowed.contains(name)) {
+            list.invalid(format_args!("the scope {scope} does not apply to {name}"));
+        }
+    }
+    let conflict = OPPOSITES.iter().any(|pair| pair.iter().all(|scope| scopes.contains(scope)));
+    list.must(!conflict, "conflicting scopes");
+}
+
+fn requirement(expression: Field<'_>) {
+    let [scope, operator, values] =
+        ["scopeName", "operator", "values"].map(|it| expression.get(it));
+    known_scope(scope);
+    if OPPOSITES.as_flattened().contains(&scope.text())
+        || scope.text() == "CrossNamespacePodAffinity"
+    {
+        operator.must(operator.text() == "Exists", "must be 'Exists' for this scope");
+    }
+    match operator.text() {
+        "In" | "NotIn" => values.required(),
+        "Exists" | "DoesNotExist" => {
+            values.must(!values.is_set(), "must be empty with this operator")
+        }
+        _ => return operator.invalid("not a valid selector operator"),
+    };
+}

@@ -1,0 +1,114 @@
+//! The rules for PersistentVolumes.
+
+use super::claim::access_modes;
+use super::sources::{self, SOURCES};
+use crate::apiserver::kinds::strategy::ANNOTATIONS;
+use crate::error::Reason;
+use crate::validation::enums::core as enums;
+use crate::validation::{Field, formats, selectors};
+
+/// The sources that take no mount options from an annotation.
+const WITHOUT_MOUNT_OPTIONS: [&str; 9] = [
+    "hostPath",
+    "flocker",
+    "fc",
+    "flexVolume",
+    "portworxVolume",
+    "scaleIO",
+    "local",
+    "storageos",
+    "csi",
+];
+
+/// The one change that a node affinity allows: from a beta label to its successor.
+const RENAMED_LABELS: [(&str, &str); 5] = [
+    ("beta.kubernetes.io/arch", "kubernetes.io/arch"),
+    ("beta.kubernetes.io/instance-type", "node.kubernetes.io/instance-type"),
+    ("beta.kubernetes.io/os", "kubernetes.io/os"),
+    ("failure-domain.beta.kubernetes.io/region", "topology.kubernetes.io/region"),
+    ("failure-domain.beta.kubernetes.io/zone", "topology.kubernetes.io/zone"),
+];
+
+pub(super) fn validate(volume: Field<'_>) {
+    let spec = volume.get("spec");
+    access_modes(spec.get("accessModes"));
+    capacity(spec.get("capacity"));
+    sources::one_source(spec, volume.at(&["metadata", "name"]).text());
+    let policy =
+        spec.get("persistentVolumeReclaimPolicy").in_enum(enums::PERSISTENT_VOLUME_RECLAIM_POLICY);
+    if policy.text() == "Recycle" && is_root(spec.at(&["hostPath", "path"]).text()) {
+        policy.forbidden("may not be 'Recycle' for a hostPath mount of '/'");
+    }
+    if let Some(affinity) = spec.optional("nodeAffinity") {
+        let required = affinity.get("required").required();
+        if required.is_set() {
+            selectors::node_selector(required);
+        }
+    }
+    spec.get("storageClassName").format(formats::dns_subdomain);
+    spec.get("volumeMode").in_enum(enums::PERSISTENT_VOLUME_MODE);
+    if let Some(class) = spec.optional("volumeAttributesClassName") {
+        class.required().format(formats::dns_subdomain);
+        spec.get("csi").required();
+    }
+    if spec.count_set(&SOURCES) == spec.count_set(&WITHOUT_MOUNT_OPTIONS) {
+        let options = volume.at(ANNOTATIONS).get("volume.beta.kubernetes.io/mount-options");
+        options.not_allowed("may not specify mount options for this volume type");
+    }
+    if volume.is_update() {
+        update_limits(spec);
+    }
+}
+
+/// The spec that a VolumeAttachment holds for a Pod's inline volume.
+pub(crate) fn inline_volume_spec(spec: Field<'_>) {
+    for key in ["claimRef", "capacity", "nodeAffinity", "storageClassName"] {
+        spec.get(key).not_allowed("may not be specified in the context of inline volumes");
+    }
+    for (key, only) in [("persistentVolumeReclaimPolicy", "Retain"), ("volumeMode", "Filesystem")] {
+        if spec.get(key).text() != only {
+            spec.get(key)
+                .not_allowed(format_args!("may only be {only} in the context of inline volumes"));
+        }
+    }
+    spec.get("csi").required();
+    access_modes(spec.get("accessModes"));
+    sources::one_source(spec, "");
+}
+
+fn capacity(capacity: Field<'_>) {
+    if capacity.required().map().len() != 1 || !capacity.key("storage").is_set() {
+        capacity.error(Reason::NotSupported, "must give an amount of storage, and nothing else");
+    }
+    for (_, amount) in capacity.entries() {
+        amount.positive_amount();
+    }
+}
+
+fn is_root(path: &str) -> bool {
+    path.starts_with('/') && path.split('/').all(|part| matches!(part, "" | "." | ".."))
+}
+
+fn update_limits(spec: Field<'_>) {
+    let mut changes = Vec::from_iter(SOURCES.iter().flat_map(|key| spec.get(key).changes(&[])));
+    // A volume that was made without this reference may gain it.
+    let secret = spec.at(&["csi", "controllerExpandSecretRef"]);
+    if secret.is_set() && !secret.previous().is_set() {
+        changes.retain(|change| !change.value.same(secret.value));
+    }
+    let source = spec.reported_as("spec.persistentvolumesource");
+    source.refuse_changes(Reason::Forbidden, &changes, "a volume's source is immutable");
+    spec.get("volumeMode").reported_as("volumeMode").immutable();
+    // Gate: MutablePVNodeAffinity lifts this limit.
+    let affinity = spec.get("nodeAffinity").reported_as("nodeAffinity");
+    if affinity.previous().is_set() {
+        let mut changes = affinity.changes(&[]);
+        changes.retain(|it| !RENAMED_LABELS.contains(&(it.previous().text(), it.text())));
+        affinity.refuse_changes(Reason::Invalid, &changes, "field is immutable");
+    }
+    // Gate: without VolumeAttributesClass, this field may not change at all.
+    let class = spec.get("volumeAttributesClassName");
+    if !class.is_set() {
+        class.immutable_except(Reason::Forbidden, &[], "may not be removed");
+    }
+}

@@ -1,0 +1,59 @@
+//! The rules for PriorityLevelConfigurations.
+
+use super::keeps_fixed_spec;
+use crate::apiserver::kinds::strategy::ANNOTATIONS;
+use crate::validation::Field;
+
+/// The bits of a flow's hash, from which its queues are drawn.
+const HASH_BITS: f64 = 60.0;
+
+pub(super) fn validate(level: Field<'_>) {
+    let internal =
+        level.at(ANNOTATIONS).key("flowcontrol.k8s.io/v1beta3-preserve-zero-concurrency-shares");
+    internal.unnamed().not_allowed("this annotation is for the server's own use");
+    let spec = level.get("spec");
+    let [kind, exempt, limited] = ["type", "exempt", "limited"].map(|key| spec.get(key));
+    let is_named_exempt = level.at(&["metadata", "name"]).text() == "exempt";
+    kind.must(
+        is_named_exempt == (kind.text() == "Exempt"),
+        "must be 'Exempt' if and only if `name` is 'exempt'",
+    );
+    match kind.or_empty().one_of(&["Exempt", "Limited"]).text() {
+        "Exempt" => {
+            limited.not_allowed("may not be set when the type is Exempt");
+            shares(exempt);
+        }
+        "Limited" => {
+            exempt.not_allowed("may not be set when the type is Limited");
+            shares(limited);
+            if limited.required().is_set() {
+                response(limited.get("limitResponse"));
+            }
+        }
+        _ => {}
+    }
+    keeps_fixed_spec(level, if is_named_exempt { &["exempt"] } else { &[] });
+}
+
+fn shares(limits: Field<'_>) {
+    limits.get("nominalConcurrencyShares").at_least(0);
+    limits.get("lendablePercent").between(0, 100);
+    limits.get("borrowingLimitPercent").at_least(0);
+}
+
+fn response(response: Field<'_>) {
+    let queuing = response.get("queuing");
+    match response.get("type").or_empty().one_of(&["Queue", "Reject"]).text() {
+        "Reject" => queuing.not_allowed("may not be set when the type is Reject"),
+        "Queue" if queuing.required().is_set() => {
+            queuing.get("queueLengthLimit").at_least(1);
+            let queues = queuing.get("queues").between(1, 10_000_000).int();
+            let hand = queuing.get("handSize").at_least(1);
+            hand.must(hand.int() <= queues.max(0), "must not be greater than queues");
+            if (queues as f64).log2() * hand.int() as f64 > HASH_BITS {
+                hand.invalid("drawing so many from so many queues takes more than 60 bits");
+            }
+        }
+        _ => {}
+    }
+}

@@ -1,0 +1,144 @@
+//! The rules for ResourceClaims, their templates, and DeviceClasses.
+
+use super::names::{self, driver_name};
+use crate::document::hash::HashSet;
+use crate::document::{Node, json};
+use crate::error::Reason;
+use crate::validation::enums::resource as enums;
+use crate::validation::{Field, formats, metadata, resources};
+
+/// The most requests, constraints, selectors, configurations and results in one list.
+pub(super) const MAX_ITEMS: usize = 32;
+const MAX_RAW_BYTES: usize = 10 << 10;
+
+/// A claim's requests, each alone and with each of its subrequests.
+pub(super) struct Requests<'a>(HashSet<(&'a str, Option<&'a str>)>);
+
+impl<'a> Requests<'a> {
+    pub(super) fn of(spec: Field<'a>) -> Self {
+        let names = spec.at(&["devices", "requests"]).items().flat_map(|request| {
+            let name = request.get("name").text();
+            let below = request.get("firstAvailable").items().map(|it| Some(it.get("name").text()));
+            below.chain([None]).map(move |below| (name, below))
+        });
+        Self(names.collect())
+    }
+
+    pub(super) fn reference(&self, reference: Field<'_>) {
+        let text = reference.text();
+        let name = text.split_once('/').map_or((text, None), |(name, below)| (name, Some(below)));
+        let is_known =
+            self.0.contains(&name) && text.split('/').all(|it| formats::dns_label(it).is_ok());
+        reference.must(is_known, "must name a request of the claim, or be request/subrequest");
+    }
+
+    pub(super) fn references(&self, list: Field<'_>) {
+        let mut seen = HashSet::default();
+        list.max_items(MAX_ITEMS).items().for_each(|item| self.reference(item.unique(&mut seen)));
+    }
+}
+
+pub(super) fn claim(claim: Field<'_>) {
+    claim_spec(claim.get("spec").immutable());
+}
+
+pub(super) fn template(template: Field<'_>) {
+    let spec = template.get("spec").immutable();
+    metadata::of_claim_template(spec.get("metadata"));
+    claim_spec(spec.get("spec"));
+}
+
+pub(super) fn class(class: Field<'_>) {
+    let spec = class.get("spec");
+    selectors(spec.get("selectors"));
+    spec.get("config").max_items(MAX_ITEMS).items().for_each(configuration);
+    spec.get("extendedResourceName").format(|name| {
+        formats::expect(resources::is_extended(name), "must be a valid extended resource name")
+    });
+}
+
+fn claim_spec(spec: Field<'_>) {
+    let (devices, requests) = (spec.get("devices"), Requests::of(spec));
+    for request in names::named_items(devices.get("requests"), MAX_ITEMS) {
+        // Gate: DRAPrioritizedList keeps `firstAvailable`.
+        names::named_items(request.get("firstAvailable"), 8).for_each(wanted_devices);
+        request.optional("exactly").into_iter().for_each(wanted_devices);
+        names::one_member(request, &["exactly", "firstAvailable"]);
+    }
+    for constraint in devices.get("constraints").max_items(MAX_ITEMS).items() {
+        requests.references(constraint.get("requests"));
+        // Gate: DRAConsumableCapacity adds `distinctAttribute`, and then blames the constraint.
+        let attribute =
+            constraint.optional("matchAttribute").or(constraint.optional("distinctAttribute"));
+        let attribute = attribute.unwrap_or(constraint.get("matchAttribute")).or_empty();
+        names::attribute_name(attribute);
+        attribute
+            .unless_empty()
+            .format(|name| formats::expect(name.contains('/'), "must include a domain"));
+    }
+    for config in devices.get("config").max_items(MAX_ITEMS).items() {
+        requests.references(config.get("requests"));
+        configuration(config);
+    }
+}
+
+fn wanted_devices(request: Field<'_>) {
+    request.get("deviceClassName").required().format(formats::dns_subdomain);
+    selectors(request.get("selectors"));
+    let count = request.get("count");
+    match request.get("allocationMode").in_enum(enums::DEVICE_ALLOCATION_MODE).text() {
+        "All" => count.must(!count.is_set(), "must not be specified when allocationMode is 'All'"),
+        "ExactCount" => count.at_least(1),
+        _ => count,
+    };
+    if !request.is_update() {
+        admin_access(request);
+    }
+    for toleration in request.get("tolerations").items() {
+        toleration.get("key").format(formats::qualified_name);
+        toleration.get("effect").in_enum(enums::DEVICE_TAINT_EFFECT);
+        let value = toleration.get("value");
+        match toleration.get("operator").in_enum(enums::DEVICE_TOLERATION_OPERATOR).text() {
+            "Exists" => value.must(!value.is_set(), "must be empty for operator `Exists`"),
+            "Equal" => value.format(formats::label_value),
+            _ => value,
+        };
+    }
+}
+
+pub(super) fn admin_access(owner: Field<'_>) {
+    let access = owner.get("adminAccess");
+    if access.is_true() {
+        access.unchecked("a server allows this only in a namespace labelled resource.kubernetes.io/admin-access=true");
+    }
+}
+
+fn selectors(selectors: Field<'_>) {
+    for selector in selectors.max_items(MAX_ITEMS).items() {
+        if selector.get("cel").required().is_set() {
+            let expression = selector.at(&["cel", "expression"]).max_bytes(MAX_RAW_BYTES);
+            expression.must(!expression.text().trim().is_empty(), "must be a CEL expression");
+            expression.uncompiled_expression();
+        }
+    }
+}
+
+pub(super) fn configuration(config: Field<'_>) {
+    let opaque = config.get("opaque").required();
+    if opaque.is_set() {
+        driver_name(opaque.get("driver"));
+        if !opaque.get("parameters").is_set() {
+            opaque.get("parameters").missing("");
+        }
+        raw_object(opaque.get("parameters"));
+    }
+}
+
+/// A driver's own data.
+pub(super) fn raw_object(data: Field<'_>) {
+    if data.value != data.old && json::write(data.value).len() > MAX_RAW_BYTES {
+        data.error(Reason::TooLong, format_args!("may not be more than {MAX_RAW_BYTES} bytes"));
+    } else {
+        data.must(matches!(data.value, Node::Map(_) | Node::Null), "must be a valid JSON object");
+    }
+}

@@ -1,0 +1,66 @@
+//! The rules for ResourceSlices.
+
+use super::names::{attribute_name, driver_name, named_items, one_member, pool_name};
+use crate::document::{Member, Node};
+use crate::validation::formats::{self, expect};
+use crate::validation::{Field, selectors};
+
+pub(super) fn validate(slice: Field<'_>) {
+    let spec = slice.get("spec");
+    driver_name(spec.get("driver").immutable());
+    pool_name(spec.at(&["pool", "name"]).immutable());
+    spec.at(&["pool", "resourceSliceCount"]).or_zero().at_least(1);
+    spec.at(&["pool", "generation"]).at_least(0);
+    nodes(spec);
+    for device in named_items(spec.get("devices"), 128) {
+        let [attributes, capacity] = ["attributes", "capacity"].map(|key| device.get(key));
+        let count = attributes.map().len() + capacity.map().len();
+        device
+            .must(count <= 32, "the total number of attributes and capacities must not exceed 32");
+        for (name, entry) in attributes.entries().chain(capacity.entries()) {
+            attribute_name(entry.holding(name));
+        }
+        for (_, attribute) in attributes.entries() {
+            one_member(attribute, &["bool", "int", "string", "version"]);
+            attribute.get("string").max_bytes(64);
+            attribute.get("version").max_bytes(64).format(semantic_version);
+        }
+    }
+}
+
+/// Gate: DRAPartitionableDevices keeps `perDeviceNodeSelection`.
+fn nodes(spec: Field<'_>) {
+    spec.get("nodeName").immutable().format(formats::dns_subdomain);
+    for flag in
+        ["allNodes", "perDeviceNodeSelection"].into_iter().filter_map(|key| spec.optional(key))
+    {
+        flag.must(flag.is_true(), "must be either unset or set to true");
+    }
+    if let Some(selector) = spec.optional("nodeSelector") {
+        selectors::node_selector(selector);
+        let terms = selector.get("nodeSelectorTerms");
+        terms.must(terms.list().len() == 1, "must have exactly one node selector term");
+    }
+    let counts = |it: &Member<'_>| !matches!(it.value, Node::Bool(false) | Node::Str(""));
+    let chosen = spec.context().arena.map(spec.map().into_iter().filter(counts));
+    one_member(
+        spec.holding(chosen),
+        &["nodeName", "nodeSelector", "allNodes", "perDeviceNodeSelection"],
+    );
+}
+
+fn semantic_version(text: &str) -> Result<(), &'static str> {
+    let is_word =
+        |it: &str| formats::is_word(it, |byte| byte.is_ascii_alphanumeric() || byte == b'-', b"");
+    let is_digits = |it: &str| formats::is_word(it, |byte| byte.is_ascii_digit(), b"");
+    let is_number = |it: &str| is_digits(it) && (it == "0" || !it.starts_with('0'));
+    let (text, build) = text.split_once('+').unwrap_or((text, "0"));
+    let (numbers, release) = text.split_once('-').unwrap_or((text, "0"));
+    expect(
+        numbers.split('.').count() == 3
+            && numbers.split('.').all(is_number)
+            && release.split('.').all(|it| is_word(it) && is_digits(it) == is_number(it))
+            && build.split('.').all(is_word),
+        "must be a string compatible with semver.org spec 2.0.0",
+    )
+}

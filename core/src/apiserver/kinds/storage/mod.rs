@@ -1,0 +1,60 @@
+//! Storage classes and what CSI drivers keep.
+
+mod classes;
+mod csi;
+
+use crate::apiserver::kinds::strategy::*;
+
+pub(crate) const GROUP: Group = Group {
+    name: "storage.k8s.io",
+    strategies: &[
+        Strategy::of("CSIDriver")
+            .with(&[RequiresResourceVersion, GenerationFollowsSpec])
+            .validate(csi::driver),
+        Strategy::of("CSINode")
+            .with(&[RequiresResourceVersion, UpdateRevalidatesMetadata])
+            .validate(csi::node),
+        Strategy::of("CSIStorageCapacity")
+            .with(&[RequiresResourceVersion, UpdateRevalidatesMetadata])
+            .validate(csi::capacity),
+        Strategy::of("StorageClass")
+            .with(&[UpdateRevalidatesMetadata])
+            .validate(classes::storage_class),
+        Strategy::of("VolumeAttachment")
+            .with(&[
+                RequiresResourceVersion,
+                StatusUpdatePreserves(METADATA),
+                StatusResetField(METADATA),
+                UpdateRevalidatesMetadata,
+            ])
+            .validate(csi::attachment)
+            .validate_status(csi::attachment_status),
+        Strategy::of("VolumeAttributesClass")
+            .with(&[UpdateRevalidatesMetadata])
+            .validate(classes::attributes_class),
+    ],
+    defaults: DEFAULTS,
+    gated_fields: &[
+        (
+            "MutableCSINodeAllocatableCount",
+            "storage.CSIDriverSpec.nodeAllocatableUpdatePeriodSeconds",
+        ),
+        ("MutableCSINodeAllocatableCount", "storage.VolumeError.errorCode"),
+    ],
+    ..Group::EMPTY
+};
+
+const DEFAULTS: &str = r#"
+[storage.StorageClass]
+reclaimPolicy = "Delete"
+volumeBindingMode = "Immediate"
+
+[storage.CSIDriverSpec]
+attachRequired = true
+podInfoOnMount = false
+volumeLifecycleModes = ["Persistent"]
+storageCapacity = false
+fsGroupPolicy = "ReadWriteOnceWithFSType"
+requiresRepublish = false
+seLinuxMount = false
+"#;
