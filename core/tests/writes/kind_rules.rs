@@ -151,3 +151,23 @@ fn what_cannot_be_judged_is_noted() -> Result<()> {
     }
     Ok(())
 }
+
+/// Anything quadratic would not finish here.
+#[test]
+fn long_lists_and_maps_are_judged_to_their_end() {
+    const MANY: usize = 30_000;
+    let list = |item: fn(usize) -> Value| Value::from_iter((1..=MANY).chain([1]).map(item));
+    let amounts =
+        Value::from_iter((0..MANY).map(|n| (format!("a.io/{n}"), "1")).chain([("z".into(), "1")]));
+    let ports = list(|n| json!({"name": format!("p{n}"), "port": n}));
+    let taints = list(|n| json!({"key": format!("k{n}"), "effect": "NoSchedule"}));
+    let limit = json!({"type": "Container", "min": amounts, "max": amounts});
+    for (kind, spec, cause) in [
+        ("Service", json!({"ports": ports}), format!("Duplicate spec.ports[{MANY}]")),
+        ("Node", json!({"taints": taints}), format!("Duplicate metadata.taints[{MANY}]")),
+        ("LimitRange", json!({"limits": [limit]}), "Invalid spec.limits[0].max[z]".into()),
+    ] {
+        let found = causes(checked().create(&object("v1", kind, json!({"spec": spec}))));
+        assert!(found.contains(&cause), "{found:?}");
+    }
+}

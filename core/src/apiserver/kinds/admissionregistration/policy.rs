@@ -62,13 +62,14 @@ fn validation(validation: Field<'_>) {
 }
 
 fn audit_annotations(annotations: Field<'_>, policy_name: &str) {
+    const PREFIXED: &str =
+        "must make a qualified name when the policy's name and a slash precede it";
+    let has_prefix = formats::dns_subdomain(policy_name).is_ok();
     annotations.must(annotations.list().len() <= 20, "must not have more than 20 auditAnnotations");
     let mut keys = HashSet::default();
     for annotation in annotations.items() {
         let key = annotation.get("key").or_empty().unique(&mut keys);
-        if let Err(rule) = formats::qualified_name(&format!("{policy_name}/{}", key.text())) {
-            key.invalid(rule);
-        }
+        key.format(formats::qualified_name).must(has_prefix && !key.text().contains('/'), PREFIXED);
         let value = annotation.get("valueExpression");
         expression(value);
         if value.text().trim().len() > 5 << 10 {

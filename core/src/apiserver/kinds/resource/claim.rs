@@ -1,7 +1,7 @@
 //! The rules for ResourceClaims, their templates, and DeviceClasses.
 
 use super::names::{self, driver_name};
-use crate::document::hash::HashSet;
+use crate::document::hash::{HashMap, HashSet};
 use crate::document::{Node, json};
 use crate::error::Reason;
 use crate::validation::enums::resource as enums;
@@ -11,25 +11,27 @@ use crate::validation::{Field, formats, metadata, resources};
 pub(super) const MAX_ITEMS: usize = 32;
 const MAX_RAW_BYTES: usize = 10 << 10;
 
-/// A claim's requests, each alone and with each of its subrequests.
-pub(super) struct Requests<'a>(HashSet<(&'a str, Option<&'a str>)>);
+/// The names of a claim's requests, each with those of its subrequests.
+pub(super) struct Requests<'a>(HashMap<&'a str, HashSet<&'a str>>);
 
 impl<'a> Requests<'a> {
     pub(super) fn of(spec: Field<'a>) -> Self {
-        let names = spec.at(&["devices", "requests"]).items().flat_map(|request| {
-            let name = request.get("name").text();
-            let below = request.get("firstAvailable").items().map(|it| Some(it.get("name").text()));
-            below.chain([None]).map(move |below| (name, below))
-        });
-        Self(names.collect())
+        let name = |request: Field<'a>| request.get("name").text();
+        let entry =
+            |request| (name(request), request.get("firstAvailable").items().map(name).collect());
+        Self(spec.at(&["devices", "requests"]).items().map(entry).collect())
     }
 
     pub(super) fn reference(&self, reference: Field<'_>) {
         let text = reference.text();
-        let name = text.split_once('/').map_or((text, None), |(name, below)| (name, Some(below)));
-        let is_known =
-            self.0.contains(&name) && text.split('/').all(|it| formats::dns_label(it).is_ok());
-        reference.must(is_known, "must name a request of the claim, or be request/subrequest");
+        let is_known = match text.split_once('/') {
+            Some((name, below)) => self.0.get(name).is_some_and(|names| names.contains(below)),
+            None => self.0.contains_key(text),
+        };
+        reference.must(
+            is_known && text.split('/').all(|name| formats::dns_label(name).is_ok()),
+            "must name a request of the claim, or be request/subrequest",
+        );
     }
 
     pub(super) fn references(&self, list: Field<'_>) {

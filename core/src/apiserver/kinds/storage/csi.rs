@@ -27,7 +27,7 @@ pub(super) fn node(node: Field<'_>) {
     let drivers = node.at(&["spec", "drivers"]);
     let mutable: &[&str] =
         if node.is_enabled(Gate::MutableCSINodeAllocatableCount) { &["allocatable"] } else { &[] };
-    let live: HashMap<_, _> =
+    let mut live: HashMap<_, _> =
         drivers.previous().items().map(|it| (it.get("name").text(), it.value)).collect();
     let mut names = HashSet::default();
     for mut driver in drivers.items() {
@@ -40,7 +40,7 @@ pub(super) fn node(node: Field<'_>) {
         for key in driver.get("topologyKeys").unnamed().items().map(Field::unnamed) {
             key.unique(&mut keys).format(formats::qualified_name).required();
         }
-        driver.old = live.get(name.text()).copied().unwrap_or(Node::Null);
+        driver.old = live.remove(name.text()).unwrap_or(Node::Null);
         if driver.previous().is_set() {
             driver.unnamed().immutable_except(
                 Reason::Invalid,
