@@ -104,9 +104,9 @@ pub(crate) fn by_cause(judge: &mut Judge, case: &Case, ours: &Answer) -> Option<
 /// A three-way diff merges two diffs, and how it does depends on the whole list. Each must pass alone.
 fn passes_in_halves(judge: &mut Judge, case: &Case) -> bool {
     let [original, modified, current] = &case.documents[..] else { return false };
-    [original, current]
-        .iter()
-        .all(|from| check(judge, &case.with(Op::Diff, &[from, modified])).is_ok())
+    [original, current].iter().all(|from| {
+        check(judge, &case.with(Op::Diff, &[from, modified])).is_ok_and(crate::ceilings::allow)
+    })
 }
 
 pub(crate) fn is_about_version(judge: &mut Judge, case: &Case) -> bool {
