@@ -4,27 +4,23 @@ use std::cell::Cell;
 use std::fmt;
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::Path;
-use std::sync::LazyLock;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use kubepatch::Schema;
-use kubepatch::internal::call::operations::LOAD_YAML;
 use kubepatch::internal::{Arena, Map, Node, yaml};
 use kubepatch::limits::MAX_TEXT_BYTES;
 
-use crate::engine::{self, Engine};
-use crate::output::printable;
+use crate::folders;
+use crate::output::{self, printable};
 
-/// Reading a file needs no schema, but every operation is given one.
-static BUILTIN: LazyLock<Schema> = LazyLock::new(Schema::builtin);
+pub type Document<'a> = (Node<'a>, Origin<'a>);
 
 pub struct Files<'a> {
     arena: &'a Arena,
     has_read_stdin: Cell<bool>,
 }
 
-/// The objects of one file, with those of a `List` in its place.
+/// The objects of a file or a directory, with those of a `List` in its place.
 pub struct Objects<'a> {
     /// The file's name, for messages.
     pub source: String,
@@ -41,11 +37,19 @@ pub struct Object<'a> {
 #[derive(Clone, Copy)]
 pub struct Origin<'a> {
     pub file: &'a str,
+    lines: &'a yaml::Lines<'a>,
     pub document: usize,
     /// The position in a document that is a `List` or an array.
     pub item: Option<usize>,
     /// The file holds nothing else, so a message need not say where.
     pub is_alone: bool,
+}
+
+impl Origin<'_> {
+    /// The line of the deepest part of a path that `document` has. With no `segments`, it is the first.
+    pub fn line(&self, document: Node<'_>, segments: &[Node<'_>]) -> usize {
+        self.lines.find(document, segments)
+    }
 }
 
 impl fmt::Display for Origin<'_> {
@@ -60,18 +64,54 @@ impl<'a> Files<'a> {
         Self { arena, has_read_stdin: Cell::new(false) }
     }
 
-    pub fn documents(&self, path: &Path) -> Result<Vec<(Node<'a>, Origin<'a>)>> {
+    /// The documents of a file, or of those files below a directory that hold objects.
+    pub fn documents(&self, path: &Path) -> Result<Vec<Document<'a>>> {
+        self.documents_of_type(path, "Kubernetes object", folders::holds_objects)
+    }
+
+    /// In a directory, a file is skipped with a note unless one of its documents `is_wanted`.
+    pub fn documents_of_type(
+        &self,
+        path: &Path,
+        wanted: &str,
+        is_wanted: fn(Node<'_>) -> bool,
+    ) -> Result<Vec<Document<'a>>> {
+        if path == Path::new("-") || !path.is_dir() {
+            return self.documents_of_file(path, false);
+        }
+        let mut all = Vec::new();
+        for file in folders::files_in(path)? {
+            let documents = self.documents_of_file(&file, true)?;
+            if documents.iter().any(|&(document, _)| is_wanted(document)) {
+                all.extend(documents);
+            } else {
+                output::note(format!("{} is skipped: it holds no {wanted}", source_name(&file)));
+            }
+        }
+        Ok(all)
+    }
+
+    fn documents_of_file(&self, path: &Path, is_in_folder: bool) -> Result<Vec<Document<'a>>> {
         let read = || {
             let bytes = self.bytes(path)?;
             let text = self.arena.str(yaml::decode_text(self.arena, &bytes)?);
-            let engine = Engine { arena: self.arena, schema: &BUILTIN };
-            anyhow::Ok(engine::items(Some(engine.run(&LOAD_YAML, &[text.into()], &[])?)))
+            anyhow::Ok(yaml::load_with_lines(self.arena, text)?)
         };
         let file = self.arena.str(&source_name(path));
-        let documents = read().with_context(|| file.to_owned())?;
-        let is_alone = documents.len() == 1;
-        let origins = (1..).map(|document| Origin { file, document, item: None, is_alone });
-        Ok(documents.iter().copied().zip(origins).collect())
+        let (documents, lines) = read().with_context(|| file.to_owned())?;
+        let (lines, is_alone) = (self.arena.alloc(lines), documents.len() == 1 && !is_in_folder);
+        let origins = (1..).map(|document| Origin { file, lines, document, item: None, is_alone });
+        Ok(documents.into_iter().zip(origins).collect())
+    }
+
+    /// The objects of several files and directories, in order. There may be none.
+    pub fn objects_of_all(&self, paths: &[PathBuf]) -> Result<Objects<'a>> {
+        let source = Vec::from_iter(paths.iter().map(|path| source_name(path))).join(", ");
+        let mut items = Vec::new();
+        for path in paths {
+            items.extend(self.objects_if_any(path)?.items);
+        }
+        Ok(Objects { source, items })
     }
 
     /// The objects of a file that may be empty, as the answer of a cluster that has none is.

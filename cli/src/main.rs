@@ -3,6 +3,7 @@
 mod commands;
 mod engine;
 mod errors;
+mod folders;
 mod input;
 mod output;
 mod pairing;
@@ -20,7 +21,8 @@ const FAILURE: u8 = 2;
 
 /// Compute, apply and preview Kubernetes patches with no cluster.
 ///
-/// Files are YAML or JSON, and may hold several documents or a List. `-` is standard input.
+/// Files are YAML or JSON, and may hold several documents or a List. A directory is read
+/// recursively, and `-` is standard input.
 #[derive(Parser)]
 #[command(name = "kubepatch", version)]
 struct Arguments {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use kubepatch::Schema;
-use kubepatch::internal::Arena;
+use kubepatch::internal::{Arena, Node};
 
 use crate::errors::describe;
 use crate::input::{Files, Object, Objects};
@@ -28,7 +28,8 @@ impl SchemaFiles {
         if !self.openapi.is_empty() {
             let mut documents = Vec::new();
             for path in &self.openapi {
-                documents.extend(files.documents(path)?.into_iter().map(|(document, _)| document));
+                let found = files.documents_of_type(path, "OpenAPI document", is_openapi)?;
+                documents.extend(found.into_iter().map(|(document, _)| document));
             }
             let arena = Arena::new();
             schema =
@@ -49,6 +50,10 @@ impl SchemaFiles {
         })?;
         with_readable(schema, named, |problem| Err(anyhow::anyhow!(problem)))
     }
+}
+
+fn is_openapi(document: Node<'_>) -> bool {
+    document.get("openapi").or(document.get("swagger")).is_some()
 }
 
 fn definitions<'a>(objects: &Objects<'a>) -> impl Iterator<Item = Object<'a>> {

@@ -27,6 +27,8 @@ pub(super) struct Loader<'a> {
     anchors: HashMap<usize, (Item<'a>, Size)>,
     aliased: Aliased,
     respelled_bytes: usize,
+    /// The copy of each document that was respelled, and the offset of the original.
+    pub(super) respelled: Vec<(&'a str, usize)>,
 }
 
 /// A finished node whose role, key or value, is not known yet.
@@ -56,8 +58,18 @@ enum Expects<'a> {
 
 impl<'a> Loader<'a> {
     pub(super) fn new(arena: &'a Arena) -> Self {
-        let (open, entries, anchors, aliased) = Default::default();
-        Self { arena, before: "", source: "", open, entries, anchors, aliased, respelled_bytes: 0 }
+        let (open, entries, anchors, aliased, respelled_bytes, respelled) = Default::default();
+        Self {
+            arena,
+            before: "",
+            source: "",
+            open,
+            entries,
+            anchors,
+            aliased,
+            respelled_bytes,
+            respelled,
+        }
     }
 
     /// The document that runs from the offset `start` to the end of `text`. An empty one is null.
@@ -75,6 +87,7 @@ impl<'a> Loader<'a> {
             match respell(self.source, offset(*error.marker()), error.kind()) {
                 Some(source) if self.respelled_bytes <= RESPELLING_BUDGET => {
                     self.source = self.arena.str(&source);
+                    self.respelled.push((self.source, start));
                 }
                 _ => return Err(self.parser_error(&error)),
             }

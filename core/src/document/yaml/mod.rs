@@ -1,5 +1,6 @@
 //! YAML in and out, as kubectl reads it: the syntax is a library's, the meaning is YAML 1.1's.
 
+mod lines;
 mod load;
 mod respell;
 mod scalar;
@@ -7,8 +8,9 @@ mod size;
 mod stream;
 mod write;
 
+pub use lines::Lines;
 use serde_json::Value;
-pub use stream::{decode_text, load_yaml_nodes};
+pub use stream::{decode_text, load_with_lines, load_yaml_nodes};
 pub use write::{write, write_with_offsets};
 
 use super::{Arena, value};

@@ -3,10 +3,12 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use super::Lines;
 use super::load::Loader;
 use crate::document::limits::check_text_length;
 use crate::document::{Arena, Node, json};
 use crate::error::{Error, ErrorKind, Result};
+use crate::sort::Sort;
 
 /// The text of a file: UTF-8, or UTF-16 after a byte order mark.
 pub fn decode_text<'a>(arena: &'a Arena, bytes: &'a [u8]) -> Result<&'a str> {
@@ -25,9 +27,15 @@ pub fn decode_text<'a>(arena: &'a Arena, bytes: &'a [u8]) -> Result<&'a str> {
 /// [`load_yaml`](super::load_yaml) over the document tree.
 #[doc(hidden)]
 pub fn load_yaml_nodes<'a>(arena: &'a Arena, text: &'a str) -> Result<Vec<Node<'a>>> {
+    load_with_lines(arena, text).map(|(documents, _)| documents)
+}
+
+/// The documents, and a way to find the lines of their parts.
+#[doc(hidden)]
+pub fn load_with_lines<'a>(arena: &'a Arena, text: &'a str) -> Result<(Vec<Node<'a>>, Lines<'a>)> {
     check_text_length(text.len())?;
     let text = text.trim_start_matches('\u{feff}');
-    let mut documents = Vec::new();
+    let (mut documents, mut lines) = (Vec::new(), Lines::default());
     let (mut at, mut json_error) = (0, None);
     if text.trim_start().starts_with(['{', '[']) {
         while json_error.is_none() && !text[at..].trim_start().is_empty() {
@@ -40,14 +48,14 @@ pub fn load_yaml_nodes<'a>(arena: &'a Arena, text: &'a str) -> Result<Vec<Node<'
             }
         }
     }
-    if let Err(yaml_error) = load_stream(arena, text, at, &mut documents) {
+    if let Err(yaml_error) = load_stream(arena, text, at, &mut documents, &mut lines) {
         let is_punctuation = |c: char| c.is_whitespace() || matches!(c, '{' | '[');
         let meant_as_json = text[at..].trim_start_matches(is_punctuation).starts_with('"');
         let is_syntax = yaml_error.kind() == ErrorKind::Syntax;
         return Err(json_error.filter(|_| meant_as_json && is_syntax).unwrap_or(yaml_error));
     }
     documents.retain(|document| !document.is_null());
-    Ok(documents)
+    Ok((documents, lines))
 }
 
 /// Reads the YAML documents of `text` from the offset `from` on.
@@ -56,6 +64,7 @@ fn load_stream<'a>(
     text: &'a str,
     from: usize,
     documents: &mut Vec<Node<'a>>,
+    lines: &mut Lines<'a>,
 ) -> Result<()> {
     let text = checked_characters(arena, text, from)?;
     let mut loader = Loader::new(arena);
@@ -69,6 +78,8 @@ fn load_stream<'a>(
         let end = start + text[start..end].trim_end_matches('\u{feff}').len();
         documents.push(loader.document(&text[..end], start)?);
     }
+    (lines.text, lines.respelled) = (text, loader.respelled);
+    lines.respelled.order_by_key(|(copy, _)| copy.as_ptr());
     Ok(())
 }
 

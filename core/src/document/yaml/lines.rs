@@ -1,0 +1,134 @@
+//! The line on which a part of a document stands.
+//!
+//! The parsers keep no positions. They borrow keys and strings from the text, so the address of one
+//! tells where it was written. Only one with an escape in it is a copy, and then its parent counts.
+
+use std::sync::OnceLock;
+
+use crate::document::{Member, Node};
+
+/// The text that some documents were read from.
+#[derive(Default)]
+pub struct Lines<'a> {
+    pub(super) text: &'a str,
+    /// The documents that were read from a respelled copy, each with its offset in `text`. They are
+    /// in the order of their addresses.
+    pub(super) respelled: Vec<(&'a str, usize)>,
+    /// The offset of each line break, once a line is asked for.
+    breaks: OnceLock<Vec<usize>>,
+}
+
+impl Lines<'_> {
+    /// The line, from one, of the deepest part of a path that `object` has. `segments` are in their
+    /// JSON form.
+    pub fn find(&self, object: Node<'_>, segments: &[Node<'_>]) -> usize {
+        let (mut node, mut line) = (object, self.first_of(object));
+        for &segment in segments {
+            let Some(Member { key, value }) = step(node, segment) else { break };
+            node = value;
+            line = self.of(key).or_else(|| self.first_of(value)).or(line);
+        }
+        line.unwrap_or(1)
+    }
+
+    fn first_of(&self, node: Node<'_>) -> Option<usize> {
+        match node {
+            Node::Str(text) => self.of(text),
+            Node::Map(map) => map.iter().find_map(|member| self.of(member.key)),
+            _ => None,
+        }
+    }
+
+    fn of(&self, piece: &str) -> Option<usize> {
+        if let Some(offset) = offset_in(self.text, piece) {
+            return Some(self.at(offset));
+        }
+        let after = self.respelled.partition_point(|(copy, _)| copy.as_ptr() <= piece.as_ptr());
+        let (copy, start) = self.respelled[after.checked_sub(1)?];
+        Some(self.at(start) + line_breaks(&copy[..offset_in(copy, piece)?]).count())
+    }
+
+    fn at(&self, offset: usize) -> usize {
+        let breaks = self.breaks.get_or_init(|| line_breaks(self.text).collect());
+        1 + breaks.partition_point(|&at| at < offset)
+    }
+}
+
+fn offset_in(text: &str, piece: &str) -> Option<usize> {
+    let offset = piece.as_ptr().addr().wrapping_sub(text.as_ptr().addr());
+    (offset < text.len() && !piece.is_empty()).then_some(offset)
+}
+
+fn line_breaks(text: &str) -> impl Iterator<Item = usize> {
+    let bytes = text.as_bytes();
+    (0..bytes.len())
+        .filter(|&at| bytes[at] == b'\n' || bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'))
+}
+
+/// The member or item that one segment names. An item has no key.
+fn step<'a>(parent: Node<'a>, segment: Node<'_>) -> Option<Member<'a>> {
+    let item = match (parent, segment) {
+        (Node::Map(map), Node::Str(name)) => return map.into_iter().find(|it| it.key == name),
+        (Node::List(list), Node::Int(index)) => list.items().get(usize::try_from(index).ok()?),
+        (Node::List(list), Node::Map(keys)) => {
+            let has = |item: &Node<'_>, key: &Member<'_>| match key.key {
+                "=" => *item == key.value,
+                name => item.get(name) == Some(key.value),
+            };
+            // A manifest may leave a key to its default, as it does a port's protocol.
+            let may_have =
+                |item: &Node<'_>, key: &Member<'_>| has(item, key) || item.get(key.key).is_none();
+            let items = || list.items().iter();
+            items().find(|item| keys.iter().all(|key| has(item, key))).or_else(|| {
+                items().find(|item| {
+                    keys.iter().any(|key| has(item, key))
+                        && keys.iter().all(|key| may_have(item, key))
+                })
+            })
+        }
+        _ => None,
+    };
+    Some(Member { key: "", value: *item? })
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::document::yaml::load_with_lines;
+    use crate::document::{Arena, json};
+    use crate::error::Result;
+
+    /// The line of `path` in the last document of `text`.
+    fn line(text: &str, path: &str) -> Result<usize> {
+        let arena = &Arena::new();
+        let (documents, lines) = load_with_lines(arena, text)?;
+        let segments = json::parse(arena, path)?.as_list().expect("a list").items();
+        Ok(lines.find(documents[documents.len() - 1], segments))
+    }
+
+    #[test]
+    fn finds_the_deepest_part_that_is_written() -> Result<()> {
+        let text = "a: 1\n---\n# note\nkind: é\n\"spec\":\n  'ports':\n  - {port: 53, protocol: UDP}\n  \
+                    - name: b\n    port: 53\n  args:\n  - x\n  - z\n";
+        for (path, expected) in [
+            ("[]", 4),
+            (r#"["spec", "missing", "deeper"]"#, 5),
+            (r#"["spec", "ports", {"port": 53, "protocol": "UDP"}]"#, 7),
+            (r#"["spec", "ports", {"port": 53, "protocol": "TCP"}, "port"]"#, 9),
+            (r#"["spec", "ports", {"port": 80}]"#, 6),
+            (r#"["spec", "args", 1]"#, 12),
+            (r#"["spec", "args", {"=": "x"}]"#, 11),
+        ] {
+            for line_break in ["\n", "\r\n", "\r"] {
+                assert_eq!(line(&text.replace('\n', line_break), path)?, expected, "{path}");
+            }
+        }
+        Ok(())
+    }
+
+    #[test]
+    fn finds_lines_in_json_and_in_respelled_documents() -> Result<()> {
+        assert_eq!(line("{}\n{\n\"a\": {\n\"b\": 1}}", r#"["a", "b"]"#)?, 4);
+        assert_eq!(line("a: \"b\"#c\n---\nd: \"e\"#f\ng:\n  h: 1\n", r#"["g", "h"]"#)?, 5);
+        Ok(())
+    }
+}
