@@ -7,18 +7,20 @@ use serde_json::Value;
 
 use crate::support::{send, writes_in};
 
-/// The kinds whose rules are complete. `KUBEPATCH_KINDS=Service,Secret` names others, and `*` all.
-const KINDS: &str = "Pod,PodTemplate,Deployment,StatefulSet,DaemonSet,ReplicaSet,ReplicationController,ControllerRevision,Job,CronJob,HorizontalPodAutoscaler,PodDisruptionBudget";
-
 /// Runs the cases of these files that `is_wanted`. A file is a name in `conformance/cases`, or a path.
+/// Custom resources are left out, unless `KUBEPATCH_KINDS=Service,Widget` names kinds, or `*` all.
 fn compare(files: &[&str], least: usize, is_wanted: fn(&Value) -> bool) {
     let folder = Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../conformance/cases"));
     let paths = files.iter().map(|name| folder.join(name).with_extension("jsonl"));
     let cases = paths.flat_map(|path| writes_in(&path.to_string_lossy()));
     let mut cases: Vec<_> = cases.filter(is_wanted).collect();
     assert!(cases.len() >= least, "only {} cases", cases.len());
-    let kinds = std::env::var("KUBEPATCH_KINDS").unwrap_or(KINDS.to_owned());
-    cases.retain(|case| kinds.split(',').any(|kind| kind == "*" || kind == kind_of(case)));
+    match std::env::var("KUBEPATCH_KINDS") {
+        Ok(kinds) => {
+            cases.retain(|case| kinds.split(',').any(|kind| kind == "*" || kind == kind_of(case)))
+        }
+        Err(_) => cases.retain(|case| case["crd"].is_null()),
+    }
     let failures: Vec<_> = cases.iter().filter_map(difference).collect();
     assert!(
         failures.is_empty(),

@@ -19,16 +19,7 @@ pub(crate) const GROUP: Group = Group {
             GenerationStartsAtOne,
             GenerationFollowsSpec,
         ]),
-        Strategy::of("MutatingWebhookConfiguration")
-            .with(&[
-                RequiresResourceVersion,
-                GenerationStartsAtOne,
-                GenerationFollowsSpec,
-                GenerationFollowsEmptyValues,
-                AnyFinalizerName,
-                UpdateRevalidatesMetadata,
-            ])
-            .validate(webhook::validate),
+        Strategy::of("MutatingWebhookConfiguration").with(OF_WEBHOOKS).validate(webhook::validate),
         Strategy::of("ValidatingAdmissionPolicy")
             .with(&[
                 RequiresResourceVersion,
@@ -51,19 +42,21 @@ pub(crate) const GROUP: Group = Group {
             ])
             .validate(policy::validate_binding),
         Strategy::of("ValidatingWebhookConfiguration")
-            .with(&[
-                RequiresResourceVersion,
-                GenerationStartsAtOne,
-                GenerationFollowsSpec,
-                GenerationFollowsEmptyValues,
-                AnyFinalizerName,
-                UpdateRevalidatesMetadata,
-            ])
+            .with(OF_WEBHOOKS)
             .validate(webhook::validate),
     ],
     defaults: DEFAULTS,
     ..Group::EMPTY
 };
+
+const OF_WEBHOOKS: &[Behavior] = &[
+    RequiresResourceVersion,
+    GenerationStartsAtOne,
+    GenerationFollowsSpec,
+    GenerationFollowsEmptyValues,
+    AnyFinalizerName,
+    UpdateRevalidatesMetadata,
+];
 
 const DEFAULTS: &str = r#"
 [admissionregistration.MutatingWebhook, admissionregistration.ValidatingWebhook]

@@ -11,31 +11,26 @@ pub(crate) const GROUP: Group = Group {
     name: "flowcontrol.apiserver.k8s.io",
     strategies: &[
         Strategy::of("FlowSchema")
-            .with(&[
-                GenerationStartsAtOne,
-                GenerationFollowsSpec,
-                StatusUpdatePreserves(METADATA),
-                StatusResetField(METADATA),
-                ListItemsMayLackKeys,
-                UpdateRevalidatesMetadata,
-            ])
+            .with(BEHAVIORS)
             .validate(schema::validate)
             .validate_status(validate_status),
         Strategy::of("PriorityLevelConfiguration")
-            .with(&[
-                GenerationStartsAtOne,
-                GenerationFollowsSpec,
-                StatusUpdatePreserves(METADATA),
-                StatusResetField(METADATA),
-                ListItemsMayLackKeys,
-                UpdateRevalidatesMetadata,
-            ])
+            .with(BEHAVIORS)
             .validate(level::validate)
             .validate_status(validate_status),
     ],
     defaults: DEFAULTS,
     ..Group::EMPTY
 };
+
+const BEHAVIORS: &[Behavior] = &[
+    GenerationStartsAtOne,
+    GenerationFollowsSpec,
+    StatusUpdatePreserves(METADATA),
+    StatusResetField(METADATA),
+    ListItemsMayLackKeys,
+    UpdateRevalidatesMetadata,
+];
 
 const DEFAULTS: &str = "
 [flowcontrol.FlowSchemaSpec]

@@ -32,10 +32,10 @@ fn port(entry: Field<'_>) {
     let Some(last) = entry.optional("endPort") else { return };
     match first.value {
         Node::Int(first) => {
-            last.port_number().must(last.int() >= first, "must not be below `port`")
+            _ = last.port_number().must(last.int() >= first, "must not be below `port`")
         }
-        _ => return last.invalid("may only be specified when `port` is a number"),
-    };
+        _ => last.invalid("may only be specified when `port` is a number"),
+    }
 }
 
 fn peer(peer: Field<'_>, any_values: bool) {

@@ -40,13 +40,13 @@ pub(super) fn node(node: Field<'_>) {
         for key in driver.get("topologyKeys").unnamed().items().map(Field::unnamed) {
             key.unique(&mut keys).format(formats::qualified_name).required();
         }
-        driver.old = live.remove(name.text()).unwrap_or(Node::Null);
-        if driver.previous().is_set() {
-            driver.unnamed().immutable_except(
-                Reason::Invalid,
-                mutable,
-                "a listed driver is immutable",
-            );
+        driver.old = live.get(name.text()).copied().unwrap_or(Node::Null);
+        let stays = |driver: Field<'_>| {
+            _ = driver.immutable_except(Reason::Invalid, mutable, "a listed driver is immutable")
+        };
+        // One refusal for each name is enough, however often it is repeated.
+        if driver.previous().is_set() && !driver.unnamed().passes(stays) {
+            live.remove(name.text());
         }
     }
 }

@@ -81,10 +81,10 @@ fn requirement(expression: Field<'_>) {
         operator.must(operator.text() == "Exists", "must be 'Exists' for this scope");
     }
     match operator.text() {
-        "In" | "NotIn" => values.required(),
+        "In" | "NotIn" => _ = values.required(),
         "Exists" | "DoesNotExist" => {
-            values.must(!values.is_set(), "must be empty with this operator")
+            _ = values.must(!values.is_set(), "must be empty with this operator")
         }
-        _ => return operator.invalid("not a valid selector operator"),
-    };
+        _ => operator.invalid("not a valid selector operator"),
+    }
 }

@@ -122,7 +122,9 @@ pub(super) fn note_unusual_node_ports(spec: Field<'_>) {
     let held: HashSet<_> = node_ports(spec.previous()).map(Field::int).collect();
     for port in node_ports(spec).filter(|port| !held.contains(&port.int())) {
         if HAS_NODE_PORTS(spec.map()) && !(30000..=32767).contains(&port.int()) {
-            port.unchecked("a cluster refuses this port unless it has changed its range of node ports from 30000-32767");
+            port.unchecked(
+                "a cluster takes only the node ports in its range, by default 30000-32767",
+            );
         }
     }
 }
