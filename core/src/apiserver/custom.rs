@@ -2,6 +2,7 @@
 
 use std::convert::Infallible;
 
+use super::store::holds_null;
 use super::{Endpoint, Proposal, Verb};
 use crate::document::{Arena, Map, Member, Node};
 use crate::error::{Error, ErrorKind, Result};
@@ -42,18 +43,25 @@ impl<'a> Endpoint<'a> {
         // What an apply gives is validated before its nulls are pruned.
         let object =
             if self.request.verb == Verb::Apply { proposal.undecoded } else { proposal.object };
-        validate(self.within_subresource(object)).or_else(|error| match self.live.map(validate) {
-            // What was already wrong may stay wrong.
-            Some(Err(old)) if old.path() == error.path() => Ok(()),
-            _ => {
-                // The server's own rules have the last word, and give the causes.
-                let causes = context
-                    .validate(self.as_validated(proposal, stored), openapi::custom_resource)
-                    .errors;
-                if causes.is_empty() {
-                    Ok(())
-                } else {
-                    Err(self.subject().answer_invalid(error, causes))
+        // The default that replaces a null key can make two items the same.
+        let defaulted = || match holds_null(object.without(arena, "metadata").into()) {
+            true => validate(self.within_subresource(proposal.object)),
+            false => Ok(()),
+        };
+        validate(self.within_subresource(object)).and_then(|()| defaulted()).or_else(|error| {
+            match self.live.map(validate) {
+                // What was already wrong may stay wrong.
+                Some(Err(old)) if old.path() == error.path() => Ok(()),
+                _ => {
+                    // The server's own rules have the last word, and give the causes.
+                    let causes = context
+                        .validate(self.as_validated(proposal, stored), openapi::custom_resource)
+                        .errors;
+                    if causes.is_empty() {
+                        Ok(())
+                    } else {
+                        Err(self.subject().answer_invalid(error, causes))
+                    }
                 }
             }
         })

@@ -89,7 +89,7 @@ fn is_finalized(live: Map<'_>, object: Map<'_>) -> bool {
         && !(is_held(&["metadata"]) || (is_namespace && is_held(&["spec"])))
 }
 
-fn holds_null(node: Node<'_>) -> bool {
+pub(super) fn holds_null(node: Node<'_>) -> bool {
     match node {
         Node::Map(map) => map.iter().any(|member| holds_null(member.value)),
         Node::List(list) => list.into_iter().any(holds_null),

@@ -124,3 +124,14 @@ fn a_whole_number_written_as_a_float_is_a_generation_except_in_an_apply() -> Res
     assert_eq!(ci.patch(Some(&live), &float, PatchType::Merge)?["metadata"]["generation"], 2);
     Ok(())
 }
+
+#[test]
+fn a_null_key_whose_default_repeats_an_item_is_refused() {
+    let lane = json!({"type": "string", "default": "a"});
+    let list = json!({"type": "array", "x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["lane", "slot"], "items": {"type": "object", "properties": {"lane": lane, "slot": {"type": "integer"}}}});
+    let schema = widgets(json!({"type": "object", "properties": {"lanes": list}}));
+    let mut manifest = widget(json!({"lanes": [{"slot": 1}, {"slot": 1}]}));
+    manifest["spec"]["lanes"][1]["lane"] = json!(null);
+    let refusal = Write::by("ci").schema(&schema).apply(None, &manifest).expect_err("a duplicate");
+    assert_eq!(refusal.status().map(|status| &status["code"]), Some(&json!(422)), "{refusal}");
+}

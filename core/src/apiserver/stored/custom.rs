@@ -95,8 +95,10 @@ fn coerce_object<'a>(
     let arena = walk.arena;
     let kept = arena.edit_map(map, |key, node| {
         let member = match (object.field(key), object.values.filter(|_| !object.prunes)) {
-            (Some(_), _)
+            // A null that is not allowed has been pruned by then.
+            (Some(field), _)
                 if matches!(key, "apiVersion" | "kind")
+                    && (field.nullable || !node.is_null())
                     && node.as_str().is_none()
                     && is_resource(object) =>
             {
