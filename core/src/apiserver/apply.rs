@@ -1,7 +1,7 @@
 //! Server-side apply.
 
 use super::refusal::{Code, Disputes, Refusal};
-use super::{Endpoint, OnConflict, Proposal, last_applied, metadata_text};
+use super::{Endpoint, OnConflict, Proposal, Verb, last_applied, metadata_text};
 use crate::document::Map;
 use crate::error::{Error, ErrorKind, Result};
 use crate::fieldmanager::{Applied, FieldManager, MANAGED_FIELDS, ManagedFields};
@@ -79,6 +79,14 @@ impl<'a> Endpoint<'a> {
         }
         let object = self.identified(self.with_type(object))?;
         Ok(Proposal { object, undecoded: merged, entries, before, conflicts: disputes.conflicts() })
+    }
+
+    /// Whether this apply changes nothing at the older version of a built-in kind. The server then
+    /// keeps its valid stored object, which conversion could have made invalid.
+    pub(super) fn skips_conversion(&self, proposal: &Proposal<'a>) -> bool {
+        self.request.verb == Verb::Apply
+            && self.strategy.conversion.is_some_and(|it| self.kind.api_version == it.older)
+            && self.live == Some(proposal.undecoded)
     }
 
     /// The server cannot turn a custom resource's merged `Scale` back into an object.

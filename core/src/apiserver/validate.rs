@@ -15,7 +15,7 @@ impl<'a> Endpoint<'a> {
         let (kind, live, undecoded) = (self.kind, self.live, proposal.undecoded);
         let context = Context { arena, schema, kind, subresource, undecoded, live };
         let mut findings = Findings::default();
-        if validation != Validation::Skip {
+        if validation != Validation::Skip && !self.skips_conversion(proposal) {
             let context = Context { live: self.live.map(|live| self.as_stored(live)), ..context };
             findings = context.validate(self.as_validated(proposal, object), |object| {
                 if strict_fields {
