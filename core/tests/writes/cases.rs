@@ -3,7 +3,9 @@
 use kubepatch::{Diff, PatchType};
 use serde_json::{Value, json};
 
-use crate::support::{NOW, is_chosen_by_cluster, recorded_writes, send, writes_in};
+use crate::support::{
+    NOW, assert_none_differs, is_chosen_by_cluster, recorded_writes, send, writes_in,
+};
 
 /// What a server does and kubepatch does not; see docs/server.md.
 const NOT_MODELLED: [&str; 1] = ["validation"];
@@ -16,7 +18,7 @@ fn recorded_writes_get_the_servers_answer() {
     };
     let cases: Vec<_> = recorded_writes().into_iter().filter(is_modelled).collect();
     assert!(cases.len() > 200, "only {} cases", cases.len());
-    replay(&cases);
+    assert_none_differs(&cases, difference);
 }
 
 #[test]
@@ -28,7 +30,7 @@ fn reported_writes_across_versions_and_to_subresources_get_the_servers_answer() 
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../conformance/cases/more-reports.jsonl");
     let cases: Vec<_> = writes_in(path).into_iter().filter(is_wanted).collect();
     assert_eq!(cases.len(), 4);
-    replay(&cases);
+    assert_none_differs(&cases, difference);
 }
 
 #[test]
@@ -36,19 +38,7 @@ fn reported_writes_across_versions_and_to_subresources_get_the_servers_answer() 
 fn fresh_writes_get_the_servers_answer() {
     let cases = writes_in(&std::env::var("KUBEPATCH_WRITES").expect("KUBEPATCH_WRITES"));
     assert!(!cases.is_empty());
-    replay(&cases);
-}
-
-fn replay(cases: &[Value]) {
-    let describe = |case: &Value| Some(format!("{}: {}", case["name"], difference(case)?));
-    let failures: Vec<_> = cases.iter().filter_map(describe).collect();
-    assert!(
-        failures.is_empty(),
-        "{} of {} differ:\n{}",
-        failures.len(),
-        cases.len(),
-        failures.join("\n")
-    );
+    assert_none_differs(&cases, difference);
 }
 
 fn difference(case: &Value) -> Option<String> {

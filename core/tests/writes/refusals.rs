@@ -5,36 +5,16 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::support::{send, writes_in};
+use crate::support::{assert_none_differs, send, writes_in};
 
 /// Runs the cases of these files that `is_wanted`. A file is a name in `conformance/cases`, or a path.
-/// Custom resources are left out, unless `KUBEPATCH_KINDS=Service,Widget` names kinds, or `*` all.
 fn compare(files: &[&str], least: usize, is_wanted: fn(&Value) -> bool) {
     let folder = Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../conformance/cases"));
     let paths = files.iter().map(|name| folder.join(name).with_extension("jsonl"));
     let cases = paths.flat_map(|path| writes_in(&path.to_string_lossy()));
-    let mut cases: Vec<_> = cases.filter(is_wanted).collect();
+    let cases: Vec<_> = cases.filter(is_wanted).collect();
     assert!(cases.len() >= least, "only {} cases", cases.len());
-    match std::env::var("KUBEPATCH_KINDS") {
-        Ok(kinds) => {
-            cases.retain(|case| kinds.split(',').any(|kind| kind == "*" || kind == kind_of(case)))
-        }
-        Err(_) => cases.retain(|case| case["crd"].is_null()),
-    }
-    let failures: Vec<_> = cases.iter().filter_map(difference).collect();
-    assert!(
-        failures.is_empty(),
-        "{} of {} differ:\n{}",
-        failures.len(),
-        cases.len(),
-        failures.join("\n")
-    );
-}
-
-fn kind_of(case: &Value) -> &str {
-    let kind =
-        ["live", "manifest", "object"].into_iter().find_map(|key| case[key]["kind"].as_str());
-    kind.unwrap_or_default()
+    assert_none_differs(&cases, difference);
 }
 
 /// The code, and for a 422 the kind that is refused and the causes. An accepted write has none.
@@ -50,9 +30,7 @@ fn difference(case: &Value) -> Option<String> {
     let error = send(case, true).err();
     let ours = verdict(error.as_ref().and_then(|error| error.status()).unwrap_or(&Value::Null));
     let theirs = verdict(&case["error"]);
-    (ours != theirs).then(|| {
-        format!("{} {}:\n  server {theirs:?}\n  we     {ours:?}", kind_of(case), case["name"])
-    })
+    (ours != theirs).then(|| format!("\n  server {theirs:?}\n  we     {ours:?}"))
 }
 
 #[test]

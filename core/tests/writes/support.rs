@@ -56,6 +56,18 @@ pub fn send(case: &Value, validate: bool) -> Result<Value> {
     }
 }
 
+pub fn assert_none_differs(cases: &[Value], difference: fn(&Value) -> Option<String>) {
+    let describe = |case: &Value| Some(format!("{}: {}", case["name"], difference(case)?));
+    let failures: Vec<_> = cases.iter().filter_map(describe).collect();
+    assert!(
+        failures.is_empty(),
+        "{} of {} differ:\n{}",
+        failures.len(),
+        cases.len(),
+        failures.join("\n")
+    );
+}
+
 /// An object named `a`, with these top-level members.
 pub fn object(api_version: &str, kind: &str, members: Value) -> Value {
     let head = json!({"apiVersion": api_version, "kind": kind, "metadata": {"name": "a", "namespace": "default"}});

@@ -59,7 +59,10 @@ fn selector<'a>(job: Field<'a>) {
     let is_manual = spec.get("manualSelector").is_true();
     // A Job that a cluster made has a selector. For any other, add what a cluster would have.
     let lacks_generated = match job.is_update() {
-        true => had(UID_LABELS[0]).is_none() && !spec.previous().get("manualSelector").is_true(),
+        true => {
+            (had(UID_LABELS[0]).is_none() || selector.old.is_null())
+                && !spec.previous().get("manualSelector").is_true()
+        }
         false => !is_manual,
     };
     // Jobs from before Kubernetes 1.27 have only the labels without a prefix.

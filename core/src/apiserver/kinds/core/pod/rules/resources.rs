@@ -95,10 +95,9 @@ fn amounts(
                 }
             }
             None if can_overcommit(name) => {}
-            None => limits
-                .key(name)
-                .unnamed()
-                .missing("must be set for a resource that cannot be overcommitted"),
+            None => request
+                .reported_on(limits)
+                .missing("needs a limit, as this resource cannot be overcommitted"),
         }
     }
 }
