@@ -162,6 +162,9 @@ impl<'a> Volumes<'a> {
     fn ephemeral(&self, source: Field<'_>, name: Field<'_>) {
         let template = source.get("volumeClaimTemplate").required();
         metadata::of_claim_template(template.get("metadata"));
+        for list in ["finalizers", "ownerReferences"] {
+            template.at(&["metadata", list]).or_empty_list().not_allowed("cannot be set");
+        }
         if template.is_set() {
             claim_spec(template.get("spec"));
         }
