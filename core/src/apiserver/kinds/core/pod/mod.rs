@@ -52,7 +52,6 @@ pub(crate) const GROUP: Group = Group {
         ("DRAExtendedResource", "core.PodStatus.extendedResourceClaimStatus"),
     ],
     gated_features: gates::OF_POD_SPEC,
-    ..Group::EMPTY
 };
 
 fn pod_ips<'a>(arena: &'a Arena, status: Map<'a>) -> Map<'a> {
