@@ -15,6 +15,9 @@ jobs:
   test:
     runs-on: ubuntu-latest
     timeout-minutes: 300
+    env:
+      # Kubernetes' own vectors and the real releases are not in the repository.
+      WITHOUT_SHARED: 1
     steps:
       - uses: actions/checkout@v6
       - uses: actions/setup-python@v6

@@ -2,10 +2,10 @@
 
 use super::kinds::strategy::Behavior;
 use super::prepare::TEMPLATE_GENERATION;
-use super::refusal::{Code, Refusal};
+use super::refusal::{Code, Refusal, Subject};
 use super::{Endpoint, Proposal, Verb, object};
 use crate::document::{Map, Node};
-use crate::error::{Error, ErrorKind, Hint, Result};
+use crate::error::{Error, ErrorKind, FieldError, Hint, Reason, Result};
 use crate::fieldmanager::{MANAGED_FIELDS, ManagedFields};
 use crate::patch::Scope;
 use crate::patch::json::SERVER_MAX_OPERATIONS;
@@ -60,13 +60,12 @@ impl<'a> Endpoint<'a> {
             }
             _ => merge_patch::apply(arena, live.into(), object(patch, "a merge patch")?.into())?,
         };
-        let patched =
-            object(patched, "the patched object").map_err(|error| error.answered(Code::Invalid))?;
+        let patched = object(patched, "the patched object").map_err(undecodable)?;
         let object = self.read(patched).map_err(|error| {
             // After a strategic patch, conversion is a step of its own.
             let in_conversion =
                 patch_type == PatchType::Strategic && self.check_template_count(patched).is_err();
-            error.answered(if in_conversion { Code::Internal } else { Code::Invalid })
+            if in_conversion { error.answered(Code::Internal) } else { undecodable(error) }
         })?;
         self.update(self.identified(object)?, patched)
     }
@@ -138,6 +137,14 @@ impl<'a> Endpoint<'a> {
             _ => ManagedFields::of(arena, body.into()).ok(),
         }
     }
+}
+
+/// A patched object that cannot be decoded is blamed on the `patch`, which belongs to no kind.
+#[cold]
+fn undecodable(error: Error) -> Error {
+    let cause = FieldError::at(error.path().clone(), Reason::Invalid, error.problem());
+    let nobody = Subject { group: "", kind: "", name: "" };
+    nobody.answer_invalid(error, vec![FieldError { field: "patch".to_owned(), ..cause }])
 }
 
 /// Refuses what a server cannot read as a JSON patch.

@@ -217,3 +217,17 @@ fn paths_that_repeat_a_long_key_meet_the_result_limit() -> kubepatch::Result<()>
     assert_eq!(conflicting.unwrap_err().kind(), ErrorKind::Limit);
     Ok(())
 }
+
+#[test]
+fn a_patch_that_leaves_a_wrong_type_is_blamed_on_the_patch() -> kubepatch::Result<()> {
+    let live = Write::by("ci").apply(None, &deployment(None, &[]))?;
+    let refused = Write::by("ci")
+        .patch(Some(&live), &json!({"spec": {"replicas": "two"}}), PatchType::Merge)
+        .unwrap_err();
+    let [cause] = refused.causes() else { panic!("{refused}") };
+    assert_eq!(
+        (refused.kind(), &*cause.field, &*cause.path.to_string()),
+        (ErrorKind::InvalidValue, "patch", ".spec.replicas")
+    );
+    Ok(())
+}
