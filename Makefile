@@ -72,17 +72,17 @@ release-check: conformance-schemas check-oldest-rust
 check-oldest-rust: .tools/oldest-rust/bin/cargo
 	PATH="$(CURDIR)/$(<D):$$PATH" cargo check --locked -p kubepatch -p kubepatch-cli --target-dir target/oldest
 
-target/builtin.txt: kube
-	mkdir -p target
+.PHONY: target/schemas
+target/schemas: kube
+	mkdir -p $@
 	KUBE_BIN="$(KUBE_BIN)" python3 schemas/generate/openapi.py > target/openapi.json
-	go -C schemas/generate run . ../../target/openapi.json ../../target/enums.rs > $@
+	go -C schemas/generate run . ../../target/openapi.json ../../$@
 
-schemas: target/builtin.txt
-	cp $< target/enums.rs schemas/src/
+schemas: target/schemas
+	cp $</* schemas/src/
 
-conformance-schemas: target/builtin.txt
-	diff -u schemas/src/builtin.txt $<
-	diff -u schemas/src/enums.rs target/enums.rs
+conformance-schemas: target/schemas
+	diff -u --exclude=lib.rs schemas/src $<
 
 .PHONY: bench bench-growth soak
 

@@ -22,7 +22,7 @@ export interface Input {
 
 /** One call that built a schema, kept so that it can be run again. */
 export interface SchemaStep {
-  readonly operation: "fromOpenapi" | "withCrds";
+  readonly operation: "builtin" | "fromOpenapi" | "withCrds";
   readonly input: Input;
 }
 
@@ -113,6 +113,11 @@ export function run(operation: string, steps: readonly SchemaStep[], input: Inpu
 /** Each built-in apiVersion that has this kind. */
 export function apiVersionsOf(kind: string): string[] {
   return withInstance([], ({ builtin }) => builtin.api_versions(kind)).split("\n");
+}
+
+/** The Kubernetes version of the schema that `steps` make. */
+export function versionOf(steps: readonly SchemaStep[]): string | null {
+  return withInstance([], (current) => schemaIn(current, steps).version()) ?? null;
 }
 
 /** Gives a server's answer to the error of a write whose request could not even be read. */

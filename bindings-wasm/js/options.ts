@@ -5,10 +5,10 @@ import { isObject, type Members, tagOf } from "./values.js";
  * The options that are set, but for `schema`, which does not travel as JSON. The engine checks their
  * names and types.
  */
-export function optionsForEngine(options: unknown): Members {
+export function optionsForEngine(options: unknown, example = '{ type: "merge" }'): Members {
   if (options === undefined || options === null) return {};
   if (!isObject(options) || tagOf(options) !== "Object") {
-    throw refusal('options go in one object, such as { type: "merge" }');
+    throw refusal(`options go in one object, such as ${example}`);
   }
   const isSent = ([name, value]: [string, unknown]): boolean =>
     name !== "schema" && value !== undefined && value !== null;

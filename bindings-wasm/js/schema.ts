@@ -1,7 +1,8 @@
 import { Encoder } from "./encode.js";
-import { derive, type SchemaStep } from "./engine.js";
+import { derive, type SchemaStep, versionOf } from "./engine.js";
+import { optionsForEngine } from "./options.js";
 import { refusal } from "./refusals.js";
-import type { Document } from "./types.js";
+import type { Document, ReleaseOptions } from "./types.js";
 
 /** @internal The steps that make a schema, which is how the engine knows it. */
 export let stepsOf: (schema: unknown) => readonly SchemaStep[];
@@ -16,14 +17,15 @@ export class Schema {
     this.#steps = steps;
   }
 
-  /** Every built-in kind of the supported Kubernetes releases. This is the default. */
-  static builtin(): Schema {
-    return Schema.#builtin;
+  /** The built-in kinds of a release. With no options it is the default, which predicts as 1.34 does. */
+  static builtin(options?: ReleaseOptions): Schema {
+    if (options === undefined) return Schema.#builtin;
+    return Schema.#builtin.#derive("builtin", "", [], options);
   }
 
   /** A cluster's own schema, from one OpenAPI v2 or v3 document or several. */
-  static fromOpenapi(documents: Document | readonly Document[]): Schema {
-    return Schema.#builtin.#derive("fromOpenapi", "the OpenAPI document", documents);
+  static fromOpenapi(documents: Document | readonly Document[], options?: ReleaseOptions): Schema {
+    return Schema.#builtin.#derive("fromOpenapi", "the OpenAPI document", documents, options);
   }
 
   /** A new schema that also knows these CustomResourceDefinitions. */
@@ -31,10 +33,21 @@ export class Schema {
     return this.#derive("withCrds", "the CustomResourceDefinition", crds);
   }
 
-  #derive(operation: SchemaStep["operation"], name: string, documents: unknown): Schema {
+  /** The Kubernetes version that was chosen, such as `"1.36"`. */
+  get version(): string | null {
+    return versionOf(this.#steps);
+  }
+
+  #derive(
+    operation: SchemaStep["operation"],
+    name: string,
+    documents: unknown,
+    options?: ReleaseOptions,
+  ): Schema {
     const encoder = new Encoder();
     if (Array.isArray(documents)) encoder.documents(name, documents);
     else encoder.document(name, documents);
+    encoder.document("the options", optionsForEngine(options, '{ version: "1.36" }'));
     const input = encoder.finish();
     const step = { operation, input: { ...input, bytes: input.bytes.slice() } };
     return new Schema(derive(this.#steps, step));

@@ -35,6 +35,14 @@ export interface JsonPatchOperation {
 /** A patch of the given type, as data. */
 export type Patch<T extends PatchType> = T extends "json" ? JsonPatchOperation[] : JsonObject;
 
+/** The Kubernetes that a schema predicts. */
+export interface ReleaseOptions {
+  /** From `"1.31"` on, also as in `"v1.36.2-eks-abc"`. With none, writes are predicted as 1.34's. */
+  version?: string | null | undefined;
+  /** The gates that the cluster sets, as with kube-apiserver's `--feature-gates`. */
+  featureGates?: Readonly<Record<string, boolean>> | undefined;
+}
+
 /** What every call on objects takes. */
 export interface SchemaOptions {
   /** The kinds to know. The default is `Schema.builtin()`. */

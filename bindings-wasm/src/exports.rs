@@ -4,8 +4,8 @@
 //! the documents and options of a call in one buffer, the results one a line, and an error as a
 //! thrown string. The TypeScript in `../js` does the rest.
 
-use kubepatch::internal::call::framing::Failure;
-use kubepatch::internal::call::{Inputs, unreadable_request};
+use kubepatch::internal::call::framing::{self, Failure};
+use kubepatch::internal::call::unreadable_request;
 use kubepatch::internal::{Arena, Node, json, value};
 use kubepatch::{Error, ErrorKind};
 use wasm_bindgen::prelude::wasm_bindgen;
@@ -42,19 +42,16 @@ impl Schema {
         self.0.api_versions(kind).collect::<Vec<_>>().join("\n")
     }
 
-    /// The schema that `fromOpenapi` or `withCrds` makes of the documents.
+    /// The Kubernetes version that was chosen.
+    pub fn version(&self) -> Option<String> {
+        self.0.version().map(str::to_owned)
+    }
+
+    /// The schema that `builtin`, `fromOpenapi` or `withCrds` makes. The last document holds its options.
     pub fn derive(&self, operation: &str, input: &[u8], ends: &[u32]) -> Result<Schema, String> {
-        let arena = Arena::new();
-        let documents = read_json(&arena, Inputs::Objects, &split(input, ends));
-        let documents = match *documents.map_err(thrown)? {
-            [only] => only,
-            ref several => arena.list(several.iter().copied()).into(),
-        };
-        let schema = match operation {
-            "withCrds" => self.0.with_crds_nodes(documents),
-            _ => kubepatch::Schema::from_openapi_nodes(documents),
-        };
-        Ok(Self(schema.map_err(thrown)?))
+        let mut texts = split(input, ends);
+        let options = texts.pop().unwrap_or_default();
+        framing::build_schema(operation, &self.0, &texts, options).map(Self).map_err(thrown)
     }
 
     /// Runs an operation. The last document holds its options.
@@ -74,17 +71,6 @@ impl Schema {
             _ => lines(&[answer]),
         })
     }
-}
-
-pub(crate) fn read_json<'a>(
-    arena: &'a Arena,
-    inputs: Inputs,
-    texts: &[&'a [u8]],
-) -> Result<&'a [Node<'a>], Failure> {
-    inputs.read(arena, texts.len(), |position, similar| {
-        json::parse_bytes_like(arena, texts[position], similar)
-            .map_err(|error| Failure { error, document: Some(position) })
-    })
 }
 
 fn split<'a>(input: &'a [u8], ends: &[u32]) -> Vec<&'a [u8]> {

@@ -3,7 +3,7 @@
 mod exports;
 
 use kubepatch::Schema;
-use kubepatch::internal::call::framing::Failure;
+use kubepatch::internal::call::framing::{self, Failure};
 use kubepatch::internal::call::operations::{
     COMBINE, CONTENT_TYPE, DIFF, DIFF3, PATCH, PATCH_TYPE, find_among,
 };
@@ -23,6 +23,6 @@ fn run<'a>(
     options: &'a [u8],
 ) -> Result<Node<'a>, Failure> {
     let options = options::checked(json::parse_bytes_like(arena, options, Node::Null)?)?;
-    let documents = exports::read_json(arena, operation.inputs, texts)?;
+    let documents = framing::read_json(arena, operation.inputs, texts)?;
     Ok(operation.run(Call { arena, schema, documents, options })?)
 }

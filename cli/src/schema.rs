@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use kubepatch::Schema;
-use kubepatch::internal::{Arena, Node};
+use kubepatch::internal::call::schemas;
+use kubepatch::internal::{Arena, Map, Node, Printable};
 
 use crate::errors::describe;
 use crate::input::{Files, Object, Objects};
@@ -19,21 +20,29 @@ pub struct SchemaFiles {
     /// Use a cluster's own OpenAPI document, v2 or v3, in place of the built-in schema; may be repeated
     #[arg(long, global = true, value_name = "FILE", display_order = 102)]
     openapi: Vec<PathBuf>,
+    /// Predict this release of Kubernetes, from 1.31 on [default: 1.34, with the kinds of later ones]
+    #[arg(long, global = true, value_name = "VERSION", display_order = 103)]
+    kubernetes_version: Option<String>,
+    /// The cluster's feature gates, as kube-apiserver takes them; may be repeated
+    #[arg(long, global = true, value_name = "NAME=true|false,...", display_order = 104)]
+    feature_gates: Vec<String>,
 }
 
 impl SchemaFiles {
     /// The schema of the options, which also knows the definitions among `inputs`.
     pub fn load<'a>(&self, files: &Files<'a>, inputs: &[&Objects<'a>]) -> Result<Schema> {
-        let mut schema = Schema::builtin();
+        let arena = Arena::new();
+        let release = self.release(&arena)?;
+        let mut schema = schemas::build("builtin", &Schema::builtin(), &[], release)?;
         if !self.openapi.is_empty() {
             let mut documents = Vec::new();
             for path in &self.openapi {
                 let found = files.documents_of_type(path, "OpenAPI document", is_openapi)?;
                 documents.extend(found.into_iter().map(|(document, _)| document));
             }
-            let arena = Arena::new();
+            let documents = [arena.list(documents).into()];
             schema =
-                Schema::from_openapi_nodes(arena.list(documents).into()).context("--openapi")?;
+                schemas::build("fromOpenapi", &schema, &documents, release).context("--openapi")?;
         }
         let mut named = Vec::new();
         for path in &self.crd {
@@ -49,6 +58,21 @@ impl SchemaFiles {
             Ok(())
         })?;
         with_readable(schema, named, |problem| Err(anyhow::anyhow!(problem)))
+    }
+
+    fn release<'a>(&'a self, arena: &'a Arena) -> Result<Node<'a>> {
+        let mut gates = Map::EMPTY;
+        let settings = self.feature_gates.iter().flat_map(|list| list.split(','));
+        for setting in settings.map(str::trim).filter(|setting| !setting.is_empty()) {
+            let (name, value) = setting.split_once('=').unwrap_or((setting, ""));
+            let enabled: bool =
+                value.trim().to_ascii_lowercase().parse().ok().with_context(|| {
+                    format!("--feature-gates: write {0}=true or {0}=false", Printable(name))
+                })?;
+            gates = gates.with(arena, name.trim(), Node::Bool(enabled));
+        }
+        let version = self.kubernetes_version.as_deref().map_or(Node::Null, Node::Str);
+        Ok(arena.map([("version", version), ("featureGates", gates.into())]).into())
     }
 }
 
@@ -69,7 +93,9 @@ fn with_readable(
     on_problem: impl Fn(String) -> Result<()>,
 ) -> Result<Schema> {
     let with_all = |definitions: &[Object<'_>]| {
-        schema.with_crds_nodes(Arena::new().list(definitions.iter().map(|found| found.map)).into())
+        let arena = Arena::new();
+        let all = arena.list(definitions.iter().map(|found| found.map));
+        schemas::build("withCrds", &schema, &[all.into()], Node::Null)
     };
     if definitions.is_empty() {
         return Ok(schema);
@@ -80,7 +106,7 @@ fn with_readable(
     let mut readable = Vec::new();
     for definition in definitions {
         // Each is tried on the built-in schema, which does not grow from one try to the next.
-        match Schema::builtin().with_crds_nodes(definition.map.into()) {
+        match schemas::build("withCrds", &Schema::builtin(), &[definition.map.into()], Node::Null) {
             Ok(_) => readable.push(definition),
             Err(error) => {
                 let (origin, identity) = (definition.origin, Identity::of(definition.map));

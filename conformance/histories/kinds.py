@@ -19,6 +19,10 @@ LAX_VERSION = "v0"
 CUSTOM_KINDS = 8
 
 
+class RefusedDefinition(RuntimeError):
+    pass
+
+
 @dataclass(frozen=True)
 class Kind:
     api_version: str
@@ -62,7 +66,7 @@ def install(cluster: Cluster, definitions: dict[str, Any], crd: dict[str, Any]) 
     """Creates a CustomResourceDefinition, and waits until its kind is served."""
     code, answer = cluster.request("POST", "/apis/apiextensions.k8s.io/v1/customresourcedefinitions", crd)
     if code != 201:
-        raise RuntimeError(f"the server refused a CRD: {answer['message']}")
+        raise RefusedDefinition(f"the server refused a CRD: {answer['message']}")
     names, version = crd["spec"]["names"], crd["spec"]["versions"][0]
     schema = copy.deepcopy(version["schema"]["openAPIV3Schema"])
     schema["properties"]["metadata"] = OBJECT_META

@@ -13,7 +13,7 @@ from manifests import PROJECTS, SKIPPED
 
 from . import custom, seeds
 from .history import Case
-from .kinds import ALLOCATORS, Kind, builtin_kinds, install_with_lax_version
+from .kinds import ALLOCATORS, Kind, RefusedDefinition, builtin_kinds, install_with_lax_version
 from .mistakes import Mistakes
 from .record import FLAGS
 from .seeds import Object
@@ -34,7 +34,13 @@ def _definition(seed: Object) -> Object:
 def _custom_subjects(cluster: Cluster, definitions: dict[str, Any], rng: random.Random) -> list[Subject]:
     subjects: list[Subject] = []
     for seed in seeds.custom():
-        kind = install_with_lax_version(cluster, definitions, _definition(seed))
+        try:
+            kind = install_with_lax_version(cluster, definitions, _definition(seed))
+        except RefusedDefinition as refusal:
+            if "undeclared reference" not in str(refusal):
+                raise
+            print(f"{seed['kind']} is left out: its rules use CEL functions that this release lacks")
+            continue
         subjects += [(kind, body) for body in seed["objects"]] * 2
     for index in range(RANDOM_CUSTOM_KINDS):
         subjects.append((install_with_lax_version(cluster, definitions, custom.definition(rng, index + 1)), None))
@@ -68,16 +74,17 @@ def record_mistakes(path: Path, *, seed: int, writes: int, only: list[str]) -> N
         definitions = cluster.request("GET", "/openapi/v2")[1]["definitions"]
         builtin = {(kind.api_version, kind.name): kind for kind in builtin_kinds(cluster, definitions)}
 
-        def subject(body: Object) -> Subject:
-            return builtin[body["apiVersion"], body["kind"]], body
+        def served(bodies: list[Object]) -> list[Subject]:
+            found = [(builtin.get((body["apiVersion"], body["kind"])), body) for body in bodies]
+            return [(kind, body) for kind, body in found if kind]
 
         own: list[Subject] = [(kind, None) for kind in builtin.values() if kind.name not in ALLOCATORS]
         own += [(kind, None) for kind, _ in own for _ in range(HINTS["turns"].get(kind.name, 1) // 2)]
         own += _custom_subjects(cluster, definitions, random.Random(seed))
-        own += map(subject, [*seeds.written(), *map(_definition, seeds.custom())])
+        own += served([*seeds.written(), *map(_definition, seeds.custom())])
         # The releases come last, so that the rest is the same without them.
         for_releases = writes // RELEASES_SHARE
-        passes = ((own, writes - for_releases, 0), (list(map(subject, seeds.released())), for_releases, writes))
+        passes = ((own, writes - for_releases, 0), (served(seeds.released()), for_releases, writes))
         for subjects, count, first in passes:
             chosen = [(kind, body) for kind, body in subjects if not only or kind.name in only]
             for case in _trials(cluster, chosen, str(seed), count, first):

@@ -8,7 +8,7 @@ const LAYERS: &[&[&str]] = &[
     &["sort", "spelling", "operation", "path"],
     &["error"],
     &["document"],
-    &["time", "quantity"],
+    &["time", "quantity", "release"],
     &["schema"],
     &["patch"],
     &["fieldmanager"],

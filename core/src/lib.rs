@@ -10,7 +10,7 @@
 //! | Read or move field ownership | [`owners()`], [`extract()`], [`migrate()`] | [`Ownership`] |
 //! | See what a write would change | | [`Preview`] |
 //!
-//! Inputs are [`Document`]s in any [`form`], and custom resources need a [`Schema`].
+//! Inputs are [`Document`]s in any [`form`], and custom resources or another [`Release`] need a [`Schema`].
 #![forbid(unsafe_code)]
 
 mod api;
@@ -27,6 +27,7 @@ mod patch;
 mod path;
 mod preview;
 mod quantity;
+mod release;
 mod schema;
 mod sort;
 mod spelling;
@@ -44,6 +45,7 @@ pub use operation::Operation;
 pub use patch::{PatchType, content_type};
 pub use path::{Path, Segment};
 pub use preview::{Change, Report, Via, Warning, WarningCode};
+pub use release::Release;
 pub use schema::Schema;
 pub use time::Timestamp;
 

@@ -32,6 +32,7 @@ type goPackage struct {
 	values map[string][]constant
 	// registered lists the types that register.go adds to the scheme: the kinds.
 	registered []string
+	files      []*ast.File
 }
 
 type goType struct {
@@ -73,7 +74,11 @@ func (m markers) first(names ...string) string {
 
 func openRelease(version string) *release {
 	r := &release{version, map[string]string{}, map[string]*goPackage{}, table{}}
-	for _, name := range []string{"api", "apimachinery", "apiextensions-apiserver", "kube-aggregator", "client-go"} {
+	for _, name := range []string{"api", "apimachinery", "apiextensions-apiserver", "kube-aggregator", "client-go", "apiserver", "component-base", "kubernetes"} {
+		version := version
+		if name == "kubernetes" {
+			version = strings.Replace(version, "v0", "v1", 1)
+		}
 		command := exec.Command("go", "mod", "download", "-json", "k8s.io/"+name+"@"+version)
 		command.Dir = os.TempDir() // Outside this module, whose go.sum it would otherwise change.
 		output, err := command.Output()
@@ -93,12 +98,13 @@ func (r *release) directory(importPath string) string {
 
 const metaPackage = "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-// kinds lists every kind that the release's modules declare.
-func (r *release) kinds() []*goType {
+// kinds lists every kind that the release's modules declare, and those of some more packages.
+func (r *release) kinds(more ...string) []*goType {
 	paths := []string{
 		"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1",
 		"k8s.io/kube-aggregator/pkg/apis/apiregistration/v1",
 	}
+	paths = append(paths, more...)
 	api := r.modules["k8s.io/api"]
 	for _, file := range must(filepath.Glob(filepath.Join(api, "*", "v*", "register.go"))) {
 		paths = append(paths, "k8s.io/api/"+filepath.ToSlash(must(filepath.Rel(api, filepath.Dir(file)))))
@@ -132,6 +138,7 @@ func (r *release) load(importPath string) *goPackage {
 }
 
 func (pkg *goPackage) read(file *ast.File) {
+	pkg.files = append(pkg.files, file)
 	imports := map[string]string{}
 	for _, spec := range file.Imports {
 		importPath := must(strconv.Unquote(spec.Path.Value))

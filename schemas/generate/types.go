@@ -38,10 +38,7 @@ var zeros = map[string]string{"string": `""`, "bool": "false", "int32": "0", "in
 
 // addKind adds a kind and all that it refers to.
 func (r *release) addKind(t *goType) {
-	k := &kind{apiVersion: path.Base(t.pkg.path)}
-	if group := must(strconv.Unquote(t.pkg.constants["GroupName"])); group != "" && t.pkg.path != metaPackage {
-		k.apiVersion = group + "/" + k.apiVersion
-	}
+	k := &kind{apiVersion: t.apiVersion()}
 	def := r.define(t)
 	def.kind = k
 	if t.markers["genclient"] == nil || t.markers["genclient:noVerbs"] != nil {
@@ -52,6 +49,13 @@ func (r *release) addKind(t *goType) {
 	k.namespaced = t.markers["genclient:nonNamespaced"] == nil
 	k.status = hasStatus && t.markers["genclient:onlyVerbs"] == nil
 	k.scale = slices.ContainsFunc(t.markers["genclient:method"], func(method string) bool { return strings.HasPrefix(method, "GetScale,") })
+}
+
+func (t *goType) apiVersion() string {
+	if group := must(strconv.Unquote(t.pkg.constants["GroupName"])); group != "" && t.pkg.path != metaPackage {
+		return group + "/" + path.Base(t.pkg.path)
+	}
+	return path.Base(t.pkg.path)
 }
 
 func plural(kind string) string {

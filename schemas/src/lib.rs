@@ -1,4 +1,4 @@
-//! The built-in kinds of Kubernetes 1.34 to 1.37, for the `kubepatch` crate.
+//! The built-in kinds and feature gates of Kubernetes 1.31 to 1.37, for the `kubepatch` crate.
 //!
 //! The table is private to that crate: its format may change in any release.
 //!
@@ -18,10 +18,52 @@
 //! | `atomic`, `granular` | The map type, where the field overrides its definition's |
 //! | `merge`, `replace`, `retainKeys`, `by=key` | The patch strategy and merge key |
 //! | `=JSON` | The published default; always last |
+//!
+//! The other files have rows that start with one letter for each of [`RELEASES`], oldest first. A dot
+//! says that the release lacks the row's subject.
 #![no_std]
 
-/// The table. Definitions are sorted by name, and fields by the length of theirs, then by name.
+/// The table, which merges 1.34 with the later releases. Definitions are sorted by name, and fields
+/// by the length of theirs, then by name.
 pub const TABLE: &str = include_str!("builtin.txt");
+
+/// How each release's own table departs from [`TABLE`]. A row names a definition, and the indented
+/// rows below it are those of its lines that differ. `+` marks the releases that have each.
+pub const DIFFERENCES: &str = include_str!("differences.txt");
+
+/// The resources and subresources that not every release serves by default: `+` is on, and `-` is
+/// off by default. A row may end in `removed=RELEASE` and `use=APIVERSION`.
+pub const APIS: &str = include_str!("apis.txt");
+
+macro_rules! gates {
+    ($releases:expr; $($states:literal $name:ident)*) => {
+        /// The minor versions of Kubernetes that are known.
+        pub const RELEASES: core::ops::RangeInclusive<u8> = $releases;
+
+        /// A feature gate of any known release.
+        #[allow(missing_docs)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Gate { $($name),* }
+
+        impl Gate {
+            /// Each gate, with its name.
+            pub fn all() -> impl Iterator<Item = (Self, &'static str)> {
+                const GATES: &[Gate] = &[$(Gate::$name),*];
+                GATES.iter().copied().zip(concat!($(stringify!($name), " "),*).split(' '))
+            }
+
+            /// For each release: alpha, beta, stable or deprecated, or locked (`a`, `b`, `s`, `l`).
+            /// A capital is on by default.
+            pub fn states(self) -> &'static [u8] {
+                const COUNT: usize = (*RELEASES.end() - *RELEASES.start() + 1) as usize;
+                const STATES: &[[u8; COUNT]] = &[$(*$states),*];
+                &STATES[self as usize]
+            }
+        }
+    };
+}
+
+include!("gates.rs");
 
 /// The values of the Go types that are marked `+enum`, by API group, and the fields that are new.
 pub mod enums {

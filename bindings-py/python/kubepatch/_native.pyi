@@ -1,5 +1,6 @@
 """The engine, as the rest of the package calls it."""
 
+from collections.abc import Mapping
 from typing import Any, final
 
 from ._errors import PatchError
@@ -12,12 +13,18 @@ class Schema:
     """The patch metadata and types of a set of kinds. It is immutable, and it pickles."""
 
     @staticmethod
-    def builtin() -> Schema:
-        """The built-in kinds, which every call uses by default."""
+    def builtin(version: str | None = None, feature_gates: Mapping[str, bool] | None = None) -> Schema:
+        """The built-in kinds of a release, such as "1.36". With no version, it is what every call uses by default."""
 
     @staticmethod
-    def from_openapi(document: object) -> Schema:
+    def from_openapi(
+        document: object, version: str | None = None, feature_gates: Mapping[str, bool] | None = None
+    ) -> Schema:
         """A cluster's own schema, from one OpenAPI v2 or v3 document or a list of them."""
+
+    @property
+    def version(self) -> str | None:
+        """The Kubernetes version that was chosen, such as "1.36"."""
 
     def with_crds(self, crds: object) -> Schema:
         """A new schema that also knows these CustomResourceDefinitions: one, several, or a `List` object."""

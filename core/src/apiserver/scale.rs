@@ -7,7 +7,7 @@ use crate::document::hash::HashSet;
 use crate::document::{Map, Node};
 use crate::error::{Error, ErrorKind, FieldError, Reason, Result};
 use crate::fieldmanager::{Converter, FieldSet, MANAGED_FIELDS, ManagedFields, ManagedFieldsEntry};
-use crate::schema::{Name, Scale, Schema};
+use crate::schema::{Name, Scale};
 use crate::validation::{Context, formats, metadata};
 
 const SCALE_VERSION: &str = "autoscaling/v1";
@@ -32,7 +32,7 @@ impl<'a> Endpoint<'a> {
         let mut listed = before.clone();
         listed.0.retain(|entry| self.versions().version(entry.api_version).is_ok());
         let scale = self.stand_in(paths, live, &listed);
-        let request = Request { schema: Schema::shared_builtin(), ..self.request };
+        let request = Request { schema: self.request.schema.builtin_kinds(), ..self.request };
         let target =
             Target { api_version: SCALE_VERSION, kind: "Scale", namespace: "", name: self.name };
         let mut endpoint = Endpoint::route(request, target, Some(scale))?;

@@ -1,6 +1,6 @@
 //! Calls whose documents, options and errors are JSON texts, as in WebAssembly and C.
 
-use super::{Call, Inputs, OperationSpec, options};
+use super::{Call, Inputs, OperationSpec, options, schemas};
 use crate::document::{Arena, Node, json, yaml};
 use crate::error::{Error, Hint};
 use crate::schema::Schema;
@@ -63,16 +63,40 @@ pub fn run<'a>(
     Ok(operation.run(call)?)
 }
 
+/// [`schemas::build`] for JSON texts.
+pub fn build_schema(
+    operation: &str,
+    base: &Schema,
+    texts: &[&[u8]],
+    options: &[u8],
+) -> Result<Schema, Failure> {
+    let arena = &Arena::new();
+    let options = json::parse_bytes_like(arena, options, Node::Null)?;
+    Ok(schemas::build(operation, base, read_json(arena, Inputs::Objects, texts)?, options)?)
+}
+
 pub fn read_documents<'a>(
     arena: &'a Arena,
     inputs: Inputs,
     texts: &[&'a [u8]],
 ) -> Result<&'a [Node<'a>], Failure> {
+    if inputs != Inputs::Text {
+        return read_json(arena, inputs, texts);
+    }
+    inputs.read(arena, texts.len(), |position, _| {
+        let text = yaml::decode_text(arena, texts[position]);
+        text.map(Node::Str).map_err(|error| Failure { error, document: Some(position) })
+    })
+}
+
+/// Apart from [`read_documents`], which links the large tables that decode YAML files.
+pub fn read_json<'a>(
+    arena: &'a Arena,
+    inputs: Inputs,
+    texts: &[&'a [u8]],
+) -> Result<&'a [Node<'a>], Failure> {
     inputs.read(arena, texts.len(), |position, similar| {
-        let document = match inputs {
-            Inputs::Text => yaml::decode_text(arena, texts[position]).map(Node::Str),
-            _ => json::parse_bytes_like(arena, texts[position], similar),
-        };
-        document.map_err(|error| Failure { error, document: Some(position) })
+        json::parse_bytes_like(arena, texts[position], similar)
+            .map_err(|error| Failure { error, document: Some(position) })
     })
 }

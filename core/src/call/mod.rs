@@ -1,7 +1,8 @@
 //! One table of operations, their documents and their options, over trees.
 //!
 //! A front end turns its own values into trees, runs an [`OperationSpec`], and turns the answer or
-//! the [`error`] back. Operations and options have their JavaScript names. A new option is a row in
+//! the [`error`] back. Operations and options have their JavaScript names, as do the
+//! ways to make [`schemas`]. A new option is a row in
 //! [`options`], a line in the [`operations`] that take it, and a parameter in each typed signature.
 #![allow(missing_docs)]
 
@@ -10,6 +11,7 @@ mod errors;
 pub mod framing;
 pub mod operations;
 pub mod options;
+pub mod schemas;
 
 pub use self::errors::{error, unreadable_request};
 use self::options::OptionSpec;

@@ -3,8 +3,7 @@
 use super::graph::Builder;
 use super::read::{each, expect, flag, inside, inside_required, invalid, optional};
 use super::{
-    Element, Field, ListKind, ListType, Lookup, Name, ObjectType, Scalar, Schema, Shape, Strategy,
-    TypeId,
+    Element, Field, ListKind, ListType, Lookup, Name, ObjectType, Scalar, Shape, Strategy, TypeId,
 };
 use crate::document::hash::HashMap;
 use crate::document::{Map, Member, Node, json};
@@ -129,7 +128,8 @@ impl Converter<'_, '_> {
     }
 
     fn object(&mut self, schema: Map<'_>, context: Context, resource: bool) -> Result<Shape> {
-        let mut fields = if resource { resource_fields() } else { Vec::new() };
+        let mut fields =
+            if resource { resource_fields(self.builder.object_meta()) } else { Vec::new() };
         let fixed = fields.len();
         inside(schema, "properties", |properties: Map<'_>| {
             for Member { key, value } in properties {
@@ -238,9 +238,9 @@ pub(super) fn definition_name(reference: &str) -> std::borrow::Cow<'_, str> {
     if name.contains('~') { name.replace("~1", "/").replace("~0", "~").into() } else { name.into() }
 }
 
-fn resource_fields() -> Vec<Field> {
+fn resource_fields(object_meta: TypeId) -> Vec<Field> {
     let string = TypeId::scalar(Lookup::Custom, Scalar::String);
-    let fields = [("apiVersion", string), ("kind", string), ("metadata", Schema::object_meta())];
+    let fields = [("apiVersion", string), ("kind", string), ("metadata", object_meta)];
     let field = |(name, ty): (&'static str, _)| Field {
         pointer: true,
         omit_empty: true,

@@ -43,7 +43,7 @@ const CHUNK_LENGTH: usize = 1024;
 #[derive(Clone)]
 pub(super) struct Graph {
     /// Has the first ids, whether or not any kind here uses its types.
-    builtin: &'static Table,
+    pub(super) builtin: &'static Table,
     /// A change copies only its own chunk. Each but the last is full.
     chunks: Vec<Arc<Vec<Arc<Type>>>>,
     /// Places that a replaced CustomResourceDefinition has left.
@@ -51,8 +51,8 @@ pub(super) struct Graph {
 }
 
 impl Graph {
-    pub(super) fn new() -> Self {
-        Self { builtin: Table::shared(), chunks: Vec::new(), free: Vec::new() }
+    pub(super) fn new(builtin: &'static Table) -> Self {
+        Self { builtin, chunks: Vec::new(), free: Vec::new() }
     }
 
     pub(super) fn len(&self) -> usize {
@@ -125,6 +125,10 @@ pub(super) struct Builder<'g> {
 impl<'g> Builder<'g> {
     pub(super) fn new(graph: &'g mut Graph) -> Self {
         Self { graph, added: Vec::new(), overrides: HashMap::default() }
+    }
+
+    pub(super) fn object_meta(&self) -> TypeId {
+        self.graph.builtin.object_meta()
     }
 
     pub(super) fn add(&mut self, name: Name, shape: Shape, lookup: Lookup) -> TypeId {

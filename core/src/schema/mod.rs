@@ -4,6 +4,7 @@ mod constraints;
 mod convert;
 mod crd;
 mod definitions;
+mod differences;
 mod graph;
 mod kind;
 mod openapi;
@@ -29,6 +30,7 @@ pub(crate) use types::*;
 use crate::document::{Arena, Document, Form, Map, Node};
 use crate::error::{Error, ErrorKind, Hint, Result};
 use crate::path::{Printable, Quoted};
+use crate::release::{Api, RELEASES, Release};
 use crate::sort::Sort;
 
 /// The patch metadata and types of a set of kinds.
@@ -68,6 +70,7 @@ struct Contents {
 
 /// What a schema knows before any CustomResourceDefinition is added.
 struct Base {
+    release: Release,
     /// Sorted by `Kind::key`.
     kinds: Vec<Kind>,
     /// The types that `kind=` can name.
@@ -78,12 +81,26 @@ struct Base {
 }
 
 impl Contents {
-    fn new(graph: Graph, mut kinds: Vec<Kind>, definitions: Vec<TypeId>) -> Self {
+    fn new(release: Release, graph: Graph, mut kinds: Vec<Kind>, definitions: Vec<TypeId>) -> Self {
         kinds.order_by(|a, b| a.key().cmp(&b.key()));
         kinds.dedup_by(|a, b| a.key() == b.key());
-        let base =
-            Base { kinds, definitions, by_short_name: OnceLock::new(), derived: OnceLock::new() };
+        let base = Base {
+            release,
+            kinds,
+            definitions,
+            by_short_name: OnceLock::new(),
+            derived: OnceLock::new(),
+        };
         Self { graph, base: base.into(), crds: Definitions::default() }
+    }
+
+    fn builtin(release: Release, table: &'static Table) -> Self {
+        Self::new(
+            release,
+            Graph::new(table),
+            table.kinds().collect(),
+            table.definitions().collect(),
+        )
     }
 
     fn into_schema(self) -> Schema {
@@ -100,9 +117,26 @@ impl Base {
 }
 
 impl Schema {
-    /// The built-in kinds of Kubernetes 1.34 to 1.37. Every operation uses it by default.
+    /// The built-in kinds of Kubernetes 1.34 to 1.37, with which writes are predicted as 1.34 makes
+    /// them. Every operation uses it by default.
     pub fn builtin() -> Self {
         Self::shared_builtin().clone()
+    }
+
+    /// The built-in kinds of one release, with which writes are predicted as it makes them.
+    ///
+    /// See [`Release`] for an example.
+    pub fn for_release(release: &Release) -> Self {
+        let shared = Self::with_default_gates(release);
+        if shared.release() == release {
+            return shared.clone();
+        }
+        Contents::builtin(release.clone(), shared.0.graph.builtin).into_schema()
+    }
+
+    /// The version that was chosen, as in `1.36`.
+    pub fn version(&self) -> Option<&str> {
+        self.release().version()
     }
 
     /// A cluster's own schema, with its custom resources. It knows no other kind.
@@ -122,7 +156,20 @@ impl Schema {
     ///
     /// [`ErrorKind::InvalidSchema`], with the path in `documents`.
     pub fn from_openapi<F: Form>(documents: &(impl Document<F> + ?Sized)) -> Result<Self> {
-        Self::from_openapi_nodes(documents.read_into(&Arena::new())?)
+        Self::from_openapi_for_release(documents, &Release::default())
+    }
+
+    /// [`Schema::from_openapi`] for a cluster of this release. OpenAPI does not tell its gates,
+    /// defaults and rules.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::InvalidSchema`], with the path in `documents`.
+    pub fn from_openapi_for_release<F: Form>(
+        documents: &(impl Document<F> + ?Sized),
+        release: &Release,
+    ) -> Result<Self> {
+        Self::load_openapi(documents.read_into(&Arena::new())?, release)
     }
 
     /// A new schema that also knows these CustomResourceDefinitions.
@@ -134,16 +181,14 @@ impl Schema {
     ///
     /// [`ErrorKind::InvalidSchema`], with the path in `crds`.
     pub fn with_crds<F: Form>(&self, crds: &(impl Document<F> + ?Sized)) -> Result<Self> {
-        self.with_crds_nodes(crds.read_into(&Arena::new())?)
+        self.load_crds(crds.read_into(&Arena::new())?)
     }
 
-    #[doc(hidden)]
-    pub fn from_openapi_nodes(documents: Node<'_>) -> Result<Self> {
-        openapi::load(documents).map(Contents::into_schema)
+    pub(crate) fn load_openapi(documents: Node<'_>, release: &Release) -> Result<Self> {
+        openapi::load(documents, release).map(Contents::into_schema)
     }
 
-    #[doc(hidden)]
-    pub fn with_crds_nodes(&self, crds: Node<'_>) -> Result<Self> {
+    pub(crate) fn load_crds(&self, crds: Node<'_>) -> Result<Self> {
         crd::load(&self.0, crds).map(Contents::into_schema)
     }
 
@@ -156,17 +201,31 @@ impl Schema {
     /// The built-in kinds, without touching a reference count.
     pub(crate) fn shared_builtin() -> &'static Self {
         static BUILTIN: OnceLock<Schema> = OnceLock::new();
-        BUILTIN.get_or_init(|| {
-            let table = Table::shared();
-            Contents::new(Graph::new(), table.kinds().collect(), table.definitions().collect())
-                .into_schema()
+        BUILTIN.get_or_init(|| Contents::builtin(Release::default(), Table::shared()).into_schema())
+    }
+
+    /// The built-in kinds of a release, which are read once.
+    fn with_default_gates(release: &Release) -> &'static Self {
+        const COUNT: usize = (*RELEASES.end() - *RELEASES.start() + 1) as usize;
+        static SHARED: [OnceLock<Schema>; COUNT] = [const { OnceLock::new() }; COUNT];
+        let Some(minor) = release.chosen_minor() else { return Self::shared_builtin() };
+        SHARED[usize::from(minor - RELEASES.start())].get_or_init(|| {
+            Contents::builtin(Release::of_minor(minor), Table::of_release(minor)).into_schema()
         })
     }
 
+    /// The built-in kinds alone, of this schema's release.
+    pub(crate) fn builtin_kinds(&self) -> &'static Self {
+        Self::with_default_gates(self.release())
+    }
+
+    pub(crate) fn release(&self) -> &Release {
+        &self.0.base.release
+    }
+
     /// The built-in ObjectMeta, which is also the metadata of every custom resource.
-    pub(crate) fn object_meta() -> TypeId {
-        static ID: OnceLock<TypeId> = OnceLock::new();
-        *ID.get_or_init(|| Table::shared().named("io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta"))
+    pub(crate) fn object_meta(&self) -> TypeId {
+        self.0.graph.builtin.object_meta()
     }
 
     #[inline]
@@ -244,7 +303,16 @@ impl Schema {
         if !known.is_empty() {
             message += &format!(" (it is known in {})", Printable(&known.join(", ")));
         }
-        Error::new(ErrorKind::UnknownKind, message).with_hint(Hint::LoadCrd)
+        let release = self.release();
+        let absent = Api::find(api_version, name).filter(|api| !api.is_in(release));
+        if let Some(api) = absent {
+            message += &format!(": {release} cannot serve it, as {}", api.whereabouts());
+            if let Some(next) = api.replacement().filter(|it| self.find_kind(it, name).is_some()) {
+                message += &format!("; use {next}");
+            }
+        }
+        let error = Error::new(ErrorKind::UnknownKind, message);
+        if absent.and(release.version()).is_some() { error } else { error.with_hint(Hint::LoadCrd) }
     }
 
     /// The definition with exactly this full name.
@@ -314,8 +382,10 @@ impl Default for Schema {
 impl fmt::Debug for Schema {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let in_base = self.0.base.kinds.iter().filter(|kind| !self.is_hidden(kind)).count();
-        f.debug_struct("Schema")
-            .field("kinds", &(in_base + self.0.crds.version_count()))
-            .finish_non_exhaustive()
+        let mut out = f.debug_struct("Schema");
+        if let Some(version) = self.version() {
+            out.field("version", &version);
+        }
+        out.field("kinds", &(in_base + self.0.crds.version_count())).finish_non_exhaustive()
     }
 }

@@ -13,6 +13,7 @@ use super::{
 use crate::document::hash::HashMap;
 use crate::document::{Map, Member, Node};
 use crate::error::{Error, Result};
+use crate::release::Release;
 
 pub(super) const GROUP_VERSION_KIND: &str = "x-kubernetes-group-version-kind";
 const V2: &[&str] = &["definitions"];
@@ -38,10 +39,11 @@ impl Definition<'_> {
     }
 }
 
-pub(super) fn load(input: Node<'_>) -> Result<Contents> {
+pub(super) fn load(input: Node<'_>, release: &Release) -> Result<Contents> {
     let mut routes = Routes::default();
     let definitions = collect(input, &mut routes)?;
-    let mut graph = Graph::new();
+    let builtin = Schema::with_default_gates(release);
+    let mut graph = Graph::new(builtin.0.graph.builtin);
     let builder = Builder::new(&mut graph);
     let mut converter = Converter { builder, definitions: HashMap::default() };
 
@@ -72,7 +74,7 @@ pub(super) fn load(input: Node<'_>) -> Result<Contents> {
                 return converter.resource(schema, Context::new(Lookup::Custom, never_prunes));
             }
             let shape = converter.shape(schema, Context::new(Lookup::OpenApi, false))?;
-            Ok(with_go_facts(definition.name, shape))
+            Ok(with_go_facts(builtin, definition.name, shape))
         })?;
         converter.builder.define(id, shape);
     }
@@ -81,14 +83,15 @@ pub(super) fn load(input: Node<'_>) -> Result<Contents> {
     let mut described = Vec::new();
     for (name, ty, constraints) in kinds {
         let custom = constraints.is_some();
-        let mut kind = Kind { constraints, ..name.into_kind(ty, custom) };
+        let mut kind = Kind { constraints, ..name.into_kind(builtin, ty, custom) };
         routes.describe(&mut kind);
         if custom && !declares_replicas(&graph, ty) {
             kind.scale = None;
         }
         described.push(kind);
     }
-    Ok(Contents::new(graph, described, declared.iter().map(|&(_, id, _)| id).collect()))
+    let definitions = declared.iter().map(|&(_, id, _)| id).collect();
+    Ok(Contents::new(release.clone(), graph, described, definitions))
 }
 
 /// The definitions of all documents. Each v3 document repeats those it uses; the first one counts.
@@ -153,9 +156,10 @@ fn resolve_aliases<'a>(
 }
 
 /// Adds what OpenAPI does not say of a built-in type, from the table's type of the same name.
-fn with_go_facts(name: &str, shape: Shape) -> Shape {
-    let builtin = Schema::shared_builtin();
-    let Some(id) = builtin.named(name) else { return shape };
+fn with_go_facts(builtin: &Schema, name: &str, shape: Shape) -> Shape {
+    // A document may be of a later release than the one that was chosen.
+    let facts = [builtin, Schema::shared_builtin()].map(|it| Some((it, it.named(name)?)));
+    let Some((builtin, id)) = facts[0].or(facts[1]) else { return shape };
     match (shape, &builtin.ty(id).shape) {
         (_, Shape::Scalar(scalar)) => Shape::Scalar(*scalar),
         (Shape::Object(mut object), Shape::Object(go)) => {
@@ -205,12 +209,13 @@ impl<'a> KindName<'a> {
     }
 
     /// With the built-in kind's facts, or a guess, for documents that have no paths.
-    fn into_kind(self, ty: TypeId, custom: bool) -> Kind {
+    fn into_kind(self, builtin: &Schema, ty: TypeId, custom: bool) -> Kind {
         let api_version = match self.group {
             "" => self.version.to_owned(),
             group => format!("{group}/{}", self.version),
         };
-        match Schema::shared_builtin().find_kind(&api_version, self.kind) {
+        let schemas = [builtin, Schema::shared_builtin()];
+        match schemas.iter().find_map(|it| it.find_kind(&api_version, self.kind)) {
             Some(builtin) => Kind { ty, custom, ..builtin.clone() },
             None => Kind {
                 custom,

@@ -10,12 +10,13 @@ use kubepatch_schemas::TABLE;
 
 use super::{
     Element, Field, Kind, ListKind, ListType, Lookup, Name, ObjectType, Scalar, Scale, Shape, Type,
-    TypeId,
+    TypeId, differences,
 };
 
 const GO: Lookup = Lookup::GoStruct;
 
 pub(super) struct Table {
+    text: &'static str,
     /// The types that [`TypeId::leaf`] knows, then one for each of `places`.
     types: Box<[OnceLock<Box<Type>>]>,
     /// The offset of each definition, and of each `[]`, `{}` and `~`.
@@ -24,18 +25,24 @@ pub(super) struct Table {
     definitions: Vec<usize>,
     /// The offset of what follows each `@`.
     kinds: Vec<usize>,
+    object_meta: OnceLock<TypeId>,
 }
 
 impl Table {
     pub(super) fn shared() -> &'static Self {
         static SHARED: OnceLock<Table> = OnceLock::new();
-        SHARED.get_or_init(Self::index)
+        SHARED.get_or_init(|| Self::index(TABLE))
     }
 
-    fn index() -> Self {
+    /// The table of one release. It is never freed, so make each only once.
+    pub(super) fn of_release(minor: u8) -> &'static Self {
+        Box::leak(Box::new(Self::index(differences::table_of(minor).leak())))
+    }
+
+    fn index(text: &'static str) -> Self {
         let (mut places, mut definitions, mut kinds) = (Vec::new(), Vec::new(), Vec::new());
         let mut previous = 0;
-        for (at, &byte) in TABLE.as_bytes().iter().enumerate() {
+        for (at, &byte) in text.as_bytes().iter().enumerate() {
             match (previous, byte) {
                 (b'\n', b'a'..=b'z') => {
                     definitions.push(at);
@@ -48,7 +55,7 @@ impl Table {
             previous = byte;
         }
         let types = (0..TypeId::LEAF_COUNT + places.len()).map(|_| OnceLock::new()).collect();
-        Self { types, places, definitions, kinds }
+        Self { text, types, places, definitions, kinds, object_meta: OnceLock::new() }
     }
 
     pub(super) fn len(&self) -> usize {
@@ -62,14 +69,20 @@ impl Table {
 
     pub(super) fn definitions(&self) -> impl Iterator<Item = TypeId> {
         let ids = self.places.iter().zip(TypeId::LEAF_COUNT as u32..);
-        ids.filter(|&(&at, _)| starts_line(at)).map(|(_, id)| TypeId(id))
+        ids.filter(|&(&at, _)| self.starts_line(at)).map(|(_, id)| TypeId(id))
     }
 
     pub(super) fn kinds(&self) -> impl Iterator<Item = Kind> {
         self.kinds.iter().map(|&at| {
             let owner = self.owner_of(at);
-            read_kind(line_at(at), split_name(name_at(owner), "").1, self.id_at(owner))
+            read_kind(self.line_at(at), split_name(self.name_at(owner), "").1, self.id_at(owner))
         })
+    }
+
+    /// The built-in ObjectMeta, which is also the metadata of every custom resource.
+    pub(super) fn object_meta(&self) -> TypeId {
+        const NAME: &str = "io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta";
+        *self.object_meta.get_or_init(|| self.named(NAME))
     }
 
     pub(super) fn named(&self, name: &str) -> TypeId {
@@ -78,7 +91,7 @@ impl Table {
 
     /// The name of a definition, which need not be read for that.
     pub(super) fn name(&self, id: TypeId) -> Option<&'static str> {
-        self.place_of(id).map(name_at)
+        self.place_of(id).map(|at| self.name_at(at))
     }
 
     fn place_of(&self, id: TypeId) -> Option<usize> {
@@ -91,7 +104,7 @@ impl Table {
 
     fn definition_named(&self, name: &str) -> usize {
         // Names are sorted, and end in a byte that comes before any of theirs.
-        self.definitions[self.definitions.partition_point(|&at| &TABLE[at..] < name)]
+        self.definitions[self.definitions.partition_point(|&at| &self.text[at..] < name)]
     }
 
     /// The definition that the offset `at` lies in.
@@ -101,7 +114,8 @@ impl Table {
 
     /// The definition that a field at the offset `at` means by a name, which may be short.
     fn definition_meant(&self, name: &str, at: usize) -> usize {
-        let (package, short_name) = split_name(name, split_name(name_at(self.owner_of(at)), "").0);
+        let (package, short_name) =
+            split_name(name, split_name(self.name_at(self.owner_of(at)), "").0);
         self.definition_named(&[package, short_name].join("."))
     }
 
@@ -109,22 +123,22 @@ impl Table {
     fn read(&self, id: TypeId) -> Box<Type> {
         Box::new(match self.place_of(id) {
             None => id.leaf(),
-            Some(at) if starts_line(at) => self.definition(at),
+            Some(at) if self.starts_line(at) => self.definition(at),
             Some(at) => self.inline_type(at),
         })
     }
 
     fn definition(&self, at: usize) -> Type {
-        let (name, words) = first_word(line_at(at));
+        let (name, words) = first_word(self.line_at(at));
         let word = first_word(words).0;
         let shape = match (word, scalar(word)) {
             (_, Some(scalar)) => Shape::Scalar(scalar),
             ("any" | "raw", _) => Shape::Any { atomic: word == "raw" },
             _ => {
                 let starts =
-                    std::iter::successors(Some(at), |&at| Some(at + line_at(at).len() + 1));
-                let starts = starts.skip(1).skip_while(|&at| TABLE[at..].starts_with('@'));
-                let fields = starts.take_while(|&at| TABLE[at..].starts_with(' '));
+                    std::iter::successors(Some(at), |&at| Some(at + self.line_at(at).len() + 1));
+                let starts = starts.skip(1).skip_while(|&at| self.text[at..].starts_with('@'));
+                let fields = starts.take_while(|&at| self.text[at..].starts_with(' '));
                 let fields: Box<[_]> = fields.map(|at| self.field(at + 1)).collect();
                 // Apply takes a struct without fields for a map of anything.
                 let prunes = fields.is_empty();
@@ -132,11 +146,11 @@ impl Table {
                 Shape::Object(ObjectType { prunes, ..object(fields, values, word == "atomic") })
             }
         };
-        Type { name: name.into(), shape, lookup: GO, inert: is_inert(at) }
+        Type { name: name.into(), shape, lookup: GO, inert: self.is_inert(at) }
     }
 
     fn field(&self, at: usize) -> Field {
-        let (name, rest) = first_word(line_at(at));
+        let (name, rest) = first_word(self.line_at(at));
         let (ty, mut rest) = first_word(rest);
         let pointer = ty.starts_with('*');
         let ty = self.type_at(at + name.len() + 1 + usize::from(pointer));
@@ -160,7 +174,7 @@ impl Table {
 
     /// The type whose spelling starts at this offset.
     fn type_at(&self, at: usize) -> TypeId {
-        match name_at(at) {
+        match self.name_at(at) {
             inline if inline.starts_with(['[', '{', '~']) => self.id_at(at),
             name => match scalar(name) {
                 Some(scalar) => TypeId::scalar(GO, scalar),
@@ -171,9 +185,9 @@ impl Table {
 
     /// A list, a map, or a definition with another map type.
     fn inline_type(&self, at: usize) -> Type {
-        let (spelling, words) = first_word(line_at(at));
+        let (spelling, words) = first_word(self.line_at(at));
         // The field's words speak of its outermost type.
-        let words = if TABLE[..at].ends_with([' ', '*']) { words } else { "" };
+        let words = if self.text[..at].ends_with([' ', '*']) { words } else { "" };
         let mut words = words.split(' ').take_while(|word| !word.starts_with('='));
         let atomic = words.clone().any(|word| word == "atomic");
         let innermost = spelling.trim_start_matches(['[', ']', '{', '}', '~']);
@@ -191,7 +205,28 @@ impl Table {
                 element: Element::default(),
             }),
         };
-        Type { name: Name::default(), shape, lookup: GO, inert: definition.is_none_or(is_inert) }
+        Type {
+            name: Name::default(),
+            shape,
+            lookup: GO,
+            inert: definition.is_none_or(|at| self.is_inert(at)),
+        }
+    }
+
+    fn is_inert(&self, definition: usize) -> bool {
+        !self.line_at(definition).ends_with(" patched")
+    }
+
+    fn starts_line(&self, at: usize) -> bool {
+        self.text.as_bytes()[at - 1] == b'\n'
+    }
+
+    fn line_at(&self, at: usize) -> &'static str {
+        cut_at(&self.text[at..], b'\n').0
+    }
+
+    fn name_at(&self, at: usize) -> &'static str {
+        first_word(self.line_at(at)).0
     }
 }
 
@@ -205,10 +240,6 @@ fn list_kind(word: &'static str) -> Option<ListKind> {
         Some(keys) => Some(ListKind::Map(keys.split(',').map(Name::from).collect())),
         None => (word == "set").then_some(ListKind::Set),
     }
-}
-
-fn is_inert(definition: usize) -> bool {
-    !line_at(definition).ends_with(" patched")
 }
 
 fn read_kind(line: &'static str, name: &'static str, ty: TypeId) -> Kind {
@@ -241,24 +272,12 @@ fn scalar(word: &str) -> Option<Scalar> {
     })
 }
 
-fn starts_line(at: usize) -> bool {
-    TABLE.as_bytes()[at - 1] == b'\n'
-}
-
-fn line_at(at: usize) -> &'static str {
-    cut_at(&TABLE[at..], b'\n').0
-}
-
-fn name_at(at: usize) -> &'static str {
-    first_word(line_at(at)).0
-}
-
 fn first_word(text: &str) -> (&str, &str) {
     cut_at(text, b' ')
 }
 
 /// Lines and words are short, so a plain scan beats the set-up of `split_once`.
-fn cut_at(text: &str, separator: u8) -> (&str, &str) {
+pub(super) fn cut_at(text: &str, separator: u8) -> (&str, &str) {
     let end = text.bytes().position(|byte| byte == separator);
     end.map_or((text, ""), |end| (&text[..end], &text[end + 1..]))
 }

@@ -150,8 +150,8 @@ fn a_crd_merges_by_its_list_types() {
     assert_eq!(list_keys(schema, "Widget.spec.ports").unwrap(), "port,protocol");
     assert_eq!(field(schema, "Widget.spec.tags").strategy, Strategy::Merge);
     assert_eq!(field(schema, "Widget.spec.pairs").strategy, Strategy::Default);
-    assert_eq!(field(schema, "Widget.metadata").ty, Schema::object_meta());
-    assert_eq!(field(schema, "Widget.spec.pod.metadata").ty, Schema::object_meta());
+    assert_eq!(field(schema, "Widget.metadata").ty, schema.object_meta());
+    assert_eq!(field(schema, "Widget.spec.pod.metadata").ty, schema.object_meta());
     let size = field(schema, "Widget.spec.size");
     assert_eq!((size.default.as_deref(), size.nullable), (Some("3"), true));
     assert!(Schema::builtin().find_kind("example.com/v1", "Widget").is_none());

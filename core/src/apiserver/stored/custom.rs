@@ -83,8 +83,8 @@ fn emptied<'a>(arena: &'a Arena, node: Node<'a>) -> Node<'a> {
     }
 }
 
-fn is_resource(object: &ObjectType) -> bool {
-    object.field("metadata").is_some_and(|field| field.ty == Schema::object_meta())
+fn is_resource(schema: &Schema, object: &ObjectType) -> bool {
+    object.field("metadata").is_some_and(|field| field.ty == schema.object_meta())
 }
 
 fn coerce_object<'a>(
@@ -100,7 +100,7 @@ fn coerce_object<'a>(
                 if matches!(key, "apiVersion" | "kind")
                     && (field.nullable || !node.is_null())
                     && node.as_str().is_none()
-                    && is_resource(object) =>
+                    && is_resource(walk.schema, object) =>
             {
                 Err(Error::new(
                     ErrorKind::InvalidValue,

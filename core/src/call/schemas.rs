@@ -1,0 +1,74 @@
+//! The three ways to make a schema.
+//!
+//! `options` is null, or has `version` (text) and `featureGates` (names with true or false). Several
+//! documents may come one by one, or as one list.
+
+use crate::document::{Arena, Member, Node};
+use crate::error::{Error, ErrorKind, Result};
+use crate::path::Quoted;
+use crate::release::Release;
+use crate::schema::Schema;
+
+/// Runs `builtin`, `fromOpenapi` or `withCrds`. Only the last one uses `base`, and it has no options.
+pub fn build(
+    operation: &str,
+    base: &Schema,
+    documents: &[Node<'_>],
+    options: Node<'_>,
+) -> Result<Schema> {
+    let arena = &Arena::new();
+    let all = match *documents {
+        [only] => only,
+        ref several => arena.list(several.iter().copied()).into(),
+    };
+    let has_options = options.as_map().map_or(!options.is_null(), |options| !options.is_empty());
+    match operation {
+        "builtin" if documents.is_empty() => Ok(Schema::for_release(&release(options)?)),
+        "builtin" => refuse("builtin takes no documents".to_owned()),
+        "fromOpenapi" => Schema::load_openapi(all, &release(options)?),
+        "withCrds" if has_options => {
+            refuse("withCrds takes no options; the schema keeps its version".to_owned())
+        }
+        "withCrds" => base.load_crds(all),
+        other => refuse(format!(
+            "a schema is made by builtin, fromOpenapi or withCrds, not by {}",
+            Quoted(other)
+        )),
+    }
+}
+
+fn release(options: Node<'_>) -> Result<Release> {
+    let options = match options {
+        Node::Null => return Ok(Release::default()),
+        Node::Map(options) => options,
+        other => {
+            return refuse(format!("the options must be an object, not {}", other.type_name()));
+        }
+    };
+    if let Some(other) = options.iter().find(|it| !matches!(it.key, "version" | "featureGates")) {
+        let name = Quoted(other.key);
+        return refuse(format!("there is no option {name}; the options are version, featureGates"));
+    }
+    let release = match options.get("version") {
+        None | Some(Node::Null) => Release::default(),
+        Some(Node::Str(version)) => Release::new(version)?,
+        // As a number, 1.40 would be 1.4.
+        Some(_) => return refuse("the version must be a string, such as \"1.36\"".to_owned()),
+    };
+    match options.get("featureGates") {
+        None | Some(Node::Null) => Ok(release),
+        Some(Node::Map(gates)) => gates.into_iter().try_fold(release, with_gate),
+        Some(_) => refuse("the feature gates must map names to true or false".to_owned()),
+    }
+}
+
+fn with_gate(release: Release, Member { key, value }: Member<'_>) -> Result<Release> {
+    match value {
+        Node::Bool(enabled) => release.feature_gate(key, enabled),
+        _ => refuse(format!("the feature gate {} must be true or false", Quoted(key))),
+    }
+}
+
+fn refuse<T>(message: String) -> Result<T> {
+    Err(Error::new(ErrorKind::InvalidValue, message))
+}

@@ -1,0 +1,52 @@
+//! Which releases serve a built-in resource or subresource.
+
+use kubepatch_schemas::APIS;
+
+use super::{RELEASES, Release, Span, letter_of};
+
+/// A resource or a subresource that not every release serves by default.
+#[derive(Clone, Copy)]
+pub(crate) struct Api {
+    states: &'static [u8],
+    /// The words that follow its name.
+    notes: &'static str,
+}
+
+impl Api {
+    /// `name` is a kind, or `Kind/subresource`.
+    pub(crate) fn find(api_version: &str, name: &str) -> Option<Self> {
+        APIS.lines().find_map(|line| {
+            let (states, rest) = line.split_at(RELEASES.len());
+            let rest = rest.strip_prefix(' ')?.strip_prefix(api_version)?.strip_prefix(' ')?;
+            let notes =
+                rest.strip_prefix(name).filter(|it| it.is_empty() || it.starts_with(' '))?;
+            Some(Self { states: states.as_bytes(), notes })
+        })
+    }
+
+    pub(crate) fn is_in(self, release: &Release) -> bool {
+        letter_of(self.states, release.minor) != b'.'
+    }
+
+    /// The release serves it only when `--runtime-config` asks.
+    pub(crate) fn is_off_by_default(self, release: &Release) -> bool {
+        letter_of(self.states, release.minor) == b'-'
+    }
+
+    /// Says which releases have it, for one that does not.
+    pub(crate) fn whereabouts(self) -> String {
+        match Span::of(self.states, |letter| letter != b'.') {
+            Some(span) => format!("it is in {span}"),
+            None => format!("it was removed in {}", self.note("removed=").unwrap_or_default()),
+        }
+    }
+
+    /// The `apiVersion` that Kubernetes names as its successor.
+    pub(crate) fn replacement(self) -> Option<&'static str> {
+        self.note("use=")
+    }
+
+    fn note(self, name: &str) -> Option<&'static str> {
+        self.notes.split(' ').find_map(|word| word.strip_prefix(name))
+    }
+}
