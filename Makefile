@@ -50,6 +50,7 @@ lint-go:
 
 lint-scripts: .tools/lint/bin/actionlint
 	$< -shellcheck .tools/lint/bin/shellcheck
+	sed -n '/^```yaml$$/,/^```$$/{/^```/!p;}' docs/check.md | $< -shellcheck .tools/lint/bin/shellcheck -
 	.tools/lint/bin/shellcheck .ci/run scripts/conda-install scripts/wasm-toolchain scripts/check-install/run
 
 check-install:

@@ -24,7 +24,7 @@ fn in_flags(hint: Hint) -> &'static str {
         Hint::UseJsonPatch => "for a list of operations, use --type json",
         Hint::Migrate => {
             "a server counts one name's Update and Apply as two managers, so force the apply once, \
-             or hand the updated fields to the applier with the library's `migrate`"
+             or hand the updated fields to the applier with `kubepatch migrate`"
         }
         other => other.words(),
     }

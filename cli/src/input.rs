@@ -13,6 +13,8 @@ use kubepatch::limits::MAX_TEXT_BYTES;
 use crate::folders;
 use crate::output::{self, printable};
 
+pub const STANDARD_INPUT: &str = "standard input";
+
 pub type Document<'a> = (Node<'a>, Origin<'a>);
 
 pub struct Files<'a> {
@@ -148,11 +150,7 @@ impl<'a> Files<'a> {
 }
 
 pub fn source_name(path: &Path) -> String {
-    if path == Path::new("-") {
-        "standard input".into()
-    } else {
-        printable(&path.to_string_lossy())
-    }
+    if path == Path::new("-") { STANDARD_INPUT.into() } else { printable(&path.to_string_lossy()) }
 }
 
 /// Adds the object, or each object of an array or a `List`.

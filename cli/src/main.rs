@@ -13,8 +13,9 @@ mod schema;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use commands::{apply, diff, owners, patch, preview};
+use commands::{apply, check, diff, owners, ownership, patch, preview};
 use kubepatch::internal::Arena;
+use output::Presentation;
 
 /// As in `kubectl diff`, where 1 means that something would change.
 const FAILURE: u8 = 2;
@@ -30,13 +31,15 @@ struct Arguments {
     command: Command,
     #[command(flatten)]
     schema: schema::SchemaFiles,
-    /// The output format [default: json for diff, patch and apply; text for owners and preview]
+    /// The output format [default: text for check, owners and preview; otherwise json]. Only check has markdown and github
     #[arg(short, long, global = true, value_name = "FORMAT", display_order = 100)]
-    output: Option<output::Format>,
+    output: Option<Presentation>,
 }
 
 #[derive(Subcommand)]
 enum Command {
+    /// Say whether a deploy would succeed and what it would change; exit with 0 if it would, 1 if not, 2 for errors
+    Check(check::Arguments),
     /// Print the patch that turns OLD into NEW
     Diff(diff::Arguments),
     /// Print FILE with PATCH applied
@@ -47,15 +50,39 @@ enum Command {
     Owners(owners::Arguments),
     /// Show what a write would change or damage; exit with 0 for no change, 1 for changes, 2 for errors
     Preview(preview::Arguments),
+    /// Print the JSON patch that hands one manager's updated fields to an applier
+    Migrate(ownership::MigrateArguments),
+    /// Print the fields that a manager has applied, as a manifest
+    Extract(ownership::ExtractArguments),
+}
+
+impl Command {
+    fn prints(&self, presentation: Presentation) -> bool {
+        match self {
+            Self::Check(_) => true,
+            Self::Owners(_) | Self::Preview(_) if presentation == Presentation::Text => true,
+            _ => presentation.is_data(),
+        }
+    }
 }
 
 fn main() -> ExitCode {
-    let Arguments { command, schema, output } = Arguments::parse();
+    let Arguments { command, schema, output: presentation } = Arguments::parse();
+    if presentation.is_some_and(|presentation| !command.prints(presentation)) {
+        output::error(&anyhow::anyhow!("this command has no such output; use -o json or -o yaml"));
+        return ExitCode::from(FAILURE);
+    }
+    let output = presentation.and_then(Presentation::format);
     let arena = Arena::new();
     let context =
         commands::Context { files: input::Files::new(&arena), arena: &arena, schema, output };
     let done = |()| ExitCode::SUCCESS;
     let result = match &command {
+        Command::Check(arguments) => {
+            check::run(arguments, &context, presentation.unwrap_or(Presentation::Text))
+        }
+        Command::Migrate(arguments) => ownership::migrate(arguments, &context).map(done),
+        Command::Extract(arguments) => ownership::extract(arguments, &context).map(done),
         Command::Diff(arguments) => diff::run(arguments, &context).map(done),
         Command::Patch(arguments) => patch::run(arguments, &context).map(done),
         Command::Apply(arguments) => apply::run(arguments, &context).map(done),

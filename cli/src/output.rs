@@ -14,7 +14,31 @@ use tempfile::SpooledTempFile;
 const MOST_HELD_BYTES: usize = 32 << 20;
 const HOLDING: &str = "a large result waits in a temporary file; set TMPDIR to a folder with room";
 
+/// What `-o` can name.
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Presentation {
+    Json,
+    Yaml,
+    Text,
+    Markdown,
+    Github,
+}
+
+impl Presentation {
+    pub fn format(self) -> Option<Format> {
+        match self {
+            Self::Json => Some(Format::Json),
+            Self::Yaml => Some(Format::Yaml),
+            Self::Text | Self::Markdown | Self::Github => None,
+        }
+    }
+
+    pub fn is_data(self) -> bool {
+        self.format().is_some()
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Format {
     Json,
     Yaml,

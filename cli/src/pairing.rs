@@ -53,7 +53,7 @@ impl<'a> Identity<'a> {
     }
 
     /// All but the namespace and the version.
-    fn key(self) -> [&'a str; 3] {
+    pub fn key(self) -> [&'a str; 3] {
         [self.group(), self.kind, self.name]
     }
 }

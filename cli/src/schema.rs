@@ -51,13 +51,7 @@ impl SchemaFiles {
             let source = objects.source;
             ensure!(named.len() > count, "{source}: there is no CustomResourceDefinition in it");
         }
-        let found = inputs.iter().flat_map(|objects| definitions(objects)).collect();
-        // A definition that is only being edited need not be whole, so the command goes on.
-        let schema = with_readable(schema, found, |problem| {
-            output::note(format!("{problem}; its kind is not learned from this definition"));
-            Ok(())
-        })?;
-        with_readable(schema, named, |problem| Err(anyhow::anyhow!(problem)))
+        with_readable(extended(schema, inputs)?, named, |problem| Err(anyhow::anyhow!(problem)))
     }
 
     fn release<'a>(&'a self, arena: &'a Arena) -> Result<Node<'a>> {
@@ -74,6 +68,16 @@ impl SchemaFiles {
         let version = self.kubernetes_version.as_deref().map_or(Node::Null, Node::Str);
         Ok(arena.map([("version", version), ("featureGates", gates.into())]).into())
     }
+}
+
+/// `schema` with the definitions among `inputs`, which replace those that it has.
+pub fn extended(schema: Schema, inputs: &[&Objects<'_>]) -> Result<Schema> {
+    let found = inputs.iter().flat_map(|objects| definitions(objects)).collect();
+    // A definition that is only being edited need not be whole, so the command goes on.
+    with_readable(schema, found, |problem| {
+        output::note(format!("{problem}; its kind is not learned from this definition"));
+        Ok(())
+    })
 }
 
 fn is_openapi(document: Node<'_>) -> bool {

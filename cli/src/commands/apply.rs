@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 use kubepatch::internal::Arena;
 use kubepatch::internal::call::operations::{KUBECTL_APPLY, KUBECTL_APPLY_SERVER_SIDE};
 use kubepatch::internal::call::options::FAITHFUL;
@@ -32,10 +32,7 @@ pub struct Arguments {
 
 pub fn run<'a>(arguments: &'a Arguments, context: &Context<'a>) -> Result<()> {
     let options = &arguments.options;
-    ensure!(
-        options.server_side || !options.force_conflicts,
-        "--force-conflicts needs --server-side"
-    );
+    options.check_force()?;
     let live = context.files.objects_if_any(&arguments.live)?;
     let manifests = context.manifests(&arguments.manifest, options.namespace.as_deref())?;
     let schema = context.schema(&[&live, &manifests])?;

@@ -1,14 +1,16 @@
 //! One module for each subcommand, and the options that several have.
 
 pub mod apply;
+pub mod check;
 pub mod diff;
 pub mod owners;
+pub mod ownership;
 pub mod patch;
 pub mod preview;
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use kubepatch::internal::call::options::{FIELD_MANAGER, FORCE, OptionSpec, SUBRESOURCE};
 use kubepatch::internal::{Arena, Map, Node};
@@ -41,7 +43,7 @@ impl<'a> Context<'a> {
         self.schema.load(&self.files, inputs)
     }
 
-    /// The layout of `owners` and `preview`, which print text unless a format is named.
+    /// The layout of `owners`, `preview` and `check`, which print text unless a format is named.
     fn text_or_entries(&self) -> Layout {
         if self.output.is_some() { Layout::Entries } else { Layout::Single }
     }
@@ -83,7 +85,7 @@ struct PatchOptions {
     kind: Option<String>,
 }
 
-/// The flags that `apply` and `preview` share with kubectl.
+/// The flags that `apply`, `preview` and `check` share with kubectl.
 #[derive(clap::Args)]
 struct WriteOptions {
     /// Apply on the server, which tracks who owns each field
@@ -104,6 +106,11 @@ struct WriteOptions {
 }
 
 impl WriteOptions {
+    fn check_force(&self) -> Result<()> {
+        ensure!(self.server_side || !self.force_conflicts, "--force-conflicts needs --server-side");
+        Ok(())
+    }
+
     fn for_engine(&self) -> Vec<(&'static OptionSpec, Node<'_>)> {
         vec![
             (FIELD_MANAGER, or_null(self.field_manager.as_deref())),

@@ -208,7 +208,7 @@ fn printed(output: &Output, request: &Request<'_>, report: Node<'_>) -> String {
     printed
 }
 
-fn style_of(line_kind: &str) -> Style {
+pub fn style_of(line_kind: &str) -> Style {
     match line_kind {
         "path" => AnsiColor::Cyan.on_default(),
         "removed" => AnsiColor::Red.on_default(),

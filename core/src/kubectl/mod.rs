@@ -3,6 +3,7 @@
 mod client_side;
 mod create;
 mod ownership;
+mod prune;
 mod server_side;
 
 pub use client_side::ClientSidePlan;
@@ -10,4 +11,5 @@ pub(crate) use client_side::{CLIENT_SIDE_MANAGER, ClientSideOptions, last_applie
 pub(crate) use create::validate;
 pub use ownership::Owner;
 pub(crate) use ownership::{extract, migrate, owners};
+pub(crate) use prune::was_applied;
 pub(crate) use server_side::{SERVER_SIDE_MANAGER, apply_server_side};

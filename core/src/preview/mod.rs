@@ -13,6 +13,7 @@ pub(crate) mod print;
 mod report;
 mod run;
 mod secret;
+mod verdict;
 mod warnings;
 
 pub use match_paths::match_paths;
@@ -21,3 +22,4 @@ pub use options::Via;
 pub(crate) use report::TreeReport;
 pub use report::{Change, Report, Warning, WarningCode};
 pub use secret::masked_secret;
+pub(crate) use verdict::{Deploy, Verdict};

@@ -52,7 +52,7 @@ pub(crate) fn lines(report: &TreeReport<'_>) -> Vec<Line> {
     lines
 }
 
-fn change_lines(change: &Change<Node<'_>>) -> Vec<Line> {
+pub(crate) fn change_lines(change: &Change<Node<'_>>) -> Vec<Line> {
     let names = |order: &Path| order.segments().iter().map(ToString::to_string).collect();
     let (heading, diff) = match &change.orders {
         Some([before, after]) => {
@@ -70,6 +70,10 @@ fn change_lines(change: &Change<Node<'_>>) -> Vec<Line> {
 }
 
 fn conflict_line(conflict: &Conflict, writer: Option<&str>) -> String {
+    format!("conflict: {} is {}", conflict.path, conflict_message(conflict, writer))
+}
+
+pub(crate) fn conflict_message(conflict: &Conflict, writer: Option<&str>) -> String {
     let manager = conflict.manager.as_deref();
     let explanation = match conflict.subresource.as_deref() {
         Some("scale") => ", which set it through the `scale` subresource, as autoscalers and \
@@ -85,5 +89,5 @@ fn conflict_line(conflict: &Conflict, writer: Option<&str>) -> String {
         None => String::new(),
     };
     let manager = Quoted(manager.unwrap_or_default());
-    format!("conflict: {} is owned by {manager}{explanation}", conflict.path)
+    format!("owned by {manager}{explanation}")
 }

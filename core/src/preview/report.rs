@@ -92,6 +92,22 @@ pub enum WarningCode {
 }
 
 impl WarningCode {
+    #[doc(hidden)]
+    pub const ALL: &[Self] = &[
+        Self::DuplicateMergeKey,
+        Self::ForeignFieldLost,
+        Self::ListReplaced,
+        Self::RemovalHasNoEffect,
+        Self::PartialApplyPrunes,
+        Self::NullNotStored,
+        Self::EnvOrder,
+        Self::UnknownField,
+        Self::OneOf,
+        Self::NeedsSubresource,
+        Self::ClientSideLeftover,
+        Self::Unchecked,
+    ];
+
     /// The name that every language and the command use, such as `list-replaced`.
     pub fn as_str(self) -> &'static str {
         match self {

@@ -168,10 +168,7 @@ impl<'a> Run<'a> {
             [before, after] = [before, after].map(|object| object.without(self.arena, "status"));
         }
         if !self.options.show_secrets && self.kind.is_some_and(secret::is_secret) {
-            (before, after) = (
-                secret::masked(self.arena, before, after, "*** (before)"),
-                secret::masked(self.arena, after, before, "*** (after)"),
-            );
+            (before, after) = secret::masked_pair(self.arena, before, after);
         }
         let (before, after) = (Some(before.into()), Some(after.into()));
         let mut changes = Vec::new();

@@ -15,8 +15,17 @@ pub fn masked_secret<'a>(arena: &'a Arena, secret: Map<'a>) -> Map<'a> {
     masked(arena, secret, Map::EMPTY, "***")
 }
 
+/// Two versions of a Secret, masked so that they differ where their values do.
+pub(super) fn masked_pair<'a>(
+    arena: &'a Arena,
+    before: Map<'a>,
+    after: Map<'a>,
+) -> (Map<'a>, Map<'a>) {
+    (masked(arena, before, after, "*** (before)"), masked(arena, after, before, "*** (after)"))
+}
+
 /// `secret` with each value replaced by `***`, or by `label` where `other` holds another value.
-pub(super) fn masked<'a>(
+fn masked<'a>(
     arena: &'a Arena,
     mut secret: Map<'a>,
     other: Map<'a>,

@@ -1,5 +1,6 @@
 //! What Kubernetes knows about each kind and field.
 
+mod absence;
 mod constraints;
 mod convert;
 mod crd;
@@ -20,6 +21,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
+pub(crate) use absence::Absence;
 pub(crate) use constraints::{Constraints, Source};
 use definitions::Definitions;
 use graph::Graph;

@@ -1,11 +1,13 @@
 //! The operations. Each is a static of its own, so that a build can leave out those it does not name.
 
 mod clients;
+mod deploy;
 mod patches;
 mod preview;
 mod writes;
 
 pub use self::clients::*;
+pub use self::deploy::*;
 pub use self::patches::*;
 pub use self::preview::*;
 pub use self::writes::*;

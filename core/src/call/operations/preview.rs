@@ -2,7 +2,7 @@
 
 use crate::call::options::*;
 use crate::call::{Call, Inputs, OperationSpec, Returns};
-use crate::document::{Member, Node};
+use crate::document::{Arena, Member, Node};
 use crate::error::Result;
 use crate::preview::{PreviewOptions, json, print};
 
@@ -26,11 +26,10 @@ pub static PREVIEW_LINES: OperationSpec =
 fn preview_lines(call: Call<'_>) -> Result<Node<'_>> {
     let arena = call.arena;
     let report = options(call)?.run(arena, call.live(), call.documents[1])?;
-    let line = |(kind, text): print::Line| arena.map([("kind", kind), ("text", arena.str(&text))]);
     let members = [
         ("changed", Node::Bool(report.changed)),
         ("errors", json::field_errors(arena, &report.errors)),
-        ("lines", arena.list(print::lines(&report).into_iter().map(line)).into()),
+        ("lines", lines(arena, print::lines(&report))),
     ];
     Ok(arena.map(members).into())
 }
@@ -57,7 +56,12 @@ fn preview(call: Call<'_>) -> Result<Node<'_>> {
     Ok(arena.map(members.chain(rest.map(Member::from))).into())
 }
 
-fn options(call: Call<'_>) -> Result<PreviewOptions<'_>> {
+pub(super) fn lines(arena: &Arena, lines: impl IntoIterator<Item = print::Line>) -> Node<'_> {
+    let line = |(kind, text): print::Line| arena.map([("kind", kind), ("text", arena.str(&text))]);
+    arena.list(lines.into_iter().map(line)).into()
+}
+
+pub(super) fn options(call: Call<'_>) -> Result<PreviewOptions<'_>> {
     Ok(PreviewOptions {
         schema: Some(call.schema),
         // `type` names the via of a patch, as it does for the command.
