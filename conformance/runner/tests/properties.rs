@@ -63,6 +63,16 @@ fn a_damaged_schema_is_refused_or_gives_right_patches() {
 }
 
 #[test]
+fn a_rule_and_its_negation_disagree() {
+    check_mutations("rule", properties::rule, 150);
+}
+
+#[test]
+fn a_pattern_matches_alike_in_schemas_and_rules() {
+    check_mutations("pattern", properties::pattern, 200);
+}
+
+#[test]
 fn computed_patches_are_right() {
     check_mutations("patch", properties::patch, 0);
     check_random_choices(properties::patch, 4000);

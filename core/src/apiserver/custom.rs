@@ -146,6 +146,9 @@ impl Walk<'_> {
             (Shape::Scalar(Scalar::Int32 | Scalar::Int64), Node::Float(_)) if !is_whole => {
                 Err(invalid("expected an integer, got a fraction".to_owned()))
             }
+            (Shape::Scalar(Scalar::Formatted), _) if value.as_str().is_none() => {
+                Err(invalid(format!("expected string, got {}; quote it", value.type_name())))
+            }
             (Shape::Scalar(Scalar::IntOrString), _) if !is_whole => match value {
                 Node::Int(_) | Node::Str(_) => Ok(()),
                 _ => Err(invalid(format!(

@@ -50,7 +50,8 @@ impl<'a> Endpoint<'a> {
         }
         let mut causes =
             if self.kind.custom { Vec::new() } else { endpoint.metadata_errors(written.object) };
-        if replicas < 0 {
+        // Validation refuses it in a custom resource, with more causes.
+        if replicas < 0 && !(self.kind.custom && self.request.validation == Validation::Refuse) {
             let detail = format!("{replicas}: must be greater than or equal to 0");
             causes.push(FieldError::at(keys.iter().copied().collect(), Reason::Invalid, &detail));
         }

@@ -152,6 +152,7 @@ fn check_scalar(scalar: Scalar, value: Node<'_>) -> Result<()> {
             return Ok(());
         }
         (Scalar::String | Scalar::Bytes, _) => "string",
+        (Scalar::Formatted, _) if value.is_container() => "string",
         (Scalar::Boolean, _) => "boolean",
         (Scalar::Int32 | Scalar::Int64 | Scalar::Number, _) => "numeric (int or float)",
         _ => return Ok(()),

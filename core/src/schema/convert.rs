@@ -62,7 +62,8 @@ impl Converter<'_, '_> {
         let context = context.entering(schema)?;
         let embedded = flag(schema, "x-kubernetes-embedded-resource")?;
         // A custom resource stores its scalars as they are written, whatever their format.
-        let format = optional(schema, "format")?.filter(|_| context.lookup != Lookup::Custom);
+        let (written, is_custom) = (optional(schema, "format")?, context.lookup == Lookup::Custom);
+        let format = written.filter(|_| !is_custom);
         let scalar = match (optional(schema, "type")?.unwrap_or(""), format.unwrap_or("")) {
             _ if flag(schema, "x-kubernetes-int-or-string")? => Scalar::IntOrString,
             ("object", _) => return self.object(schema, context, embedded),
@@ -73,6 +74,9 @@ impl Converter<'_, '_> {
             ("array", _) => return self.list(schema, context),
             ("string", "byte") => Scalar::Bytes,
             ("string", "int-or-string") => Scalar::IntOrString,
+            ("string", _) if is_custom && !matches!(written, None | Some("" | "byte")) => {
+                Scalar::Formatted
+            }
             ("string", _) => Scalar::String,
             ("integer", "int32") => Scalar::Int32,
             ("integer", _) => Scalar::Int64,

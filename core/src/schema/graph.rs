@@ -10,9 +10,22 @@ use crate::sort::Sort;
 
 const LOOKUPS: [Lookup; 3] = [Lookup::GoStruct, Lookup::OpenApi, Lookup::Custom];
 
-const SCALARS: [Scalar; 11] = {
+const SCALARS: [Scalar; 12] = {
     use Scalar::*;
-    [String, Bytes, Boolean, Int32, Int64, Number, IntOrString, Quantity, Time, MicroTime, Duration]
+    [
+        String,
+        Bytes,
+        Boolean,
+        Int32,
+        Int64,
+        Number,
+        IntOrString,
+        Quantity,
+        Time,
+        MicroTime,
+        Duration,
+        Formatted,
+    ]
 };
 
 /// Every graph starts with these types for each lookup: the scalars, then the two of any JSON.

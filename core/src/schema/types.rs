@@ -66,6 +66,8 @@ pub(crate) enum Scalar {
     Time,
     MicroTime,
     Duration,
+    /// A custom resource's string with a format, where server-side apply takes any scalar.
+    Formatted,
 }
 
 #[derive(Clone, Debug)]

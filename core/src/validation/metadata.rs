@@ -20,13 +20,13 @@ pub(crate) fn object_meta(metadata: Field<'_>, name_format: Format) {
     if metadata.is_update() {
         no_new_finalizers(metadata);
     }
-    names(metadata, name_format);
+    names(metadata, name_format, metadata.is_update());
     contents(metadata);
 }
 
 /// The metadata of a resource inside a custom resource, which needs no name.
 pub(crate) fn embedded_meta(metadata: Field<'_>) {
-    names(metadata, formats::path_segment);
+    names(metadata, formats::path_segment, false);
     contents(metadata);
 }
 
@@ -37,12 +37,12 @@ fn contents(metadata: Field<'_>) {
     finalizers(metadata.get("finalizers"));
 }
 
-fn names(metadata: Field<'_>, format: Format) {
+fn names(metadata: Field<'_>, format: Format, is_live: bool) {
     if let Some(prefix) = metadata.optional("generateName") {
         name_prefix(prefix, format);
     }
     // A live object's name is proof that a server takes it.
-    if !metadata.is_update() {
+    if !is_live {
         metadata.get("name").format(format);
         metadata.get("namespace").format(formats::dns_label);
         metadata.get("generation").at_least(0);

@@ -273,7 +273,11 @@ impl<'s> Translator<'s> {
     }
 
     fn literal(&mut self, code: u32) -> u64 {
-        let _ = write!(self.output, "\\x{{{code:x}}}");
+        match char::from_u32(code) {
+            // Under `(?i)`, regex-lite takes no escaped letter as the end of a range.
+            Some(letter) if letter.is_ascii_alphabetic() => self.output.push(letter),
+            _ => _ = write!(self.output, "\\x{{{code:x}}}"),
+        }
         1
     }
 
@@ -388,8 +392,10 @@ impl<'s> Translator<'s> {
 
     fn write_class(&mut self, ranges: &Ranges, negated: bool) {
         self.output.push_str(if negated { "[^" } else { "[" });
-        for (first, last) in ranges {
-            let _ = write!(self.output, "\\x{{{first:x}}}-\\x{{{last:x}}}");
+        for &(first, last) in ranges {
+            self.literal(first);
+            self.output.push('-');
+            self.literal(last);
         }
         self.output.push(']');
     }

@@ -2,6 +2,9 @@
 
 mod bad_input;
 mod cases;
+mod custom_resources;
+mod definitions;
+mod expressions;
 mod kind_rules;
 mod kinds;
 mod kubectl;

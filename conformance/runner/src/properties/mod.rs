@@ -1,6 +1,7 @@
 //! Promises about any bytes at all. Each is a fuzz target, and a seeded test in CI.
 
 mod apply;
+mod expressions;
 mod json;
 mod patch;
 mod schema;
@@ -8,6 +9,7 @@ mod stored;
 mod yaml;
 
 pub use apply::apply;
+pub use expressions::{pattern, rule};
 pub use json::json;
 pub use patch::patch;
 pub use schema::schema;

@@ -29,7 +29,10 @@ pub(super) fn canonical<'a>(arena: &'a Arena, scalar: Scalar, node: Node<'a>) ->
     match (scalar, whole(node)) {
         (Scalar::Quantity, _) => quantity(arena, node, Precision::Nano),
         (_, Node::Null) => Ok(zero(scalar)),
-        (Scalar::String | Scalar::IntOrString | Scalar::Duration, Node::Str(_))
+        (
+            Scalar::String | Scalar::Formatted | Scalar::IntOrString | Scalar::Duration,
+            Node::Str(_),
+        )
         | (Scalar::Boolean, Node::Bool(_)) => Ok(node),
         (Scalar::Int32 | Scalar::IntOrString, Node::Int(int)) if i32::try_from(int).is_err() => {
             Err(invalid("the integer does not fit in this field's 32 bits"))
@@ -39,7 +42,7 @@ pub(super) fn canonical<'a>(arena: &'a Arena, scalar: Scalar, node: Node<'a>) ->
         (Scalar::Bytes, Node::Str(text)) => bytes(arena, text),
         (Scalar::Time, Node::Str(text)) => time(arena, text),
         (Scalar::MicroTime, Node::Str(text)) => micro_time(arena, text),
-        (Scalar::String | Scalar::Duration, _) => {
+        (Scalar::String | Scalar::Formatted | Scalar::Duration, _) => {
             Err(wrong_type("a string; quote the value", node))
         }
         (Scalar::Bytes, _) => Err(wrong_type("base64 text", node)),
@@ -53,7 +56,7 @@ pub(super) fn canonical<'a>(arena: &'a Arena, scalar: Scalar, node: Node<'a>) ->
 
 fn zero(scalar: Scalar) -> Node<'static> {
     match scalar {
-        Scalar::String => Node::Str(""),
+        Scalar::String | Scalar::Formatted => Node::Str(""),
         Scalar::Boolean => Node::Bool(false),
         Scalar::Int32 | Scalar::Int64 | Scalar::Number | Scalar::IntOrString => Node::Int(0),
         Scalar::Quantity => Node::Str("0"),

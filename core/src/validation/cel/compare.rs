@@ -43,9 +43,11 @@ impl<'a> Machine<'a> {
                 return Err(Stop::Unknown("it compares a value that has no type"));
             }
             (Type(a), Type(b)) | (Format(a), Format(b)) => a == b,
-            (Url(a), Url(b)) => a == b,
+            (Url(a), Url(b)) => a.is_same(b),
             (Ip(a), Ip(b)) => a == b,
             (Cidr(a, a_bits), Cidr(b, b_bits)) => (a, a_bits) == (b, b_bits),
+            // `Quantity.Equal` has no overload for what `add` and `sub` give.
+            (Quantity(_), Quantity(b)) if b.is_sum => return Err(failed("no such overload")),
             (Quantity(a), Quantity(b)) => a.nanos == b.nanos,
             (Semver(a), Semver(b)) => a.compare(b).is_eq(),
             (Int(0), Duration(0)) | (Duration(0), Int(0)) => self.guessed_type,

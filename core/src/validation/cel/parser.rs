@@ -45,6 +45,9 @@ pub(super) fn parse(source: &str) -> Parsed<Program> {
     match parser.unknown {
         _ if !parser.rest.is_empty() => Err(UNEXPECTED),
         Some(what) => Err(Unsupported(what)),
+        None if parser.undeclared => {
+            Err(Invalid("undeclared reference; a rule's variables are self and oldSelf"))
+        }
         None => Ok(Program { root, uses_old_self: parser.uses_old_self }),
     }
 }
@@ -57,6 +60,8 @@ struct Parser<'t> {
     uses_old_self: bool,
     /// Parsing goes on past an unknown name, so that an error of syntax still shows.
     unknown: Option<&'static str>,
+    /// It is an error only if all functions are known, as an unknown macro may bind the name.
+    undeclared: bool,
 }
 
 impl<'t> Parser<'t> {
@@ -286,7 +291,14 @@ impl<'t> Parser<'t> {
                 return Literal::Type(full);
             }
         }
-        self.unknown = Some("it uses a name that is not known here");
+        let is_called = matches!(self.rest, [Token::Symbol("."), _, Token::Symbol("("), ..]);
+        if is_called
+            || matches!(first, "google" | "kubernetes" | "net")
+            || Function::named(first, None).is_some()
+        {
+            self.unknown = Some("it uses a name that is not known here");
+        }
+        self.undeclared = true;
         Literal::Null
     }
 }

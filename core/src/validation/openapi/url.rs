@@ -8,14 +8,14 @@ use std::net::Ipv6Addr;
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct Url<'t> {
     pub(crate) scheme: &'t str,
-    pub(crate) user: Option<&'t str>,
+    user: Option<&'t str>,
     /// With its port.
     pub(crate) host: &'t str,
     path: &'t str,
     /// What follows a scheme that no slash follows, as in `mailto:a@example.com`.
     opaque: &'t str,
-    pub(crate) raw_query: &'t str,
-    pub(crate) fragment: &'t str,
+    raw_query: &'t str,
+    fragment: &'t str,
 }
 
 impl<'t> Url<'t> {
@@ -56,6 +56,12 @@ impl<'t> Url<'t> {
             }
         }
         (is_host(url.host) && unescape(url.path).is_some()).then_some(url)
+    }
+
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        self.scheme.eq_ignore_ascii_case(other.scheme)
+            && self.escaped_path() == other.escaped_path()
+            && *self == Self { scheme: self.scheme, path: self.path, ..*other }
     }
 
     pub(crate) fn len(&self) -> usize {

@@ -2,7 +2,7 @@
 
 mod matching;
 mod policy;
-mod webhook;
+pub(super) mod webhook;
 
 use crate::apiserver::kinds::strategy::*;
 

@@ -66,7 +66,7 @@ fn webhook_name(name: &str) -> Result<(), &'static str> {
     expect(name.split('.').count() >= 3, "must be a domain with at least three segments")
 }
 
-fn client_config(config: Field<'_>) {
+pub(crate) fn client_config(config: Field<'_>) {
     match (config.optional("url"), config.optional("service")) {
         (Some(url), None) => webhook_url(url),
         (None, Some(service)) => {

@@ -208,7 +208,7 @@ fn rule_members(rule: Field<'_>, schema: Option<&Structural>) {
     }
 }
 
-/// Types and costs are not checked, so only an error of syntax refuses a rule.
+/// Types and costs are not checked, so only its syntax or an undeclared variable refuses a rule.
 fn compile_rules(fields: Field<'_>, schema: &Structural, place: Place) {
     for (field, rule) in fields.items().zip(&schema.rules) {
         let Some(uses_old_self) = compile(field.get("rule"), &rule.test) else { continue };

@@ -6,6 +6,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
 use super::schemas;
+use crate::apiserver::kinds::admissionregistration::webhook::client_config;
 use crate::document::hash::HashSet;
 use crate::document::{Decoded, Map, Node};
 use crate::error::Reason;
@@ -18,10 +19,11 @@ const APPROVAL: &str = "api-approved.kubernetes.io";
 pub(super) fn definition(crd: Field<'_>) {
     let spec = crd.get("spec");
     let (group, names) = (spec.get("group").immutable(), spec.get("names"));
-    let name = crd.at(&["metadata", "name"]);
     let expected = format!("{}.{}", names.get("plural").immutable().text(), group.text());
-    if !crd.is_update() && name.is_set() && name.text() != expected {
-        name.invalid("must be spec.names.plural+\".\"+spec.group");
+    for name in ["name", "generateName"].map(|key| crd.at(&["metadata", key])) {
+        if !crd.is_update() && name.is_set() && name.text() != expected {
+            name.invalid("must be spec.names.plural+\".\"+spec.group");
+        }
     }
     if group.required().format(dns_subdomain).is_set() && !group.text().contains('.') {
         group.invalid("should be a domain with at least one dot");
@@ -171,11 +173,7 @@ fn conversion(crd: Field<'_>) {
         }
         return;
     }
-    match (client.optional("url"), client.optional("service")) {
-        (Some(url), None) => webhook_url(url),
-        (None, Some(service)) => webhook_service(service),
-        _ => client.missing("exactly one of url or service is required"),
-    }
+    client_config(client);
     let bundle = client.get("caBundle");
     if is_established(crd)
         && !may_hold_certificates(bundle.value)
@@ -202,33 +200,6 @@ fn may_hold_certificates(bundle: Node<'_>) -> bool {
     bytes.is_empty() || String::from_utf8_lossy(&bytes).contains("-----BEGIN CERTIFICATE-----")
 }
 
-fn webhook_url(field: Field<'_>) {
-    let Some(url) = Url::parse(field.text()) else {
-        return field.missing("url must be a valid URL");
-    };
-    let has_extras = url.user.is_some() || !url.raw_query.is_empty() || !url.fragment.is_empty();
-    if !url.scheme.eq_ignore_ascii_case("https") || url.host.is_empty() || has_extras {
-        // The URL may hold a password.
-        field.holding(url.host).invalid("must have the form https://host[/path]");
-    }
-}
-
-fn webhook_service(service: Field<'_>) {
-    // `validateCustomResourceConversion` passes these two in the wrong order.
-    service.get("name").renamed("namespace").required();
-    service.get("namespace").renamed("name").required();
-    service.get("port").between(1, 65535);
-    let path = service.get("path");
-    let segments = path.text().strip_prefix('/').map(|rest| rest.split_terminator('/'));
-    if !path.text().is_empty()
-        && !segments.is_some_and(|mut all| all.all(|it| dns_subdomain(it).is_ok()))
-    {
-        path.invalid(
-            "must start with a '/', and each segment must be a lowercase RFC 1123 subdomain",
-        );
-    }
-}
-
 fn stored_versions(crd: Field<'_>) {
     let stored = crd.at(&["status", "storedVersions"]);
     if stored.list().is_empty() {
@@ -243,7 +214,7 @@ fn stored_versions(crd: Field<'_>) {
         }
     }
     for name in versions.filter(|it| it.get("storage").is_true()).map(|it| it.get("name").text()) {
-        if !listed.contains(name) {
+        if !listed.remove(name) {
             stored.invalid(format_args!("must have the storage version {name}"));
         }
     }

@@ -21,6 +21,7 @@ pub(crate) struct Quantity {
     /// The power of ten by which Go multiplies a 64-bit number, unless it needed a big decimal.
     /// It decides `isInteger`, so that `1000m` is no integer.
     scale: Option<i32>,
+    pub(crate) is_sum: bool,
 }
 
 impl Quantity {
@@ -29,7 +30,7 @@ impl Quantity {
             return Err(TOO_LARGE);
         }
         let fits = |&scale: &i32| i64::try_from(Self::in_units(nanos, scale)).is_ok();
-        Ok(Self { nanos, scale: scale.filter(fits) })
+        Ok(Self { nanos, scale: scale.filter(fits), is_sum: false })
     }
 
     fn in_units(nanos: i128, scale: i32) -> i128 {
@@ -47,7 +48,7 @@ impl Quantity {
             (0, _) => b,
             _ => a.min(b),
         });
-        Self::new(self.nanos + other.nanos, scale)
+        Ok(Self { is_sum: true, ..Self::new(self.nanos + other.nanos, scale)? })
     }
 
     fn integer(self) -> Option<i64> {
@@ -79,7 +80,7 @@ fn call<'a>(
         ("add" | "sub", &[Value::Quantity(it), other]) => {
             let other = match other {
                 Value::Quantity(other) => *other,
-                Int(number) => Quantity { nanos: i128::from(number) * BILLION, scale: Some(0) },
+                Int(number) => Quantity::new(i128::from(number) * BILLION, Some(0))?,
                 _ => return Ok(None),
             };
             let nanos = if function.name == "sub" { -other.nanos } else { other.nanos };

@@ -45,6 +45,7 @@ fn call<'a>(
         }
         ("indexOf", &[Str(part)]) => position(text, text.find(part)),
         ("lastIndexOf", &[Str(part)]) => position(text, text.rfind(part)),
+        ("indexOf" | "lastIndexOf", &[Str(""), from @ Int(_)]) => from,
         ("indexOf" | "lastIndexOf", &[Str(part), Int(from)]) => {
             let start = if from < 0 {
                 offset(text, from)?
@@ -52,7 +53,6 @@ fn call<'a>(
                 offset(text, from).unwrap_or(text.len())
             };
             let found = match function.name {
-                _ if part.is_empty() => Some(start),
                 _ if start == text.len() => None,
                 "indexOf" => text[start..].find(part).map(|at| start + at),
                 _ => {
