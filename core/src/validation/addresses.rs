@@ -1,11 +1,10 @@
-//! IP addresses, their ranges, and URLs.
+//! IP addresses and their ranges.
 //!
 //! Older fields take what Go once parsed, such as `010.0.0.1`, and newer ones only one spelling.
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
 use super::Field;
-use super::formats::expect;
 use crate::document::Node;
 
 const NOT_AN_IP: &str = "must be a valid IP address, such as 10.9.8.7 or 2001:db8::ffff";
@@ -134,44 +133,4 @@ pub(crate) fn one_of_each_family(list: Field<'_>, parse: fn(&str) -> Option<IpAd
         _ => false,
     };
     list.must(is_allowed, "may specify no more than one value for each IP family");
-}
-
-/// The parts of a URL, as Go's `url.Parse` finds them. Each is empty if the URL lacks it.
-pub(crate) struct Url<'t> {
-    pub(crate) scheme: &'t str,
-    pub(crate) has_user: bool,
-    pub(crate) host: &'t str,
-    pub(crate) query: &'t str,
-    pub(crate) fragment: &'t str,
-}
-
-impl<'t> Url<'t> {
-    pub(crate) fn parse(text: &'t str) -> Result<Self, &'static str> {
-        let split = |text: &'t str, at| text.split_once(at).unwrap_or((text, ""));
-        let (text, fragment) = split(text, '#');
-        expect(!text.contains(|c: char| c.is_ascii_control()), "it holds a control character")?;
-        let (text, query) = split(text, '?');
-        let (scheme, rest) = match text.split_once(':').filter(|(start, _)| !start.contains('/')) {
-            Some((scheme, rest)) => {
-                let is_scheme = scheme.starts_with(|c: char| c.is_ascii_alphabetic())
-                    && scheme.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c));
-                expect(is_scheme, "what precedes the colon is no scheme")?;
-                (scheme, rest)
-            }
-            None => ("", text),
-        };
-        let authority = rest.strip_prefix("//").map_or("", |rest| split(rest, '/').0);
-        let host = authority.rsplit('@').next().unwrap_or_default();
-        let after_brackets = match host.strip_prefix('[') {
-            Some(address) => address.rsplit_once(']').ok_or("its host lacks a ']'")?.1,
-            None => host,
-        };
-        let port = after_brackets.rsplit_once(':').map_or("", |(_, port)| port);
-        expect(port.bytes().all(|byte| byte.is_ascii_digit()), "its port is no number")?;
-        expect(!host.contains([' ', '\\', '^', '`', '{', '|', '}']), "its host is malformed")?;
-        let mut escapes = [rest, fragment].into_iter().flat_map(|part| part.split('%').skip(1));
-        let is_hex = |it: &str| it.bytes().take(2).filter(u8::is_ascii_hexdigit).count() == 2;
-        expect(escapes.all(is_hex), "it holds a '%' without two hex digits")?;
-        Ok(Self { scheme, has_user: authority.contains('@'), host, query, fragment })
-    }
 }

@@ -26,6 +26,7 @@ pub(crate) mod pattern;
 pub(crate) mod resources;
 pub(crate) mod selectors;
 pub(crate) mod unknown_fields;
+pub(crate) mod url;
 
 pub(crate) use features::Gate;
 pub(crate) use field::Field;

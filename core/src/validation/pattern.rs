@@ -7,10 +7,13 @@ use std::fmt::Write;
 use std::sync::OnceLock;
 
 use regex_lite::{Regex, RegexBuilder};
+use regex_syntax::hir::{Class, HirKind};
 
 /// Go's limit on a repeat count.
 const MAX_REPEAT: u64 = 1000;
 const MAX_NESTING: usize = 24;
+/// Each is spelled out as hundreds of ranges.
+const MAX_UNICODE_CLASSES: usize = 32;
 const MAX_COMPILED_BYTES: usize = 2 << 20;
 /// How many visits to a state of the matcher count as one step.
 const VISITS_PER_STEP: u64 = 64;
@@ -36,7 +39,7 @@ impl Problem {
 #[derive(Debug)]
 pub(crate) struct Pattern {
     regex: Regex,
-    /// It has Unicode classes or case folding, of which only the ASCII part was translated.
+    /// It folds case, which the matcher does only for ASCII letters.
     ascii_only: bool,
     /// About how many states the matcher has.
     states: u64,
@@ -81,7 +84,7 @@ impl Pattern {
     /// The matcher, if it gives Go's answers on `text`.
     pub(crate) fn matcher(&self, text: &str) -> Result<&Regex, &'static str> {
         if self.ascii_only && !text.is_ascii() {
-            return Err("Unicode classes and case folding are known only for ASCII text");
+            return Err("case folding is known only for ASCII text");
         }
         Ok(&self.regex)
     }
@@ -116,25 +119,6 @@ const POSIX_CLASSES: [(&str, &str); 14] = [
     ("xdigit", "09AFaf"),
 ];
 
-/// The ASCII members of Unicode's classes.
-const UNICODE_CLASSES: [(&str, &str); 15] = [
-    ("Any", "\0\x7f"),
-    ("C", "\0\x1f\x7f\x7f"),
-    ("Cc", "\0\x1f\x7f\x7f"),
-    ("L", "AZaz"),
-    ("Latin", "AZaz"),
-    ("Ll", "az"),
-    ("Lu", "AZ"),
-    ("M", "\u{300}\u{300}"),
-    ("N", "09"),
-    ("Nd", "09"),
-    ("P", "!#%*,/:;?@[]__{{}}"),
-    ("Pd", "--"),
-    ("S", "$$++<>^^``||~~"),
-    ("Z", "  "),
-    ("Zs", "  "),
-];
-
 fn ranges(bounds: &str, negated: bool) -> Ranges {
     let bounds: Vec<u32> = bounds.chars().map(u32::from).collect();
     let listed = bounds.chunks_exact(2).map(|pair| (pair[0], pair[1]));
@@ -150,20 +134,41 @@ fn ranges(bounds: &str, negated: bool) -> Ranges {
     gaps
 }
 
-fn named(classes: &[(&str, &str)], name: &str, negated: bool) -> Option<Ranges> {
-    let (name, negated) = name.strip_prefix('^').map_or((name, negated), |name| (name, !negated));
-    classes.iter().find(|class| class.0 == name).map(|class| ranges(class.1, negated))
+/// A class's name may start with `^`, which negates it.
+fn without_caret(name: &str, negated: bool) -> (&str, bool) {
+    name.strip_prefix('^').map_or((name, negated), |name| (name, !negated))
+}
+
+fn posix_class(name: &str) -> Option<Ranges> {
+    let (name, negated) = without_caret(name, false);
+    POSIX_CLASSES.iter().find(|class| class.0 == name).map(|class| ranges(class.1, negated))
+}
+
+/// A general category or a script, from the tables of `regex-syntax`.
+fn unicode_class(name: &str, negated: bool) -> Option<Ranges> {
+    let (name, negated) = without_caret(name, negated);
+    if !name.chars().all(|it| it.is_ascii_alphabetic() || it == '_') {
+        return None;
+    }
+    let escape = if negated { 'P' } else { 'p' };
+    match regex_syntax::parse(&format!("\\{escape}{{{name}}}")).ok()?.into_kind() {
+        HirKind::Class(Class::Unicode(class)) => {
+            Some(class.iter().map(|range| (range.start().into(), range.end().into())).collect())
+        }
+        _ => None,
+    }
 }
 
 struct Translator<'s> {
     rest: &'s str,
     output: String,
     ascii_only: bool,
+    unicode_classes: usize,
 }
 
 impl<'s> Translator<'s> {
     fn new(source: &'s str) -> Self {
-        Self { rest: source, output: String::new(), ascii_only: false }
+        Self { rest: source, output: String::new(), ascii_only: false, unicode_classes: 0 }
     }
 
     fn next(&mut self) -> Option<char> {
@@ -308,13 +313,16 @@ impl<'s> Translator<'s> {
             's' => ranges("\t\n\x0c\r  ", negated),
             'w' => ranges("09AZ__az", negated),
             _ => {
-                self.ascii_only = true;
+                self.unicode_classes += 1;
+                if self.unicode_classes > MAX_UNICODE_CLASSES {
+                    return Err(Unsupported("the pattern has too many Unicode classes"));
+                }
                 let name = match self.next() {
                     Some('{') => self.until("}").map(str::to_owned),
                     letter => letter.map(String::from),
                 };
                 let name = name.ok_or(Invalid("invalid character class range"))?;
-                named(&UNICODE_CLASSES, &name, negated)
+                unicode_class(&name, negated)
                     .ok_or(Unsupported("the pattern has a Unicode class that is not known here"))?
             }
         }))
@@ -373,7 +381,7 @@ impl<'s> Translator<'s> {
     fn class_within_class(&mut self) -> Result<Option<Ranges>, Problem> {
         let start = self.rest;
         if self.eat("[:") {
-            let class = self.until(":]").and_then(|name| named(&POSIX_CLASSES, name, false));
+            let class = self.until(":]").and_then(posix_class);
             return class.map(Some).ok_or(Unsupported("the pattern has an unknown POSIX class"));
         }
         let class = if self.eat("\\") { self.escaped_class()? } else { None };

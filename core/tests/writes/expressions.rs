@@ -16,8 +16,6 @@ const UNCHECKED: &[&str] = &[
     "email A <a@example.com>",
     "hostname é.example.com",
     "k8s-short-name A",
-    r"^[\p{L}\p{Z}\p{N}_.:/=+\-@]*$ é",
-    r"\p{Greek} a",
     "(?i)^ab[^c]$ ÀB",
     r"^[\x00-\x{d800}]$ a",
     "(?)a a",

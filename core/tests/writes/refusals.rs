@@ -35,9 +35,7 @@ fn difference(case: &Value) -> Option<String> {
 
 #[test]
 fn seeded_mistakes_get_the_servers_verdict() {
-    // Its pattern holds `\pL`, which we leave unchecked.
-    const KNOWN_MISS: &str = "own Text/good0 create 2";
-    compare(&["refusals"], 499, |case| case["name"] != KNOWN_MISS);
+    compare(&["refusals"], 500, |_| true);
 }
 
 #[test]

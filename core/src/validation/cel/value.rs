@@ -5,7 +5,8 @@ use std::net::IpAddr;
 use super::Stop;
 use super::library::{Quantity, Semver, Timestamp};
 use crate::document::{Map, Node};
-use crate::validation::openapi::{Structural, Url};
+use crate::validation::openapi::Structural;
+use crate::validation::url::Url;
 
 pub(super) type Outcome<T> = Result<T, Stop>;
 

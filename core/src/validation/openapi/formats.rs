@@ -2,9 +2,10 @@
 
 use std::net::Ipv6Addr;
 
-use super::{Url, duration};
+use super::duration;
 use crate::time::Time;
 use crate::validation::formats::{dns_label, dns_subdomain};
+use crate::validation::url::Url;
 
 /// Whether a text has the format, if we can tell.
 pub(crate) type FormatCheck = fn(&str) -> Option<bool>;

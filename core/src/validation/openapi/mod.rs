@@ -8,14 +8,12 @@ mod ratchet;
 mod rules;
 mod structural;
 mod structure;
-mod url;
 mod violation;
 
 use std::fmt::Write;
 
 pub(crate) use formats::format_check;
 pub(crate) use structural::{Expression, JsonType, ListType, Structural};
-pub(crate) use url::Url;
 
 use super::Field;
 use super::cel::MAX_WRITE_STEPS;

@@ -2,9 +2,9 @@
 
 use super::matching;
 use crate::document::hash::HashSet;
-use crate::validation::addresses::Url;
 use crate::validation::enums::admissionregistration as enums;
 use crate::validation::formats::{self, expect};
+use crate::validation::url::Url;
 use crate::validation::{Field, selectors};
 
 /// Rules that came with `v1`. Each binds an update only if the live webhooks keep it.
@@ -85,9 +85,8 @@ pub(crate) fn client_config(config: Field<'_>) {
 
 /// The URL is not shown, as it may hold a password.
 fn webhook_url(field: Field<'_>) {
-    let url = match Url::parse(field.text()) {
-        Ok(url) => url,
-        Err(fault) => return field.missing(format_args!("url must be a valid URL, but {fault}")),
+    let Some(url) = Url::parse(field.text()) else {
+        return field.missing("url must be a valid URL");
     };
     field
         .holding(url.scheme)
@@ -95,8 +94,8 @@ fn webhook_url(field: Field<'_>) {
     field
         .holding(url.host)
         .must(!url.host.is_empty(), "host must be specified")
-        .must(!url.has_user, "user information is not permitted in the URL")
-        .must(url.query.is_empty(), "query parameters are not permitted in the URL")
+        .must(url.user.is_none(), "user information is not permitted in the URL")
+        .must(url.raw_query.is_empty(), "query parameters are not permitted in the URL")
         .must(url.fragment.is_empty(), "fragments are not permitted in the URL");
 }
 

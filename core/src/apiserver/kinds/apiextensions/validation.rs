@@ -12,7 +12,7 @@ use crate::document::{Decoded, Map, Node};
 use crate::error::Reason;
 use crate::validation::Field;
 use crate::validation::formats::{dns_1035_label, dns_subdomain};
-use crate::validation::openapi::Url;
+use crate::validation::url::Url;
 
 const APPROVAL: &str = "api-approved.kubernetes.io";
 

@@ -6,7 +6,7 @@ use super::{Answer, Function, Library};
 use crate::validation::cel::Stop;
 use crate::validation::cel::eval::Machine;
 use crate::validation::cel::value::{Outcome, Value, failed};
-use crate::validation::openapi::Url;
+use crate::validation::url::Url;
 
 pub(super) const LIBRARY: Library = Library {
     names: "url isURL getScheme getHost getHostname getPort getEscapedPath getQuery ip isIP \

@@ -8,14 +8,14 @@ use std::net::Ipv6Addr;
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct Url<'t> {
     pub(crate) scheme: &'t str,
-    user: Option<&'t str>,
+    pub(crate) user: Option<&'t str>,
     /// With its port.
     pub(crate) host: &'t str,
     path: &'t str,
     /// What follows a scheme that no slash follows, as in `mailto:a@example.com`.
     opaque: &'t str,
-    raw_query: &'t str,
-    fragment: &'t str,
+    pub(crate) raw_query: &'t str,
+    pub(crate) fragment: &'t str,
 }
 
 impl<'t> Url<'t> {
