@@ -3,8 +3,8 @@
     KUBE_BIN=... python conformance/expressions.py
 
 It rewrites `expect` in each line of two files, so a new case needs only its inputs. In
-cases/expressions.jsonl, a `rule` judges the object of cases/expressions-subject.json, and a `schema`
-judges its own `value`. In cases/definitions.jsonl, a CustomResourceDefinition has a `schema` for its
+expressions.jsonl, a `rule` judges the object of expressions-subject.json, and a `schema`
+judges its own `value`. In definitions.jsonl, a CustomResourceDefinition has a `schema` for its
 `spec`, or is changed by a merge `patch`.
 """
 
@@ -16,7 +16,7 @@ from typing import Any
 
 from cluster import Cluster
 
-CASES = Path(__file__).parent / "cases"
+CASES = Path(__file__).parent / "cases/validation"
 SUBJECT = json.loads((CASES / "expressions-subject.json").read_text())
 DEFINITIONS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
 

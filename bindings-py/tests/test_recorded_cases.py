@@ -13,10 +13,11 @@ import kubepatch
 
 UPSTREAM = SHARED / "cases/upstream"
 UPSTREAM_KINDS = {"merge-item": "mergeItem", "precision-item": "precisionItem"}
-RECORDED = [case for path in sorted((ROOT / "conformance/cases").glob("*.jsonl")) for case in read_cases(path)]
-# A case with a `step` holds only the server's verdict on an edit.
-CASES = [case for case in RECORDED if "step" not in case]
-VERDICTS = [case for case in RECORDED if "step" in case or "validation" in case.get("beyond_schema", ())]
+CASES = [case for path in sorted((ROOT / "conformance/cases").glob("*.jsonl")) for case in read_cases(path)]
+VERDICTS = [
+    *read_cases(ROOT / "conformance/cases/validation/refusals.jsonl"),
+    *(case for case in CASES if "validation" in case.get("beyond_schema", ())),
+]
 
 # For each operation: the call, and the keys of a case that hold its documents.
 OPERATIONS = {
@@ -169,8 +170,7 @@ def test_writes(case, as_text):
         assert not causes or sorted(it.path for it in error.conflicts) == sorted(it["field"] for it in causes)
 
 
-@pytest.mark.skip(reason="not every kind has its rules yet")
-@each_case(case for case in VERDICTS if case["op"] in WRITES)
+@each_case(case for case in VERDICTS if case["op"] != "client_side_apply")
 def test_validation_gives_the_servers_verdict(case):
     if "error" not in case:
         assert run(case, False, validate=True)["kind"]

@@ -102,11 +102,7 @@ function checkYaml({ text, expect, error, differs }) {
 const schemaOf = ({ crd }) => (crd ? Schema.builtin().withCrds([crd]) : undefined);
 
 const folder = join(root, "conformance", "cases");
-// refusals.jsonl judges the engine's validation rules, and has no stored objects to compare.
-const files = readdirSync(folder).filter(
-  (name) => name.endsWith(".jsonl") && name !== "refusals.jsonl",
-);
-for (const file of files) {
+for (const file of readdirSync(folder).filter((name) => name.endsWith(".jsonl"))) {
   describe(file, () => {
     for (const recorded of readCases(folder, file)) {
       const skip = recorded.beyond_schema?.find((tag) => NOT_MODELLED.includes(tag));
@@ -118,6 +114,21 @@ for (const file of files) {
     }
   });
 }
+
+it("validation gives the server's verdict, reasons and fields", () => {
+  const cases = readCases(join(folder, "validation"), "refusals.jsonl");
+  assert.equal(cases.length, 500);
+  const places = (causes) => new Set(causes.map(({ reason, field }) => `${reason} ${field}`));
+  for (const recorded of cases) {
+    const { name, op, type, force, subresource, error, field_manager: fieldManager } = recorded;
+    const [call, ...inputs] = CALLS[op];
+    const schema = schemaOf(recorded);
+    const options = { type, force, subresource, fieldManager, schema, validate: true };
+    const write = () => kubepatch[call](...inputs.map((input) => recorded[input]), options);
+    if (error) assert.deepEqual(places(refused(write).causes), places(error.details.causes), name);
+    else assert.doesNotThrow(write, name);
+  }
+});
 
 describe("reported hazards draw their warning", () => {
   const NO_WARNING = ["integer-rounded", "never-settles", "yaml-coercion"];

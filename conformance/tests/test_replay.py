@@ -16,7 +16,7 @@ def recorded(name):
 
 
 STORED = recorded("stored")
-REFUSALS = recorded("refusals")
+REFUSALS = recorded("validation/refusals")
 CONFLICTS = [case for case in recorded("server") if "Apply failed" in json.dumps(case.get("error"))]
 CASES = STORED + REFUSALS + CONFLICTS
 INVALID = {"code": 422, "reason": "Invalid", "message": "", "details": {"causes": [{"reason": "a", "field": "b"}]}}

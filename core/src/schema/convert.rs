@@ -134,6 +134,10 @@ impl Converter<'_, '_> {
     fn object(&mut self, schema: Map<'_>, context: Context, resource: bool) -> Result<Shape> {
         let mut fields =
             if resource { resource_fields(self.builder.object_meta()) } else { Vec::new() };
+        // A server prunes a null only where the schema declares the field, and refuses it otherwise.
+        for field in fields.iter_mut().filter(|field| field.name != "metadata") {
+            field.nullable = schema.get_at(&["properties", &field.name]).is_none();
+        }
         let fixed = fields.len();
         inside(schema, "properties", |properties: Map<'_>| {
             for Member { key, value } in properties {

@@ -32,7 +32,7 @@ pub fn summary(errors: &[FieldError]) -> Vec<String> {
 
 #[test]
 fn recorded_definitions_get_the_servers_causes() {
-    let cases = include_str!("../../../conformance/cases/definitions.jsonl");
+    let cases = include_str!("../../../conformance/cases/validation/definitions.jsonl");
     let mut differences = Vec::new();
     for line in cases.lines() {
         let case: Value = serde_json::from_str(line).expect("a case");

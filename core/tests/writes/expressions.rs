@@ -6,8 +6,9 @@ use serde_json::{Value, json};
 use crate::definitions::with_spec;
 use crate::support::{NOW, widget};
 
-const CASES: &str = include_str!("../../../conformance/cases/expressions.jsonl");
-const SUBJECT: &str = include_str!("../../../conformance/cases/expressions-subject.json");
+const CASES: &str = include_str!("../../../conformance/cases/validation/expressions.jsonl");
+const SUBJECT: &str =
+    include_str!("../../../conformance/cases/validation/expressions-subject.json");
 
 /// The recorded cases that get the warning `unchecked`: a rule, or a pattern or format and its text.
 const UNCHECKED: &[&str] = &[

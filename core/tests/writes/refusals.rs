@@ -35,12 +35,12 @@ fn difference(case: &Value) -> Option<String> {
 
 #[test]
 fn seeded_mistakes_get_the_servers_verdict() {
-    compare(&["refusals"], 500, |_| true);
+    compare(&["validation/refusals"], 500, |_| true);
 }
 
 #[test]
 fn rare_rules_of_workloads_get_the_servers_verdict() {
-    compare(&["workloads"], 100, |_| true);
+    compare(&["validation/workloads"], 100, |_| true);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use super::{NOW, refused};
 use crate::promises::{Finding, require};
 
-const SUBJECT: &str = include_str!("../../../cases/expressions-subject.json");
+const SUBJECT: &str = include_str!("../../../cases/validation/expressions-subject.json");
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Verdict {
