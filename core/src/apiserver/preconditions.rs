@@ -3,9 +3,9 @@
 use super::kinds::strategy::Behavior;
 use super::prepare::not_a_count;
 use super::refusal::{Code, Refusal};
-use super::{Endpoint, Verb, metadata_text};
+use super::{Endpoint, Validation, Verb, metadata_text};
 use crate::document::Map;
-use crate::error::{FieldError, Reason, Result};
+use crate::error::{Error, ErrorKind, FieldError, Reason, Result};
 use crate::path::Printable;
 
 pub(super) const VERSION: [&str; 2] = ["metadata", "resourceVersion"];
@@ -22,6 +22,14 @@ impl<'a> Endpoint<'a> {
         }
         match if given.is_empty() { Some(0) } else { number(given) } {
             None => Err(not_a_count(&VERSION).answered(Code::Internal)),
+            Some(1..)
+                if self.request.verb == Verb::Create
+                    && self.request.validation == Validation::Refuse =>
+            {
+                let message = "resourceVersion should not be set on objects to be created";
+                let error = Error::new(ErrorKind::Rejected, message).answered(Code::Internal);
+                Err(error.at(VERSION.into_iter().collect()))
+            }
             _ if self.live.is_none() => Ok(()),
             Some(0) if self.strategy.has(Behavior::RequiresResourceVersion) => {
                 let detail = "0: must be specified for an update";

@@ -9,7 +9,7 @@ use crate::apiserver::{
     Effect, OnConflict, Outcome, Request, Validation, Verb, WriteOptions, at_version_of,
     typed_like, writable_through,
 };
-use crate::document::{Arena, Map, Node};
+use crate::document::{Arena, Decoded, Map, Node};
 use crate::error::{Error, ErrorKind, Result};
 use crate::kubectl::{self, ClientSideOptions};
 use crate::limits::ResultBudget;
@@ -125,7 +125,8 @@ impl<'a> Run<'a> {
     /// Whether a server would take what is wanted if the live object were deleted first. That is
     /// the manifest of an apply, and otherwise the object that was `refused`.
     fn could_be_created_anew(&self, refused: Map<'a>) -> bool {
-        if self.live.is_none() || !self.options.subresource.is_empty() {
+        let is_being_deleted = refused.get_at(&["metadata", "deletionTimestamp"]).is_some();
+        if self.live.is_none() || is_being_deleted || !self.options.subresource.is_empty() {
             return false;
         }
         let created = if self.options.via.is_apply() {
@@ -277,7 +278,10 @@ impl<'a> Run<'a> {
         if let Some(part) =
             self.kind.and_then(|it| writable_through(self.arena, it, subresource, object))
         {
-            return part.into();
+            // What is misplaced at the root stays, to be reported as an unknown field.
+            let known = ["metadata", "spec", "status"];
+            let rest = known.into_iter().fold(object, |rest, key| rest.without(self.arena, key));
+            return part.filled_from(self.arena, rest).into();
         }
         match subresource {
             _ if self.ignores_status() => object.without(self.arena, "status"),

@@ -160,6 +160,8 @@ fn a_create_generates_a_name_or_asks_for_one() -> kubepatch::Result<()> {
         create(json!({"generateName": "a".repeat(100)}))?["metadata"]["name"],
         "a".repeat(58) + "xxxxx"
     );
+    let versioned = create(json!({"name": "own", "resourceVersion": "7"})).unwrap_err();
+    assert_eq!(versioned.status().map(|status| &status["code"]), Some(&json!(500)));
     let refused = create(json!({})).unwrap_err();
     assert_eq!(
         (refused.causes()[0].reason, &*refused.causes()[0].field),
@@ -228,6 +230,34 @@ fn a_patch_that_leaves_a_wrong_type_is_blamed_on_the_patch() -> kubepatch::Resul
     assert_eq!(
         (refused.kind(), &*cause.field, &*cause.path.to_string()),
         (ErrorKind::InvalidValue, "patch", ".spec.replicas")
+    );
+    Ok(())
+}
+
+#[test]
+fn replacing_is_no_cure_for_an_object_that_is_being_deleted() -> kubepatch::Result<()> {
+    let mut live = Write::by("ci").apply(None, &config_map(json!({})))?;
+    live["metadata"]["deletionTimestamp"] = "2026-01-02T15:04:05Z".into();
+    let report = Preview::new()
+        .via(Via::Merge)
+        .run(Some(&live), &json!({"metadata": {"finalizers": ["a/b"]}}))?;
+    assert_eq!((report.errors.len(), report.needs_replace), (1, false));
+    Ok(())
+}
+
+#[test]
+fn a_bare_container_sent_to_a_subresource_draws_a_warning() -> kubepatch::Result<()> {
+    let container = json!({"name": "app", "image": "app"});
+    let pod = json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "a"}, "spec": {"containers": [container]}});
+    let live = Write::by("ci").apply(None, &pod)?;
+    let report = Preview::new()
+        .via(Via::Strategic)
+        .subresource("ephemeralcontainers")
+        .run(Some(&live), &container)?;
+    assert!(!report.changed);
+    assert_eq!(
+        report.warnings.iter().map(|it| it.code.as_str()).collect::<Vec<_>>(),
+        ["unknown-field"; 2]
     );
     Ok(())
 }
