@@ -85,7 +85,7 @@ schemas: target/schemas
 conformance-schemas: target/schemas
 	diff -u --exclude=lib.rs schemas/src $<
 
-.PHONY: bench bench-growth soak
+.PHONY: bench bench-growth bench-kubeconform soak
 
 # The generated cases: `make conformance-go CASES=1000000`.
 # The ceilings of known differences are counts, so they hold only for the default cases.
@@ -124,6 +124,16 @@ bench: PYTHON_PROFILE = release
 bench: $(if $(ONLY),$(if $(findstring bindings,$(ONLY)),build-python node),build-python node)
 	go -C benches/go build -o ../../target/bench/go .
 	PYTHON="$(VENV)/bin/python" cargo run --locked --release -p kubepatch-benches --bin compare -- $(ONLY)
+	$(if $(ONLY),,$(MAKE) bench-kubeconform)
+
+.tools/kubeconform/kubeconform:
+	GOBIN="$(CURDIR)/$(@D)" go install github.com/yannh/kubeconform/cmd/kubeconform@v0.7.0
+
+# `validate` and `check` beside kubeconform.
+BENCH_PROFILE ?= release
+bench-kubeconform: .tools/kubeconform/kubeconform kube
+	cargo build --locked --profile $(BENCH_PROFILE) -p kubepatch-cli -p kubepatch-benches --bin kubepatch --bin validate
+	KUBE_BIN="$(KUBE_BIN)" python3 benches/kubeconform.py target/$(BENCH_PROFILE) $<
 
 # A million calls through each binding must leave memory flat.
 soak: PYTHON_PROFILE = release
@@ -195,6 +205,12 @@ conformance: conformance-command
 conformance-command: kube
 	cargo build --locked -p kubepatch-cli
 	python3 conformance/command.py target/debug/kubepatch
+
+# `make conformance-check ROUNDS=20 SEED=7` seeds other mistakes, and more of them.
+conformance: conformance-check
+conformance-check: kube
+	cargo build --locked -p kubepatch-cli
+	python3 conformance/check.py target/debug/kubepatch --seed $(SEED) $(if $(ROUNDS),--rounds $(ROUNDS))
 
 .PHONY: conformance-histories conformance-mistakes conformance-kinds record-stored
 

@@ -17,7 +17,7 @@ from typing import Any
 
 from cluster import Cluster
 from kubectl_apply import KubectlApply
-from manifests import PROJECTS, SKIPPED, WITHOUT_WEBHOOKS, Object, remove, url
+from manifests import PROJECTS, SKIPPED, WITHOUT_WEBHOOKS, Object, read_objects, remove, url
 
 HERE = Path(__file__).absolute().parent
 WAYS = ("server-side", "client-side", "update", "strategic", "merge", "json")
@@ -49,13 +49,7 @@ class Check:
         done = self.cluster.kubectl(*args, "-f", "-", "-o", "json", "--show-managed-fields", stdin=stdin)
         if not done.stdout:
             raise RuntimeError(done.stderr)
-        objects: list[Object] = []
-        rest = done.stdout
-        while rest := rest.lstrip():
-            document, end = json.JSONDecoder().raw_decode(rest)
-            objects += document["items"] if document["kind"] == "List" else [document]
-            rest = rest[end:]
-        return objects
+        return read_objects(done.stdout)
 
     def read(self, text: str) -> list[Object]:
         return self.kubectl("label", "--local", "never-set-", stdin=text)

@@ -1,5 +1,6 @@
 """The real releases in ../shared/manifests, and their place on a server."""
 
+import json
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,16 @@ PROJECTS = sorted((Path(__file__).absolute().parent / "../../shared/manifests").
 SKIPPED = "skipped the releases: ../shared/manifests is absent"
 # A release's own webhook has no server behind it.
 WITHOUT_WEBHOOKS = "--disable-admission-plugins=ValidatingAdmissionWebhook"
+
+
+def read_objects(printed: str) -> list[Object]:
+    """What `kubectl -o json` prints: objects in a row, or a List."""
+    objects: list[Object] = []
+    while printed := printed.lstrip():
+        document, end = json.JSONDecoder().raw_decode(printed)
+        objects += document["items"] if document["kind"] == "List" else [document]
+        printed = printed[end:]
+    return objects
 
 
 def url(manifest: Object) -> str:
