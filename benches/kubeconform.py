@@ -89,7 +89,7 @@ def main(built: Path, program: str) -> None:
     large = bundle("large.yaml", renamed)
 
     # The command reads YAML as kubectl does, and an empty merge patch leaves each object as it is.
-    as_json = [built / "kubepatch", "patch", "-", bundle("empty.json", ["{}"]), "--type=merge"]
+    as_json: list[str | Path] = [built / "kubepatch", "patch", "-", bundle("empty.json", ["{}"]), "--type=merge"]
     objects: list[Any] = [json.loads(subprocess.check_output(as_json, input=text, text=True)) for text in texts]
     lines = [json.dumps(manifest, separators=(",", ":")) for manifest in objects]
     write_schemas(objects)

@@ -14,7 +14,8 @@ fn main() -> Result<()> {
         }
     }
     let pass = || objects.iter().filter(|&object| kubepatch::validate(object).is_ok()).count();
-    let (repeat, seconds) = clock::calibrate(BATCH_SECONDS, |repeat| Ok(clock::time(repeat, pass)))?;
+    let (repeat, seconds) =
+        clock::calibrate(BATCH_SECONDS, |repeat| Ok(clock::time(repeat, pass)))?;
     println!("{}", seconds / f64::from(repeat) / f64::from(u32::try_from(objects.len())?));
     Ok(())
 }

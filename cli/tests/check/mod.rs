@@ -232,6 +232,8 @@ fn a_dump_gives_conflicts_and_what_to_prune() {
     let flags = "--live live --server-side --prune --field-manager";
     folder.assert_verdicts(&format!("web {flags} ci"), 0, "unchanged removed removed");
     folder.assert_verdicts(&format!("web {flags} helm"), 0, "unchanged removed removed removed");
+    folder.write("failed", "error: You must be logged in to the server");
+    folder.run("check web --live failed").assert_fails("a live object needs its apiVersion");
     folder.run("check web --prune").assert_fails("--live");
 }
 

@@ -72,7 +72,13 @@ impl<'a> Run<'a> {
         })?;
         let before = self.live.map(|live| self.as_stored(live).unwrap_or(live));
         let changes = self.changes(before, object.into())?;
-        let mut warnings = self.warnings(before, Some(object.into()), strategic)?;
+        let is_plain_create = self.live.is_none()
+            && findings.errors.is_empty()
+            && warnings::is_stored_as_written(self.body, object.into());
+        let mut warnings = match is_plain_create {
+            true => Vec::new(),
+            false => self.warnings(before, Some(object.into()), strategic)?,
+        };
         let unchecked =
             |Unchecked { path, message }| Warning { code: WarningCode::Unchecked, path, message };
         warnings.extend(findings.unchecked.into_iter().map(unchecked));

@@ -38,6 +38,16 @@ pub fn steps<'a>(
     if previous == Previous::Base {
         settle_namespaces(arena, deploy.earlier_schema, &mut earlier, namespace)?;
     }
+    // It would meet no manifest, and so every update would pass as a create.
+    let is_nobody = |object: &&Object<'_>| {
+        let Identity { api_version, kind, name, .. } = Identity::of(object.map);
+        previous == Previous::Live && [api_version, kind, name].contains(&"")
+    };
+    if let Some(Object { origin, .. }) = earlier.items.iter().find(is_nobody) {
+        bail!(
+            "{origin}: a live object needs its apiVersion, kind and name; use `kubectl get -o yaml`"
+        );
+    }
     let (in_manifests, in_earlier) = (Namesakes::of(&manifests), Namesakes::of(&earlier));
     let (mut steps, mut is_kept) = (Vec::new(), vec![false; earlier.items.len()]);
     for (position, &manifest) in manifests.items.iter().enumerate() {

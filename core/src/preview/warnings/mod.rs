@@ -12,8 +12,8 @@ use managers::Owners;
 
 use super::cursor::{Cursor, items};
 use super::{Via, Warning, WarningCode};
-use crate::document::Node;
 use crate::document::hash::HashSet;
+use crate::document::{Member, Node};
 use crate::error::Result;
 use crate::limits::ResultBudget;
 use crate::patch::strategic::directive;
@@ -79,6 +79,26 @@ pub(super) fn find<'a>(
     ignored.retain(|warning| !advised.contains(&warning.path));
     warnings.extend(ignored);
     Ok(warnings)
+}
+
+/// Whether `stored` has every value of `body`, and no variable refers to another. A valid create of
+/// which this holds can draw no warning, and the walk would take most of its time.
+pub(super) fn is_stored_as_written(body: Node<'_>, stored: Node<'_>) -> bool {
+    match (body, stored) {
+        (Node::Null, _) => false,
+        (Node::Map(body), Node::Map(stored)) => {
+            let mut stored = stored.lookup();
+            body.iter().all(|&Member { key, value }| {
+                !(key == "value" && value.as_str().is_some_and(|text| text.contains("$(")))
+                    && stored.get(key).is_some_and(|stored| is_stored_as_written(value, stored))
+            })
+        }
+        (Node::List(body), Node::List(stored)) => {
+            body.len() == stored.len()
+                && body.iter().zip(stored).all(|(&item, stored)| is_stored_as_written(item, stored))
+        }
+        _ => body == stored,
+    }
 }
 
 struct Walk<'b, 'a> {
