@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from cluster import Cluster
-from kubectl_apply import KubectlApply
+from kubectl_sequences import KubectlApply
 from manifests import PROJECTS, SKIPPED, WITHOUT_WEBHOOKS, Object, read_objects, remove, url
 
 HERE = Path(__file__).absolute().parent

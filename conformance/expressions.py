@@ -78,7 +78,9 @@ def record_rules(cluster: Cluster, cases: list[Case]) -> None:
     for case in cases:
         case["expect"] = "true"
     for cause in create(cluster, "Rule", SUBJECT["value"]):
-        cases[number(r"case (\d+)", cause["message"])]["expect"] = "error" if " rule: case" in cause["message"] else "false"
+        cases[number(r"case (\d+)", cause["message"])]["expect"] = (
+            "error" if " rule: case" in cause["message"] else "false"
+        )
 
 
 def record_schemas(cluster: Cluster, cases: list[Case]) -> None:

@@ -44,7 +44,9 @@ def test_each_argument_reaches_its_place_in_the_table(operation, monkeypatch):
     with pytest.raises(Sent) as sent:
         function(**{name: name for name in parameters})
 
-    options = [None if (operation["name"], it["name"]) in LEFT_OUT else snake(it["name"]) for it in operation["options"]]
+    options = [
+        None if (operation["name"], it["name"]) in LEFT_OUT else snake(it["name"]) for it in operation["options"]
+    ]
     schema = "schema" if "schema" in parameters else None
     assert sent.value.args == (operation["name"], schema, *operation["documents"], *options)
     assert set(parameters) <= set(sent.value.args)
@@ -60,7 +62,9 @@ def test_each_stub_has_the_parameters_of_its_function_and_the_types_of_the_table
         parameters = inspect.signature(getattr(kubepatch, name)).parameters
         assert [it.arg for it in arguments] == list(parameters)
         for argument, default in zip(stub.args.kwonlyargs, stub.args.kw_defaults, strict=True):
-            assert parameters[argument.arg].default == (ast.literal_eval(default) if default else inspect.Parameter.empty)
+            assert parameters[argument.arg].default == (
+                ast.literal_eval(default) if default else inspect.Parameter.empty
+            )
         types = {it.arg: ast.unparse(it.annotation) for it in arguments}
         for option in operation["options"]:
             if option["takes"] in ANNOTATIONS:

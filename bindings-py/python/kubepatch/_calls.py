@@ -12,7 +12,9 @@ def diff(original, modified, *, type="strategic", lock=False, faithful=False, sc
     return _call("diff", schema, original, modified, type, lock, faithful, kind)
 
 
-def diff3(original, modified, current, *, type="strategic", overwrite=True, lock=False, faithful=False, schema=None, kind=None):
+def diff3(
+    original, modified, current, *, type="strategic", overwrite=True, lock=False, faithful=False, schema=None, kind=None
+):
     """The patch for `current` that makes the change from `original` to `modified`."""
     return _call("diff3", schema, original, modified, current, type, overwrite, lock, faithful, kind)
 
@@ -48,7 +50,9 @@ def client_side_apply(live, manifest, *, faithful=False, schema=None, lock=False
     return ApplyPlan(plan["patchType"], plan["patch"], plan["manifest"])
 
 
-def server_side_apply(live, manifest, *, field_manager, force=False, subresource=None, now=None, schema=None, validate=False):
+def server_side_apply(
+    live, manifest, *, field_manager, force=False, subresource=None, now=None, schema=None, validate=False
+):
     """The object that a server would store after a server-side apply of `manifest`."""
     return _call("serverSideApply", schema, live, manifest, field_manager, force, subresource, now, validate)
 
@@ -88,6 +92,19 @@ def migrate(live, *, from_managers, to_manager, schema=None):
     return _call("migrate", schema, live, from_managers, to_manager)
 
 
-def preview(live, body, *, via="server-side", field_manager=None, force=False, subresource=None, now=None, show_secrets=False, schema=None):
+def preview(
+    live,
+    body,
+    *,
+    via="server-side",
+    field_manager=None,
+    force=False,
+    subresource=None,
+    now=None,
+    show_secrets=False,
+    schema=None,
+):
     """What a write would change and damage, and why a server would refuse it."""
-    return Report._of(_call("preview", schema, live, body, via, None, field_manager, force, subresource, now, show_secrets))
+    return Report._of(
+        _call("preview", schema, live, body, via, None, field_manager, force, subresource, now, show_secrets)
+    )

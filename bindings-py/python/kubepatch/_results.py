@@ -148,7 +148,17 @@ class Report(_Record):
     """
 
     __module__ = "kubepatch"
-    __slots__ = ("changed", "object", "changes", "conflicts", "warnings", "errors", "needs_replace", "needs_write", "_answer")
+    __slots__ = (
+        "changed",
+        "object",
+        "changes",
+        "conflicts",
+        "warnings",
+        "errors",
+        "needs_replace",
+        "needs_write",
+        "_answer",
+    )
 
     changed: bool
     object: Any
@@ -175,10 +185,12 @@ class Report(_Record):
         )
 
     def to_dict(self) -> dict[str, Any]:
-        """Plain data, as in `kubepatch preview -o json`. A Secret's `object` is left out unless `show_secrets` was given."""
+        """Plain data, as in `kubepatch preview -o json`. A masked Secret's `object` is left out."""
         from copy import deepcopy
 
-        data = {name: deepcopy(value) for name, value in self._answer.items() if name not in ("object", "masked", "text")}
+        data = {
+            name: deepcopy(value) for name, value in self._answer.items() if name not in ("object", "masked", "text")
+        }
         return data if self._answer["masked"] else {**data, "object": _plain_copy(self.object)}
 
     def __str__(self) -> str:
