@@ -30,7 +30,10 @@ impl Schema {
                 && Self::shared_builtin().find_kind(api_version, name).is_none();
         let missing = format!("kind {} in {}", Quoted(name), Quoted(api_version));
         if !is_closed_group && !namesakes.iter().any(|kind| kind.group() == group) {
-            return Some(Absence::MayBeCustom(format!("there is no schema for {missing}")));
+            let similar = nearest(api_version, namesakes.iter().map(|kind| &*kind.api_version));
+            let guess = similar.map(|known| format!(" (did you mean {}?)", Quoted(known)));
+            let problem = format!("there is no schema for {missing}{}", guess.unwrap_or_default());
+            return Some(Absence::MayBeCustom(problem));
         }
         let (key, cure) = if namesakes.is_empty() {
             let similar = nearest(name, neighbours.iter().map(|kind| &*kind.name));

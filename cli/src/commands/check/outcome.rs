@@ -165,6 +165,7 @@ impl<'a> Outcome<'a> {
                 report = report.with(arena, member, arena.list(placed));
             }
         }
+        outcome.findings.sort_by_key(|finding| (finding.severity, finding.line));
         if wants_entry {
             let place = [("file", origin.file.into()), ("line", Node::Int(outcome.line as i64))];
             let members = place.into_iter().map(Member::from).chain(report);
@@ -179,6 +180,10 @@ fn sentence(path: &str, problem: &str, cure: Option<&str>) -> String {
     let cure = cure.map(|cure| format!("; {cure}")).unwrap_or_default();
     printable(&format!("{path}{colon}{problem}{cure}"))
 }
+
+/// The words with which the library's messages start a cure.
+const ADVICE: [&str; 5] =
+    ["did you mean", "; use ", "; quote ", "; to change it", "(unknown-field: "];
 
 /// What to do about the findings of one report. A warning's message already ends with its cure.
 struct Cures<'r> {
@@ -215,7 +220,7 @@ impl<'r> Cures<'r> {
     /// `None` where the message has a cure of its own.
     fn for_finding(&self, severity: Severity, code: &str, finding: Node<'_>) -> Option<&'r str> {
         let (path, message) = (text(finding, "path"), text(finding, "message"));
-        let has_advice = ["did you mean", "; use "].iter().any(|words| message.contains(words));
+        let has_advice = ADVICE.iter().any(|words| message.contains(words));
         Some(match (severity, code) {
             (Severity::Notice, _) if message.contains("no schema") => {
                 "put its CustomResourceDefinition among the manifests, or name it with --crd"
@@ -227,10 +232,13 @@ impl<'r> Cures<'r> {
             _ if self.verdict == Verdict::NeedsReplace && self.is_hook => {
                 "delete the object first, or if Helm deploys it, check `helm template --no-hooks`"
             }
+            _ if has_advice => return None,
             _ if self.verdict == Verdict::NeedsReplace => {
                 "undo this change, or delete the object and create it again"
             }
-            _ if has_advice => return None,
+            _ if path == ".kind" && code == "FieldValueNotSupported" => {
+                "correct the kind, or remove the object"
+            }
             _ if self.unknown_fields.contains_key(path) => self.unknown_fields[path],
             (_, "FieldValueRequired") => "set it",
             (_, "FieldValueForbidden") => "remove it, or what rules it out",
