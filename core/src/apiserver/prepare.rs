@@ -45,15 +45,19 @@ impl<'a> Endpoint<'a> {
         self.form.shows_spelling(comparison, undecoded, object)
     }
 
+    pub(super) fn preparation(&self) -> Preparation<'a> {
+        let Request { arena, subresource, environment, .. } = self.request;
+        let (to_status, now) = (subresource == "status", environment.now().text(arena));
+        Preparation { arena, kind: self.kind, live: self.live, to_status, now }
+    }
+
     /// Runs the kind's own logic, and gives the result the form in which it is stored.
     fn run_strategy(&self, object: Map<'a>) -> Map<'a> {
-        let (Request { arena, subresource, environment, .. }, live) = (self.request, self.live);
-        let (to_status, now) = (subresource == "status", environment.now().text(arena));
+        let (Request { arena, subresource, .. }, live) = (self.request, self.live);
         let prepared =
             object.edit(arena, &["metadata"], |metadata| distinct_owners(arena, metadata));
         let prepare = self.special_subresource().map_or(self.strategy.prepare, |it| it.prepare);
-        let prepared =
-            prepare(&Preparation { arena, kind: self.kind, live, to_status, now }, prepared);
+        let prepared = prepare(&self.preparation(), prepared);
         if self.versions().reads_without_defaults() {
             return self.form.without_defaults(prepared).unwrap_or(prepared);
         }

@@ -37,12 +37,15 @@ impl<'a> Endpoint<'a> {
         if errors.is_empty() { Ok(findings) } else { Err(subject.invalid(errors)) }
     }
 
-    /// A live object may be written by hand, or come from a server with other defaults.
+    /// A live object may be written by hand, or come from a server with other defaults. It then also
+    /// lacks what every write adds, such as a claim's `dataSourceRef`, which must not pass for a change.
     fn as_stored(&self, live: Map<'a>) -> Map<'a> {
         if self.kind.custom {
             return live;
         }
-        self.form.decode(live).map_or(live, |decoded| self.form.store(Some(live), decoded, true))
+        let Ok(decoded) = self.form.decode(live) else { return live };
+        let prepared = (self.strategy.prepare)(&self.preparation(), decoded);
+        self.form.store(Some(live), prepared, prepared.same(decoded))
     }
 
     fn all_rules(&self, object: Field<'_>) {
