@@ -134,13 +134,13 @@ impl Error {
     pub fn spelled(&self, words: impl Fn(Hint) -> &'static str) -> String {
         let mut text = self.to_string();
         text.truncate(text.len() - (self.0.message.len() - self.0.problem_length));
-        text + &advice(&self.0.hints, words)
+        text + &advice(self.problem(), &self.0.hints, words)
     }
 
     /// The [`message`](Self::message), with each hint spelled by `words`.
     #[doc(hidden)]
     pub fn spelled_message(&self, words: impl Fn(Hint) -> &'static str) -> String {
-        self.problem().to_owned() + &advice(&self.0.hints, words)
+        self.problem().to_owned() + &advice(self.problem(), &self.0.hints, words)
     }
 
     /// Each thing that is wrong with the object, when a server would answer 422.
@@ -185,7 +185,16 @@ impl Error {
         let details = &mut *self.0;
         details.hints.push(hint);
         details.message.truncate(details.problem_length);
-        details.message += &advice(&details.hints, Hint::words);
+        details.message += &advice(&details.message, &details.hints, Hint::words);
+        self
+    }
+
+    /// Puts `context: ` before the message, and keeps all else.
+    #[cold]
+    pub(crate) fn in_context(mut self, context: impl fmt::Display) -> Self {
+        let prefix = format!("{context}: ");
+        self.0.message.insert_str(0, &prefix);
+        self.0.problem_length += prefix.len();
         self
     }
 
@@ -218,9 +227,10 @@ impl Error {
     }
 }
 
-/// `; first hint, or second hint`
-fn advice(hints: &[Hint], words: impl Fn(Hint) -> &'static str) -> String {
-    let separators = std::iter::once("; ").chain(std::iter::repeat(", or "));
+/// `; first hint, or second hint`. After a problem of several lines, it takes a line of its own.
+fn advice(problem: &str, hints: &[Hint], words: impl Fn(Hint) -> &'static str) -> String {
+    let first = if problem.contains('\n') { "\n" } else { "; " };
+    let separators = std::iter::once(first).chain(std::iter::repeat(", or "));
     separators.zip(hints).flat_map(|(separator, &hint)| [separator, words(hint)]).collect()
 }
 

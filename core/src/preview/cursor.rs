@@ -6,6 +6,7 @@ use crate::document::hash::KeyIndex;
 use crate::document::{Arena, Map, Node, json, value};
 use crate::error::Result;
 use crate::limits::ResultBudget;
+use crate::patch::list_keys::default_value;
 use crate::path::{Path, Segment};
 use crate::schema::{Field, ListKind, ObjectType, Schema, Shape, Strategy, Type, TypeId};
 
@@ -288,10 +289,7 @@ impl<'p, 'a> Cursor<'p, 'a> {
             (ListKind::Atomic, None) => return Identity::Position,
             _ => return Identity::Value,
         };
-        let default = |key: &str| match &self.schema.ty(list.item).shape {
-            Shape::Object(item) => json::parse(self.arena, item.field(key)?.default.as_ref()?).ok(),
-            _ => None,
-        };
+        let default = |key: &str| default_value(self.arena, &self.schema.ty(list.item).shape, key);
         Identity::Keys(keys.iter().map(|key| (&**key, default(key))).collect())
     }
 }

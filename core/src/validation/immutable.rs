@@ -56,13 +56,16 @@ impl<'a> Field<'a> {
     /// Reports `changes`, which lie at or below this field, if there are any.
     pub(crate) fn refuse_changes(self, reason: Reason, changes: &[Self], rule: impl Display) {
         let Some(first) = changes.first() else { return };
-        let mut detail = format!("{rule}: ");
+        let (mut detail, own_path) = (format!("{rule}: "), self.path());
         for change in changes.iter().take(MAX_LISTED_CHANGES) {
             let [old, new] = [change.old, change.value].map(|value| match value {
                 Node::Null => "unset".to_owned(),
                 value => change.shown(value),
             });
-            let _ = write!(detail, "{} would change from {old} to {new}; ", change.path());
+            // The error's own path already names a change of this very field.
+            let path = change.path();
+            let subject: &dyn Display = if path == own_path { &"it" } else { &path };
+            let _ = write!(detail, "{subject} would change from {old} to {new}; ");
         }
         if changes.len() > MAX_LISTED_CHANGES {
             let _ = write!(detail, "and {} more; ", changes.len() - MAX_LISTED_CHANGES);

@@ -261,3 +261,12 @@ fn a_bare_container_sent_to_a_subresource_draws_a_warning() -> kubepatch::Result
     );
     Ok(())
 }
+
+#[test]
+fn a_hint_after_a_list_of_conflicts_has_its_own_line() -> kubepatch::Result<()> {
+    let live = Write::by("ci").create(&config_map(json!({"a": "1", "b": "1"})))?;
+    let manifest = config_map(json!({"a": "2", "b": "2"}));
+    let error = Write::by("ci").apply(Some(&live), &manifest).unwrap_err();
+    assert!(error.spelled(|_| "mend it").ends_with("\n- .data.b\nmend it"), "{error}");
+    Ok(())
+}

@@ -133,3 +133,23 @@ fn a_pod_with_long_lists_is_validated() {
     let found: Vec<_> = errors.iter().map(|it| (it.reason, &*it.field)).collect();
     assert_eq!(found, [(Reason::NotFound, "spec.containers[0].volumeMounts[9999].name")]);
 }
+
+#[test]
+fn the_refusal_of_one_field_does_not_repeat_its_path() {
+    let found = causes(&job(), json!({"completions": 2}));
+    let text =
+        ".spec.completions: Invalid value: 2: field is immutable: it would change from 1 to 2";
+    assert!(found[0].to_string().starts_with(text), "{found:?}");
+}
+
+#[test]
+fn what_every_write_adds_is_no_change_to_a_live_object_that_lacks_it() {
+    let spec = json!({
+        "accessModes": ["ReadWriteOnce"],
+        "resources": {"requests": {"storage": "1Gi"}},
+        "dataSource": {"kind": "PersistentVolumeClaim", "name": "origin"},
+    });
+    let live = object("v1", "PersistentVolumeClaim", json!({"spec": spec}));
+    assert_eq!(causes(&live, json!({})), []);
+    assert_eq!(causes(&live, json!({"dataSource": {"name": "other"}}))[0].field, "spec");
+}

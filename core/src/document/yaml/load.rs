@@ -144,7 +144,7 @@ impl<'a> Loader<'a> {
                 _ => continue,
             };
             if anchor != 0 {
-                self.aliased.add_anchor().map_err(|error| self.limit_error(at, &error))?;
+                self.aliased.add_anchor().map_err(|error| self.limit_error(at, error))?;
                 self.anchors.insert(anchor, (item, size));
             }
             root = self.add(item, size).map_err(|problem| self.error(at, problem))?;
@@ -159,7 +159,7 @@ impl<'a> Loader<'a> {
         anchor: usize,
         at: usize,
     ) -> Result<()> {
-        check_depth(self.open.len() + 1).map_err(|error| self.limit_error(at, &error))?;
+        check_depth(self.open.len() + 1).map_err(|error| self.limit_error(at, error))?;
         let (flow, first_entry) = (matches!(style, StructureStyle::Flow), self.entries.len());
         self.open.push(Collection { expects, flow, anchor, first_entry, size: Size::COLLECTION });
         Ok(())
@@ -181,7 +181,7 @@ impl<'a> Loader<'a> {
         };
         self.aliased
             .add_alias(size, self.open.len())
-            .map_err(|error| self.limit_error(at, &error))?;
+            .map_err(|error| self.limit_error(at, error))?;
         Ok((item, size))
     }
 
@@ -270,7 +270,7 @@ impl<'a> Loader<'a> {
         let at = offset(*error.marker());
         let cause = likely_cause(self.source, at);
         let problem = match error.kind() {
-            Fault::RecursionLimitExceeded => return self.limit_error(at, &too_deep()),
+            Fault::RecursionLimitExceeded => return self.limit_error(at, too_deep()),
             Fault::UnknownAnchor => "no anchor has this name; quote a value that starts with `*`",
             Fault::TabInBlockIndentation => "a tab indents this line; use spaces",
             // The parser's own words would quote a character of the value.
@@ -286,7 +286,7 @@ impl<'a> Loader<'a> {
     }
 
     #[cold]
-    fn limit_error(&self, at: usize, error: &Error) -> Error {
+    fn limit_error(&self, at: usize, error: Error) -> Error {
         limit_error(&self.text_until(at), error)
     }
 

@@ -143,8 +143,8 @@ pub(super) fn syntax_error(before: &str, problem: &str) -> Error {
 }
 
 #[cold]
-pub(super) fn limit_error(before: &str, error: &Error) -> Error {
-    Error::new(ErrorKind::Limit, format!("at {}: {}", place(before), error.message()))
+pub(super) fn limit_error(before: &str, error: Error) -> Error {
+    error.in_context(format_args!("at {}", place(before)))
 }
 
 /// The line and column that follow the text `before`.

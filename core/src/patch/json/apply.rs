@@ -25,8 +25,7 @@ pub(crate) fn apply<'a>(arena: &'a Arena, object: Node<'a>, patch: Node<'a>) -> 
     let mut editor = Editor { draft, root: Slot::Untouched(object), copied_bytes: 0 };
     for (index, operation) in operations.iter().enumerate() {
         editor.run(operation.as_map().unwrap_or(Map::EMPTY)).map_err(|error| {
-            let message = format!("operation {index} of the JSON patch: {}", error.message());
-            Error::new(error.kind(), message).at(error.path().clone())
+            error.in_context(format_args!("operation {index} of the JSON patch"))
         })?;
     }
     editor.draft.freeze(editor.root)

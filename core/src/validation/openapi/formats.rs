@@ -4,6 +4,7 @@ use std::net::Ipv6Addr;
 
 use super::duration;
 use crate::time::Time;
+use crate::validation::addresses::{Cidr, parse_ip};
 use crate::validation::formats::{dns_label, dns_subdomain};
 use crate::validation::url::Url;
 
@@ -14,7 +15,7 @@ pub(crate) fn format_check(name: &str) -> Option<FormatCheck> {
     Some(match &*name.replace('-', "") {
         "bsonobjectid" => |text| Some(text.len() == 24 && is_hex(text)),
         "byte" => |text| Some(is_base64(text)),
-        "cidr" => |text| Some(is_cidr(text)),
+        "cidr" => |text| Some(Cidr::parse(text).is_some()),
         "creditcard" => |text| Some(is_credit_card(text)),
         "date" => |text| Some(is_date(text)),
         "datetime" => |text| Some(is_date_time(text)),
@@ -25,7 +26,7 @@ pub(crate) fn format_check(name: &str) -> Option<FormatCheck> {
             Some(matches!(digits.len(), 3 | 6) && is_hex(digits))
         },
         "hostname" => |text| text.is_ascii().then(|| is_hostname(text)),
-        "ipv4" => |text| Some(text.contains('.') && address_bits(text).is_some()),
+        "ipv4" => |text| Some(text.contains('.') && parse_ip(text).is_some()),
         "ipv6" => |text| Some(text.parse::<Ipv6Addr>().is_ok()),
         "isbn" => |text| Some(is_isbn(text, 10) || is_isbn(text, 13)),
         "isbn10" => |text| Some(is_isbn(text, 10)),
@@ -59,37 +60,12 @@ fn is_decimal(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-/// A number up to 255, with any leading zeros.
-fn octet(text: &str) -> Option<u8> {
-    text.parse().ok().filter(|_| is_decimal(text))
-}
-
 fn is_base64(text: &str) -> bool {
     let data = text.trim_end_matches('=');
     !text.is_empty()
         && text.len().is_multiple_of(4)
         && text.len() - data.len() <= 2
         && data.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'+' || byte == b'/')
-}
-
-/// The size of an address, which may have leading zeros (`ParseIPSloppy`).
-fn address_bits(text: &str) -> Option<u8> {
-    let is_v4 =
-        |text: &str| text.split('.').count() == 4 && text.split('.').all(|it| octet(it).is_some());
-    if !text.contains(':') {
-        return is_v4(text).then_some(32);
-    }
-    let plain = |group| match group {
-        _ if is_v4(group) => "0.0.0.0",
-        _ if is_hex(group) && u16::from_str_radix(group, 16).is_ok() => "0",
-        _ => group,
-    };
-    text.split(':').map(plain).collect::<Vec<_>>().join(":").parse::<Ipv6Addr>().ok().map(|_| 128)
-}
-
-fn is_cidr(text: &str) -> bool {
-    let sizes = text.split_once('/').and_then(|(ip, bits)| address_bits(ip).zip(octet(bits)));
-    sizes.is_some_and(|(most, bits)| bits <= most)
 }
 
 fn is_mac(text: &str) -> bool {
@@ -203,7 +179,7 @@ fn is_credit_card(text: &str) -> bool {
 }
 
 fn is_rgb_color(text: &str) -> bool {
-    let is_channel = |it: &str| octet(it).is_some_and(|value| value.to_string() == it);
+    let is_channel = |it: &str| it.parse::<u8>().is_ok_and(|value| value.to_string() == it);
     let inside = text.strip_prefix("rgb(").and_then(|rest| rest.strip_suffix(')'));
     inside.is_some_and(|it| {
         it.split(',').count() == 3 && it.split(',').map(str::trim_ascii).all(is_channel)
