@@ -28,7 +28,10 @@ pub(crate) fn with_json_texts(node: Node<'_>, returns: Returns, as_text: bool) -
             });
             Answer::Record(members.collect())
         }
-        (Returns::Object | Returns::Patch, _) if as_text => Answer::Json(json::write(node)),
+        (Returns::ObjectOrNull, Node::Null) => Answer::Tree(node),
+        (Returns::Object | Returns::ObjectOrNull | Returns::Patch, _) if as_text => {
+            Answer::Json(json::write(node))
+        }
         _ => Answer::Tree(node),
     }
 }
@@ -57,7 +60,8 @@ impl<'py> Writer<'_, 'py> {
         returns: Returns,
     ) -> PyResult<Bound<'py, PyAny>> {
         match (answer, self.form, returns) {
-            (Answer::Tree(node), Form::Model(like), Returns::Object) => {
+            (Answer::Tree(Node::Null), _, Returns::ObjectOrNull) => self.node(Node::Null),
+            (Answer::Tree(node), Form::Model(like), Returns::Object | Returns::ObjectOrNull) => {
                 package::rebuild(like, self.node(node)?)
             }
             (Answer::Tree(node), ..) => self.node(node),

@@ -115,13 +115,14 @@ fn run_operation<'py>(
     arguments: &[Any<'py>],
 ) -> Outcome<Any<'py>> {
     let (documents, values) = arguments.split_at(operation.documents.len().min(arguments.len()));
-    let patches = match (operation.inputs, documents) {
+    let several = match (operation.inputs, documents) {
         (Inputs::Patches, [patches]) => Some(
             items_of(patches)?.ok_or_else(|| invalid_value("combine takes a list of patches"))?,
         ),
+        (Inputs::Stream, [documents]) => items_of(documents)?,
         _ => None,
     };
-    let documents = patches.as_deref().unwrap_or(documents);
+    let documents = several.as_deref().unwrap_or(documents);
 
     let (arena, mut held, mut spare) = (Arena::new(), Held::default(), None);
     let mut options = options::read(&arena, operation.options, values)?;
@@ -172,7 +173,7 @@ pub(crate) fn run<'a, T: Send>(
 /// Whether the model at `index` gets the `apiVersion` and `kind` of its class.
 fn identifies(roles: Inputs, index: usize, inputs: &[Input<'_>]) -> bool {
     match roles {
-        Inputs::Objects => true,
+        Inputs::Objects | Inputs::Stream => true,
         Inputs::LiveAndPatch => index == 0,
         Inputs::ObjectAndPatch | Inputs::Patches | Inputs::Text => false,
         // The versions must agree, or the patch would add or delete the two fields.
@@ -224,7 +225,7 @@ fn read<'a, 'py>(
         };
         form = form.or(its_form);
         bytes += input.text_length();
-        if roles == Inputs::Patches {
+        if roles.are_many() {
             check_text_length(bytes)?;
         } else {
             bytes += reader.restart_limits();

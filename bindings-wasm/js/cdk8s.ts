@@ -6,22 +6,51 @@
 
 import { ApiObject } from "cdk8s";
 import type { IConstruct } from "constructs";
-import { type Document, PatchError, type PatchOptions, patch } from "kubepatch";
+import {
+  type Document,
+  overlay as overlayObject,
+  PatchError,
+  type PatchOptions,
+  patch,
+} from "kubepatch";
 import { decode } from "./decode.js";
 import { resolveTokens } from "./overlay/cdk8s-tokens.js";
 import { deletesObject } from "./overlay/deletion.js";
+import { type SafeOption, splitOptions } from "./overlay/options.js";
+import type { Named, PatchOf } from "./overlay/patch-of.js";
 import { asNumberIfExact, rewrite } from "./overlay/rewrite.js";
-import { allows, checkSelector, type Selector, selectsType } from "./overlay/selector.js";
+import {
+  allows,
+  checkSelector,
+  noMatch,
+  type Selector,
+  selectsLabels,
+  selectsType,
+} from "./overlay/selector.js";
+import { logDamage } from "./overlay/warnings.js";
 import { isBytes } from "./values.js";
 
 export type { Selector };
 
+/** The options of {@link overlay} and {@link overlayChart}. */
+export type OverlayOptions = PatchOptions & SafeOption;
+
+/** Any patch, or one that the compiler checks against a model. */
+type Changes<Model> = unknown extends Model ? Document : PatchOf<Named<Model>>;
+
 /**
  * Patches an `ApiObject`, or the one that a construct of cdk8s-plus wraps, when it is synthesized.
  * Overlays apply in order, after the object's own JSON patches. The app's resolvers see the
- * patch, and `{ $patch: "delete" }` takes the object out of its chart.
+ * patch, and `{ $patch: "delete" }` takes the object out of its chart. With a type argument, the
+ * compiler checks `changes` against that model.
  */
-export function overlay(target: IConstruct, changes: Document, options?: PatchOptions): void {
+export function overlay<Model = unknown>(
+  target: IConstruct,
+  changes: Changes<Model>,
+  options?: OverlayOptions,
+): void;
+export function overlay(target: IConstruct, changes: Document, given?: OverlayOptions): void {
+  const [safe, options] = splitOptions(given);
   const object = ApiObject.of(target);
   const data = asData(changes);
   if (deletesObject(data, options)) {
@@ -31,6 +60,8 @@ export function overlay(target: IConstruct, changes: Document, options?: PatchOp
   // `addJsonPatch` would not do: generated classes apply it before they unwrap quantities and
   // restore field names, and a patch made now would miss what is added to the object later.
   const render = object.toJson.bind(object);
+  // cdk8s may render an object more than once.
+  let isLogged = false;
   object.toJson = (): unknown => {
     const resolved = resolveTokens(data, object) as Document;
     if (deletesObject(resolved, options)) {
@@ -38,7 +69,13 @@ export function overlay(target: IConstruct, changes: Document, options?: PatchOp
         'an object cannot be deleted during a synth; give `$patch: "delete"` with no token';
       throw new PatchError("invalid-patch", problem);
     }
-    return rewrite(patch(render(), resolved, options), asNumberIfExact);
+    const rendered = render();
+    if (!safe && !isLogged) logDamage(rendered, resolved, options);
+    isLogged = true;
+    const patched = safe
+      ? overlayObject(rendered, resolved, options)
+      : patch(rendered, resolved, options);
+    return rewrite(patched, asNumberIfExact);
   };
 }
 
@@ -46,11 +83,17 @@ export function overlay(target: IConstruct, changes: Document, options?: PatchOp
  * Overlays each object in `chart`, or in any other construct, that `selector` chooses, and returns
  * them. Call it once the objects are there: it is an error to choose none.
  */
+export function overlayChart<Model = unknown>(
+  chart: IConstruct,
+  selector: Selector,
+  changes: Changes<Model>,
+  options?: OverlayOptions,
+): ApiObject[];
 export function overlayChart(
   chart: IConstruct,
   selector: Selector,
   changes: Document,
-  options?: PatchOptions,
+  options?: OverlayOptions,
 ): ApiObject[] {
   checkSelector(selector);
   const objects = chart.node
@@ -59,16 +102,14 @@ export function overlayChart(
   const ofType = objects.filter((object) => selectsType(selector, object));
   const chosen = ofType.filter(
     ({ name, metadata }) =>
-      allows(selector.name, name) && allows(selector.namespace, metadata.namespace),
+      allows(selector.name, name) &&
+      allows(selector.namespace, metadata.namespace) &&
+      (!selector.labels || selectsLabels(selector, metadata.toJson().labels ?? {})),
   );
   if (chosen.length === 0) {
     const present =
       ofType.length > 0 ? ofType.map(({ name }) => name) : objects.map(({ kind }) => kind);
-    const problem = `nothing in the chart matches ${JSON.stringify(selector)}`;
-    throw new PatchError(
-      "invalid-value",
-      `${problem}; it has ${JSON.stringify([...new Set(present)])}`,
-    );
+    throw new PatchError("invalid-value", noMatch("the chart", selector, present));
   }
   for (const object of chosen) overlay(object, changes, options);
   return chosen;

@@ -36,6 +36,8 @@ import type {
 import { isBytes } from "./values.js";
 
 export * from "./lite.js";
+export type { PatchOf } from "./overlay/patch-of.js";
+export * from "./overlays.js";
 export type { Report, ReportData } from "./report.js";
 
 /** The documents of a YAML or JSON text, read as kubectl reads them. */

@@ -6,9 +6,14 @@
 
 import { PatchError, type PatchOptions } from "kubepatch";
 import { deletesObject } from "./overlay/deletion.js";
+import { type SafeOption, splitOptions } from "./overlay/options.js";
+import type { Named, PatchOf, Pending } from "./overlay/patch-of.js";
 import { LIST_DIRECTIVE, mergeInputs } from "./overlay/pulumi-merge.js";
-import { isPending, whenKnown } from "./overlay/pulumi-outputs.js";
-import { checkSelector, type Selector, selectsType } from "./overlay/selector.js";
+import { isPending, whenKnown, withoutPending } from "./overlay/pulumi-outputs.js";
+import { Selection } from "./overlay/pulumi-selection.js";
+import { rewrite } from "./overlay/rewrite.js";
+import { checkSelector, type Selector } from "./overlay/selector.js";
+import { logDamage } from "./overlay/warnings.js";
 import { isPlain, type Members, memberOf } from "./values.js";
 
 export { type PatchConflictsOptions, patchConflicts } from "./pulumi-conflicts.js";
@@ -31,7 +36,7 @@ export interface Overlay {
 }
 
 /** The options of {@link overlay}. */
-export type OverlayOptions = Omit<PatchOptions<"strategic" | "merge">, "kind">;
+export type OverlayOptions = Omit<PatchOptions<"strategic" | "merge">, "kind"> & SafeOption;
 
 const CANNOT_DELETE =
   "Pulumi cannot drop a resource from its options; pass this overlay in the `transformations` " +
@@ -39,7 +44,8 @@ const CANNOT_DELETE =
 
 /**
  * A callback that patches the resources that `selector` chooses. A resource with no
- * `metadata.name` goes by its Pulumi name.
+ * `metadata.name` goes by its Pulumi name. A selector that has chosen nothing when the program ends
+ * is reported. With a type argument, the compiler checks `changes` against that model.
  *
  * Outputs and secrets on either side are carried through. Where one is a merge key or must be
  * merged into, the field around it becomes an Output of the merged value.
@@ -47,37 +53,44 @@ const CANNOT_DELETE =
  * `{ $patch: "delete" }` drops an object of a Chart or ConfigGroup, if the callback is in its
  * `transformations` argument. Pulumi lets no other callback drop a resource.
  */
-export function overlay(
+export function overlay<Model = unknown>(
   selector: Selector,
-  changes: object,
-  options: OverlayOptions = {},
-): Overlay {
+  changes: unknown extends Model ? object : PatchOf<Named<Model>, Pending>,
+  options?: OverlayOptions,
+): Overlay;
+export function overlay(selector: Selector, changes: unknown, given?: OverlayOptions): Overlay {
   checkSelector(selector);
+  const [safe, options] = splitOptions(given);
   if (!isPlain(changes) || isPending(changes) || (options.type as string) === "json") {
     const problem =
       "an overlay is a strategic or merge patch, as a plain object; its fields may be Outputs";
     throw new PatchError("invalid-value", problem);
   }
   const deletes = deletesObject(changes, options);
+  const selection = new Selection(selector);
+  const merge = (props: Members, pulumiName: unknown): Members => {
+    if (!safe) logInputs(props, changes, options, pulumiName);
+    return mergeInputs(props, changes, options, safe);
+  };
   const overlaid = (props: Members, pulumiName?: unknown): Members | undefined => {
-    const chosen = isChosen(selector, props, pulumiName);
+    const chosen = selection.chooses(props, pulumiName);
     if (chosen === false) return undefined;
     let merged: Members | undefined;
     const values = touchedFields(props, changes).map((field) => [
       field,
       whenKnown(chosen, (applies) => {
         if (applies && deletes) throw new PatchError("invalid-patch", CANNOT_DELETE);
-        if (applies) merged ??= mergeInputs(props, changes, options);
+        if (applies) merged ??= merge(props, pulumiName);
         return memberOf(applies ? merged : props, field);
       }),
     ]);
     // Pulumi makes an output property of each key, so even a deleted one stays, as undefined.
     return { ...props, ...Object.fromEntries(values) };
   };
-  const callback = (given: object): unknown => {
-    const args = given as Members;
+  const callback = (resource: object): unknown => {
+    const args = resource as Members;
     if (args.apiVersion !== undefined) {
-      const drops = deletes && isChosen(selector, args) === true;
+      const drops = deletes && selection.chooses(args) === true;
       // An empty List is Pulumi's own way to leave an object out.
       Object.assign(args, drops ? { apiVersion: "v1", kind: "List", items: [] } : overlaid(args));
       return undefined;
@@ -89,15 +102,26 @@ export function overlay(
   return callback as Overlay;
 }
 
-/** Whether the selector chooses the resource, or an Output of that if its name is one. */
-function isChosen(selector: Selector, props: Members, pulumiName?: unknown): unknown {
-  if (!selectsType(selector, props)) return false;
-  const matches = (field: "name" | "namespace", fallback?: unknown): unknown =>
-    selector[field] === undefined ||
-    whenKnown(props.metadata, (members) =>
-      whenKnown(memberOf(members, field), (found) => (found ?? fallback) === selector[field]),
-    );
-  return whenKnown(matches("name", pulumiName), (named) => named && matches("namespace"));
+const STAND_IN = "an-output";
+
+function hasUnknownName(documents: Members[]): boolean {
+  let isFound = false;
+  rewrite(documents, (part, path) => {
+    isFound ||= part === STAND_IN && path.at(-1) === "name" && path.at(-2) !== "metadata";
+    return part;
+  });
+  return isFound;
+}
+
+/** An Output is previewed as a string, or else left out, as its field may take no string. */
+function logInputs(props: Members, changes: Members, options: PatchOptions, name: unknown): void {
+  for (const standIn of [STAND_IN, undefined]) {
+    const [object = {}, body = {}] = [props, changes].map((side) => withoutPending(side, standIn));
+    const metadata = { name, ...(isPlain(object.metadata) ? object.metadata : {}) };
+    // A field only seems to be missing if it was left out, or if its item's name is not known.
+    const isWhole = standIn !== undefined && !hasUnknownName([object, body]);
+    if (logDamage({ ...object, metadata }, body, options, isWhole)) return;
+  }
 }
 
 /** The top-level fields that `changes` can change. */

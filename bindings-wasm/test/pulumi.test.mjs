@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import { loadYaml, patch, Schema, serverSideApply } from "kubepatch";
+import { loadYaml, overlay as overlayObject, patch, Schema, serverSideApply } from "kubepatch";
 import { overlay, patchConflicts } from "kubepatch/pulumi";
 import {
   configMap,
@@ -144,7 +144,8 @@ function* withOnePartWrapped(value, wrap) {
   }
 }
 
-test("wherever the Outputs are, the result is that of the resolved values", async () => {
+test("wherever the Outputs are, the result is that of the resolved values", async (t) => {
+  t.mock.method(console, "warn", () => {});
   const env = [
     { name: "A", value: "1" },
     { name: "B", value: "2" },
@@ -171,9 +172,12 @@ test("wherever the Outputs are, the result is that of the resolved values", asyn
     },
     ...podSpecPatch({ containers: [container, { name: "old", $patch: "delete" }] }),
   };
-  const expected = patch(props, changes);
-  const check = async (...sides) =>
+  const [expected, expectedIfSafe] = [patch(props, changes), overlayObject(props, changes)];
+  const check = async (...sides) => {
     assert.deepEqual(await pulumi.output(transformed(...sides)).promise(), expected);
+    const safely = transformed(...sides, { safe: true });
+    assert.deepEqual(await pulumi.output(safely).promise(), expectedIfSafe);
+  };
   for (const wrap of [pulumi.output, (part) => Promise.resolve(part)]) {
     const [objects, patches] = [props, changes].map((side) => [...withOnePartWrapped(side, wrap)]);
     for (const object of objects) await check(object, changes);

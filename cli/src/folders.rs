@@ -49,7 +49,11 @@ pub fn holds_objects(document: Node<'_>) -> bool {
     if let Node::List(items) = document {
         return items.into_iter().any(holds_objects);
     }
-    let version = document.get("apiVersion").and_then(Node::as_str).unwrap_or_default();
     let marks = ["apiVersion", "kind", "metadata"].iter().filter_map(|key| document.get(key));
-    marks.count() >= 2 && !version.starts_with("kustomize.config.k8s.io/")
+    marks.count() >= 2 && !is_kustomization(document)
+}
+
+pub fn is_kustomization(document: Node<'_>) -> bool {
+    let version = document.get("apiVersion").and_then(Node::as_str).unwrap_or_default();
+    version.starts_with("kustomize.config.k8s.io/")
 }

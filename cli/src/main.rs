@@ -9,11 +9,12 @@ mod output;
 mod pairing;
 mod patches;
 mod schema;
+mod targets;
 
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use commands::{apply, check, diff, owners, ownership, patch, preview};
+use commands::{apply, check, diff, overlay, owners, ownership, patch, preview};
 use kubepatch::internal::Arena;
 use output::Presentation;
 
@@ -31,7 +32,7 @@ struct Arguments {
     command: Command,
     #[command(flatten)]
     schema: schema::SchemaFiles,
-    /// The output format [default: text for check, owners and preview; otherwise json]. Only check has markdown and github
+    /// The output format [default: text for check, owners and preview; yaml for overlay; otherwise json]. Only check has markdown and github
     #[arg(short, long, global = true, value_name = "FORMAT", display_order = 100)]
     output: Option<Presentation>,
 }
@@ -44,6 +45,8 @@ enum Command {
     Diff(diff::Arguments),
     /// Print FILE with PATCH applied
     Patch(patch::Arguments),
+    /// Print manifests with patches laid over them, keeping all that the patches do not name
+    Overlay(overlay::Arguments),
     /// Print what a server would store after `kubectl apply`
     Apply(apply::Arguments),
     /// Show an object with each field's managers beside it
@@ -85,6 +88,7 @@ fn main() -> ExitCode {
         Command::Extract(arguments) => ownership::extract(arguments, &context).map(done),
         Command::Diff(arguments) => diff::run(arguments, &context).map(done),
         Command::Patch(arguments) => patch::run(arguments, &context).map(done),
+        Command::Overlay(arguments) => overlay::run(arguments, &context).map(done),
         Command::Apply(arguments) => apply::run(arguments, &context).map(done),
         Command::Owners(arguments) => owners::run(arguments, &context).map(done),
         Command::Preview(arguments) => preview::run(arguments, &context),

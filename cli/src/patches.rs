@@ -64,7 +64,7 @@ pub fn read<'a>(
 }
 
 /// An array is one JSON patch, unless it is the entries of `kubepatch diff` or holds objects.
-fn split<'a>(
+pub fn split<'a>(
     arena: &'a Arena,
     documents: Vec<(Node<'a>, Origin<'a>)>,
 ) -> Result<Vec<(Node<'a>, Origin<'a>)>> {
@@ -90,7 +90,8 @@ pub fn deletes_object(patch: Node<'_>) -> bool {
     patch.get("$patch") == Some("delete".into())
 }
 
-fn open(document: Node<'_>) -> Result<(Identity<'_>, Node<'_>, Option<PatchType>)> {
+/// What a patch says of its object, the patch itself, and its type if an entry of `diff` gives it.
+pub fn open(document: Node<'_>) -> Result<(Identity<'_>, Node<'_>, Option<PatchType>)> {
     let Some(map) = document.as_map() else { return Ok((Identity::default(), document, None)) };
     Ok(match (map.get("patch"), map.get_str("type"), map.get("name"), map.get("metadata")) {
         (Some(patch), Some(patch_type), Some(_), None) => {

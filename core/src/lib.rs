@@ -4,6 +4,7 @@
 //! |---|---|---|
 //! | Compute a patch | [`diff()`], [`diff3()`] | [`Diff`] |
 //! | Apply or combine patches | [`patch()`], [`combine()`] | [`Patch`] |
+//! | Edit a manifest | [`overlay()`], [`dump_yaml()`] | [`Overlay`] |
 //! | Do what `kubectl apply` does | [`client_side_apply()`] | [`ClientSideApply`] |
 //! | Predict a server's answer | | [`Write`] |
 //! | Ask whether a server would refuse an object | [`validate()`] | [`Write::validate`] |
@@ -23,6 +24,7 @@ mod kubectl;
 #[cfg(test)]
 mod layering;
 mod operation;
+mod overlay;
 mod patch;
 mod path;
 mod preview;
@@ -36,6 +38,7 @@ mod validation;
 
 pub use api::{ClientSideApply, Preview, client_side_apply, validate};
 pub use api::{Diff, Patch, combine, diff, diff3, patch, patch_type};
+pub use api::{Overlay, dump_yaml, overlay};
 pub use api::{Ownership, Write, extract, migrate, owners};
 pub use document::yaml::load_yaml;
 pub use document::{Document, Form, form, limits};
@@ -54,6 +57,7 @@ pub use time::Timestamp;
 pub mod internal {
     pub use crate::document::hash::seed_hashes;
     pub use crate::document::{Arena, List, Map, Member, Node, json, value, yaml};
+    pub use crate::overlay::LabelSelector;
     pub use crate::patch::InTurn;
     pub use crate::path::Printable;
     pub use crate::preview::{masked_secret, match_paths};

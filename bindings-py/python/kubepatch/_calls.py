@@ -24,6 +24,11 @@ def patch(obj, patch, *, type="strategic", schema=None, kind=None):
     return _call("patch", schema, obj, patch, type, kind)
 
 
+def overlay(obj, patch, *, schema=None, kind=None):
+    """`obj` with `patch` applied as the person who edits a manifest means it, or None if it deletes `obj`."""
+    return _call("overlay", schema, obj, patch, kind)
+
+
 def combine(patches, *, schema=None, kind=None):
     """Several strategic patches as one."""
     return _call("combine", schema, patches, None, kind)
@@ -42,6 +47,11 @@ def content_type(type):
 def load_yaml(text):
     """The documents of a YAML or JSON text, read as kubectl reads them."""
     return _call("loadYaml", None, text)
+
+
+def dump_yaml(documents):
+    """YAML that kubectl reads back as these documents."""
+    return _call("dumpYaml", None, documents)
 
 
 def client_side_apply(live, manifest, *, faithful=False, schema=None, lock=False):

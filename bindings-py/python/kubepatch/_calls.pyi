@@ -84,6 +84,19 @@ def patch(
 ) -> Any:
     """`obj` with `patch` applied, as a server would apply it. Neither input is changed."""
 
+@overload
+def overlay(obj: _Text, patch: object, *, schema: Schema | None = None, kind: str | None = None) -> _Text | None: ...
+@overload
+def overlay(obj: _Model, patch: object, *, schema: Schema | None = None, kind: str | None = None) -> _Model | None: ...
+@overload
+def overlay(obj: object, patch: object, *, schema: Schema | None = None, kind: str | None = None) -> Any:
+    """`obj` with a strategic `patch` applied as the person who edits a manifest means it.
+
+    Unlike `patch`, it tells list items apart by all their keys, puts new ones last, adds to any list with
+    "$append/<name>", drops the fields that a new one excludes, and raises for what is misspelt. A kind with no
+    schema gets a merge patch. The result is None for {"$patch": "delete"}.
+    """
+
 def combine(patches: Iterable[object], *, schema: Schema | None = None, kind: str | None = None) -> Any:
     """Several strategic patches as one, which does what applying them in order does."""
 
@@ -95,6 +108,9 @@ def content_type(type: _PatchType | Literal["apply"]) -> str:
 
 def load_yaml(text: str | bytes) -> list[Any]:
     """The documents of a YAML or JSON text, read as kubectl reads them. Bytes may be UTF-8 or UTF-16."""
+
+def dump_yaml(documents: Iterable[object]) -> str:
+    """YAML that kubectl and `load_yaml` read back as these documents. Any that is None is left out."""
 
 def client_side_apply(
     live: object, manifest: object, *, faithful: bool = False, schema: Schema | None = None, lock: bool = False

@@ -36,9 +36,17 @@ function isReference(value: unknown): boolean {
   return Boolean(value.__pulumiResource ?? value.__pulumiAsset ?? value.__pulumiArchive);
 }
 
+/** A copy with `standIn` for each of Pulumi's values. With none, the field that holds one is left out. */
+export function withoutPending(value: Members, standIn: string | undefined): Members {
+  const isOpaque = (part: unknown): boolean => isPending(part) || isReference(part);
+  const isReplaced = (part: unknown): boolean =>
+    isOpaque(part) || (standIn === undefined && Array.isArray(part) && part.some(isOpaque));
+  return rewrite(value, (part) => (isReplaced(part) ? standIn : part)) as Members;
+}
+
 /** Swaps Pulumi's values for strings that no document holds, and back. */
 export class Tokens {
-  private readonly prefix = crypto.randomUUID();
+  readonly prefix = crypto.randomUUID();
   private readonly values = new Map<unknown, unknown>();
   private readonly tokens = new Map<unknown, string>();
 

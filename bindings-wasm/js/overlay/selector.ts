@@ -1,27 +1,43 @@
-import { PatchError } from "kubepatch";
-import { isObject } from "../values.js";
+import { _internal, PatchError } from "kubepatch";
+import { isObject, isPlain, type Members, memberOf } from "../values.js";
 
-/** Chooses the objects to overlay. A field that is left out matches any object. */
-export interface Selector {
+/** Chooses the objects to overlay. It needs `kind` or `labels`. What is left out matches any object. */
+export type Selector = SelectorFields & ({ kind: string } | { labels: Labels });
+
+type Labels = string | Readonly<Record<string, string>>;
+
+interface SelectorFields {
   /** Such as `"Deployment"`. */
-  kind: string;
+  kind?: string | undefined;
   /** The object's `metadata.name`. */
   name?: string | undefined;
   /** The object's `metadata.namespace`. */
   namespace?: string | undefined;
   /** Tells apart kinds of one name. */
   apiVersion?: string | undefined;
+  /** The labels that the object must have, or a selector as in kubectl: `"app=web,tier!=db"`. */
+  labels?: Labels | undefined;
 }
 
-const FIELDS = ["kind", "name", "namespace", "apiVersion"];
+const FIELDS = ["kind", "name", "namespace", "apiVersion", "labels"];
+
+const isText = (value: unknown): value is string => typeof value === "string";
 
 /** A misspelt field would otherwise widen the selection. */
 export function checkSelector(selector: Selector): void {
   const isValid = ([field, value]: [string, unknown]): boolean =>
-    FIELDS.includes(field) && (value === undefined || typeof value === "string");
-  if (isObject(selector) && selector.kind && Object.entries(selector).every(isValid)) return;
-  const problem = "a selector has kind, and may have name, namespace and apiVersion, all strings";
-  throw new PatchError("invalid-value", problem);
+    field === "labels" && isPlain(value)
+      ? Object.values(value).every(isText)
+      : FIELDS.includes(field) && (value === undefined || isText(value));
+  const isGiven = isObject(selector) && (selector.kind || selector.labels);
+  if (!isGiven || !Object.entries(selector).every(isValid)) {
+    const problem =
+      "a selector has kind or labels, and may have name, namespace and apiVersion, all strings; " +
+      "labels may also be an object of strings";
+    throw new PatchError("invalid-value", problem);
+  }
+  // This has the engine parse the text.
+  selectsLabels(selector, {});
 }
 
 export const allows = (wanted: string | undefined, found: unknown): boolean =>
@@ -29,5 +45,21 @@ export const allows = (wanted: string | undefined, found: unknown): boolean =>
 
 export function selectsType(selector: Selector, object: object): boolean {
   const { apiVersion, kind } = object as { apiVersion?: unknown; kind?: unknown };
-  return kind === selector.kind && allows(selector.apiVersion, apiVersion);
+  return isText(kind) && allows(selector.kind, kind) && allows(selector.apiVersion, apiVersion);
+}
+
+export function selectsLabels({ labels: wanted = {} }: Selector, labels: Members): boolean {
+  if (isText(wanted)) return _internal.selects(wanted, labels);
+  return Object.entries(wanted).every(([key, value]) => memberOf(labels, key) === value);
+}
+
+/** Whether the label of this key may decide what the selector chooses. */
+export function readsLabel({ labels = {} }: Selector, key: string): boolean {
+  return isText(labels) ? labels.includes(key) : Object.hasOwn(labels, key);
+}
+
+/** Says that nothing matches, and what there is: the names of the wanted kind, or else the kinds. */
+export function noMatch(where: string, selector: Selector, present: Iterable<unknown>): string {
+  const list = JSON.stringify([...new Set(present)]);
+  return `nothing in ${where} matches ${JSON.stringify(selector)}; it has ${list}`;
 }

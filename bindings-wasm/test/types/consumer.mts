@@ -2,6 +2,7 @@
 
 import type { V1Deployment } from "@kubernetes/client-node";
 import * as k8s from "@pulumi/kubernetes";
+import * as pulumi from "@pulumi/pulumi";
 import type { ApiObject, Chart } from "cdk8s";
 import * as kubepatch from "kubepatch";
 import * as cdk8s from "kubepatch/cdk8s";
@@ -66,3 +67,30 @@ kubepatch.diff3(model, model, model, { type: "json" });
 kubepatch.preview(live, model, { field_manager: "ci" });
 // @ts-expect-error: there is no such code.
 export const misspelt = warning.code === "list-replace";
+
+// A patch is checked only against a model that is named.
+is<V1Deployment | null>()(kubepatch.overlay(model, { anything: 1 }));
+is<string | null>()(kubepatch.overlay("{}", {}));
+is<V1Deployment | null>()(
+  kubepatch.overlay<V1Deployment>(model, {
+    metadata: { labels: { old: null, new: "a" }, "$append/finalizers": ["a"] },
+    spec: { template: { spec: { containers: [{ name: "log", $patch: "delete" }] } } },
+  }),
+);
+const deployments = { kind: "Deployment" };
+overlay(deployments, { anything: 1 });
+overlay<V1Deployment>(deployments, { spec: { replicas: pulumi.secret(2) } }, { safe: true });
+overlay<k8s.apps.v1.DeploymentArgs>(deployments, {
+  spec: { template: { spec: { containers: [{ name: "app", "$append/args": ["-v"] }] } } },
+});
+cdk8s.overlayChart<V1Deployment>(chart, { labels: "a" }, { spec: { replicas: 2 } }, { safe: true });
+// @ts-expect-error: the field is misspelt.
+kubepatch.overlay<V1Deployment>(model, { spec: { paused: true, replcas: 2 } });
+// @ts-expect-error: the field is misspelt.
+overlay<k8s.apps.v1.DeploymentArgs>(deployments, { spec: { paused: true, replcas: 2 } });
+// @ts-expect-error: the field is misspelt.
+cdk8s.overlay<V1Deployment>(chart, { spec: { paused: true, replcas: 2 } });
+// @ts-expect-error: the field is a number.
+overlay<V1Deployment>(deployments, { spec: { replicas: "2" } });
+// @ts-expect-error: the field is no list.
+overlay<V1Deployment>(deployments, { spec: { "$append/replicas": [2] } });

@@ -3,6 +3,7 @@
 pub mod apply;
 pub mod check;
 pub mod diff;
+pub mod overlay;
 pub mod owners;
 pub mod ownership;
 pub mod patch;

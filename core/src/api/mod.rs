@@ -2,6 +2,7 @@
 
 mod client_side;
 mod diff;
+mod overlay;
 mod ownership;
 mod patch;
 mod patch_type;
@@ -10,6 +11,7 @@ mod write;
 
 pub use client_side::{ClientSideApply, client_side_apply};
 pub use diff::{Diff, diff, diff3};
+pub use overlay::{Overlay, dump_yaml, overlay};
 pub use ownership::{Ownership, extract, migrate, owners};
 pub use patch::{Patch, combine, patch};
 pub use patch_type::patch_type;

@@ -41,6 +41,8 @@ pub enum Inputs {
     ObjectAndPatch,
     /// Any number of patches, which count against the limits together.
     Patches,
+    /// Any number of whole objects, which count against the limits together.
+    Stream,
     /// Whole objects, such as a live one and a manifest. A live object that does not exist is null.
     Objects,
     /// A whole object and a patch.
@@ -54,6 +56,8 @@ pub enum Inputs {
 pub enum Returns {
     /// A whole object, in the form of the first document.
     Object,
+    /// The same, or null in any form.
+    ObjectOrNull,
     /// A patch or a part of an object: JSON text if the first document was, or else plain data.
     Patch,
     /// Plain data, whatever the form of the documents.
@@ -74,7 +78,7 @@ pub struct Call<'a> {
 
 impl OperationSpec {
     pub fn run<'a>(&self, call: Call<'a>) -> Result<Node<'a>> {
-        if self.inputs != Inputs::Patches && call.documents.len() != self.documents.len() {
+        if !self.inputs.are_many() && call.documents.len() != self.documents.len() {
             let (name, wanted, given) =
                 (self.name, self.documents.join(", "), call.documents.len());
             let message = format!("{name} takes the documents ({wanted}), but got {given}");
@@ -94,6 +98,11 @@ impl OperationSpec {
 }
 
 impl Inputs {
+    /// Whether one argument holds any number of documents.
+    pub fn are_many(self) -> bool {
+        matches!(self, Self::Patches | Self::Stream)
+    }
+
     /// Whether later documents are likely to repeat parts of an earlier one.
     pub fn are_similar(self) -> bool {
         matches!(self, Self::Versions | Self::Objects)

@@ -4,7 +4,7 @@ use crate::document::{Arena, Map, Node};
 use crate::error::{Error, ErrorKind, Hint, Result};
 use crate::patch::Scope;
 use crate::patch::strategic::Strategic;
-use crate::schema::Schema;
+use crate::schema::{Schema, TypeId};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Subject<'o> {
@@ -18,21 +18,28 @@ impl<'o> Subject<'o> {
         self.schema.unwrap_or_else(|| Schema::shared_builtin())
     }
 
+    /// The first document that names its kind.
+    pub(crate) fn naming<'a>(documents: &[Map<'a>]) -> Option<Map<'a>> {
+        documents
+            .iter()
+            .copied()
+            .find(|it| it.get_str("kind").and(it.get_str("apiVersion")).is_some())
+    }
+
     /// The type that was given, or else the one that the first document with a `kind` names.
-    pub(crate) fn scope(self, documents: &[Map<'_>]) -> Result<Scope<'o>> {
-        let schema = self.schema();
-        let names_kind = |document: &&Map<'_>| {
-            document.get_str("kind").and(document.get_str("apiVersion")).is_some()
-        };
-        let ty = match (self.kind, documents.iter().find(names_kind)) {
-            (Some(name), _) => schema.definition(name)?,
-            (None, Some(&document)) => schema.kind_of(document)?.ty,
+    pub(crate) fn ty(self, documents: &[Map<'_>]) -> Result<TypeId> {
+        match (self.kind, Self::naming(documents)) {
+            (Some(name), _) => self.schema().definition(name),
+            (None, Some(document)) => Ok(self.schema().kind_of(document)?.ty),
             (None, None) => {
                 let message = "the object needs its apiVersion and kind";
-                return Err(Error::new(ErrorKind::UnknownKind, message).with_hint(Hint::NameKind));
+                Err(Error::new(ErrorKind::UnknownKind, message).with_hint(Hint::NameKind))
             }
-        };
-        Ok(Scope::of(schema, ty))
+        }
+    }
+
+    pub(crate) fn scope(self, documents: &[Map<'_>]) -> Result<Scope<'o>> {
+        Ok(Scope::of(self.schema(), self.ty(documents)?))
     }
 
     /// For a call that could also use a merge patch, which needs no type.

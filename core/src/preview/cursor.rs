@@ -193,8 +193,7 @@ impl<'p, 'a> Cursor<'p, 'a> {
 
     /// The last part of the type's name, such as `EnvVar`, if it is one of Kubernetes' own.
     pub(super) fn type_name(&self) -> &'a str {
-        let name = self.ty.map_or("", |ty| &ty.name).strip_prefix("io.k8s.");
-        name.and_then(|name| name.rsplit('.').next()).unwrap_or_default()
+        self.ty.map_or("", |ty| ty.builtin_name())
     }
 
     pub(super) fn is_item(&self) -> bool {

@@ -20,6 +20,16 @@ pub(crate) struct Type {
     pub(crate) inert: bool,
 }
 
+impl Type {
+    /// The short name of one of Kubernetes' own types, such as `PodSpec`. Empty for any other.
+    pub(crate) fn builtin_name(&self) -> &str {
+        self.name
+            .strip_prefix("io.k8s.")
+            .and_then(|name| name.rsplit('.').next())
+            .unwrap_or_default()
+    }
+}
+
 /// Kubernetes has several schema lookups, which differ on values that the schema does not describe.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Lookup {

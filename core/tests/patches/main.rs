@@ -8,6 +8,8 @@ mod fixed_answers;
 mod json_patch;
 mod json_text;
 mod lock;
+mod overlay;
+mod overlay_properties;
 mod sound;
 
 use serde_json::{Value, json};

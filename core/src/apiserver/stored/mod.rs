@@ -11,7 +11,7 @@ mod table;
 use std::cell::Cell;
 
 use self::plan::Plans;
-pub(crate) use self::scalar::BASE64;
+pub(crate) use self::scalar::{BASE64, check_scalar, wrong_type};
 pub(crate) use self::spelling::Comparison;
 use self::structs::{Findings, RoundTrip, Stage};
 use super::features::Gates;

@@ -15,13 +15,18 @@ pub(crate) const BASE64: GeneralPurpose =
     GeneralPurpose::new(&base64::alphabet::STANDARD, PAD.with_decode_allow_trailing_bits(true));
 
 #[cold]
-pub(super) fn wrong_type(expected: &str, found: Node<'_>) -> Error {
+pub(crate) fn wrong_type(expected: &str, found: Node<'_>) -> Error {
     invalid(format!("expected {expected}, but found {}", found.type_name()))
 }
 
 #[cold]
 fn invalid(message: impl Into<String>) -> Error {
     Error::new(ErrorKind::InvalidValue, message)
+}
+
+/// Refuses a value that a server could not decode as this type.
+pub(crate) fn check_scalar<'a>(arena: &'a Arena, scalar: Scalar, node: Node<'a>) -> Result<()> {
+    canonical(arena, scalar, node).map(drop)
 }
 
 /// Null reads as the type's zero value.

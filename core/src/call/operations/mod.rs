@@ -2,12 +2,14 @@
 
 mod clients;
 mod deploy;
+mod overlays;
 mod patches;
 mod preview;
 mod writes;
 
 pub use self::clients::*;
 pub use self::deploy::*;
+pub use self::overlays::*;
 pub use self::patches::*;
 pub use self::preview::*;
 pub use self::writes::*;
@@ -32,15 +34,21 @@ pub static ALL: &[&OperationSpec] = &[
     &COMBINE,
     &PATCH_TYPE,
     &CONTENT_TYPE,
+    &OVERLAY,
     &LOAD_YAML,
+    &DUMP_YAML,
     &OWNERS,
     &EXTRACT,
     &MIGRATE,
 ];
 
-/// One of [`ALL`], or [`DESCRIBE`].
+/// The operations that only this project's own front ends use.
+static INTERNAL: &[&OperationSpec] = &[&DESCRIBE, &OVERLAY_INPUTS, &SELECTS];
+
+/// One of [`ALL`], or an internal one.
 pub fn find(name: &str) -> Result<&'static OperationSpec> {
-    if name == DESCRIBE.name { Ok(&DESCRIBE) } else { find_among(ALL, name) }
+    let internal = INTERNAL.iter().copied().find(|operation| operation.name == name);
+    internal.map_or_else(|| find_among(ALL, name), Ok)
 }
 
 pub fn find_among(

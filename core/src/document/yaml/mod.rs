@@ -11,7 +11,7 @@ mod write;
 pub use lines::Lines;
 use serde_json::Value;
 pub use stream::{decode_text, load_with_lines, load_yaml_nodes};
-pub use write::{write, write_with_offsets};
+pub use write::{write, write_stream, write_with_offsets};
 
 use super::{Arena, value};
 use crate::error::Result;

@@ -13,6 +13,12 @@ pub fn write(node: Node<'_>) -> String {
     write_with_offsets(node).0
 }
 
+/// Several documents with `---` between them. A null one is left out, as a reader would drop it.
+pub fn write_stream(documents: &[Node<'_>]) -> String {
+    let texts = documents.iter().filter(|document| !document.is_null()).map(|&it| write(it));
+    texts.collect::<Vec<_>>().join("---\n")
+}
+
 /// As [`write()`], with the offset at which each member and item starts, parents first.
 pub fn write_with_offsets(node: Node<'_>) -> (String, Vec<usize>) {
     let (mut out, mut offsets) = (String::new(), Vec::new());

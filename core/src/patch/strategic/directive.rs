@@ -7,22 +7,22 @@ use crate::document::{Arena, ArenaVec, List, Map, Member, Node};
 use crate::error::{Error, ErrorKind, Hint, Result};
 
 pub(crate) const PATCH: &str = "$patch";
-pub(super) const RETAIN_KEYS: &str = "$retainKeys";
+pub(crate) const RETAIN_KEYS: &str = "$retainKeys";
 pub(crate) const SET_ORDER: &str = "$setElementOrder";
-pub(super) const DELETE_FROM: &str = "$deleteFromPrimitiveList";
+pub(crate) const DELETE_FROM: &str = "$deleteFromPrimitiveList";
 
 pub(super) const DELETE: Member<'static> = Member { key: PATCH, value: Node::Str("delete") };
 pub(super) const REPLACE: Member<'static> = Member { key: PATCH, value: Node::Str("replace") };
 
 /// The value of `$patch`.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Marker {
+pub(crate) enum Marker {
     Delete,
     Replace,
 }
 
 #[inline]
-pub(super) fn marker(node: Node<'_>) -> Result<Option<Marker>> {
+pub(crate) fn marker(node: Node<'_>) -> Result<Option<Marker>> {
     match node.get(PATCH) {
         None => Ok(None),
         Some(Node::Str("delete")) => Ok(Some(Marker::Delete)),
@@ -159,19 +159,19 @@ pub(crate) fn directive_key<'a>(arena: &'a Arena, prefix: &str, name: &str) -> &
     arena.concat(&[prefix, "/", name])
 }
 
-pub(super) fn directive_list<'a>(key: &str, value: Node<'a>) -> Result<List<'a>> {
+pub(crate) fn directive_list<'a>(key: &str, value: Node<'a>) -> Result<List<'a>> {
     let not_a_list =
         || invalid_patch(format!("expected a list, found {}", value.type_name())).within(key);
     value.as_list().ok_or_else(not_a_list)
 }
 
 /// The keys that a `$retainKeys` directive names.
-pub(super) struct Retained<'a>(KeyIndex<&'a str>);
+pub(crate) struct Retained<'a>(KeyIndex<&'a str>);
 
 impl<'a> Retained<'a> {
     /// Reads the directive, and checks that `patch` sets no other field
     /// (`applyRetainKeysDirective`).
-    pub(super) fn by(patch: Map<'a>) -> Result<Option<Self>> {
+    pub(crate) fn by(patch: Map<'a>) -> Result<Option<Self>> {
         let Some(directive) = patch.get(RETAIN_KEYS) else { return Ok(None) };
         let listed = directive_list(RETAIN_KEYS, directive)?;
         let mut keys = KeyIndex::with_capacity(listed.len());
@@ -194,12 +194,12 @@ impl<'a> Retained<'a> {
         }
     }
 
-    pub(super) fn has(&self, key: &'a str) -> bool {
+    pub(crate) fn has(&self, key: &'a str) -> bool {
         self.0.find(&key).is_some()
     }
 }
 
 #[cold]
-pub(super) fn invalid_patch(message: impl Into<String>) -> Error {
+pub(crate) fn invalid_patch(message: impl Into<String>) -> Error {
     Error::new(ErrorKind::InvalidPatch, message)
 }

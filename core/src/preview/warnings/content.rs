@@ -10,6 +10,7 @@ use crate::limits::ResultBudget;
 use crate::path::{Printable, Segment};
 use crate::preview::cursor::{Cursor, Versions, is_filled, items};
 use crate::preview::{Via, Warning, WarningCode};
+use crate::validation::exclusive::Exclusive;
 
 pub(super) fn null_not_stored(Context { write, cursor, .. }: &Context<'_, '_>) -> Option<String> {
     let Versions { before, after, body, last_applied, .. } = cursor.values;
@@ -99,49 +100,17 @@ fn references(mut rest: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// Which members of a type exclude each other.
-enum Exclusive {
-    Among(&'static [&'static str]),
-    AllBut(&'static [&'static str]),
-    /// `rollingUpdate` and this value of `type`.
-    Strategy(&'static str),
-}
-
-fn exclusive(type_name: &str) -> Option<Exclusive> {
-    Some(match type_name {
-        "EnvVar" => Exclusive::Among(&["value", "valueFrom"]),
-        "Probe" => Exclusive::Among(&["exec", "httpGet", "tcpSocket", "grpc"]),
-        "VolumeMount" => Exclusive::Among(&["subPath", "subPathExpr"]),
-        "PodDisruptionBudgetSpec" => Exclusive::Among(&["minAvailable", "maxUnavailable"]),
-        "WebhookClientConfig" => Exclusive::Among(&["url", "service"]),
-        "Volume" => Exclusive::AllBut(&["name"]),
-        "EnvFromSource" => Exclusive::AllBut(&["prefix"]),
-        "EnvVarSource" | "LifecycleHandler" | "VolumeProjection" | "IngressBackend"
-        | "ServiceBackendPort" => Exclusive::AllBut(&[]),
-        "DeploymentStrategy" => Exclusive::Strategy("Recreate"),
-        "StatefulSetUpdateStrategy" => Exclusive::Strategy("OnDelete"),
-        _ => return None,
-    })
-}
-
 pub(super) fn one_of(Context { write, cursor, .. }: &Context<'_, '_>) -> Option<String> {
-    let rule = exclusive(cursor.type_name())?;
+    let rule = Exclusive::refused_in(cursor.type_name())?;
     let rivals = |object: Option<Node<'_>>| -> Vec<String> {
         let members = object.and_then(Node::as_map).into_iter().flatten();
         let set = members.filter(|member| !member.value.is_null() && member.value != "".into());
-        set.filter_map(|member| match rule {
-            Exclusive::Among(names) => names.contains(&member.key).then(|| member.key.to_owned()),
-            Exclusive::AllBut(names) => {
-                (!names.contains(&member.key)).then(|| member.key.to_owned())
-            }
-            Exclusive::Strategy(name) if member.value == name.into() => {
-                Some(format!("type: {name}"))
-            }
-            Exclusive::Strategy(_) => {
-                (member.key == "rollingUpdate").then(|| member.key.to_owned())
-            }
-        })
-        .collect()
+        set.filter(|&member| rule.includes(member))
+            .map(|member| match (member.key, member.value) {
+                ("type", Node::Str(tag)) => format!("type: {tag}"),
+                (key, _) => key.to_owned(),
+            })
+            .collect()
     };
     let set = rivals(cursor.values.after);
     if set.len() < 2 || rivals(cursor.values.before) == set {

@@ -1,0 +1,76 @@
+// Which resources a selector chooses, and which selectors choose none in a whole program.
+
+import { isPlain, type Members, memberOf } from "../values.js";
+import { whenKnown } from "./pulumi-outputs.js";
+import { noMatch, readsLabel, type Selector, selectsLabels, selectsType } from "./selector.js";
+
+const selections = new Set<Selection>();
+let isWatching = false;
+
+function reportAtExit(selection: Selection): void {
+  selections.add(selection);
+  if (isWatching) return;
+  isWatching = true;
+  globalThis.process?.once?.("exit", () => {
+    for (const each of selections) each.report();
+  });
+}
+
+export class Selection {
+  /** Resources whose name or labels are Outputs. In a preview, those may never be known. */
+  private undecided = 0;
+  private readonly kinds = new Set<unknown>();
+  private readonly names = new Set<unknown>();
+
+  constructor(private readonly selector: Selector) {
+    reportAtExit(this);
+  }
+
+  /** Whether the resource is chosen, or an Output of that if it depends on one. */
+  chooses(props: Members, pulumiName?: unknown): unknown {
+    if (typeof props.kind === "string") this.kinds.add(props.kind);
+    if (!selectsType(this.selector, props)) return false;
+    const name = memberOf(props.metadata, "name");
+    // A name that is an Output may be secret.
+    this.names.add(typeof name === "string" ? name : (pulumiName ?? props.kind));
+    this.undecided++;
+    return whenKnown(selectsMetadata(this.selector, props.metadata, pulumiName), (chosen) => {
+      this.undecided--;
+      if (chosen) selections.delete(this);
+      return chosen;
+    });
+  }
+
+  report(): void {
+    if (this.undecided > 0) return;
+    const present = this.names.size > 0 ? this.names : this.kinds;
+    console.warn(`kubepatch: ${noMatch("the program", this.selector, present)}`);
+  }
+}
+
+function selectsMetadata(selector: Selector, metadata: unknown, pulumiName: unknown): unknown {
+  const whenField = (field: string, test: (value: unknown) => unknown): unknown =>
+    whenKnown(metadata, (members) => whenKnown(memberOf(members, field), test));
+  const matches = (field: "name" | "namespace", fallback?: unknown): unknown =>
+    selector[field] === undefined ||
+    whenField(field, (found) => (found ?? fallback) === selector[field]);
+  const hasLabels = (): unknown =>
+    selector.labels === undefined || whenField("labels", (labels) => selects(selector, labels));
+  return whenKnown(
+    matches("name", pulumiName),
+    (named) => named && whenKnown(matches("namespace"), (placed) => placed && hasLabels()),
+  );
+}
+
+/** Waits only for the labels that the selector reads. */
+function selects(selector: Selector, labels: unknown): unknown {
+  const read = Object.entries(isPlain(labels) ? labels : {}).filter(([key]) =>
+    readsLabel(selector, key),
+  );
+  const from = (at: number, known: Members): unknown => {
+    const [key, value] = read[at] ?? [];
+    if (key === undefined) return selectsLabels(selector, known);
+    return whenKnown(value, (text) => from(at + 1, { ...known, [key]: text }));
+  };
+  return from(0, {});
+}

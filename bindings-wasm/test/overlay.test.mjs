@@ -1,0 +1,151 @@
+// `overlay` and `dumpYaml`, and what `safe`, labels and the logs add to Pulumi and cdk8s.
+
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { test } from "node:test";
+import * as pulumi from "@pulumi/pulumi";
+import { ApiObject, App, Chart } from "cdk8s";
+import { dumpYaml, loadYaml, overlay } from "kubepatch";
+import { overlayChart } from "kubepatch/cdk8s";
+import { overlay as callback } from "kubepatch/pulumi";
+import { deployment, podSpecPatch, refused, root } from "./support/fixtures.mjs";
+
+const safe = { safe: true };
+const [tcp, udp] = [{ containerPort: 443 }, { containerPort: 443, protocol: "UDP" }];
+const app = { name: "app", image: "app:1", args: ["serve", "--tls"], ports: [tcp] };
+const inApp = (fields) => podSpecPatch({ containers: [{ name: "app", ...fields }] });
+const additions = inApp({ "$append/args": ["-v"], ports: [udp] });
+const added = [{ ...app, args: [...app.args, "-v"], ports: [tcp, udp] }];
+const containersOf = ({ spec }) => spec.template.spec.containers;
+const resolved = (value) => pulumi.output(value).promise();
+
+function transformed(props, changes, options = safe, selector = { kind: "Deployment" }) {
+  const args = { type: "kubernetes:apps/v1:Deployment", name: "web", props, opts: {} };
+  return callback(selector, changes, options)(args)?.props;
+}
+
+function synthesized(objects, selector, changes, options) {
+  const chart = new Chart(new App(), "chart");
+  for (const [id, object] of objects.entries()) new ApiObject(chart, `${id}`, object);
+  overlayChart(chart, selector, changes, options);
+  return chart.toJson();
+}
+
+test("overlay gives the form of the object, or null", () => {
+  assert.deepEqual(containersOf(overlay(deployment([app]), additions)), added);
+  const text = JSON.stringify(deployment([app]));
+  assert.deepEqual(containersOf(JSON.parse(overlay(text, additions))), added);
+  assert.equal(overlay(text, { $patch: "delete" }), null);
+  refused(() => overlay({}, { replcas: 1 }, { kind: "DeploymentSpec" }), { kind: "unknown-field" });
+});
+
+test("dumpYaml reads back the same", () => {
+  const documents = [deployment([app]), { on: "no", big: 2n ** 60n }];
+  assert.deepEqual(loadYaml(dumpYaml([...documents, null])), documents);
+  refused(() => dumpYaml({}), { kind: "invalid-value" });
+});
+
+test("safe follows the rules of overlay", () => {
+  const web = deployment([app]);
+  const inCdk8s = (changes, options = safe) =>
+    synthesized([web], { kind: "Deployment" }, changes, options)[0];
+  for (const apply of [(...args) => transformed(web, ...args), inCdk8s]) {
+    assert.deepEqual(containersOf(apply(additions)), added);
+    refused(() => apply(inApp({ name: "apq" })), { kind: "invalid-patch" });
+    refused(() => apply({ spec: { replicas: "2" } }), { kind: "invalid-value" });
+    refused(() => apply({}, { safe: true, type: "merge" }), { kind: "invalid-value" });
+  }
+});
+
+test("Outputs and secrets pass through a safe overlay, whatever the field's type", () => {
+  const [replicas, cpu, token] = [pulumi.output(2), pulumi.output("1"), pulumi.secret("t")];
+  const changes = inApp({ "$append/args": [token], resources: { limits: { cpu } } });
+  changes.spec.replicas = replicas;
+  const result = transformed(deployment([app]), changes);
+  const [{ args, resources }] = containersOf(result);
+  assert.ok(result.spec.replicas === replicas && resources.limits.cpu === cpu && args[2] === token);
+});
+
+test("a safe overlay waits for an Output that is a key or is added to", async () => {
+  const secretly = { ...app, args: pulumi.secret(app.args) };
+  const [{ args, name }] = containersOf(transformed(deployment([secretly]), additions));
+  assert.deepEqual([name, await pulumi.isSecret(args)], ["app", true]);
+  for (const base of [
+    secretly,
+    { ...app, name: pulumi.output("app") },
+    { ...app, ports: [{ ...tcp, protocol: pulumi.output(undefined) }] },
+    pulumi.output(app),
+  ]) {
+    const result = await resolved(transformed(deployment([base]), additions));
+    assert.deepEqual(JSON.parse(JSON.stringify(containersOf(result))), added);
+  }
+  const named = inApp({ ports: [{ ...udp, protocol: pulumi.output("TCP"), name: "https" }] });
+  const [{ ports }] = containersOf(await resolved(transformed(deployment([app]), named)));
+  assert.deepEqual(ports, [{ ...tcp, protocol: "TCP", name: "https" }]);
+});
+
+test("without safe the merge is a server's, and its damage is logged", (t) => {
+  const warn = t.mock.method(console, "warn", () => {});
+  const logOf = (apply) => {
+    warn.mock.resetCalls();
+    apply();
+    return warn.mock.calls.map((call) => call.arguments[0]).join("\n");
+  };
+  const web = deployment([app]);
+  const pending = { ...web, spec: { ...web.spec, replicas: pulumi.secret(2) } };
+  for (const apply of [
+    (changes) => transformed(web, changes, {}),
+    (changes) => transformed(pending, changes, {}),
+    (changes) => synthesized([web], { kind: "Deployment" }, changes)[0],
+  ]) {
+    const replaces = () =>
+      assert.deepEqual(containersOf(apply(inApp({ args: ["-v"] })))[0].args, ["-v"]);
+    assert.match(
+      logOf(replaces),
+      /^kubepatch: overlay of "Deployment web": list-replaced: .*args: /,
+    );
+    assert.equal(
+      logOf(() => apply(inApp({ image: "app:2" }))),
+      "",
+    );
+  }
+  const logOfName = (name) => logOf(() => transformed(web, inApp({ name }), {}));
+  assert.match(logOfName("apq"), /\[name="apq"\]\.image/);
+  assert.equal(logOfName(pulumi.output("app")), "");
+});
+
+test("selectors take labels", async () => {
+  const labelled = (tier, more) => deployment([app], { name: "web", labels: { tier, ...more } });
+  const changes = { spec: { replicas: 2 } };
+  for (const labels of [{ tier: "front" }, "tier in (front),!canary"]) {
+    const objects = synthesized([labelled("back"), labelled("front")], { labels }, changes, safe);
+    assert.deepEqual(
+      objects.map(({ spec }) => spec.replicas),
+      [undefined, 2],
+    );
+    const replicasOf = (props) => transformed(props, changes, safe, { labels })?.spec;
+    assert.equal(replicasOf(labelled("front", { build: pulumi.output("1") })).replicas, 2);
+    assert.equal((await resolved(replicasOf(labelled(pulumi.output("front"))))).replicas, 2);
+  }
+  for (const labels of ["tier in", { tier: 1 }, ["tier"]]) {
+    refused(() => callback({ labels }, {}), { kind: "invalid-value" });
+  }
+});
+
+test("a Pulumi selector that has matched nothing is reported when the program ends", () => {
+  const program = `
+    const { overlay } = require("kubepatch/pulumi");
+    const selectors = [{ kind: "Pod", name: "web" }, { kind: "Pod", name: "wbe" }, { labels: "a=b" }];
+    for (const selector of selectors) {
+      overlay(selector, {}, { safe: true })({ apiVersion: "v1", kind: "Pod", metadata: { name: "web" } });
+    }`;
+  const { status, stderr } = spawnSync(process.execPath, ["-e", program], {
+    cwd: root,
+    encoding: "utf8",
+  });
+  assert.equal(status, 0);
+  assert.deepEqual(stderr.trim().split("\n"), [
+    'kubepatch: nothing in the program matches {"kind":"Pod","name":"wbe"}; it has ["web"]',
+    'kubepatch: nothing in the program matches {"labels":"a=b"}; it has ["web"]',
+  ]);
+});
