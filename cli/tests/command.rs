@@ -292,7 +292,8 @@ fn the_manual_shows_what_the_command_prints() {
     std::os::unix::fs::symlink(format!("{ROOT}/examples"), folder.0.path().join("examples"))
         .unwrap();
     let read = |page| std::fs::read_to_string(format!("{ROOT}/{page}")).unwrap();
-    let manual = ["README.md", "docs/command.md", "docs/check.md", "docs/overlay.md"].map(read).concat();
+    let manual =
+        ["README.md", "docs/command.md", "docs/check.md", "docs/overlay.md"].map(read).concat();
     let manual = manual.replace("$ cargo run -q -p kubepatch-cli --", "$ kubepatch");
     let blocks =
         manual.split("```console").skip(1).map(|block| block.split("\n```").next().unwrap());

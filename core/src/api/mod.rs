@@ -2,6 +2,8 @@
 
 mod client_side;
 mod diff;
+#[cfg(feature = "kube")]
+mod kube;
 mod overlay;
 mod ownership;
 mod patch;

@@ -6,7 +6,7 @@ use super::{Arena, Node, json, value};
 use crate::error::Result;
 
 /// An object or a patch in one of the [forms](self): a [`Value`], JSON text as a string or as
-/// bytes, or a resource type of `k8s-openapi` with the feature of that name.
+/// bytes, or a resource type of `k8s-openapi` or `kube` with the feature of that name.
 ///
 /// The compiler infers `F`. The trait is sealed.
 pub trait Document<F: Form>: sealed::Read<F> {}
@@ -121,5 +121,7 @@ impl<const N: usize> sealed::Read<Tree> for [Value; N] {
     }
 }
 
+#[cfg(feature = "kube")]
+pub use super::kube::{Custom, Dynamic};
 #[cfg(feature = "k8s-openapi")]
 pub use super::typed::Typed;

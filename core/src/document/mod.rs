@@ -9,6 +9,8 @@ mod decoded;
 pub mod form;
 pub(crate) mod hash;
 pub mod json;
+#[cfg(feature = "kube")]
+mod kube;
 pub mod limits;
 mod lookup;
 mod node;

@@ -23,18 +23,7 @@ impl<T: Resource + Serialize + DeserializeOwned> Form for Typed<T> {
     type Patch = Value;
 
     fn write_object(node: Node<'_>) -> Result<T> {
-        let object = serde_path_to_error::deserialize(value::write(node)).map_err(|error| {
-            // serde's own message quotes the value, which may be secret.
-            let message = format!("the result does not fit the type of a {}", T::KIND);
-            let segments = error.path().iter().filter_map(|segment| match segment {
-                serde_path_to_error::Segment::Seq { index } => Some(Segment::from(*index)),
-                serde_path_to_error::Segment::Map { key } => Some(key.as_str().into()),
-                _ => None,
-            });
-            Error::new(ErrorKind::InvalidValue, message).at(segments.collect())
-        })?;
-        check_kept(node, &serde_json::to_value(&object).map_err(unwritable)?)?;
-        Ok(object)
+        write(node, T::KIND, LATER_VERSION)
     }
 
     fn write_patch(node: Node<'_>) -> Value {
@@ -44,9 +33,39 @@ impl<T: Resource + Serialize + DeserializeOwned> Form for Typed<T> {
 
 impl<T: Resource + Serialize> sealed::Read<Typed<T>> for T {
     fn read_like<'a>(&'a self, arena: &'a Arena, similar: Node<'a>) -> Result<Node<'a>> {
-        let text = serde_json::to_string(self).map_err(unwritable)?;
-        json::parse_like(arena, arena.str(&text), similar)
+        read(arena, self, similar)
     }
+}
+
+pub(super) const LATER_VERSION: &str = "choose a later version feature of k8s-openapi";
+
+pub(super) fn read<'a>(
+    arena: &'a Arena,
+    object: &impl Serialize,
+    similar: Node<'a>,
+) -> Result<Node<'a>> {
+    let text = serde_json::to_string(object).map_err(unwritable)?;
+    json::parse_like(arena, arena.str(&text), similar)
+}
+
+/// `cure` says how the type could gain a field that it lacks.
+pub(super) fn write<T: Serialize + DeserializeOwned>(
+    node: Node<'_>,
+    kind: &str,
+    cure: &str,
+) -> Result<T> {
+    let object = serde_path_to_error::deserialize(value::write(node)).map_err(|error| {
+        // serde's own message quotes the value, which may be secret.
+        let message = format!("the result does not fit the type of a {kind}");
+        let segments = error.path().iter().filter_map(|segment| match segment {
+            serde_path_to_error::Segment::Seq { index } => Some(Segment::from(*index)),
+            serde_path_to_error::Segment::Map { key } => Some(key.as_str().into()),
+            _ => None,
+        });
+        Error::new(ErrorKind::InvalidValue, message).at(segments.collect())
+    })?;
+    check_kept(node, &serde_json::to_value(&object).map_err(unwritable)?, cure)?;
+    Ok(object)
 }
 
 fn unwritable(error: serde_json::Error) -> Error {
@@ -54,22 +73,22 @@ fn unwritable(error: serde_json::Error) -> Error {
 }
 
 /// The types ignore members that they do not know, which would lose a misspelt field silently.
-fn check_kept(result: Node<'_>, kept: &Value) -> Result<()> {
+fn check_kept(result: Node<'_>, kept: &Value, cure: &str) -> Result<()> {
     match result {
         Node::List(items) => items.into_iter().enumerate().try_for_each(|(index, item)| {
-            check_kept(item, &kept[index]).map_err(|error| error.within(index))
+            check_kept(item, &kept[index], cure).map_err(|error| error.within(index))
         }),
         Node::Map(members) => members.into_iter().try_for_each(|Member { key, value }| {
             let checked = match (kept.get(key), value) {
-                (Some(kept), _) => check_kept(value, kept),
+                (Some(kept), _) => check_kept(value, kept, cure),
                 (None, Node::Null) => Ok(()),
                 (None, Node::Map(map)) if map.is_empty() => Ok(()),
+                (None, Node::List(list)) if list.is_empty() => Ok(()),
                 // Kubernetes leaves some directives in a result, and drops them when it decodes it.
                 (None, _) if key.starts_with('$') => Ok(()),
                 (None, _) => Err(Error::new(
                     ErrorKind::UnknownField,
-                    "k8s-openapi's type has no such field; check its spelling, choose a later \
-                     version feature, or pass the object as a `Value`",
+                    format!("the type has no such field; check its spelling, {cure}, or pass the object as a `Value`"),
                 )),
             };
             checked.map_err(|error| error.within(key))

@@ -1,4 +1,8 @@
-//! Runs the Rust examples of the manual as doctests.
+//! A reconciler's step. The Rust examples of the manual also run here, as doctests.
+
+mod reconcile;
+
+pub use reconcile::reconcile;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/rust.md")]
@@ -23,3 +27,7 @@ struct ServerPage;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/stored-form.md")]
 struct StoredFormPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/overlay.md")]
+struct OverlayPage;

@@ -9,6 +9,7 @@ use kube::api::PostParams;
 use kube::config::Kubeconfig;
 use kube::{Api, Client};
 use kubepatch::{Diff, PatchType, Schema, Write};
+use kubepatch_examples::reconcile;
 use serde_json::{Value, json};
 
 fn kubeconfig() -> String {
@@ -132,5 +133,22 @@ async fn a_clusters_own_schema_predicts_that_cluster() {
             let diff = |schema| Diff::new().schema(schema).two_way(&manifest, &stored).unwrap();
             assert_eq!(diff(schema), diff(&schemas[0]));
         }
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs a server"]
+async fn the_reconciler_writes_only_when_it_must() {
+    let (api, schema): (Api<Deployment>, _) =
+        (Api::default_namespaced(client()), Schema::builtin());
+    for (image, must_write) in
+        [("app:1", true), ("app:1", false), ("app:2", true), ("app:2", false)]
+    {
+        let wanted = serde_json::from_value(deployment("child", image)).unwrap();
+        let live = api.get_opt("child").await.unwrap();
+        let wrote = reconcile(&api, &schema, live.as_ref(), &wanted).await.unwrap();
+        assert_eq!(wrote, must_write, "{image}");
+        let stored = api.get("child").await.unwrap().spec.template.spec.unwrap();
+        assert_eq!(stored.containers[0].image.as_deref(), Some(image));
     }
 }

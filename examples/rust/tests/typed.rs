@@ -1,4 +1,4 @@
-//! `k8s-openapi` objects in and out.
+//! The objects of `k8s-openapi` and `kube` in and out.
 #![allow(clippy::unwrap_used)]
 
 use k8s_openapi::ByteString;
@@ -6,7 +6,11 @@ use k8s_openapi::api::apps::v1::Deployment;
 use k8s_openapi::api::core::v1::{Secret, Service};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use k8s_openapi::serde::de::DeserializeOwned;
-use kubepatch::{ErrorKind, Patch, PatchType, Preview, Schema, Write};
+use kube::CustomResource;
+use kube::api::DynamicObject;
+use kubepatch::{Diff, ErrorKind, Patch, PatchType, Preview, Schema, Write};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 fn typed<T: DeserializeOwned>(value: Value) -> T {
@@ -108,4 +112,48 @@ fn writes_take_and_give_typed_objects() {
 
     let plan = kubepatch::client_side_apply(None, &deployment("app:1")).unwrap();
     assert_eq!(plan.manifest.metadata.annotations.unwrap().len(), 1);
+}
+
+#[derive(CustomResource, Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[kube(group = "example.com", version = "v1", kind = "Pool", derive = "PartialEq")]
+struct PoolSpec {
+    size: i32,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    zones: Vec<String>,
+}
+
+#[test]
+fn a_derived_resource_is_a_document_and_gives_its_schema() {
+    let schema = Schema::builtin().with_custom_resource::<Pool>().unwrap();
+    let pool = |size| Pool::new("a", PoolSpec { size, zones: Vec::new() });
+    let patch = Diff::new().schema(&schema).two_way(&pool(1), &pool(2)).unwrap();
+    let sent = schema.patch_type(&pool(1)).unwrap().kube_patch(patch).unwrap();
+    assert_eq!(sent, kube::api::Patch::Merge(json!({"spec": {"size": 2}})));
+
+    let grown = kubepatch::overlay(&pool(1), &json!({"spec": {"size": 2, "zones": []}}));
+    assert_eq!(grown.unwrap(), Some(pool(2)));
+    let error = kubepatch::overlay(&pool(1), &json!({"spec": {"szie": 2}})).unwrap_err();
+    assert_eq!(
+        (error.kind(), error.path().to_string()),
+        (ErrorKind::UnknownField, ".spec.szie".into())
+    );
+
+    let live = Write::by("ci").schema(&schema).apply(None, &pool(1)).unwrap();
+    let preview = Preview::new().schema(&schema).field_manager("ci");
+    let needs_write = |size| preview.run(Some(&live), &pool(size)).unwrap().needs_write;
+    assert_eq!([1, 2].map(needs_write), [false, true]);
+}
+
+#[test]
+fn a_dynamic_object_is_a_document() {
+    let dynamic = |image| typed::<DynamicObject>(serde_json::to_value(deployment(image)).unwrap());
+    let (old, new) = (dynamic("app:1"), dynamic("app:2"));
+    assert_eq!(kubepatch::patch(&old, &kubepatch::diff(&old, &new).unwrap()).unwrap(), new);
+
+    let operations = Diff::new().patch_type(PatchType::Json).two_way(&old, &new).unwrap();
+    let Ok(kube::api::Patch::Json(sent)) = PatchType::Json.kube_patch(operations.clone()) else {
+        panic!("it is a JSON patch")
+    };
+    assert_eq!(serde_json::to_value(sent).unwrap(), operations);
+    assert_eq!(PatchType::Json.kube_patch(json!({})).unwrap_err().kind(), ErrorKind::InvalidPatch);
 }
