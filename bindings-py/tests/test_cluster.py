@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import subprocess
 import sys
 import time
@@ -76,3 +77,22 @@ def test_the_official_client_sends_our_patches_and_models(cluster):
 
     replaced = api.replace_namespaced_pod("typed", "default", kubepatch.patch(stored, overlay(image="web:3")))
     assert [container.image for container in replaced.spec.containers] == ["web:3", "proxy:1"]
+
+
+def test_kubectl_reads_dumped_yaml_back_the_same(cluster):
+    pieces = json.loads((ROOT / "conformance/cases/awkward-strings.json").read_text("utf-8"))
+    dice = random.Random(0)
+
+    def text():
+        return "".join(dice.choices(pieces, k=dice.randrange(4)))
+
+    # Each document ends in a string, which a careless writer would run into the next one.
+    documents = [
+        {"apiVersion": "example.test/v1", "kind": "T", "metadata": {"name": "a"}, "values": [{text(): [text()]}, text()]}
+        for _ in range(500)
+    ]
+    rest = kubectl(cluster, "label", "--local", "never-set-", "-f", "-", "-o", "json", stdin=kubepatch.dump_yaml(documents))
+    for document in documents:
+        read, end = json.JSONDecoder().raw_decode(rest)
+        assert read["values"] == document["values"]
+        rest = rest[end:].lstrip()

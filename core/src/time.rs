@@ -39,7 +39,7 @@ impl Time {
             }
             _ => rest.split_at(0),
         };
-        let digit = |place| fraction.get(place).map_or(0, |byte| u32::from(byte - b'0'));
+        let digit = |place| fraction.get(place).map_or(0, |&byte: &u8| u32::from(byte - b'0'));
         let nanos = (0..9).fold(0, |nanos, place| nanos * 10 + digit(place));
         let offset = match *zone {
             [b'Z'] => 0,

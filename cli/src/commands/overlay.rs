@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::{Context as _, Result, anyhow, ensure};
-use kubepatch::PatchType;
 use kubepatch::internal::call::operations::{OVERLAY, PATCH};
 use kubepatch::internal::call::options::{KIND, TYPE};
-use kubepatch::internal::{Arena, LabelSelector, Node, value};
+use kubepatch::internal::{Arena, LabelSelector, Node, json, value};
+use kubepatch::{PatchType, Schema};
 
 use super::Context;
 use crate::engine::{Engine, items, or_null};
@@ -16,6 +16,9 @@ use crate::output::{Format, Layout, Output};
 use crate::pairing::Identity;
 use crate::targets::{Target, Targets};
 use crate::{folders, patches};
+
+/// Each patch copies the lists that it edits, so the copies are freed after this many.
+const PATCHES_PER_ARENA: usize = 16;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -75,16 +78,36 @@ pub fn run(arguments: &Arguments, context: &Context<'_>) -> Result<()> {
     let layout = if is_single { Layout::Single } else { Layout::Objects };
     let mut output = Output::held(context.output.or(Some(Format::Yaml)), layout);
     for (&object, positions) in objects.items.iter().zip(&by_object) {
-        let engine = Engine { arena: &Arena::new(), schema: &schema };
-        let mut edited = Node::Map(object.map);
-        for patch in positions.iter().map(|&position| &all[position]) {
-            edited = applied(engine, arguments.kind.as_deref(), object, edited, patch)?;
-        }
-        if !edited.is_null() {
-            output.document(edited)?;
-        }
+        let patches = Vec::from_iter(positions.iter().map(|&position| &all[position]));
+        print_edited(&mut output, &schema, arguments.kind.as_deref(), object, &patches)?;
     }
     output.finish()
+}
+
+fn print_edited(
+    output: &mut Output,
+    schema: &Schema,
+    kind: Option<&str>,
+    object: Object<'_>,
+    mut patches: &[&Patch<'_>],
+) -> Result<()> {
+    let mut so_far: Option<String> = None;
+    loop {
+        let engine = Engine { arena: &Arena::new(), schema };
+        let mut edited = match &so_far {
+            Some(text) => json::parse(engine.arena, text)?,
+            None => Node::Map(object.map),
+        };
+        let batch;
+        (batch, patches) = patches.split_at(patches.len().min(PATCHES_PER_ARENA));
+        for patch in batch {
+            edited = applied(engine, kind, object, edited, patch)?;
+        }
+        if patches.is_empty() {
+            return if edited.is_null() { Ok(()) } else { output.document(edited) };
+        }
+        so_far = Some(json::write(edited));
+    }
 }
 
 fn first_line(origin: Origin<'_>, document: Node<'_>) -> usize {

@@ -117,6 +117,13 @@ fn patches_apply_in_order_and_may_delete() {
 }
 
 #[test]
+fn each_of_many_patches_counts() {
+    let objects = objects(&overlay(&[PATCH; 40].join("---\n"), ""));
+    let args = &objects[0]["spec"]["template"]["spec"]["containers"][0]["args"];
+    assert_eq!(args.as_array().map(Vec::len), Some(41));
+}
+
+#[test]
 fn files_as_people_save_them_give_the_same_result() {
     let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| {
         Vec::from_iter(format!("\u{feff}{text}").encode_utf16().flat_map(bytes))

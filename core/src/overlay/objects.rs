@@ -4,7 +4,9 @@ use super::edits::{Edit, fields_set};
 use super::walk::{Step, Walk, object_type};
 use crate::document::{Arena, List, Map, Member, Node};
 use crate::error::Result;
-use crate::patch::strategic::directive::{Marker, RETAIN_KEYS, Retained, invalid_patch, marker};
+use crate::patch::strategic::directive::{
+    Marker, RETAIN_KEYS, Retained, invalid_patch, is_deletion, marker,
+};
 use crate::schema::{Field, Type, TypeId};
 use crate::validation::exclusive::Exclusive;
 
@@ -88,7 +90,8 @@ fn without_rivals<'a>(
     rule: Exclusive,
 ) -> Map<'a> {
     let set = edits.iter().filter_map(|edit| Some(Member { key: edit.name, value: edit.value? }));
-    let chosen = arena.map(set.filter(|&member| rule.includes(member)));
+    let chosen =
+        arena.map(set.filter(|&member| rule.includes(member) && !is_deletion(member.value)));
     if chosen.is_empty() {
         return live;
     }

@@ -96,6 +96,8 @@ fn setting_one_exclusive_field_drops_the_others() {
         ("EnvVarSource", from.clone(), json!({"fieldRef": {}}), json!({"fieldRef": {}})),
         ("Probe", json!({"httpGet": {}, "periodSeconds": 1}), json!({"exec": {}}), json!({"exec": {}, "periodSeconds": 1})),
         ("Volume", json!({"name": "v", "emptyDir": {}}), json!({"secret": {}}), json!({"name": "v", "secret": {}})),
+        ("Volume", json!({"emptyDir": {}}), json!({"emptyDir": {"$patch": "delete"}, "nfs": {}}), json!({"nfs": {}})),
+        ("Volume", json!({"nfs": {}}), json!({"emptyDir": {"$patch": "delete"}}), json!({"nfs": {}})),
         ("DeploymentStrategy", json!({"rollingUpdate": surge}), json!({"type": "Recreate"}), json!({"type": "Recreate"})),
         ("DeploymentStrategy", json!({"type": "Recreate"}), json!({"rollingUpdate": surge}), json!({"rollingUpdate": surge})),
         ("DeploymentStrategy", json!({"rollingUpdate": surge}), json!({"type": "RollingUpdate"}), json!({"type": "RollingUpdate", "rollingUpdate": surge})),
@@ -200,6 +202,19 @@ fn a_custom_resource_merges_by_its_crd_or_else_as_a_merge_patch() {
     assert_eq!(typed.apply(&object, &changes), Ok(Some(merged)));
     let error = typed.apply(&object, &json!({"spec": {"szie": 2}})).expect_err("it is misspelt");
     assert!(error.message().ends_with("did you mean `size`?"), "{error}");
+}
+
+#[test]
+fn the_deepest_patch_fits_a_small_stack() {
+    let levels = kubepatch::limits::MAX_DEPTH - 1;
+    let in_objects = (1..levels).fold(json!({}), |inner, _| json!({"a": inner}));
+    let in_lists = (1..levels).fold(json!([]), |inner, _| json!([inner]));
+    let widget =
+        json!({"apiVersion": "example.com/v1", "kind": "Widget", "a": in_objects, "b": in_lists});
+    let text = widget.to_string();
+    let thread = std::thread::Builder::new().stack_size(512 << 10);
+    let same = thread.spawn(move || overlay(&text, &text) == Ok(Some(text.clone())));
+    assert!(same.expect("a thread starts").join().expect("it ends"));
 }
 
 #[test]
