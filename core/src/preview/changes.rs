@@ -3,9 +3,9 @@
 use super::Change;
 use super::cursor::{Child, Children, Cursor, Versions};
 use crate::apiserver::last_applied::LAST_APPLIED;
+use crate::document::limits::ResultBudget;
 use crate::document::{Arena, Equality, Map, Node};
 use crate::error::Result;
-use crate::limits::ResultBudget;
 use crate::path::Path;
 use crate::sort::Sort;
 

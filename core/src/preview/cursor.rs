@@ -3,9 +3,9 @@
 use std::num::NonZeroU32;
 
 use crate::document::hash::KeyIndex;
+use crate::document::limits::ResultBudget;
 use crate::document::{Arena, Map, Node, json, value};
 use crate::error::Result;
-use crate::limits::ResultBudget;
 use crate::patch::list_keys::default_value;
 use crate::path::{Path, Segment};
 use crate::schema::{Field, ListKind, ObjectType, Schema, Shape, Strategy, Type, TypeId};

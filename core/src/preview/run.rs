@@ -9,10 +9,10 @@ use crate::apiserver::{
     Effect, OnConflict, Outcome, Request, Validation, Verb, WriteOptions, at_version_of,
     typed_like, writable_through,
 };
+use crate::document::limits::ResultBudget;
 use crate::document::{Arena, Decoded, Map, Node};
 use crate::error::{Error, ErrorKind, Result};
 use crate::kubectl::{self, ClientSideOptions};
-use crate::limits::ResultBudget;
 use crate::patch::{PatchOptions, PatchType};
 use crate::schema::{Kind, Schema};
 use crate::validation::Unchecked;

@@ -5,11 +5,11 @@ use super::{PreviewOptions, Report, TreeReport, Via, Warning, WarningCode, chang
 use crate::apiserver::at_version_of;
 use crate::apiserver::last_applied::LAST_APPLIED;
 use crate::apiserver::stored::StoredForm;
+use crate::document::limits::ResultBudget;
 use crate::document::{Arena, Decoded, Map, Node};
 use crate::error::{Error, ErrorKind, FieldError, Reason, Result};
 use crate::fieldmanager::MANAGED_FIELDS;
 use crate::kubectl::ClientSideOptions;
-use crate::limits::ResultBudget;
 use crate::patch::{PatchOptions, PatchType};
 use crate::path::{Path, Segment};
 use crate::schema::{Absence, Schema};

@@ -13,9 +13,9 @@ use managers::Owners;
 use super::cursor::{Cursor, items};
 use super::{Via, Warning, WarningCode};
 use crate::document::hash::HashSet;
+use crate::document::limits::ResultBudget;
 use crate::document::{Member, Node};
 use crate::error::Result;
-use crate::limits::ResultBudget;
 use crate::patch::strategic::directive;
 
 /// What the checks know of the write as a whole.
