@@ -41,7 +41,7 @@ impl<'a> Endpoint<'a> {
         }
         let Applied { object: merged, mut conflicts } =
             writer.apply(live, manifest, &mut entries).map_err(|error| match error.status() {
-                // Conversion has its own answer.
+                // A failed conversion already carries the server's `Status`.
                 Some(_) => error,
                 None => failed(error, "create typed patch object"),
             })?;

@@ -19,7 +19,9 @@ impl<'a> Endpoint<'a> {
             let context = Context { live: self.live.map(|live| self.as_stored(live)), ..context };
             findings = context.validate(self.as_validated(proposal, object), |object| {
                 if strict_fields {
-                    unknown_fields::check(object.holding(proposal.undecoded), self.kind.ty);
+                    // Decoding has pruned the unknown fields of both.
+                    let given = object.holding(undecoded).replacing(live.unwrap_or(Map::EMPTY));
+                    unknown_fields::check(given, kind.ty);
                 }
                 self.all_rules(object);
             });
@@ -28,7 +30,7 @@ impl<'a> Endpoint<'a> {
         if validation == Validation::Refuse && !findings.errors.is_empty() {
             return Err(subject.invalid(findings.errors));
         }
-        // What follows is refused in every mode.
+        // A wrong type or identity leaves no object to predict, so it is refused even without `validate`.
         if self.kind.custom {
             self.check_custom_types(&context, proposal, object)?;
         }
@@ -40,8 +42,8 @@ impl<'a> Endpoint<'a> {
     /// A live object may be written by hand, or come from a server with other defaults. It then also
     /// lacks what every write adds, such as a claim's `dataSourceRef`, which must not pass for a change.
     fn as_stored(&self, live: Map<'a>) -> Map<'a> {
-        if self.kind.custom {
-            return live;
+        if self.versions().reads_without_defaults() {
+            return self.form.without_defaults(live).unwrap_or(live);
         }
         let Ok(decoded) = self.form.decode(live) else { return live };
         let prepared = (self.strategy.prepare)(&self.preparation(), decoded);

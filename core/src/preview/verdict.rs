@@ -58,7 +58,7 @@ impl<'a> Deploy<'a> {
             metadata.text("name").is_empty() && !metadata.text("generateName").is_empty();
         let via = match (is_generated, self.is_create) {
             (false, _) => self.options.via,
-            // Only this one creates with a POST.
+            // Only a POST can generate a name, and of the two applies only this one sends a POST.
             (true, true) => Via::ClientSide,
             (true, false) => {
                 let problem = "kubectl apply needs a name; only `kubectl create` can generate one";

@@ -33,6 +33,17 @@ fn only_some_failures_keep_rules_from_running() {
 }
 
 #[test]
+fn rules_see_the_live_object_pruned_and_with_its_defaults() {
+    let properties =
+        json!({"size": {"type": "integer"}, "mode": {"type": "string", "default": "a"}});
+    let schema = widgets(object(properties, json!([{"rule": "self == oldSelf"}])));
+    for spec in [json!({"size": 1}), json!({"size": null}), json!({"mode": "a", "unknown": 1})] {
+        assert_eq!(causes(&schema, Some(spec.clone()), spec), [""; 0]);
+    }
+    assert_eq!(causes(&schema, Some(json!({})), json!({"mode": "b"})), ["Invalid spec"]);
+}
+
+#[test]
 fn a_rule_chooses_its_reason_field_and_message() {
     let limits = json!({"type": "object", "additionalProperties": {"type": "integer"}});
     let rule = json!({"rule": "self.limits['a.b'] < 2", "reason": "FieldValueForbidden", "fieldPath": ".limits['a.b']",
@@ -126,19 +137,36 @@ fn openapi_v2_cannot_tell_whether_a_default_fills_a_field() {
 
 #[test]
 fn the_deepest_schemas_fit_a_small_stack() {
-    on_small_stack(|| {
-        let leaf = json!({"type": "integer", "minimum": 1, "x-kubernetes-validations": [{"rule": "self > 0"}]});
-        let (mut schema, mut value) = (leaf.to_string(), "0".to_owned());
-        for _ in 0..115 {
-            (schema, value) =
-                (format!(r#"{{"type":"array","items":{schema}}}"#), format!("[{value}]"));
-        }
-        let definition = with_spec(json!("?")).to_string().replace("\"?\"", &schema);
-        assert_eq!(kubepatch::validate(&definition).expect("readable"), []);
-        let schema = Schema::builtin().with_crds(&definition).expect("loads");
-        let errors = schema.validate(&widget(json!("?")).to_string().replace("\"?\"", &value));
-        assert_eq!(errors.expect("readable").len(), 2);
-    });
+    let list = ("array", "items", "[", "]");
+    let map = ("object", "additionalProperties", r#"{"a":"#, "}");
+    for (ty, keyword, open, close) in [list, map] {
+        on_small_stack(move || {
+            let leaf = json!({"type": "integer", "minimum": 1, "x-kubernetes-validations": [{"rule": "self > 0"}]});
+            let (mut schema, mut value) = (leaf.to_string(), "0".to_owned());
+            for _ in 0..115 {
+                (schema, value) = (
+                    format!(r#"{{"type":"{ty}","{keyword}":{schema}}}"#),
+                    format!("{open}{value}{close}"),
+                );
+            }
+            let definition = with_spec(json!("?")).to_string().replace("\"?\"", &schema);
+            assert_eq!(kubepatch::validate(&definition).expect("readable"), []);
+            let schema = Schema::builtin().with_crds(&definition).expect("loads");
+            let errors = schema.validate(&widget(json!("?")).to_string().replace("\"?\"", &value));
+            assert_eq!(errors.expect("readable").len(), 2);
+        });
+    }
+}
+
+#[test]
+fn a_search_that_would_take_seconds_is_left_unchecked() -> kubepatch::Result<()> {
+    let text = json!({"type": "string", "pattern": "[a-z]{1,1000}b"});
+    let schema = widgets(object(json!({"text": text}), json!([])));
+    let preview = Preview::new().schema(&schema).field_manager("ci");
+    let report = preview.create(&widget(json!({"text": "a".repeat(200_000)})))?;
+    assert_eq!(report.errors, []);
+    assert_eq!(report.warnings[0].code, WarningCode::Unchecked);
+    Ok(())
 }
 
 #[test]

@@ -270,3 +270,13 @@ fn a_hint_after_a_list_of_conflicts_has_its_own_line() -> kubepatch::Result<()> 
     assert!(error.spelled(|_| "mend it").ends_with("\n- .data.b\nmend it"), "{error}");
     Ok(())
 }
+
+#[test]
+fn an_unknown_field_that_the_server_has_stored_is_no_error() -> kubepatch::Result<()> {
+    let (preview, plain) = (Preview::new().via(Via::ClientSide), config_map(json!({"a": "1"})));
+    let mut newer = plain.clone();
+    newer["futureField"] = json!(true);
+    assert_eq!(preview.run(Some(&newer), &newer)?.errors, []);
+    assert_eq!(preview.run(Some(&plain), &newer)?.errors[0].field, "futureField");
+    Ok(())
+}
