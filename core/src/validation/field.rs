@@ -97,6 +97,11 @@ impl<'a> Field<'a> {
         self.each_member(Name::Child)
     }
 
+    /// The [`entries`](Self::entries) of a map, or else the [`members`](Self::members).
+    pub(super) fn members_or_entries(self, is_map: bool) -> impl Iterator<Item = (&'a str, Self)> {
+        self.each_member(if is_map { Name::Key } else { Name::Child })
+    }
+
     fn each_member(self, name: fn(&'a str) -> Name<'a>) -> impl Iterator<Item = (&'a str, Self)> {
         let mut old = self.old.as_map().unwrap_or(Map::EMPTY).lookup();
         self.map().into_iter().map(move |Member { key, value }| {

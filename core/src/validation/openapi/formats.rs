@@ -45,7 +45,7 @@ pub(crate) fn format_check(name: &str) -> Option<FormatCheck> {
         "uuid3" => |text| Some(uuid_digits(text).is_some_and(|digits| digits[12] == b'3')),
         "uuid4" => |text| Some(is_uuid_of_version(text, b'4')),
         "uuid5" => |text| Some(is_uuid_of_version(text, b'5')),
-        // A server checks these only from the release after the one that brought them.
+        // Only newer servers check these two, so a bad name is left unchecked and not refused.
         "k8sshortname" => |text| dns_label(text).is_ok().then_some(true),
         "k8slongname" => |text| dns_subdomain(text).is_ok().then_some(true),
         _ => return None,

@@ -13,18 +13,15 @@ pub(super) fn children<'a>(
     wanted: fn(&Structural) -> bool,
     visit: &mut dyn FnMut(&'a Structural, Field<'a>, Option<&'a str>),
 ) {
+    // Plain loops, as unoptimised iterator adapters would each add a frame to every level.
     if let Some(items) = schema.items.as_deref().filter(|items| wanted(items)) {
-        field.items().for_each(|item| visit(items, item, None));
+        for item in field.items() {
+            visit(items, item, None);
+        }
     }
-    if let Some(values) = schema.values() {
-        field
-            .entries()
-            .filter(|_| wanted(values))
-            .for_each(|(key, value)| visit(values, value, Some(key)));
-        return;
-    }
-    for (key, member) in field.members() {
-        if let Some(schema) = schema.property(key).filter(|schema| wanted(schema)) {
+    let values = schema.values();
+    for (key, member) in field.members_or_entries(values.is_some()) {
+        if let Some(schema) = values.or_else(|| schema.property(key)).filter(|it| wanted(it)) {
             visit(schema, member, Some(key));
         }
     }

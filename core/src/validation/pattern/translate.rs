@@ -1,173 +1,25 @@
-//! Go's regular expressions, translated for `regex-lite`.
-//!
-//! The two differ in escapes, classes and braces, so a pattern is read by Go's grammar and written
-//! out again with every class and literal spelled in full.
+//! Reads a pattern by Go's grammar, and writes it in that of `regex-lite`.
 
 use std::fmt::Write;
-use std::sync::OnceLock;
 
-use regex_lite::{Regex, RegexBuilder};
-use regex_syntax::hir::{Class, HirKind};
+use super::Problem::{self, Invalid, Unsupported};
+use super::classes::{Ranges, posix_class, ranges, unicode_class};
 
 /// Go's limit on a repeat count.
 const MAX_REPEAT: u64 = 1000;
-const MAX_NESTING: usize = 24;
+pub(super) const MAX_NESTING: usize = 24;
 /// Each is spelled out as hundreds of ranges.
 const MAX_UNICODE_CLASSES: usize = 32;
-const MAX_COMPILED_BYTES: usize = 2 << 20;
-/// How many visits to a state of the matcher count as one step.
-const VISITS_PER_STEP: u64 = 64;
 
-/// Why a text has no compiled form.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Problem {
-    /// A server certainly refuses it.
-    Invalid(&'static str),
-    /// A server may accept it.
-    Unsupported(&'static str),
-}
-
-use Problem::{Invalid, Unsupported};
-
-impl Problem {
-    pub(crate) fn text(self) -> &'static str {
-        let (Invalid(text) | Unsupported(text)) = self;
-        text
-    }
-}
-
-#[derive(Debug)]
-pub(crate) struct Pattern {
-    regex: Regex,
-    /// It folds case, which the matcher does only for ASCII letters.
-    ascii_only: bool,
-    /// About how many states the matcher has.
-    states: u64,
-}
-
-/// A pattern that is compiled when it is first needed.
-#[derive(Debug)]
-pub(crate) struct LazyPattern {
-    pub(crate) source: Box<str>,
-    compiled: OnceLock<Result<Pattern, Problem>>,
-}
-
-impl LazyPattern {
-    pub(crate) fn new(source: &str) -> Self {
-        Self { source: source.into(), compiled: OnceLock::new() }
-    }
-
-    pub(crate) fn get(&self) -> Result<&Pattern, Problem> {
-        self.compiled.get_or_init(|| Pattern::compile(&self.source)).as_ref().map_err(|it| *it)
-    }
-}
-
-/// Reads a pattern without compiling it.
-pub(crate) fn check_syntax(source: &str) -> Result<(), Problem> {
-    Translator::new(source).sequence(0).map(drop)
-}
-
-impl Pattern {
-    pub(crate) const MAX_COMPILE_STEPS: u64 = MAX_COMPILED_BYTES as u64 / 32;
-
-    pub(crate) fn compile(source: &str) -> Result<Self, Problem> {
-        let mut translator = Translator::new(source);
-        let states = translator.sequence(0)?;
-        let regex = RegexBuilder::new(&translator.output)
-            .size_limit(MAX_COMPILED_BYTES)
-            .nest_limit(4 * MAX_NESTING as u32)
-            .build()
-            .map_err(|_| Unsupported("the pattern is too large or too unusual"))?;
-        Ok(Self { regex, ascii_only: translator.ascii_only, states })
-    }
-
-    /// The matcher, if it gives Go's answers on `text`.
-    pub(crate) fn matcher(&self, text: &str) -> Result<&Regex, &'static str> {
-        if self.ascii_only && !text.is_ascii() {
-            return Err("case folding is known only for ASCII text");
-        }
-        Ok(&self.regex)
-    }
-
-    pub(crate) fn compile_steps(&self) -> u64 {
-        self.states
-    }
-
-    /// The most that one search through so many bytes can cost.
-    pub(crate) fn steps(&self, bytes: usize) -> u64 {
-        self.states.saturating_mul(bytes as u64 + 1) / VISITS_PER_STEP + 1
-    }
-}
-
-type Ranges = Vec<(u32, u32)>;
-
-/// Each class has the first and last character of each of its ranges.
-const POSIX_CLASSES: [(&str, &str); 14] = [
-    ("alnum", "09AZaz"),
-    ("alpha", "AZaz"),
-    ("ascii", "\0\x7f"),
-    ("blank", "\t\t  "),
-    ("cntrl", "\0\x1f\x7f\x7f"),
-    ("digit", "09"),
-    ("graph", "!~"),
-    ("lower", "az"),
-    ("print", " ~"),
-    ("punct", "!/:@[`{~"),
-    ("space", "\t\r  "),
-    ("upper", "AZ"),
-    ("word", "09AZ__az"),
-    ("xdigit", "09AFaf"),
-];
-
-fn ranges(bounds: &str, negated: bool) -> Ranges {
-    let bounds: Vec<u32> = bounds.chars().map(u32::from).collect();
-    let listed = bounds.chunks_exact(2).map(|pair| (pair[0], pair[1]));
-    if !negated {
-        return listed.collect();
-    }
-    let (mut gaps, mut next) = (Ranges::new(), 0);
-    for (first, last) in listed {
-        gaps.extend((next < first).then(|| (next, first - 1)));
-        next = last + 1;
-    }
-    gaps.push((next, char::MAX.into()));
-    gaps
-}
-
-/// A class's name may start with `^`, which negates it.
-fn without_caret(name: &str, negated: bool) -> (&str, bool) {
-    name.strip_prefix('^').map_or((name, negated), |name| (name, !negated))
-}
-
-fn posix_class(name: &str) -> Option<Ranges> {
-    let (name, negated) = without_caret(name, false);
-    POSIX_CLASSES.iter().find(|class| class.0 == name).map(|class| ranges(class.1, negated))
-}
-
-/// A general category or a script, from the tables of `regex-syntax`.
-fn unicode_class(name: &str, negated: bool) -> Option<Ranges> {
-    let (name, negated) = without_caret(name, negated);
-    if !name.chars().all(|it| it.is_ascii_alphabetic() || it == '_') {
-        return None;
-    }
-    let escape = if negated { 'P' } else { 'p' };
-    match regex_syntax::parse(&format!("\\{escape}{{{name}}}")).ok()?.into_kind() {
-        HirKind::Class(Class::Unicode(class)) => {
-            Some(class.iter().map(|range| (range.start().into(), range.end().into())).collect())
-        }
-        _ => None,
-    }
-}
-
-struct Translator<'s> {
+pub(super) struct Translator<'s> {
     rest: &'s str,
-    output: String,
-    ascii_only: bool,
+    pub(super) output: String,
+    pub(super) ascii_only: bool,
     unicode_classes: usize,
 }
 
 impl<'s> Translator<'s> {
-    fn new(source: &'s str) -> Self {
+    pub(super) fn new(source: &'s str) -> Self {
         Self { rest: source, output: String::new(), ascii_only: false, unicode_classes: 0 }
     }
 
@@ -188,7 +40,7 @@ impl<'s> Translator<'s> {
     }
 
     /// Translates up to the end of the group, and counts its states.
-    fn sequence(&mut self, depth: usize) -> Result<u64, Problem> {
+    pub(super) fn sequence(&mut self, depth: usize) -> Result<u64, Problem> {
         // `last` counts the states of what a repeat would apply to.
         let (mut total, mut last, mut repeated) = (1_u64, 0_u64, false);
         loop {
