@@ -125,7 +125,7 @@ fn run_operation<'py>(
     let documents = several.as_deref().unwrap_or(documents);
 
     let (arena, mut held, mut spare) = (Arena::new(), Held::default(), None);
-    let mut options = options::read(&arena, operation.options, values)?;
+    let mut options = options::read(&arena, operation, values)?;
     let mut reader = Reader::new(py, &arena, &mut held);
     let Read { inputs, form, definition, bytes } =
         read(&arena, &mut reader, operation.inputs, documents)?;

@@ -1,6 +1,9 @@
 //! Python's keyword arguments as the options of a call.
 
-use kubepatch::internal::call::options::{OptionSpec, Takes};
+use kubepatch::internal::call::options::{
+    FIELD_MANAGER, FROM_MANAGERS, OptionSpec, TO_MANAGER, Takes,
+};
+use kubepatch::internal::call::{OperationSpec, operations};
 use kubepatch::internal::{Arena, Map, Member, Node};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
@@ -10,19 +13,28 @@ use crate::call::{Any, items_of};
 use crate::error::{Failure, Outcome, invalid_value};
 use crate::package;
 
-/// `values` are in the order of `specs`. `None` leaves an option out.
+/// `values` are in the order of the operation's options. `None` leaves one out.
 pub(crate) fn read<'a>(
     arena: &'a Arena,
-    specs: &[&'static OptionSpec],
+    operation: &OperationSpec,
     values: &[Any<'_>],
 ) -> Outcome<Map<'a>> {
-    let mut options = arena.vec(specs.len());
-    for (spec, value) in specs.iter().zip(values).filter(|(_, value)| !value.is_none()) {
+    let mut options = arena.vec(values.len());
+    for (spec, value) in operation.options.iter().zip(values) {
+        if value.is_none() && !is_required_manager(operation, spec) {
+            continue;
+        }
         let node = convert(arena, spec.takes, value)
             .map_err(|failure| named(value.py(), spec, failure))?;
         options.push(Member { key: spec.name, value: node });
     }
     Ok(arena.finish_map(options))
+}
+
+/// `None` for one of these is a `TypeError`, which has the name as Python spells it.
+fn is_required_manager(operation: &OperationSpec, spec: &OptionSpec) -> bool {
+    operation.name != operations::PREVIEW.name
+        && [FIELD_MANAGER, FROM_MANAGERS, TO_MANAGER].iter().any(|it| it.name == spec.name)
 }
 
 fn convert<'a>(arena: &'a Arena, takes: Takes, value: &Any<'_>) -> Outcome<Node<'a>> {

@@ -201,6 +201,13 @@ def test_preview_masks_secrets_everywhere_but_in_the_object(show_secrets):
         assert ("aHVudGVyMg" in text) is show_secrets
 
 
+def test_a_missing_manager_is_named_as_python_spells_it(live):
+    with pytest.raises(TypeError, match="argument 'field_manager'"):
+        kubepatch.server_update(live, pod(), field_manager=None)
+    with pytest.raises(TypeError, match="argument 'to_manager'"):
+        kubepatch.migrate(live, from_managers=["a"], to_manager=None)
+
+
 def test_start_up_imports_nothing_heavy():
     code = f"""if True:
         import sys
