@@ -87,11 +87,10 @@ def test_kubectl_reads_dumped_yaml_back_the_same(cluster):
         return "".join(dice.choices(pieces, k=dice.randrange(4)))
 
     # Each document ends in a string, which a careless writer would run into the next one.
-    documents = [
-        {"apiVersion": "example.test/v1", "kind": "T", "metadata": {"name": "a"}, "values": [{text(): [text()]}, text()]}
-        for _ in range(500)
-    ]
-    rest = kubectl(cluster, "label", "--local", "never-set-", "-f", "-", "-o", "json", stdin=kubepatch.dump_yaml(documents))
+    head = {"apiVersion": "example.test/v1", "kind": "T", "metadata": {"name": "a"}}
+    documents = [{**head, "values": [{text(): [text()]}, text()]} for _ in range(500)]
+    dumped = kubepatch.dump_yaml(documents)
+    rest = kubectl(cluster, "label", "--local", "never-set-", "-f", "-", "-o", "json", stdin=dumped)
     for document in documents:
         read, end = json.JSONDecoder().raw_decode(rest)
         assert read["values"] == document["values"]

@@ -128,7 +128,8 @@ fn files_as_people_save_them_give_the_same_result() {
     let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| {
         Vec::from_iter(format!("\u{feff}{text}").encode_utf16().flat_map(bytes))
     };
-    let variants: [&dyn Fn(&str) -> Vec<u8>; 5] = [
+    type Save<'a> = &'a dyn Fn(&str) -> Vec<u8>;
+    let variants: [Save<'_>; 5] = [
         &|text| format!("\u{feff}{text}").into(),
         &|text| text.replace('\n', "\r\n").into(),
         &|text| utf16(&text.replace('\n', "\r\n"), u16::to_le_bytes),
