@@ -1,7 +1,7 @@
 //! Calls whose documents, options and errors are JSON texts, as in WebAssembly and C.
 
 use super::{Call, Inputs, OperationSpec, options, schemas};
-use crate::document::{Arena, Node, json, yaml};
+use crate::document::{Arena, Map, Node, json, yaml};
 use crate::error::{Error, Hint};
 use crate::schema::Schema;
 
@@ -18,13 +18,19 @@ impl From<Error> for Failure {
 }
 
 impl Failure {
-    /// The members of [`error`](super::error), and `document`.
+    /// The members of [`error`](super::error), `document`, and `problem`: the message without its
+    /// hints, for a binding over C that spells them in its own words.
+    pub fn to_tree<'a>(&self, arena: &'a Arena) -> Map<'a> {
+        let message = self.error.to_string();
+        let advice = self.error.message().len() - self.error.problem().len();
+        let problem = arena.str(&message[..message.len() - advice]);
+        let error =
+            super::error(arena, &self.error, javascript_words).with(arena, "problem", problem);
+        self.document.map_or(error, |position| error.with(arena, "document", position as i64))
+    }
+
     pub fn to_json(&self) -> String {
-        let arena = &Arena::new();
-        let error = super::error(arena, &self.error, javascript_words);
-        let placed =
-            self.document.map_or(error, |position| error.with(arena, "document", position as i64));
-        json::write(placed.into())
+        json::write(self.to_tree(&Arena::new()).into())
     }
 }
 

@@ -1,6 +1,7 @@
 //! Reads the constant defaults of every API group, once for each process.
 
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicPtr;
 
 use crate::apiserver::kinds::GROUPS;
 use crate::document::{Arena, Map, Node, json};
@@ -55,8 +56,9 @@ fn condition(text: &'static str) -> Condition {
 }
 
 pub(super) fn constants() -> &'static [Constant] {
-    static TABLE: OnceLock<Vec<Constant>> = OnceLock::new();
-    TABLE.get_or_init(|| {
+    // The pointer keeps the arena reachable, or a C program's leak checker would report it.
+    static TABLE: OnceLock<(Vec<Constant>, AtomicPtr<Arena>)> = OnceLock::new();
+    let (table, _) = TABLE.get_or_init(|| {
         let arena: &'static Arena = Box::leak(Box::default());
         let mut table = Vec::new();
         for (owners, line) in GROUPS.iter().flat_map(|group| lines(group.defaults)) {
@@ -71,6 +73,7 @@ pub(super) fn constants() -> &'static [Constant] {
                 conditions: conditions.clone().map(condition).collect(),
             }));
         }
-        table
-    })
+        (table, AtomicPtr::new(std::ptr::from_ref(arena).cast_mut()))
+    });
+    table
 }
