@@ -1,9 +1,10 @@
-# make test            the Rust, Python and Node tests; what they need is set up under .tools/
+# make test            the tests of every language; what they need is set up under .tools/
 # make lint            formatters and linters
 # make conformance     Go and a real kube-apiserver as judges
 # make check-install   installs the last commit as a wheel, an npm tarball and a crate
 # make release-check   what is too slow for every change
 # make fuzz            each fuzz target for ten minutes; needs cargo-fuzz
+# make install-c       installs the C library under PREFIX
 # make schemas         regenerates the built-in table
 
 # The folder of kube-apiserver, kubectl and etcd. They are installed there if they are missing.
@@ -61,6 +62,7 @@ OLDEST_RUST := $(shell sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
 
 release-check: conformance-schemas check-oldest-rust
 	scripts/check-install/run git
+	$(MAKE) release-check-native
 	go -C benches/go vet ./...
 	$(MAKE) conformance-go CASES=1000000 CARGO_FLAGS="--profile quick"
 	$(MAKE) conformance-histories APPLIES=20100 SEED=5 PYTHON_PROFILE=quick
@@ -119,8 +121,9 @@ fuzz:
 	done
 
 # `make bench ONLY="diff/small patch/"` runs the rows whose names hold one of those words.
-# The rows named "bindings" need the Python and npm packages as users get them.
+# The rows named "bindings" need the Python and npm packages as users get them, and "native" C and Java.
 bench: PYTHON_PROFILE = release
+bench: $(if $(ONLY),$(if $(findstring native,$(ONLY)),build-native-benches),build-native-benches)
 bench: $(if $(ONLY),$(if $(findstring bindings,$(ONLY)),build-python node),build-python node)
 	go -C benches/go build -o ../../target/bench/go .
 	PYTHON="$(VENV)/bin/python" cargo run --locked --release -p kubepatch-benches --bin compare -- $(ONLY)
@@ -137,13 +140,15 @@ bench-kubeconform: .tools/kubeconform/kubeconform kube
 
 # A million calls through each binding must leave memory flat.
 soak: PYTHON_PROFILE = release
-soak: build-python node
+soak: build-python node soak-java
 	"$(VENV)/bin/python" bindings-py/soak.py
 	node --expose-gc bindings-wasm/soak.mjs
 
 # Peak memory, and growth from 1,000 to 100,000 items. It takes ONLY too.
 bench-growth:
 	cargo run --locked --release -p kubepatch-benches --bin growth -- $(ONLY)
+
+include bindings-c/c.mk bindings-jvm/java.mk
 
 .PHONY: node test-node lint-node conformance-node
 

@@ -73,3 +73,58 @@ jobs:
           name: portable
           path: dist/*
           if-no-files-found: error
+
+  library:
+    name: C library (${{ matrix.name }})
+    runs-on: ${{ matrix.runner }}
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          # `arch` is Java's os.arch. The oldest Ubuntu needs the oldest glibc.
+          - { name: linux-x64, runner: ubuntu-22.04, arch: amd64, file: libkubepatch_c.so }
+          - { name: linux-arm64, runner: ubuntu-22.04-arm, arch: aarch64, file: libkubepatch_c.so }
+          - { name: macos-x64, runner: macos-15-intel, arch: x86_64, file: libkubepatch_c.dylib }
+          - { name: macos-arm64, runner: macos-latest, arch: aarch64, file: libkubepatch_c.dylib }
+          - { name: windows-x64, runner: windows-latest, arch: amd64, file: kubepatch_c.dll }
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v6
+      - uses: actions/setup-java@v5
+        with:
+          distribution: temurin
+          java-version: 17
+      - name: Build the library, and try it from Java
+        run: mvn --batch-mode -f bindings-jvm test -Dtest=ApiTest
+      - run: |
+          mkdir -p native/${{ matrix.arch }}
+          cp target/release/${{ matrix.file }} native/${{ matrix.arch }}
+      - uses: actions/upload-artifact@v7
+        with:
+          name: library-${{ matrix.name }}
+          path: native
+          if-no-files-found: error
+
+  jar:
+    name: One jar for every platform
+    needs: library
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v6
+      - uses: actions/setup-java@v5
+        with:
+          distribution: temurin
+          java-version: 17
+      - uses: actions/download-artifact@v7
+        with:
+          pattern: library-*
+          merge-multiple: true
+          path: bindings-jvm/native
+      - run: mvn --batch-mode -f bindings-jvm package javadoc:jar -Dcargo.skip
+      - uses: actions/upload-artifact@v7
+        with:
+          name: jar
+          path: bindings-jvm/target/*.jar
+          if-no-files-found: error

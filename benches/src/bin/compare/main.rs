@@ -40,7 +40,7 @@ fn main() -> Result<()> {
     fs::write(format!("{OUT}/chart.svg"), chart::draw(&rows)?)?;
     rows.extend(table(&mut go, &tasks::other_layouts()?)?);
     rows.extend(table(&mut go, &tasks::releases()?)?);
-    if selected("bindings") {
+    if selected("bindings") || selected("native") {
         rows.extend(bindings::table(&mut go)?);
     }
     let ratios: BTreeMap<_, _> =

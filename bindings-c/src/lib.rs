@@ -1,0 +1,101 @@
+//! The C library. `include/kubepatch.h` documents each function, and what its caller must ensure.
+#![allow(unsafe_code, reason = "a C ABI takes raw pointers")]
+#![allow(clippy::missing_safety_doc, reason = "the header states the contract")]
+
+mod arguments;
+mod result;
+
+use std::ffi::c_char;
+use std::ptr;
+use std::sync::LazyLock;
+
+use kubepatch::Schema;
+use kubepatch::internal::call::{framing, operations};
+use kubepatch::internal::{Arena, Node, json};
+
+use crate::arguments::{Arguments, Text, null_pointer};
+use crate::result::{CallResult, guarded, with_enough_stack};
+
+static BUILTIN: LazyLock<Schema> = LazyLock::new(Schema::builtin);
+
+/// Runs one operation of the call layer.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kubepatch_call(
+    schema: Option<&Schema>,
+    operation: *const c_char,
+    documents: *const Text,
+    count: usize,
+    options_json: *const c_char,
+) -> Box<CallResult> {
+    guarded(|| {
+        // SAFETY: the header asks the caller for what `read` needs.
+        let Arguments { operation, texts, options } =
+            unsafe { Arguments::read(operation, documents, count, options_json) }?;
+        let operation = operations::find(operation)?;
+        let arena = Arena::for_text(texts.iter().map(|text| text.len()).sum());
+        let schema = schema.unwrap_or(&BUILTIN);
+        Ok(json::write(framing::run(operation, &arena, schema, &texts, options)?))
+    })
+}
+
+/// Makes a schema, and answers with its version.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kubepatch_schema_new(
+    base: Option<&Schema>,
+    operation: *const c_char,
+    documents: *const Text,
+    count: usize,
+    options_json: *const c_char,
+    made: *mut *mut Schema,
+) -> Box<CallResult> {
+    guarded(|| {
+        if made.is_null() {
+            return Err(null_pointer("the place for the new schema").into());
+        }
+        // SAFETY: `made` is not null, so the header asks that it can be written.
+        let hand_over = |schema| unsafe { made.write(schema) };
+        hand_over(ptr::null_mut());
+        // SAFETY: the header asks the caller for what `read` needs.
+        let Arguments { operation, texts, options } =
+            unsafe { Arguments::read(operation, documents, count, options_json) }?;
+        let schema = framing::build_schema(operation, base.unwrap_or(&BUILTIN), &texts, options)?;
+        let version = schema.version().map_or(Node::Null, Node::Str);
+        let answer = json::write(Arena::new().map([("version", version)]).into());
+        hand_over(Box::into_raw(Box::new(schema)));
+        Ok(answer)
+    })
+}
+
+/// Frees a schema.
+#[unsafe(no_mangle)]
+pub extern "C" fn kubepatch_schema_free(schema: Option<Box<Schema>>) {
+    with_enough_stack(|| drop(schema));
+}
+
+/// Whether a result is an answer.
+#[unsafe(no_mangle)]
+pub extern "C" fn kubepatch_result_ok(result: Option<&CallResult>) -> bool {
+    result.is_some_and(CallResult::is_ok)
+}
+
+/// The answer or the error, which lives as long as the result.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kubepatch_result_json(
+    result: Option<&CallResult>,
+    length: *mut usize,
+) -> *const c_char {
+    static NO_RESULT: LazyLock<CallResult> =
+        LazyLock::new(|| CallResult::failed(null_pointer("the result").into()));
+    let terminated = result.unwrap_or_else(|| &NO_RESULT).terminated_json();
+    if !length.is_null() {
+        // SAFETY: `length` is not null, so the header asks that it can be written.
+        unsafe { length.write(terminated.len() - 1) };
+    }
+    terminated.as_ptr().cast()
+}
+
+/// Frees a result.
+#[unsafe(no_mangle)]
+pub extern "C" fn kubepatch_result_free(result: Option<Box<CallResult>>) {
+    drop(result);
+}

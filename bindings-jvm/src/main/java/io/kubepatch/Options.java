@@ -1,0 +1,168 @@
+package io.kubepatch;
+
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+
+/**
+ * The options of a call. They never change, and a call ignores those of the others, so one instance
+ * can serve many calls and threads.
+ */
+public final class Options {
+  /** Every default. */
+  public static final Options NONE = builder().build();
+
+  /** Each option's name and JSON. */
+  private final Map<String, String> values;
+
+  private final Schema schema;
+  private final byte[] json;
+
+  private Options(Builder builder) {
+    values = new LinkedHashMap<>(builder.values);
+    schema = builder.schema;
+    json = NativeCall.utf8(Json.object(values));
+  }
+
+  /** {@return a builder with every default} */
+  public static Builder builder() {
+    return new Builder(Map.of(), null);
+  }
+
+  /** {@return a builder that starts from these options} */
+  public Builder toBuilder() {
+    return new Builder(values, schema);
+  }
+
+  /** {@return the field manager, if one was set} */
+  public Optional<String> fieldManager() {
+    return text("fieldManager").map(Json::string);
+  }
+
+  /** {@return the patch type, if one was set} */
+  public Optional<PatchType> type() {
+    return text("type").map(PatchType::from);
+  }
+
+  Optional<Json> text(String name) {
+    return Optional.ofNullable(values.get(name)).map(Json::new);
+  }
+
+  /** Runs an operation with these options. */
+  Json run(String operation, List<byte[]> documents) {
+    try (var call = new NativeCall(operation, documents, json)) {
+      return new Json(schema == null ? call.run(0) : schema.use(call::run));
+    }
+  }
+
+  @Override
+  public String toString() {
+    return "Options" + values;
+  }
+
+  /** Builds {@link Options}. No argument may be null. */
+  public static final class Builder {
+    private final Map<String, String> values;
+    private Schema schema;
+
+    private Builder(Map<String, String> values, Schema schema) {
+      this.values = new LinkedHashMap<>(values);
+      this.schema = schema;
+    }
+
+    /** The kinds and the version that calls know. The default is {@link Schema#builtin()}. */
+    public Builder schema(Schema schema) {
+      this.schema = Objects.requireNonNull(schema, "schema");
+      return this;
+    }
+
+    /** The format of the patch. The default is {@link PatchType#STRATEGIC}. */
+    public Builder type(PatchType type) {
+      return text("type", Spelling.of(type));
+    }
+
+    /** The definition of a part of an object, such as "PodSpec". */
+    public Builder kind(String kind) {
+      return text("kind", kind);
+    }
+
+    /** Puts the {@code resourceVersion} in a patch, so that a server refuses a stale write. */
+    public Builder lock(boolean lock) {
+      return set("lock", lock);
+    }
+
+    /** Gives Kubernetes' own patch, even where that loses list items. */
+    public Builder faithful(boolean faithful) {
+      return set("faithful", faithful);
+    }
+
+    /** With false, {@code diff3} refuses to overwrite another writer's change. */
+    public Builder overwrite(boolean overwrite) {
+      return set("overwrite", overwrite);
+    }
+
+    /** The writer's name in {@code managedFields}. */
+    public Builder fieldManager(String fieldManager) {
+      return text("fieldManager", fieldManager);
+    }
+
+    /** Lets an apply take fields that other managers own. */
+    public Builder force(boolean force) {
+      return set("force", force);
+    }
+
+    /** The subresource that is written, such as "status" or "scale". */
+    public Builder subresource(String subresource) {
+      return text("subresource", subresource);
+    }
+
+    /** The time for {@code managedFields}. The default is the clock. */
+    public Builder now(Instant now) {
+      return text("now", now.toString());
+    }
+
+    /** Also refuses what a server's validation would. */
+    public Builder validate(boolean validate) {
+      return set("validate", validate);
+    }
+
+    /** How a preview's body would be sent. The default is {@link Via#SERVER_SIDE}. */
+    public Builder via(Via via) {
+      return text("via", Spelling.of(via));
+    }
+
+    /** Leaves a Secret's values unmasked in a preview. */
+    public Builder showSecrets(boolean showSecrets) {
+      return set("showSecrets", showSecrets);
+    }
+
+    /** The managers whose updates {@code migrate} hands over. */
+    public Builder fromManagers(String... fromManagers) {
+      List<String> names = Arrays.stream(fromManagers).map(Json::quote).toList();
+      return set("fromManagers", "[" + String.join(",", names) + "]");
+    }
+
+    /** The applier to which {@code migrate} hands the fields. */
+    public Builder toManager(String toManager) {
+      return text("toManager", toManager);
+    }
+
+    /** {@return the options so far} */
+    public Options build() {
+      return new Options(this);
+    }
+
+    private Builder text(String name, String value) {
+      return set(name, Json.quote(Objects.requireNonNull(value, name)));
+    }
+
+    private Builder set(String name, Object json) {
+      values.put(name, json.toString());
+      return this;
+    }
+  }
+}
