@@ -108,15 +108,19 @@ class Trial:
             raise RuntimeError(done.stderr)
         return {key(answer): answer for answer in read_objects(done.stdout)}
 
-    def accepted(self, bundle: Bundle) -> dict[Key, Object]:
+    def accepted(self, objects: list[Object]) -> dict[Key, Object]:
         """The manifests that a dry run takes. After any refusal, kubectl prints only their names."""
-        flags = ["-f", str(self.file("sent", bundle.objects)), "-o=name", *WAYS[self.way]]
-        lines = self.cluster.kubectl("apply", "--dry-run=server", *flags).stdout.splitlines()
-        names = {(line.split("/")[0].split(".")[0], line.split("/")[1]) for line in lines}
-        return {key(it): it for it in bundle.objects if (it["kind"].lower(), it["metadata"]["name"]) in names}
+        flags = ["-f", str(self.file("sent", objects)), "-o=name", *WAYS[self.way]]
+        done = self.cluster.kubectl("apply", "--dry-run=server", *flags)
+        # A manifest that crashes kubectl is refused, but those after it must still be sent.
+        if "panic: " in done.stderr and (half := len(objects) // 2):
+            return self.accepted(objects[:half]) | self.accepted(objects[half:])
+        names = {(line.split("/")[0].split(".")[0], line.split("/")[1]) for line in done.stdout.splitlines()}
+        return {key(it): it for it in objects if (it["kind"].lower(), it["metadata"]["name"]) in names}
 
     def dry_run(self, bundle: Bundle) -> dict[Key, Object]:
-        return self.kubectl(list(self.accepted(bundle).values()), "apply", "--dry-run=server", *WAYS[self.way])
+        accepted = list(self.accepted(bundle.objects).values())
+        return self.kubectl(accepted, "apply", "--dry-run=server", *WAYS[self.way])
 
     def run(self, bundles: list[Bundle]) -> None:
         if len(self.kubectl(self.old, "apply", *WAYS[self.way])) != len(self.old):
@@ -129,7 +133,7 @@ class Trial:
         remove(self.cluster, self.old)
 
         for number, (bundle, updated) in enumerate(zip(bundles, updates, strict=True)):
-            created = self.accepted(bundle)
+            created = self.accepted(bundle.objects)
             self.compare(bundle, [verdict(key(it), {}, created, {}) for it in bundle.objects], "alone", [])
             verdicts = [verdict(key(it), live, updated, created) for it in bundle.objects]
             self.compare(bundle, verdicts, "--base", self.old)

@@ -175,7 +175,7 @@ fn patch_requests<'a>(
 fn entry<'a>(arena: &'a Arena, report: Node<'a>) -> Node<'a> {
     // The object is never masked, so a Secret's is left out.
     let is_masked = report.get("masked") == Some(true.into());
-    let is_shown = |key| !matches!(key, "text" | "masked") && !(key == "object" && is_masked);
+    let is_shown = |key| !(matches!(key, "text" | "masked") || key == "object" && is_masked);
     arena.map(report.as_map().into_iter().flatten().filter(|member| is_shown(member.key))).into()
 }
 
