@@ -44,6 +44,17 @@ fn rules_see_the_live_object_pruned_and_with_its_defaults() {
 }
 
 #[test]
+fn a_rule_reads_stored_times_that_the_format_would_refuse() {
+    let rules = json!([{"rule": "self == timestamp('1970-01-01T00:00:00Z')"}]);
+    let until = json!({"type": "string", "format": "date-time", "x-kubernetes-validations": rules});
+    let schema = widgets(object(json!({"until": until}), json!([])));
+    let unchanged = |text| causes(&schema, Some(json!({"until": text})), json!({"until": text}));
+    assert_eq!(unchanged(""), [""; 0]);
+    assert_eq!(unchanged("1970-01-01T00:00:00"), [""; 0]);
+    assert_eq!(unchanged("soon"), ["Invalid spec.until"]);
+}
+
+#[test]
 fn a_rule_chooses_its_reason_field_and_message() {
     let limits = json!({"type": "object", "additionalProperties": {"type": "integer"}});
     let rule = json!({"rule": "self.limits['a.b'] < 2", "reason": "FieldValueForbidden", "fieldPath": ".limits['a.b']",

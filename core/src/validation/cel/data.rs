@@ -81,7 +81,12 @@ impl<'a> Machine<'a> {
         let value = match format {
             "duration" => duration::parse_loosely(text).map(Value::Duration),
             "date" => Timestamp::parse(&format!("{text}T00:00:00Z")).map(Value::Timestamp),
-            "date-time" => Timestamp::parse(text).map(Value::Timestamp),
+            // `ParseDateTime` reads an empty text as the epoch, and a time with no zone as UTC.
+            "date-time" => {
+                Timestamp::parse(if text.is_empty() { "1970-01-01T00:00:00Z" } else { text })
+                    .or_else(|| Timestamp::parse(&format!("{text}Z")))
+                    .map(Value::Timestamp)
+            }
             _ => BASE64.decode(text).ok().map(|it| Value::Bytes(self.arena.collect(it).leak())),
         };
         value.ok_or_else(|| failed(format!("Invalid {format} formatted string")))
