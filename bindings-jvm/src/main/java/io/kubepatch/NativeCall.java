@@ -48,12 +48,21 @@ final class NativeCall implements AutoCloseable {
 
   /** {@link String#getBytes} alone would put a question mark for half a surrogate pair. */
   static byte[] utf8(String text) {
-    byte[] bytes = text.getBytes(UTF_8);
-    if (!new String(bytes, UTF_8).equals(text)) {
+    if (hasSurrogate(text) && !UTF_8.newEncoder().canEncode(text)) {
       throw new KubepatchException(
           ErrorKind.INVALID_VALUE, "a string holds a lone surrogate, which is not Unicode text");
     }
-    return bytes;
+    return text.getBytes(UTF_8);
+  }
+
+  /** This costs far less than the encoder's check. */
+  private static boolean hasSurrogate(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      if (Character.isSurrogate(text.charAt(i))) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Runs the operation, and gives the JSON of its answer. */
