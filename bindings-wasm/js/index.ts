@@ -12,7 +12,6 @@ import { forClient } from "./client-models.js";
 import { decode } from "./decode.js";
 import { withStatus } from "./engine.js";
 import type { FieldError } from "./errors.js";
-import { refusal } from "./refusals.js";
 import { Report } from "./report.js";
 import type {
   ApplyOptions,
@@ -33,7 +32,7 @@ import type {
   Stored,
   WriteOptions,
 } from "./types.js";
-import { isBytes } from "./values.js";
+import { yamlText } from "./yaml-text.js";
 
 export * from "./lite.js";
 export type { PatchOf } from "./overlay/patch-of.js";
@@ -42,9 +41,7 @@ export type { Report, ReportData } from "./report.js";
 
 /** The documents of a YAML or JSON text, read as kubectl reads them. */
 export function loadYaml<T = JsonObject>(text: string | Uint8Array): T[] {
-  if (typeof text !== "string" && !isBytes(text))
-    throw refusal("loadYaml takes text, as a string or a Uint8Array");
-  const documents = decode(new Call().add("the text", text).run("loadYaml")) as unknown[];
+  const documents = decode(new Call().add("the text", yamlText(text)).run("loadYaml")) as unknown[];
   return documents.map((document) => forClient(document) as T);
 }
 

@@ -1,4 +1,4 @@
-//! What both WebAssembly modules export to JavaScript. Each has its own `find` and `run`.
+//! What both WebAssembly modules export to JavaScript. Each has its own `find`.
 //!
 //! JSON text is the cheapest thing to carry across the boundary, so everything crosses as JSON:
 //! the documents and options of a call in one buffer, the results one a line, and an error as a
@@ -59,7 +59,7 @@ impl Schema {
         let (arena, mut texts) = (Arena::for_text(input.len()), split(input, ends));
         let options = texts.pop().unwrap_or_default();
         let spec = crate::find(operation).map_err(thrown)?;
-        let answer = crate::run(spec, &arena, &self.0, &texts, options).map_err(thrown)?;
+        let answer = framing::run(spec, &arena, &self.0, &texts, options).map_err(thrown)?;
         let member = |name| answer.get(name).unwrap_or(Node::Null);
         // A document gets a line of its own, so that JavaScript can leave it as text.
         Ok(match (operation, answer) {

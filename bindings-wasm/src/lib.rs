@@ -2,5 +2,4 @@
 
 mod exports;
 
-use kubepatch::internal::call::framing::run;
 use kubepatch::internal::call::operations::find;

@@ -2,7 +2,7 @@
 
 use super::{Call, Inputs, OperationSpec, options, schemas};
 use crate::document::{Arena, Map, Node, json, yaml};
-use crate::error::{Error, Hint};
+use crate::error::{Error, ErrorKind, Hint};
 use crate::schema::Schema;
 
 /// An error, and the position of the document that could not be read, if that is the fault.
@@ -78,31 +78,29 @@ pub fn build_schema(
 ) -> Result<Schema, Failure> {
     let arena = &Arena::new();
     let options = json::parse_bytes_like(arena, options, Node::Null)?;
-    Ok(schemas::build(operation, base, read_json(arena, Inputs::Objects, texts)?, options)?)
+    Ok(schemas::build(operation, base, read_documents(arena, Inputs::Objects, texts)?, options)?)
 }
 
-pub fn read_documents<'a>(
-    arena: &'a Arena,
-    inputs: Inputs,
-    texts: &[&'a [u8]],
-) -> Result<&'a [Node<'a>], Failure> {
-    if inputs != Inputs::Text {
-        return read_json(arena, inputs, texts);
-    }
-    inputs.read(arena, texts.len(), |position, _| {
-        let text = yaml::decode_text(arena, texts[position]);
-        text.map(Node::Str).map_err(|error| Failure { error, document: Some(position) })
-    })
-}
-
-/// Apart from [`read_documents`], which links the large tables that decode YAML files.
-pub fn read_json<'a>(
+fn read_documents<'a>(
     arena: &'a Arena,
     inputs: Inputs,
     texts: &[&'a [u8]],
 ) -> Result<&'a [Node<'a>], Failure> {
     inputs.read(arena, texts.len(), |position, similar| {
-        json::parse_bytes_like(arena, texts[position], similar)
-            .map_err(|error| Failure { error, document: Some(position) })
+        let document = match inputs {
+            Inputs::Text => file_text(arena, texts[position]).map(Node::Str),
+            _ => json::parse_bytes_like(arena, texts[position], similar),
+        };
+        document.map_err(|error| Failure { error, document: Some(position) })
     })
+}
+
+/// JavaScript decodes UTF-16 itself, which keeps the decoder's large tables out of WebAssembly.
+fn file_text<'a>(arena: &'a Arena, bytes: &'a [u8]) -> Result<&'a str, Error> {
+    if !cfg!(target_arch = "wasm32") {
+        return yaml::decode_text(arena, bytes);
+    }
+    let not_text =
+        |_| Error::new(ErrorKind::Syntax, "the text is not UTF-8; save the file as UTF-8");
+    str::from_utf8(bytes).map_err(not_text)
 }
