@@ -3,6 +3,7 @@
 import argparse
 import random
 import sys
+from functools import partial
 from pathlib import Path
 
 
@@ -26,6 +27,7 @@ def main() -> int:
     replay.add_argument("--kind", action="append", default=[], help="only this kind; may be repeated")
     replay.add_argument("--group", action="append", default=[], help="only this API group, such as core or apps")
     replay.add_argument("--validate", action="store_true", help="make the writes with validate=True")
+    replay.add_argument("--kubernetes", metavar="VERSION", help="predict this release, which made the recording")
     replay.add_argument("--ceilings", metavar="TABLE", help="hold known differences to this table of known.toml")
     replay.add_argument("--list", action="store_true", help="print each difference in a few lines")
     replay.add_argument("--show", action="store_true", help="print each differing case as a JSON line")
@@ -54,7 +56,8 @@ def main() -> int:
 
     cases = judge.read(arguments.file, match=arguments.match, kinds=arguments.kind, groups=arguments.group)
     describe = judge.as_json if arguments.show else judge.in_brief if arguments.list else None
-    tally = judge.replay(cases, validate=arguments.validate, describe=describe)
+    engine = partial(judge.answer, version=arguments.kubernetes)
+    tally = judge.replay(cases, validate=arguments.validate, describe=describe, engine=engine)
     tally.report()
     failures = tally.failures(judge.ceilings(arguments.ceilings) if arguments.ceilings else None)
     print(*failures, sep="\n")

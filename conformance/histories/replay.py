@@ -51,13 +51,14 @@ def ceilings(table: str) -> dict[str, int]:
 
 
 @cache
-def _schema(crd: str | None) -> kubepatch.Schema:
-    return kubepatch.Schema.builtin().with_crds([json.loads(crd)]) if crd else kubepatch.Schema.builtin()
+def _schema(crd: str | None, version: str | None) -> kubepatch.Schema:
+    builtin = kubepatch.Schema.builtin(version)
+    return builtin.with_crds([json.loads(crd)]) if crd else builtin
 
 
-def answer(case: Case, validate: bool) -> Case:
+def answer(case: Case, validate: bool, version: str | None = None) -> Case:
     options: dict[str, Any] = {name: case[name] for name in OPTIONS if name in case}
-    options["schema"] = _schema(json.dumps(case["crd"]) if "crd" in case else None)
+    options["schema"] = _schema(json.dumps(case["crd"]) if "crd" in case else None, version)
     if validate:
         options["validate"] = True
     call, *documents = CALLS[case["op"]]

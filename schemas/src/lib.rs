@@ -52,6 +52,16 @@ macro_rules! gates {
                 GATES.iter().copied().zip(concat!($(stringify!($name), " "),*).split(' '))
             }
 
+            /// The gate with exactly this name.
+            pub fn named(name: &str) -> Option<Self> {
+                Self::all().find(|&(_, known)| known == name).map(|(gate, _)| gate)
+            }
+
+            /// As `--feature-gates` spells it.
+            pub fn name(self) -> &'static str {
+                Self::all().nth(self as usize).map_or("", |(_, name)| name)
+            }
+
             /// For each release: alpha, beta, stable or deprecated, or locked (`a`, `b`, `s`, `l`).
             /// A capital is on by default.
             pub fn states(self) -> &'static [u8] {

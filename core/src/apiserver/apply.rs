@@ -85,7 +85,7 @@ impl<'a> Endpoint<'a> {
     /// keeps its valid stored object, which conversion could have made invalid.
     pub(super) fn skips_conversion(&self, proposal: &Proposal<'a>) -> bool {
         self.request.verb == Verb::Apply
-            && self.strategy.conversion.is_some_and(|it| self.kind.api_version == it.older)
+            && self.strategy.conversion().is_some_and(|it| self.kind.api_version == it.older)
             && self.live == Some(proposal.undecoded)
     }
 

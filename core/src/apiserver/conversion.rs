@@ -138,7 +138,7 @@ impl<'a> Versions<'a> {
     }
 
     fn builtin(self) -> Option<&'static BuiltinConversion> {
-        strategy_of(self.kind).conversion
+        strategy_of(self.kind, self.schema.release()).conversion()
     }
 
     /// The kind at its storage version, if that is known and objects can be converted to it.

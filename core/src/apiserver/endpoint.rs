@@ -1,6 +1,6 @@
 //! Routing: the kind, object and subresource that a request is for.
 
-use super::kinds::strategy::{Behavior, Strategy};
+use super::kinds::strategy::{Behavior, StrategyIn};
 use super::kinds::strategy_of;
 use super::refusal::{Code, Refusal};
 use super::stored::StoredForm;
@@ -65,7 +65,7 @@ pub(super) struct Endpoint<'a> {
     pub(super) kind: &'a Kind,
     /// The kind of what is stored: for a `Scale`, its parent's.
     pub(super) resource: &'a Kind,
-    pub(super) strategy: &'static Strategy,
+    pub(super) strategy: StrategyIn<'a>,
     pub(super) form: StoredForm<'a>,
     pub(super) live: Option<Map<'a>>,
     pub(super) name: &'a str,
@@ -91,7 +91,7 @@ impl<'a> Endpoint<'a> {
             request,
             kind,
             resource: kind,
-            strategy: strategy_of(kind),
+            strategy: strategy_of(kind, request.schema.release()),
             form: StoredForm::new(request.arena, request.schema, kind),
             live,
             name: target.name,

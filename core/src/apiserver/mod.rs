@@ -20,6 +20,7 @@ mod environment;
 mod features;
 mod kinds;
 pub(crate) mod last_applied;
+mod older;
 mod preconditions;
 mod prepare;
 mod refusal;
@@ -35,6 +36,7 @@ pub(crate) use self::conversion::{Versions, at_version_of};
 use self::endpoint::Endpoint;
 pub(crate) use self::endpoint::{Target, typed_like};
 pub(crate) use self::environment::Environment;
+pub(crate) use self::features::gate_that_drops;
 pub(crate) use self::refusal::unreadable;
 pub(crate) use self::request::{
     Effect, OnConflict, Outcome, Request, Validation, Verb, WriteOptions,
@@ -62,6 +64,7 @@ impl<'a> Request<'a> {
             self.check_manager()?;
             let live = live.map(|live| typed_like(self.arena, live, body, self.subresource));
             let live = live.map(|live| object(live, "the live object")).transpose()?;
+            let live = live.map(|it| older::without_null_timestamps(self.arena, self.schema, it));
             let seen = live.map(|live| self.at_requested_version(live, body)).transpose()?;
             let mut outcome = self.send_to(Target::of(self.verb, seen, body)?, seen, body)?;
             if let Some((live, seen)) = live.zip(seen).filter(|(live, seen)| !live.same(*seen)) {

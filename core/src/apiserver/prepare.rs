@@ -48,7 +48,8 @@ impl<'a> Endpoint<'a> {
     pub(super) fn preparation(&self) -> Preparation<'a> {
         let Request { arena, subresource, environment, .. } = self.request;
         let (to_status, now) = (subresource == "status", environment.now().text(arena));
-        Preparation { arena, kind: self.kind, live: self.live, to_status, now }
+        let release = self.request.schema.release();
+        Preparation { arena, kind: self.kind, live: self.live, to_status, now, release }
     }
 
     /// Runs the kind's own logic, and gives the result the form in which it is stored.
@@ -67,6 +68,11 @@ impl<'a> Endpoint<'a> {
 
     fn with_generated_name(&self, object: Map<'a>) -> Map<'a> {
         let (arena, prefix) = (self.request.arena, metadata_text(object, "generateName"));
+        if prefix.is_empty() && self.name.is_empty() && self.strategy.has(Behavior::NameIsOptional)
+        {
+            let name = arena.str(&self.request.environment.name_suffix());
+            return object.with_at(arena, &["metadata", "name"], name);
+        }
         if prefix.is_empty() || !self.name.is_empty() {
             return object;
         }

@@ -1,5 +1,6 @@
 //! Storing: whether a prepared object is written, and with which `managedFields`.
 
+use super::kinds::strategy::SubresourcesRecordNoOwner;
 use super::preconditions::VERSION;
 use super::prepare::Prepared;
 use super::{Effect, Endpoint, Outcome, Proposal, Request, Verb, set};
@@ -19,6 +20,9 @@ impl<'a> Endpoint<'a> {
         let Request { arena, environment, .. } = self.request;
         let Proposal { undecoded, mut entries, before, conflicts, .. } = proposal;
         let object = self.versions().through_storage(self.live, prepared.object);
+        if self.special_subresource().is_some() && self.strategy.has(SubresourcesRecordNoOwner) {
+            entries = before.clone();
+        }
         entries.sort();
         let only_times_differ = entries.equal_but_for_times(&before)
             && self.live.is_some_and(|live| self.is_unchanged(live, object));

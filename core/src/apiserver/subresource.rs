@@ -10,17 +10,20 @@ use super::{Endpoint, Verb, set};
 use crate::document::{Arena, Decoded, Map, Node};
 use crate::error::{Error, ErrorKind, Result};
 use crate::path::Quoted;
+use crate::release::Release;
 use crate::schema::Kind;
 
 /// The part of `object` that a write to `subresource` can change, if the kind's strategy declares
 /// that subresource. A list of which it changes some fields is there whole.
 pub(crate) fn writable_through<'a>(
     arena: &'a Arena,
+    release: &Release,
     kind: &Kind,
     subresource: &str,
     object: Map<'a>,
 ) -> Option<Map<'a>> {
-    let Subresource { takes, preserves, .. } = strategy_of(kind).subresource(subresource)?;
+    let Subresource { takes, preserves, .. } =
+        strategy_of(kind, release).subresource(subresource)?;
     let taken = takes.iter().fold(Map::EMPTY, |part, keys| copied(arena, part, keys, object));
     Some(preserves.iter().fold(taken, |part, keys| part.without_at(arena, keys)))
 }
@@ -41,7 +44,10 @@ impl<'a> Endpoint<'a> {
         let known = || {
             let common = [("status", self.kind.status), ("scale", self.kind.scale.is_some())];
             let common = common.into_iter().filter_map(|(name, has)| has.then_some(name));
-            common.chain(self.strategy.subresources.iter().map(|special| special.name))
+            let is_chosen = |row: &&'static Subresource| {
+                self.strategy.subresource(row.name).is_some_and(|it| std::ptr::eq(it, *row))
+            };
+            common.chain(self.strategy.subresources.iter().filter(is_chosen).map(|it| it.name))
         };
         let predicted = || match known().collect::<Vec<_>>().join(", ") {
             names if names.is_empty() => "write to the object itself".to_owned(),

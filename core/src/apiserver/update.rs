@@ -1,6 +1,6 @@
 //! Every write but an apply: the writer takes what it changes, and never conflicts.
 
-use super::kinds::strategy::Behavior;
+use super::kinds::strategy::{Behavior, When};
 use super::prepare::TEMPLATE_GENERATION;
 use super::refusal::{Code, Refusal, Subject};
 use super::{Endpoint, Proposal, Verb, object};
@@ -107,9 +107,10 @@ impl<'a> Endpoint<'a> {
                 self.check_trackable(live)?;
                 writer.update(live, self.form.as_compared(body, object), &mut entries)
             });
-            // `UpdateNoErrors`: the write goes on, and the object loses all its entries.
+            // `UpdateNoErrors`: the write goes on, and before 1.37 the object loses all its entries.
             if tracked.is_err() {
-                entries.0.truncate(0);
+                let keeps = self.request.schema.release().meets(&[When::Since(37)]);
+                entries = if keeps { before.clone() } else { ManagedFields::none(arena) };
             }
         }
         Ok(Proposal { object, undecoded: body, entries, before, conflicts: Vec::new() })

@@ -1,7 +1,7 @@
 //! Validating: the common rules and the kind's own, on the object as it would be stored.
 
 use super::kinds::strategy::{
-    AnyFinalizerName, AnyFinalizerNameInStatus, UpdateRevalidatesMetadata,
+    AnyFinalizerName, AnyFinalizerNameInStatus, NameMayStartWithDigit, UpdateRevalidatesMetadata,
 };
 use super::refusal::Subject;
 use super::{Endpoint, Proposal, Request, Validation, metadata_text};
@@ -54,7 +54,11 @@ impl<'a> Endpoint<'a> {
         let (strategy, meta) = (self.strategy, object.get("metadata"));
         let as_created = !object.is_update()
             || (strategy.has(UpdateRevalidatesMetadata) && self.request.subresource != "status");
-        let name_format = if as_created { strategy.name_format } else { formats::path_segment };
+        let name_format = match as_created {
+            true if strategy.has(NameMayStartWithDigit) => formats::dns_label,
+            true => strategy.name_format,
+            false => formats::path_segment,
+        };
         metadata::object_meta(meta, name_format);
         let is_lax_status =
             self.request.subresource == "status" && strategy.has(AnyFinalizerNameInStatus);

@@ -89,6 +89,8 @@ pub enum WarningCode {
     ClientSideLeftover,
     /// A server evaluates a rule here that kubepatch cannot, so it may still refuse the write.
     Unchecked,
+    /// The release drops a field while its feature gate is off, or does not serve the API by default.
+    FeatureGated,
 }
 
 impl WarningCode {
@@ -106,6 +108,7 @@ impl WarningCode {
         Self::NeedsSubresource,
         Self::ClientSideLeftover,
         Self::Unchecked,
+        Self::FeatureGated,
     ];
 
     /// The name that every language and the command use, such as `list-replaced`.
@@ -123,6 +126,7 @@ impl WarningCode {
             Self::NeedsSubresource => "needs-subresource",
             Self::ClientSideLeftover => "client-side-leftover",
             Self::Unchecked => "unchecked",
+            Self::FeatureGated => "feature-gated",
         }
     }
 }

@@ -82,6 +82,8 @@ impl<'a> Run<'a> {
         let unchecked =
             |Unchecked { path, message }| Warning { code: WarningCode::Unchecked, path, message };
         warnings.extend(findings.unchecked.into_iter().map(unchecked));
+        let about_release = |kind| warnings::about_release(self.schema.release(), kind);
+        warnings.extend(self.kind.and_then(about_release).into_iter().flatten());
         Ok(Report {
             changed: !changes.is_empty(),
             needs_write: effect != Effect::Unchanged,
@@ -281,9 +283,9 @@ impl<'a> Run<'a> {
         let object = without_bookkeeping(self.arena, object)
             .without_at(self.arena, &["metadata", "namespace"]);
         let subresource = self.options.subresource;
-        if let Some(part) =
-            self.kind.and_then(|it| writable_through(self.arena, it, subresource, object))
-        {
+        if let Some(part) = self.kind.and_then(|it| {
+            writable_through(self.arena, self.schema.release(), it, subresource, object)
+        }) {
             // What is misplaced at the root stays, to be reported as an unknown field.
             let known = ["metadata", "spec", "status"];
             let rest = known.into_iter().fold(object, |rest, key| rest.without(self.arena, key));

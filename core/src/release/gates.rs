@@ -29,7 +29,7 @@ impl Release {
     }
 
     fn settable(&self, name: &str, enabled: bool) -> Result<Gate, String> {
-        let Some((gate, _)) = Gate::all().find(|&(_, known)| known == name) else {
+        let Some(gate) = Gate::named(name) else {
             let guess = nearest(name, Gate::all().map(|(_, known)| known));
             let guess = guess.map(|guess| format!("; did you mean {}?", Quoted(guess)));
             return Err(format!(

@@ -2,6 +2,7 @@
 
 mod apis;
 mod gates;
+mod when;
 
 use std::fmt;
 use std::ops::RangeInclusive;
@@ -10,6 +11,7 @@ pub(crate) use kubepatch_schemas::Gate;
 pub(crate) use kubepatch_schemas::RELEASES;
 
 pub(crate) use self::apis::Api;
+pub(crate) use self::when::When;
 use crate::error::{Error, ErrorKind, Result};
 use crate::path::Quoted;
 

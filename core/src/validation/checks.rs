@@ -6,7 +6,6 @@ use std::fmt::Display;
 
 use super::Field;
 use super::enums::Enum;
-use super::features::RELEASE;
 use super::formats::{self, Format};
 use crate::document::Node;
 use crate::document::hash::HashSet;
@@ -160,12 +159,12 @@ impl<'a> Field<'a> {
         if self.is_in_enum(values) {
             self
         } else {
-            self.one_of(&Vec::from_iter(of_release(values)))
+            self.one_of(&Vec::from_iter(of_release(self, values)))
         }
     }
 
     pub(crate) fn is_in_enum(self, values: Enum) -> bool {
-        self.value.as_str().is_none_or(|text| of_release(values).any(|known| known == text))
+        self.value.as_str().is_none_or(|text| of_release(self, values).any(|known| known == text))
     }
 
     /// A port's number. An absent one passes, unless [`or_zero`](Self::or_zero) comes first.
@@ -215,6 +214,6 @@ impl<'a> Field<'a> {
     }
 }
 
-fn of_release(values: Enum) -> impl Iterator<Item = &'static str> {
-    values.iter().filter(|(_, since)| *since <= RELEASE).map(|(text, _)| *text)
+fn of_release(field: Field<'_>, values: Enum) -> impl Iterator<Item = &'static str> {
+    values.iter().filter(move |(_, since)| field.is_since(*since)).map(|(text, _)| *text)
 }

@@ -5,31 +5,16 @@ use kubepatch_schemas::enums::NEWER_FIELDS;
 use super::Field;
 use crate::schema::{Schema, TypeId};
 
-/// The minor version of Kubernetes.
-pub(super) const RELEASE: u8 = 34;
-
-/// A feature gate that changes what a server refuses.
-#[derive(Clone, Copy)]
-pub(crate) enum Gate {
-    ContainerRestartRules,
-    EnvFiles,
-    HPAScaleToZero,
-    MutableCSINodeAllocatableCount,
-    PodLevelResources,
-    PreferSameTrafficDistribution,
-    RecoverVolumeExpansionFailure,
-    RelaxedServiceNameValidation,
-    SELinuxMount,
-}
+pub(crate) use crate::release::Gate;
 
 impl Field<'_> {
     pub(crate) fn is_enabled(self, gate: Gate) -> bool {
-        matches!(
-            gate,
-            Gate::PodLevelResources
-                | Gate::PreferSameTrafficDistribution
-                | Gate::RecoverVolumeExpansionFailure
-        )
+        self.context().schema.release().is_enabled(gate)
+    }
+
+    /// Whether the rules are those of this minor version or a later one.
+    pub(crate) fn is_since(self, minor: u8) -> bool {
+        self.context().schema.release().minor() >= minor
     }
 
     /// Whether the server drops this field, which is `key` of `owner`, though the stored form keeps it.
@@ -49,6 +34,6 @@ impl Field<'_> {
 
 /// Whether only a later release has this field.
 fn is_newer(schema: &Schema, owner: TypeId, key: &str) -> bool {
-    let owner = &*schema.ty(owner).name;
-    NEWER_FIELDS.iter().any(|&(ty, field, since)| since > RELEASE && field == key && ty == owner)
+    let (owner, minor) = (&*schema.ty(owner).name, schema.release().minor());
+    NEWER_FIELDS.iter().any(|&(ty, field, since)| since > minor && field == key && ty == owner)
 }

@@ -133,16 +133,20 @@ pub(crate) fn annotations(annotations: Field<'_>) {
 }
 
 fn owner_references(references: Field<'_>) {
-    for owner in references.items().map(Field::unnamed) {
+    let is_indexed = references.is_since(37);
+    for owner in references.items().map(|it| if is_indexed { it } else { it.unnamed() }) {
         let api_version = owner.get("apiVersion");
-        if api_version.text().matches('/').count() > 1
+        if is_indexed && api_version.text().is_empty() {
+            api_version.missing("must not be empty");
+        } else if api_version.text().matches('/').count() > 1
             || api_version.text().rsplit('/').next() == Some("")
         {
             api_version.invalid("version must not be empty");
         }
         for key in ["kind", "name", "uid"] {
             if owner.get(key).text().is_empty() {
-                owner.get(key).invalid("must not be empty");
+                let reason = if is_indexed { Reason::Required } else { Reason::Invalid };
+                owner.get(key).error(reason, "must not be empty");
             }
         }
         if (api_version.text(), owner.get("kind").text()) == ("v1", "Event") {

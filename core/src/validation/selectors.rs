@@ -88,6 +88,7 @@ pub(crate) fn node_selector(selector: Field<'_>) {
 }
 
 pub(crate) fn node_selector_term(term: Field<'_>, any_values: bool) {
+    let any_values = any_values || !term.is_since(33);
     for expression in term.get("matchExpressions").items() {
         if !matches!(expression.get("operator").text(), "Gt" | "Lt") {
             requirement(expression, any_values);

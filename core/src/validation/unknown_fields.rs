@@ -30,6 +30,9 @@ pub(crate) fn check(field: Field<'_>, ty: TypeId) {
 
 #[cold]
 fn report(member: Field<'_>, parent: &ObjectType) {
+    if member.context().schema.release().is_past_newest() {
+        return member.unchecked("this field is unknown here, but the chosen release may have it");
+    }
     let known = parent.fields.iter().map(|field| &*field.name);
     let cure = crate::spelling::nearest(member.text(), known)
         .map_or(String::new(), |name| format!("; did you mean {}?", Quoted(name)));

@@ -11,10 +11,6 @@ pub(crate) const GROUP: Group = Group {
             .validate(lease),
         Strategy::of("LeaseCandidate").with(&[RequiresResourceVersion, AllowCreateOnUpdate]),
     ],
-    gated_fields: &[
-        ("CoordinatedLeaderElection", "coordination.LeaseSpec.strategy"),
-        ("CoordinatedLeaderElection", "coordination.LeaseSpec.preferredHolder"),
-    ],
     ..Group::EMPTY
 };
 

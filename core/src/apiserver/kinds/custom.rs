@@ -9,6 +9,7 @@ pub(super) const STRATEGY: Strategy = Strategy::of("")
         GenerationStartsAtOne,
         GenerationFollowsSpec,
         StatusUpdatePreserves(METADATA),
+        Only(Since(36), &[StatusResetField(METADATA)]),
         ListItemsMayLackKeys,
     ])
     .validate(openapi::custom_resource)

@@ -16,6 +16,7 @@ mod custom;
 mod discovery;
 mod events;
 mod flowcontrol;
+mod lifecycle;
 mod networking;
 mod node;
 mod policy;
@@ -26,7 +27,8 @@ mod storage;
 mod storagemigration;
 pub(super) mod strategy;
 
-use self::strategy::{Group, Strategy};
+use self::strategy::{Group, Strategy, StrategyIn};
+use crate::release::Release;
 use crate::schema::Kind;
 
 /// The commonest come first, as [`strategy_of`] searches in order.
@@ -51,6 +53,7 @@ pub(super) const GROUPS: &[&Group] = &[
     &discovery::GROUP,
     &events::GROUP,
     &flowcontrol::GROUP,
+    &lifecycle::GROUP,
     &networking::GROUP,
     &node::GROUP,
     &policy::GROUP,
@@ -62,7 +65,11 @@ pub(super) const GROUPS: &[&Group] = &[
 ];
 
 /// One strategy serves every version of a kind.
-pub(super) fn strategy_of(kind: &Kind) -> &'static Strategy {
+pub(super) fn strategy_of<'r>(kind: &Kind, release: &'r Release) -> StrategyIn<'r> {
+    StrategyIn { strategy: in_all_releases(kind), release }
+}
+
+fn in_all_releases(kind: &Kind) -> &'static Strategy {
     const COMMON: Strategy = Strategy::of("");
     if kind.custom {
         return &custom::STRATEGY;

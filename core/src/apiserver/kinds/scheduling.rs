@@ -1,18 +1,29 @@
-//! PriorityClasses.
+//! PriorityClasses, and the kinds that schedule pods as a group.
 
 use crate::apiserver::kinds::strategy::*;
 use crate::validation::{Field, enums};
 
 pub(crate) const GROUP: Group = Group {
     name: "scheduling.k8s.io",
-    strategies: &[Strategy::of("PriorityClass").with(&[GenerationStartsAtOne]).validate(validate)],
+    strategies: &[
+        Strategy::of("PriorityClass").with(&[GenerationStartsAtOne]).validate(validate),
+        Strategy::of("CompositePodGroup").with(OF_GROUPS),
+        Strategy::of("PodGroup").with(OF_GROUPS),
+        Strategy::of("Workload").with(&[RequiresResourceVersion]),
+    ],
     defaults: DEFAULTS,
     ..Group::EMPTY
 };
 
+const OF_GROUPS: &[Behavior] =
+    &[RequiresResourceVersion, StatusUpdatePreserves(METADATA), StatusResetField(METADATA)];
+
 const DEFAULTS: &str = r#"
 [scheduling.PriorityClass]
 preemptionPolicy = "PreemptLowerPriority"
+
+[scheduling.PodGroupSpec]
+preemptionPolicy = "PreemptLowerPriority" if gate PodGroupPreemptionPolicy
 "#;
 
 /// The only classes whose names may start with `system-`, and their values.

@@ -7,6 +7,9 @@
 pub(crate) use self::Behavior::*;
 use crate::document::{Arena, Map};
 use crate::fieldmanager::FieldSet;
+use crate::release::Release;
+pub(crate) use crate::release::When::*;
+pub(crate) use crate::release::{Gate, When};
 use crate::schema::Kind;
 use crate::validation::{Field, formats, formats::Format};
 
@@ -41,15 +44,16 @@ pub(crate) struct Group {
     /// ```
     ///
     /// A line fills a field that is unset; a zero counts as unset unless Go can tell the two apart.
-    /// Lines apply in order. A condition is `field`, `no field` or `field is text`.
+    /// Lines apply in order. A condition is `field`, `no field` or `field is text`, or what
+    /// [`When::parse`] reads.
     pub(crate) defaults: &'static str,
     /// By type, the defaults that are not constants, and what conversion to the internal type does.
     pub(crate) defaulters: &'static [(&'static str, StructEdit)],
-    /// A feature gate, and a `type.field` that the server drops while the gate is off.
-    pub(crate) gated_fields: &'static [(&'static str, &'static str)],
+    /// Those that only some releases have. They run after the others.
+    pub(crate) defaulters_when: &'static [(&'static [When], &'static str, StructEdit)],
     /// A feature gate that takes more than one field, a type, and that type without the feature.
-    /// The edit must return its argument when the feature is not used.
-    pub(crate) gated_features: &'static [(&'static str, &'static str, StructEdit)],
+    /// `features.txt` must list the gate too. The edit must return its argument when the feature is not used.
+    pub(crate) gated_features: &'static [(Gate, &'static str, StructEdit)],
 }
 
 impl Group {
@@ -58,7 +62,7 @@ impl Group {
         strategies: &[],
         defaults: "",
         defaulters: &[],
-        gated_fields: &[],
+        defaulters_when: &[],
         gated_features: &[],
     };
 }
@@ -66,6 +70,10 @@ impl Group {
 /// How a kind departs from the common rules. Upstream spreads these over its REST strategies.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Behavior {
+    /// These behaviors hold only in some releases.
+    Only(When, &'static [Behavior]),
+    /// A write to a subresource other than `status` leaves `managedFields` as they were.
+    SubresourcesRecordNoOwner,
     /// An update without a `resourceVersion` is refused: `AllowUnconditionalUpdate` is false.
     RequiresResourceVersion,
     /// A PUT creates an object that does not exist.
@@ -95,6 +103,10 @@ pub(crate) enum Behavior {
     UpdateWritesStatus,
     /// Some list may hold an item without its key, which leaves the object with no ownership.
     ListItemsMayLackKeys,
+    /// The name is any DNS label, though the kind's own format wants a letter first.
+    NameMayStartWithDigit,
+    /// A new object without a name gets a random one.
+    NameIsOptional,
     /// A finalizer needs no domain.
     AnyFinalizerName,
     /// A finalizer needs no domain in a write to the status subresource.
@@ -114,6 +126,7 @@ pub(crate) struct Preparation<'a> {
     /// The write goes to the status subresource.
     pub(crate) to_status: bool,
     pub(crate) now: &'a str,
+    pub(crate) release: &'a Release,
 }
 
 type Prepare = for<'a> fn(&Preparation<'a>, Map<'a>) -> Map<'a>;
@@ -130,6 +143,8 @@ pub(crate) struct Subresource {
     pub(crate) reset_fields: &'static [Keys],
     /// A server has no PATCH for it.
     pub(crate) only_put: bool,
+    /// Of several rows with one name, the first that the release meets counts.
+    pub(crate) when: &'static [When],
     /// These two run in place of the kind's own.
     pub(crate) prepare: Prepare,
     pub(crate) validate: fn(Field<'_>),
@@ -137,6 +152,8 @@ pub(crate) struct Subresource {
 
 /// How a built-in kind converts between two versions. The functions get objects without defaults.
 pub(crate) struct BuiltinConversion {
+    /// Of a kind's conversions, the first that the release meets counts.
+    pub(crate) when: &'static [When],
     pub(crate) older: &'static str,
     /// The API version at which a server stores the kind.
     pub(crate) storage: &'static str,
@@ -163,7 +180,7 @@ pub(crate) struct Strategy {
     pub(crate) subresources: &'static [Subresource],
     /// The subresources that a server has for other things than writing the object's fields.
     pub(crate) unmodelled_subresources: &'static [&'static str],
-    pub(crate) conversion: Option<&'static BuiltinConversion>,
+    conversions: &'static [BuiltinConversion],
 }
 
 impl Strategy {
@@ -177,7 +194,7 @@ impl Strategy {
             validate_status: |_| {},
             subresources: &[],
             unmodelled_subresources: &[],
-            conversion: None,
+            conversions: &[],
         }
     }
 
@@ -209,12 +226,33 @@ impl Strategy {
         Self { unmodelled_subresources: names, ..self }
     }
 
-    pub(crate) const fn converted(self, conversion: &'static BuiltinConversion) -> Self {
-        Self { conversion: Some(conversion), ..self }
+    pub(crate) const fn converted(self, conversions: &'static [BuiltinConversion]) -> Self {
+        Self { conversions, ..self }
+    }
+}
+
+/// How one release treats a kind.
+#[derive(Clone, Copy)]
+pub(crate) struct StrategyIn<'r> {
+    pub(super) strategy: &'static Strategy,
+    pub(super) release: &'r Release,
+}
+
+impl std::ops::Deref for StrategyIn<'_> {
+    type Target = Strategy;
+
+    fn deref(&self) -> &Strategy {
+        self.strategy
+    }
+}
+
+impl StrategyIn<'_> {
+    pub(crate) fn conversion(&self) -> Option<&'static BuiltinConversion> {
+        self.strategy.conversions.iter().find(|it| self.release.meets(it.when))
     }
 
     pub(crate) fn subresource(&self, name: &str) -> Option<&'static Subresource> {
-        self.subresources.iter().find(|subresource| subresource.name == name)
+        self.strategy.subresources.iter().find(|it| it.name == name && self.release.meets(it.when))
     }
 
     /// The rules for a write to `kind`. Those of a built-in kind are written for its stable version.
@@ -231,11 +269,18 @@ impl Strategy {
     }
 
     pub(crate) fn has(&self, behavior: Behavior) -> bool {
-        self.behaviors.contains(&behavior)
+        self.behaviors().any(|it| it == behavior)
     }
 
     pub(crate) fn behaviors(&self) -> impl Iterator<Item = Behavior> {
-        self.behaviors.iter().copied()
+        self.strategy
+            .behaviors
+            .iter()
+            .flat_map(|behavior| match behavior {
+                Only(when, some) if self.release.meets(&[*when]) => some,
+                _ => std::slice::from_ref(behavior),
+            })
+            .copied()
     }
 
     /// What a write neither owns nor conflicts on.

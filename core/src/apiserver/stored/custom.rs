@@ -122,6 +122,11 @@ fn coerce_object<'a>(
         member.map_err(|error| error.within(key))
     })?;
 
+    // Before 1.34 the struct writes this null, which a server takes out again.
+    const CREATED: [&str; 2] = ["metadata", "creationTimestamp"];
+    let has_null =
+        kept.get_at(&CREATED).is_some_and(Node::is_null) && is_resource(walk.schema, object);
+    let kept = if has_null { kept.without_at(arena, &CREATED) } else { kept };
     if matches!(walk.stage, Stage::Bare) {
         return Ok(kept);
     }

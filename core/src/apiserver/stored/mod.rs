@@ -11,6 +11,7 @@ mod table;
 use std::cell::Cell;
 
 use self::plan::Plans;
+pub(super) use self::plan::TypeName;
 pub(crate) use self::scalar::{BASE64, check_scalar, wrong_type};
 pub(crate) use self::spelling::Comparison;
 use self::structs::{Findings, RoundTrip, Stage};

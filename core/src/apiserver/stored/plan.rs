@@ -3,12 +3,13 @@
 use std::sync::OnceLock;
 
 use super::table::{self, Constant};
-use crate::apiserver::features::Gates;
+use crate::apiserver::features::{GatedField, Gates};
 use crate::apiserver::kinds::GROUPS;
 use crate::apiserver::kinds::strategy::StructEdit;
+use crate::release::Gate;
 use crate::schema::{Field, ObjectType, Scalar, Schema, Shape, TypeId};
 
-/// Fields that newer servers always write, and 1.34 does not have.
+/// Fields that newer servers always write, and that a schema with no version leaves out as 1.34 does.
 const NEVER_ADDED: [(&str, &str); 2] =
     [("storage.CSINode", "status"), ("resource.v1alpha3.DeviceTaintRule", "status")];
 
@@ -26,7 +27,7 @@ pub(super) struct Plan {
     pub(super) constants: Box<[(&'static Constant, bool)]>,
     pub(super) gated: Box<[(Gates, &'static str)]>,
     pub(super) gated_features: Box<[(Gates, StructEdit)]>,
-    pub(super) defaulter: Option<StructEdit>,
+    pub(super) defaulters: Box<[StructEdit]>,
     /// The defaulter belongs to a feature gate, so it runs only on what that gate has let through.
     pub(super) defaulter_is_gated: bool,
     pub(super) waits_on_empty: Option<&'static str>,
@@ -48,31 +49,31 @@ impl Plans {
 impl Plan {
     fn new(schema: &Schema, id: TypeId, object: &ObjectType) -> Self {
         let name = TypeName::of(&schema.ty(id).name);
+        let release = schema.release();
         let constants = table::constants().iter().filter(|constant| name.is(constant.owner));
+        let constants = constants.filter(|constant| constant.is_in(release));
         let constants = constants.filter_map(|constant| {
             let field = object.field(constant.keys[0])?;
             Some((constant, constant.keys.len() == 1 && !field.pointer))
         });
         let always_written = object.fields.iter().filter(|field| is_always_written(schema, field));
-        let gated =
-            GROUPS.iter().flat_map(|group| group.gated_fields).filter_map(|(gate, field)| {
-                let (owner, field) = field.rsplit_once('.')?;
-                name.is(owner).then(|| (Gates::if_disabled(gate), field))
-            });
-        let features = GROUPS
-            .iter()
-            .flat_map(|group| group.gated_features)
-            .filter(|(_, owner, _)| name.is(owner));
+        let gated = GatedField::dropped(&name, release).into_iter().filter(|it| it.goes_alone);
+        let features = GROUPS.iter().flat_map(|group| group.gated_features);
+        let features = features.filter(|it| name.is(it.1) && release.has_disabled(it.0));
+        let of_release = GROUPS.iter().flat_map(|group| group.defaulters_when);
+        let of_release = of_release.filter(|it| name.is(it.1) && release.meets(it.0));
+        let defaulter = GROUPS.iter().find_map(|group| name.row(group.defaulters));
         Self {
             always_written: always_written.cloned().collect(),
             constants: constants.collect(),
-            gated: gated.collect(),
+            gated: gated.map(|field| (Gates::of(field.gate()), field.key)).collect(),
             gated_features: features
-                .map(|&(gate, _, without)| (Gates::if_disabled(gate), without))
+                .map(|&(gate, _, without)| (Gates::of(gate), without))
                 .collect(),
-            never_added: name.row(&NEVER_ADDED),
-            defaulter: GROUPS.iter().find_map(|group| name.row(group.defaulters)),
-            defaulter_is_gated: name.is("core.ImageVolumeSource"),
+            never_added: name.row(&NEVER_ADDED).filter(|_| release.version().is_none()),
+            defaulters: defaulter.into_iter().chain(of_release.map(|it| it.2)).collect(),
+            defaulter_is_gated: name.is("core.ImageVolumeSource")
+                && !release.is_enabled(Gate::ImageVolume),
             waits_on_empty: name.row(&WAITS_ON_EMPTY),
             has_resource_lists: name.group == "core",
         }
@@ -105,14 +106,14 @@ pub(super) fn is_always_written(schema: &Schema, field: &Field) -> bool {
 
 /// The end of a definition name of Kubernetes' own, such as `io.k8s.api.apps.v1.Deployment`.
 #[derive(Default)]
-pub(super) struct TypeName<'n> {
+pub(in crate::apiserver) struct TypeName<'n> {
     group: &'n str,
     version: &'n str,
     short: &'n str,
 }
 
 impl<'n> TypeName<'n> {
-    pub(super) fn of(full_name: &'n str) -> Self {
+    pub(in crate::apiserver) fn of(full_name: &'n str) -> Self {
         let mut parts = full_name.strip_prefix("io.k8s.").unwrap_or_default().rsplit('.');
         match (parts.next(), parts.next(), parts.next()) {
             (Some(short), Some(version), Some(group)) => Self { group, version, short },
@@ -125,7 +126,7 @@ impl<'n> TypeName<'n> {
     }
 
     /// Whether this is `group.Type` or `group.version.Type`, as the tables spell types.
-    pub(super) fn is(&self, owner: &str) -> bool {
+    pub(in crate::apiserver) fn is(&self, owner: &str) -> bool {
         let middle = owner.strip_suffix(self.short).and_then(|rest| rest.strip_prefix(self.group));
         let middle = middle.and_then(|middle| middle.strip_prefix('.'));
         middle.is_some_and(|rest| rest.is_empty() || rest.strip_suffix('.') == Some(self.version))
@@ -153,10 +154,12 @@ mod tests {
         for Constant { owner, keys, .. } in table::constants() {
             assert!(exists(owner, keys), "{owner} has no {keys:?}");
         }
-        for (gate, field) in GROUPS.iter().flat_map(|group| group.gated_fields) {
-            assert_ne!(Gates::if_disabled(gate), Gates::NONE, "there is no gate {gate}");
-            let (owner, field) = field.rsplit_once('.').expect("a type and a field");
-            assert!(exists(owner, &[field]), "{owner} has no {field}");
+        for field in GatedField::all() {
+            assert_ne!(Gates::of(field.gate()), Gates::NONE);
+            assert!(exists(field.owner, &[field.key]), "{} has no {}", field.owner, field.key);
+        }
+        for &(gate, owner, _) in GROUPS.iter().flat_map(|group| group.gated_features) {
+            assert!(Gates::of(gate) != Gates::NONE && exists(owner, &[]), "{owner}");
         }
         for (owner, _) in GROUPS.iter().flat_map(|group| group.defaulters) {
             assert!(exists(owner, &[]), "there is no {owner}");

@@ -235,6 +235,6 @@ impl<'a> RoundTrip<'a> {
         if plan.defaulter_is_gated && self.stage == Stage::Decoded {
             return map;
         }
-        plan.defaulter.map_or(map, |defaulter| defaulter(self.arena, map))
+        plan.defaulters.iter().fold(map, |map, defaulter| defaulter(self.arena, map))
     }
 }

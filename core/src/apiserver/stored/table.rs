@@ -5,6 +5,7 @@ use std::sync::atomic::AtomicPtr;
 
 use crate::apiserver::kinds::GROUPS;
 use crate::document::{Arena, Map, Node, json};
+use crate::release::{Release, When};
 
 /// A chain of keys below a struct.
 pub(super) type Keys = Box<[&'static str]>;
@@ -21,14 +22,23 @@ enum Condition {
     Set(Keys),
     Unset(Keys),
     Is(Keys, &'static str),
+    Release(When),
 }
 
 impl Constant {
+    pub(super) fn is_in(&self, release: &Release) -> bool {
+        let rules_out =
+            |it: &Condition| matches!(*it, Condition::Release(when) if !release.meets(&[when]));
+        !self.conditions.iter().any(rules_out)
+    }
+
+    /// For a line that [`Constant::is_in`] the release.
     pub(super) fn applies_to(&self, object: Map<'_>) -> bool {
         self.conditions.iter().all(|condition| match condition {
             Condition::Set(keys) => object.get_at(keys).is_some(),
             Condition::Unset(keys) => object.get_at(keys).is_none(),
             Condition::Is(keys, text) => object.get_at(keys).and_then(Node::as_str) == Some(text),
+            Condition::Release(_) => true,
         })
     }
 }
@@ -51,7 +61,7 @@ fn condition(text: &'static str) -> Condition {
     match (text.strip_prefix("no "), text.split_once(" is ")) {
         (Some(path), _) => Condition::Unset(keys(path)),
         (_, Some((path, value))) => Condition::Is(keys(path), value),
-        _ => Condition::Set(keys(text)),
+        _ => When::parse(text).map_or_else(|| Condition::Set(keys(text)), Condition::Release),
     }
 }
 

@@ -3,6 +3,7 @@
 mod content;
 mod lists;
 mod managers;
+mod release;
 mod removals;
 mod spelling;
 mod subresource;
@@ -10,6 +11,7 @@ mod subresource;
 pub(super) use managers::Managers;
 use managers::Owners;
 
+pub(super) use self::release::about_release;
 use super::cursor::{Cursor, items};
 use super::{Via, Warning, WarningCode};
 use crate::document::hash::HashSet;
@@ -45,7 +47,7 @@ struct Context<'s, 'a> {
 /// Gives the message of its warning, if the place deserves one.
 type Check = fn(&Context<'_, '_>) -> Option<String>;
 
-const CHECKS: [(WarningCode, Check); 10] = [
+const CHECKS: [(WarningCode, Check); 11] = [
     (WarningCode::DuplicateMergeKey, lists::duplicate_merge_key),
     (WarningCode::UnknownField, spelling::unknown_field),
     (WarningCode::ForeignFieldLost, managers::foreign_field_lost),
@@ -53,6 +55,7 @@ const CHECKS: [(WarningCode, Check); 10] = [
     (WarningCode::RemovalHasNoEffect, removals::dropped_but_kept),
     (WarningCode::RemovalHasNoEffect, removals::emptied_but_kept),
     (WarningCode::ClientSideLeftover, removals::client_side_leftover),
+    (WarningCode::FeatureGated, release::feature_gated),
     (WarningCode::NeedsSubresource, subresource::pod_field),
     (WarningCode::NullNotStored, content::null_not_stored),
     (WarningCode::OneOf, content::one_of),

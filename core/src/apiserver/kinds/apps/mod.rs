@@ -39,11 +39,6 @@ pub(crate) const GROUP: Group = Group {
     ],
     defaults: include_str!("defaults.txt"),
     defaulters: &[("apps.StatefulSetSpec", claim_templates)],
-    gated_fields: &[
-        ("DeploymentReplicaSetTerminatingReplicas", "apps.DeploymentStatus.terminatingReplicas"),
-        ("DeploymentReplicaSetTerminatingReplicas", "apps.ReplicaSetStatus.terminatingReplicas"),
-        ("MaxUnavailableStatefulSet", "apps.RollingUpdateStatefulSetStrategy.maxUnavailable"),
-    ],
     ..Group::EMPTY
 };
 

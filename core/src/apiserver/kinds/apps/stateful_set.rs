@@ -5,7 +5,7 @@ use crate::apiserver::kinds::core::pod::rules as pod;
 use crate::apiserver::kinds::core::volume::claim_spec;
 use crate::error::Reason;
 use crate::validation::enums::apps::POD_MANAGEMENT_POLICY_TYPE;
-use crate::validation::{Field, formats};
+use crate::validation::{Field, Gate, formats};
 
 const MUTABLE: [&str; 7] = [
     "replicas",
@@ -20,15 +20,29 @@ const MUTABLE: [&str; 7] = [
 pub(super) fn validate(set: Field<'_>) {
     let spec = set.get("spec");
     // Old servers did not check the template, so a set that is invalid may keep any.
-    let is_template_checked = !spec.already_breaks(|old| mutable_rules(old, true));
+    let is_template_checked =
+        spec.is_since(34) && !spec.already_breaks(|old| mutable_rules(old, true));
     mutable_rules(spec, is_template_checked);
     if spec.is_update() {
-        let rule = format_args!("updates may only change {}", MUTABLE.join(", "));
-        spec.immutable_except(Reason::Forbidden, &MUTABLE, rule);
-        return;
+        return update(spec);
     }
-    spec.get("serviceName").unless_empty().format(formats::dns_label);
-    spec.get("volumeClaimTemplates").items().for_each(|claim| claim_spec(claim.get("spec")));
+    if spec.is_since(33) {
+        spec.get("serviceName").unless_empty().format(formats::dns_label);
+    }
+    if spec.is_since(34) {
+        spec.get("volumeClaimTemplates").items().for_each(|claim| claim_spec(claim.get("spec")));
+    }
+}
+
+fn update(spec: Field<'_>) {
+    if spec.is_since(37) {
+        let frozen = ["selector", "volumeClaimTemplates", "serviceName", "podManagementPolicy"];
+        return frozen.into_iter().for_each(|key| _ = spec.get(key).immutable());
+    }
+    let is_mutable = |key: &&str| *key != "revisionHistoryLimit" || spec.is_since(33);
+    let mutable = Vec::from_iter(MUTABLE.into_iter().filter(is_mutable));
+    let rule = format_args!("updates may only change {}", mutable.join(", "));
+    spec.immutable_except(Reason::Forbidden, &mutable, rule);
 }
 
 /// The rules that an update is held to.
@@ -55,8 +69,10 @@ fn mutable_rules(spec: Field<'_>, is_template_checked: bool) {
 
 fn update_strategy(strategy: Field<'_>) {
     let (kind, rolling) = (strategy.get("type").unnamed(), strategy.get("rollingUpdate"));
+    let may_recreate = kind.is_enabled(Gate::StatefulSetRecreateStrategy)
+        || (kind.is_since(37) && !kind.is_changed() && kind.is_update());
     match kind.text() {
-        "OnDelete" => {
+        other if other == "OnDelete" || (other == "Recreate" && may_recreate) => {
             _ = rolling.must(!rolling.is_set(), "only allowed for updateStrategy 'RollingUpdate'")
         }
         "RollingUpdate" => {

@@ -1,6 +1,7 @@
 //! HorizontalPodAutoscalers between version 1 and version 2, which is what a server stores.
 //!
 //! Version 1 has a field for the CPU utilization, and keeps all the rest in annotations.
+//! `TOLERANCE` says that the release has the `tolerance` field, which came with 1.33.
 
 use super::annotations::{self, Field};
 use crate::apiserver::kinds::strategy::*;
@@ -9,11 +10,22 @@ use crate::apiserver::stored::StoredForm;
 use crate::document::{Arena, Decoded, Map, Node, is_zero, json};
 use crate::schema::Schema;
 
+pub(super) const CONVERSIONS: &[BuiltinConversion] = &[
+    BuiltinConversion {
+        when: &[Before(33)],
+        to_storage: to_v2::<false>,
+        to_older: to_v1::<false>,
+        ..CONVERSION
+    },
+    CONVERSION,
+];
+
 pub(super) const CONVERSION: BuiltinConversion = BuiltinConversion {
+    when: &[],
     older: "autoscaling/v1",
     storage: "autoscaling/v2",
-    to_storage: to_v2,
-    to_older: to_v1,
+    to_storage: to_v2::<true>,
+    to_older: to_v1::<true>,
     counterparts: &[
         (TARGET_CPU, METRICS.place),
         (METRICS.annotation, METRICS.place),
@@ -83,7 +95,7 @@ fn decoded_v2<'a>(arena: &'a Arena, v2: Map<'a>) -> Option<(StoredForm<'a>, Map<
     form.without_defaults(v2).ok().map(|decoded| (form, decoded))
 }
 
-fn to_v2<'a>(arena: &'a Arena, v1: Map<'a>) -> Map<'a> {
+fn to_v2<'a, const TOLERANCE: bool>(arena: &'a Arena, v1: Map<'a>) -> Map<'a> {
     let cpu_metric = |side, percentage| {
         let resource = arena.map([("name", "cpu")]);
         let resource = resource.with_at(arena, &[side, "averageUtilization"], percentage);
@@ -106,9 +118,11 @@ fn to_v2<'a>(arena: &'a Arena, v1: Map<'a>) -> Map<'a> {
         (CURRENT_METRICS.place, current),
         (CONDITIONS.place, CONDITIONS.read(arena, v1)),
     ];
-    changes.into_iter().fold(without_round_trip_annotations(arena, v1), |v2, (keys, value)| {
-        set(arena, v2, keys, value.filter(|&value| !is_zero(value)))
-    })
+    changes
+        .into_iter()
+        .fold(without_round_trip_annotations::<TOLERANCE>(arena, v1), |v2, (keys, value)| {
+            set(arena, v2, keys, value.filter(|&value| !is_zero(value)))
+        })
 }
 
 /// Version 1 has no type for a target, so it follows from the value that is set.
@@ -128,7 +142,7 @@ fn with_target_types<'a>(arena: &'a Arena, metric: Map<'a>) -> Map<'a> {
     })
 }
 
-fn to_v1<'a>(arena: &'a Arena, v2: Map<'a>) -> Map<'a> {
+fn to_v1<'a, const TOLERANCE: bool>(arena: &'a Arena, v2: Map<'a>) -> Map<'a> {
     let metrics = |annotated: Annotated| {
         let list = v2.get_at(annotated.place).and_then(Node::as_list);
         list.map_or(&[][..], |list| list.items()).iter().copied()
@@ -137,12 +151,16 @@ fn to_v1<'a>(arena: &'a Arena, v2: Map<'a>) -> Map<'a> {
     let current = metrics(CURRENT_METRICS).rev().find_map(|it| cpu_percentage(it, "current"));
     let others = metrics(METRICS).filter(|&metric| cpu_percentage(metric, "target").is_none());
 
-    let mut v1 = without_round_trip_annotations(arena, v2);
+    let mut v1 = without_round_trip_annotations::<TOLERANCE>(arena, v2);
     v1 = v1.with_at(arena, METRICS.place, arena.list(others));
     for Annotated { annotation, place, fields } in ANNOTATED {
         // An empty behavior is written too.
         let value = v1.get_at(place).filter(|&value| value.as_map().is_some() || !is_zero(value));
-        let text = value.map(|value| annotations::write(arena, fields, value).into());
+        let text = value.map(|value| annotations::write(arena, fields, value));
+        let text = text.map(|text| match TOLERANCE {
+            true => text.into(),
+            false => arena.str(&text.replace(r#","Tolerance":null"#, "")).into(),
+        });
         v1 = set(arena, v1.without_at(arena, place), annotation, text);
     }
     set(arena, set(arena, v1, TARGET_CPU, target), CURRENT_CPU, current)
@@ -156,14 +174,22 @@ fn cpu_percentage<'a>(metric: Node<'a>, side: &str) -> Option<Node<'a>> {
 }
 
 /// A server converts what it decodes, which respells the annotations and sets the default metric.
-pub(super) fn decoded_v1<'a>(arena: &'a Arena, v1: Map<'a>) -> Map<'a> {
-    let Some((_, v2)) = decoded_v2(arena, to_v2(arena, v1)) else { return v1 };
-    let round_trip = to_v1(arena, v2);
-    copied(arena, v1, round_trip_annotations().chain([TARGET_CPU, CURRENT_CPU]), round_trip)
+pub(super) fn decoded_v1<'a, const TOLERANCE: bool>(arena: &'a Arena, v1: Map<'a>) -> Map<'a> {
+    let Some((_, v2)) = decoded_v2(arena, to_v2::<TOLERANCE>(arena, v1)) else { return v1 };
+    let round_trip = to_v1::<TOLERANCE>(arena, v2);
+    copied(
+        arena,
+        v1,
+        round_trip_annotations(TOLERANCE).chain([TARGET_CPU, CURRENT_CPU]),
+        round_trip,
+    )
 }
 
-pub(super) fn without_round_trip_annotations<'a>(arena: &'a Arena, object: Map<'a>) -> Map<'a> {
-    copied(arena, object, round_trip_annotations(), Map::EMPTY)
+pub(super) fn without_round_trip_annotations<'a, const TOLERANCE: bool>(
+    arena: &'a Arena,
+    object: Map<'a>,
+) -> Map<'a> {
+    copied(arena, object, round_trip_annotations(TOLERANCE), Map::EMPTY)
 }
 
 /// In version 1, the half of the object that a write ignores is partly in annotations.
@@ -177,8 +203,11 @@ pub(super) fn prepare<'a>(request: &Preparation<'a>, new: Map<'a>) -> Map<'a> {
     copied(request.arena, new, ignored.iter().map(|annotated| annotated.annotation), live)
 }
 
-fn round_trip_annotations() -> impl Iterator<Item = Keys> {
-    ANNOTATED.iter().map(|annotated| annotated.annotation).chain(TOLERANCES)
+fn round_trip_annotations(with_tolerance: bool) -> impl Iterator<Item = Keys> {
+    ANNOTATED
+        .iter()
+        .map(|annotated| annotated.annotation)
+        .chain(TOLERANCES.into_iter().filter(move |_| with_tolerance))
 }
 
 /// `to` with what `from` has at these places, and without an empty map of annotations.

@@ -6,18 +6,23 @@ mod rules;
 
 use crate::apiserver::kinds::strategy::*;
 
+const V1: &str = "autoscaling.v1.HorizontalPodAutoscaler";
+const V2: &str = "autoscaling.v2.HorizontalPodAutoscaler";
+
 pub(crate) const GROUP: Group = Group {
     name: "autoscaling",
     strategies: &[Strategy::of("HorizontalPodAutoscaler")
+        .with(&[Only(On(Gate::HPAGeneration), &[GenerationStartsAtOne, GenerationFollowsSpec])])
         .prepare(conversion::prepare)
-        .converted(&conversion::CONVERSION)
+        .converted(conversion::CONVERSIONS)
         .validate(rules::validate)
         .validate_status(rules::validate_status)],
     defaults: include_str!("defaults.txt"),
-    defaulters: &[
-        ("autoscaling.v1.HorizontalPodAutoscaler", conversion::decoded_v1),
-        ("autoscaling.v2.HorizontalPodAutoscaler", conversion::without_round_trip_annotations),
+    defaulters_when: &[
+        (&[Since(33)], V1, conversion::decoded_v1::<true>),
+        (&[Before(33)], V1, conversion::decoded_v1::<false>),
+        (&[Since(33)], V2, conversion::without_round_trip_annotations::<true>),
+        (&[Before(33)], V2, conversion::without_round_trip_annotations::<false>),
     ],
-    gated_fields: &[("HPAConfigurableTolerance", "autoscaling.HPAScalingRules.tolerance")],
     ..Group::EMPTY
 };

@@ -19,7 +19,13 @@ pub(super) fn validate(autoscaler: Field<'_>) {
     let least = spec.get("minReplicas");
     let allows_zero = spec.is_enabled(Gate::HPAScaleToZero) || least.old == Node::Int(0);
     least.at_least(if allows_zero { 0 } else { 1 });
-    spec.get("maxReplicas").or_zero().at_least(least.int().max(1));
+    let most = spec.get("maxReplicas").or_zero();
+    if most.int() == 0 && most.is_since(36) {
+        most.missing("must be set and greater than 0");
+        most.at_least(least.int());
+    } else {
+        most.at_least(least.int().max(1));
+    }
     scale_target(spec.get("scaleTargetRef"));
     metrics(spec.get("metrics"));
     spec.get("behavior").members().for_each(|(_, rules)| scaling_rules(rules));
@@ -46,18 +52,19 @@ fn in_version_2<'a>(autoscaler: Field<'a>) -> Field<'a> {
 }
 
 fn metrics(metrics: Field<'_>) {
-    let any_api_version = metrics.already_breaks(|old| {
-        old.items().for_each(|it| {
-            _ = it.at(&["object", "describedObject", "apiVersion"]).format(api_version)
+    let any_api_version = !metrics.is_since(34)
+        || metrics.already_breaks(|old| {
+            old.items().for_each(|it| {
+                _ = it.at(&["object", "describedObject", "apiVersion"]).format(api_version)
+            });
         });
-    });
     metrics.items().for_each(|it| metric(it, any_api_version));
 }
 
 fn scale_target(target: Field<'_>) {
     reference(target);
     let (version, kind) = (target.get("apiVersion"), target.get("kind"));
-    if !target.is_update() || version.is_changed() || kind.is_changed() {
+    if target.is_since(34) && (!target.is_update() || version.is_changed() || kind.is_changed()) {
         let has_group = version.text().find('/').is_some_and(|slash| slash > 0);
         let is_core = kind.text() == "ReplicationController";
         version.format(api_version).must(has_group || is_core, "apiVersion must specify API group");

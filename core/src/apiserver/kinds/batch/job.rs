@@ -5,7 +5,7 @@ use crate::apiserver::kinds::core::pod::rules as pod;
 use crate::document::{Decoded, Map, Node};
 use crate::error::Reason;
 use crate::validation::enums::batch::{COMPLETION_MODE, POD_REPLACEMENT_POLICY};
-use crate::validation::{Field, formats, selectors};
+use crate::validation::{Field, Gate, formats, selectors};
 
 const NAME_LABELS: [&str; 2] = ["job-name", "batch.kubernetes.io/job-name"];
 const UID_LABELS: [&str; 2] = ["controller-uid", "batch.kubernetes.io/controller-uid"];
@@ -108,10 +108,32 @@ fn update(job: Field<'_>) {
             "can only be modified in tandem with spec.parallelism",
         );
     }
-    let is_waiting =
-        old.at(&["spec", "suspend"]).is_true() && !old.at(&["status", "startTime"]).is_set();
-    let mutable = if is_waiting { &SCHEDULING_DIRECTIVES[..] } else { &[] };
-    spec.get("template").immutable_except(Reason::Invalid, mutable, "field is immutable");
+    template_update(spec.get("template"), old);
+}
+
+/// A Job that waits may still be told where to run, and from 1.35 on with which resources.
+fn template_update(template: Field<'_>, old: Field<'_>) {
+    let (is_suspended, status) = (old.at(&["spec", "suspend"]).is_true(), old.get("status"));
+    let never_started = !status.get("startTime").is_set();
+    let has_stopped = super::status::has(status, "Suspended", "True");
+    let is_idle = is_suspended
+        && status.get("active").int() == 0
+        && (has_stopped || (never_started && old.is_since(36)));
+    let may_move = match old.is_enabled(Gate::MutableSchedulingDirectivesForSuspendedJobs) {
+        true => is_idle,
+        false => is_suspended && never_started,
+    };
+    let mut mutable = if may_move { SCHEDULING_DIRECTIVES.to_vec() } else { Vec::new() };
+    if is_idle && old.is_enabled(Gate::MutablePodResourcesForSuspendedJobs) {
+        let lists = ["containers", "initContainers"].map(|key| template.at(&["spec", key]));
+        if lists.iter().all(|list| list.list().len() == list.previous().list().len()) {
+            mutable.extend(["spec.containers", "spec.initContainers", "spec.resources"]);
+            let containers = lists.into_iter().flat_map(Field::items);
+            let frozen = Vec::from_iter(containers.flat_map(|it| it.changes(&["resources"])));
+            template.get("spec").refuse_changes(Reason::Invalid, &frozen, "field is immutable");
+        }
+    }
+    template.immutable_except(Reason::Invalid, &mutable, "field is immutable");
 }
 
 pub(super) fn job_spec(spec: Field<'_>) {

@@ -8,7 +8,7 @@ mod status;
 
 use super::core::replication_controller::labels_from_template;
 use crate::apiserver::kinds::strategy::*;
-use crate::document::{Decoded, Map, Node};
+use crate::document::{Arena, Decoded, Map, Node};
 
 pub(crate) const GROUP: Group = Group {
     name: "batch",
@@ -24,6 +24,10 @@ pub(crate) const GROUP: Group = Group {
     ],
     defaults: include_str!("defaults.txt"),
     defaulters: &[("batch.Job", labels_from_template)],
+    defaulters_when: &[(&[Before(34)], "batch.Job", failure_patterns)],
+    gated_features: &[(Gate::JobManagedBy, "batch.Job", |arena, job| {
+        job.without_at(arena, &["spec", "managedBy"])
+    })],
     ..Group::EMPTY
 };
 
@@ -43,4 +47,16 @@ fn job<'a>(request: &Preparation<'a>, new: Map<'a>) -> Map<'a> {
     let shared = new.part(&["metadata", "labels"]).same(given);
     let new = new.with_at(arena, &keys, labels);
     if shared { new.with_at(arena, &["metadata", "labels"], labels) } else { new }
+}
+
+/// Before 1.34, the job template of a CronJob does not get this default.
+fn failure_patterns<'a>(arena: &'a Arena, job: Map<'a>) -> Map<'a> {
+    job.edit(arena, &["spec", "podFailurePolicy"], |policy| {
+        policy.edit_each(arena, "rules", |rule| {
+            rule.edit_each(arena, "onPodConditions", |pattern| match pattern.text("status") {
+                "" => pattern.with(arena, "status", "True"),
+                _ => pattern,
+            })
+        })
+    })
 }

@@ -3,8 +3,9 @@
 use super::job::is_indexed;
 use super::policies::{index_count, ranges};
 use crate::document::hash::HashSet;
+use crate::error::Reason;
 use crate::time::Time;
-use crate::validation::Field;
+use crate::validation::{Field, Gate};
 
 /// Whether a condition was true, and whether it is.
 #[derive(Clone, Copy)]
@@ -23,7 +24,7 @@ impl Condition {
     }
 }
 
-fn has(status: Field<'_>, kind: &str, value: &str) -> bool {
+pub(super) fn has(status: Field<'_>, kind: &str, value: &str) -> bool {
     status
         .get("conditions")
         .items()
@@ -32,6 +33,11 @@ fn has(status: Field<'_>, kind: &str, value: &str) -> bool {
 
 pub(super) fn validate(job: Field<'_>) {
     let (spec, status) = (job.get("spec"), job.get("status"));
+    counts(status);
+    // The other rules came with the gate that lets any controller write the status.
+    if !job.is_enabled(Gate::JobManagedBy) {
+        return;
+    }
     let [complete, failed] = ["Complete", "Failed"].map(|kind| Condition::of(status, kind));
     let finished = Condition { was: complete.was || failed.was, is: complete.is || failed.is };
     counters(spec, status, finished);
@@ -40,13 +46,17 @@ pub(super) fn validate(job: Field<'_>) {
     indexes(spec, status);
 }
 
-fn counters(spec: Field<'_>, status: Field<'_>, finished: Condition) {
+fn counts(status: Field<'_>) {
     status.nonnegative(&["active", "succeeded", "failed", "ready", "terminating"]);
     let uncounted = status.get("uncountedTerminatedPods");
     let mut seen = HashSet::default();
     for uid in ["succeeded", "failed"].into_iter().flat_map(|key| uncounted.get(key).items()) {
         uid.must(!uid.text().is_empty(), "must not be empty").unless_empty().unique(&mut seen);
     }
+}
+
+fn counters(spec: Field<'_>, status: Field<'_>, finished: Condition) {
+    let uncounted = status.get("uncountedTerminatedPods");
     let (active, ready) = (status.get("active"), status.get("ready"));
     for pods in [active, status.get("terminating"), uncounted] {
         if finished.is && (finished.changed() || pods.is_changed()) {
@@ -113,7 +123,8 @@ fn times(spec: Field<'_>, status: Field<'_>, complete: Condition, finished: Cond
     }
     let resumes = has(status.previous(), "Suspended", "True") && has(status, "Suspended", "False");
     if !start.old.is_null() && start.is_changed() && !is_suspended && !resumes {
-        start.missing("cannot be changed or removed unless the job is suspended");
+        let reason = if start.is_since(36) { Reason::Invalid } else { Reason::Required };
+        start.error(reason, "cannot be changed or removed unless the job is suspended");
     }
 }
 

@@ -25,7 +25,8 @@ pub(crate) const GROUP: Group = Group {
         Strategy::of("PodCertificateRequest").with(&[
             RequiresResourceVersion,
             StatusUpdatePreserves(METADATA),
-            NoResetFields,
+            Only(Before(37), &[NoResetFields]),
+            StatusResetField(METADATA),
         ]),
     ],
     defaults: DEFAULTS,
@@ -43,6 +44,7 @@ const APPROVAL: Subresource = Subresource {
     preserves: &[],
     reset_fields: &[&["spec"], &["status", "certificate"]],
     only_put: false,
+    when: &[],
     prepare: with_condition_times,
     validate: request::validate_conditions,
 };

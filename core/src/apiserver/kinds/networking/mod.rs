@@ -31,10 +31,13 @@ pub(crate) const GROUP: Group = Group {
             .validate(policy::validate),
         Strategy::of("ServiceCIDR")
             .with(&[
-                StatusUpdatePreserves(METADATA),
-                CreateKeepsStatus,
-                UpdateWritesStatus,
-                NoResetFields,
+                Only(Since(32), &[StatusUpdatePreserves(METADATA)]),
+                Only(
+                    Off(Gate::ServiceCIDRStatusFieldWiping),
+                    &[CreateKeepsStatus, UpdateWritesStatus],
+                ),
+                Only(Before(36), &[NoResetFields]),
+                StatusResetField(METADATA),
             ])
             .validate(service_cidr),
     ],

@@ -6,6 +6,7 @@ mod names;
 mod slice;
 
 use crate::apiserver::kinds::strategy::*;
+use crate::document::Map;
 
 pub(crate) const GROUP: Group = Group {
     name: "resource.k8s.io",
@@ -13,46 +14,34 @@ pub(crate) const GROUP: Group = Group {
         Strategy::of("DeviceClass")
             .with(&[GenerationStartsAtOne, GenerationFollowsSpec, UpdateRevalidatesMetadata])
             .validate(claim::class),
-        Strategy::of("DeviceTaintRule").with(&[GenerationStartsAtOne, GenerationFollowsSpec]),
+        Strategy::of("DeviceTaintRule").prepare(taint_rule).with(&[
+            GenerationStartsAtOne,
+            GenerationFollowsSpec,
+            StatusUpdatePreserves(METADATA),
+            StatusResetField(METADATA),
+        ]),
         Strategy::of("ResourceClaim")
-            .with(&[StatusUpdatePreserves(METADATA), UpdateRevalidatesMetadata])
+            .with(&[
+                StatusUpdatePreserves(METADATA),
+                Only(Since(35), &[StatusResetField(METADATA)]),
+                UpdateRevalidatesMetadata,
+            ])
             .prepare(allocation::drop_released_devices)
             .validate(claim::claim)
             .validate_status(allocation::validate),
         Strategy::of("ResourceClaimTemplate")
             .with(&[UpdateRevalidatesMetadata])
             .validate(claim::template),
+        Strategy::of("ResourcePoolStatusRequest").with(&[
+            RequiresResourceVersion,
+            StatusUpdatePreserves(METADATA),
+            StatusResetField(METADATA),
+        ]),
         Strategy::of("ResourceSlice")
             .with(&[GenerationStartsAtOne, GenerationFollowsSpec, GenerationFollowsDroppedFields])
             .validate(slice::validate),
     ],
     defaults: DEFAULTS,
-    gated_fields: &[
-        ("DRAExtendedResource", "resource.DeviceClassSpec.extendedResourceName"),
-        ("DRADeviceTaints", "resource.Device.taints"),
-        ("DRAPartitionableDevices", "resource.ResourceSliceSpec.sharedCounters"),
-        ("DRAPartitionableDevices", "resource.ResourceSliceSpec.perDeviceNodeSelection"),
-        ("DRAPartitionableDevices", "resource.Device.consumesCounters"),
-        ("DRAPartitionableDevices", "resource.Device.nodeName"),
-        ("DRAPartitionableDevices", "resource.Device.nodeSelector"),
-        ("DRAPartitionableDevices", "resource.Device.allNodes"),
-        ("DRADeviceBindingConditions", "resource.AllocationResult.allocationTimestamp"),
-        ("DRADeviceBindingConditions", "resource.DeviceRequestAllocationResult.bindingConditions"),
-        (
-            "DRADeviceBindingConditions",
-            "resource.DeviceRequestAllocationResult.bindingFailureConditions",
-        ),
-        ("DRADeviceBindingConditions", "resource.Device.bindsToNode"),
-        ("DRADeviceBindingConditions", "resource.Device.bindingConditions"),
-        ("DRADeviceBindingConditions", "resource.Device.bindingFailureConditions"),
-        ("DRAConsumableCapacity", "resource.Device.allowMultipleAllocations"),
-        ("DRAConsumableCapacity", "resource.DeviceCapacity.requestPolicy"),
-        ("DRAConsumableCapacity", "resource.ExactDeviceRequest.capacity"),
-        ("DRAConsumableCapacity", "resource.DeviceSubRequest.capacity"),
-        ("DRAConsumableCapacity", "resource.DeviceRequestAllocationResult.shareID"),
-        ("DRAConsumableCapacity", "resource.DeviceRequestAllocationResult.consumedCapacity"),
-        ("DRAConsumableCapacity", "resource.AllocatedDeviceStatus.shareID"),
-    ],
     ..Group::EMPTY
 };
 
@@ -67,8 +56,21 @@ count = 1 if deviceClassName and allocationMode is ExactCount
 
 # Unlike later releases, 1.34 writes this list when it is nil.
 [resource.ResourceSliceSpec]
-devices = null
+devices = null if before 35
 
 [resource.DeviceToleration]
 operator = "Equal"
 "#;
+
+/// A taint without a time gets one, and from 1.36 on so does one whose effect changes.
+fn taint_rule<'a>(request: &Preparation<'a>, rule: Map<'a>) -> Map<'a> {
+    const ADDED: Keys = &["spec", "taint", "timeAdded"];
+    let is_kept = |keys| request.live.is_some_and(|live| live.get_at(keys) == rule.get_at(keys));
+    let is_renewed = request.release.meets(&[Since(36)])
+        && is_kept(ADDED)
+        && !is_kept(&["spec", "taint", "effect"]);
+    match is_renewed || rule.get_at(ADDED).is_none() {
+        true => rule.with_at(request.arena, ADDED, request.now),
+        false => rule,
+    }
+}

@@ -12,6 +12,9 @@ pub(super) fn validate(slice: Field<'_>) {
     spec.at(&["pool", "resourceSliceCount"]).or_zero().at_least(1);
     spec.at(&["pool", "generation"]).at_least(0);
     nodes(spec);
+    if spec.is_since(35) && spec.get("sharedCounters").is_set() && spec.get("devices").is_set() {
+        spec.holding("").invalid("only one of `sharedCounters` or `devices` is allowed");
+    }
     for device in named_items(spec.get("devices"), 128) {
         let [attributes, capacity] = ["attributes", "capacity"].map(|key| device.get(key));
         let count = attributes.map().len() + capacity.map().len();
@@ -21,7 +24,11 @@ pub(super) fn validate(slice: Field<'_>) {
             attribute_name(entry.holding(name));
         }
         for (_, attribute) in attributes.entries() {
-            one_member(attribute, &["bool", "int", "string", "version"]);
+            one_member(
+                attribute,
+                &["bool", "int", "string", "version", "bools", "ints", "strings", "versions"]
+                    [..if spec.is_since(36) { 8 } else { 4 }],
+            );
             attribute.get("string").max_bytes(64);
             attribute.get("version").max_bytes(64).format(semantic_version);
         }

@@ -11,7 +11,7 @@ const MAX_PARAMETERS: usize = 512;
 pub(super) fn storage_class(class: Field<'_>) {
     provisioner(class.get("provisioner"));
     parameters(class.get("parameters"));
-    class.get("reclaimPolicy").forbid_changes().unless_empty().one_of(&["Delete", "Retain"]);
+    frozen(class.get("reclaimPolicy")).unless_empty().one_of(&["Delete", "Retain"]);
     class.get("volumeBindingMode").immutable().in_enum(enums::storage::VOLUME_BINDING_MODE);
     let mut terms = HashSet::default();
     for term in class.get("allowedTopologies").items() {
@@ -31,11 +31,11 @@ pub(super) fn attributes_class(class: Field<'_>) {
 }
 
 fn provisioner(name: Field<'_>) {
-    name.forbid_changes().required().format(|name| formats::qualified_name(&name.to_lowercase()));
+    frozen(name).required().format(|name| formats::qualified_name(&name.to_lowercase()));
 }
 
 fn parameters(parameters: Field<'_>) {
-    if parameters.forbid_changes().map().len() > MAX_PARAMETERS {
+    if frozen(parameters).map().len() > MAX_PARAMETERS {
         let detail = format_args!("may not have more than {MAX_PARAMETERS} entries");
         return parameters.error(Reason::TooLong, detail);
     }
@@ -62,4 +62,10 @@ fn topology(expressions: Field<'_>) -> BTreeMap<&str, BTreeSet<&str>> {
         allowed.insert(key.text(), values.map(|value| value.unique(&mut seen).text()).collect());
     }
     allowed
+}
+
+/// A StorageClass's field, whose change has another reason from 1.36 on.
+fn frozen(field: Field<'_>) -> Field<'_> {
+    let is_invalid = field.is_since(36) && field.context().kind.name == "StorageClass";
+    if is_invalid { field.immutable() } else { field.forbid_changes() }
 }

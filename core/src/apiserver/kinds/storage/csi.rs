@@ -17,6 +17,11 @@ pub(super) fn driver(driver: Field<'_>) {
         mode.unnamed().one_of(&["Persistent", "Ephemeral"]);
     }
     let mut audiences = HashSet::default();
+    if let Some(in_secrets) =
+        spec.optional("serviceAccountTokenInSecrets").filter(|it| it.is_since(35))
+    {
+        in_secrets.must(spec.get("tokenRequests").is_set(), "needs tokenRequests");
+    }
     for request in spec.get("tokenRequests").items() {
         request.get("audience").or_empty().unique(&mut audiences);
         request.get("expirationSeconds").between(600, 1 << 32);

@@ -12,7 +12,12 @@ pub(crate) const GROUP: Group = Group {
             .with(&[RequiresResourceVersion, GenerationFollowsSpec])
             .validate(csi::driver),
         Strategy::of("CSINode")
-            .with(&[RequiresResourceVersion, UpdateRevalidatesMetadata])
+            .with(&[
+                StatusUpdatePreserves(METADATA),
+                StatusResetField(METADATA),
+                RequiresResourceVersion,
+                UpdateRevalidatesMetadata,
+            ])
             .validate(csi::node),
         Strategy::of("CSIStorageCapacity")
             .with(&[RequiresResourceVersion, UpdateRevalidatesMetadata])
@@ -34,13 +39,6 @@ pub(crate) const GROUP: Group = Group {
             .validate(classes::attributes_class),
     ],
     defaults: DEFAULTS,
-    gated_fields: &[
-        (
-            "MutableCSINodeAllocatableCount",
-            "storage.CSIDriverSpec.nodeAllocatableUpdatePeriodSeconds",
-        ),
-        ("MutableCSINodeAllocatableCount", "storage.VolumeError.errorCode"),
-    ],
     ..Group::EMPTY
 };
 
@@ -50,6 +48,7 @@ reclaimPolicy = "Delete"
 volumeBindingMode = "Immediate"
 
 [storage.CSIDriverSpec]
+preventPodSchedulingIfMissing = false if since 36 and gate VolumeLimitScaling
 attachRequired = true
 podInfoOnMount = false
 volumeLifecycleModes = ["Persistent"]

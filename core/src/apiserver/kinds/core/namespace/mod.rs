@@ -11,7 +11,7 @@ pub(crate) const GROUP: Group = Group {
     name: "",
     strategies: &[
         Strategy::of("LimitRange")
-            .with(&[AllowCreateOnUpdate, UpdateRevalidatesMetadata])
+            .with(&[AllowCreateOnUpdate, NameIsOptional, UpdateRevalidatesMetadata])
             .validate(limit_range::validate),
         Strategy::of("Namespace")
             .subresources(&[FINALIZE])
@@ -40,6 +40,7 @@ const FINALIZE: Subresource = Subresource {
     preserves: &[],
     reset_fields: &[&["status"]],
     only_put: true,
+    when: &[],
     prepare: |_, namespace| namespace,
     validate,
 };

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::document::{Arena, Decoded, Map};
+use crate::document::{Arena, Decoded, Map, Node};
 use crate::quantity::Amount;
 
 /// The deprecated field mirrors its successor, and fills it when that is unset.
@@ -31,7 +31,50 @@ pub(super) fn pod<'a>(arena: &'a Arena, pod: Map<'a>) -> Map<'a> {
         if spec.number("terminationGracePeriodSeconds") < 0 {
             spec = spec.with(arena, "terminationGracePeriodSeconds", 1);
         }
-        spec.edit(arena, &["resources"], |resources| pod_resources(arena, spec, resources))
+        spec
+    })
+}
+
+/// Pod-level resources that are partly given are completed from what the containers need.
+pub(super) fn pod_level_resources<'a>(arena: &'a Arena, pod: Map<'a>) -> Map<'a> {
+    let spec = pod.part(&["spec"]);
+    pod.edit(arena, &["spec", "resources"], |resources| {
+        let resources = with_huge_page_limits(arena, spec, resources);
+        if resources.get("limits").is_some() {
+            with_requests(arena, spec, resources)
+        } else {
+            resources
+        }
+    })
+}
+
+/// `DefaultPodLevelResources`, which also completes requests without limits, and then the limits.
+pub(super) fn late_pod_level_resources<'a>(arena: &'a Arena, pod: Map<'a>) -> Map<'a> {
+    let spec = pod.part(&["spec"]);
+    pod.edit(arena, &["spec", "resources"], |resources| {
+        if resources.get("limits").or(resources.get("requests")).is_none() {
+            return resources;
+        }
+        let resources = with_requests(arena, spec, with_huge_page_limits(arena, spec, resources));
+        let lists = ["containers", "initContainers", "ephemeralContainers"];
+        let mut limiting: BTreeMap<&str, usize> = BTreeMap::new();
+        let containers = || lists.into_iter().flat_map(|list| spec.objects(list));
+        for limit in containers().flat_map(|container| container.part(&["resources", "limits"])) {
+            *limiting.entry(limit.key).or_default() += 1;
+        }
+        let count = containers().count();
+        let is_wanted = |name: &str| is_pod_level(name) && limiting.get(name) == Some(&count);
+        let mut peaks = peaks(arena, spec, "limits", is_wanted).lookup();
+        let nanos = |it: Node<'_>| it.as_str().and_then(Amount::parse).map(|it| it.nanos());
+        let limits = resources.part(&["requests"]).into_iter().filter_map(|request| {
+            let peak = peaks.get(request.key)?;
+            Some((
+                request.key,
+                if nanos(request.value) > nanos(peak) { request.value } else { peak },
+            ))
+        });
+        let limits = arena.map(limits);
+        resources.edit(arena, &["limits"], |given| given.filled_from(arena, limits))
     })
 }
 
@@ -42,19 +85,28 @@ fn host_ports<'a>(arena: &'a Arena, container: Map<'a>) -> Map<'a> {
     })
 }
 
-/// Pod-level resources that are partly given are completed from what the containers need.
-fn pod_resources<'a>(arena: &'a Arena, spec: Map<'a>, resources: Map<'a>) -> Map<'a> {
-    let is_huge = |name: &str| name.starts_with("hugepages-");
-    let is_shared = |name: &str| matches!(name, "cpu" | "memory");
+fn is_huge(resource: &str) -> bool {
+    resource.starts_with("hugepages-")
+}
+
+pub(super) fn is_pod_level(resource: &str) -> bool {
+    matches!(resource, "cpu" | "memory") || is_huge(resource)
+}
+
+fn with_huge_page_limits<'a>(arena: &'a Arena, spec: Map<'a>, resources: Map<'a>) -> Map<'a> {
     if resources.get("limits").or(resources.get("requests")).is_none() {
         return resources;
     }
     let mut requested = resources.part(&["requests"]).lookup();
     let huge = peaks(arena, spec, "limits", |name| is_huge(name) && requested.get(name).is_none());
-    let resources = resources.edit(arena, &["limits"], |limits| limits.filled_from(arena, huge));
-    let Some(limits) = resources.get_map("limits") else { return resources };
-    let needed = peaks(arena, spec, "requests", is_shared);
-    let limits = arena.map(limits.into_iter().filter(|it| is_shared(it.key) || is_huge(it.key)));
+    resources.edit(arena, &["limits"], |limits| limits.filled_from(arena, huge))
+}
+
+/// Pod-level requests are completed from what the containers need, and then from the limits.
+fn with_requests<'a>(arena: &'a Arena, spec: Map<'a>, resources: Map<'a>) -> Map<'a> {
+    let needed = peaks(arena, spec, "requests", |name| is_pod_level(name) && !is_huge(name));
+    let limits =
+        arena.map(resources.part(&["limits"]).into_iter().filter(|it| is_pod_level(it.key)));
     resources
         .edit(arena, &["requests"], |it| it.filled_from(arena, needed).filled_from(arena, limits))
 }

@@ -1,13 +1,15 @@
 //! The feature gates that take more from a pod spec than a field.
 
-use crate::apiserver::kinds::strategy::StructEdit;
+use crate::apiserver::kinds::strategy::{Gate, StructEdit};
 use crate::document::hash::HashSet;
 use crate::document::{Arena, Decoded, Map};
 
-pub(super) const OF_POD_SPEC: &[(&str, &str, StructEdit)] = &[
-    ("ContainerRestartRules", "core.PodSpec", without_restart_rules),
-    ("ContainerStopSignals", "core.PodSpec", without_stop_signals),
-    ("ImageVolume", "core.PodSpec", without_image_volumes),
+pub(super) const OF_POD_SPEC: &[(Gate, &str, StructEdit)] = &[
+    (Gate::ContainerRestartRules, "core.PodSpec", without_restart_rules),
+    (Gate::ContainerStopSignals, "core.PodSpec", without_stop_signals),
+    (Gate::DynamicResourceAllocation, "core.PodSpec", without_claim_requests),
+    (Gate::ImageVolume, "core.PodSpec", without_image_volumes),
+    (Gate::ProcMountType, "core.SecurityContext", with_default_proc_mount),
 ];
 
 fn each_container<'a>(
@@ -33,6 +35,17 @@ fn without_stop_signals<'a>(arena: &'a Arena, spec: Map<'a>) -> Map<'a> {
         [only] if only.key == "stopSignal" => container.without(arena, "lifecycle"),
         _ => container.without_at(arena, &["lifecycle", "stopSignal"]),
     })
+}
+
+fn without_claim_requests<'a>(arena: &'a Arena, spec: Map<'a>) -> Map<'a> {
+    each_container(arena, spec, |_, it| it.without_at(arena, &["resources", "claims"]))
+}
+
+fn with_default_proc_mount<'a>(arena: &'a Arena, context: Map<'a>) -> Map<'a> {
+    match context.get_str("procMount") {
+        None | Some("Default") => context,
+        Some(_) => context.with(arena, "procMount", "Default"),
+    }
 }
 
 /// The mounts go with the volumes.

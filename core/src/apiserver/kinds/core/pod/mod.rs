@@ -16,8 +16,8 @@ pub(crate) const GROUP: Group = Group {
     strategies: &[
         Strategy::of("Pod")
             .with(&[
-                GenerationStartsAtOne,
-                GenerationFollowsSpec,
+                Only(Since(33), &[GenerationStartsAtOne, GenerationFollowsSpec]),
+                Only(Before(33), &[SubresourcesRecordNoOwner]),
                 CreateKeepsStatus,
                 StatusUpdatePreserves(OWNER_REFERENCES),
                 StatusResetField(OWNER_REFERENCES),
@@ -44,13 +44,11 @@ pub(crate) const GROUP: Group = Group {
         ("core.ImageVolumeSource", volume_pull_policy),
         ("core.Volume", defaults::volume),
     ],
-    gated_fields: &[
-        ("ClusterTrustBundleProjection", "core.VolumeProjection.clusterTrustBundle"),
-        ("PodCertificateRequest", "core.VolumeProjection.podCertificate"),
-        ("HostnameOverride", "core.PodSpec.hostnameOverride"),
-        ("ResourceHealthStatus", "core.ContainerStatus.allocatedResourcesStatus"),
-        ("DRAExtendedResource", "core.PodStatus.extendedResourceClaimStatus"),
-    ],
+    defaulters_when: &[(
+        &[On(Gate::PodLevelResources), Off(Gate::PodLevelResourcesFixDefaulting)],
+        "core.Pod",
+        defaults::pod_level_resources,
+    )],
     gated_features: gates::OF_POD_SPEC,
 };
 

@@ -1,33 +1,100 @@
 //! A Pod's first status, and what its creation writes into its spec.
 
-use crate::apiserver::kinds::strategy::Preparation;
+use super::defaults;
+use crate::apiserver::kinds::strategy::{Before, Gate, Preparation, Since};
 use crate::document::hash::HashMap;
 use crate::document::{Arena, Decoded, Map, MemberLookup, Node};
 use crate::quantity::Amount;
+use crate::release::Release;
 
 pub(super) const APP_ARMOR_ANNOTATION: &str = "container.apparmor.security.beta.kubernetes.io/";
 const APP_ARMOR_PROFILE: [&str; 2] = ["securityContext", "appArmorProfile"];
 
 pub(super) fn prepare<'a>(request: &Preparation<'a>, new: Map<'a>) -> Map<'a> {
-    let arena = request.arena;
+    let Preparation { arena, release, .. } = *request;
     match request.live {
         None => {
-            let metadata = new.part(&["metadata"]);
-            let spec = with_label_keys(arena, new.part(&["spec"]), metadata.part(&["labels"]));
+            let new = with_late_defaults(request, new);
+            let (metadata, spec) = (new.part(&["metadata"]), new.part(&["spec"]));
+            let spec = with_label_keys(arena, release, spec, metadata.part(&["labels"]));
             let spec = with_app_armor(arena, spec, metadata.part(&["annotations"]));
             let status = first_status(request, spec, new.part(&["status"]));
-            new.with(arena, "spec", spec).with(arena, "status", status)
+            let pod = new.with(arena, "spec", spec).with(arena, "status", status);
+            if release.meets(&[Before(34)]) { with_app_armor_annotations(arena, pod) } else { pod }
         }
-        Some(live) if request.to_status => new
-            .edit(arena, &["status"], |status| keep_unsaid(arena, live.part(&["status"]), status)),
-        Some(_) => new,
+        Some(live) if request.to_status => new.edit(arena, &["status"], |status| {
+            keep_unsaid(request, live.part(&["status"]), status)
+        }),
+        Some(live) if release.meets(&[Before(33)]) => without_gated_status(request, live, new),
+        Some(_) => with_live_resources(request, new),
     }
 }
 
-/// Of the `given` status, only the class survives.
+/// Before 1.33 a write to the status keeps these fields, and the next write to the pod drops them
+/// unless its spec uses their feature.
+fn without_gated_status<'a>(request: &Preparation<'a>, live: Map<'a>, pod: Map<'a>) -> Map<'a> {
+    let (Preparation { arena, release, .. }, spec) = (request, live.part(&["spec"]));
+    let resizes = ["containers", "initContainers", "ephemeralContainers"]
+        .into_iter()
+        .any(|list| spec.objects(list).any(|container| container.get("resizePolicy").is_some()));
+    let has_policy = spec.get_at(&["securityContext", "supplementalGroupsPolicy"]).is_some();
+    // Each key is of the pod's status or of its containers'.
+    let gated = [
+        (
+            Gate::InPlacePodVerticalScaling,
+            resizes,
+            &["resize", "resources", "allocatedResources"][..],
+        ),
+        (
+            Gate::DynamicResourceAllocation,
+            spec.get("resourceClaims").is_some(),
+            &["resourceClaimStatuses"],
+        ),
+        (Gate::ResourceHealthStatus, false, &["allocatedResourcesStatus"]),
+        (Gate::SupplementalGroupsPolicy, has_policy, &["user"]),
+    ];
+    let dropped =
+        gated.into_iter().filter(|&(gate, is_used, _)| !is_used && !release.is_enabled(gate));
+    let without = |status| {
+        dropped
+            .clone()
+            .flat_map(|it| it.2)
+            .fold(status, |status: Map<'a>, key| status.without(arena, key))
+    };
+    pod.edit(arena, &["status"], |status| {
+        let lists = ["containerStatuses", "initContainerStatuses", "ephemeralContainerStatuses"];
+        lists
+            .into_iter()
+            .fold(without(status), |status, list| status.edit_each(arena, list, without))
+    })
+}
+
+pub(super) fn resize<'a>(request: &Preparation<'a>, new: Map<'a>) -> Map<'a> {
+    with_late_defaults(request, with_live_resources(request, new))
+}
+
+/// With this gate, pod-level resources get their defaults after ownership is recorded.
+fn with_late_defaults<'a>(request: &Preparation<'a>, pod: Map<'a>) -> Map<'a> {
+    let gates = [Gate::PodLevelResources, Gate::PodLevelResourcesFixDefaulting];
+    match gates.into_iter().all(|gate| request.release.is_enabled(gate)) {
+        true => defaults::late_pod_level_resources(request.arena, pod),
+        false => pod,
+    }
+}
+
+fn with_live_resources<'a>(request: &Preparation<'a>, pod: Map<'a>) -> Map<'a> {
+    const RESOURCES: [&str; 2] = ["spec", "resources"];
+    let keeps = request.release.is_enabled(Gate::PodLevelResourcesFixDefaulting);
+    let old = request.live.filter(|_| keeps && pod.get_at(&RESOURCES).is_none());
+    old.and_then(|it| it.get_at(&RESOURCES))
+        .map_or(pod, |it| pod.with_at(request.arena, &RESOURCES, it))
+}
+
+/// Of the `given` status, only the class survives, and only before 1.37.
 fn first_status<'a>(request: &Preparation<'a>, spec: Map<'a>, given: Map<'a>) -> Map<'a> {
     let arena = request.arena;
-    let class = given.get_str("qosClass").unwrap_or_else(|| qos_class(spec));
+    let given = given.get_str("qosClass").filter(|_| request.release.meets(&[Before(37)]));
+    let class = given.unwrap_or_else(|| qos_class(request.release, spec));
     let status = arena.map([("phase", "Pending"), ("qosClass", class)]);
     if spec.items("schedulingGates").is_empty() {
         return status;
@@ -43,8 +110,14 @@ fn first_status<'a>(request: &Preparation<'a>, spec: Map<'a>, given: Map<'a>) ->
 }
 
 /// Pod-level resources decide when they are given, else those of the containers.
-pub(super) fn qos_class(spec: Map<'_>) -> &'static str {
-    let holders: Vec<_> = match spec.get("resources") {
+pub(super) fn qos_class(release: &Release, spec: Map<'_>) -> &'static str {
+    let is_set = |own: &Map<'_>| {
+        let mut amounts = ["requests", "limits"].into_iter().flat_map(|side| own.part(&[side]));
+        !release.is_enabled(Gate::PodLevelResourcesFixKubeletQOSClass)
+            || amounts.any(|amount| defaults::is_pod_level(amount.key))
+    };
+    let own = spec.get_map("resources").filter(|_| release.is_enabled(Gate::PodLevelResources));
+    let holders: Vec<_> = match own.filter(is_set) {
         Some(_) => vec![spec],
         None => spec.objects("containers").chain(spec.objects("initContainers")).collect(),
     };
@@ -67,10 +140,17 @@ pub(super) fn qos_class(spec: Map<'_>) -> &'static str {
 }
 
 /// `matchLabelKeys` and `mismatchLabelKeys` become requirements on the pod's own label values.
-fn with_label_keys<'a>(arena: &'a Arena, mut spec: Map<'a>, labels: Map<'a>) -> Map<'a> {
+fn with_label_keys<'a>(
+    arena: &'a Arena,
+    release: &Release,
+    mut spec: Map<'a>,
+    labels: Map<'a>,
+) -> Map<'a> {
     let mut labels = labels.lookup();
     let mut extend = |term| extend_selector(arena, term, &mut labels);
-    for side in ["podAffinity", "podAntiAffinity"] {
+    let sides = ["podAffinity", "podAntiAffinity"];
+    for side in sides.into_iter().filter(|_| release.is_enabled(Gate::MatchLabelKeysInPodAffinity))
+    {
         spec = spec.edit(arena, &["affinity", side], |affinity| {
             affinity
                 .edit_each(arena, "requiredDuringSchedulingIgnoredDuringExecution", &mut extend)
@@ -79,7 +159,14 @@ fn with_label_keys<'a>(arena: &'a Arena, mut spec: Map<'a>, labels: Map<'a>) -> 
                 })
         });
     }
-    spec.edit_each(arena, "topologySpreadConstraints", extend)
+    let gates = [
+        Gate::MatchLabelKeysInPodTopologySpread,
+        Gate::MatchLabelKeysInPodTopologySpreadSelectorMerge,
+    ];
+    match gates.into_iter().all(|gate| release.is_enabled(gate)) {
+        true => spec.edit_each(arena, "topologySpreadConstraints", extend),
+        false => spec,
+    }
 }
 
 fn extend_selector<'a>(arena: &'a Arena, term: Map<'a>, labels: &mut MemberLookup<'a>) -> Map<'a> {
@@ -128,8 +215,41 @@ fn with_app_armor<'a>(arena: &'a Arena, spec: Map<'a>, annotations: Map<'a>) -> 
     })
 }
 
+/// Before 1.34, a container's profile is also written as the deprecated annotation.
+fn with_app_armor_annotations<'a>(arena: &'a Arena, pod: Map<'a>) -> Map<'a> {
+    let spec = pod.part(&["spec"]);
+    if spec.part(&["os"]).text("name") == "windows" {
+        return pod;
+    }
+    let annotation = |container: Map<'a>| {
+        let profile =
+            container.get_at(&APP_ARMOR_PROFILE).or(spec.get_at(&APP_ARMOR_PROFILE))?.as_map()?;
+        let value = match profile.text("type") {
+            "Unconfined" => "unconfined",
+            "RuntimeDefault" => "runtime/default",
+            "Localhost" => arena.concat(&["localhost/", profile.get_str("localhostProfile")?]),
+            _ => return None,
+        };
+        Some((arena.concat(&[APP_ARMOR_ANNOTATION, container.text("name")]), value))
+    };
+    let containers = spec.objects("initContainers").chain(spec.objects("containers"));
+    let added: std::collections::BTreeMap<_, _> = containers.filter_map(annotation).collect();
+    pod.edit(arena, &["metadata", "annotations"], |given| {
+        given.filled_from(arena, arena.map(added))
+    })
+}
+
 /// Older kubelets do not know these fields, so leaving them out does not clear them.
-fn keep_unsaid<'a>(arena: &'a Arena, old: Map<'a>, new: Map<'a>) -> Map<'a> {
+fn keep_unsaid<'a>(request: &Preparation<'a>, old: Map<'a>, new: Map<'a>) -> Map<'a> {
+    /// Each with the release that first keeps it.
+    const KEPT: [(&str, u8); 5] = [
+        ("qosClass", 32),
+        (GENERATION, 33),
+        ("resourceClaimStatuses", 37),
+        ("extendedResourceClaimStatus", 37),
+        ("nodeAllocatableResourceClaimStatuses", 37),
+    ];
+    let arena = request.arena;
     const GENERATION: &str = "observedGeneration";
     let keep = |new: Map<'a>, old: Map<'a>, key| new.set(arena, key, new.get(key).or(old.get(key)));
     // Conditions of one type pair up in order.
@@ -137,8 +257,13 @@ fn keep_unsaid<'a>(arena: &'a Arena, old: Map<'a>, new: Map<'a>) -> Map<'a> {
     for condition in old.objects("conditions") {
         earlier.entry(condition.text("type")).or_default().push_back(condition);
     }
-    keep(keep(new, old, "qosClass"), old, GENERATION).edit_each(arena, "conditions", |condition| {
-        let old = earlier.get_mut(condition.text("type")).and_then(|same| same.pop_front());
-        old.map_or(condition, |old| keep(condition, old, GENERATION))
-    })
+    let kept = KEPT.into_iter().filter(|&(_, since)| request.release.meets(&[Since(since)]));
+    kept.fold(new, |new, (key, _)| keep(new, old, key)).edit_each(
+        arena,
+        "conditions",
+        |condition| {
+            let old = earlier.get_mut(condition.text("type")).and_then(|same| same.pop_front());
+            old.map_or(condition, |old| keep(condition, old, GENERATION))
+        },
+    )
 }

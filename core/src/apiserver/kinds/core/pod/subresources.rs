@@ -1,6 +1,6 @@
 //! The subresources that change a Pod's spec after its creation.
 
-use super::rules;
+use super::{prepare, rules};
 use crate::apiserver::kinds::strategy::*;
 
 pub(super) const UNMODELLED: &[&str] =
@@ -15,24 +15,37 @@ pub(super) const MODELLED: &[Subresource] = &[
         preserves: CLIENTS_METADATA,
         reset_fields: &[],
         only_put: false,
+        when: &[],
         prepare: |_, pod| pod,
         validate: rules::ephemeral_containers,
     },
     Subresource {
-        name: "resize",
-        takes: &[
-            METADATA,
-            &["spec", "containers", EACH_ITEM, "resources"],
-            &["spec", "containers", EACH_ITEM, "resizePolicy"],
-            &["spec", "initContainers", EACH_ITEM, "resources"],
-            &["spec", "initContainers", EACH_ITEM, "resizePolicy"],
-        ],
-        preserves: CLIENTS_METADATA,
-        reset_fields: &[],
-        only_put: false,
-        prepare: |_, pod| pod,
-        validate: rules::resize,
+        takes: RESIZED,
+        when: &[On(Gate::InPlacePodLevelResourcesVerticalScaling)],
+        ..RESIZE
     },
+    RESIZE,
+];
+
+const RESIZE: Subresource = Subresource {
+    name: "resize",
+    takes: RESIZED.split_at(RESIZED.len() - 1).0,
+    preserves: CLIENTS_METADATA,
+    reset_fields: &[],
+    only_put: false,
+    when: &[Since(32), On(Gate::InPlacePodVerticalScaling)],
+    prepare: prepare::resize,
+    validate: rules::resize,
+};
+
+/// The pod's own resources come last, as only later releases take them.
+const RESIZED: &[Keys] = &[
+    METADATA,
+    &["spec", "containers", EACH_ITEM, "resources"],
+    &["spec", "containers", EACH_ITEM, "resizePolicy"],
+    &["spec", "initContainers", EACH_ITEM, "resources"],
+    &["spec", "initContainers", EACH_ITEM, "resizePolicy"],
+    &["spec", "resources"],
 ];
 
 /// What `ResetObjectMetaForStatus` restores.

@@ -19,9 +19,11 @@ pub(crate) const GROUP: Group = Group {
             .validate(endpoints::validate),
         Strategy::of("Service")
             .unmodelled_subresources(&["proxy"])
-            .with(&[AllowCreateOnUpdate])
+            .with(&[
+                AllowCreateOnUpdate,
+                Only(On(Gate::RelaxedServiceNameValidation), &[NameMayStartWithDigit]),
+            ])
             .prepare(prepare::prepare)
-            // Gate: RelaxedServiceNameValidation lets a name start with a digit.
             .named(formats::dns_1035_label)
             .validate(rules::validate)
             .validate_status(rules::validate_status),

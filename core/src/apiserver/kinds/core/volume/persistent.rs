@@ -5,7 +5,7 @@ use super::sources::{self, SOURCES};
 use crate::apiserver::kinds::strategy::ANNOTATIONS;
 use crate::error::Reason;
 use crate::validation::enums::core as enums;
-use crate::validation::{Field, formats, selectors};
+use crate::validation::{Field, Gate, formats, selectors};
 
 /// The sources that take no mount options from an annotation.
 const WITHOUT_MOUNT_OPTIONS: [&str; 9] = [
@@ -99,9 +99,8 @@ fn update_limits(spec: Field<'_>) {
     let source = spec.reported_as("spec.persistentvolumesource");
     source.refuse_changes(Reason::Forbidden, &changes, "a volume's source is immutable");
     spec.get("volumeMode").reported_as("volumeMode").immutable();
-    // Gate: MutablePVNodeAffinity lifts this limit.
     let affinity = spec.get("nodeAffinity").reported_as("nodeAffinity");
-    if affinity.previous().is_set() {
+    if affinity.previous().is_set() && !affinity.is_enabled(Gate::MutablePVNodeAffinity) {
         let mut changes = affinity.changes(&[]);
         changes.retain(|it| !RENAMED_LABELS.contains(&(it.previous().text(), it.text())));
         affinity.refuse_changes(Reason::Invalid, &changes, "field is immutable");

@@ -1,13 +1,42 @@
 //! PersistentVolumes and their claims.
 
-use crate::apiserver::kinds::strategy::Preparation;
+use crate::apiserver::kinds::strategy::{Gate, Keys, Off, Preparation, Since, When};
 use crate::document::{Decoded, Map, Node};
+
+const ATTRIBUTES_CLASS: Keys = &["spec", "volumeAttributesClassName"];
+
+/// The templates of claims, and the volume in a VolumeAttachment, keep these whatever the gates.
+const GATED: [(&[When], &[Keys]); 3] = [
+    (&[Since(37), Off(Gate::CSIVolumeHealth)], &[&["status", "healthStatus"]]),
+    (
+        &[Off(Gate::RecoverVolumeExpansionFailure)],
+        &[&["status", "allocatedResources"], &["status", "allocatedResourceStatuses"]],
+    ),
+    (
+        &[Off(Gate::VolumeAttributesClass)],
+        &[
+            ATTRIBUTES_CLASS,
+            &["status", "currentVolumeAttributesClassName"],
+            &["status", "modifyVolumeStatus"],
+        ],
+    ),
+];
+
+fn without_gated<'a>(request: &Preparation<'a>, mut new: Map<'a>) -> Map<'a> {
+    let live = request.live.unwrap_or(Map::EMPTY);
+    for (_, fields) in GATED.into_iter().filter(|(when, _)| request.release.meets(when)) {
+        for keys in fields.iter().filter(|keys| live.get_at(keys).is_none()) {
+            new = new.without_at(request.arena, keys);
+        }
+    }
+    new
+}
 
 /// The server notes when the phase last changed, unless the writer says.
 pub(super) fn volume<'a>(request: &Preparation<'a>, new: Map<'a>) -> Map<'a> {
     const CHANGED: &str = "lastPhaseTransitionTime";
     let arena = request.arena;
-    new.edit(arena, &["status"], |status| {
+    without_gated(request, new).edit(arena, &["status"], |status| {
         let Some(old) = request.live.map(|live| live.part(&["status"])) else {
             return arena.map([("phase", "Pending"), (CHANGED, request.now)]);
         };
@@ -25,10 +54,14 @@ pub(super) fn volume<'a>(request: &Preparation<'a>, new: Map<'a>) -> Map<'a> {
 pub(super) fn claim<'a>(request: &Preparation<'a>, new: Map<'a>) -> Map<'a> {
     let arena = request.arena;
     let had = |key| request.live.is_some_and(|live| live.get_at(&["spec", key]).is_some());
-    new.edit(arena, &["spec"], |spec| {
+    without_gated(request, new).edit(arena, &["spec"], |spec| {
         let in_other_namespace = |reference: &Map<'a>| !reference.text("namespace").is_empty();
         let reference = spec.get_map("dataSourceRef");
-        let reference = reference.filter(|it| had("dataSourceRef") || !in_other_namespace(it));
+        let reference = reference.filter(|it| {
+            had("dataSourceRef")
+                || request.release.is_enabled(Gate::CrossNamespaceVolumeDataSource)
+                || !in_other_namespace(it)
+        });
         let source = spec.get_map("dataSource").filter(|source| {
             let kind = (source.text("apiGroup"), source.text("kind"));
             let known =

@@ -1,10 +1,10 @@
 //! Containers, init containers and ephemeral containers.
 
-use super::{Pod, env, mounts, network, probes, resources, security, texts_of};
+use super::{Pod, env, mounts, network, probes, resources, restart, security, texts_of};
 use crate::document::hash::HashSet;
 use crate::document::is_zero;
 use crate::error::Reason;
-use crate::validation::enums::core::{PULL_POLICY, RESTART_POLICY, TERMINATION_MESSAGE_POLICY};
+use crate::validation::enums::core::{PULL_POLICY, TERMINATION_MESSAGE_POLICY};
 use crate::validation::{Field, formats};
 
 /// What only a container that keeps running may have.
@@ -16,7 +16,7 @@ pub(super) fn check(pod: &Pod<'_>) {
         common(container, pod);
         container.get("name").or_empty().unique(&mut names);
         probes::check(container, pod.spec);
-        restart_policy(container);
+        restart::of_container(container, pod.spec);
         network::unique_host_ports(container, &mut host_ports);
     }
     for container in pod.spec.get("initContainers").items() {
@@ -58,12 +58,9 @@ fn common<'a>(container: Field<'a>, pod: &Pod<'a>) {
 fn init<'a>(container: Field<'a>, pod: &Pod<'a>) {
     // Each is checked alone, so the server calls each the first.
     network::unique_host_ports(container.unnamed().indexed(0), &mut HashSet::default());
+    restart::of_init_container(container, pod.spec);
     if container.get("restartPolicy").text() == "Always" {
-        container.get("restartPolicyRules").not_allowed("may not be set with restartPolicy=Always");
         return probes::check(container, pod.spec);
-    }
-    if container.optional("restartPolicy").is_some() {
-        restart_policy(container);
     }
     for field in WHILE_RUNNING.into_iter().filter_map(|key| container.optional(key)) {
         field.forbidden("may not be set for init containers without restartPolicy=Always");
@@ -85,29 +82,6 @@ fn ephemeral(container: Field<'_>, targets: &HashSet<&str>) {
     for mount in container.get("volumeMounts").items() {
         mount.get("subPath").not_allowed(WHY);
         mount.get("subPathExpr").not_allowed(WHY);
-    }
-}
-
-/// A server drops these fields while its `ContainerRestartRules` gate is off.
-fn restart_policy(container: Field<'_>) {
-    let policy = container.get("restartPolicy").in_enum(RESTART_POLICY);
-    let Some(rules) = container.optional("restartPolicyRules") else { return };
-    if !policy.is_set() {
-        policy.missing("must specify restartPolicy when restart rules are used");
-    }
-    let at_most = |list: Field<'_>, most: usize| {
-        if list.list().len() > most {
-            list.error(Reason::TooLong, format_args!("may not have more than {most} items"));
-        }
-    };
-    at_most(rules, 20);
-    for rule in rules.items() {
-        let codes = rule.get("exitCodes").required();
-        if codes.is_set() {
-            codes.get("operator").or_empty().one_of(&["In", "NotIn"]);
-        }
-        at_most(codes.get("values"), 255);
-        rule.get("action").or_empty().one_of(&["Restart"]);
     }
 }
 

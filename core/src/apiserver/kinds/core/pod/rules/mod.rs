@@ -7,6 +7,7 @@ mod mounts;
 mod network;
 mod probes;
 mod resources;
+mod restart;
 mod scheduling;
 mod security;
 mod sources;

@@ -2,7 +2,7 @@
 
 use super::os_name;
 use crate::validation::enums::core::{SIGNAL, URI_SCHEME};
-use crate::validation::{Field, formats};
+use crate::validation::{Field, Gate, formats};
 
 pub(super) fn check(container: Field<'_>, spec: Field<'_>) {
     for key in ["livenessProbe", "readinessProbe", "startupProbe"] {
@@ -42,9 +42,12 @@ fn handler(handler: Field<'_>, spec: Field<'_>) {
         "sleep" => {
             let grace = spec.get("terminationGracePeriodSeconds").int();
             let seconds = action.get("seconds").unnamed();
-            if !(0..=grace).contains(&seconds.int()) {
+            let least = i64::from(
+                !spec.is_enabled(Gate::PodLifecycleSleepActionAllowZero) && !spec.is_update(),
+            );
+            if !(least..=grace).contains(&seconds.int()) {
                 seconds.invalid(format_args!(
-                    "must be between 0 and terminationGracePeriodSeconds ({grace})"
+                    "must be between {least} and terminationGracePeriodSeconds ({grace})"
                 ));
             }
         }

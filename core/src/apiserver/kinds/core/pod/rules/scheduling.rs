@@ -6,7 +6,7 @@ use crate::error::Reason;
 use crate::validation::enums::core::{
     NODE_INCLUSION_POLICY, TAINT_EFFECT, TOLERATION_OPERATOR, UNSATISFIABLE_CONSTRAINT_ACTION,
 };
-use crate::validation::{Field, formats, selectors};
+use crate::validation::{Field, Gate, formats, selectors};
 
 pub(super) const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
 const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
@@ -83,7 +83,8 @@ fn label_keys(term: Field<'_>) {
 pub(super) fn spread(constraints: Field<'_>) {
     let identity = |it| ["topologyKey", "whenUnsatisfiable"].map(|key| Field::get(it, key).text());
     let last: HashMap<_, _> = constraints.items().map(identity).zip(0..).collect();
-    let is_legacy = constraints.already_breaks(|old| old.items().for_each(label_keys));
+    let is_legacy = !constraints.is_enabled(Gate::MatchLabelKeysInPodTopologySpreadSelectorMerge)
+        || constraints.already_breaks(|old| old.items().for_each(label_keys));
     for (index, constraint) in constraints.items().enumerate() {
         constraint.get("maxSkew").or_zero().at_least(1);
         constraint.get("topologyKey").required();
@@ -122,6 +123,9 @@ fn legacy_label_keys(constraint: Field<'_>) {
 }
 
 pub(crate) fn tolerations(tolerations: Field<'_>) {
+    let compares = |old: Field<'_>| matches!(old.get("operator").text(), "Lt" | "Gt");
+    let allows_comparisons = tolerations.is_enabled(Gate::TaintTolerationComparisonOperators)
+        || tolerations.previous().items().any(compares);
     for toleration in tolerations.items() {
         let [key, operator, effect] =
             ["key", "operator", "effect"].map(|key| toleration.get(key).unless_empty());
@@ -137,6 +141,9 @@ pub(crate) fn tolerations(tolerations: Field<'_>) {
         let value = toleration.get("value").renamed("operator");
         match operator.text() {
             "Equal" | "" => _ = value.format(formats::label_value),
+            "Lt" | "Gt" if operator.is_since(35) && !allows_comparisons => {
+                _ = operator.one_of(&["Equal", "Exists"])
+            }
             "Exists" => {
                 _ = value.must(
                     value.text().is_empty(),

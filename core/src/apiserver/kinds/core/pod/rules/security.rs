@@ -42,10 +42,14 @@ pub(super) fn pod(spec: Field<'_>) {
         for (key, name) in
             [("hostNetwork", "hostNetwork"), ("hostPID", "HostPID"), ("hostIPC", "HostIPC")]
         {
-            spec.get(key).renamed(name).not_allowed(WHY);
+            let is_allowed =
+                key == "hostNetwork" && spec.is_enabled(Gate::UserNamespacesHostNetworkSupport);
+            if !is_allowed {
+                spec.get(key).renamed(name).not_allowed(WHY);
+            }
         }
         spec.ratcheted(|spec| {
-            if spec.get("hostUsers").value == FALSE {
+            if spec.get("hostUsers").value == FALSE && spec.is_since(34) {
                 all_containers(spec).for_each(|it| it.get("volumeDevices").not_allowed(WHY));
             }
         });

@@ -1,7 +1,7 @@
 //! A write to a Pod's status.
 
 use super::security::unix_id;
-use super::{annotations, os_name, texts_of};
+use super::{annotations, os_name, restart, texts_of};
 use crate::document::hash::HashSet;
 use crate::validation::{Field, Gate, addresses, formats};
 
@@ -14,12 +14,18 @@ pub(crate) fn pod_status(pod: Field<'_>) {
         condition.get("observedGeneration").at_least(0);
         condition.get("type").renamed("Type").or_empty().format(formats::qualified_name);
     }
-    if status.get("nominatedNodeName").is_changed() {
-        status.get("nominatedNodeName").format(formats::dns_subdomain);
+    let nominated = status.get("nominatedNodeName");
+    if nominated.is_changed() {
+        nominated.format(formats::dns_subdomain);
+        if spec.get("nodeName").is_set()
+            && pod.is_enabled(Gate::ClearingNominatedNodeNameAfterBinding)
+        {
+            nominated.not_allowed("may not be set on pods that are already bound to a node");
+        }
     }
     status.get("observedGeneration").at_least(0);
     // Only a live object that no server made lacks a class.
-    if !status.get("qosClass").old.is_null() {
+    if !status.get("qosClass").old.is_null() && pod.is_since(32) {
         status.get("qosClass").immutable();
     }
     for (statuses, containers) in [
@@ -43,6 +49,14 @@ pub(crate) fn pod_status(pod: Field<'_>) {
 
 /// A container that will not be restarted cannot come back to life.
 fn stay_terminated<'a>(statuses: Field<'a>, spec: Field<'a>, list: &'a str) {
+    let is_unchecked = if list == "ephemeralContainers" {
+        !spec.is_since(34)
+    } else {
+        restart::restarts_all(spec)
+    };
+    if is_unchecked {
+        return;
+    }
     let policy =
         if list == "ephemeralContainers" { "Never" } else { spec.get("restartPolicy").text() };
     let has_own_policy = |container: &Field<'_>| match container.get("restartPolicy").text() {
@@ -67,10 +81,11 @@ fn linux_user(user: Field<'_>, spec: Field<'_>) {
     if os_name(spec) == "windows" {
         return user.forbidden("cannot be set for a windows pod");
     }
-    user.get("supplementalGroups")
-        .items()
-        .chain([user.get("uid"), user.get("gid")])
-        .for_each(unix_id);
+    user.get("supplementalGroups").items().chain([user.get("gid")]).for_each(unix_id);
+    match user.is_since(37) {
+        true => _ = user.get("uid").between(0, u32::MAX.into()),
+        false => unix_id(user.get("uid")),
+    }
 }
 
 fn claims(statuses: Field<'_>, spec: Field<'_>) {

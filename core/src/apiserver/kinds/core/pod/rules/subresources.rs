@@ -6,7 +6,7 @@ use super::{metadata_and_spec, os_name};
 use crate::document::hash::HashMap;
 use crate::document::{Node, is_zero};
 use crate::error::Reason;
-use crate::validation::Field;
+use crate::validation::{Field, Gate};
 
 const SIDES: [&str; 2] = ["requests", "limits"];
 
@@ -39,15 +39,17 @@ pub(crate) fn ephemeral_containers(pod: Field<'_>) {
 pub(crate) fn resize(pod: Field<'_>) {
     let spec = pod.get("spec");
     let has_own = SIDES.iter().any(|side| spec.at(&["resources", side]).is_set());
-    if has_own || is_static(pod) || os_name(spec) == "windows" {
+    let resizes_own = pod.is_enabled(Gate::InPlacePodLevelResourcesVerticalScaling);
+    if (has_own && !resizes_own) || is_static(pod) || os_name(spec) == "windows" {
         let rule = "static pods, windows pods and pods with pod-level resources cannot be resized";
         return pod.reported_as("[]").forbidden(rule);
     }
     metadata_and_spec(pod);
-    let status = pod.previous().get("status");
-    let class = status.get("qosClass").value.as_str().unwrap_or(qos_class(spec.previous().map()));
+    let (status, release) = (pod.previous().get("status"), pod.context().schema.release());
+    let class =
+        status.get("qosClass").value.as_str().unwrap_or(qos_class(release, spec.previous().map()));
     spec.holding(class)
-        .must(class == qos_class(spec.map()), "resizing may not change the QOS class");
+        .must(class == qos_class(release, spec.map()), "resizing may not change the QOS class");
     let running =
         status.get("containerStatuses").items().find(|it| it.at(&["state", "running"]).is_set());
     if running.is_some_and(|container| !container.get("resources").is_set()) {
@@ -60,7 +62,9 @@ pub(crate) fn resize(pod: Field<'_>) {
     let mut frozen = Vec::new();
     for (list, is_init) in lists.into_iter().zip([false, true]) {
         for container in list.items() {
-            let is_resizable = !is_init || container.get("restartPolicy").text() == "Always";
+            let is_resizable = !is_init
+                || container.get("restartPolicy").text() == "Always"
+                || pod.is_enabled(Gate::InPlacePodVerticalScalingInitContainers);
             frozen.extend(container.changes(if is_resizable { &["resources"] } else { &[] }));
             if is_resizable {
                 resized(container.get("resources"), spec, &mut frozen);
