@@ -1,6 +1,7 @@
 # make test            the tests of every language; what they need is set up under .tools/
 # make lint            formatters and linters
 # make conformance     Go and a real kube-apiserver as judges
+# make conformance KUBERNETES=1.37   only the histories, against that release
 # make check-install   installs the last commit as a wheel, an npm tarball and a crate
 # make release-check   what is too slow for every change
 # make fuzz            each fuzz target for ten minutes; needs cargo-fuzz
@@ -19,7 +20,8 @@ CARGO_TEST := cargo test --locked --workspace \
 
 test: test-rust
 lint: lint-rust lint-go lint-scripts
-conformance: conformance-rust
+conformance: $(if $(KUBERNETES),conformance-kubernetes-$(KUBERNETES),conformance-all)
+conformance-all: conformance-rust
 
 kube: $(KUBE_BIN)/kube-apiserver
 $(KUBE_BIN)/kube-apiserver:
@@ -52,7 +54,7 @@ lint-go:
 lint-scripts: .tools/lint/bin/actionlint
 	$< -shellcheck .tools/lint/bin/shellcheck
 	sed -n '/^```yaml$$/,/^```$$/{/^```/!p;}' docs/check.md | $< -shellcheck .tools/lint/bin/shellcheck -
-	.tools/lint/bin/shellcheck .ci/run scripts/conda-install scripts/wasm-toolchain scripts/check-install/run
+	.tools/lint/bin/shellcheck .ci/run scripts/conda-install scripts/install-apiserver scripts/wasm-toolchain scripts/check-install/run
 
 check-install:
 	scripts/check-install/run
@@ -66,6 +68,7 @@ release-check: conformance-schemas check-oldest-rust
 	go -C benches/go vet ./...
 	$(MAKE) conformance-go CASES=1000000 CARGO_FLAGS="--profile quick"
 	$(MAKE) conformance-histories APPLIES=20100 SEED=5 PYTHON_PROFILE=quick
+	$(MAKE) $(addprefix conformance-kubernetes-,$(RELEASES)) PYTHON_PROFILE=quick
 	cargo fuzz --version || cargo install --locked cargo-fuzz
 	$(MAKE) fuzz soak bench-growth bench-refusals
 
@@ -94,7 +97,7 @@ conformance-schemas: target/schemas
 GO_CEILINGS := $(if $(CASES),,--ceilings)
 CASES ?= 20000
 GENERATED = cargo run --locked $(CARGO_FLAGS) -p kubepatch-conformance --bin generated -- target/judge
-conformance: conformance-go
+conformance-all: conformance-go
 conformance-go:
 	go -C conformance/judge build -o ../../target/judge .
 	$(GENERATED) --spoil
@@ -154,7 +157,7 @@ include bindings-c/c.mk bindings-jvm/java.mk
 
 test: test-node
 lint: lint-node
-conformance: conformance-node
+conformance-all: conformance-node
 
 node_modules/.package-lock.json: package-lock.json
 	npm ci --ignore-scripts
@@ -181,7 +184,7 @@ CLIENT_36 := $(CURDIR)/.tools/kubernetes-36
 
 test: test-python
 lint: lint-python
-conformance: conformance-python
+conformance-all: conformance-python
 
 .tools/venv/installed: bindings-py/requirements-dev.txt
 	$(PYTHON) -m venv "$(VENV)"
@@ -206,25 +209,25 @@ conformance-python: build-python kube
 	"$(VENV)/bin/pytest" -q -m cluster
 	PYTHONPATH="$(CLIENT_36)" "$(VENV)/bin/pytest" -q -m cluster
 
-conformance: conformance-command
+conformance-all: conformance-command
 conformance-command: kube
 	cargo build --locked -p kubepatch-cli
 	python3 conformance/command.py target/debug/kubepatch
 
 # `make conformance-check ROUNDS=20 SEED=7` seeds other mistakes, and more of them.
-conformance: conformance-check
+conformance-all: conformance-check
 conformance-check: kube
 	cargo build --locked -p kubepatch-cli
 	python3 conformance/check.py target/debug/kubepatch --seed $(SEED) $(if $(ROUNDS),--rounds $(ROUNDS))
 
 .PHONY: conformance-histories conformance-mistakes conformance-kinds record-stored
 
-conformance: conformance-histories conformance-kinds
+conformance-all: conformance-histories conformance-kinds
 HISTORIES := cd conformance && KUBE_BIN="$(KUBE_BIN)" "$(VENV)/bin/python" -m histories
 
 # Set this to `yes` to replay with validation on, and to make the mistakes a part of `make conformance`.
 VALIDATE ?=
-conformance: $(if $(VALIDATE),conformance-mistakes)
+conformance-all: $(if $(VALIDATE),conformance-mistakes)
 
 # The ceilings in conformance/histories/known.toml are counts, so they hold only for the default recordings.
 IS_DEFAULT := $(if $(APPLIES)$(WRITES)$(SEED),,yes)
@@ -245,6 +248,22 @@ conformance-mistakes: build-python kube
 	$(HISTORIES) mistakes ../target/mistakes.jsonl.gz --writes $(WRITES) --seed $(SEED)
 	$(HISTORIES) replay ../target/mistakes.jsonl.gz --validate $(if $(IS_DEFAULT),--ceilings mistakes)
 
+# One release's server, with the etcd and kubectl of KUBE_BIN.
+RELEASES := $(basename $(shell cat schemas/generate/releases.txt))
+conformance-kubernetes-%: SERVER = $(CURDIR)/.tools/kubernetes/$*
+conformance-kubernetes-%: ON_RELEASE = cd conformance && KUBE_BIN="$(SERVER)/bin" "$(VENV)/bin/python" -m histories
+conformance-kubernetes-%: build-python kube
+	scripts/install-apiserver $* "$(SERVER)"
+	ln -sf "$(KUBE_BIN)/etcd" "$(KUBE_BIN)/kubectl" "$(SERVER)/bin/"
+	$(ON_RELEASE) record ../target/histories-$*.jsonl.gz --applies $(APPLIES) --seed $(SEED)
+	$(ON_RELEASE) replay ../target/histories-$*.jsonl.gz --kubernetes $* --validate
+	$(ON_RELEASE) mistakes ../target/mistakes-$*.jsonl.gz --writes $(WRITES) --seed $(SEED)
+	$(ON_RELEASE) replay ../target/mistakes-$*.jsonl.gz --kubernetes $* --validate
+
+conformance-all: conformance-oldest
+conformance-oldest:
+	$(MAKE) conformance-kubernetes-$(firstword $(RELEASES)) APPLIES=500 WRITES=600
+
 # The rules of each kind and version for locking, creation, generations and status.
 conformance-kinds: kube
 	mkdir -p target
@@ -255,7 +274,7 @@ conformance-kinds: kube
 record-stored: build-python kube
 	$(HISTORIES) stories cases/stored.jsonl
 
-conformance: conformance-releases
+conformance-all: conformance-releases
 conformance-releases: kube build-python node
 	cargo build --locked -p kubepatch-cli
 	"$(VENV)/bin/python" conformance/releases.py target/debug/kubepatch

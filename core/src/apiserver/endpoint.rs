@@ -1,6 +1,6 @@
 //! Routing: the kind, object and subresource that a request is for.
 
-use super::kinds::strategy::{Behavior, StrategyIn};
+use super::kinds::strategy::{Behavior, StrategyIn, When};
 use super::kinds::strategy_of;
 use super::refusal::{Code, Refusal};
 use super::stored::StoredForm;
@@ -130,7 +130,8 @@ impl<'a> Endpoint<'a> {
             now: environment.now(),
             ignored: self.strategy.reset_fields(arena, self.kind, subresource),
             converter: arena.alloc(self.versions()),
-            ignored_at_every_version: !self.kind.custom,
+            ignored_at_every_version: !self.kind.custom
+                || (subresource == "status" && schema.release().meets(&[When::Since(35)])),
         }
     }
 

@@ -12,6 +12,7 @@ mod large;
 mod ownership;
 mod quirks;
 mod refusals;
+mod releases;
 mod secrets;
 mod stories;
 mod subresources;

@@ -95,8 +95,8 @@ fn resized<'a>(resources: Field<'a>, spec: Field<'a>, frozen: &mut Vec<Field<'a>
         }
         frozen.extend(side.changes(&["cpu", "memory"]));
     }
-    // `dropCPUMemoryResourcesFromContainer` loses the claims, which then look changed.
-    if !is_zero(resources.get("claims").old) {
+    // Before 1.37 `dropCPUMemoryResourcesFromContainer` loses the claims, which then look changed.
+    if !is_zero(resources.get("claims").old) && !spec.is_since(37) {
         resources
             .get("claims")
             .reported_on(spec)

@@ -1,0 +1,118 @@
+//! What a schema's version and feature gates decide. `make conformance KUBERNETES=…` asks the servers.
+
+use kubepatch::{ErrorKind, Preview, Release, Result, Schema, WarningCode, Write};
+use serde_json::{Value, json};
+
+fn schema(version: &str) -> Schema {
+    Schema::for_release(&Release::new(version).unwrap())
+}
+
+fn deployment(more: Value) -> Value {
+    let (labels, containers) = (json!({"app": "web"}), json!([{"name": "web", "image": "nginx"}]));
+    let mut spec = more;
+    spec["containers"] = containers;
+    json!({
+        "apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "web"},
+        "spec": {"selector": {"matchLabels": labels}, "template": {"metadata": {"labels": labels}, "spec": spec}},
+    })
+}
+
+fn warnings(schema: &Schema, manifest: &Value) -> Vec<(WarningCode, String)> {
+    let report = Preview::by("ci").schema(schema).run(None, manifest).unwrap();
+    report.warnings.into_iter().map(|warning| (warning.code, warning.message)).collect()
+}
+
+#[test]
+fn versions_and_gates_are_checked() {
+    for (given, version) in [("1.31", "1.31"), ("v1.36.2-eks-abc", "1.36"), ("1.40+", "1.40")] {
+        assert_eq!(schema(given).version(), Some(version));
+    }
+    for bad in ["", "1.30", "1.4", "2.31", "1.36x", "1.36.", "latest", "1.999"] {
+        assert!(Release::new(bad).unwrap_err().to_string().contains("1.31 to 1.37"), "{bad}");
+    }
+    let refusal = |version, gate| {
+        Release::new(version).unwrap().feature_gate(gate, false).unwrap_err().to_string()
+    };
+    assert!(refusal("1.34", "imagevolume").contains(r#"did you mean "ImageVolume""#));
+    assert!(refusal("1.31", "EnvFiles").contains("1.34 to 1.37"));
+    assert!(refusal("1.37", "ImageVolume").contains("locked"));
+}
+
+#[test]
+fn a_gated_field_is_kept_by_a_later_release_or_by_its_gate() -> Result<()> {
+    let manifest = deployment(json!({"volumes": [{"name": "a", "image": {"reference": "b:1"}}]}));
+    let gated =
+        |name| Release::new("1.31")?.feature_gate(name, true).map(|it| Schema::for_release(&it));
+    for (schema, is_kept) in [
+        (Schema::builtin(), false),
+        (schema("1.31"), false),
+        (schema("1.35"), true),
+        (gated("ImageVolume")?, true),
+        (gated("AllAlpha")?, true),
+    ] {
+        let stored = Write::by("ci").schema(&schema).apply(None, &manifest)?;
+        assert_eq!(stored["spec"]["template"]["spec"].get("volumes").is_some(), is_kept);
+        match &warnings(&schema, &manifest)[..] {
+            [(WarningCode::FeatureGated, text)] => assert!(!is_kept && text.contains("1.35 keeps")),
+            others => assert!(is_kept && others.is_empty(), "{others:?}"),
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn an_older_servers_null_timestamps_are_no_change() -> Result<()> {
+    let manifest = deployment(json!({}));
+    let live = Write::by("ci").schema(&schema("1.33")).apply(None, &manifest)?;
+    assert_eq!(live["spec"]["template"]["metadata"].get("creationTimestamp"), Some(&Value::Null));
+    for schema in [schema("1.33"), schema("1.34"), Schema::builtin()] {
+        let report = Preview::by("ci").schema(&schema).run(Some(&live), &manifest)?;
+        assert!(!report.changed && !report.needs_write);
+        assert_eq!(report.object["metadata"]["generation"], 1);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_release_serves_only_its_own_kinds_and_fields() {
+    let object = |api_version, kind| json!({"apiVersion": api_version, "kind": kind, "metadata": {"name": "a"}});
+    let refusal = |version, manifest: Value| {
+        Write::by("ci").schema(&schema(version)).apply(None, &manifest).unwrap_err()
+    };
+    let too_new = refusal("1.32", object("resource.k8s.io/v1", "DeviceClass"));
+    assert_eq!(too_new.kind(), ErrorKind::UnknownKind);
+    assert!(too_new.to_string().contains("1.34 to 1.37"), "{too_new}");
+    let removed = refusal("1.36", object("extensions/v1beta1", "Ingress")).to_string();
+    assert!(removed.contains("removed in 1.22; use networking.k8s.io/v1"), "{removed}");
+    let unknown = refusal("1.33", deployment(json!({"hostnameOverride": "a"})));
+    assert_eq!(unknown.kind(), ErrorKind::UnknownField);
+
+    let is_off = |(code, text): &(WarningCode, String)| {
+        *code == WarningCode::FeatureGated && text.contains("--runtime-config")
+    };
+    let beta = object("resource.k8s.io/v1beta1", "DeviceClass");
+    assert!(warnings(&schema("1.32"), &beta).iter().any(is_off));
+    assert!(!warnings(&Schema::builtin(), &beta).iter().any(is_off));
+}
+
+#[test]
+fn a_release_past_the_newest_is_unchecked() {
+    let manifest = deployment(json!({}));
+    assert_eq!(warnings(&schema("1.37"), &manifest), []);
+    assert!(matches!(warnings(&schema("1.38"), &manifest)[..], [(WarningCode::Unchecked, _)]));
+}
+
+#[test]
+fn strategies_and_rules_follow_the_release() -> Result<()> {
+    let pod = json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "a"}});
+    let service = json!({"apiVersion": "v1", "kind": "Service", "metadata": {"name": "1st"}, "spec": {"ports": [{"port": 80}]}});
+    for (version, has_generation, takes_name) in
+        [("1.32", false, false), ("1.33", true, false), ("1.36", true, true)]
+    {
+        let schema = schema(version);
+        let stored = Write::by("ci").schema(&schema).create(&pod)?;
+        assert_eq!(stored["metadata"].get("generation").is_some(), has_generation, "{version}");
+        assert_eq!(schema.validate(&service)?.is_empty(), takes_name, "{version}");
+    }
+    Ok(())
+}
