@@ -17,10 +17,12 @@ from .kinds import ALLOCATORS, Kind, RefusedDefinition, builtin_kinds, install_w
 from .mistakes import Mistakes
 from .record import FLAGS
 from .seeds import Object
-from .trial import Trial
+from .trial import RefusedSeed, Trial
 from .values import HINTS, Values
 
 RANDOM_CUSTOM_KINDS = 2
+# The seeds are valid in this minor version. Another one may lack their fields or CEL functions.
+SEEDS_RELEASE = "34"
 # One write in this many is to an object of the releases.
 RELEASES_SHARE = 10
 # A kind with no seed gets a random object.
@@ -59,9 +61,14 @@ def _trials(cluster: Cluster, subjects: list[Subject], seed: str, writes: int, f
         number += 1
         # The server's clock and allocations steer a trial a little. This keeps that from the next one.
         rng.seed(f"{seed}/{number}")
-        for step, case in enumerate(Trial(cluster, mistakes, kind, number).run_from(pods.filled(body))):
-            writes -= 1
-            yield {"name": f"{kind.name}/{number}/{step}", **case}
+        try:
+            for step, case in enumerate(Trial(cluster, mistakes, kind, number).run_from(pods.filled(body))):
+                writes -= 1
+                yield {"name": f"{kind.name}/{number}/{step}", **case}
+        except RefusedSeed as refusal:
+            if cluster.request("GET", "/version")[1]["minor"] == SEEDS_RELEASE:
+                raise
+            print(f"{kind.name}/{number} is left out: {str(refusal)[:200]!r}")
 
 
 def record_mistakes(path: Path, *, seed: int, writes: int, only: list[str]) -> None:

@@ -18,6 +18,10 @@ HOLD = "example.com/hold"
 CREATES, UPDATES, STATUSES, SCALES, LATE_UPDATES = 12, 10, 4, 1, 4
 
 
+class RefusedSeed(RuntimeError):
+    pass
+
+
 class Trial(History):
     def __init__(self, cluster: Cluster, mistakes: Mistakes, kind: Kind, number: int) -> None:
         super().__init__(cluster, mistakes.values, kind, number)
@@ -67,7 +71,7 @@ class Trial(History):
             self.rename(seed["metadata"]["name"])
         case = self._send_apply(MANAGER, self._named(seed), force=True)
         if "error" in case:
-            raise RuntimeError(f"the server refused a seed: {case['error']['message']}")
+            raise RefusedSeed(f"the server refused a seed: {case['error']['message']}")
         return case
 
     def _set_status(self, status: Any) -> Iterator[Case]:
