@@ -18,7 +18,7 @@ fn deployment(more: Value) -> Value {
 }
 
 fn warnings(schema: &Schema, manifest: &Value) -> Vec<(WarningCode, String)> {
-    let report = Preview::by("ci").schema(schema).run(None, manifest).unwrap();
+    let report = Preview::new().field_manager("ci").schema(schema).create(manifest).unwrap();
     report.warnings.into_iter().map(|warning| (warning.code, warning.message)).collect()
 }
 
@@ -66,7 +66,8 @@ fn an_older_servers_null_timestamps_are_no_change() -> Result<()> {
     let live = Write::by("ci").schema(&schema("1.33")).apply(None, &manifest)?;
     assert_eq!(live["spec"]["template"]["metadata"].get("creationTimestamp"), Some(&Value::Null));
     for schema in [schema("1.33"), schema("1.34"), Schema::builtin()] {
-        let report = Preview::by("ci").schema(&schema).run(Some(&live), &manifest)?;
+        let report =
+            Preview::new().field_manager("ci").schema(&schema).run(Some(&live), &manifest)?;
         assert!(!report.changed && !report.needs_write);
         assert_eq!(report.object["metadata"]["generation"], 1);
     }
