@@ -4,7 +4,7 @@
 
 test: test-java
 lint: lint-java
-conformance: conformance-java
+conformance-all: conformance-java
 
 # A machine that lacks Maven, or a JDK of version 17 or later, gets both under .tools/.
 HAS_JDK := $(shell command -v mvn >/dev/null && javac -version 2>&1 | grep -E '^javac (1[7-9]|[2-9][0-9])')

@@ -45,6 +45,7 @@ pub(crate) use self::subresource::writable_through;
 use crate::document::{Arena, Map, Node};
 use crate::error::{Conflict, Error, ErrorKind, Result};
 use crate::fieldmanager::ManagedFields;
+use crate::schema::Kind;
 
 /// A write's result before the server's own steps. The object's `managedFields` are out of date.
 struct Proposal<'a> {
@@ -96,6 +97,35 @@ impl<'a> Request<'a> {
             outcome.effect = Effect::Updated;
         }
         outcome.findings.unchecked.extend(unseen);
+        self.count_unseen_change(schema.kind_of(live)?, live, outcome)
+    }
+
+    /// A server compares a built-in kind's spec as it is stored, so what conversion loses is a change.
+    fn count_unseen_change(
+        self,
+        kind: &'a Kind,
+        live: Map<'a>,
+        outcome: &mut Outcome<'a>,
+    ) -> Result<()> {
+        const GENERATION: [&str; 2] = ["metadata", "generation"];
+        let Self { arena, schema, subresource, .. } = self;
+        let strategy = kinds::strategy_of(kind, schema.release());
+        let is_stored = strategy.conversion().is_some_and(|it| kind.api_version == it.storage);
+        if !is_stored
+            || !subresource.is_empty()
+            || !strategy.has(kinds::strategy::GenerationFollowsSpec)
+        {
+            return Ok(());
+        }
+        let form = stored::StoredForm::new(arena, schema, kind);
+        let written = form.decode(at_version_of(arena, schema, outcome.object, live.into())?)?;
+        if !form.same_meaning(form.decode(live)?, written, "spec") {
+            let next =
+                live.get_at(&GENERATION).and_then(Node::as_int).unwrap_or(0).saturating_add(1);
+            outcome.object = outcome.object.with_at(arena, &GENERATION, next);
+            outcome.effect =
+                if outcome.effect == Effect::Unchanged { Effect::Updated } else { outcome.effect };
+        }
         Ok(())
     }
 

@@ -35,6 +35,14 @@ pub(super) const CONVERSION: BuiltinConversion = BuiltinConversion {
     ],
 };
 
+/// In version 1, a part of the spec is in annotations.
+pub(super) const GENERATION: &[Behavior] = &[
+    GenerationStartsAtOne,
+    GenerationFollowsSpec,
+    GenerationFollows(METRICS.annotation),
+    GenerationFollows(BEHAVIOR.annotation),
+];
+
 const TARGET_CPU: Keys = &["spec", "targetCPUUtilizationPercentage"];
 const CURRENT_CPU: Keys = &["status", "currentCPUUtilizationPercentage"];
 const DEFAULT_CPU_PERCENTAGE: Node<'static> = Node::Int(80);

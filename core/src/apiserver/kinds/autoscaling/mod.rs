@@ -12,7 +12,7 @@ const V2: &str = "autoscaling.v2.HorizontalPodAutoscaler";
 pub(crate) const GROUP: Group = Group {
     name: "autoscaling",
     strategies: &[Strategy::of("HorizontalPodAutoscaler")
-        .with(&[Only(On(Gate::HPAGeneration), &[GenerationStartsAtOne, GenerationFollowsSpec])])
+        .with(&[Only(On(Gate::HPAGeneration), conversion::GENERATION)])
         .prepare(conversion::prepare)
         .converted(conversion::CONVERSIONS)
         .validate(rules::validate)

@@ -7,6 +7,17 @@ use crate::document::{Arena, Decoded, Map};
 use crate::validation::addresses::{self, Cidr};
 use crate::validation::{Field, enums, formats, resources};
 
+/// When a field goes, and whether a write to the status drops it or else the other writes do.
+const GATED_STATUS: [(&[When], bool, Keys); 3] = [
+    (&[Off(Gate::SupplementalGroupsPolicy)], false, &["status", "features"]),
+    (&[Since(35), Off(Gate::NodeDeclaredFeatures)], false, &["status", "declaredFeatures"]),
+    (
+        &[Since(37), Off(Gate::KubeletInUserNamespace)],
+        true,
+        &["status", "nodeInfo", "runningInUserNamespace"],
+    ),
+];
+
 pub(crate) const GROUP: Group = Group {
     name: "",
     strategies: &[Strategy::of("Node")
@@ -23,7 +34,14 @@ pub(crate) const GROUP: Group = Group {
 fn node<'a>(request: &Preparation<'a>, new: Map<'a>) -> Map<'a> {
     let unused = |keys: &&[&str; 2]| request.live.is_none_or(|live| live.get_at(*keys).is_none());
     let retired = [&["spec", "configSource"], &["status", "config"]].into_iter().filter(unused);
-    retired.fold(new, |new, keys| new.without_at(request.arena, keys))
+    let new = retired.fold(new, |new, keys| new.without_at(request.arena, keys));
+    let live = request.live.unwrap_or(Map::EMPTY);
+    let gated = GATED_STATUS.into_iter().filter(|&(when, by_status_write, keys)| {
+        by_status_write == request.to_status
+            && live.get_at(keys).is_none()
+            && request.release.meets(when)
+    });
+    gated.fold(new, |new, (_, _, keys)| new.without_at(request.arena, keys))
 }
 
 fn pod_cidrs<'a>(arena: &'a Arena, spec: Map<'a>) -> Map<'a> {
