@@ -122,13 +122,17 @@ impl<'a> AssociativeList<'a> {
             }
             _ if self.keys.is_empty() => Ok(PathElement::value(arena, item)),
             Node::Map(_) => {
-                let keys = ListKeys { names: self.keys, item: self.type_ref.shape }.of(arena, item);
-                PathElement::key(arena, keys.map(|field| (field.key, field.value))).ok_or_else(
-                    || {
-                        let message = format!("the item needs its key: {}", self.keys.join(", "));
-                        Error::new(ErrorKind::MissingMergeKey, message)
-                    },
-                )
+                let keys =
+                    || ListKeys { names: self.keys, item: self.type_ref.shape }.of(arena, item);
+                // Before 1.34, an item needs all the fields of its key.
+                let is_partial = self.keys.len() > 1
+                    && self.type_ref.schema.release().minor() < 34
+                    && keys().count() < self.keys.len();
+                let element = PathElement::key(arena, keys().map(|field| (field.key, field.value)));
+                element.filter(|_| !is_partial).ok_or_else(|| {
+                    let message = format!("the item needs its key: {}", self.keys.join(", "));
+                    Error::new(ErrorKind::MissingMergeKey, message)
+                })
             }
             _ => Err(invalid(&format!("expected map, got {}", item.type_name()))),
         }

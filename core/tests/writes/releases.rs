@@ -4,7 +4,7 @@ use kubepatch::{ErrorKind, Preview, Release, Result, Schema, WarningCode, Write}
 use serde_json::{Value, json};
 
 fn schema(version: &str) -> Schema {
-    Schema::for_release(&Release::new(version).unwrap())
+    Schema::for_release(&Release::new(version).expect("a known version"))
 }
 
 fn deployment(more: Value) -> Value {
@@ -18,7 +18,8 @@ fn deployment(more: Value) -> Value {
 }
 
 fn warnings(schema: &Schema, manifest: &Value) -> Vec<(WarningCode, String)> {
-    let report = Preview::new().field_manager("ci").schema(schema).create(manifest).unwrap();
+    let report =
+        Preview::new().field_manager("ci").schema(schema).create(manifest).expect("a preview");
     report.warnings.into_iter().map(|warning| (warning.code, warning.message)).collect()
 }
 
@@ -116,4 +117,21 @@ fn strategies_and_rules_follow_the_release() -> Result<()> {
         assert_eq!(schema.validate(&service)?.is_empty(), takes_name, "{version}");
     }
     Ok(())
+}
+
+#[test]
+fn an_item_needs_its_whole_key_before_1_34() {
+    let mut crd_spec =
+        json!({"group": "a.test", "scope": "Cluster", "names": {"kind": "A", "plural": "as"}});
+    crd_spec["versions"] = json!([{"name": "v1", "schema": {"openAPIV3Schema": {"type": "object", "properties": {"ports": {
+        "type": "array", "x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["a", "b"],
+        "items": {"type": "object", "properties": {"a": {"type": "string"}, "b": {"type": "string"}}},
+    }}}}}]);
+    let crd = json!({"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "spec": crd_spec});
+    let manifest = json!({"apiVersion": "a.test/v1", "kind": "A", "metadata": {"name": "a"}, "ports": [{"a": "x"}]});
+    for (version, refusal) in [("1.33", Some(ErrorKind::MissingMergeKey)), ("1.34", None)] {
+        let schema = schema(version).with_crds(&crd).unwrap();
+        let applied = Write::by("ci").schema(&schema).apply(None, &manifest);
+        assert_eq!(applied.err().map(|error| error.kind()), refusal);
+    }
 }

@@ -92,7 +92,14 @@ impl<'a> Walk<'_, 'a> {
     }
 
     fn type_and_format(&mut self, schema: &'a Structural, field: Field<'a>) {
-        let fits = has_type(schema, field.value);
+        // Before 1.35 a server strips these formats, which then let no list pass for a string.
+        let is_plain_string = || {
+            schema.ty == Some(JsonType::String)
+                && schema.format.starts_with("k8s")
+                && !field.is_since(35)
+        };
+        let fits = has_type(schema, field.value)
+            && !(field.value.as_list().is_some() && is_plain_string());
         if !fits {
             self.fail(field, Violation::Type(schema));
         }

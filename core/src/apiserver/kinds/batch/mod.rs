@@ -28,7 +28,6 @@ pub(crate) const GROUP: Group = Group {
     gated_features: &[(Gate::JobManagedBy, "batch.Job", |arena, job| {
         job.without_at(arena, &["spec", "managedBy"])
     })],
-    ..Group::EMPTY
 };
 
 /// A server also adds a selector and labels that hold the new uid, which only it can choose.
