@@ -103,6 +103,13 @@ fn is_int_or_string(any_of: Node<'_>) -> bool {
 }
 
 fn value_validations(schema: Field<'_>, exempt: &[Option<Node<'_>>]) {
+    for branch in checked_branches(schema, exempt) {
+        in_branch(branch, exempt);
+    }
+}
+
+/// Checks the schema's pattern on the way. Apart from the recursion, this keeps its frames small.
+fn checked_branches<'a>(schema: Field<'a>, exempt: &[Option<Node<'_>>]) -> Vec<Field<'a>> {
     if let Some(field) = schema.optional("pattern")
         && let Err(Problem::Invalid(why)) = pattern::check_syntax(field.text())
     {
@@ -116,12 +123,19 @@ fn value_validations(schema: Field<'_>, exempt: &[Option<Node<'_>>]) {
             .flatten()
             .any(|it| it.same(branch.value))
     };
-    for branch in branches(schema).filter(|branch| !is_exempt(branch)) {
-        in_branch(branch, exempt);
-    }
+    branches(schema).filter(|branch| !is_exempt(branch)).collect()
 }
 
 fn in_branch(schema: Field<'_>, exempt: &[Option<Node<'_>>]) {
+    let children = checked_children(schema);
+    value_validations(schema, exempt);
+    for child in children {
+        in_branch(child, &[]);
+    }
+}
+
+/// Checks the keywords of a schema inside a branch, and gives its items and properties.
+fn checked_children(schema: Field<'_>) -> Vec<Field<'_>> {
     for key in NOT_IN_BRANCHES {
         // `additionalProperties: false` is dropped before this check.
         if has(schema, key)
@@ -132,14 +146,14 @@ fn in_branch(schema: Field<'_>, exempt: &[Option<Node<'_>>]) {
                 .forbidden("must not be set inside allOf, anyOf, oneOf or not, to be structural");
         }
     }
-    value_validations(schema, exempt);
-    inner(schema, "items").into_iter().for_each(|items| in_branch(items, &[]));
+    let mut children = Vec::from_iter(inner(schema, "items"));
     for (name, property) in properties(schema) {
         if name == "metadata" {
             property.forbidden("must not be specified in a nested context");
         }
-        in_branch(property, &[]);
+        children.push(property);
     }
+    children
 }
 
 fn completeness(branch: Field<'_>, schema: Field<'_>) {
