@@ -222,12 +222,8 @@ conformance-check: kube
 
 .PHONY: conformance-histories conformance-mistakes conformance-kinds record-stored
 
-conformance-all: conformance-histories conformance-kinds
+conformance-all: conformance-histories conformance-mistakes conformance-kinds
 HISTORIES := cd conformance && KUBE_BIN="$(KUBE_BIN)" "$(VENV)/bin/python" -m histories
-
-# Set this to `yes` to replay with validation on, and to make the mistakes a part of `make conformance`.
-VALIDATE ?=
-conformance-all: $(if $(VALIDATE),conformance-mistakes)
 
 # The ceilings in conformance/histories/known.toml are counts, so they hold only for the default recordings.
 IS_DEFAULT := $(if $(APPLIES)$(WRITES)$(SEED),,yes)
@@ -240,8 +236,7 @@ conformance-histories: build-python kube
 	"$(VENV)/bin/pytest" -q conformance/tests
 	$(HISTORIES) record ../target/histories.jsonl.gz --applies $(APPLIES) --seed $(SEED)
 	$(HISTORIES) replay ../target/histories.jsonl.gz $(if $(IS_DEFAULT),--ceilings histories)
-	$(if $(VALIDATE),$(HISTORIES) replay ../target/histories.jsonl.gz --validate \
-		$(if $(IS_DEFAULT),--ceilings validated-histories))
+	$(HISTORIES) replay ../target/histories.jsonl.gz --validate $(if $(IS_DEFAULT),--ceilings validated-histories)
 
 # Single mistakes in valid objects, and the server's verdicts: `make conformance-mistakes WRITES=20000 SEED=7`.
 conformance-mistakes: build-python kube

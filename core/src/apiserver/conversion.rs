@@ -18,7 +18,7 @@ use crate::validation::Unchecked;
 
 /// The versions of one kind, seen from the version of `kind`.
 #[derive(Clone, Copy)]
-pub(crate) struct Versions<'a> {
+pub(crate) struct VersionConverter<'a> {
     pub(crate) arena: &'a Arena,
     pub(crate) schema: &'a Schema,
     pub(crate) kind: &'a Kind,
@@ -42,12 +42,14 @@ pub(crate) fn at_version_of<'a>(
     let is_version =
         |other: &&Kind| other.group() == kind.group() || !(kind.custom || other.custom);
     match schema.find_kind(wanted, &kind.name).filter(is_version) {
-        Some(other) if is_same_kind => Versions { arena, schema, kind }.read_at(live, other),
+        Some(other) if is_same_kind => {
+            VersionConverter { arena, schema, kind }.read_at(live, other)
+        }
         _ => Ok(live),
     }
 }
 
-impl<'a> Versions<'a> {
+impl<'a> VersionConverter<'a> {
     /// The stored object `live`, as a request at the version of `to` finds it.
     pub(crate) fn read_at(self, live: Map<'a>, to: &'a Kind) -> Result<Map<'a>> {
         if !self.converts_to(to) {
@@ -193,7 +195,7 @@ impl<'a> Versions<'a> {
     }
 }
 
-impl<'a> Converter<'a> for Versions<'a> {
+impl<'a> Converter<'a> for VersionConverter<'a> {
     fn version(&self, api_version: &str) -> Result<EntryVersion<'a>> {
         let Kind { name, conversion, custom, .. } = self.kind;
         if let Some(other) = self.convertible(api_version) {

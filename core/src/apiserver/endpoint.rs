@@ -4,7 +4,7 @@ use super::kinds::strategy::{Behavior, StrategyIn, When};
 use super::kinds::strategy_of;
 use super::refusal::{Code, Refusal};
 use super::stored::StoredForm;
-use super::{Proposal, Request, Verb, Versions, metadata_text, object};
+use super::{Proposal, Request, Verb, VersionConverter, metadata_text, object};
 use crate::document::{Arena, Map, Node};
 use crate::error::{Error, ErrorKind, Result};
 use crate::fieldmanager::{FieldManager, Leniency, TypeRef, check};
@@ -107,8 +107,8 @@ impl<'a> Endpoint<'a> {
         }
     }
 
-    pub(super) fn versions(&self) -> Versions<'a> {
-        Versions { arena: self.request.arena, schema: self.request.schema, kind: self.kind }
+    pub(super) fn versions(&self) -> VersionConverter<'a> {
+        VersionConverter { arena: self.request.arena, schema: self.request.schema, kind: self.kind }
     }
 
     pub(super) fn propose(&self, body: Node<'a>) -> Result<Proposal<'a>> {

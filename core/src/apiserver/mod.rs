@@ -32,7 +32,7 @@ mod subresource;
 mod update;
 mod validate;
 
-pub(crate) use self::conversion::{Versions, at_version_of};
+pub(crate) use self::conversion::{VersionConverter, at_version_of};
 use self::endpoint::Endpoint;
 pub(crate) use self::endpoint::{Target, typed_like};
 pub(crate) use self::environment::Environment;
@@ -91,8 +91,8 @@ impl<'a> Request<'a> {
         outcome: &mut Outcome<'a>,
     ) -> Result<()> {
         let Self { arena, schema, .. } = self;
-        let unseen =
-            Versions { arena, schema, kind: schema.kind_of(live)? }.unseen_fields(live, seen);
+        let unseen = VersionConverter { arena, schema, kind: schema.kind_of(live)? }
+            .unseen_fields(live, seen);
         if !unseen.is_empty() && outcome.effect == Effect::Unchanged {
             outcome.effect = Effect::Updated;
         }

@@ -95,13 +95,13 @@ pub(crate) fn unreadable(error: Error) -> Error {
 
 /// Whom a refusal is about. The server puts a plural in `kind` for most refusals.
 #[derive(Clone, Copy)]
-pub(super) struct Subject<'a> {
+pub(super) struct RefusedObject<'a> {
     pub(super) group: &'a str,
     pub(super) kind: &'a str,
     pub(super) name: &'a str,
 }
 
-impl Subject<'_> {
+impl RefusedObject<'_> {
     fn details(self, causes: Option<Value>) -> Value {
         present([
             ("name", self.name.into()),
@@ -148,7 +148,7 @@ impl Subject<'_> {
     }
 }
 
-impl fmt::Display for Subject<'_> {
+impl fmt::Display for RefusedObject<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let dot = if self.group.is_empty() { "" } else { "." };
         write!(f, "{}{dot}{} {}", Printable(self.kind), Printable(self.group), Quoted(self.name))
@@ -156,12 +156,12 @@ impl fmt::Display for Subject<'_> {
 }
 
 impl<'a> Endpoint<'a> {
-    pub(super) fn resource(&self) -> Subject<'a> {
-        Subject { group: self.resource.group(), kind: &self.resource.plural, name: self.name }
+    pub(super) fn resource(&self) -> RefusedObject<'a> {
+        RefusedObject { group: self.resource.group(), kind: &self.resource.plural, name: self.name }
     }
 
-    pub(super) fn subject(&self) -> Subject<'a> {
-        Subject { kind: &self.resource.name, ..self.resource() }
+    pub(super) fn subject(&self) -> RefusedObject<'a> {
+        RefusedObject { kind: &self.resource.name, ..self.resource() }
     }
 
     #[cold]

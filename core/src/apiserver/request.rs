@@ -2,7 +2,7 @@
 
 use super::Environment;
 use super::environment::DryRun;
-use super::refusal::{Subject, unreadable};
+use super::refusal::{RefusedObject, unreadable};
 use crate::document::{Arena, Map};
 use crate::error::{Conflict, FieldError, Reason, Result};
 use crate::patch::PatchType;
@@ -133,6 +133,6 @@ impl Request<'_> {
             field: "fieldManager".to_owned(),
             ..FieldError::at(Default::default(), reason, detail)
         };
-        Err(Subject { group: "meta.k8s.io", kind: options, name: "" }.invalid(vec![cause]))
+        Err(RefusedObject { group: "meta.k8s.io", kind: options, name: "" }.invalid(vec![cause]))
     }
 }

@@ -1,7 +1,7 @@
 //! The `scale` subresource: a write to a small stand-in object, carried back to its parent.
 
 use super::preconditions::VERSION;
-use super::refusal::{Code, Refusal, Subject};
+use super::refusal::{Code, Refusal, RefusedObject};
 use super::{Endpoint, Proposal, Request, Target, Validation, Verb, set};
 use crate::document::hash::HashSet;
 use crate::document::{Map, Node};
@@ -56,7 +56,7 @@ impl<'a> Endpoint<'a> {
             causes.push(FieldError::at(keys.iter().copied().collect(), Reason::Invalid, &detail));
         }
         if !causes.is_empty() {
-            let of_scale = Subject { group: "autoscaling", kind: "Scale", name: self.name };
+            let of_scale = RefusedObject { group: "autoscaling", kind: "Scale", name: self.name };
             return Err(if self.kind.custom { self.subject() } else { of_scale }.invalid(causes));
         }
         let version = written.object.get_at(&VERSION).or(live.get_at(&VERSION));

@@ -2,7 +2,7 @@
 
 use super::kinds::strategy::{Behavior, When};
 use super::prepare::TEMPLATE_GENERATION;
-use super::refusal::{Code, Refusal, Subject};
+use super::refusal::{Code, Refusal, RefusedObject};
 use super::{Endpoint, Proposal, Verb, object};
 use crate::document::{Map, Node};
 use crate::error::{Error, ErrorKind, FieldError, Hint, Reason, Result};
@@ -144,7 +144,7 @@ impl<'a> Endpoint<'a> {
 #[cold]
 fn undecodable(error: Error) -> Error {
     let cause = FieldError::at(error.path().clone(), Reason::Invalid, error.problem());
-    let nobody = Subject { group: "", kind: "", name: "" };
+    let nobody = RefusedObject { group: "", kind: "", name: "" };
     nobody.answer_invalid(error, vec![FieldError { field: "patch".to_owned(), ..cause }])
 }
 

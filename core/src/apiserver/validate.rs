@@ -3,7 +3,7 @@
 use super::kinds::strategy::{
     AnyFinalizerName, AnyFinalizerNameInStatus, NameMayStartWithDigit, UpdateRevalidatesMetadata,
 };
-use super::refusal::Subject;
+use super::refusal::RefusedObject;
 use super::{Endpoint, Proposal, Request, Validation, metadata_text};
 use crate::document::Map;
 use crate::error::Result;
@@ -26,7 +26,7 @@ impl<'a> Endpoint<'a> {
                 self.all_rules(object);
             });
         }
-        let subject = Subject { name: metadata_text(object, "name"), ..self.subject() };
+        let subject = RefusedObject { name: metadata_text(object, "name"), ..self.subject() };
         if validation == Validation::Refuse && !findings.errors.is_empty() {
             return Err(subject.invalid(findings.errors));
         }

@@ -1,7 +1,7 @@
 //! The differences between the live object and the stored one.
 
 use super::Change;
-use super::cursor::{Child, Children, Cursor, Versions};
+use super::cursor::{Child, Children, Cursor, Sides};
 use crate::apiserver::last_applied::LAST_APPLIED;
 use crate::document::limits::ResultBudget;
 use crate::document::{Arena, Equality, Map, Node};
@@ -34,7 +34,7 @@ pub(super) fn collect<'a>(
     budget: &ResultBudget,
     changes: &mut Vec<Change<Node<'a>>>,
 ) -> Result<()> {
-    let Versions { before, after, .. } = cursor.values;
+    let Sides { before, after, .. } = cursor.values;
     let mut add = |orders| {
         changes.push(Change { path: cursor.charged_path(budget)?, before, after, orders });
         Ok(())

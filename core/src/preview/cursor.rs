@@ -14,7 +14,7 @@ const VERSION_COUNT: usize = 8;
 
 /// What each document holds at one place.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Versions<'a> {
+pub(super) struct Sides<'a> {
     /// The live object.
     pub(super) before: Option<Node<'a>>,
     /// The object that would be stored.
@@ -33,7 +33,7 @@ pub(super) struct Versions<'a> {
     pub(super) migrated: Option<Node<'a>>,
 }
 
-impl<'a> Versions<'a> {
+impl<'a> Sides<'a> {
     pub(super) fn map(mut self, change: impl Fn(Node<'a>) -> Node<'a>) -> Self {
         self.each().into_iter().for_each(|version| *version = version.map(&change));
         self
@@ -94,19 +94,19 @@ pub(super) struct Cursor<'p, 'a> {
     pub(super) field: Option<&'a Field>,
     /// Some value above this one is owned and replaced whole.
     pub(super) inside_atomic: bool,
-    pub(super) values: Versions<'a>,
+    pub(super) values: Sides<'a>,
 }
 
 /// A child's step and values, and where it stood in the live object.
 pub(super) struct Child<'a> {
     pub(super) step: Step<'a>,
-    pub(super) values: Versions<'a>,
+    pub(super) values: Sides<'a>,
     pub(super) position_before: Option<usize>,
 }
 
 /// Holds positions and not values, which would take five times the memory.
 pub(super) struct Children<'a> {
-    /// In the order of [`Versions::each`].
+    /// In the order of [`Sides::each`].
     nodes: [Node<'a>; VERSION_COUNT],
     /// Each child's position in each of `nodes`, counted from one.
     places: Vec<(Step<'a>, [Option<NonZeroU32>; VERSION_COUNT])>,
@@ -116,7 +116,7 @@ impl<'a> Children<'a> {
     pub(super) fn iter(&self) -> impl Iterator<Item = Child<'a>> {
         self.places.iter().map(|&(step, places)| {
             let positions = places.map(|place| Some(place?.get() as usize - 1));
-            let mut values = Versions::default();
+            let mut values = Sides::default();
             for ((value, node), position) in
                 values.each().into_iter().zip(self.nodes).zip(positions)
             {
@@ -136,7 +136,7 @@ impl<'p, 'a> Cursor<'p, 'a> {
         arena: &'a Arena,
         schema: &'a Schema,
         ty: Option<TypeId>,
-        values: Versions<'a>,
+        values: Sides<'a>,
     ) -> Self {
         let (step, ty) = (Step::Member(""), ty.map(|id| schema.ty(id)));
         Self { arena, schema, parent: None, step, ty, field: None, inside_atomic: false, values }

@@ -1,6 +1,6 @@
 //! Finding the places that paths name in an object, to print each field's owners beside it.
 
-use super::cursor::{Child, Cursor, Step, Versions, canonical};
+use super::cursor::{Child, Cursor, Sides, Step, canonical};
 use crate::document::hash::{HashMap, HashSet};
 use crate::document::{Arena, List, Map, Node};
 use crate::schema::Schema;
@@ -21,7 +21,7 @@ pub fn match_paths<'a>(
             .push(position);
     }
     let ty = schema.kind_of(object).ok().map(|kind| kind.ty);
-    let versions = Versions { before: Some(object.into()), ..Versions::default() };
+    let versions = Sides { before: Some(object.into()), ..Sides::default() };
     let mut matches = Vec::new();
     tree.collect(&Cursor::root(arena, schema, ty, versions), &mut matches);
     matches

@@ -1,7 +1,7 @@
 //! Runs the write, and lines up the documents that the report is made from.
 
 use super::changes::{self, without_bookkeeping};
-use super::cursor::{Cursor, Versions, items};
+use super::cursor::{Cursor, Sides, items};
 use super::warnings::{self, Managers, WriteFacts};
 use super::{Change, PreviewOptions, Report, TreeReport, Via, Warning, WarningCode, secret};
 use crate::apiserver::stored::StoredForm;
@@ -181,7 +181,7 @@ impl<'a> Run<'a> {
         }
         let (before, after) = (Some(before.into()), Some(after.into()));
         let mut changes = Vec::new();
-        let root = self.root(Versions { before, after, ..Versions::default() });
+        let root = self.root(Sides { before, after, ..Sides::default() });
         changes::collect(&root, &self.budget, &mut changes)?;
         Ok(changes)
     }
@@ -206,7 +206,7 @@ impl<'a> Run<'a> {
             }
             _ => Some(self.body),
         };
-        let versions = Versions {
+        let versions = Sides {
             before,
             after,
             body,
@@ -242,12 +242,11 @@ impl<'a> Run<'a> {
     }
 
     /// The request beside the object, with the parts that the endpoint ignores.
-    fn as_requested(&self, body: Option<Node<'a>>, after: Option<Node<'a>>) -> Versions<'a> {
+    fn as_requested(&self, body: Option<Node<'a>>, after: Option<Node<'a>>) -> Sides<'a> {
         // Only a JSON patch cannot be read without the `Scale` that it is for.
         let body = body.or(self.body.as_map().map(Node::Map));
         let decoded_body = body.and_then(|body| self.decoded(body));
-        let versions =
-            Versions { before: self.live, after, body, decoded_body, ..Versions::default() };
+        let versions = Sides { before: self.live, after, body, decoded_body, ..Sides::default() };
         versions.map(|node| {
             node.as_map().map_or(node, |object| without_bookkeeping(self.arena, object).into())
         })
@@ -304,7 +303,7 @@ impl<'a> Run<'a> {
             && self.kind.is_some_and(|kind| kind.status)
     }
 
-    fn root(&self, versions: Versions<'a>) -> Cursor<'a, 'a> {
+    fn root(&self, versions: Sides<'a>) -> Cursor<'a, 'a> {
         Cursor::root(self.arena, self.schema, self.kind.map(|kind| kind.ty), versions)
     }
 }

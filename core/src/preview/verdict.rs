@@ -1,6 +1,6 @@
 //! What becomes of one manifest of a deploy. It is a preview in which a refusal is an answer.
 
-use super::cursor::{Cursor, Versions};
+use super::cursor::{Cursor, Sides};
 use super::{PreviewOptions, Report, TreeReport, Via, Warning, WarningCode, changes, secret};
 use crate::apiserver::at_version_of;
 use crate::apiserver::last_applied::LAST_APPLIED;
@@ -130,8 +130,7 @@ impl<'a> Deploy<'a> {
             (before, after) = secret::masked_pair(arena, before, after);
         }
         let (before, after) = (Some(before.into()), Some(after.into()));
-        let root =
-            Cursor::root(arena, schema, None, Versions { before, after, ..Default::default() });
+        let root = Cursor::root(arena, schema, None, Sides { before, after, ..Default::default() });
         let mut changes = Vec::new();
         changes::collect(&root, &ResultBudget::default(), &mut changes)?;
         let changed = !changes.is_empty();

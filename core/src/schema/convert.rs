@@ -16,7 +16,7 @@ const LIST_MAP_KEYS: &str = "x-kubernetes-list-map-keys";
 const MERGE_KEY: &str = "x-kubernetes-patch-merge-key";
 const PATCH_STRATEGY: &str = "x-kubernetes-patch-strategy";
 
-pub(super) struct Converter<'a, 'g> {
+pub(super) struct TypeReader<'a, 'g> {
     pub(super) builder: Builder<'g>,
     /// What a `$ref` may name.
     pub(super) definitions: HashMap<&'a str, TypeId>,
@@ -49,7 +49,7 @@ impl Context {
     }
 }
 
-impl Converter<'_, '_> {
+impl TypeReader<'_, '_> {
     /// The shape of a custom resource, whose metadata is ObjectMeta whatever its schema says.
     pub(super) fn resource(&mut self, schema: Map<'_>, context: Context) -> Result<Shape> {
         if optional::<&str>(schema, "type")?.is_some_and(|name| name != "object") {

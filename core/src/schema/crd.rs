@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::convert::{Context, Converter};
+use super::convert::{Context, TypeReader};
 use super::definitions::Definition;
 use super::graph::Builder;
 use super::kind::custom_definition_name;
@@ -79,7 +79,7 @@ impl<'a> Loader {
             self.contents.graph.release(&earlier.types);
         }
         let builder = Builder::new(&mut self.contents.graph);
-        let mut converter = Converter { builder, definitions: HashMap::default() };
+        let mut converter = TypeReader { builder, definitions: HashMap::default() };
         let mut versions =
             inside_required(spec, "versions", |versions: &[Node<'_>]| match versions {
                 [] => Err(invalid("expected at least one version")),
@@ -104,7 +104,7 @@ struct Resource<'a> {
 }
 
 impl Resource<'_> {
-    fn version(&self, version: Map<'_>, converter: &mut Converter<'_, '_>) -> Result<Kind> {
+    fn version(&self, version: Map<'_>, converter: &mut TypeReader<'_, '_>) -> Result<Kind> {
         let name = inside_required(version, "name", half_of_api_version)?;
         let context = Context::new(Lookup::Custom, self.never_prunes);
         let shape = if self.never_prunes && version.get_map("schema").is_none() {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::convert::{Context, Converter, definition_name, reference};
+use super::convert::{Context, TypeReader, definition_name, reference};
 use super::graph::{Builder, Graph};
 use super::kind::custom_definition_name;
 use super::read::{each, expect, inside, invalid, optional, required};
@@ -45,7 +45,7 @@ pub(super) fn load(input: Node<'_>, release: &Release) -> Result<Contents> {
     let builtin = Schema::with_default_gates(release);
     let mut graph = Graph::new(builtin.0.graph.builtin);
     let builder = Builder::new(&mut graph);
-    let mut converter = Converter { builder, definitions: HashMap::default() };
+    let mut converter = TypeReader { builder, definitions: HashMap::default() };
 
     // Every definition gets its place first, so that references need no recursion.
     let (mut declared, mut aliases, mut kinds) = (Vec::new(), Vec::new(), Vec::new());
@@ -134,7 +134,7 @@ const WHERE_FROM: &str = "pass what a server gives at /openapi/v2, or the docume
 /// Gives each definition that is only a `$ref` the type at the end of its chain.
 fn resolve_aliases<'a>(
     aliases: &[(&Definition<'a>, &str)],
-    converter: &mut Converter<'a, '_>,
+    converter: &mut TypeReader<'a, '_>,
 ) -> Result<()> {
     let by_name: HashMap<_, _> = aliases.iter().map(|&alias| (alias.0.name, alias)).collect();
     for &(mut alias) in aliases {

@@ -8,12 +8,12 @@ use crate::document::hash::{HashMap, HashSet};
 use crate::document::limits::ResultBudget;
 use crate::error::Result;
 use crate::path::{Printable, Segment};
-use crate::preview::cursor::{Cursor, Versions, is_filled, items};
+use crate::preview::cursor::{Cursor, Sides, is_filled, items};
 use crate::preview::{Via, Warning, WarningCode};
 use crate::validation::exclusive::Exclusive;
 
 pub(super) fn null_not_stored(Context { write, cursor, .. }: &Context<'_, '_>) -> Option<String> {
-    let Versions { before, after, body, last_applied, .. } = cursor.values;
+    let Sides { before, after, body, last_applied, .. } = cursor.values;
     // In a patch, null is the way to delete.
     let is_manifest = write.via.is_apply() || write.via == Via::Update;
     if !is_manifest || !body?.is_null() || after.is_some_and(Node::is_null) {
@@ -48,7 +48,7 @@ pub(super) fn env_order(
     budget: &ResultBudget,
     warnings: &mut Vec<Warning>,
 ) -> Result<()> {
-    let Versions { before, after, .. } = cursor.values;
+    let Sides { before, after, .. } = cursor.values;
     if cursor.step.name() != Some("env") || before == after {
         return Ok(());
     }

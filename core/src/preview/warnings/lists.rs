@@ -5,13 +5,13 @@ use crate::document::hash::{HashMap, HashSet, KeyIndex};
 use crate::document::{Equality, Map, Node};
 use crate::patch::strategic::directive;
 use crate::preview::Via;
-use crate::preview::cursor::{Cursor, Step, Versions, canonical, items};
+use crate::preview::cursor::{Cursor, Sides, Step, canonical, items};
 use crate::schema::{ListKind, Shape};
 
 pub(super) fn duplicate_merge_key<'a>(context: &Context<'_, 'a>) -> Option<String> {
     let cursor = context.cursor;
     let keys = &cursor.field.filter(|_| cursor.is_merged() && !context.replaced)?.merge_keys;
-    let Versions { before, after, body, strategic, last_applied, .. } = cursor.values;
+    let Sides { before, after, body, strategic, last_applied, .. } = cursor.values;
     let order_key =
         directive::directive_key(cursor.arena, directive::SET_ORDER, cursor.step.name()?);
     let order = cursor.parent?.values.strategic?.get(order_key);

@@ -8,7 +8,7 @@ use crate::fieldmanager::{Branch, FieldSet, ManagedFields, ManagedFieldsEntry, P
 use crate::operation::Operation;
 use crate::path::Quoted;
 use crate::preview::Via;
-use crate::preview::cursor::{Step, Versions, is_filled};
+use crate::preview::cursor::{Sides, Step, is_filled};
 
 /// The entries of the live object's `managedFields`, as the author of the write sees them.
 #[derive(Default)]
@@ -170,7 +170,7 @@ impl<'a> OwnersBelow<'_, 'a> {
 pub(super) fn overwritten_manager(
     Context { write, cursor, owners, .. }: &Context<'_, '_>,
 ) -> Option<String> {
-    let Versions { before, after, kubectl_only, .. } = cursor.values;
+    let Sides { before, after, kubectl_only, .. } = cursor.values;
     let is_whole = cursor.is_atomic() || cursor.is_item() && after.is_none();
     if !is_whole || cursor.inside_atomic || !is_filled(before) || before == after {
         return None;
@@ -203,7 +203,7 @@ fn parts(node: Option<Node<'_>>) -> Vec<(&str, String)> {
 
 pub(super) fn foreign_field_lost(context: &Context<'_, '_>) -> Option<String> {
     let writer = overwritten_manager(context)?;
-    let Versions { after, body, .. } = context.cursor.values;
+    let Sides { after, body, .. } = context.cursor.values;
     let verb = if after.is_none() { "removes" } else { "overwrites" };
     let cure = match (context.write.via, body) {
         (via, Some(_)) if via.is_apply() => {

@@ -4,7 +4,7 @@ use super::{Context, counted};
 use crate::document::hash::HashSet;
 use crate::document::{Map, Node};
 use crate::path::{Path, Quoted, Segment};
-use crate::preview::cursor::{Cursor, Step, Versions, is_filled};
+use crate::preview::cursor::{Cursor, Sides, Step, is_filled};
 use crate::preview::{Via, Warning, WarningCode};
 
 const MIRRORED: [&str; 2] = ["serviceAccountName", "serviceAccount"];
@@ -29,7 +29,7 @@ fn is_mirrored(cursor: &Cursor<'_, '_>) -> bool {
 /// A field has left the manifest and stays in the object, and not as its default.
 pub(super) fn dropped_but_kept(context: &Context<'_, '_>) -> Option<String> {
     let cursor = context.cursor;
-    let Versions { before, after, body, decoded_body, .. } = cursor.values;
+    let Sides { before, after, body, decoded_body, .. } = cursor.values;
     if body.is_some() || cursor.inside_atomic || !is_filled(after) || !was_applied(context) {
         return None;
     }
@@ -52,7 +52,7 @@ pub(super) fn dropped_but_kept(context: &Context<'_, '_>) -> Option<String> {
 
 /// One server-side apply keeps a field that kubectl's whole sequence would remove or reset.
 pub(super) fn client_side_leftover(Context { cursor, .. }: &Context<'_, '_>) -> Option<String> {
-    let Versions { after, body, migrated, .. } = cursor.values;
+    let Sides { after, body, migrated, .. } = cursor.values;
     cursor.ancestors().last()?.parent?.values.migrated?;
     let would_go = migrated.is_none() || cursor.is_atomic() && migrated != after;
     (body.is_none() && is_filled(after) && would_go).then(|| {
@@ -66,7 +66,7 @@ pub(super) fn client_side_leftover(Context { cursor, .. }: &Context<'_, '_>) -> 
 /// The body says `[]`, `{}` or `null`, and nothing goes.
 pub(super) fn emptied_but_kept(context: &Context<'_, '_>) -> Option<String> {
     let (cursor, via) = (context.cursor, context.write.via);
-    let Versions { before, after, body, last_applied, decoded_body, .. } = cursor.values;
+    let Sides { before, after, body, last_applied, decoded_body, .. } = cursor.values;
     if is_filled(body) || !is_filled(before) || !is_filled(after) {
         return None;
     }
@@ -105,7 +105,7 @@ pub(super) fn string_data_kept<'a>(
     if cursor.type_name() != "Secret" {
         return Vec::new();
     }
-    let Versions { after, body, last_applied, .. } = cursor.values;
+    let Sides { after, body, last_applied, .. } = cursor.values;
     let section = |object: Option<Node<'a>>, name| {
         object.and_then(|object| object.get(name)?.as_map()).unwrap_or(Map::EMPTY)
     };
@@ -152,7 +152,7 @@ impl<'a> Omissions<'a> {
         if cursor.inside_atomic || !was_applied(context) || !section().is_some_and(is_content) {
             return;
         }
-        let Versions { before, after, body, .. } = cursor.values;
+        let Sides { before, after, body, .. } = cursor.values;
         let is_key = match (parent.step, cursor.step) {
             (Step::Key(key), Step::Member(name)) => key.get(name).is_some(),
             _ => false,

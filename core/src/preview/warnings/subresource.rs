@@ -3,7 +3,7 @@
 use super::{Context, WriteFacts};
 use crate::document::{Equality, Node};
 use crate::patch::strategic::directive;
-use crate::preview::cursor::{Cursor, Step, Versions, is_filled, items};
+use crate::preview::cursor::{Cursor, Sides, Step, is_filled, items};
 use crate::preview::{Via, Warning, WarningCode};
 
 /// The metadata that a writer chooses. Most kinds store it through `status` too.
@@ -99,7 +99,7 @@ fn decides(status: &Cursor<'_, '_>) -> bool {
 
 /// Whether the body asks for a change, here or below, that the stored object lacks.
 fn is_ignored(write: &WriteFacts<'_>, cursor: &Cursor<'_, '_>) -> bool {
-    let Versions { before, after, body, decoded_body, .. } = cursor.values;
+    let Sides { before, after, body, decoded_body, .. } = cursor.values;
     let is_patch = matches!(write.via, Via::Strategic | Via::Merge | Via::Json);
     match body {
         _ if body == before || cursor.step.name().is_some_and(directive::is_directive) => false,
@@ -129,7 +129,7 @@ fn is_ignored(write: &WriteFacts<'_>, cursor: &Cursor<'_, '_>) -> bool {
 
 /// A server refuses these changes to a Pod, and has a subresource for each.
 pub(super) fn pod_field(Context { write, cursor, .. }: &Context<'_, '_>) -> Option<String> {
-    let (Versions { before, after, .. }, name) = (cursor.values, cursor.step.name()?);
+    let (Sides { before, after, .. }, name) = (cursor.values, cursor.step.name()?);
     let subresource = match (name, cursor.parent?.type_name()) {
         ("ephemeralContainers", "PodSpec") if is_filled(after) => "ephemeralcontainers",
         ("nodeName", "PodSpec") if before.is_none() && cursor.parent?.values.before.is_some() => {
