@@ -61,12 +61,14 @@ def _trials(cluster: Cluster, subjects: list[Subject], seed: str, writes: int, f
         number += 1
         # The server's clock and allocations steer a trial a little. This keeps that from the next one.
         rng.seed(f"{seed}/{number}")
+        filled = pods.filled(body)
         try:
-            for step, case in enumerate(Trial(cluster, mistakes, kind, number).run_from(pods.filled(body))):
+            for step, case in enumerate(Trial(cluster, mistakes, kind, number).run_from(filled)):
                 writes -= 1
                 yield {"name": f"{kind.name}/{number}/{step}", **case}
         except RefusedSeed as refusal:
-            if cluster.request("GET", "/version")[1]["minor"] == SEEDS_RELEASE:
+            # Two parts of a pod may exclude each other, such as a Linux `os` and `windowsOptions`.
+            if filled == body and cluster.request("GET", "/version")[1]["minor"] == SEEDS_RELEASE:
                 raise
             print(f"{kind.name}/{number} is left out: {str(refusal)[:200]!r}")
 

@@ -135,3 +135,20 @@ fn an_item_needs_its_whole_key_before_1_34() {
         assert_eq!(applied.err().map(|error| error.kind()), refusal);
     }
 }
+
+#[test]
+fn adding_an_ephemeral_container_drops_gated_status_before_1_33() -> kubepatch::Result<()> {
+    let schema = kubepatch::Schema::for_release(&kubepatch::Release::new("1.31")?);
+    let write = kubepatch::Write::by("ci").schema(&schema);
+    let container = json!({"name": "app", "image": "app"});
+    let mut live = write.create(&json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "a"}, "spec": {"containers": [container]}}))?;
+    live["status"]["resize"] = "Proposed".into();
+    let patch = json!({"spec": {"ephemeralContainers": [{"name": "debug", "image": "app"}]}});
+    let stored = write.subresource("ephemeralcontainers").patch(
+        Some(&live),
+        &patch,
+        kubepatch::PatchType::Strategic,
+    )?;
+    assert_eq!(stored["status"].get("resize"), None);
+    Ok(())
+}

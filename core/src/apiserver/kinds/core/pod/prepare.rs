@@ -69,6 +69,15 @@ fn without_gated_status<'a>(request: &Preparation<'a>, live: Map<'a>, pod: Map<'
     })
 }
 
+pub(super) fn ephemeral_containers<'a>(request: &Preparation<'a>, new: Map<'a>) -> Map<'a> {
+    match request.live {
+        Some(live) if request.release.meets(&[Before(33)]) => {
+            without_gated_status(request, live, new)
+        }
+        _ => new,
+    }
+}
+
 pub(super) fn resize<'a>(request: &Preparation<'a>, new: Map<'a>) -> Map<'a> {
     with_late_defaults(request, with_live_resources(request, new))
 }

@@ -16,7 +16,7 @@ pub(super) const MODELLED: &[Subresource] = &[
         reset_fields: &[],
         only_put: false,
         when: &[],
-        prepare: |_, pod| pod,
+        prepare: prepare::ephemeral_containers,
         validate: rules::ephemeral_containers,
     },
     Subresource {
