@@ -62,6 +62,11 @@ pub mod internal {
     pub use crate::path::Printable;
     pub use crate::preview::{masked_secret, match_paths};
 
+    /// What the in-memory API server needs of the engine.
+    pub mod server {
+        pub use crate::apiserver::serving::*;
+    }
+
     /// The table of operations, through which every front end calls the engine.
     pub mod call {
         pub use crate::call::*;

@@ -60,6 +60,19 @@ impl<'a> VersionConverter<'a> {
         self.form(to).without_defaults(self.converted(stored, storage, to)?)
     }
 
+    /// A stored custom resource at its own version, whose schema may have changed since.
+    pub(super) fn read(self, stored: Map<'a>) -> Result<Map<'a>> {
+        self.form(self.kind).decode(stored)
+    }
+
+    /// `object` as it is stored: at the storage version, or at its own if only a webhook could convert it.
+    pub(super) fn as_stored(self, object: Map<'a>) -> Result<Map<'a>> {
+        match self.storage().filter(|storage| storage.ty != self.kind.ty) {
+            Some(storage) => self.form(storage).decode(self.converted(object, self.kind, storage)?),
+            None => Ok(object),
+        }
+    }
+
     /// What a client reads back after `object` is stored at the kind's storage version, whose
     /// defaults it gains and whose schema prunes it.
     pub(super) fn through_storage(self, live: Option<Map<'a>>, object: Map<'a>) -> Map<'a> {

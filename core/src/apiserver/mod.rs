@@ -10,11 +10,13 @@
 //! | Store | `store` | Takes the object through its storage version, and tells whether anything is written |
 //!
 //! An apply records ownership before it decodes, and every other write after, so those two steps
-//! share a stage. What differs between kinds is in [`kinds`].
+//! share a stage. What differs between kinds is in [`kinds`]. A server that has a store enters
+//! through [`serving`], which also reads and deletes.
 
 mod apply;
 mod conversion;
 mod custom;
+mod delete;
 mod endpoint;
 mod environment;
 mod features;
@@ -26,6 +28,7 @@ mod prepare;
 mod refusal;
 mod request;
 mod scale;
+pub(crate) mod serving;
 mod store;
 pub(crate) mod stored;
 mod subresource;
@@ -136,11 +139,17 @@ impl<'a> Request<'a> {
         body: Node<'a>,
     ) -> Result<Outcome<'a>> {
         let endpoint = Endpoint::route(self, target, live)?;
-        let proposal = endpoint.decode_and_manage_fields(body)?;
-        endpoint.check_resource_version(proposal.object)?;
-        let prepared = endpoint.prepare(&proposal)?;
-        let findings = endpoint.validate(&proposal, prepared.object)?;
-        Ok(endpoint.store(proposal, prepared, findings))
+        endpoint.accept(endpoint.decode_and_manage_fields(body)?)
+    }
+}
+
+impl<'a> Endpoint<'a> {
+    /// The stages that follow admission.
+    fn accept(&self, proposal: Proposal<'a>) -> Result<Outcome<'a>> {
+        self.check_resource_version(proposal.object)?;
+        let prepared = self.prepare(&proposal)?;
+        let findings = self.validate(&proposal, prepared.object)?;
+        Ok(self.store(proposal, prepared, findings))
     }
 }
 

@@ -111,7 +111,7 @@ impl RefusedObject<'_> {
         ])
     }
 
-    fn refuse(self, kind: ErrorKind, code: Code, message: String) -> Error {
+    pub(super) fn refuse(self, kind: ErrorKind, code: Code, message: String) -> Error {
         Error::new(kind, &message).with_status(code.status(message, Some(self.details(None))))
     }
 

@@ -12,13 +12,16 @@ use crate::validation::Findings;
 
 const MAX_MANAGER_BYTES: usize = 128;
 
+/// A kind of write.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Verb {
+pub enum Verb {
+    /// Server-side apply.
     Apply,
     /// POST.
     Create,
     /// PUT.
     Update,
+    /// Any other PATCH.
     Patch(PatchType),
 }
 
@@ -32,6 +35,15 @@ pub(crate) enum OnConflict {
 }
 
 impl Verb {
+    /// The kind of its options.
+    pub fn options(self) -> &'static str {
+        match self {
+            Self::Create => "CreateOptions",
+            Self::Update => "UpdateOptions",
+            Self::Apply | Self::Patch(_) => "PatchOptions",
+        }
+    }
+
     pub(crate) fn patch(patch_type: PatchType) -> Self {
         if patch_type == PatchType::Apply { Self::Apply } else { Self::Patch(patch_type) }
     }
@@ -65,11 +77,14 @@ pub(crate) struct Request<'a> {
 
 /// What a write does to the store.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Effect {
+pub enum Effect {
+    /// The object is new.
     Created,
+    /// The object changed.
     Updated,
+    /// Nothing is stored.
     Unchanged,
-    /// The write took the last finalizer from an object that was being deleted.
+    /// The object goes, as when a write takes the last finalizer from one that is being deleted.
     Deleted,
 }
 
@@ -124,15 +139,11 @@ impl Request<'_> {
             }
             _ => return Ok(()),
         };
-        let options = match self.verb {
-            Verb::Create => "CreateOptions",
-            Verb::Update => "UpdateOptions",
-            Verb::Apply | Verb::Patch(_) => "PatchOptions",
-        };
         let cause = FieldError {
             field: "fieldManager".to_owned(),
             ..FieldError::at(Default::default(), reason, detail)
         };
-        Err(RefusedObject { group: "meta.k8s.io", kind: options, name: "" }.invalid(vec![cause]))
+        let options = RefusedObject { group: "meta.k8s.io", kind: self.verb.options(), name: "" };
+        Err(options.invalid(vec![cause]))
     }
 }

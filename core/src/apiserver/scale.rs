@@ -4,10 +4,11 @@ use super::preconditions::VERSION;
 use super::refusal::{Code, Refusal, RefusedObject};
 use super::{Endpoint, Proposal, Request, Target, Validation, Verb, set};
 use crate::document::hash::HashSet;
-use crate::document::{Map, Node};
+use crate::document::{Decoded, Map, Node};
 use crate::error::{Error, ErrorKind, FieldError, Reason, Result};
 use crate::fieldmanager::{Converter, FieldSet, MANAGED_FIELDS, ManagedFields, ManagedFieldsEntry};
 use crate::schema::{Name, Scale};
+use crate::sort::Sort;
 use crate::validation::{Context, formats, metadata};
 
 const SCALE_VERSION: &str = "autoscaling/v1";
@@ -79,6 +80,25 @@ impl<'a> Endpoint<'a> {
             scale.at(&["metadata", "finalizers"]).items().for_each(metadata::standard_finalizer);
         });
         findings.errors
+    }
+
+    /// What a client reads at the subresource.
+    pub(super) fn read_scale(&self, paths: &'a Scale, live: Map<'a>) -> Result<Map<'a>> {
+        let arena = self.request.arena;
+        let scale = self.stand_in(paths, live, &ManagedFields::none(arena));
+        let scale = scale.without_at(arena, &MANAGED_FIELDS);
+        if scale.get_at(&REPLICAS) == Some(UNSET.into()) {
+            let field = paths.spec_replicas.join(".");
+            let message = format!("the spec replicas field \".{field}\" does not exist");
+            let error = Error::new(ErrorKind::Rejected, message);
+            return Err(error.answered_after(Code::Internal, "Internal error occurred"));
+        }
+        let selector = match self.kind.custom {
+            true => live.get_at(self.keys(&paths.label_selector)).and_then(Node::as_str),
+            false => live.get_at(&["spec", "selector"]).map(|it| arena.str(&selector_text(it))),
+        };
+        let selector = selector.filter(|text| !text.is_empty()).map(Node::Str);
+        Ok(set(arena, scale, &["status", "selector"], selector))
     }
 
     fn keys(&self, names: &'a [Name]) -> &'a [&'a str] {
@@ -157,4 +177,28 @@ impl<'a> Endpoint<'a> {
         }));
         ManagedFields(entries)
     }
+}
+
+/// A label selector, or a ReplicationController's plain labels, as `kubectl -l` takes it.
+fn selector_text(selector: Node<'_>) -> String {
+    let selector = selector.as_map().unwrap_or(Map::EMPTY);
+    let labels = selector.get_map("matchLabels").unwrap_or(selector);
+    let equalities = labels
+        .iter()
+        .filter_map(|label| Some((label.key, format!("{}={}", label.key, label.value.as_str()?))));
+    let expressions = selector.objects("matchExpressions").map(|expression| {
+        let key = expression.text("key");
+        let mut values =
+            Vec::from_iter(expression.items("values").iter().flat_map(|it| it.as_str()));
+        values.order();
+        let text = match expression.text("operator") {
+            "Exists" => key.to_owned(),
+            "DoesNotExist" => format!("!{key}"),
+            operator => format!("{key} {} ({})", operator.to_lowercase(), values.join(",")),
+        };
+        (key, text)
+    });
+    let mut requirements: Vec<_> = equalities.chain(expressions).collect();
+    requirements.order_by_key(|(key, _)| *key);
+    requirements.into_iter().map(|(_, text)| text).collect::<Vec<_>>().join(",")
 }

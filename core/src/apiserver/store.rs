@@ -1,7 +1,6 @@
 //! Storing: whether a prepared object is written, and with which `managedFields`.
 
 use super::kinds::strategy::SubresourcesRecordNoOwner;
-use super::preconditions::VERSION;
 use super::prepare::Prepared;
 use super::{Effect, Endpoint, Outcome, Proposal, Request, Verb, set};
 use crate::document::{Decoded, Map, Member, Node};
@@ -17,7 +16,7 @@ impl<'a> Endpoint<'a> {
         prepared: Prepared<'a>,
         findings: Findings,
     ) -> Outcome<'a> {
-        let Request { arena, environment, .. } = self.request;
+        let arena = self.request.arena;
         let Proposal { undecoded, mut entries, before, conflicts, .. } = proposal;
         let object = self.versions().through_storage(self.live, prepared.object);
         if self.special_subresource().is_some() && self.strategy.has(SubresourcesRecordNoOwner) {
@@ -38,12 +37,7 @@ impl<'a> Endpoint<'a> {
             _ => Effect::Updated,
         };
         let encoded = (!entries.is_empty()).then(|| entries.encode(arena).into());
-        let mut object = set(arena, object, &MANAGED_FIELDS, encoded);
-        if effect != Effect::Unchanged
-            && let Some(version) = environment.new_resource_version()
-        {
-            object = object.with_at(arena, &VERSION, arena.str(&version));
-        }
+        let object = set(arena, object, &MANAGED_FIELDS, encoded);
         Outcome { effect, object, conflicts, findings }
     }
 

@@ -142,7 +142,7 @@ impl<'a> Endpoint<'a> {
 
 /// A patched object that cannot be decoded is blamed on the `patch`, which belongs to no kind.
 #[cold]
-fn undecodable(error: Error) -> Error {
+pub(super) fn undecodable(error: Error) -> Error {
     let cause = FieldError::at(error.path().clone(), Reason::Invalid, error.problem());
     let nobody = RefusedObject { group: "", kind: "", name: "" };
     nobody.answer_invalid(error, vec![FieldError { field: "patch".to_owned(), ..cause }])

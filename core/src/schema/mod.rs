@@ -269,6 +269,11 @@ impl Schema {
         kinds.iter().filter(move |kind| kind.group() == group)
     }
 
+    /// The kinds that do not come from a CustomResourceDefinition.
+    pub(crate) fn base_kinds(&self) -> &[Kind] {
+        &self.0.base.kinds
+    }
+
     fn kinds_named(&self, name: &str) -> impl Iterator<Item = &Kind> {
         let mut kinds = Vec::from_iter(
             self.0.base.kinds_named(name).iter().filter(|kind| !self.is_hidden(kind)),

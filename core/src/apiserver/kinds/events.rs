@@ -2,12 +2,16 @@
 
 use crate::apiserver::kinds::core::event::common_rules;
 use crate::apiserver::kinds::strategy::*;
-use crate::document::is_zero;
+use crate::document::{Arena, Map, Member, is_zero};
 use crate::validation::Field;
 
 pub(crate) const GROUP: Group = Group {
     name: "events.k8s.io",
-    strategies: &[Strategy::of("Event").with(&[AllowCreateOnUpdate]).validate(validate)],
+    strategies: &[Strategy::of("Event")
+        .on_delete(&OnDelete::IGNORE_PROPAGATION)
+        .with(&[AllowCreateOnUpdate])
+        .converted(CONVERSION)
+        .validate(validate)],
     ..Group::EMPTY
 };
 
@@ -18,6 +22,40 @@ const DEPRECATED: [(&str, &str); 4] = [
     ("deprecatedLastTimestamp", "lastTimestamp"),
     ("deprecatedSource", "source"),
 ];
+
+/// The other fields that the core group names differently.
+const RENAMED: [(&str, &str); 3] = [
+    ("regarding", "involvedObject"),
+    ("note", "message"),
+    ("reportingController", "reportingComponent"),
+];
+
+/// Both groups serve the same objects, which are stored in the core group.
+pub(super) const CONVERSION: &[BuiltinConversion] = &[BuiltinConversion {
+    when: &[],
+    older: "events.k8s.io/v1",
+    storage: "v1",
+    to_storage: |arena, event| renamed(arena, event, |names| names),
+    to_older: |arena, event| renamed(arena, event, |(own, core)| (core, own)),
+    counterparts: &[
+        (&["regarding"], &["involvedObject"]),
+        (&["note"], &["message"]),
+        (&["reportingController"], &["reportingComponent"]),
+        (&["deprecatedCount"], &["count"]),
+        (&["deprecatedFirstTimestamp"], &["firstTimestamp"]),
+        (&["deprecatedLastTimestamp"], &["lastTimestamp"]),
+        (&["deprecatedSource"], &["source"]),
+    ],
+}];
+
+type Names = (&'static str, &'static str);
+
+fn renamed<'a>(arena: &'a Arena, event: Map<'a>, direction: fn(Names) -> Names) -> Map<'a> {
+    arena.map(event.into_iter().map(|Member { key, value }| {
+        let mut names = RENAMED.into_iter().chain(DEPRECATED).map(direction);
+        (names.find(|(from, _)| *from == key).map_or(key, |(_, to)| to), value)
+    }))
+}
 
 fn validate(event: Field<'_>) {
     common_rules(event, ["regarding", "reportingController", "note"]);

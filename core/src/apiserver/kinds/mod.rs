@@ -27,6 +27,9 @@ mod storage;
 mod storagemigration;
 pub(super) mod strategy;
 
+pub use self::apiextensions::CLEANUP_FINALIZER;
+pub(super) use self::core::service::pools::Pools;
+pub use self::core::service::pools::{Address, addresses};
 use self::strategy::{Group, Strategy, StrategyIn};
 use crate::release::Release;
 use crate::schema::Kind;

@@ -163,6 +163,33 @@ pub(crate) struct BuiltinConversion {
     pub(crate) counterparts: &'static [(Keys, Keys)],
 }
 
+/// How a kind departs from the common rules of deletion.
+pub(crate) struct OnDelete {
+    /// The answer is the object's last state, and not a `Status`.
+    pub(crate) returns_object: bool,
+    /// Its dependents stay unless the request says otherwise.
+    pub(crate) orphans_by_default: bool,
+    /// It never gets the garbage collector's finalizers.
+    pub(crate) ignores_propagation: bool,
+    /// The seconds that an object has to end, given those that the request asks for.
+    pub(crate) grace_period: Option<fn(Map<'_>, Option<i64>) -> i64>,
+    /// The first deletion only marks the object this way, and a controller then removes its contents.
+    pub(crate) terminate: Option<Prepare>,
+}
+
+impl OnDelete {
+    pub(crate) const COMMON: Self = Self {
+        returns_object: false,
+        orphans_by_default: false,
+        ignores_propagation: false,
+        grace_period: None,
+        terminate: None,
+    };
+    pub(crate) const RETURN_OBJECT: Self = Self { returns_object: true, ..Self::COMMON };
+    pub(crate) const ORPHAN: Self = Self { orphans_by_default: true, ..Self::COMMON };
+    pub(crate) const IGNORE_PROPAGATION: Self = Self { ignores_propagation: true, ..Self::COMMON };
+}
+
 /// How a server treats one kind.
 pub(crate) struct Strategy {
     pub(crate) kind: &'static str,
@@ -181,6 +208,7 @@ pub(crate) struct Strategy {
     /// The subresources that a server has for other things than writing the object's fields.
     pub(crate) unmodelled_subresources: &'static [&'static str],
     conversions: &'static [BuiltinConversion],
+    pub(crate) on_delete: &'static OnDelete,
 }
 
 impl Strategy {
@@ -195,6 +223,7 @@ impl Strategy {
             subresources: &[],
             unmodelled_subresources: &[],
             conversions: &[],
+            on_delete: &OnDelete::COMMON,
         }
     }
 
@@ -224,6 +253,10 @@ impl Strategy {
 
     pub(crate) const fn unmodelled_subresources(self, names: &'static [&'static str]) -> Self {
         Self { unmodelled_subresources: names, ..self }
+    }
+
+    pub(crate) const fn on_delete(self, on_delete: &'static OnDelete) -> Self {
+        Self { on_delete, ..self }
     }
 
     pub(crate) const fn converted(self, conversions: &'static [BuiltinConversion]) -> Self {

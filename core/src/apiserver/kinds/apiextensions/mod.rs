@@ -7,11 +7,12 @@ mod structural;
 mod validation;
 
 use crate::apiserver::kinds::strategy::*;
-use crate::document::Map;
+use crate::document::{Decoded, Map, Node};
 
 pub(crate) const GROUP: Group = Group {
     name: "apiextensions.k8s.io",
     strategies: &[Strategy::of("CustomResourceDefinition")
+        .on_delete(&OnDelete { terminate: Some(terminate), ..OnDelete::COMMON })
         .with(&[
             RequiresResourceVersion,
             GenerationStartsAtOne,
@@ -31,4 +32,28 @@ pub(crate) const GROUP: Group = Group {
 
 fn definition<'a>(request: &Preparation<'a>, new: Map<'a>) -> Map<'a> {
     if request.to_status { new } else { defaults::with_storage_version(request.arena, new) }
+}
+
+/// The finalizer that keeps a definition until its objects are gone.
+pub const CLEANUP_FINALIZER: &str = "customresourcecleanup.apiextensions.k8s.io";
+
+fn terminate<'a>(request: &Preparation<'a>, crd: Map<'a>) -> Map<'a> {
+    let arena = request.arena;
+    let condition = arena.map([
+        ("type", "Terminating"),
+        ("status", "True"),
+        ("lastTransitionTime", request.now),
+        ("reason", "InstanceDeletionPending"),
+        (
+            "message",
+            "CustomResourceDefinition marked for deletion; CustomResource deletion will begin soon",
+        ),
+    ]);
+    let with_item = |crd: Map<'a>, [parent, key]: [&'a str; 2], item: Node<'a>| {
+        let items = crd.part(&[parent]).items(key);
+        let added = Some(item).filter(|item| !items.contains(item));
+        crd.with_at(arena, &[parent, key], arena.list(items.iter().copied().chain(added)))
+    };
+    let crd = with_item(crd, ["metadata", "finalizers"], CLEANUP_FINALIZER.into());
+    with_item(crd, ["status", "conditions"], condition.into())
 }

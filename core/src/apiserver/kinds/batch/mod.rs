@@ -17,6 +17,7 @@ pub(crate) const GROUP: Group = Group {
             .with(&[GenerationStartsAtOne, GenerationFollowsSpec, AnyFinalizerNameInStatus])
             .validate(cron_job::validate),
         Strategy::of("Job")
+            .on_delete(&OnDelete::ORPHAN)
             .with(&[GenerationStartsAtOne, GenerationFollowsSpec, UpdateRevalidatesMetadata])
             .prepare(job)
             .validate(job::validate)

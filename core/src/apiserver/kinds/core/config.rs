@@ -13,6 +13,7 @@ pub(crate) const GROUP: Group = Group {
         Strategy::of("ConfigMap").with(&[UpdateRevalidatesMetadata]).validate(validate_config_map),
         Strategy::of("Secret").with(&[UpdateRevalidatesMetadata]).validate(validate_secret),
         Strategy::of("ServiceAccount")
+            .on_delete(&OnDelete::RETURN_OBJECT)
             .unmodelled_subresources(&["token"])
             .with(&[ListItemsMayLackKeys, UpdateRevalidatesMetadata])
             .prepare(service_account)

@@ -1,12 +1,15 @@
 //! Events of the core group.
 
+use crate::apiserver::kinds::events;
 use crate::apiserver::kinds::strategy::*;
 use crate::validation::{Field, formats};
 
 pub(crate) const GROUP: Group = Group {
     name: "",
     strategies: &[Strategy::of("Event")
+        .on_delete(&OnDelete::IGNORE_PROPAGATION)
         .with(&[AllowCreateOnUpdate, AnyFinalizerName])
+        .converted(events::CONVERSION)
         .named(formats::path_segment)
         .validate(validate)],
     ..Group::EMPTY

@@ -9,6 +9,7 @@ use crate::validation::Field;
 pub(crate) const GROUP: Group = Group {
     name: "",
     strategies: &[Strategy::of("ReplicationController")
+        .on_delete(&OnDelete::ORPHAN)
         .with(&[GenerationStartsAtOne, GenerationFollowsSpec, UpdateRevalidatesMetadata])
         .validate(validate)
         .validate_status(apps::rules::counts)],

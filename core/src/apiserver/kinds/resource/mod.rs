@@ -12,6 +12,7 @@ pub(crate) const GROUP: Group = Group {
     name: "resource.k8s.io",
     strategies: &[
         Strategy::of("DeviceClass")
+            .on_delete(&OnDelete::RETURN_OBJECT)
             .with(&[GenerationStartsAtOne, GenerationFollowsSpec, UpdateRevalidatesMetadata])
             .validate(claim::class),
         Strategy::of("DeviceTaintRule").prepare(taint_rule).with(&[
@@ -21,6 +22,7 @@ pub(crate) const GROUP: Group = Group {
             StatusResetField(METADATA),
         ]),
         Strategy::of("ResourceClaim")
+            .on_delete(&OnDelete::RETURN_OBJECT)
             .with(&[
                 StatusUpdatePreserves(METADATA),
                 Only(Since(35), &[StatusResetField(METADATA)]),
@@ -30,6 +32,7 @@ pub(crate) const GROUP: Group = Group {
             .validate(claim::claim)
             .validate_status(allocation::validate),
         Strategy::of("ResourceClaimTemplate")
+            .on_delete(&OnDelete::RETURN_OBJECT)
             .with(&[UpdateRevalidatesMetadata])
             .validate(claim::template),
         Strategy::of("ResourcePoolStatusRequest").with(&[
@@ -38,6 +41,7 @@ pub(crate) const GROUP: Group = Group {
             StatusResetField(METADATA),
         ]),
         Strategy::of("ResourceSlice")
+            .on_delete(&OnDelete::RETURN_OBJECT)
             .with(&[GenerationStartsAtOne, GenerationFollowsSpec, GenerationFollowsDroppedFields])
             .validate(slice::validate),
     ],

@@ -9,9 +9,11 @@ pub(crate) const GROUP: Group = Group {
     name: "storage.k8s.io",
     strategies: &[
         Strategy::of("CSIDriver")
+            .on_delete(&OnDelete::RETURN_OBJECT)
             .with(&[RequiresResourceVersion, GenerationFollowsSpec])
             .validate(csi::driver),
         Strategy::of("CSINode")
+            .on_delete(&OnDelete::RETURN_OBJECT)
             .with(&[
                 StatusUpdatePreserves(METADATA),
                 StatusResetField(METADATA),
@@ -23,9 +25,11 @@ pub(crate) const GROUP: Group = Group {
             .with(&[RequiresResourceVersion, UpdateRevalidatesMetadata])
             .validate(csi::capacity),
         Strategy::of("StorageClass")
+            .on_delete(&OnDelete::RETURN_OBJECT)
             .with(&[UpdateRevalidatesMetadata])
             .validate(classes::storage_class),
         Strategy::of("VolumeAttachment")
+            .on_delete(&OnDelete::RETURN_OBJECT)
             .with(&[
                 RequiresResourceVersion,
                 StatusUpdatePreserves(METADATA),
@@ -35,6 +39,7 @@ pub(crate) const GROUP: Group = Group {
             .validate(csi::attachment)
             .validate_status(csi::attachment_status),
         Strategy::of("VolumeAttributesClass")
+            .on_delete(&OnDelete::RETURN_OBJECT)
             .with(&[UpdateRevalidatesMetadata])
             .validate(classes::attributes_class),
     ],

@@ -14,6 +14,7 @@ pub(crate) const GROUP: Group = Group {
             .with(&[AllowCreateOnUpdate, NameIsOptional, UpdateRevalidatesMetadata])
             .validate(limit_range::validate),
         Strategy::of("Namespace")
+            .on_delete(&OnDelete { terminate: Some(terminate), ..OnDelete::RETURN_OBJECT })
             .subresources(&[FINALIZE])
             .with(&[UpdateRevalidatesMetadata])
             .prepare(namespace)
@@ -21,6 +22,7 @@ pub(crate) const GROUP: Group = Group {
             .validate(validate)
             .validate_status(validate_status),
         Strategy::of("ResourceQuota")
+            .on_delete(&OnDelete::RETURN_OBJECT)
             .validate(quota::validate)
             .validate_status(quota::validate_status),
     ],
@@ -56,6 +58,10 @@ fn namespace<'a>(request: &Preparation<'a>, new: Map<'a>) -> Map<'a> {
             spec.with(arena, "finalizers", arena.list(given.iter().copied().chain(own)))
         }
     })
+}
+
+fn terminate<'a>(request: &Preparation<'a>, namespace: Map<'a>) -> Map<'a> {
+    namespace.with_at(request.arena, &["status", "phase"], "Terminating")
 }
 
 fn name_label<'a>(arena: &'a Arena, namespace: Map<'a>) -> Map<'a> {

@@ -9,12 +9,13 @@ mod subresources;
 
 use super::first_and_all;
 use crate::apiserver::kinds::strategy::*;
-use crate::document::{Arena, Map};
+use crate::document::{Arena, Decoded, Map};
 
 pub(crate) const GROUP: Group = Group {
     name: "",
     strategies: &[
         Strategy::of("Pod")
+            .on_delete(&OnDelete { grace_period: Some(grace_period), ..OnDelete::RETURN_OBJECT })
             .with(&[
                 Only(Since(33), &[GenerationStartsAtOne, GenerationFollowsSpec]),
                 Only(Before(33), &[SubresourcesRecordNoOwner]),
@@ -31,6 +32,7 @@ pub(crate) const GROUP: Group = Group {
             .validate(rules::pod)
             .validate_status(rules::pod_status),
         Strategy::of("PodTemplate")
+            .on_delete(&OnDelete::RETURN_OBJECT)
             .with(&[GenerationStartsAtOne, GenerationFollowsSpec])
             .validate(|object| rules::template(object.get("template"))),
     ],
@@ -63,4 +65,13 @@ fn container_pull_policy<'a>(arena: &'a Arena, container: Map<'a>) -> Map<'a> {
 
 fn volume_pull_policy<'a>(arena: &'a Arena, source: Map<'a>) -> Map<'a> {
     image::pull_policy(arena, source, "reference", "pullPolicy")
+}
+
+/// A Pod that runs nowhere has nothing to wait for.
+fn grace_period(pod: Map<'_>, asked: Option<i64>) -> i64 {
+    let (spec, phase) = (pod.part(&["spec"]), pod.part(&["status"]).text("phase"));
+    if spec.text("nodeName").is_empty() || matches!(phase, "Failed" | "Succeeded") {
+        return 0;
+    }
+    asked.unwrap_or_else(|| spec.number("terminationGracePeriodSeconds"))
 }

@@ -2,6 +2,7 @@
 
 mod allocation;
 mod endpoints;
+pub(crate) mod pools;
 mod prepare;
 mod rules;
 
@@ -18,6 +19,7 @@ pub(crate) const GROUP: Group = Group {
             .with(&[AllowCreateOnUpdate, UpdateRevalidatesMetadata])
             .validate(endpoints::validate),
         Strategy::of("Service")
+            .on_delete(&OnDelete::RETURN_OBJECT)
             .unmodelled_subresources(&["proxy"])
             .with(&[
                 AllowCreateOnUpdate,

@@ -1,4 +1,4 @@
-//! What a Service keeps and sheds of its addresses and ports. Nothing new is ever allocated.
+//! What a Service keeps and sheds of its addresses and ports. Only `pools` allocates new ones.
 
 use crate::apiserver::kinds::strategy::Preparation;
 use crate::document::hash::{HashMap, HashSet};
@@ -7,7 +7,7 @@ use crate::document::{Arena, Decoded, Map, Node};
 /// Whether a spec, by its type and settings, has use for something.
 type Uses = fn(Map<'_>) -> bool;
 
-const HAS_CLUSTER_IP: Uses = |spec| spec.text("type") != "ExternalName";
+pub(super) const HAS_CLUSTER_IP: Uses = |spec| spec.text("type") != "ExternalName";
 pub(super) const HAS_NODE_PORTS: Uses =
     |spec| matches!(spec.text("type"), "NodePort" | "LoadBalancer");
 pub(super) const IS_BALANCED: Uses = |spec| spec.text("type") == "LoadBalancer";

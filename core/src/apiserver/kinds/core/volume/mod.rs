@@ -13,10 +13,12 @@ pub(crate) const GROUP: Group = Group {
     name: "",
     strategies: &[
         Strategy::of("PersistentVolume")
+            .on_delete(&OnDelete::RETURN_OBJECT)
             .with(&[UpdateRevalidatesMetadata])
             .prepare(prepare::volume)
             .validate(persistent::validate),
         Strategy::of("PersistentVolumeClaim")
+            .on_delete(&OnDelete::RETURN_OBJECT)
             .prepare(prepare::claim)
             .validate(claim::validate)
             .validate_status(claim::validate_status)

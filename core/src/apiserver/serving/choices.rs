@@ -1,0 +1,74 @@
+//! The environment of a server that has a store.
+
+use super::Address;
+use crate::apiserver::Environment;
+use crate::apiserver::kinds::{Pools, addresses};
+use crate::apiserver::metadata_text;
+use crate::apiserver::refusal::RefusedObject;
+use crate::document::{Arena, Map};
+use crate::error::Result;
+use crate::schema::Kind;
+use crate::time::Time;
+
+/// What a cluster decides for a request.
+#[derive(Clone, Copy)]
+pub struct Choices<'a> {
+    /// In Unix seconds.
+    pub now: i64,
+    /// For uids, names and addresses.
+    pub random: &'a dyn Fn() -> u64,
+    /// Whether a stored Service holds the address.
+    pub is_taken: &'a dyn Fn(Address) -> bool,
+    /// The uid of a new object, in place of a random one.
+    pub uid: Option<&'a str>,
+}
+
+/// Unix seconds as an object spells a time.
+pub fn time_text(seconds: i64) -> String {
+    Time { seconds, nanos: 0 }.to_string()
+}
+
+pub(super) struct InCluster<'a> {
+    pub(super) choices: Choices<'a>,
+    pub(super) live: Option<Map<'a>>,
+}
+
+impl Environment for InCluster<'_> {
+    fn now(&self) -> Time {
+        Time { seconds: self.choices.now, nanos: 0 }
+    }
+
+    fn name_suffix(&self) -> String {
+        // With no vowels, and no digits that look like them, it spells no word.
+        const LETTERS: &[u8] = b"bcdfghjklmnpqrstvwxz2456789";
+        let letter = |_| LETTERS[((self.choices.random)() % LETTERS.len() as u64) as usize] as char;
+        (0..5).map(letter).collect()
+    }
+
+    fn new_uid(&self) -> Option<String> {
+        Some(
+            self.choices
+                .uid
+                .map_or_else(|| uuid([(); 2].map(|()| (self.choices.random)())), str::to_owned),
+        )
+    }
+
+    fn allocate<'a>(&self, arena: &'a Arena, kind: &Kind, object: Map<'a>) -> Result<Map<'a>> {
+        if kind.custom || kind.name != "Service" {
+            return Ok(object);
+        }
+        let own = self.live.map(addresses).unwrap_or_default();
+        let is_taken = &|address| (self.choices.is_taken)(address) && !own.contains(&address);
+        Pools { is_taken, random: self.choices.random }.allocate(arena, object).map_err(|cause| {
+            let name = metadata_text(object, "name");
+            RefusedObject { group: "", kind: &kind.name, name }.invalid(vec![*cause])
+        })
+    }
+}
+
+/// A UUID of version 4.
+fn uuid([high, low]: [u64; 2]) -> String {
+    let (version, variant) = (0x4000 | high & 0xfff, 0x8000 | low >> 50);
+    let (first, second, last) = (high >> 32, high >> 16 & 0xffff, low & 0xffff_ffff_ffff);
+    format!("{first:08x}-{second:04x}-{version:04x}-{variant:04x}-{last:012x}")
+}

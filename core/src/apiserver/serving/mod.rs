@@ -1,0 +1,220 @@
+//! Reads, writes and deletions for a server that keeps the objects: the crate `kubepatch-cluster`.
+//!
+//! That server has the store, the resource versions and admission. Every error here has a `Status`.
+
+mod choices;
+mod resource;
+
+use self::choices::InCluster;
+pub use self::choices::{Choices, time_text};
+pub use self::resource::Resource;
+pub use super::delete::{
+    DeleteOptions, Deletion, FOREGROUND_FINALIZER, ORPHAN_FINALIZER, Propagation,
+};
+pub use super::kinds::{Address, CLEANUP_FINALIZER, addresses};
+use super::refusal::{Code, Refusal, unreadable};
+pub use super::request::{Effect, Verb};
+use super::update::undecodable;
+use super::{
+    Endpoint, OnConflict, Proposal, Request, Target, Validation, VersionConverter, metadata_text,
+};
+use crate::document::{Arena, Map, Node};
+use crate::error::{Error, ErrorKind, FieldError, Result};
+use crate::path::Quoted;
+use crate::schema::{Kind, Schema};
+use crate::validation::{Context, unknown_fields};
+
+/// What a request's URL names.
+#[derive(Clone, Copy)]
+pub struct Url<'a> {
+    /// Holds the results.
+    pub arena: &'a Arena,
+    /// It knows `resource`.
+    pub schema: &'a Schema,
+    /// At the version of the request.
+    pub resource: &'a Resource,
+    /// Empty for a resource that has none.
+    pub namespace: &'a str,
+    /// Empty for a POST.
+    pub name: &'a str,
+    /// Empty for the object itself.
+    pub subresource: &'a str,
+}
+
+/// A write and its options.
+#[derive(Clone, Copy)]
+pub struct Write<'a> {
+    /// How `body` is meant.
+    pub verb: Verb,
+    /// An object or a patch.
+    pub body: Node<'a>,
+    /// The `fieldManager`.
+    pub manager: &'a str,
+    /// An apply takes the fields that others own.
+    pub force: bool,
+}
+
+/// A write that has been decoded, and waits for admission.
+pub struct Proposed<'a> {
+    endpoint: Endpoint<'a>,
+    proposal: Proposal<'a>,
+    stored: Option<Map<'a>>,
+}
+
+/// A write that the server takes.
+pub struct Accepted<'a> {
+    /// What the store must do.
+    pub effect: Effect,
+    /// The object as it is stored, with its old `resourceVersion`.
+    pub stored: Map<'a>,
+    /// The rules that could not be evaluated, each with its path.
+    pub unchecked: Vec<String>,
+}
+
+/// The minor version of the schema's release.
+pub fn minor_version(schema: &Schema) -> u8 {
+    schema.release().minor()
+}
+
+impl<'a> Url<'a> {
+    /// What a GET gives for a stored object.
+    pub fn read(self, stored: Map<'a>) -> Result<Map<'a>> {
+        let live = self.converted(stored)?;
+        match &self.kind()?.scale {
+            Some(paths) if self.subresource == "scale" => {
+                let choices = Choices { now: 0, random: &|| 0, is_taken: &|_| false, uid: None };
+                self.route(self.request(choices, None), Some(live))?.read_scale(paths, live)
+            }
+            _ => Ok(live),
+        }
+    }
+
+    /// Decodes a write to `stored`, and settles its ownership.
+    pub fn propose(
+        self,
+        choices: Choices<'a>,
+        stored: Option<Map<'a>>,
+        Write { verb, body, manager, force }: Write<'a>,
+    ) -> Result<Proposed<'a>> {
+        let live = stored.map(|stored| self.converted(stored)).transpose()?;
+        let on_conflict = if force { OnConflict::Force } else { OnConflict::Refuse };
+        let request = Request { verb, manager, on_conflict, ..self.request(choices, live) };
+        request.check_manager()?;
+        let name = match body.as_map() {
+            Some(body) if verb == Verb::Create => metadata_text(body, "name"),
+            _ => self.name,
+        };
+        let endpoint = Self { name, ..self }.route(request, live)?;
+        let proposal = endpoint.decode_and_manage_fields(body).map_err(unreadable)?;
+        Ok(Proposed { endpoint, proposal, stored })
+    }
+
+    /// What a DELETE does to `stored`.
+    pub fn delete(
+        self,
+        choices: Choices<'a>,
+        stored: Map<'a>,
+        options: &DeleteOptions,
+    ) -> Result<Deletion<'a>> {
+        self.route(self.request(choices, None), Some(stored))?.delete(stored, options)
+    }
+
+    fn kind(self) -> Result<&'a Kind> {
+        self.schema.kind(&self.resource.api_version, &self.resource.kind).map_err(unreadable)
+    }
+
+    fn request(self, choices: Choices<'a>, live: Option<Map<'a>>) -> Request<'a> {
+        Request {
+            arena: self.arena,
+            schema: self.schema,
+            environment: self.arena.alloc(InCluster { choices, live }),
+            verb: Verb::Update,
+            manager: "",
+            on_conflict: OnConflict::Refuse,
+            subresource: self.subresource,
+            validation: Validation::Refuse,
+            strict_fields: false,
+        }
+    }
+
+    fn route(self, request: Request<'a>, live: Option<Map<'a>>) -> Result<Endpoint<'a>> {
+        let (Resource { api_version, kind, .. }, Self { namespace, name, .. }) =
+            (self.resource, self);
+        Endpoint::route(request, Target { api_version, kind, namespace, name }, live)
+    }
+
+    /// `stored` at the URL's version. A custom resource gets what its definition now says.
+    fn converted(self, stored: Map<'a>) -> Result<Map<'a>> {
+        let (Self { arena, schema, .. }, kind) = (self, self.kind()?);
+        let from = schema.kind_of(stored).map_err(|error| error.answered(Code::Internal))?;
+        let versions = VersionConverter { arena, schema, kind: from };
+        match from.ty == kind.ty {
+            true if kind.custom => versions.read(stored),
+            true => Ok(stored),
+            false if versions.convertible(&kind.api_version).is_some() => {
+                versions.read_at(stored, kind)
+            }
+            false => {
+                let message = format!(
+                    "the object is stored at {}, and conversion webhooks are not called; use that version",
+                    Quoted(&from.api_version),
+                );
+                Err(Error::new(ErrorKind::Rejected, message).answered(Code::NotImplemented))
+            }
+        }
+        .map_err(|error| if error.status().is_some() { error } else { error.answered(Code::Internal) })
+    }
+}
+
+impl<'a> Proposed<'a> {
+    /// The name of the object, or the start of the name that it will get.
+    pub fn name(&self) -> &'a str {
+        let [name, start] =
+            ["name", "generateName"].map(|key| metadata_text(self.proposal.object, key));
+        if name.is_empty() { start } else { name }
+    }
+
+    /// The fields that decoding dropped, in the words of `fieldValidation`.
+    pub fn unknown_fields(&self) -> Vec<String> {
+        let Endpoint { request: Request { arena, schema, subresource, .. }, kind, live, .. } =
+            self.endpoint;
+        let undecoded = self.proposal.undecoded;
+        let context = Context { arena, schema, kind, subresource, undecoded, live };
+        let findings = context.validate(undecoded, |object| unknown_fields::check(object, kind.ty));
+        let words = |error: FieldError| format!("unknown field {}", Quoted(&error.field));
+        findings.errors.into_iter().map(words).collect()
+    }
+
+    /// The refusal of these problems under `fieldValidation=Strict`.
+    pub fn strictly_refused(&self, problems: &[String]) -> Error {
+        let Endpoint { request, kind, .. } = self.endpoint;
+        let message = format!("strict decoding error: {}", problems.join(", "));
+        let error = Error::new(ErrorKind::UnknownField, message);
+        if matches!(request.verb, Verb::Patch(_)) {
+            return undecodable(error);
+        }
+        let (name, version) = (&kind.name, Quoted(kind.version()));
+        let start = format!("{name} in version {version} cannot be handled as a {name}");
+        error.answered_after(Code::BadRequest, start)
+    }
+
+    /// Runs the remaining stages, validation among them.
+    pub fn accept(self) -> Result<Accepted<'a>> {
+        let Self { endpoint, proposal, stored } = self;
+        let accept = || {
+            let mut outcome = endpoint.accept(proposal)?;
+            if let Some((stored, seen)) = stored.zip(endpoint.live)
+                && stored.get("apiVersion") != seen.get("apiVersion")
+            {
+                endpoint.request.note_unseen_fields(stored, seen, &mut outcome)?;
+            }
+            let unchecked = outcome.findings.unchecked.iter();
+            Ok(Accepted {
+                effect: outcome.effect,
+                stored: endpoint.versions().as_stored(outcome.object)?,
+                unchecked: unchecked.map(|it| format!("{}: {}", it.path, it.message)).collect(),
+            })
+        };
+        accept().map_err(unreadable)
+    }
+}
