@@ -1,2 +1,39 @@
 //! An in-memory Kubernetes API for tests.
+//!
+//! A [`Cluster`] stores objects and answers requests as kube-apiserver does. It collects garbage and
+//! empties deleted namespaces and CustomResourceDefinitions. Nothing else runs: no workload
+//! controllers, scheduler, other admission, RBAC, exec or logs.
+//!
+//! ```
+//! let cluster = kubepatch_cluster::Cluster::new();
+//! cluster.seed("{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}}")?;
+//!
+//! let get = http::Request::get("/api/v1/namespaces/default/configmaps/settings");
+//! assert_eq!(cluster.handle(get.body(Default::default())?).status(), 200);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 #![forbid(unsafe_code)]
+
+mod body;
+mod cluster;
+mod controllers;
+mod discovery;
+mod query;
+mod registry;
+mod response;
+mod route;
+mod selector;
+mod state;
+mod status;
+mod store;
+mod testing;
+mod verbs;
+mod view;
+mod watch;
+
+pub use body::MAX_BODY_BYTES;
+pub use cluster::Cluster;
+pub use response::Body;
+pub use status::Status;
+pub use testing::{Failure, SeenRequest};
+pub use watch::Watch;

@@ -65,6 +65,7 @@ pub mod internal {
     /// What the in-memory API server needs of the engine.
     pub mod server {
         pub use crate::apiserver::serving::*;
+        pub use crate::document::Decoded;
     }
 
     /// The table of operations, through which every front end calls the engine.

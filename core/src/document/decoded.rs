@@ -1,10 +1,11 @@
 //! Reading and changing decoded objects, in which an absent field is Go's zero value.
+#![allow(missing_docs)]
 
 use std::convert::Infallible;
 
 use crate::document::{Arena, Map, Node};
 
-pub(crate) trait Decoded<'a>: Sized {
+pub trait Decoded<'a>: Sized {
     fn text(self, key: &str) -> &'a str;
     fn number(self, key: &str) -> i64;
     fn items(self, key: &str) -> &'a [Node<'a>];

@@ -23,7 +23,8 @@ pub mod yaml;
 
 pub use arena::Arena;
 pub(crate) use compare::Equality;
-pub(crate) use decoded::{Decoded, is_zero};
+pub use decoded::Decoded;
+pub(crate) use decoded::is_zero;
 pub use form::{Document, Form};
 pub(crate) use lookup::MemberLookup;
 pub use node::{List, Map, Member, Node};

@@ -1,0 +1,61 @@
+//! Reading a request's body by its content type.
+
+use http::HeaderMap;
+use http::header::CONTENT_TYPE;
+use kubepatch::PatchType;
+use kubepatch::internal::server::Verb;
+use kubepatch::internal::{Arena, Node, json, yaml};
+
+use crate::status::{Result, Status};
+
+/// The largest body that a request may have: 3 MiB, as on a real server.
+pub const MAX_BODY_BYTES: usize = 3 << 20;
+
+const JSON: &str = "application/json";
+const OBJECT_TYPES: [&str; 2] = [JSON, "application/yaml"];
+const PATCH_TYPES: [(&str, Verb); 4] = [
+    ("application/json-patch+json", Verb::Patch(PatchType::Json)),
+    ("application/merge-patch+json", Verb::Patch(PatchType::Merge)),
+    ("application/apply-patch+yaml", Verb::Apply),
+    ("application/strategic-merge-patch+json", Verb::Patch(PatchType::Strategic)),
+];
+
+/// The content type, less its parameters.
+pub(crate) fn media_type(headers: &HeaderMap) -> &str {
+    let header = headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok());
+    header.and_then(|text| text.split(';').next()).unwrap_or_default().trim()
+}
+
+/// The kind of PATCH that a media type asks for. A custom resource takes no strategic patch.
+pub(crate) fn patch_verb(media_type: &str, is_custom: bool) -> Result<Verb> {
+    let accepted = &PATCH_TYPES[..if is_custom { 3 } else { 4 }];
+    let found = accepted.iter().find(|(name, _)| *name == media_type);
+    found.map(|&(_, verb)| verb).ok_or_else(|| unknown_format(accepted.iter().map(|it| it.0)))
+}
+
+/// An object or a set of options.
+pub(crate) fn object<'a>(arena: &'a Arena, media_type: &str, bytes: &'a [u8]) -> Result<Node<'a>> {
+    if !media_type.is_empty() && !OBJECT_TYPES.contains(&media_type) {
+        return Err(unknown_format(OBJECT_TYPES));
+    }
+    document(arena, media_type, bytes)
+}
+
+/// A body whose media type has been accepted.
+pub(crate) fn document<'a>(
+    arena: &'a Arena,
+    media_type: &str,
+    bytes: &'a [u8],
+) -> Result<Node<'a>> {
+    if media_type.ends_with("yaml") {
+        let documents = yaml::load_yaml_nodes(arena, yaml::decode_text(arena, bytes)?)?;
+        return Ok(documents.first().copied().unwrap_or(Node::Null));
+    }
+    Ok(json::parse_bytes_like(arena, bytes, Node::Null)?)
+}
+
+fn unknown_format(accepted: impl IntoIterator<Item = &'static str>) -> Status {
+    let accepted = Vec::from_iter(accepted).join(", ");
+    let problem = "the body of the request was in an unknown format";
+    Status::new(415, format!("{problem} - accepted media types include: {accepted}"))
+}

@@ -1,0 +1,134 @@
+//! The paths that name no resource: discovery, the version and health.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use bytes::Bytes;
+use http::{Method, Request, Response};
+use kubepatch::internal::server::minor_version;
+use serde_json::{Value, json};
+
+use crate::registry::{Registry, Served};
+use crate::response::{self, Body};
+use crate::status::{Result, Status};
+
+pub(crate) fn answer(
+    registry: &Registry,
+    request: &Request<Bytes>,
+    path: &[&str],
+) -> Result<Response<Body>> {
+    let document = match *path {
+        ["healthz" | "livez" | "readyz"] => return Ok(response::text(200, "ok")),
+        ["version"] => Some(version(registry)),
+        ["api"] => Some(json!({
+            "kind": "APIVersions",
+            "versions": ["v1"],
+            "serverAddressByClientCIDRs": [{"clientCIDR": "0.0.0.0/0", "serverAddress": "127.0.0.1"}],
+        })),
+        ["apis"] => Some(groups(registry)),
+        ["apis", name] => group(registry, name).map(|mut group| {
+            (group["kind"], group["apiVersion"]) = ("APIGroup".into(), "v1".into());
+            group
+        }),
+        ["api", version] => resources(registry, version),
+        ["apis", group, version] => resources(registry, &format!("{group}/{version}")),
+        ["metrics" | "logs" | "debug" | "openid" | ".well-known", ..] => {
+            return Err(Status::not_supported(format_args!("/{}", path[0])));
+        }
+        _ => None,
+    };
+    match document {
+        None => Err(Status::no_such_resource()),
+        Some(_) if request.method() != Method::GET => Err(Status::method_not_allowed()),
+        Some(document) => Ok(response::json(200, document.to_string())),
+    }
+}
+
+/// The official clients insist on every member.
+fn version(registry: &Registry) -> Value {
+    let minor = minor_version(&registry.schema);
+    json!({
+        "major": "1",
+        "minor": minor.to_string(),
+        "gitVersion": format!("v1.{minor}.0"),
+        "gitCommit": "",
+        "gitTreeState": "clean",
+        "buildDate": "1970-01-01T00:00:00Z",
+        "goVersion": "",
+        "compiler": "kubepatch",
+        "platform": format!("{}/{}", std::env::consts::OS, std::env::consts::ARCH),
+    })
+}
+
+fn groups(registry: &Registry) -> Value {
+    let mut names = Vec::new();
+    for name in registry.served().map(|served| served.resource.group()) {
+        if !name.is_empty() && !names.contains(&name) {
+            names.push(name);
+        }
+    }
+    let groups: Value = names.into_iter().filter_map(|name| group(registry, name)).collect();
+    json!({"kind": "APIGroupList", "apiVersion": "v1", "groups": groups})
+}
+
+fn group(registry: &Registry, name: &str) -> Option<Value> {
+    let resources = registry.served().map(|served| &served.resource);
+    let mut versions: Vec<_> =
+        resources.filter(|it| it.group() == name).map(|it| it.version()).collect();
+    versions.sort_by_key(|&version| (Reverse(priority(version)), version));
+    versions.dedup();
+    let entry = |version| json!({"groupVersion": format!("{name}/{version}"), "version": version});
+    let versions: Vec<_> = versions.into_iter().map(entry).collect();
+    Some(json!({"name": name, "preferredVersion": versions.first()?, "versions": versions}))
+}
+
+/// Stable versions come before betas, and those before alphas. Any other name comes last.
+fn priority(version: &str) -> Option<(u8, u32, u32)> {
+    let version = version.strip_prefix('v')?;
+    let (stability, (major, minor)) =
+        match (version.split_once("beta"), version.split_once("alpha")) {
+            (Some(numbers), _) => (1, numbers),
+            (_, Some(numbers)) => (0, numbers),
+            _ => (2, (version, "0")),
+        };
+    Some((stability, major.parse().ok()?, minor.parse().ok()?))
+}
+
+fn resources(registry: &Registry, api_version: &str) -> Option<Value> {
+    let served = registry.served().filter(|served| served.resource.api_version == api_version);
+    let resources: Vec<_> = served.flat_map(entries).collect();
+    (!resources.is_empty()).then(|| {
+        json!({
+            "kind": "APIResourceList",
+            "apiVersion": "v1",
+            "groupVersion": api_version,
+            "resources": resources,
+        })
+    })
+}
+
+/// A resource, and then its subresources.
+fn entries(served: &Arc<Served>) -> impl Iterator<Item = Value> {
+    let resource = &served.resource;
+    [""].iter().chain(&resource.subresources).map(move |&subresource| {
+        let mut entry = json!({
+            "name": format!("{}/{subresource}", resource.plural).trim_end_matches('/'),
+            "singularName": if subresource.is_empty() { &served.singular } else { "" },
+            "namespaced": resource.namespaced,
+            "kind": resource.kind,
+            "verbs": Vec::from_iter(served.verbs(subresource)),
+        });
+        for (key, names) in
+            [("shortNames", &served.short_names), ("categories", &served.categories)]
+        {
+            if subresource.is_empty() && !names.is_empty() {
+                entry[key] = json!(names);
+            }
+        }
+        if subresource == "scale" {
+            (entry["group"], entry["version"]) = ("autoscaling".into(), "v1".into());
+            entry["kind"] = "Scale".into();
+        }
+        entry
+    })
+}

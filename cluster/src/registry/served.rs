@@ -1,0 +1,118 @@
+//! One version of one resource.
+
+use std::sync::Arc;
+
+use kubepatch::Schema;
+use kubepatch::internal::server::{Decoded, Resource, Url, minor_version};
+use kubepatch::internal::{Arena, Map, Node};
+
+pub(crate) const DEFINITIONS: &str = "customresourcedefinitions.apiextensions.k8s.io";
+pub(crate) const EVENTS: &str = "events";
+pub(crate) const NAMESPACES: &str = "namespaces";
+
+pub(crate) struct Served {
+    pub(crate) resource: Resource,
+    /// It knows `resource`, and no other custom one.
+    pub(crate) schema: Schema,
+    /// Where its objects are stored, as in `deployments.apps`. Its versions share it.
+    pub(crate) collection: Arc<str>,
+    pub(crate) singular: String,
+    pub(crate) list_kind: String,
+    pub(crate) short_names: Vec<String>,
+    pub(crate) categories: Vec<String>,
+    /// What field selectors take beside the name and the namespace, spelled as in `resources.txt`.
+    pub(crate) selectable_fields: Vec<String>,
+    /// The warning for every request.
+    pub(crate) deprecation: Option<String>,
+}
+
+impl Served {
+    pub(super) fn builtin(schema: &Schema, resource: Resource) -> Self {
+        let name = qualified(&resource.plural, resource.group());
+        let mut rows = include_str!("resources.txt").lines();
+        let row = rows.find_map(|row| row.strip_prefix(&name)?.strip_prefix(" |"));
+        let column = |index| {
+            let column = row.and_then(|row| row.split('|').nth(index)).unwrap_or_default();
+            column.split_whitespace().map(str::to_owned).collect()
+        };
+        let is_deprecated = name == "endpoints" && minor_version(schema) >= 33;
+        Self {
+            schema: schema.clone(),
+            collection: if resource.kind == "Event" { EVENTS } else { &name }.into(),
+            singular: resource.kind.to_lowercase(),
+            list_kind: format!("{}List", resource.kind),
+            short_names: column(0),
+            categories: column(1),
+            selectable_fields: column(2),
+            deprecation: is_deprecated.then(|| {
+                "v1 Endpoints is deprecated in v1.33+; use discovery.k8s.io/v1 EndpointSlice".into()
+            }),
+            resource,
+        }
+    }
+
+    pub(super) fn custom(schema: &Schema, resource: Resource, definition: Map<'_>) -> Self {
+        let names = definition.part(&["status", "acceptedNames"]);
+        let listed = |key| names.items(key).iter().filter_map(|it| it.as_str()).map(str::to_owned);
+        let mut versions = definition.part(&["spec"]).objects("versions");
+        let version =
+            versions.find(|it| it.text("name") == resource.version()).unwrap_or(Map::EMPTY);
+        let paths = version.objects("selectableFields").map(|field| field.text("jsonPath"));
+        let usual_warning = || format!("{} {} is deprecated", resource.api_version, resource.kind);
+        Self {
+            schema: schema.clone(),
+            collection: qualified(&resource.plural, resource.group()).into(),
+            singular: names.text("singular").to_owned(),
+            list_kind: names.text("listKind").to_owned(),
+            short_names: listed("shortNames").collect(),
+            categories: listed("categories").collect(),
+            selectable_fields: paths.map(|path| path.trim_start_matches('.').to_owned()).collect(),
+            deprecation: (version.get("deprecated") == Some(Node::Bool(true))).then(|| {
+                version.get_str("deprecationWarning").map_or_else(usual_warning, str::to_owned)
+            }),
+            resource,
+        }
+    }
+
+    /// Whether a real server stores it. A review, say, is only a question.
+    pub(super) fn is_stored(&self) -> bool {
+        !matches!(&*self.collection, "bindings" | "componentstatuses")
+            && !matches!(self.resource.group(), "authentication.k8s.io" | "authorization.k8s.io")
+    }
+
+    /// The verbs of the resource itself, or of one of its subresources.
+    pub(crate) fn verbs(&self, subresource: &str) -> impl Iterator<Item = &'static str> {
+        crate::route::VERBS.into_iter().filter(move |&verb| match subresource {
+            "" => verb != "deletecollection" || &*self.collection != NAMESPACES,
+            "finalize" => verb == "update",
+            _ => matches!(verb, "get" | "patch" | "update"),
+        })
+    }
+}
+
+/// An object, a subresource of it, or with no name a collection.
+#[derive(Clone, Copy)]
+pub(crate) struct Target<'a> {
+    pub(crate) served: &'a Arc<Served>,
+    pub(crate) namespace: &'a str,
+    pub(crate) name: &'a str,
+    pub(crate) subresource: &'a str,
+}
+
+impl<'a> Target<'a> {
+    pub(crate) fn url(self, arena: &'a Arena) -> Url<'a> {
+        let Self { served, namespace, name, subresource } = self;
+        Url {
+            arena,
+            schema: &served.schema,
+            resource: &served.resource,
+            namespace,
+            name,
+            subresource,
+        }
+    }
+}
+
+pub(super) fn qualified(plural: &str, group: &str) -> String {
+    if group.is_empty() { plural.to_owned() } else { format!("{plural}.{group}") }
+}

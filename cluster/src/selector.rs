@@ -1,0 +1,138 @@
+//! Which objects of a collection a request is about.
+
+use kubepatch::internal::server::Decoded;
+use kubepatch::internal::{Arena, LabelSelector, Map, Node, json};
+
+use crate::query::Query;
+use crate::registry::Target;
+use crate::status::{Result, Status};
+use crate::store::Stored;
+
+pub(crate) struct Selector {
+    /// Empty for all.
+    namespace: String,
+    labels: Option<LabelSelector>,
+    fields: Vec<Requirement>,
+}
+
+struct Requirement {
+    field: Field,
+    is_equal: bool,
+    value: String,
+}
+
+enum Field {
+    Name,
+    Namespace,
+    /// The first of these paths, between commas, that has a value.
+    Stored {
+        paths: String,
+        absent: String,
+    },
+}
+
+impl Selector {
+    pub(crate) fn of(target: Target<'_>, query: &Query) -> Result<Self> {
+        let labels = Some(query.text("labelSelector")).filter(|text| !text.trim().is_empty());
+        let labels = labels.map(str::parse).transpose()?;
+        let terms = terms(query.text("fieldSelector")).filter(|term| !term.is_empty());
+        let mut fields =
+            terms.map(|term| Requirement::parse(target, term)).collect::<Result<Vec<_>>>()?;
+        if !target.name.is_empty() {
+            fields.push(Requirement {
+                field: Field::Name,
+                is_equal: true,
+                value: target.name.into(),
+            });
+        }
+        Ok(Self { namespace: target.namespace.to_owned(), labels, fields })
+    }
+
+    /// It leaves out nothing that is in its namespace.
+    pub(crate) fn is_empty(&self) -> bool {
+        self.labels.is_none() && self.fields.is_empty()
+    }
+
+    pub(crate) fn selects(&self, stored: &Stored) -> bool {
+        let (arena, parsed) = (&Arena::new(), std::cell::OnceCell::new());
+        let object = || *parsed.get_or_init(|| stored.object(arena));
+        let is_met = |requirement: &Requirement| {
+            let actual = match &requirement.field {
+                Field::Name => stored.id.name(),
+                Field::Namespace => stored.id.namespace(),
+                Field::Stored { paths, absent } => paths
+                    .split(',')
+                    .find_map(|path| text_at(arena, object(), path))
+                    .unwrap_or(absent),
+            };
+            (actual == requirement.value) == requirement.is_equal
+        };
+        (self.namespace.is_empty() || self.namespace == stored.id.namespace())
+            && self.fields.iter().all(is_met)
+            && self
+                .labels
+                .as_ref()
+                .is_none_or(|it| it.selects(object().part(&["metadata", "labels"])))
+    }
+}
+
+impl Requirement {
+    fn parse(target: Target<'_>, term: &str) -> Result<Self> {
+        let refuse =
+            |problem| Status::bad_request(format!("invalid selector: '{term}'; {problem}"));
+        let (label, value) = term.split_once('=').ok_or_else(|| refuse("it has no operator"))?;
+        let (label, is_equal, value) = match label.strip_suffix('!') {
+            Some(label) => (label, false, value),
+            None => (label, true, value.strip_prefix('=').unwrap_or(value)),
+        };
+        let value =
+            unescaped(value).ok_or_else(|| refuse("escape each of \\ , = with a backslash"))?;
+        Ok(Self { field: Field::labelled(target, label)?, is_equal, value })
+    }
+}
+
+impl Field {
+    fn labelled(target: Target<'_>, label: &str) -> Result<Self> {
+        let selectable = target.served.selectable_fields.iter().find_map(|field| {
+            let (field, absent) = field.split_once(':').unwrap_or((field, ""));
+            let (name, paths) = field.split_once('=').unwrap_or((field, field));
+            (name == label).then(|| Self::Stored { paths: paths.into(), absent: absent.into() })
+        });
+        match label {
+            "metadata.name" => Ok(Self::Name),
+            "metadata.namespace" => Ok(Self::Namespace),
+            _ => selectable
+                .ok_or_else(|| Status::bad_request(format!("field label not supported: {label}"))),
+        }
+    }
+}
+
+/// The parts between commas that are not escaped.
+fn terms(text: &str) -> impl Iterator<Item = &str> {
+    let mut is_escaped = false;
+    text.split(move |character| {
+        let splits = character == ',' && !is_escaped;
+        is_escaped = character == '\\' && !is_escaped;
+        splits
+    })
+}
+
+fn unescaped(text: &str) -> Option<String> {
+    let (mut characters, mut value) = (text.chars(), String::new());
+    while let Some(character) = characters.next() {
+        value.push(match character {
+            '\\' => characters.next().filter(|&next| "\\,=".contains(next))?,
+            '=' => return None,
+            other => other,
+        });
+    }
+    Some(value)
+}
+
+fn text_at<'a>(arena: &'a Arena, object: Map<'a>, path: &str) -> Option<&'a str> {
+    match path.split('.').try_fold(Node::Map(object), Node::get)? {
+        Node::Null | Node::Str("") => None,
+        Node::Str(text) => Some(text),
+        other => Some(arena.str(&json::write(other))),
+    }
+}

@@ -1,0 +1,59 @@
+//! What a test does to a cluster and a client cannot: seed it, read its requests, and make them fail.
+
+mod failures;
+mod requests;
+mod seed;
+
+use bytes::Bytes;
+use http::{Method, Request, Response};
+use serde_json::{Value, json};
+
+pub use self::failures::Failure;
+pub(crate) use self::failures::Failures;
+pub(crate) use self::requests::RequestLog;
+pub use self::requests::SeenRequest;
+use crate::body;
+use crate::response::{self, Body};
+use crate::route::Route;
+use crate::state::State;
+use crate::status::{Result, Status};
+
+impl State {
+    pub(crate) fn injected_failure(
+        &mut self,
+        request: &Request<Bytes>,
+        route: Route<'_>,
+    ) -> Option<Status> {
+        if route.verb != "create" || !route.name.is_empty() || self.failures.is_empty() {
+            return self.failures.take(&route);
+        }
+        let body = requests::decoded(body::media_type(request.headers()), request.body());
+        self.failures.take(&Route { name: requests::name_in(&body), ..route })
+    }
+
+    /// The paths under `/kubepatch`, for tests in another process or language.
+    pub(crate) fn control(
+        &mut self,
+        name: &str,
+        request: &Request<Bytes>,
+    ) -> Result<Response<Body>> {
+        match (name, request.method()) {
+            ("seed", &Method::POST) => self.seed(request.body())?,
+            ("requests", &Method::GET) => {
+                let requests: Value =
+                    self.log.requests().iter().map(SeenRequest::to_json).collect();
+                return Ok(response::json(200, requests.to_string()));
+            }
+            ("requests", &Method::DELETE) => self.log = RequestLog::default(),
+            ("failures", &Method::POST) => {
+                self.failures.add(Failure::from_json(request.body())?)?
+            }
+            ("failures", &Method::DELETE) => self.failures = Failures::default(),
+            ("seed" | "requests" | "failures", _) => return Err(Status::method_not_allowed()),
+            _ => return Err(Status::no_such_resource()),
+        }
+        let success =
+            json!({"kind": "Status", "apiVersion": "v1", "metadata": {}, "status": "Success"});
+        Ok(response::json(200, success.to_string()))
+    }
+}

@@ -1,0 +1,126 @@
+//! How a client wants to see objects: at which version, and whole or as metadata alone.
+
+use std::sync::Arc;
+
+use http::HeaderMap;
+use http::header::ACCEPT;
+use kubepatch::internal::server::Decoded;
+use kubepatch::internal::{Arena, Map, json};
+use serde_json::{Value, json};
+
+use crate::registry::{Served, Target};
+use crate::status::{Result, Status};
+use crate::store::{Stored, untyped};
+
+const META_VERSION: &str = "meta.k8s.io/v1";
+const PARTIAL: &str = "PartialObjectMetadata";
+
+#[derive(Clone)]
+pub(crate) struct View {
+    pub(crate) served: Arc<Served>,
+    is_scale: bool,
+    is_metadata_only: bool,
+}
+
+impl View {
+    /// The answer is always JSON, which Go's clients also read when they ask for protobuf.
+    pub(crate) fn negotiate(target: Target<'_>, headers: &HeaderMap) -> Result<Self> {
+        let lines = headers.get_all(ACCEPT).iter().filter_map(|line| line.to_str().ok());
+        let ranges: Vec<_> =
+            lines.flat_map(|line| line.split(',')).filter(|it| !it.is_empty()).collect();
+        let wants_metadata = |range: &&str| {
+            let mut parts = range.split(';').map(str::trim);
+            let known =
+                ["application/json", "application/vnd.kubernetes.protobuf", "application/*", "*/*"];
+            parts.next().filter(|media_type| known.contains(media_type))?;
+            match parts.find_map(|parameter| parameter.strip_prefix("as=")) {
+                Some(kind) => kind.starts_with(PARTIAL).then_some(true),
+                None => Some(false),
+            }
+        };
+        let Some(is_metadata_only) =
+            ranges.iter().find_map(wants_metadata).or(ranges.is_empty().then_some(false))
+        else {
+            return Err(Status::new(
+                406,
+                "only the following media types are accepted: application/json",
+            ));
+        };
+        let is_scale = target.subresource == "scale";
+        Ok(Self { served: target.served.clone(), is_scale, is_metadata_only })
+    }
+
+    pub(crate) fn object(&self, stored: &Stored) -> Result<String> {
+        if self.is_as_stored(stored) {
+            return Ok(stored.text.clone());
+        }
+        let arena = &Arena::for_text(stored.text.len());
+        Ok(json::write(self.read(arena, stored)?.into()))
+    }
+
+    pub(crate) fn list<'a>(
+        &self,
+        mut metadata: Value,
+        items: impl IntoIterator<Item = &'a Arc<Stored>>,
+    ) -> Result<String> {
+        let (api_version, kind) = match self.is_metadata_only {
+            true => (META_VERSION, "PartialObjectMetadataList"),
+            false => (&*self.served.resource.api_version, &*self.served.list_kind),
+        };
+        if self.served.resource.custom && !self.is_metadata_only && metadata["continue"].is_null() {
+            metadata["continue"] = "".into();
+        }
+        let (api_version, kind) = (json!(api_version), json!(kind));
+        let mut out = format!(
+            r#"{{"kind":{kind},"apiVersion":{api_version},"metadata":{metadata},"items":["#
+        );
+        for (index, stored) in items.into_iter().enumerate() {
+            out.push_str(if index == 0 { "" } else { "," });
+            self.write_item(&mut out, stored)?;
+        }
+        Ok(out + "]}")
+    }
+
+    /// An object that has nothing but this metadata.
+    pub(crate) fn bookmark(&self, metadata: Value) -> String {
+        let (api_version, kind) = match self.is_metadata_only {
+            true => (META_VERSION, PARTIAL),
+            false => (&*self.served.resource.api_version, &*self.served.resource.kind),
+        };
+        json!({"kind": kind, "apiVersion": api_version, "metadata": metadata}).to_string()
+    }
+
+    fn write_item(&self, out: &mut String, stored: &Stored) -> Result<()> {
+        if self.is_as_stored(stored) {
+            stored.write_untyped(out);
+            return Ok(());
+        }
+        let arena = &Arena::for_text(stored.text.len());
+        let item = self.read(arena, stored)?;
+        let is_typed = self.served.resource.custom || self.is_metadata_only;
+        json::write_into(out, if is_typed { item } else { untyped(arena, item) }.into());
+        Ok(())
+    }
+
+    /// A custom resource never is: its definition may have gained defaults since.
+    fn is_as_stored(&self, stored: &Stored) -> bool {
+        let resource = &self.served.resource;
+        !(resource.custom || self.is_scale || self.is_metadata_only)
+            && resource.api_version == stored.api_version
+    }
+
+    fn read<'a>(&'a self, arena: &'a Arena, stored: &'a Stored) -> Result<Map<'a>> {
+        let target = Target {
+            served: &self.served,
+            namespace: stored.id.namespace(),
+            name: stored.id.name(),
+            subresource: if self.is_scale { "scale" } else { "" },
+        };
+        let object = target.url(arena).read(stored.object(arena))?;
+        if !self.is_metadata_only {
+            return Ok(object);
+        }
+        let typed = arena.map([("kind", PARTIAL), ("apiVersion", META_VERSION)]);
+        Ok(typed.with(arena, "metadata", object.part(&["metadata"])))
+    }
+}

@@ -1,0 +1,237 @@
+//! Open watches. Each has a queue of its own, so that a slow reader holds up nobody.
+
+use std::collections::VecDeque;
+use std::fmt;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::task::{Context, Poll, Waker};
+use std::time::Duration;
+
+use bytes::Bytes;
+use serde_json::json;
+
+use crate::registry::Registry;
+use crate::selector::Selector;
+use crate::status::Status;
+use crate::store::{Change, Stored};
+use crate::view::View;
+
+/// A watcher that already has this much unread when more comes is dropped.
+const MAX_UNREAD_EVENTS: usize = 10_000;
+const MAX_UNREAD_BYTES: usize = 32 << 20;
+
+pub(crate) enum Event {
+    Added(Arc<Stored>),
+    Modified(Arc<Stored>),
+    /// The last state that was selected, and the revision that ended it.
+    Deleted(Arc<Stored>, u64),
+    Bookmark(u64),
+    InitialEventsEnd(u64),
+    Error(Status),
+}
+
+impl Event {
+    /// What a change is to a watcher. An object that stops being selected is deleted for it.
+    pub(crate) fn of(change: &Change, selector: &Selector) -> Option<Self> {
+        let selected =
+            |state: &Option<Arc<Stored>>| state.clone().filter(|it| selector.selects(it));
+        match (selected(&change.old), selected(&change.new)) {
+            (None, None) => None,
+            (None, Some(new)) => Some(Self::Added(new)),
+            (Some(_), Some(new)) => Some(Self::Modified(new)),
+            (Some(old), None) => Some(Self::Deleted(old, change.revision)),
+        }
+    }
+
+    fn bytes(&self) -> usize {
+        match self {
+            Self::Added(stored) | Self::Modified(stored) | Self::Deleted(stored, _) => {
+                stored.text.len()
+            }
+            _ => 0,
+        }
+    }
+}
+
+/// What the server and a [`Watch`] share.
+pub(crate) struct Watcher {
+    view: View,
+    selector: Selector,
+    queue: Mutex<Queue>,
+}
+
+#[derive(Default)]
+struct Queue {
+    events: VecDeque<Event>,
+    bytes: usize,
+    /// Every change up to this one has been queued, or was not asked for.
+    revision: u64,
+    is_ended: bool,
+    is_abandoned: bool,
+    reader: Option<Waker>,
+    connection: Option<Waker>,
+}
+
+impl Queue {
+    fn push(&mut self, event: Event) {
+        self.bytes += event.bytes();
+        self.events.push_back(event);
+        self.reader.take().into_iter().for_each(Waker::wake);
+    }
+
+    fn end(&mut self) {
+        self.is_ended = true;
+        self.reader.take().into_iter().for_each(Waker::wake);
+    }
+
+    fn abandon(&mut self) {
+        (self.events, self.bytes, self.is_abandoned) = (VecDeque::new(), 0, true);
+        self.end();
+        self.connection.take().into_iter().for_each(Waker::wake);
+    }
+}
+
+impl Watcher {
+    /// It is told of the changes after `revision`.
+    pub(crate) fn new(view: View, selector: Selector, revision: u64) -> Arc<Self> {
+        Arc::new(Self { view, selector, queue: Queue { revision, ..Queue::default() }.into() })
+    }
+
+    fn queue(&self) -> MutexGuard<'_, Queue> {
+        self.queue.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Returns whether it wants to hear of more.
+    fn notify(&self, changes: &[Change], registry: &Registry) -> bool {
+        let mut queue = self.queue();
+        // One request may bring any number of events, so only the backlog before it counts.
+        let is_behind = queue.events.len() >= MAX_UNREAD_EVENTS || queue.bytes >= MAX_UNREAD_BYTES;
+        for change in changes {
+            if queue.is_ended || change.revision <= queue.revision {
+                continue;
+            }
+            queue.revision = change.revision;
+            if change.id.collection == self.view.served.collection
+                && let Some(event) = Event::of(change, &self.selector)
+            {
+                if is_behind { queue.abandon() } else { queue.push(event) }
+            }
+        }
+        // The client comes back, and then gets what the changed definition says.
+        if !registry.is_current(&self.view.served) {
+            queue.end();
+        }
+        !queue.is_ended
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Watchers(Vec<Weak<Watcher>>);
+
+impl Watchers {
+    pub(crate) fn add(&mut self, watcher: &Arc<Watcher>) {
+        self.0.retain(|watcher| watcher.strong_count() > 0);
+        self.0.push(Arc::downgrade(watcher));
+    }
+
+    pub(crate) fn notify(&mut self, changes: &[Change], registry: &Registry) {
+        self.0.retain(|watcher| watcher.upgrade().is_some_and(|it| it.notify(changes, registry)));
+    }
+}
+
+impl Drop for Watchers {
+    fn drop(&mut self) {
+        self.0.iter().filter_map(Weak::upgrade).for_each(|watcher| watcher.queue().end());
+    }
+}
+
+/// The events of one watch request. It has no clock: whoever carries it to the client keeps time.
+pub struct Watch {
+    pub(crate) watcher: Arc<Watcher>,
+    /// The events from before the request.
+    pub(crate) initial: std::vec::IntoIter<Event>,
+    pub(crate) allows_bookmarks: bool,
+    pub(crate) timeout: Option<Duration>,
+}
+
+impl Watch {
+    /// The next event, as JSON and a newline, or `None` at the end.
+    pub fn poll_next(&mut self, context: &mut Context<'_>) -> Poll<Option<Bytes>> {
+        let mut queue = self.watcher.queue();
+        let event = match self.initial.next().filter(|_| !queue.is_abandoned) {
+            Some(event) => Some(event),
+            None => queue.events.pop_front().inspect(|event| queue.bytes -= event.bytes()),
+        };
+        if event.is_none() && !queue.is_ended {
+            queue.reader = Some(context.waker().clone());
+            return Poll::Pending;
+        }
+        drop(queue);
+        Poll::Ready(event.map(|event| self.line(event)))
+    }
+
+    /// The client's `timeoutSeconds`, after which to call [`Watch::end`].
+    pub fn timeout(&self) -> Option<Duration> {
+        self.timeout
+    }
+
+    /// Tells the client how far it has come, if it allows bookmarks. A real server does so each minute.
+    pub fn bookmark(&mut self) {
+        let mut queue = self.watcher.queue();
+        if self.allows_bookmarks && !queue.is_ended {
+            let revision = queue.revision;
+            queue.push(Event::Bookmark(revision));
+        }
+    }
+
+    /// Ends the stream after the events so far, and a last bookmark.
+    pub fn end(&mut self) {
+        self.bookmark();
+        self.watcher.queue().end();
+    }
+
+    /// Completes when the server has dropped this watch, because it was not read.
+    pub fn abandoned(&self) -> impl Future<Output = ()> + Send + 'static + use<> {
+        let watcher = Arc::downgrade(&self.watcher);
+        std::future::poll_fn(move |context| {
+            let Some(watcher) = watcher.upgrade() else { return Poll::Pending };
+            let mut queue = watcher.queue();
+            queue.connection = Some(context.waker().clone());
+            if queue.is_abandoned { Poll::Ready(()) } else { Poll::Pending }
+        })
+    }
+
+    fn line(&mut self, event: Event) -> Bytes {
+        let view = &self.watcher.view;
+        let bookmark = |revision: u64| json!({"resourceVersion": revision.to_string()});
+        let (name, object) = match event {
+            Event::Added(stored) => ("ADDED", view.object(&stored)),
+            Event::Modified(stored) => ("MODIFIED", view.object(&stored)),
+            Event::Deleted(stored, revision) => ("DELETED", view.object(&stored.seen_at(revision))),
+            Event::Bookmark(revision) => ("BOOKMARK", Ok(view.bookmark(bookmark(revision)))),
+            Event::InitialEventsEnd(revision) => {
+                let mut metadata = bookmark(revision);
+                metadata["annotations"] = json!({"k8s.io/initial-events-end": "true"});
+                ("BOOKMARK", Ok(view.bookmark(metadata)))
+            }
+            Event::Error(status) => ("ERROR", Err(status)),
+        };
+        let (name, object) = match object {
+            Ok(object) => (name, object),
+            Err(status) => {
+                // Nothing may follow a gap.
+                let mut queue = self.watcher.queue();
+                (self.initial, queue.events) = Default::default();
+                queue.end();
+                ("ERROR", status.to_json().to_string())
+            }
+        };
+        format!("{{\"type\":\"{name}\",\"object\":{object}}}\n").into()
+    }
+}
+
+impl fmt::Debug for Watch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let collection = &self.watcher.view.served.collection;
+        f.debug_struct("Watch").field("resource", collection).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,130 @@
+use kubepatch_cluster::Cluster;
+use serde_json::{Value, json};
+
+use crate::client::*;
+
+fn reference(owner: &Value) -> Value {
+    let (name, uid) = (&owner["metadata"]["name"], &owner["metadata"]["uid"]);
+    json!({"apiVersion": "v1", "kind": "ConfigMap", "name": name, "uid": uid, "blockOwnerDeletion": true})
+}
+
+fn create(cluster: &Cluster, name: &str, owners: &[&Value], finalizers: &[&str]) -> Value {
+    let owners: Vec<_> = owners.iter().copied().map(reference).collect();
+    let metadata = json!({"name": name, "ownerReferences": owners, "finalizers": finalizers});
+    cluster.post(CONFIG_MAPS, &json!({"metadata": metadata})).ok()
+}
+
+fn release(cluster: &Cluster, path: &str) {
+    cluster.patch(path, MERGE, &json!({"metadata": {"finalizers": null}})).ok();
+}
+
+#[test]
+fn preconditions_dry_runs_and_finalizers_keep_an_object() {
+    let (cluster, path) = (Cluster::new(), &format!("{CONFIG_MAPS}/a"));
+    create(&cluster, "a", &[], &["example.com/hold"]);
+    let delete = |options: Value| cluster.send("DELETE", path, &[], options.to_string().into());
+    delete(json!({"preconditions": {"uid": "other"}})).refused(409, "Conflict");
+    delete(json!({"propagationPolicy": "Never"})).refused(422, "Invalid");
+    delete(json!({"dryRun": "All"})).refused(400, "BadRequest");
+    delete(json!({"dryRun": ["All"]})).ok();
+    assert!(cluster.get(path).ok()["metadata"]["deletionTimestamp"].is_null());
+    assert!(cluster.delete(path).ok()["metadata"]["deletionTimestamp"].is_string());
+    assert_eq!(cluster.names(CONFIG_MAPS), ["a"]);
+    release(&cluster, path);
+    cluster.delete(path).refused(404, "NotFound");
+}
+
+#[test]
+fn in_the_background_dependents_follow_their_last_owner() {
+    let cluster = Cluster::new();
+    let (a, b) = (create(&cluster, "a", &[], &[]), create(&cluster, "b", &[], &[]));
+    let shared = create(&cluster, "shared", &[&a, &b], &[]);
+    create(&cluster, "leaf", &[&shared], &[]);
+    assert_eq!(cluster.delete(&format!("{CONFIG_MAPS}/a")).ok()["status"], "Success");
+    let shared = cluster.get(&format!("{CONFIG_MAPS}/shared")).ok();
+    assert_eq!(shared["metadata"]["ownerReferences"], json!([reference(&b)]));
+    cluster.delete(&format!("{CONFIG_MAPS}/b")).ok();
+    create(&cluster, "late", &[&a], &[]);
+    assert_eq!(cluster.names(CONFIG_MAPS), [""; 0]);
+}
+
+#[test]
+fn orphans_stay() {
+    let cluster = Cluster::new();
+    create(&cluster, "b", &[&create(&cluster, "a", &[], &[])], &[]);
+    cluster.delete(&format!("{CONFIG_MAPS}/a?propagationPolicy=Orphan")).ok();
+    let list = cluster.get(CONFIG_MAPS).ok();
+    assert_eq!(names(&list), ["b"]);
+    assert!(list["items"][0]["metadata"]["ownerReferences"].is_null());
+}
+
+#[test]
+fn in_the_foreground_an_owner_waits_for_its_dependents() {
+    let cluster = Cluster::new();
+    let b = create(&cluster, "b", &[&create(&cluster, "a", &[], &[])], &[]);
+    create(&cluster, "c", &[&b], &["example.com/hold"]);
+    cluster.delete(&format!("{CONFIG_MAPS}/a?propagationPolicy=Foreground")).ok();
+    let mut watch =
+        cluster.watch(&format!("{CONFIG_MAPS}?watch=1&resourceVersion={}", cluster.version()));
+    release(&cluster, &format!("{CONFIG_MAPS}/c"));
+    assert_eq!(summary(&mut watch), ["DELETED c", "DELETED b", "DELETED a"]);
+}
+
+#[test]
+fn a_cycle_of_owners_is_collected() {
+    let (cluster, path) = (Cluster::new(), &format!("{CONFIG_MAPS}/a"));
+    let b = create(&cluster, "b", &[&create(&cluster, "a", &[], &[])], &[]);
+    cluster.patch(path, MERGE, &json!({"metadata": {"ownerReferences": [reference(&b)]}})).ok();
+    cluster.delete(&format!("{path}?propagationPolicy=Foreground")).ok();
+    assert_eq!(cluster.names(CONFIG_MAPS), [""; 0]);
+}
+
+#[test]
+fn a_collection_is_deleted_by_its_selector() {
+    let cluster = Cluster::new();
+    for name in ["a", "b", "c"] {
+        create(&cluster, name, &[], &[]);
+    }
+    let deleted = cluster.delete(&format!("{CONFIG_MAPS}?fieldSelector=metadata.name!=b")).ok();
+    assert_eq!(names(&deleted), ["a", "c"]);
+    assert_eq!(cluster.names(CONFIG_MAPS), ["b"]);
+}
+
+#[test]
+fn a_namespace_goes_after_its_contents() {
+    let (cluster, shop) = (Cluster::new(), &format!("{NAMESPACES}/shop"));
+    let maps = &format!("{shop}/configmaps");
+    cluster.post(NAMESPACES, &named("shop")).ok();
+    cluster.delete(&format!("{shop}/serviceaccounts/default")).ok();
+    assert_eq!(cluster.names(&format!("{shop}/serviceaccounts")), ["default"]);
+    cluster.post(maps, &named("a")).ok();
+    cluster
+        .post(maps, &json!({"metadata": {"name": "b", "finalizers": ["example.com/hold"]}}))
+        .ok();
+    assert_eq!(cluster.delete(shop).ok()["status"]["phase"], "Terminating");
+    assert_eq!(cluster.names(maps), ["b"]);
+    let waiting = &cluster.get(shop).ok()["status"]["conditions"][3];
+    assert_eq!(
+        waiting["message"],
+        "Some resources are remaining: configmaps. has 1 resource instances"
+    );
+    cluster.post(maps, &named("c")).refused(403, "Forbidden");
+    release(&cluster, &format!("{maps}/b"));
+    cluster.get(shop).refused(404, "NotFound");
+    cluster.delete(&format!("{NAMESPACES}/default")).refused(403, "Forbidden");
+}
+
+#[test]
+fn only_a_pod_on_a_node_has_a_grace_period() {
+    let (cluster, pods) = (Cluster::new(), "/api/v1/namespaces/default/pods");
+    for (name, node) in [("pending", ""), ("running", "node-1")] {
+        let spec = json!({"nodeName": node, "containers": [{"name": "a", "image": "a"}]});
+        cluster.post(pods, &json!({"metadata": {"name": name}, "spec": spec})).ok();
+    }
+    cluster.delete(pods).ok();
+    let list = cluster.get(pods).ok();
+    assert_eq!(names(&list), ["running"]);
+    assert_eq!(list["items"][0]["metadata"]["deletionGracePeriodSeconds"], 30);
+    cluster.delete(&format!("{pods}/running?gracePeriodSeconds=0")).ok();
+    assert_eq!(cluster.names(pods), [""; 0]);
+}

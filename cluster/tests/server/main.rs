@@ -1,0 +1,11 @@
+//! The server, through `Cluster::handle`.
+#![allow(clippy::unwrap_used)]
+
+mod client;
+mod definitions;
+mod deletion;
+mod reads;
+mod routes;
+mod testing;
+mod watches;
+mod writes;

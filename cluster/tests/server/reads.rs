@@ -1,0 +1,87 @@
+use kubepatch_cluster::Cluster;
+use serde_json::json;
+
+use crate::client::*;
+
+fn cluster_with(names: &[&str]) -> Cluster {
+    let cluster = Cluster::new();
+    for name in names {
+        cluster
+            .post(CONFIG_MAPS, &json!({"metadata": {"name": name, "labels": {"id": name}}}))
+            .ok();
+    }
+    cluster
+}
+
+#[test]
+fn it_starts_with_the_usual_namespaces_and_their_accounts() {
+    let cluster = Cluster::new();
+    assert_eq!(
+        cluster.names(NAMESPACES),
+        ["default", "kube-node-lease", "kube-public", "kube-system"]
+    );
+    assert_eq!(cluster.names("/api/v1/serviceaccounts"), ["default"; 4]);
+    assert_eq!(cluster.names("/api/v1/services"), ["kubernetes"]);
+}
+
+#[test]
+fn selectors_choose_by_label_and_by_field() {
+    let cluster = cluster_with(&["c", "a", "b"]);
+    let select = |query| cluster.names(&format!("{CONFIG_MAPS}?{query}"));
+    assert_eq!(select("labelSelector=id+in+(a,c)"), ["a", "c"]);
+    assert_eq!(select("fieldSelector=metadata.name!=a,metadata.namespace==default"), ["b", "c"]);
+    assert_eq!(cluster.names("/api/v1/services?fieldSelector=spec.type=ClusterIP"), ["kubernetes"]);
+    assert_eq!(cluster.names("/api/v1/services?fieldSelector=spec.type=NodePort"), [""; 0]);
+    for query in
+        ["fieldSelector=data.a=b", "fieldSelector=a", "labelSelector=a+b", "limit=x", "continue=x"]
+    {
+        cluster.get(&format!("{CONFIG_MAPS}?{query}")).refused(400, "BadRequest");
+    }
+}
+
+#[test]
+fn pages_show_one_moment() {
+    let cluster = cluster_with(&["a", "b", "c", "d"]);
+    let first = cluster.get(&format!("{CONFIG_MAPS}?limit=2")).ok();
+    assert_eq!(names(&first), ["a", "b"]);
+    assert_eq!(first["metadata"]["remainingItemCount"], 2);
+    assert!(first["items"][0]["kind"].is_null());
+    cluster.delete(&format!("{CONFIG_MAPS}/c")).ok();
+    cluster.post(CONFIG_MAPS, &named("e")).ok();
+    for value in ["1", "2"] {
+        cluster.patch(&format!("{CONFIG_MAPS}/d"), MERGE, &json!({"data": {"a": value}})).ok();
+    }
+    let token = first["metadata"]["continue"].as_str().unwrap();
+    let second = cluster.get(&format!("{CONFIG_MAPS}?limit=2&continue={token}")).ok();
+    assert_eq!(names(&second), ["c", "d"]);
+    assert!(second["items"][1]["data"].is_null());
+    assert_eq!(
+        second["metadata"],
+        json!({"resourceVersion": first["metadata"]["resourceVersion"]})
+    );
+    cluster.get(&format!("{CONFIG_MAPS}?resourceVersion=999")).refused(504, "Timeout");
+    cluster.get(&format!("{CONFIG_MAPS}?resourceVersionMatch=Exact")).refused(422, "Invalid");
+}
+
+#[test]
+fn metadata_alone_can_be_asked_for() {
+    let cluster = cluster_with(&["a"]);
+    let list = |accept| cluster.send("GET", CONFIG_MAPS, &[("accept", accept)], Vec::new());
+    let partial = list("application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1").ok();
+    assert_eq!(partial["items"][0]["kind"], "PartialObjectMetadata");
+    assert_eq!(names(&partial), ["a"]);
+    list("text/html").refused(406, "NotAcceptable");
+}
+
+#[test]
+fn both_groups_have_the_same_events() {
+    let cluster = Cluster::new();
+    let about = json!({"kind": "Pod", "name": "p", "namespace": "default"});
+    let event = json!({"metadata": {"name": "a"}, "involvedObject": about, "message": "hello"});
+    cluster.post("/api/v1/namespaces/default/events", &event).ok();
+    let list = cluster.get("/apis/events.k8s.io/v1/events?fieldSelector=regarding.name=p").ok();
+    assert_eq!(
+        (&list["items"][0]["note"], &list["items"][0]["regarding"]),
+        (&json!("hello"), &about)
+    );
+}

@@ -1,0 +1,139 @@
+use kubepatch_cluster::{Cluster, MAX_BODY_BYTES};
+use serde_json::json;
+
+use crate::client::*;
+
+#[test]
+fn a_create_gets_a_uid_a_version_defaults_and_an_owner() {
+    let cluster = Cluster::new();
+    let body = deployment("web").to_string().into();
+    let answer = cluster.send("POST", DEPLOYMENTS, &[("user-agent", "operator/1.2 (linux)")], body);
+    assert_eq!(answer.code, 201);
+    let metadata = &answer.body["metadata"];
+    assert_eq!(metadata["uid"].as_str().unwrap().len(), 36);
+    assert_eq!((&metadata["namespace"], &metadata["generation"]), (&json!("default"), &json!(1)));
+    assert_eq!(metadata["managedFields"][0]["manager"], "operator");
+    assert_eq!(answer.body["spec"]["replicas"], 1);
+    assert_eq!(version(&answer.body), cluster.version());
+    assert_eq!(cluster.get(&format!("{DEPLOYMENTS}/web")).ok(), answer.body);
+    let message = cluster.post(DEPLOYMENTS, &deployment("web")).refused(409, "AlreadyExists");
+    assert_eq!(message, r#"deployments.apps "web" already exists"#);
+}
+
+#[test]
+fn generated_names_differ() {
+    let cluster = Cluster::new();
+    for _ in 0..3 {
+        cluster.post(CONFIG_MAPS, &json!({"metadata": {"generateName": "a-"}})).ok();
+    }
+    let names = cluster.names(CONFIG_MAPS);
+    assert_eq!(names.len(), 3);
+    assert!(names.iter().all(|name| name.starts_with("a-") && name.len() == 7), "{names:?}");
+}
+
+#[test]
+fn a_stale_update_conflicts_and_one_that_changes_nothing_stores_nothing() {
+    let (cluster, path) = (Cluster::new(), &format!("{CONFIG_MAPS}/a"));
+    let mut first = cluster.post(CONFIG_MAPS, &named("a")).ok();
+    let mut watch =
+        cluster.watch(&format!("{CONFIG_MAPS}?watch=1&resourceVersion={}", version(&first)));
+    assert_eq!(cluster.put(path, &first).ok(), first);
+    assert_eq!(summary(&mut watch), [""; 0]);
+    first["data"] = json!({"a": "1"});
+    assert_eq!(version(&cluster.put(path, &first).ok()), version(&first) + 1);
+    cluster.put(path, &first).refused(409, "Conflict");
+    assert_eq!(summary(&mut watch), ["MODIFIED a"]);
+}
+
+#[test]
+fn every_patch_type_works() {
+    let (cluster, path) = (Cluster::new(), &format!("{DEPLOYMENTS}/web"));
+    let apply = |query, body: &_| cluster.patch(&format!("{path}?{query}"), APPLY, body);
+    assert_eq!(apply("fieldManager=a", &deployment("web")).code, 201);
+    let image = json!({"spec": {"template": {"spec": {"containers": [{"name": "main", "image": "nginx:2"}]}}}});
+    cluster.patch(path, "application/strategic-merge-patch+json", &image).ok();
+    cluster.patch(path, MERGE, &json!({"spec": {"paused": true}})).ok();
+    let replace = json!([{"op": "replace", "path": "/spec/replicas", "value": 3}]);
+    cluster.patch(path, "application/json-patch+json; charset=utf-8", &replace).ok();
+    apply("fieldManager=a", &deployment("web")).refused(409, "Conflict");
+    apply("", &deployment("web")).refused(422, "Invalid");
+    let spec = &apply("fieldManager=a&force=true", &deployment("web")).ok()["spec"];
+    assert_eq!((&spec["paused"], &spec["replicas"]), (&json!(true), &json!(3)));
+    assert_eq!(spec["template"]["spec"]["containers"][0]["image"], "nginx:1");
+    cluster.patch(path, "application/json", &image).refused(415, "UnsupportedMediaType");
+    cluster.patch(&format!("{path}?force=true"), MERGE, &image).refused(422, "Invalid");
+    cluster.patch(&format!("{DEPLOYMENTS}/other"), MERGE, &image).refused(404, "NotFound");
+}
+
+#[test]
+fn status_and_scale_write_only_their_part() {
+    let (cluster, path) = (Cluster::new(), &format!("{DEPLOYMENTS}/web"));
+    cluster.post(DEPLOYMENTS, &deployment("web")).ok();
+    let both = json!({"spec": {"replicas": 4}, "status": {"replicas": 2}});
+    assert_eq!(cluster.patch(&format!("{path}/status"), MERGE, &both).ok()["spec"]["replicas"], 1);
+    let scale =
+        cluster.patch(&format!("{path}/scale"), MERGE, &json!({"spec": {"replicas": 5}})).ok();
+    assert_eq!((&scale["kind"], &scale["spec"]), (&json!("Scale"), &json!({"replicas": 5})));
+    assert_eq!(scale["status"], json!({"replicas": 2, "selector": "app=web"}));
+    assert_eq!(cluster.get(&format!("{path}/scale")).ok(), scale);
+    assert_eq!(cluster.get(path).ok()["metadata"]["generation"], 2);
+}
+
+#[test]
+fn a_dry_run_and_a_refused_write_store_nothing() {
+    let cluster = Cluster::new();
+    let before = cluster.version();
+    let created = cluster.post(&format!("{CONFIG_MAPS}?dryRun=All"), &named("a")).ok();
+    assert!(created["metadata"]["resourceVersion"].is_null());
+    cluster.post(&format!("{CONFIG_MAPS}?dryRun=yes"), &named("a")).refused(422, "Invalid");
+    cluster.post(CONFIG_MAPS, &named("Not_A_Name")).refused(422, "Invalid");
+    for malformed in [&b"{"[..], b"", b"[]", b"\xff", br#"{"data": 1}"#] {
+        cluster.send("POST", CONFIG_MAPS, &[], malformed.into()).refused(400, "BadRequest");
+    }
+    let large = vec![b' '; MAX_BODY_BYTES + 1];
+    cluster.send("POST", CONFIG_MAPS, &[], large).refused(413, "RequestEntityTooLarge");
+    let message =
+        cluster.post("/api/v1/namespaces/b/configmaps", &named("a")).refused(404, "NotFound");
+    assert_eq!(message, r#"namespaces "b" not found"#);
+    assert_eq!(cluster.version(), before);
+}
+
+#[test]
+fn field_validation_decides_about_unknown_fields() {
+    let cluster = Cluster::new();
+    let body = json!({"metadata": {"generateName": "a"}, "dta": {}});
+    let create =
+        |directive| cluster.post(&format!("{CONFIG_MAPS}?fieldValidation={directive}"), &body);
+    assert_eq!(create("").warnings, [r#"299 - "unknown field \"dta\"""#]);
+    assert_eq!(create("Ignore").warnings, [""; 0]);
+    assert!(create("Strict").refused(400, "BadRequest").ends_with(r#"unknown field "dta""#));
+    create("strict").refused(422, "Invalid");
+}
+
+#[test]
+fn services_get_addresses_that_no_other_holds() {
+    let (cluster, services) = (Cluster::new(), "/api/v1/namespaces/default/services");
+    let service = |name, ip, port| {
+        let ports = json!([{"port": 80, "nodePort": port}]);
+        json!({"metadata": {"name": name}, "spec": {"type": "NodePort", "clusterIP": ip, "ports": ports}})
+    };
+    let spec = &cluster.post(services, &service("a", "", 0)).ok()["spec"];
+    let (ip, port) =
+        (spec["clusterIP"].as_str().unwrap(), spec["ports"][0]["nodePort"].as_i64().unwrap());
+    assert!(ip.starts_with("10.96.") && (30000..=32767).contains(&port), "{spec}");
+    assert!(
+        cluster
+            .post(services, &service("b", ip, 0))
+            .refused(422, "Invalid")
+            .contains("already allocated")
+    );
+    assert!(
+        cluster
+            .post(services, &service("b", "", port))
+            .refused(422, "Invalid")
+            .contains("already allocated")
+    );
+    assert_eq!(&cluster.put(&format!("{services}/a"), &service("a", "", 0)).ok()["spec"], spec);
+    cluster.delete(&format!("{services}/a")).ok();
+    cluster.post(services, &service("b", ip, port)).ok();
+}
