@@ -14,7 +14,7 @@ mod targets;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use commands::{apply, check, diff, overlay, owners, ownership, patch, preview};
+use commands::{apply, check, diff, overlay, owners, ownership, patch, preview, serve};
 use kubepatch::internal::Arena;
 use output::Presentation;
 
@@ -57,6 +57,8 @@ enum Command {
     Migrate(ownership::MigrateArguments),
     /// Print the fields that a manager has applied, as a manifest
     Extract(ownership::ExtractArguments),
+    /// Run an in-memory Kubernetes API for tests, until SIGINT or SIGTERM
+    Serve(serve::Arguments),
 }
 
 impl Command {
@@ -92,6 +94,7 @@ fn main() -> ExitCode {
         Command::Apply(arguments) => apply::run(arguments, &context).map(done),
         Command::Owners(arguments) => owners::run(arguments, &context).map(done),
         Command::Preview(arguments) => preview::run(arguments, &context),
+        Command::Serve(arguments) => serve::run(arguments, &context).map(done),
     };
     result.unwrap_or_else(|error| {
         output::error(&error);

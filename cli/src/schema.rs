@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
-use kubepatch::Schema;
+use anyhow::{Context, Result, bail, ensure};
 use kubepatch::internal::call::schemas;
 use kubepatch::internal::{Arena, Map, Node, Printable};
+use kubepatch::{Release, Schema};
 
 use crate::errors::describe;
 use crate::input::{Files, Object, Objects};
@@ -44,6 +44,20 @@ impl SchemaFiles {
             schema =
                 schemas::build("fromOpenapi", &schema, &documents, release).context("--openapi")?;
         }
+        let named = self.named_definitions(files)?;
+        with_readable(extended(schema, inputs)?, named, |problem| bail!(problem))
+    }
+
+    /// The release of a server, and the definitions that it starts with.
+    pub fn for_server<'a>(&self, files: &Files<'a>) -> Result<(Release, Vec<Object<'a>>)> {
+        ensure!(
+            self.openapi.is_empty(),
+            "a server cannot take --openapi; use --kubernetes-version, and --crd for custom resources"
+        );
+        Ok((schemas::release(self.release(&Arena::new())?)?, self.named_definitions(files)?))
+    }
+
+    fn named_definitions<'a>(&self, files: &Files<'a>) -> Result<Vec<Object<'a>>> {
         let mut named = Vec::new();
         for path in &self.crd {
             let (objects, count) = (files.objects(path)?, named.len());
@@ -51,7 +65,7 @@ impl SchemaFiles {
             let source = objects.source;
             ensure!(named.len() > count, "{source}: there is no CustomResourceDefinition in it");
         }
-        with_readable(extended(schema, inputs)?, named, |problem| Err(anyhow::anyhow!(problem)))
+        Ok(named)
     }
 
     fn release<'a>(&'a self, arena: &'a Arena) -> Result<Node<'a>> {

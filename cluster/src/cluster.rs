@@ -8,6 +8,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use bytes::Bytes;
 use http::{Request, Response};
 use kubepatch::Release;
+use kubepatch::internal::Map;
 
 use crate::state::State;
 use crate::{Body, Failure, SeenRequest, Status};
@@ -45,6 +46,12 @@ impl Cluster {
     /// The refusal of the first object that a server would not take. Nothing is then stored.
     pub fn seed(&self, manifests: impl AsRef<[u8]>) -> Result<(), Status> {
         self.state().seed(manifests.as_ref())
+    }
+
+    /// As [`Cluster::seed`]. A refusal comes with the index of its object.
+    #[doc(hidden)]
+    pub fn seed_objects(&self, objects: &[Map<'_>]) -> Result<(), (usize, Status)> {
+        self.state().seed_objects(objects)
     }
 
     /// The latest requests of clients, oldest first.

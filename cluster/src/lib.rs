@@ -18,11 +18,15 @@ mod body;
 mod cluster;
 mod controllers;
 mod discovery;
+#[cfg(feature = "listener")]
+mod listener;
 mod query;
 mod registry;
 mod response;
 mod route;
 mod selector;
+#[cfg(feature = "tower")]
+mod service;
 mod state;
 mod status;
 mod store;
@@ -33,7 +37,11 @@ mod watch;
 
 pub use body::MAX_BODY_BYTES;
 pub use cluster::Cluster;
+#[cfg(feature = "listener")]
+pub use listener::Server;
 pub use response::Body;
+#[cfg(feature = "tower")]
+pub use service::ResponseBody;
 pub use status::Status;
 pub use testing::{Failure, SeenRequest};
 pub use watch::Watch;

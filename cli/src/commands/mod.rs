@@ -8,6 +8,7 @@ pub mod owners;
 pub mod ownership;
 pub mod patch;
 pub mod preview;
+pub mod serve;
 
 use std::path::Path;
 

@@ -20,18 +20,29 @@ impl State {
         for document in yaml::load_yaml_nodes(arena, yaml::decode_text(arena, manifests)?)? {
             flatten(arena, document, &mut objects)?;
         }
-        objects.sort_by_key(|object| {
+        self.seed_objects(&objects).map_err(|(index, status)| {
+            let object = objects[index];
+            let (kind, name) =
+                (Printable(object.text("kind")), object.part(&["metadata"]).text("name"));
+            let message = format!("cannot seed {kind} {name:?}: {status}");
+            status.with("message", message)
+        })
+    }
+
+    pub(crate) fn seed_objects(
+        &mut self,
+        objects: &[Map<'_>],
+    ) -> std::result::Result<(), (usize, Status)> {
+        let mut objects = Vec::from_iter(objects.iter().copied().enumerate());
+        objects.sort_by_key(|(_, object)| {
             !matches!(object.text("kind"), "CustomResourceDefinition" | "Namespace")
         });
         let registry = self.registry.clone();
-        for object in objects {
-            if let Err(status) = self.seed_object(arena, object) {
+        for (index, object) in objects {
+            if let Err(status) = self.seed_object(&Arena::new(), object) {
                 self.store.roll_back();
                 self.registry = registry;
-                let (kind, name) =
-                    (Printable(object.text("kind")), object.part(&["metadata"]).text("name"));
-                let message = format!("cannot seed {kind} {name:?}: {status}");
-                return Err(status.with("message", message));
+                return Err((index, status));
             }
         }
         // Only now, so that an object is not collected before its owner comes.

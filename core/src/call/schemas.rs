@@ -37,7 +37,8 @@ pub fn build(
     }
 }
 
-fn release(options: Node<'_>) -> Result<Release> {
+/// The release that `options` name.
+pub fn release(options: Node<'_>) -> Result<Release> {
     let options = match options {
         Node::Null => return Ok(Release::default()),
         Node::Map(options) => options,

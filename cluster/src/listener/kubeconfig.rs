@@ -1,0 +1,75 @@
+//! A server's kubeconfig, and writing it without harm to any other.
+
+use std::fs;
+use std::io::{self, ErrorKind, Write};
+use std::path::Path;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use tempfile::NamedTempFile;
+
+/// Of the cluster, the user and the context.
+const NAME: &str = "kubepatch";
+/// Far more than one of ours takes.
+const MOST_BYTES: u64 = 64 << 10;
+
+pub(super) fn text(url: &str, authority: &str, token: &str) -> String {
+    let authority = BASE64_STANDARD.encode(authority);
+    format!(
+        "\
+apiVersion: v1
+kind: Config
+current-context: {NAME}
+clusters:
+- name: {NAME}
+  cluster:
+    server: {url}
+    certificate-authority-data: {authority}
+users:
+- name: {NAME}
+  user:
+    token: {token}
+contexts:
+- name: {NAME}
+  context:
+    cluster: {NAME}
+    user: {NAME}
+    namespace: default
+"
+    )
+}
+
+pub(super) fn write(path: &Path, text: &str) -> io::Result<()> {
+    let exists = path.symlink_metadata().is_ok();
+    if exists && !is_replaceable(path)? {
+        let message =
+            "it exists, and is not a kubeconfig that kubepatch wrote; choose another path";
+        return Err(io::Error::new(ErrorKind::AlreadyExists, message));
+    }
+    // A link stays, and its file is replaced.
+    let path = if exists { path.canonicalize()? } else { std::path::absolute(path)? };
+    // The folder is looked up first, so that an error does not name the temporary file.
+    let folder = path.parent().unwrap_or(&path).canonicalize()?;
+    // This makes a file of mode 0600.
+    let mut file = NamedTempFile::new_in(folder)?;
+    file.write_all(text.as_bytes())?;
+    if exists { file.persist(path) } else { file.persist_noclobber(path) }?;
+    Ok(())
+}
+
+fn is_replaceable(path: &Path) -> io::Result<bool> {
+    if !path.metadata().is_ok_and(|file| file.is_file() && file.len() <= MOST_BYTES) {
+        return Ok(false);
+    }
+    let bytes = fs::read(path)?;
+    Ok(bytes.trim_ascii().is_empty() || is_ours(&bytes))
+}
+
+/// It stays ours when `kubectl config` rewrites it, unless that adds a cluster, a user or a context.
+fn is_ours(bytes: &[u8]) -> bool {
+    let documents = kubepatch::load_yaml(bytes).unwrap_or_default();
+    let [config] = documents.as_slice() else { return false };
+    let has_only_ours = |list: &str| config[list][0]["name"] == NAME && config[list][1].is_null();
+    let token = config["users"][0]["user"]["token"].as_str();
+    ["clusters", "users", "contexts"].into_iter().all(has_only_ours)
+        && token.is_some_and(|token| token.starts_with(super::credentials::TOKEN_PREFIX))
+}
