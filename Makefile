@@ -90,7 +90,7 @@ schemas: target/schemas
 conformance-schemas: target/schemas
 	diff -u --exclude=lib.rs schemas/src $<
 
-.PHONY: bench bench-growth bench-kubeconform soak
+.PHONY: bench bench-cluster bench-growth bench-kubeconform soak
 
 # The generated cases: `make conformance-go CASES=1000000`.
 # The ceilings of known differences are counts, so they hold only for the default cases.
@@ -130,7 +130,7 @@ bench: $(if $(ONLY),$(if $(findstring native,$(ONLY)),build-native-benches),buil
 bench: $(if $(ONLY),$(if $(findstring bindings,$(ONLY)),build-python node),build-python node)
 	go -C benches/go build -o ../../target/bench/go .
 	PYTHON="$(VENV)/bin/python" cargo run --locked --release -p kubepatch-benches --bin compare -- $(ONLY)
-	$(if $(ONLY),,$(MAKE) bench-kubeconform)
+	$(if $(ONLY),,$(MAKE) bench-kubeconform bench-cluster)
 
 .tools/kubeconform/kubeconform:
 	GOBIN="$(CURDIR)/$(@D)" go install github.com/yannh/kubeconform/cmd/kubeconform@v0.7.0
@@ -140,6 +140,11 @@ BENCH_PROFILE ?= release
 bench-kubeconform: .tools/kubeconform/kubeconform kube
 	cargo build --locked --profile $(BENCH_PROFILE) -p kubepatch-cli -p kubepatch-benches --bin kubepatch --bin validate
 	KUBE_BIN="$(KUBE_BIN)" python3 benches/kubeconform.py target/$(BENCH_PROFILE) $<
+
+# `kubepatch serve` beside kube-apiserver with etcd.
+bench-cluster: kube
+	cargo build --locked --profile $(BENCH_PROFILE) -p kubepatch-cli
+	KUBE_BIN="$(KUBE_BIN)" python3 benches/serve.py target/$(BENCH_PROFILE)/kubepatch
 
 # A million calls through each binding must leave memory flat.
 soak: PYTHON_PROFILE = release

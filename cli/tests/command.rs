@@ -2,6 +2,7 @@
 
 mod check;
 mod overlay;
+mod serve;
 
 use std::io::Write;
 use std::path::Path;
