@@ -1,0 +1,1 @@
+"""Random request sequences, recorded from a real server and replayed against the in-memory one."""

@@ -1,0 +1,58 @@
+"""The two servers: a real one with its collectors, and `kubepatch serve`."""
+
+import re
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from cluster import START_SECONDS, Cluster
+from histories.record import FLAGS
+
+from .wire import Client
+
+CONTROLLERS = "garbage-collector-controller,namespace-controller,serviceaccount-controller"
+
+
+class RealCluster(Cluster):
+    def __init__(self) -> None:
+        # With no watch cache and no compaction, no read is stale and no version expires.
+        super().__init__(*FLAGS, "--etcd-compaction-interval=0", "--profiling=false")
+
+    def client(self) -> Client:
+        return Client(self.port, "local", patience=120)
+
+    def start_controllers(self) -> None:
+        """The garbage collector learns of later CRDs only every 30 seconds."""
+        self._spawn(
+            "kube-controller-manager",
+            f"--kubeconfig={self.kubeconfig}",
+            f"--controllers={CONTROLLERS}",
+            "--leader-elect=false",
+            "--secure-port=0",
+            "--kube-api-qps=1000",
+            "--kube-api-burst=1000",
+            # Several workers would race an owner against its dependents.
+            "--concurrent-gc-syncs=1",
+        )
+
+
+@contextmanager
+def in_memory(command: Path, *, patience: float) -> Iterator[Client]:
+    with tempfile.TemporaryDirectory() as folder:
+        kubeconfig = Path(folder, "kubeconfig")
+        process = subprocess.Popen([command, "serve", "--kubeconfig", kubeconfig], stdout=subprocess.DEVNULL)
+        try:
+            deadline = time.monotonic() + START_SECONDS
+            while not kubeconfig.exists():
+                if process.poll() is not None or time.monotonic() > deadline:
+                    raise RuntimeError(f"{command} serve did not start")
+                time.sleep(0.01)
+            text = kubeconfig.read_text()
+            (port,), (token,) = re.findall(r"https://127\.0\.0\.1:(\d+)", text), re.findall(r'token"?: *"?([^"\s]+)', text)
+            yield Client(int(port), token, patience=patience)
+        finally:
+            process.kill()
+            process.wait()

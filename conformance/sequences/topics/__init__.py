@@ -1,0 +1,1 @@
+"""Each topic has a `run`, which makes the requests of one episode."""
