@@ -1,13 +1,13 @@
 //! Filling a cluster from manifests.
 
-use kubepatch::internal::server::{Decoded, Verb};
+use kubepatch::internal::server::{Decoded, FieldValidation, Verb};
 use kubepatch::internal::{Arena, Map, Node, Printable, yaml};
 
 use crate::registry::{DEFINITIONS, NAMESPACES, Target};
 use crate::state::State;
 use crate::status::{Result, Status};
 use crate::store::{Id, Stored};
-use crate::verbs::{FieldValidation, WriteOptions};
+use crate::verbs::WriteOptions;
 
 const MANAGER: &str = "kubepatch-seed";
 const RESOURCE_VERSION: [&str; 2] = ["metadata", "resourceVersion"];

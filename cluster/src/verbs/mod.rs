@@ -9,7 +9,7 @@ mod write;
 use bytes::Bytes;
 use http::{Request, Response};
 
-pub(crate) use self::write::{FieldValidation, WriteOptions};
+pub(crate) use self::write::WriteOptions;
 use crate::query::Query;
 use crate::registry::Target;
 use crate::response::Body;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use http::header::USER_AGENT;
 use http::{HeaderMap, Method, Response};
-use kubepatch::internal::server::{Choices, Decoded, Effect, Verb, Write};
+use kubepatch::internal::server::{Choices, Decoded, Effect, FieldCheck, FieldValidation, Verb, Write, text_problems};
 use kubepatch::internal::{Arena, Node};
 
 use super::Routed;
@@ -21,21 +21,14 @@ const MAX_CUSTOM_BYTES: usize = 3 << 19;
 const MAX_BUILTIN_BYTES: usize = 8 << 20;
 const NAME_ATTEMPTS: usize = 8;
 
-/// What becomes of a field that the kind does not have.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) enum FieldValidation {
-    #[default]
-    Ignore,
-    Warn,
-    Strict,
-}
-
 #[derive(Clone, Copy, Default)]
 pub(crate) struct WriteOptions<'a> {
     pub(crate) manager: &'a str,
     pub(crate) force: bool,
     pub(crate) dry_run: bool,
     pub(crate) field_validation: FieldValidation,
+    /// Such as a field that the body has twice.
+    pub(crate) text_problems: &'a [String],
     /// For a new object, in place of a random one.
     pub(crate) uid: Option<&'a str>,
 }
@@ -63,7 +56,7 @@ impl<'a> WriteOptions<'a> {
             "" if verb != Verb::Apply => program(request.headers()),
             given => given,
         };
-        Ok(Self { manager, force: force == Some(true), dry_run, field_validation, uid: None })
+        Ok(Self { manager, force: force == Some(true), dry_run, field_validation, ..Self::default() })
     }
 }
 
@@ -93,6 +86,12 @@ impl State {
             Verb::Create | Verb::Update => body::object(arena, media_type, request.body())?,
             _ => body::document(arena, media_type, request.body())?,
         };
+        let is_yaml = media_type.ends_with("yaml");
+        let text_problems = &match options.field_validation {
+            FieldValidation::Ignore => Vec::new(),
+            _ => text_problems(verb, is_yaml, request.body(), body),
+        };
+        let options = WriteOptions { text_problems, ..options };
         let (effect, stored) = self.write(target, verb, body, options, warnings)?;
         // A write that cannot be answered, as through a Scale that cannot be read, is taken back.
         let text = view.object(&stored).inspect_err(|_| self.store.roll_back())?;
@@ -113,12 +112,11 @@ impl State {
             _ if target.subresource.is_empty() => self.store.get(&Id::of(target)),
             _ => Some(self.existing(target)?),
         };
-        let write = Write { verb, body, manager: options.manager, force: options.force };
         let generates_name =
             body.as_map().is_some_and(|it| it.part(&["metadata"]).text("name").is_empty());
         let (earlier, mut attempts) = (warnings.len(), 1);
         let (effect, stored) = loop {
-            let (effect, stored) = self.decide(target, live.as_ref(), write, options, warnings)?;
+            let (effect, stored) = self.decide(target, live.as_ref(), verb, body, options, warnings)?;
             let Some(existing) = self.store.get(&stored.id).filter(|_| effect == Effect::Created)
             else {
                 break (effect, stored);
@@ -142,22 +140,21 @@ impl State {
         &self,
         target: Target<'_>,
         live: Option<&Arc<Stored>>,
-        write: Write<'_>,
+        verb: Verb,
+        body: Node<'_>,
         options: WriteOptions<'_>,
         warnings: &mut Vec<String>,
     ) -> Result<(Effect, Arc<Stored>)> {
+        let WriteOptions { manager, force, field_validation, text_problems, .. } = options;
+        let fields = &FieldCheck { validation: field_validation, text_problems, warnings: Vec::new().into() };
+        let write = Write { verb, body, manager, force, fields };
         self.choose(|choices| {
             let arena = &Arena::for_text(live.map_or(0, |live| live.text.len()));
             let choices = Choices { uid: options.uid, ..choices };
             let proposed =
-                target.url(arena).propose(choices, live.map(|it| it.object(arena)), write)?;
-            if options.field_validation != FieldValidation::Ignore {
-                let problems = proposed.unknown_fields();
-                if options.field_validation == FieldValidation::Strict && !problems.is_empty() {
-                    return Err(proposed.strictly_refused(&problems).into());
-                }
-                warnings.extend(problems);
-            }
+                target.url(arena).propose(choices, live.map(|it| it.object(arena)), write);
+            warnings.extend(fields.warnings.take());
+            let proposed = proposed?;
             if live.is_none() {
                 self.admit_creation(target, proposed.name())?;
             }

@@ -67,6 +67,13 @@ impl<'a> Endpoint<'a> {
             true => error.answered(Code::Invalid),
             false => failed(error, "convert new object"),
         })?;
+        // The field manager has already refused unknown fields.
+        let repeated = self.request.environment.refused_fields(&Vec::new);
+        if !repeated.is_empty() {
+            let start = "error strict decoding YAML: error converting YAML to JSON";
+            let message = format!("{start}: yaml: unmarshal errors:\n  {}", repeated.join("\n  "));
+            return Err(Error::new(ErrorKind::Syntax, message).answered(Code::BadRequest));
+        }
         if is_kubectl {
             object = last_applied::refresh(arena, object, manifest);
         }

@@ -17,6 +17,11 @@ pub(crate) trait Environment {
         None
     }
 
+    /// `fieldValidation`, given a way to find the unknown fields. Returns what it refuses.
+    fn refused_fields(&self, _: &dyn Fn() -> Vec<String>) -> Vec<String> {
+        Vec::new()
+    }
+
     /// `object` with the cluster IPs and node ports that it still lacks.
     fn allocate<'a>(&self, _: &'a Arena, _: &Kind, object: Map<'a>) -> Result<Map<'a>> {
         Ok(object)

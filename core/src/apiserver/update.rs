@@ -3,7 +3,7 @@
 use super::kinds::strategy::{Behavior, When};
 use super::prepare::TEMPLATE_GENERATION;
 use super::refusal::{Code, Refusal, RefusedObject};
-use super::{Endpoint, Proposal, Verb, object};
+use super::{Endpoint, Proposal, Request, Verb, object};
 use crate::document::{Map, Node};
 use crate::error::{Error, ErrorKind, FieldError, Hint, Reason, Result};
 use crate::fieldmanager::{MANAGED_FIELDS, ManagedFields};
@@ -11,7 +11,8 @@ use crate::patch::Scope;
 use crate::patch::json::SERVER_MAX_OPERATIONS;
 use crate::patch::strategic::Strategic;
 use crate::patch::{PatchType, json as json_patch, merge as merge_patch};
-use crate::path::Segment;
+use crate::path::{Quoted, Segment};
+use crate::validation::{Context, unknown_fields};
 
 impl<'a> Endpoint<'a> {
     /// PUT or POST.
@@ -21,6 +22,11 @@ impl<'a> Endpoint<'a> {
             let is_misnamed =
                 self.kind.custom && body.get_str("kind").is_some_and(|kind| kind != self.kind.name);
             error.answered(if is_misnamed { Code::Invalid } else { Code::BadRequest })
+        })?;
+        self.check_fields(body).map_err(|error| {
+            let (name, version) = (&self.kind.name, Quoted(self.kind.version()));
+            let start = format!("{name} in version {version} cannot be handled as a {name}");
+            error.answered_after(Code::BadRequest, start)
         })?;
         let object = self.identified(object)?;
         if self.request.verb == Verb::Create {
@@ -67,7 +73,24 @@ impl<'a> Endpoint<'a> {
                 patch_type == PatchType::Strategic && self.check_template_count(patched).is_err();
             if in_conversion { error.answered(Code::Internal) } else { undecodable(error) }
         })?;
+        self.check_fields(patched).map_err(undecodable)?;
         self.update(self.identified(object)?, patched)
+    }
+
+    /// `fieldValidation`, for what decoding drops from `body`.
+    fn check_fields(&self, body: Map<'a>) -> Result<()> {
+        let Request { arena, schema, subresource, environment, .. } = self.request;
+        let Self { kind, live, .. } = *self;
+        let refused = environment.refused_fields(&|| {
+            let context = Context { arena, schema, kind, subresource, undecoded: body, live };
+            let findings = context.validate(body, |object| unknown_fields::check(object, kind.ty));
+            findings.errors.iter().map(|it| format!("unknown field {}", Quoted(&it.field))).collect()
+        });
+        if refused.is_empty() {
+            return Ok(());
+        }
+        let message = format!("strict decoding error: {}", refused.join(", "));
+        Err(Error::new(ErrorKind::UnknownField, message))
     }
 
     pub(super) fn check_patch_type(&self, patch_type: PatchType) -> Result<()> {
@@ -142,7 +165,7 @@ impl<'a> Endpoint<'a> {
 
 /// A patched object that cannot be decoded is blamed on the `patch`, which belongs to no kind.
 #[cold]
-pub(super) fn undecodable(error: Error) -> Error {
+fn undecodable(error: Error) -> Error {
     let cause = FieldError::at(error.path().clone(), Reason::Invalid, error.problem());
     let nobody = RefusedObject { group: "", kind: "", name: "" };
     nobody.answer_invalid(error, vec![FieldError { field: "patch".to_owned(), ..cause }])

@@ -1,6 +1,6 @@
 //! The environment of a server that has a store.
 
-use super::Address;
+use super::{Address, FieldCheck};
 use crate::apiserver::Environment;
 use crate::apiserver::kinds::{Pools, addresses};
 use crate::apiserver::metadata_text;
@@ -31,6 +31,7 @@ pub fn time_text(seconds: i64) -> String {
 pub(super) struct InCluster<'a> {
     pub(super) choices: Choices<'a>,
     pub(super) live: Option<Map<'a>>,
+    pub(super) fields: Option<&'a FieldCheck<'a>>,
 }
 
 impl Environment for InCluster<'_> {
@@ -51,6 +52,10 @@ impl Environment for InCluster<'_> {
                 .uid
                 .map_or_else(|| uuid([(); 2].map(|()| (self.choices.random)())), str::to_owned),
         )
+    }
+
+    fn refused_fields(&self, unknown: &dyn Fn() -> Vec<String>) -> Vec<String> {
+        self.fields.map_or_else(Vec::new, |fields| fields.refused(unknown))
     }
 
     fn allocate<'a>(&self, arena: &'a Arena, kind: &Kind, object: Map<'a>) -> Result<Map<'a>> {

@@ -3,10 +3,12 @@
 //! That server has the store, the resource versions and admission. Every error here has a `Status`.
 
 mod choices;
+mod fields;
 mod resource;
 
 use self::choices::InCluster;
 pub use self::choices::{Choices, time_text};
+pub use self::fields::{FieldCheck, FieldValidation, text_problems};
 pub use self::resource::Resource;
 pub use super::delete::{
     DeleteOptions, Deletion, FOREGROUND_FINALIZER, ORPHAN_FINALIZER, Propagation,
@@ -14,15 +16,13 @@ pub use super::delete::{
 pub use super::kinds::{Address, CLEANUP_FINALIZER, addresses};
 use super::refusal::{Code, Refusal, unreadable};
 pub use super::request::{Effect, Verb};
-use super::update::undecodable;
 use super::{
     Endpoint, OnConflict, Proposal, Request, Target, Validation, VersionConverter, metadata_text,
 };
 use crate::document::{Arena, Map, Node};
-use crate::error::{Error, ErrorKind, FieldError, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::path::Quoted;
 use crate::schema::{Kind, Schema};
-use crate::validation::{Context, unknown_fields};
 
 /// What a request's URL names.
 #[derive(Clone, Copy)]
@@ -52,6 +52,8 @@ pub struct Write<'a> {
     pub manager: &'a str,
     /// An apply takes the fields that others own.
     pub force: bool,
+    /// The `fieldValidation`.
+    pub fields: &'a FieldCheck<'a>,
 }
 
 /// A write that has been decoded, and waits for admission.
@@ -83,7 +85,7 @@ impl<'a> Url<'a> {
         match &self.kind()?.scale {
             Some(paths) if self.subresource == "scale" => {
                 let choices = Choices { now: 0, random: &|| 0, is_taken: &|_| false, uid: None };
-                self.route(self.request(choices, None), Some(live))?.read_scale(paths, live)
+                self.route(self.request(choices), Some(live))?.read_scale(paths, live)
             }
             _ => Ok(live),
         }
@@ -94,11 +96,13 @@ impl<'a> Url<'a> {
         self,
         choices: Choices<'a>,
         stored: Option<Map<'a>>,
-        Write { verb, body, manager, force }: Write<'a>,
+        Write { verb, body, manager, force, fields }: Write<'a>,
     ) -> Result<Proposed<'a>> {
         let live = stored.map(|stored| self.converted(stored)).transpose()?;
         let on_conflict = if force { OnConflict::Force } else { OnConflict::Refuse };
-        let request = Request { verb, manager, on_conflict, ..self.request(choices, live) };
+        let environment =
+            self.arena.alloc(InCluster { choices, live, fields: Some(fields) });
+        let request = Request { verb, manager, on_conflict, environment, ..self.request(choices) };
         request.check_manager()?;
         let name = match body.as_map() {
             Some(body) if verb == Verb::Create => metadata_text(body, "name"),
@@ -116,18 +120,18 @@ impl<'a> Url<'a> {
         stored: Map<'a>,
         options: &DeleteOptions,
     ) -> Result<Deletion<'a>> {
-        self.route(self.request(choices, None), Some(stored))?.delete(stored, options)
+        self.route(self.request(choices), Some(stored))?.delete(stored, options)
     }
 
     fn kind(self) -> Result<&'a Kind> {
         self.schema.kind(&self.resource.api_version, &self.resource.kind).map_err(unreadable)
     }
 
-    fn request(self, choices: Choices<'a>, live: Option<Map<'a>>) -> Request<'a> {
+    fn request(self, choices: Choices<'a>) -> Request<'a> {
         Request {
             arena: self.arena,
             schema: self.schema,
-            environment: self.arena.alloc(InCluster { choices, live }),
+            environment: self.arena.alloc(InCluster { choices, live: None, fields: None }),
             verb: Verb::Update,
             manager: "",
             on_conflict: OnConflict::Refuse,
@@ -172,30 +176,6 @@ impl<'a> Proposed<'a> {
         let [name, start] =
             ["name", "generateName"].map(|key| metadata_text(self.proposal.object, key));
         if name.is_empty() { start } else { name }
-    }
-
-    /// The fields that decoding dropped, in the words of `fieldValidation`.
-    pub fn unknown_fields(&self) -> Vec<String> {
-        let Endpoint { request: Request { arena, schema, subresource, .. }, kind, live, .. } =
-            self.endpoint;
-        let undecoded = self.proposal.undecoded;
-        let context = Context { arena, schema, kind, subresource, undecoded, live };
-        let findings = context.validate(undecoded, |object| unknown_fields::check(object, kind.ty));
-        let words = |error: FieldError| format!("unknown field {}", Quoted(&error.field));
-        findings.errors.into_iter().map(words).collect()
-    }
-
-    /// The refusal of these problems under `fieldValidation=Strict`.
-    pub fn strictly_refused(&self, problems: &[String]) -> Error {
-        let Endpoint { request, kind, .. } = self.endpoint;
-        let message = format!("strict decoding error: {}", problems.join(", "));
-        let error = Error::new(ErrorKind::UnknownField, message);
-        if matches!(request.verb, Verb::Patch(_)) {
-            return undecodable(error);
-        }
-        let (name, version) = (&kind.name, Quoted(kind.version()));
-        let start = format!("{name} in version {version} cannot be handled as a {name}");
-        error.answered_after(Code::BadRequest, start)
     }
 
     /// Runs the remaining stages, validation among them.

@@ -4,6 +4,7 @@
 //! another, and that is most of the input of a diff.
 
 mod parse;
+mod repeats;
 mod scalar;
 mod scan;
 mod share;
@@ -11,5 +12,7 @@ mod write;
 
 pub(crate) use parse::parse_next;
 pub use parse::{parse, parse_bytes_like, parse_like};
+pub(crate) use repeats::MAX_REPEATS;
+pub use repeats::repeated_keys;
 pub use write::{write, write_into};
 pub(crate) use write::{write_float, write_like_go};

@@ -83,7 +83,7 @@ pub(super) struct Opening<'a> {
 
 impl<'a> Parser<'a> {
     #[inline(always)]
-    fn new(arena: &'a Arena, text: &'a str, at: usize) -> Self {
+    pub(super) fn new(arena: &'a Arena, text: &'a str, at: usize) -> Self {
         let (members, items, unescaped) = (Vec::with_capacity(12), Vec::new(), String::new());
         Self { arena, text, rest: &text[at..], depth: 0, respellings: 0, members, items, unescaped }
     }

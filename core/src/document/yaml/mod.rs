@@ -2,6 +2,7 @@
 
 mod lines;
 mod load;
+mod repeats;
 mod respell;
 mod scalar;
 mod size;
@@ -9,6 +10,7 @@ mod stream;
 mod write;
 
 pub use lines::Lines;
+pub use repeats::repeated_keys;
 use serde_json::Value;
 pub use stream::{decode_text, load_with_lines, load_yaml_nodes};
 pub use write::{write, write_stream, write_with_offsets};
