@@ -47,6 +47,7 @@ lint-go:
 	! gofmt -l $$(git ls-files '*.go') | grep .
 	go -C conformance/judge vet ./...
 	go -C schemas/generate vet ./...
+	go -C cluster/clients/informer vet ./...
 
 .tools/lint/bin/actionlint:
 	scripts/conda-install "$(CURDIR)/.tools/lint" actionlint=1.7 shellcheck
@@ -69,6 +70,7 @@ release-check: conformance-schemas check-oldest-rust
 	$(MAKE) conformance-go CASES=1000000 CARGO_FLAGS="--profile quick"
 	$(MAKE) conformance-histories APPLIES=20100 SEED=5 PYTHON_PROFILE=quick
 	$(MAKE) $(addprefix conformance-kubernetes-,$(RELEASES)) PYTHON_PROFILE=quick
+	$(MAKE) $(addprefix conformance-protobuf-,$(RELEASES))
 	cargo fuzz --version || cargo install --locked cargo-fuzz
 	$(MAKE) fuzz soak bench-growth bench-refusals
 
@@ -85,10 +87,12 @@ target/schemas: kube
 	go -C schemas/generate run . ../../target/openapi.json ../../$@
 
 schemas: target/schemas
+	mv $</messages.txt cluster/src/protobuf/
 	cp $</* schemas/src/
 
 conformance-schemas: target/schemas
-	diff -u --exclude=lib.rs schemas/src $<
+	diff -u --exclude=lib.rs --exclude=messages.txt schemas/src $<
+	diff -u cluster/src/protobuf/messages.txt $<
 
 .PHONY: bench bench-cluster bench-growth bench-kubeconform soak
 
@@ -259,6 +263,33 @@ conformance-kubernetes-%: build-python kube
 	$(ON_RELEASE) replay ../target/histories-$*.jsonl.gz --kubernetes $* --validate
 	$(ON_RELEASE) mistakes ../target/mistakes-$*.jsonl.gz --writes $(WRITES) --seed $(SEED)
 	$(ON_RELEASE) replay ../target/mistakes-$*.jsonl.gz --kubernetes $* --validate
+
+.tools/helm/bin/helm:
+	scripts/conda-install "$(CURDIR)/.tools/helm" kubernetes-helm=4.2
+
+# kubectl, Helm and client-go against `kubepatch serve`. CLIENT_FLAGS=--real runs them on kube-apiserver.
+conformance-all: conformance-go-clients
+conformance-go-clients: .tools/helm/bin/helm .tools/venv/installed kube
+	cargo build --locked -p kubepatch-cli
+	go -C cluster/clients/informer build -o ../../../target/informer .
+	HELM="$(CURDIR)/$<" "$(VENV)/bin/pytest" -q cluster/clients/tests $(CLIENT_FLAGS)
+
+# The in-memory server's protobuf decoder beside that of one release, on random objects of every kind.
+.PRECIOUS: target/protobuf/%/generate
+target/protobuf/%/generate: MODULES = api apimachinery client-go apiextensions-apiserver kube-aggregator
+target/protobuf/%/generate: conformance/protobuf/main.go schemas/generate/releases.txt
+	rm -rf $(@D) && mkdir -p $(@D) && cp $< $(@D)
+	cd $(@D) && go mod init generate && \
+		go mod edit $(MODULES:%=-require=k8s.io/%@$(shell sed -n 's/^$*\./v0$(suffix $*)./p' $(word 2,$^))) && \
+		go build -mod=mod
+
+conformance-protobuf-%: target/protobuf/%/generate
+	go -C $(<D) vet
+	$< -release $* -count 200 > $(<D)/cases.jsonl
+	KUBEPATCH_BODIES="$(CURDIR)/$(<D)/cases.jsonl" cargo test --locked -p kubepatch-cluster --lib protobuf
+
+record-protobuf: target/protobuf/1.34/generate
+	$< -release 1.34 -size 40 > conformance/cases/protobuf.jsonl
 
 conformance-all: conformance-oldest
 conformance-oldest:

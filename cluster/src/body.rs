@@ -2,17 +2,20 @@
 
 use http::HeaderMap;
 use http::header::CONTENT_TYPE;
-use kubepatch::PatchType;
 use kubepatch::internal::server::Verb;
 use kubepatch::internal::{Arena, Node, json, yaml};
+use kubepatch::{PatchType, Schema};
 
+use crate::protobuf;
+use crate::registry::Target;
 use crate::status::{Result, Status};
 
 /// The largest body that a request may have: 3 MiB, as on a real server.
 pub const MAX_BODY_BYTES: usize = 3 << 20;
 
 const JSON: &str = "application/json";
-const OBJECT_TYPES: [&str; 2] = [JSON, "application/yaml"];
+const PROTOBUF: &str = "application/vnd.kubernetes.protobuf";
+const OBJECT_TYPES: [&str; 3] = [JSON, "application/yaml", PROTOBUF];
 const PATCH_TYPES: [(&str, Verb); 4] = [
     ("application/json-patch+json", Verb::Patch(PatchType::Json)),
     ("application/merge-patch+json", Verb::Patch(PatchType::Merge)),
@@ -33,15 +36,55 @@ pub(crate) fn patch_verb(media_type: &str, is_custom: bool) -> Result<Verb> {
     found.map(|&(_, verb)| verb).ok_or_else(|| unknown_format(accepted.iter().map(|it| it.0)))
 }
 
-/// An object or a set of options.
-pub(crate) fn object<'a>(arena: &'a Arena, media_type: &str, bytes: &'a [u8]) -> Result<Node<'a>> {
-    if !media_type.is_empty() && !OBJECT_TYPES.contains(&media_type) {
-        return Err(unknown_format(OBJECT_TYPES));
-    }
-    document(arena, media_type, bytes)
+/// The object of a POST or a PUT. A custom resource has no protobuf form.
+pub(crate) fn object<'a>(
+    arena: &'a Arena,
+    Target { served, subresource, .. }: Target<'_>,
+    media_type: &str,
+    bytes: &'a [u8],
+) -> Result<Node<'a>> {
+    let (resource, is_scale) = (&served.resource, subresource == "scale");
+    check_format(media_type, &OBJECT_TYPES[..if resource.custom && !is_scale { 2 } else { 3 }])?;
+    let kind = if is_scale {
+        ["autoscaling/v1", "Scale"]
+    } else {
+        [&*resource.api_version, &resource.kind]
+    };
+    of_kind(arena, &served.schema, kind, media_type, bytes)
 }
 
-/// A body whose media type has been accepted.
+pub(crate) fn delete_options<'a>(
+    arena: &'a Arena,
+    schema: &Schema,
+    media_type: &str,
+    bytes: &'a [u8],
+) -> Result<Node<'a>> {
+    check_format(media_type, &OBJECT_TYPES)?;
+    of_kind(arena, schema, ["v1", "DeleteOptions"], media_type, bytes)
+}
+
+/// A body in any format. Protobuf that does not name its apiVersion and kind is taken for `kind`.
+pub(crate) fn of_kind<'a>(
+    arena: &'a Arena,
+    schema: &Schema,
+    kind: [&str; 2],
+    media_type: &str,
+    bytes: &'a [u8],
+) -> Result<Node<'a>> {
+    if media_type != PROTOBUF {
+        return document(arena, media_type, bytes);
+    }
+    Ok(json::parse(arena, arena.str(&protobuf::to_json(bytes, schema, kind)?))?)
+}
+
+fn check_format(media_type: &str, accepted: &[&'static str]) -> Result<()> {
+    if media_type.is_empty() || accepted.contains(&media_type) {
+        return Ok(());
+    }
+    Err(unknown_format(accepted.iter().copied()))
+}
+
+/// JSON or YAML, whose media type has been accepted.
 pub(crate) fn document<'a>(
     arena: &'a Arena,
     media_type: &str,

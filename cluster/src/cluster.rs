@@ -56,7 +56,8 @@ impl Cluster {
 
     /// The latest requests of clients, oldest first.
     pub fn requests(&self) -> Vec<SeenRequest> {
-        self.state().log.requests()
+        let state = self.state();
+        state.log.requests(&state.registry.schema)
     }
 
     /// Forgets the requests so far.

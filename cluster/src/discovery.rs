@@ -8,6 +8,7 @@ use http::{Method, Request, Response};
 use kubepatch::internal::server::minor_version;
 use serde_json::{Value, json};
 
+use crate::openapi;
 use crate::registry::{Registry, Served};
 use crate::response::{self, Body};
 use crate::status::{Result, Status};
@@ -19,6 +20,11 @@ pub(crate) fn answer(
 ) -> Result<Response<Body>> {
     let document = match *path {
         ["healthz" | "livez" | "readyz"] => return Ok(response::text(200, "ok")),
+        ["openapi", "v2"] if request.method() == Method::GET => {
+            return openapi::v2(request.headers());
+        }
+        ["openapi", "v3"] => Some(openapi::index(registry)),
+        ["openapi", "v3", ref prefix @ ..] => openapi::document(registry, &prefix.join("/")),
         ["version"] => Some(version(registry)),
         ["api"] => Some(json!({
             "kind": "APIVersions",

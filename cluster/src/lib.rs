@@ -20,6 +20,8 @@ mod controllers;
 mod discovery;
 #[cfg(feature = "listener")]
 mod listener;
+mod openapi;
+mod protobuf;
 mod query;
 mod registry;
 mod response;
@@ -30,6 +32,7 @@ mod service;
 mod state;
 mod status;
 mod store;
+mod table;
 mod testing;
 mod verbs;
 mod view;

@@ -1,45 +1,54 @@
-//! How a client wants to see objects: at which version, and whole or as metadata alone.
+//! How a client wants to see objects: at which version, and whole, as metadata or in a table.
 
 use std::sync::Arc;
 
 use http::HeaderMap;
 use http::header::ACCEPT;
 use kubepatch::internal::server::Decoded;
-use kubepatch::internal::{Arena, Map, json};
+use kubepatch::internal::{Arena, Map, json, value};
 use serde_json::{Value, json};
 
+use crate::query::Query;
 use crate::registry::{Served, Target};
 use crate::status::{Result, Status};
 use crate::store::{Stored, untyped};
+use crate::table::Table;
 
-const META_VERSION: &str = "meta.k8s.io/v1";
-const PARTIAL: &str = "PartialObjectMetadata";
+pub(crate) const META_VERSION: &str = "meta.k8s.io/v1";
+pub(crate) const PARTIAL: &str = "PartialObjectMetadata";
 
 #[derive(Clone)]
 pub(crate) struct View {
     pub(crate) served: Arc<Served>,
     is_scale: bool,
     is_metadata_only: bool,
+    table: Option<Arc<Table>>,
 }
 
 impl View {
     /// The answer is always JSON, which Go's clients also read when they ask for protobuf.
-    pub(crate) fn negotiate(target: Target<'_>, headers: &HeaderMap) -> Result<Self> {
+    pub(crate) fn negotiate(
+        target: Target<'_>,
+        headers: &HeaderMap,
+        query: &Query,
+        clock: fn() -> i64,
+    ) -> Result<Self> {
         let lines = headers.get_all(ACCEPT).iter().filter_map(|line| line.to_str().ok());
         let ranges: Vec<_> =
             lines.flat_map(|line| line.split(',')).filter(|it| !it.is_empty()).collect();
-        let wants_metadata = |range: &&str| {
+        // The kind that a range asks for. Empty for the object's own.
+        let wanted_kind = |range: &&str| {
             let mut parts = range.split(';').map(str::trim);
             let known =
                 ["application/json", "application/vnd.kubernetes.protobuf", "application/*", "*/*"];
             parts.next().filter(|media_type| known.contains(media_type))?;
             match parts.find_map(|parameter| parameter.strip_prefix("as=")) {
-                Some(kind) => kind.starts_with(PARTIAL).then_some(true),
-                None => Some(false),
+                Some("Table") => range.split(';').any(|it| it.trim() == "v=v1").then_some("Table"),
+                Some(kind) => kind.starts_with(PARTIAL).then_some(PARTIAL),
+                None => Some(""),
             }
         };
-        let Some(is_metadata_only) =
-            ranges.iter().find_map(wants_metadata).or(ranges.is_empty().then_some(false))
+        let Some(kind) = ranges.iter().find_map(wanted_kind).or(ranges.is_empty().then_some(""))
         else {
             return Err(Status::new(
                 406,
@@ -47,10 +56,23 @@ impl View {
             ));
         };
         let is_scale = target.subresource == "scale";
-        Ok(Self { served: target.served.clone(), is_scale, is_metadata_only })
+        let table = (kind == "Table")
+            .then(|| Table::new(target, query, clock).map(Arc::new))
+            .transpose()?;
+        Ok(Self {
+            served: target.served.clone(),
+            is_scale,
+            is_metadata_only: kind == PARTIAL,
+            table,
+        })
     }
 
     pub(crate) fn object(&self, stored: &Stored) -> Result<String> {
+        if let Some(table) = &self.table {
+            let object = self.value(stored)?;
+            let metadata = json!({"resourceVersion": object["metadata"]["resourceVersion"]});
+            return Ok(table.write(metadata, vec![object]));
+        }
         if self.is_as_stored(stored) {
             return Ok(stored.text.clone());
         }
@@ -63,6 +85,10 @@ impl View {
         mut metadata: Value,
         items: impl IntoIterator<Item = &'a Arc<Stored>>,
     ) -> Result<String> {
+        if let Some(table) = &self.table {
+            let objects = items.into_iter().map(|stored| self.value(stored));
+            return Ok(table.write(metadata, objects.collect::<Result<_>>()?));
+        }
         let (api_version, kind) = match self.is_metadata_only {
             true => (META_VERSION, "PartialObjectMetadataList"),
             false => (&*self.served.resource.api_version, &*self.served.list_kind),
@@ -83,11 +109,18 @@ impl View {
 
     /// An object that has nothing but this metadata.
     pub(crate) fn bookmark(&self, metadata: Value) -> String {
+        if let Some(table) = &self.table {
+            return table.write(metadata, Vec::new());
+        }
         let (api_version, kind) = match self.is_metadata_only {
             true => (META_VERSION, PARTIAL),
             false => (&*self.served.resource.api_version, &*self.served.resource.kind),
         };
         json!({"kind": kind, "apiVersion": api_version, "metadata": metadata}).to_string()
+    }
+
+    fn value(&self, stored: &Stored) -> Result<Value> {
+        Ok(value::write(self.read(&Arena::for_text(stored.text.len()), stored)?.into()))
     }
 
     fn write_item(&self, out: &mut String, stored: &Stored) -> Result<()> {

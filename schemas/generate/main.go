@@ -1,4 +1,5 @@
-// Command generate writes the files of schemas/src that describe Kubernetes.
+// Command generate writes the files of schemas/src that describe Kubernetes, and the protobuf table
+// of the in-memory API server.
 //
 // It reads the API types of each Kubernetes release from the source of its Go modules, which
 // holds what OpenAPI leaves out (pointers, omitempty), and refuses to write a table that
@@ -83,6 +84,7 @@ func main() {
 	write("apis.txt", apisText(oldestFirst))
 	write("enums.rs", readEnums(oldestFirst).rust()+newerFields(oldestFirst[len(releases)-len(inTable):]))
 	write("gates.rs", gatesText(oldestFirst))
+	write("messages.txt", protobufText(oldestFirst))
 }
 
 func must[T any](value T, err error) T {

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use kubepatch::Schema;
 use kubepatch::internal::server::{Decoded, Resource, Url, minor_version};
-use kubepatch::internal::{Arena, Map, Node};
+use kubepatch::internal::{Arena, Map, Node, value};
+use serde_json::Value;
 
 pub(crate) const DEFINITIONS: &str = "customresourcedefinitions.apiextensions.k8s.io";
 pub(crate) const EVENTS: &str = "events";
@@ -22,6 +23,8 @@ pub(crate) struct Served {
     pub(crate) categories: Vec<String>,
     /// What field selectors take beside the name and the namespace, spelled as in `resources.txt`.
     pub(crate) selectable_fields: Vec<String>,
+    /// A definition's `additionalPrinterColumns`.
+    pub(crate) printer_columns: Vec<Value>,
     /// The warning for every request.
     pub(crate) deprecation: Option<String>,
 }
@@ -44,6 +47,7 @@ impl Served {
             short_names: column(0),
             categories: column(1),
             selectable_fields: column(2),
+            printer_columns: Vec::new(),
             deprecation: is_deprecated.then(|| {
                 "v1 Endpoints is deprecated in v1.33+; use discovery.k8s.io/v1 EndpointSlice".into()
             }),
@@ -58,6 +62,7 @@ impl Served {
         let version =
             versions.find(|it| it.text("name") == resource.version()).unwrap_or(Map::EMPTY);
         let paths = version.objects("selectableFields").map(|field| field.text("jsonPath"));
+        let columns = version.items("additionalPrinterColumns").iter().copied();
         let usual_warning = || format!("{} {} is deprecated", resource.api_version, resource.kind);
         Self {
             schema: schema.clone(),
@@ -67,6 +72,7 @@ impl Served {
             short_names: listed("shortNames").collect(),
             categories: listed("categories").collect(),
             selectable_fields: paths.map(|path| path.trim_start_matches('.').to_owned()).collect(),
+            printer_columns: columns.map(value::write).collect(),
             deprecation: (version.get("deprecated") == Some(Node::Bool(true))).then(|| {
                 version.get_str("deprecationWarning").map_or_else(usual_warning, str::to_owned)
             }),

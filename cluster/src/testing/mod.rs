@@ -27,7 +27,11 @@ impl State {
         if route.verb != "create" || !route.name.is_empty() || self.failures.is_empty() {
             return self.failures.take(&route);
         }
-        let body = requests::decoded(body::media_type(request.headers()), request.body());
+        let body = requests::decoded(
+            &self.registry.schema,
+            body::media_type(request.headers()),
+            request.body(),
+        );
         self.failures.take(&Route { name: requests::name_in(&body), ..route })
     }
 
@@ -40,8 +44,12 @@ impl State {
         match (name, request.method()) {
             ("seed", &Method::POST) => self.seed(request.body())?,
             ("requests", &Method::GET) => {
-                let requests: Value =
-                    self.log.requests().iter().map(SeenRequest::to_json).collect();
+                let requests: Value = self
+                    .log
+                    .requests(&self.registry.schema)
+                    .iter()
+                    .map(SeenRequest::to_json)
+                    .collect();
                 return Ok(response::json(200, requests.to_string()));
             }
             ("requests", &Method::DELETE) => self.log = RequestLog::default(),

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use bytes::Bytes;
 use http::{Request, StatusCode};
+use kubepatch::Schema;
 use kubepatch::internal::{Arena, value};
 use serde_json::{Value, json};
 
@@ -108,10 +109,10 @@ impl RequestLog {
         }
     }
 
-    pub(crate) fn requests(&self) -> Vec<SeenRequest> {
+    pub(crate) fn requests(&self, schema: &Schema) -> Vec<SeenRequest> {
         let complete = |entry: &Entry| {
             let mut request = entry.request.clone();
-            request.body = decoded(&entry.media_type, &entry.body);
+            request.body = decoded(schema, &entry.media_type, &entry.body);
             if request.verb == "create" && request.name.is_empty() {
                 request.name = name_in(&request.body).to_owned();
             }
@@ -121,8 +122,8 @@ impl RequestLog {
     }
 }
 
-pub(super) fn decoded(media_type: &str, bytes: &[u8]) -> Value {
-    body::document(&Arena::for_text(bytes.len()), media_type, bytes)
+pub(super) fn decoded(schema: &Schema, media_type: &str, bytes: &[u8]) -> Value {
+    body::of_kind(&Arena::for_text(bytes.len()), schema, ["", ""], media_type, bytes)
         .map_or(Value::Null, value::write)
 }
 

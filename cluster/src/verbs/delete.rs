@@ -29,7 +29,7 @@ struct Given<'a> {
 }
 
 impl<'a> Given<'a> {
-    fn read(arena: &'a Arena, Routed { request, query, .. }: Routed<'a>) -> Result<Self> {
+    fn read(arena: &'a Arena, Routed { request, query, target, .. }: Routed<'a>) -> Result<Self> {
         if request.body().is_empty() {
             return Ok(Self {
                 uid: query.get("uid"),
@@ -40,7 +40,8 @@ impl<'a> Given<'a> {
                 dry_run: query.all("dryRun").collect(),
             });
         }
-        let body = body::object(arena, body::media_type(request.headers()), request.body())?;
+        let media_type = body::media_type(request.headers());
+        let body = body::delete_options(arena, &target.served.schema, media_type, request.body())?;
         let body = typed(Some(body), "the body", Node::as_map)?.unwrap_or(Map::EMPTY);
         let text = |map: Map<'a>, key| typed(map.get(key), key, Node::as_str);
         if let Some(kind) =

@@ -45,8 +45,8 @@ impl State {
         let target = Target { served, namespace, name, subresource };
         check_route(route, target)?;
         warnings.extend(served.deprecation.clone());
-        let routed =
-            Routed { request, query, target, view: &View::negotiate(target, request.headers())? };
+        let view = &View::negotiate(target, request.headers(), query, self.clock)?;
+        let routed = Routed { request, query, target, view };
         match verb {
             "get" => self.answer_get(routed),
             "list" => self.answer_list(routed),

@@ -83,7 +83,7 @@ impl State {
         let options = WriteOptions::of(routed, verb)?;
         let arena = &Arena::for_text(request.body().len());
         let body = match verb {
-            Verb::Create | Verb::Update => body::object(arena, media_type, request.body())?,
+            Verb::Create | Verb::Update => body::object(arena, target, media_type, request.body())?,
             _ => body::document(arena, media_type, request.body())?,
         };
         let is_yaml = media_type.ends_with("yaml");

@@ -14,7 +14,7 @@ pub fn definition(plural: &str) -> Value {
         "spec": {"type": "object", "properties": {"size": size}},
         "status": {"type": "object", "x-kubernetes-preserve-unknown-fields": true},
     }});
-    let version = |name, storage| {
+    let version = |name, storage: bool| {
         json!({
             "name": name, "served": true, "storage": storage, "deprecated": !storage,
             "schema": {"openAPIV3Schema": schema},

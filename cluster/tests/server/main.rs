@@ -4,6 +4,7 @@
 mod client;
 mod definitions;
 mod deletion;
+mod formats;
 mod reads;
 mod routes;
 mod testing;

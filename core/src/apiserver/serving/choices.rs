@@ -28,6 +28,11 @@ pub fn time_text(seconds: i64) -> String {
     Time { seconds, nanos: 0 }.to_string()
 }
 
+/// The Unix seconds of a time in an object.
+pub fn time_seconds(text: &str) -> Option<i64> {
+    Time::parse(text).map(|time| time.seconds)
+}
+
 pub(super) struct InCluster<'a> {
     pub(super) choices: Choices<'a>,
     pub(super) live: Option<Map<'a>>,

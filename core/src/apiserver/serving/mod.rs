@@ -3,11 +3,13 @@
 //! That server has the store, the resource versions and admission. Every error here has a `Status`.
 
 mod choices;
+mod definitions;
 mod fields;
 mod resource;
 
 use self::choices::InCluster;
-pub use self::choices::{Choices, time_text};
+pub use self::choices::{Choices, time_seconds, time_text};
+pub use self::definitions::Definitions;
 pub use self::fields::{FieldCheck, FieldValidation, text_problems};
 pub use self::resource::Resource;
 pub use super::delete::{

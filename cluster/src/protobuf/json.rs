@@ -1,0 +1,270 @@
+//! Writes a message as Go writes the struct that it decodes from it.
+
+use std::collections::BTreeMap;
+use std::fmt::{Display, Write};
+use std::ops::Range;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use kubepatch::internal::server::time_text;
+use kubepatch::internal::{Arena, Node, json};
+use kubepatch::limits::MAX_DEPTH;
+
+use super::table::{Field, Message, Releases, TABLE, Type, Wrapper};
+use super::wire::{Occurrences, Records};
+use super::{Fault, MAX_JSON_BYTES, Result};
+
+/// Go's zero time, the start of the year 1, in Unix seconds.
+const ZERO_TIME: i64 = -62_135_596_800;
+const FOUR_DIGIT_YEARS: Range<i64> = -62_167_219_200..253_402_300_800;
+
+pub(super) struct Writer {
+    out: String,
+    releases: Releases,
+    depth: usize,
+}
+
+impl Writer {
+    pub(super) fn object(
+        releases: Releases,
+        [api_version, kind]: [&str; 2],
+        message: Message,
+        records: &Records<'_>,
+    ) -> Result<String> {
+        let mut writer = Self { out: String::new(), releases, depth: 0 };
+        writer.nested('{', '}', |writer| {
+            for (key, text) in [("kind", kind), ("apiVersion", api_version)] {
+                writer.key(key);
+                writer.string(text);
+            }
+            writer.members(message, records)
+        })?;
+        Ok(writer.out)
+    }
+
+    fn members(&mut self, message: Message, records: &Records<'_>) -> Result<()> {
+        for field in self.releases.fields(message) {
+            let found = records.field(field.number);
+            match (field.name, field.ty) {
+                (Some(name), _) => self.member(name, field, found).map_err(|it| it.within(name))?,
+                (None, Type::Message(index)) => {
+                    self.members(TABLE.message(index), &found.message()?)?;
+                }
+                (None, _) => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn member(&mut self, name: &str, field: &Field, found: Occurrences<'_, '_>) -> Result<()> {
+        let is_nil =
+            found.is_empty() && (field.wrapper != Wrapper::None || field.ty == Type::Bytes);
+        if is_nil && field.omit_empty {
+            return Ok(());
+        }
+        let before = self.out.len();
+        self.key(name);
+        let start = self.out.len();
+        match field.wrapper {
+            _ if is_nil => self.print("null"),
+            Wrapper::None | Wrapper::Pointer => self.value(field.ty, found)?,
+            Wrapper::List => self.list(field.ty, found)?,
+            Wrapper::Map => self.map(field.ty, found)?,
+        }
+        // Go sends every field that is no pointer, so an unset one arrives as its zero value.
+        if is_omitted(field, &self.out[start..]) {
+            self.out.truncate(before);
+        }
+        Ok(())
+    }
+
+    fn list(&mut self, ty: Type, items: Occurrences<'_, '_>) -> Result<()> {
+        self.nested('[', ']', |writer| {
+            if matches!(ty, Type::Bool | Type::Int32 | Type::Int64) {
+                for integer in items.integers()? {
+                    writer.separate();
+                    writer.integer(ty, integer);
+                }
+                return Ok(());
+            }
+            items.each().enumerate().try_for_each(|(index, item)| {
+                writer.separate();
+                writer.value(ty, item).map_err(|fault| fault.at(index))
+            })
+        })
+    }
+
+    fn map(&mut self, ty: Type, entries: Occurrences<'_, '_>) -> Result<()> {
+        let mut by_key = BTreeMap::new();
+        for entry in entries.each() {
+            by_key.insert(text(entry.message()?.field(1).bytes()?), entry);
+        }
+        self.nested('{', '}', |writer| {
+            by_key.iter().try_for_each(|(key, entry)| {
+                writer.key(key);
+                writer.value(ty, entry.message()?.field(2)).map_err(|fault| fault.at(key))
+            })
+        })
+    }
+
+    fn value(&mut self, ty: Type, found: Occurrences<'_, '_>) -> Result<()> {
+        match ty {
+            Type::Message(index) => self.message(TABLE.message(index), found)?,
+            Type::Strings => self.list(Type::String, found.message()?.field(1))?,
+            Type::SchemaOrArray | Type::SchemaOrBool | Type::SchemaOrStrings => {
+                self.schema_or_other(ty, &found.message()?)?;
+            }
+            _ => self.scalar(ty, found)?,
+        }
+        if self.out.len() > MAX_JSON_BYTES { Err(Fault::TooLarge) } else { Ok(()) }
+    }
+
+    fn message(&mut self, message: Message, found: Occurrences<'_, '_>) -> Result<()> {
+        self.nested('{', '}', |writer| writer.members(message, &found.message()?))
+    }
+
+    /// The unions of a CustomResourceDefinition's schema.
+    fn schema_or_other(&mut self, ty: Type, union: &Records<'_>) -> Result<()> {
+        let props = TABLE.find("apiextensions.k8s.io/v1", "JSONSchemaProps").unwrap_or_default();
+        let (first, second) = (union.field(1), union.field(2));
+        match ty {
+            Type::SchemaOrBool if second.is_empty() => self.scalar(Type::Bool, first),
+            Type::SchemaOrBool => self.message(props, second),
+            _ if second.is_empty() && first.is_empty() => self.scalar(Type::Json, first),
+            _ if second.is_empty() => self.message(props, first),
+            Type::SchemaOrStrings => self.list(Type::String, second),
+            _ => self.nested('[', ']', |writer| {
+                second.each().try_for_each(|item| {
+                    writer.separate();
+                    writer.message(props, item)
+                })
+            }),
+        }
+    }
+
+    fn scalar(&mut self, ty: Type, found: Occurrences<'_, '_>) -> Result<()> {
+        match ty {
+            Type::Bool | Type::Int32 | Type::Int64 => self.integer(ty, found.integer()?),
+            Type::Float64 => self.float(found.float()?)?,
+            Type::Bytes => self.string(&STANDARD.encode(found.bytes()?)),
+            Type::Time | Type::MicroTime => self.time(ty, found.bytes()?)?,
+            Type::Json => self.embedded(found.message()?.field(1).bytes()?)?,
+            Type::Quantity => match found.message()?.field(1) {
+                amount if amount.is_empty() => self.string("0"),
+                amount => self.scalar(Type::String, amount)?,
+            },
+            Type::IntOrString => {
+                let union = found.message()?;
+                match union.field(1).integer()? {
+                    0 => self.scalar(Type::Int32, union.field(2))?,
+                    1 => self.scalar(Type::String, union.field(3))?,
+                    _ => return Err(Fault::new("neither an integer nor a string")),
+                }
+            }
+            _ => self.string(&text(found.bytes()?)),
+        }
+        Ok(())
+    }
+
+    fn integer(&mut self, ty: Type, integer: i64) {
+        match ty {
+            Type::Bool => self.print(integer != 0),
+            Type::Int32 => self.print(integer as i32),
+            _ => self.print(integer),
+        }
+    }
+
+    fn float(&mut self, float: f64) -> Result<()> {
+        match float.abs() {
+            0.0 | 1e-6..1e21 => self.print(float),
+            ..f64::INFINITY => self.print(format_args!("{float:e}")),
+            _ => return Err(Fault::new("not a finite number")),
+        }
+        Ok(())
+    }
+
+    fn time(&mut self, ty: Type, bytes: &[u8]) -> Result<()> {
+        let parts = Records::read(bytes)?;
+        let (seconds, nanos) = (parts.field(1).integer()?, parts.field(2).integer()? as i32);
+        let micros = if ty == Type::MicroTime { i64::from(nanos / 1000) } else { 0 };
+        let seconds = seconds.saturating_add(micros.div_euclid(1_000_000));
+        let micros = micros.rem_euclid(1_000_000);
+        if bytes.is_empty() || (seconds, micros) == (ZERO_TIME, 0) {
+            self.print("null");
+        } else if !FOUR_DIGIT_YEARS.contains(&seconds) {
+            return Err(Fault::new("the year is outside 0 to 9999"));
+        } else if ty == Type::MicroTime {
+            self.string(&time_text(seconds).replace('Z', &format!(".{micros:06}Z")));
+        } else {
+            self.string(&time_text(seconds));
+        }
+        Ok(())
+    }
+
+    /// It is parsed, so that it cannot add members to the object around it.
+    fn embedded(&mut self, bytes: &[u8]) -> Result<()> {
+        let (arena, text) =
+            (Arena::new(), if bytes.is_empty() { "null".into() } else { text(bytes) });
+        let node = json::parse(&arena, &text).map_err(|error| Fault::new(error.to_string()))?;
+        json::write_into(&mut self.out, node);
+        Ok(())
+    }
+
+    fn nested(
+        &mut self,
+        open: char,
+        close: char,
+        write: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        if self.depth == MAX_DEPTH {
+            return Err(Fault::new(kubepatch::limits::too_deep().to_string()));
+        }
+        self.depth += 1;
+        self.out.push(open);
+        write(self)?;
+        self.out.push(close);
+        self.depth -= 1;
+        if self.out.len() > MAX_JSON_BYTES { Err(Fault::TooLarge) } else { Ok(()) }
+    }
+
+    fn separate(&mut self) {
+        if !self.out.ends_with(['{', '[']) {
+            self.out.push(',');
+        }
+    }
+
+    fn key(&mut self, key: &str) {
+        self.separate();
+        self.string(key);
+        self.out.push(':');
+    }
+
+    fn string(&mut self, text: &str) {
+        json::write_into(&mut self.out, Node::Str(text));
+    }
+
+    fn print(&mut self, value: impl Display) {
+        let _ = write!(self.out, "{value}");
+    }
+}
+
+fn is_omitted(field: &Field, written: &str) -> bool {
+    match (field.wrapper, field.ty) {
+        (Wrapper::None, Type::Time) => field.omit_zero && written == "null",
+        (Wrapper::None, Type::String | Type::Bytes | Type::Bool | Type::Int32 | Type::Int64) => {
+            field.omit_empty && matches!(written, r#""""# | "false" | "0")
+        }
+        (Wrapper::List, _) => field.omit_empty && written == "[]",
+        _ => false,
+    }
+}
+
+/// Go's JSON replaces each byte that is not UTF-8.
+pub(super) fn text(bytes: &[u8]) -> String {
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        text.extend(chunk.invalid().iter().map(|_| char::REPLACEMENT_CHARACTER));
+    }
+    text
+}
