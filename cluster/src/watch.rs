@@ -191,9 +191,8 @@ impl Watch {
 
     /// Completes when the server has dropped this watch, because it was not read.
     pub fn abandoned(&self) -> impl Future<Output = ()> + Send + 'static + use<> {
-        let watcher = Arc::downgrade(&self.watcher);
+        let watcher = self.watcher.clone();
         std::future::poll_fn(move |context| {
-            let Some(watcher) = watcher.upgrade() else { return Poll::Pending };
             let mut queue = watcher.queue();
             queue.connection = Some(context.waker().clone());
             if queue.is_abandoned { Poll::Ready(()) } else { Poll::Pending }
@@ -226,6 +225,14 @@ impl Watch {
             }
         };
         format!("{{\"type\":\"{name}\",\"object\":{object}}}\n").into()
+    }
+}
+
+impl Drop for Watch {
+    fn drop(&mut self) {
+        // A future of `abandoned` may keep the watcher, but nobody will read its events.
+        let mut queue = self.watcher.queue();
+        (queue.events, queue.is_ended) = (VecDeque::new(), true);
     }
 }
 

@@ -13,6 +13,7 @@ use http::{HeaderValue, Response, StatusCode};
 use hyper::upgrade::OnUpgrade;
 use hyper_util::rt::TokioIo;
 use ring::digest::{SHA1_FOR_LEGACY_USE_ONLY, digest};
+use tokio::io::AsyncWriteExt;
 use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::protocol::frame::coding::CloseCode;
 use tokio_tungstenite::tungstenite::protocol::{CloseFrame, Role, WebSocketConfig};
@@ -72,14 +73,19 @@ async fn send_events(upgrade: OnUpgrade, mut watch: TimedWatch) -> Result<()> {
         // Reading is what answers pings, and a goodbye.
         match select(socket.next(), poll_fn(|context| watch.poll_next(context))).await {
             Either::Left((Some(message), _)) => drop(message?),
-            Either::Left((None, _)) => return Ok(()),
+            Either::Left((None, _)) => break,
             Either::Right((Some(event), _)) => {
                 socket.send(Message::Text(event.try_into()?)).await?
             }
-            Either::Right((None, _)) => break,
+            Either::Right((None, _)) => {
+                socket
+                    .close(Some(CloseFrame { code: CloseCode::Normal, reason: "".into() }))
+                    .await?;
+                while socket.next().await.transpose()?.is_some() {}
+                break;
+            }
         }
     }
-    socket.close(Some(CloseFrame { code: CloseCode::Normal, reason: "".into() })).await?;
-    while socket.next().await.transpose()?.is_some() {}
-    Ok(())
+    // Without TLS's own goodbye, a client takes the end for a broken connection.
+    Ok(socket.get_mut().shutdown().await?)
 }

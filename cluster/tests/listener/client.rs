@@ -11,7 +11,7 @@ use serde_json::Value;
 use tokio_rustls::rustls::pki_types::{CertificateDer, pem::PemObject};
 use tokio_rustls::rustls::{ClientConfig, ClientConnection, RootCertStore, StreamOwned};
 
-pub const DEADLINE: Duration = Duration::from_secs(120);
+pub const DEADLINE: Duration = Duration::from_secs(60);
 
 pub struct Client {
     pub stream: BufReader<StreamOwned<ClientConnection, TcpStream>>,
@@ -42,7 +42,11 @@ impl Client {
         let authority = BASE64_STANDARD.decode(authority.unwrap()).unwrap();
         let mut roots = RootCertStore::empty();
         roots.add(CertificateDer::from_pem_slice(&authority).unwrap()).unwrap();
-        let tls = ClientConfig::builder().with_root_certificates(roots).with_no_client_auth();
+        #[allow(deprecated, reason = "it is the server's provider")]
+        let provider = Arc::new(tokio_rustls::rustls::crypto::ring::default_provider());
+        let tls =
+            ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions();
+        let tls = tls.unwrap().with_root_certificates(roots).with_no_client_auth();
         let tls = ClientConnection::new(Arc::new(tls), host.try_into().unwrap()).unwrap();
         let token = config["users"][0]["user"]["token"].as_str().unwrap();
         let authorization = format!("Authorization: Bearer {token}\r\n");

@@ -76,7 +76,11 @@ fn a_changed_definition_ends_watches_and_its_defaults_show() {
     cluster.patch(DEFINITION, MERGE, &json!({"metadata": {"labels": {"a": "b"}}})).ok();
     assert_eq!(summary(&mut watch), ["ADDED a"]);
     let path = "/spec/versions/1/schema/openAPIV3Schema/properties/spec/properties/colour";
-    let add = json!([{"op": "add", "path": path, "value": {"type": "string", "default": "red"}}]);
+    let add = json!([
+        {"op": "add", "path": path, "value": {"type": "string", "default": "red"}},
+        // A server refuses equal selectable fields on versions whose schemas differ.
+        {"op": "remove", "path": "/spec/versions/0/selectableFields"},
+    ]);
     cluster.patch(DEFINITION, "application/json-patch+json", &add).ok();
     assert_eq!(summary(&mut watch), ["END"]);
     assert_eq!(cluster.get(&format!("{WIDGETS}/a")).ok()["spec"]["colour"], "red");

@@ -17,7 +17,10 @@ fn a_protobuf_body_is_stored_and_logged_as_json() {
     send(CONFIG_MAPS, CONFIG_MAP).ok();
     let seen = &cluster.requests()[0];
     assert_eq!(seen.name, "a");
-    assert_eq!(seen.body, json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a"}}));
+    assert_eq!(
+        seen.body,
+        json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a"}})
+    );
 
     send(CONFIG_MAPS, &CONFIG_MAP[..25]).refused(400, "BadRequest");
     send(DEPLOYMENTS, CONFIG_MAP).refused(400, "BadRequest");
@@ -30,13 +33,21 @@ fn a_protobuf_body_is_stored_and_logged_as_json() {
 #[test]
 fn openapi_follows_the_definitions() {
     let cluster = Cluster::new();
-    let url = || cluster.get("/openapi/v3").ok()["paths"]["apis/example.com/v1"]["serverRelativeURL"].take();
+    let url = || {
+        cluster.get("/openapi/v3").ok()["paths"]["apis/example.com/v1"]["serverRelativeURL"].take()
+    };
     cluster.post(DEFINITIONS, &definition("widgets")).ok();
     let path = url().as_str().unwrap().to_owned();
     let document = cluster.get(&path).ok();
     let [(_, widget)] = Vec::from_iter(
-        document["components"]["schemas"].as_object().unwrap().iter().filter(|(name, _)| name.starts_with("com.example.v1.")),
-    )[..] else { panic!("{document}") };
+        document["components"]["schemas"]
+            .as_object()
+            .unwrap()
+            .iter()
+            .filter(|(name, _)| name.starts_with("com.example.v1.")),
+    )[..] else {
+        panic!("{document}")
+    };
     assert_eq!(widget["properties"]["spec"]["properties"]["size"]["default"], 2);
 
     cluster.delete(&format!("{DEFINITIONS}/widgets.example.com")).ok();
@@ -49,7 +60,8 @@ fn openapi_follows_the_definitions() {
 fn a_table_is_paged_and_holds_what_is_asked_for() {
     let cluster = Cluster::new();
     let accept = [("accept", "application/json;as=Table;v=v1;g=meta.k8s.io")];
-    let list = |query| cluster.send("GET", &format!("{NAMESPACES}?limit=1&{query}"), &accept, Vec::new());
+    let list =
+        |query| cluster.send("GET", &format!("{NAMESPACES}?limit=1&{query}"), &accept, Vec::new());
     let table = list("").ok();
     assert!(table["metadata"]["continue"].is_string());
     assert_eq!(table["rows"][0]["cells"].as_array().unwrap()[..2], ["default", "Active"]);
