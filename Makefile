@@ -289,7 +289,7 @@ conformance-protobuf-%: target/protobuf/%/generate
 	KUBEPATCH_BODIES="$(CURDIR)/$(<D)/cases.jsonl" cargo test --locked -p kubepatch-cluster --lib protobuf
 
 record-protobuf: target/protobuf/1.34/generate
-	$< -release 1.34 -size 40 > conformance/cases/protobuf.jsonl
+	$< -release 1.34 -size 40 > conformance/protobuf/cases.jsonl
 
 conformance-all: conformance-oldest
 conformance-oldest:

@@ -19,6 +19,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <fabric8.version>7.9.0</fabric8.version>
+    <junit.version>5.14.5</junit.version>
 
     <cargo.target>${project.basedir}/../target</cargo.target>
     <!-- With -Dcargo.skip, the jar gets the library that is in this folder already. -->
@@ -69,6 +70,12 @@
       <version>5.3.2</version>
       <optional>true</optional>
     </dependency>
+    <dependency>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter-api</artifactId>
+      <version>${junit.version}</version>
+      <optional>true</optional>
+    </dependency>
 
     <dependency>
       <groupId>io.fabric8</groupId>
@@ -79,7 +86,7 @@
     <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter</artifactId>
-      <version>5.14.5</version>
+      <version>${junit.version}</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

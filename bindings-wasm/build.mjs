@@ -33,6 +33,15 @@ const ENGINES = [
     entries: ["lite"],
     wrapper: "lite-node.mjs",
   },
+  {
+    compiled: "examples/testing.wasm",
+    glue: "build/testing",
+    glueImport: "#testing-glue",
+    wasmFile: "testing.wasm",
+    entries: ["testing"],
+    wrapper: "testing-node.mjs",
+    isOnlyForNode: true,
+  },
 ];
 
 /** Runs a program and gives its output. npm reads our own output when it packs, so that stays empty. */
@@ -51,7 +60,7 @@ function compile() {
     // Keeps the builder's folders out of the module.
     `--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), ".cargo")}=cargo`,
   ];
-  const targets = ["-p", "kubepatch-wasm", "--lib", "--example", "lite", "--target", TARGET];
+  const targets = ["-p", "kubepatch-wasm", "--lib", "--examples", "--target", TARGET];
   run("cargo", ["build", "--locked", ...targets, "--profile", profile], {
     ...env,
     CARGO_ENCODED_RUSTFLAGS: flags.join("\x1f"),
@@ -67,7 +76,7 @@ function compile() {
   }
 }
 
-async function bundle({ entries, glue, wasmFile }) {
+async function bundle({ entries, glue, glueImport = "#glue", wasmFile, isOnlyForNode }) {
   const wasm = join(here, glue, "glue_bg.wasm");
   const common = {
     absWorkingDir: here,
@@ -75,11 +84,11 @@ async function bundle({ entries, glue, wasmFile }) {
     outdir: dist,
     bundle: true,
     target: "es2022",
-    // The overlays import the package by name, so that they share its error class.
+    // The other entries import the package by name, so that they share its error class.
     external: ["kubepatch", "cdk8s"],
     tsconfigRaw: {},
   };
-  const alias = (source) => ({ "#glue": `./${glue}/glue.js`, "#wasm": `./js/${source}.ts` });
+  const alias = (source) => ({ [glueImport]: `./${glue}/glue.js`, "#wasm": `./js/${source}.ts` });
   await build({
     ...common,
     platform: "node",
@@ -88,6 +97,8 @@ async function bundle({ entries, glue, wasmFile }) {
     alias: alias("wasm-file"),
     define: { WASM_FILE: JSON.stringify(wasmFile) },
   });
+  copyFileSync(wasm, join(dist, wasmFile));
+  if (isOnlyForNode) return;
   await build({
     ...common,
     format: "esm",
@@ -95,7 +106,6 @@ async function bundle({ entries, glue, wasmFile }) {
     alias: alias("wasm-inline"),
     define: { WASM_BASE64: JSON.stringify(readFileSync(wasm, "base64")) },
   });
-  copyFileSync(wasm, join(dist, wasmFile));
 }
 
 /**

@@ -27,6 +27,9 @@ typedef struct {
 /* The kinds that a call knows, and the Kubernetes version that it predicts. It never changes. */
 typedef struct KubepatchSchema KubepatchSchema;
 
+/* An in-memory Kubernetes API for tests, served by a thread of its own. */
+typedef struct KubepatchCluster KubepatchCluster;
+
 /* An answer or an error. */
 typedef struct KubepatchResult KubepatchResult;
 
@@ -98,6 +101,27 @@ KubepatchResult *kubepatch_schema_new(const KubepatchSchema *base, const char *o
 
 /* Frees a schema that no call is using. NULL is ignored. */
 void kubepatch_schema_free(KubepatchSchema *schema);
+
+/* Starts a cluster on loopback, and stores it in `*made`, or NULL on an error. It takes the options
+ * of the schema "builtin". The answer is {"url":...,"kubeconfig":...}, with the path of a file.
+ */
+KubepatchResult *kubepatch_cluster_new(const char *options_json, KubepatchCluster **made);
+
+/* Does to a cluster what a client cannot. Only "requests" answers with more than null.
+ *
+ *   "seed"           stores the objects of any number of YAML or JSON texts, or none if one fails.
+ *   "requests"       lists the latest requests of clients, as {method, path, query, verb, apiGroup,
+ *                    resource, subresource, namespace, name, body, code}.
+ *   "clearRequests"  forgets them.
+ *   "fail"           takes one document, with any of {code, message, times} and of the parts from
+ *                    `verb` to `name`, and makes the requests that match fail.
+ *   "clearFailures"  lets every request through again.
+ */
+KubepatchResult *kubepatch_cluster_call(const KubepatchCluster *cluster, const char *operation,
+                                        const KubepatchText *documents, size_t count);
+
+/* Stops a cluster that no call is using, and removes its kubeconfig. NULL is ignored. */
+void kubepatch_cluster_free(KubepatchCluster *cluster);
 
 /* Whether the result is an answer. NULL counts as an error. */
 bool kubepatch_result_ok(const KubepatchResult *result);

@@ -3,6 +3,7 @@
 #![allow(clippy::missing_safety_doc, reason = "the header states the contract")]
 
 mod arguments;
+mod cluster;
 mod result;
 
 use std::ffi::c_char;

@@ -137,10 +137,30 @@ static void a_small_stack_is_enough(void) {
     pthread_attr_destroy(&attributes);
 }
 
+static void a_cluster_starts_and_stops(void) {
+    KubepatchText manifests[] = {text(WIDGET), text(CRD), text("a: [")};
+    KubepatchText failure = text("{\"code\":200}");
+    KubepatchCluster *cluster;
+    FAILS(kubepatch_cluster_new(NULL, NULL), "null pointer");
+    FAILS(kubepatch_cluster_new("{\"version\":\"1.20\"}", &cluster), "1.31");
+    FAILS(kubepatch_cluster_call(cluster, "requests", NULL, 0), "null pointer");
+    kubepatch_cluster_free(cluster);
+
+    ANSWERS(kubepatch_cluster_new(NULL, &cluster), "\"url\":\"https://127.0.0.1:");
+    FAILS(kubepatch_cluster_call(cluster, "seed", manifests, 3), "\"document\":2");
+    FAILS(kubepatch_cluster_call(cluster, "seed", manifests, 1), "\"code\":404");
+    ANSWERS(kubepatch_cluster_call(cluster, "seed", manifests, 2), "null");
+    ANSWERS(kubepatch_cluster_call(cluster, "requests", NULL, 0), "[]");
+    FAILS(kubepatch_cluster_call(cluster, "fail", &failure, 1), "400 to 599");
+    FAILS(kubepatch_cluster_call(cluster, "diff", NULL, 0), "clearFailures");
+    kubepatch_cluster_free(cluster);
+}
+
 int main(void) {
     bad_arguments_are_errors();
     texts_need_no_zero_and_are_not_kept();
     a_schema_outlives_its_base_and_serves_threads();
     a_small_stack_is_enough();
+    a_cluster_starts_and_stops();
     return EXIT_SUCCESS;
 }

@@ -2,6 +2,7 @@
 
 mod answer;
 mod call;
+mod cluster;
 mod error;
 mod model;
 mod options;
@@ -14,6 +15,8 @@ mod schema;
 mod native {
     #[pymodule_export]
     use crate::call::{call, plain_copy};
+    #[pymodule_export]
+    use crate::cluster::Server;
     #[pymodule_export]
     use crate::error::error_at;
     #[pymodule_export]

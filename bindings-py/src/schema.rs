@@ -121,7 +121,7 @@ impl PySchema {
     }
 }
 
-fn read_gates(mapping: Option<&Any<'_>>) -> PyResult<Gates> {
+pub(crate) fn read_gates(mapping: Option<&Any<'_>>) -> PyResult<Gates> {
     let Some(mapping) = mapping else { return Ok(Gates::new()) };
     let items = mapping.cast::<PyMapping>().ok().map(PyMappingMethods::items).transpose()?;
     let gates = items.and_then(|items| items.extract::<Vec<(String, bool)>>().ok());
@@ -129,7 +129,11 @@ fn read_gates(mapping: Option<&Any<'_>>) -> PyResult<Gates> {
     gates.map(Gates::from_iter).ok_or_else(|| PyTypeError::new_err(message))
 }
 
-fn release_options<'a>(arena: &'a Arena, version: Option<&str>, gates: &Gates) -> Node<'a> {
+pub(crate) fn release_options<'a>(
+    arena: &'a Arena,
+    version: Option<&str>,
+    gates: &Gates,
+) -> Node<'a> {
     let gates = arena.map(gates.iter().map(|(name, &on)| (arena.str(name), Node::Bool(on))));
     let version = version.map_or(Node::Null, |version| Node::Str(arena.str(version)));
     arena.map([("version", version), ("featureGates", gates.into())]).into()

@@ -18,7 +18,7 @@ for (const testEnvironment of ["jsdom", "node"]) {
       JSON.stringify(config),
     ]);
     assert.equal(status, 0, stderr);
-    assert.match(stderr, /2 passed/);
+    assert.match(stderr, /3 passed/);
   });
 }
 

@@ -41,7 +41,9 @@ function runPage(file) {
   );
 }
 
-for (const file of ["README.md", "docs/node.md"]) test(`the code of ${file}`, () => runPage(file));
+for (const file of ["README.md", "docs/node.md", "docs/testing.md"]) {
+  test(`the code of ${file}`, () => runPage(file));
+}
 
 test("memory stays flat", () => {
   assert.equal(JSON.parse(node(["--expose-gc", "bindings-wasm/soak.mjs", "20000"])).failures, 2000);

@@ -14,11 +14,14 @@ function compile(...more) {
   assert.equal(status, 0, stdout);
 }
 
-test("consumer.mts and the examples of docs/node.md compile", () => {
+test("consumer.mts and the examples of the docs compile", () => {
   // Inside the package, so that it can be imported by name.
   const examples = "bindings-wasm/build/examples.mts";
+  const testing = "bindings-wasm/build/testing.mts";
   writeFileSync(join(root, examples), codeOfPage("docs/node.md"));
-  compile("--skipLibCheck", "--types", "node", "bindings-wasm/test/types/consumer.mts", examples);
+  writeFileSync(join(root, testing), codeOfPage("docs/testing.md"));
+  const consumer = "bindings-wasm/test/types/consumer.mts";
+  compile("--skipLibCheck", "--types", "node", consumer, examples, testing);
 });
 
 test("required.cts compiles", () => compile("bindings-wasm/test/types/required.cts"));

@@ -84,7 +84,7 @@ impl Cluster {
         self.state().handle(&request)
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
+    pub(crate) fn state(&self) -> MutexGuard<'_, State> {
         // The store changes by whole objects, so it is still sound after a panic.
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }

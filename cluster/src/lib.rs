@@ -15,6 +15,8 @@
 #![forbid(unsafe_code)]
 
 mod body;
+#[doc(hidden)]
+pub mod call;
 mod cluster;
 mod controllers;
 mod discovery;

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use http::Response;
+use kubepatch::ErrorKind;
 use kubepatch::internal::server::Resource;
 use serde_json::{Value, json};
 
@@ -11,8 +12,8 @@ use crate::response::{self, Body};
 pub(crate) type Result<T> = std::result::Result<T, Status>;
 
 /// Why the server refuses a request: a Kubernetes `Status`.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Status(Value);
+#[derive(Clone, Debug, PartialEq)]
+pub struct Status(Value, Option<kubepatch::Error>);
 
 /// What is wrong with one of a request's options.
 pub(crate) struct Cause {
@@ -56,14 +57,15 @@ impl Status {
 
     /// With the reason that usually goes with the code.
     pub(crate) fn new(code: u16, message: impl Into<String>) -> Self {
-        let status = Self(json!({
+        let status = json!({
             "kind": "Status",
             "apiVersion": "v1",
             "metadata": {},
             "status": "Failure",
             "message": message.into(),
             "code": code,
-        }));
+        });
+        let status = Self(status, None);
         let reason = match code {
             400 => "BadRequest",
             401 => "Unauthorized",
@@ -166,7 +168,17 @@ pub(crate) fn details(resource: &Resource, name: &str) -> Value {
 #[doc(hidden)]
 impl From<kubepatch::Error> for Status {
     fn from(error: kubepatch::Error) -> Self {
-        error.status().cloned().map_or_else(|| Self::bad_request(error.to_string()), Self)
+        let status = error.status().cloned();
+        Self(status.unwrap_or_else(|| Self::bad_request(error.to_string()).0), Some(error))
+    }
+}
+
+/// A refusal by the engine keeps its kind, path and causes.
+#[doc(hidden)]
+impl From<Status> for kubepatch::Error {
+    fn from(status: Status) -> Self {
+        let kind = if status.code() == 400 { ErrorKind::InvalidValue } else { ErrorKind::Rejected };
+        status.1.unwrap_or_else(|| Self::new(kind, "")).answered_with(status.0)
     }
 }
 

@@ -58,3 +58,17 @@ __all__ = [
     "server_update",
     "validate",
 ]
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from . import testing as testing
+else:
+
+    def __getattr__(name):
+        # Programs that only diff never load it.
+        if name == "testing":
+            return __import__("kubepatch.testing").testing
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+del TYPE_CHECKING

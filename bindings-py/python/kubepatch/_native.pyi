@@ -5,7 +5,7 @@ from typing import Any, final
 
 from ._errors import PatchError
 
-__all__ = ["Schema", "__version__", "_call", "_error_at", "_plain_copy"]
+__all__ = ["Schema", "_Server", "__version__", "_call", "_error_at", "_plain_copy"]
 __version__: str
 
 @final
@@ -28,6 +28,14 @@ class Schema:
 
     def with_crds(self, crds: object) -> Schema:
         """A new schema that also knows these CustomResourceDefinitions: one, several, or a `List` object."""
+
+@final
+class _Server:
+    def __new__(cls, version: str | None, feature_gates: Mapping[str, bool] | None) -> _Server: ...
+    @property
+    def address(self) -> str: ...
+    def call(self, operation: str, text: str | None) -> str: ...
+    def close(self) -> None: ...
 
 def _call(operation: str, schema: Schema | None, /, *arguments: object) -> Any: ...
 def _plain_copy(document: object) -> Any: ...

@@ -19,3 +19,14 @@ test("an overlay works", () => {
   overlay({ kind: "ConfigMap" }, { data: { b: "2" } })(manifest, {});
   expect(manifest.data).toStrictEqual({ a: "é", b: "2" });
 });
+
+test("a cluster answers", async () => {
+  const cluster = await require("kubepatch/testing").Cluster.start();
+  cluster.seed(text, Buffer.from(text), loadYaml(text));
+  const { users } = JSON.parse(require("node:fs").readFileSync(cluster.kubeconfig, "utf8"));
+  const headers = { authorization: `Bearer ${users[0].user.token}` };
+  const url = `${cluster.url}/api/v1/namespaces/default/configmaps/a`;
+  const response = await new Promise((resolve) => require("node:http").get(url, { headers }, resolve));
+  expect(response.statusCode).toBe(200);
+  await cluster.close();
+});

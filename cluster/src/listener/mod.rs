@@ -3,6 +3,7 @@
 mod connection;
 mod credentials;
 mod kubeconfig;
+mod test_server;
 mod websocket;
 
 use std::net::Ipv4Addr;
@@ -14,6 +15,7 @@ use std::{fmt, io};
 
 use connection::Endpoint;
 use credentials::Credentials;
+pub use test_server::TestServer;
 use tokio::net::TcpListener;
 use tokio::runtime::Runtime;
 use tokio::sync::oneshot;

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::*;
 
-const RECORDED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../conformance/cases/protobuf.jsonl");
+const RECORDED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../conformance/protobuf/cases.jsonl");
 
 fn schema(release: &str) -> Schema {
     Schema::for_release(&Release::new(release).expect("a known release"))

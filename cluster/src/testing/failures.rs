@@ -67,7 +67,7 @@ impl Failure {
         self
     }
 
-    pub(super) fn from_json(body: &[u8]) -> Result<Self> {
+    pub(crate) fn from_json(body: &[u8]) -> Result<Self> {
         let members: Map<String, Value> = serde_json::from_slice(body)
             .map_err(|error| Status::bad_request(format!("a failure is a JSON object: {error}")))?;
         let mut given = members.iter().filter(|(_, value)| !value.is_null());

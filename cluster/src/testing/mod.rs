@@ -12,6 +12,7 @@ pub use self::failures::Failure;
 pub(crate) use self::failures::Failures;
 pub(crate) use self::requests::RequestLog;
 pub use self::requests::SeenRequest;
+pub(crate) use self::seed::read_manifests;
 use crate::body;
 use crate::response::{self, Body};
 use crate::route::Route;

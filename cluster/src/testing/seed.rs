@@ -16,8 +16,16 @@ const UID: [&str; 2] = ["metadata", "uid"];
 impl State {
     pub(crate) fn seed(&mut self, manifests: &[u8]) -> Result<()> {
         let arena = &Arena::for_text(manifests.len());
+        self.seed_documents(arena, read_manifests(arena, manifests)?)
+    }
+
+    pub(crate) fn seed_documents<'a>(
+        &mut self,
+        arena: &'a Arena,
+        documents: Vec<Node<'a>>,
+    ) -> Result<()> {
         let mut objects = Vec::new();
-        for document in yaml::load_yaml_nodes(arena, yaml::decode_text(arena, manifests)?)? {
+        for document in documents {
             flatten(arena, document, &mut objects)?;
         }
         self.seed_objects(&objects).map_err(|(index, status)| {
@@ -98,6 +106,13 @@ impl State {
         }
         Ok(())
     }
+}
+
+pub(crate) fn read_manifests<'a>(
+    arena: &'a Arena,
+    text: &'a [u8],
+) -> kubepatch::Result<Vec<Node<'a>>> {
+    Ok(Vec::from_iter(yaml::load_yaml_nodes(arena, yaml::decode_text(arena, text)?)?))
 }
 
 fn version_of<'a>(arena: &'a Arena, stored: &Stored) -> &'a str {

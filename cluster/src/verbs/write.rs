@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use http::header::USER_AGENT;
 use http::{HeaderMap, Method, Response};
-use kubepatch::internal::server::{Choices, Decoded, Effect, FieldCheck, FieldValidation, Verb, Write, text_problems};
+use kubepatch::internal::server::{
+    Choices, Decoded, Effect, FieldCheck, FieldValidation, Verb, Write, text_problems,
+};
 use kubepatch::internal::{Arena, Node};
 
 use super::Routed;
@@ -56,7 +58,13 @@ impl<'a> WriteOptions<'a> {
             "" if verb != Verb::Apply => program(request.headers()),
             given => given,
         };
-        Ok(Self { manager, force: force == Some(true), dry_run, field_validation, ..Self::default() })
+        Ok(Self {
+            manager,
+            force: force == Some(true),
+            dry_run,
+            field_validation,
+            ..Self::default()
+        })
     }
 }
 
@@ -116,7 +124,8 @@ impl State {
             body.as_map().is_some_and(|it| it.part(&["metadata"]).text("name").is_empty());
         let (earlier, mut attempts) = (warnings.len(), 1);
         let (effect, stored) = loop {
-            let (effect, stored) = self.decide(target, live.as_ref(), verb, body, options, warnings)?;
+            let (effect, stored) =
+                self.decide(target, live.as_ref(), verb, body, options, warnings)?;
             let Some(existing) = self.store.get(&stored.id).filter(|_| effect == Effect::Created)
             else {
                 break (effect, stored);
@@ -146,7 +155,11 @@ impl State {
         warnings: &mut Vec<String>,
     ) -> Result<(Effect, Arc<Stored>)> {
         let WriteOptions { manager, force, field_validation, text_problems, .. } = options;
-        let fields = &FieldCheck { validation: field_validation, text_problems, warnings: Vec::new().into() };
+        let fields = &FieldCheck {
+            validation: field_validation,
+            text_problems,
+            warnings: Vec::new().into(),
+        };
         let write = Write { verb, body, manager, force, fields };
         self.choose(|choices| {
             let arena = &Arena::for_text(live.map_or(0, |live| live.text.len()));

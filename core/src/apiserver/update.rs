@@ -84,7 +84,11 @@ impl<'a> Endpoint<'a> {
         let refused = environment.refused_fields(&|| {
             let context = Context { arena, schema, kind, subresource, undecoded: body, live };
             let findings = context.validate(body, |object| unknown_fields::check(object, kind.ty));
-            findings.errors.iter().map(|it| format!("unknown field {}", Quoted(&it.field))).collect()
+            findings
+                .errors
+                .iter()
+                .map(|it| format!("unknown field {}", Quoted(&it.field)))
+                .collect()
         });
         if refused.is_empty() {
             return Ok(());

@@ -225,6 +225,15 @@ impl Error {
         self.0.status = Some(status);
         self
     }
+
+    /// The same fault, in the words of the `Status` that a server answered it with.
+    #[doc(hidden)]
+    pub fn answered_with(mut self, status: Value) -> Self {
+        let details = &mut *self.0;
+        details.message = status["message"].as_str().unwrap_or_default().to_owned();
+        (details.problem_length, details.hints) = (details.message.len(), Vec::new());
+        self.with_status(status)
+    }
 }
 
 /// `; first hint, or second hint`. After a problem of several lines, it takes a line of its own.

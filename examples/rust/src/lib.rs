@@ -31,3 +31,7 @@ struct StoredFormPage;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/overlay.md")]
 struct OverlayPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/testing.md")]
+struct TestingPage;

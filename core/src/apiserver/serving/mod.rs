@@ -102,8 +102,7 @@ impl<'a> Url<'a> {
     ) -> Result<Proposed<'a>> {
         let live = stored.map(|stored| self.converted(stored)).transpose()?;
         let on_conflict = if force { OnConflict::Force } else { OnConflict::Refuse };
-        let environment =
-            self.arena.alloc(InCluster { choices, live, fields: Some(fields) });
+        let environment = self.arena.alloc(InCluster { choices, live, fields: Some(fields) });
         let request = Request { verb, manager, on_conflict, environment, ..self.request(choices) };
         request.check_manager()?;
         let name = match body.as_map() {

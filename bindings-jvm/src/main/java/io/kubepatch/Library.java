@@ -25,6 +25,13 @@ final class Library {
 
   static native void kubepatch_schema_free(long schema);
 
+  static native long kubepatch_cluster_new(long options, long made);
+
+  static native long kubepatch_cluster_call(
+      long cluster, long operation, long documents, long count);
+
+  static native void kubepatch_cluster_free(long cluster);
+
   static native byte kubepatch_result_ok(long result);
 
   static native long kubepatch_result_json(long result, long length);

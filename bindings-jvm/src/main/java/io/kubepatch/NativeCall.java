@@ -78,6 +78,18 @@ final class NativeCall implements AutoCloseable {
     return new Schema(handle, new Json(answer(result)).get("version").string());
   }
 
+  /** Starts a cluster with the options. */
+  Cluster startCluster() {
+    long result = Library.kubepatch_cluster_new(options, start);
+    long handle = block.getLong(0);
+    return new Cluster(handle, new Json(answer(result)));
+  }
+
+  /** Runs the operation on a cluster. */
+  String runOnCluster(long cluster) {
+    return answer(Library.kubepatch_cluster_call(cluster, operation, start + WORD, count));
+  }
+
   private long append(byte[] bytes) {
     long address = start + used;
     block.write(used, bytes, 0, bytes.length);

@@ -104,7 +104,7 @@ public final class Schema implements AutoCloseable {
     }
   }
 
-  private static String release(String version, Map<String, Boolean> featureGates) {
+  static String release(String version, Map<String, Boolean> featureGates) {
     String name = version == null ? "null" : Json.quote(version);
     return Json.object(Map.of("version", name, "featureGates", Json.object(featureGates)));
   }

@@ -20,6 +20,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Runs the code of docs/java.md as one method. It must print what follows each arrow. */
 class DocsTest {
+  private static final String BLOCK = "(?s)```java\n(.*?)```";
   private static final String PAGE_CLASS =
       """
       %s
@@ -45,13 +46,21 @@ class DocsTest {
     }
   }
 
+  /** The page shows a test class, whose source is compiled and run with the others. */
+  @Test
+  void theExampleOfTheTestingPage() throws Exception {
+    Path source = Path.of("bindings-jvm/src/test/java/io/kubepatch/SettingsTest.java");
+    String page = Files.readString(Support.ROOT.resolve("docs/testing.md"));
+    String test = Files.readString(Support.ROOT.resolve(source));
+    assertEquals(List.of(test.substring(test.indexOf("@ExtendWith"))), find(BLOCK, page));
+  }
+
   private static List<String> find(String pattern, String text) {
     return Pattern.compile(pattern).matcher(text).results().map(it -> it.group(1)).toList();
   }
 
   private void run(KubernetesClient client) throws Exception {
-    var blocks =
-        find("(?s)```java\n(.*?)```", Files.readString(Support.ROOT.resolve("docs/java.md")));
+    var blocks = find(BLOCK, Files.readString(Support.ROOT.resolve("docs/java.md")));
     String code =
         String.join(
             "", blocks.stream().filter(it -> client != null || !it.contains("(client")).toList());

@@ -1,0 +1,117 @@
+package io.kubepatch;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * An in-memory Kubernetes API for tests, which listens on loopback until it is closed. Threads may
+ * share it. {@link io.kubepatch.junit.ClusterExtension} gives each test one.
+ *
+ * <p>It stores objects, collects garbage and empties deleted namespaces. Nothing else runs: no
+ * workload controllers, scheduler, other admission, RBAC, exec or logs.
+ */
+public final class Cluster implements AutoCloseable {
+  private final String url;
+  private final Path kubeconfig;
+
+  /** Zero once it is closed. No cleaner frees it, as clients may go on using a forgotten server. */
+  private long handle;
+
+  Cluster(long handle, Json address) {
+    this.handle = handle;
+    url = address.get("url").string();
+    kubeconfig = Path.of(address.get("kubeconfig").string());
+  }
+
+  /** {@return a cluster of Kubernetes 1.34, which is ready for requests} */
+  public static Cluster start() {
+    return start(null);
+  }
+
+  /** {@return a cluster of a version, such as "1.36"} */
+  public static Cluster start(String version) {
+    return start(version, Map.of());
+  }
+
+  /** {@return a cluster of a version, which may be null, with some feature gates set} */
+  public static Cluster start(String version, Map<String, Boolean> featureGates) {
+    byte[] options = NativeCall.utf8(Schema.release(version, featureGates));
+    try (var call = new NativeCall("", List.of(), options)) {
+      return call.startCluster();
+    }
+  }
+
+  /** {@return the address, as in {@code https://127.0.0.1:40123}} */
+  public String url() {
+    return url;
+  }
+
+  /** {@return a kubeconfig with the server's address, certificate authority and token} */
+  public Path kubeconfig() {
+    return kubeconfig;
+  }
+
+  /**
+   * Stores the objects of YAML or JSON texts, in place of any that have their names.
+   *
+   * @throws KubepatchException if one is refused, and then none is stored
+   */
+  public void seed(String... manifests) {
+    call("seed", Arrays.stream(manifests).map(NativeCall::utf8).toList());
+  }
+
+  /** As {@link #seed(String...)}, for files. */
+  public void seed(Path... files) {
+    var texts = new ArrayList<byte[]>();
+    try {
+      for (Path file : files) {
+        texts.add(Files.readAllBytes(file));
+      }
+    } catch (IOException cause) {
+      throw new UncheckedIOException(cause);
+    }
+    call("seed", texts);
+  }
+
+  /** {@return the latest requests of clients, oldest first} */
+  public List<SeenRequest> requests() {
+    return new Json(call("requests", List.of())).list(SeenRequest::from);
+  }
+
+  /** Forgets the requests so far. */
+  public void clearRequests() {
+    call("clearRequests", List.of());
+  }
+
+  /** Makes the requests that match fail. Where several failures match, the first counts. */
+  public void fail(Failure failure) {
+    call("fail", List.of(NativeCall.utf8(failure.toString())));
+  }
+
+  /** Lets every request through again. */
+  public void clearFailures() {
+    call("clearFailures", List.of());
+  }
+
+  /** Ends every connection, and removes the kubeconfig. */
+  @Override
+  public synchronized void close() {
+    Library.kubepatch_cluster_free(handle);
+    handle = 0;
+  }
+
+  private synchronized String call(String operation, List<byte[]> documents) {
+    if (handle == 0) {
+      throw new IllegalStateException("the cluster is closed");
+    }
+    try (var call = new NativeCall(operation, documents, new byte[0])) {
+      return call.runOnCluster(handle);
+    }
+  }
+}

@@ -1,0 +1,155 @@
+// `kubepatch/testing`: an in-memory Kubernetes API, for Node.
+
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { dumpYaml, type JsonValue, loadYaml, type ReleaseOptions } from "kubepatch";
+import type * as glue from "#testing-glue";
+import { decode } from "./decode.js";
+import { newCluster, withPatchErrors } from "./testing/engine.js";
+import { Listener } from "./testing/listener.js";
+import { isBytes } from "./values.js";
+
+/** What a request does, in the words of RBAC. */
+export type Verb =
+  | "get"
+  | "list"
+  | "watch"
+  | "create"
+  | "update"
+  | "patch"
+  | "delete"
+  | "deletecollection";
+
+/** A client's request, and the code of its answer. A part that it does not have is empty. */
+export interface SeenRequest {
+  readonly method: string;
+  readonly path: string;
+  readonly query: string;
+  readonly verb: Verb | "";
+  readonly apiGroup: string;
+  /** The plural, as in `"deployments"`. */
+  readonly resource: string;
+  readonly subresource: string;
+  readonly namespace: string;
+  /** The name in the URL, or in the body of a create. */
+  readonly name: string;
+  /** The object or the patch, whatever its format was, or `null`. */
+  readonly body: JsonValue;
+  readonly code: number;
+}
+
+type Matched = "verb" | "apiGroup" | "resource" | "subresource" | "namespace" | "name";
+
+/** Which requests fail, and how. A part that is left out matches every request. */
+export interface Failure extends Partial<Pick<SeenRequest, Matched>> {
+  /** From 400 to 599. The default is 500. */
+  readonly code?: number;
+  /** The message of the `Status`. */
+  readonly message?: string;
+  /** How many requests fail. The default is all, until `clearFailures`. */
+  readonly times?: number;
+}
+
+/** YAML or JSON text, a file's bytes, an object, or a list of these. */
+export type Manifest = string | Uint8Array | object | readonly Manifest[];
+
+/**
+ * A Kubernetes API server in this thread, which listens on loopback until it is closed.
+ *
+ * It stores objects, collects garbage and empties deleted namespaces. Nothing else runs: no workload
+ * controllers, scheduler, other admission, RBAC, exec or logs.
+ */
+export class Cluster {
+  /** As in `http://127.0.0.1:40123`. */
+  readonly url: string;
+  /** The path of a kubeconfig with the server's address and token. */
+  readonly kubeconfig: string;
+  readonly #listener: Listener;
+  #engine: glue.Cluster | undefined;
+
+  private constructor(engine: glue.Cluster, listener: unknown, url: string) {
+    if (!(listener instanceof Listener)) throw new TypeError("use await Cluster.start()");
+    this.#engine = engine;
+    this.#listener = listener;
+    this.url = url;
+    this.kubeconfig = writeKubeconfig(url, listener.token);
+  }
+
+  /** A cluster that is ready for requests. With no options it answers as Kubernetes 1.34 does. */
+  static async start(options: ReleaseOptions = {}): Promise<Cluster> {
+    const engine = newCluster(options);
+    const listener = new Listener(engine);
+    try {
+      return new Cluster(engine, listener, await listener.listen());
+    } catch (error) {
+      await listener.close();
+      throw error;
+    }
+  }
+
+  /** Stores objects, in place of any that have their names. If one is refused, none is stored. */
+  seed(...manifests: Manifest[]): void {
+    this.#call("seed", manifests.flatMap(textsOf));
+    this.#listener.flushWatches();
+  }
+
+  /** The latest requests of clients, oldest first. */
+  requests(): SeenRequest[] {
+    return decode(this.#call("requests")) as SeenRequest[];
+  }
+
+  /** Forgets the requests so far. */
+  clearRequests(): void {
+    this.#call("clearRequests");
+  }
+
+  /** Makes the requests that match fail. Where several failures match, the first counts. */
+  fail(failure: Failure = {}): void {
+    this.#call("fail", [JSON.stringify(failure)]);
+  }
+
+  /** Lets every request through again. */
+  clearFailures(): void {
+    this.#call("clearFailures");
+  }
+
+  /** Ends every connection, and removes the kubeconfig. */
+  async close(): Promise<void> {
+    const engine = this.#engine;
+    if (!engine) return;
+    this.#engine = undefined;
+    await this.#listener.close();
+    engine.free();
+    rmSync(dirname(this.kubeconfig), { recursive: true, force: true });
+  }
+
+  #call(operation: string, texts: string[] = []): string {
+    const engine = this.#engine;
+    if (!engine) throw new Error("the cluster is closed");
+    return withPatchErrors(() => engine.call(operation, texts));
+  }
+}
+
+function textsOf(manifest: Manifest): string[] {
+  if (Array.isArray(manifest)) return manifest.flatMap(textsOf);
+  if (typeof manifest === "string" && manifest.isWellFormed()) return [manifest];
+  const isText = typeof manifest === "string" || isBytes(manifest);
+  return [dumpYaml(isText ? (loadYaml(manifest) as object[]) : [manifest])];
+}
+
+function writeKubeconfig(server: string, token: string): string {
+  const name = "kubepatch";
+  const config = {
+    apiVersion: "v1",
+    kind: "Config",
+    "current-context": name,
+    // Without this flag, client-node refuses plain HTTP.
+    clusters: [{ name, cluster: { server, "insecure-skip-tls-verify": true } }],
+    users: [{ name, user: { token } }],
+    contexts: [{ name, context: { cluster: name, user: name, namespace: "default" } }],
+  };
+  const path = join(mkdtempSync(join(tmpdir(), "kubepatch-")), "kubeconfig");
+  writeFileSync(path, JSON.stringify(config, null, 2), { mode: 0o600 });
+  return path;
+}

@@ -1,0 +1,126 @@
+// Carries HTTP requests to a cluster, and its answers and events back.
+
+import { randomBytes, timingSafeEqual } from "node:crypto";
+import { once } from "node:events";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import { clearInterval, clearTimeout, setInterval, setTimeout } from "node:timers";
+import { PatchError } from "kubepatch";
+import * as glue from "#testing-glue";
+import { withPatchErrors } from "./engine.js";
+
+const BOOKMARK_PERIOD_MS = 60_000;
+/** Node runs a timer at once if its delay is longer. */
+const LONGEST_DELAY_MS = 2 ** 31 - 1;
+
+/** @internal */
+export class Listener {
+  readonly token = `kubepatch-${randomBytes(32).toString("base64url")}`;
+  private readonly server = createServer((request, response) => this.receive(request, response));
+  private readonly watches = new Map<ServerResponse, glue.Response>();
+
+  constructor(private readonly cluster: glue.Cluster) {
+    // Otherwise a client may send a request just as its idle connection is closed.
+    this.server.keepAliveTimeout = 0;
+  }
+
+  /** Gives the URL. */
+  async listen(): Promise<string> {
+    await once(this.server.listen(0, "127.0.0.1"), "listening");
+    return `http://127.0.0.1:${(this.server.address() as AddressInfo).port}`;
+  }
+
+  async close(): Promise<void> {
+    const closed = once(this.server.close(), "close");
+    this.server.closeAllConnections();
+    await closed;
+  }
+
+  /** Sends each watcher its new events. Call it after whatever may have changed the cluster. */
+  flushWatches(): void {
+    for (const [response, watch] of this.watches) flush(watch, response);
+  }
+
+  private receive(request: IncomingMessage, response: ServerResponse): void {
+    if (!this.isAuthorized(request)) {
+      refuse(response, 401, "Unauthorized", "Unauthorized");
+      return;
+    }
+    const chunks: Buffer[] = [];
+    let room = glue.max_body_bytes();
+    const answer = (): void => {
+      // What follows a refused body is still read, so that the client gets to see the answer.
+      request.off("data", collect).off("end", answer);
+      this.answer(request, Buffer.concat(chunks), response);
+    };
+    const collect = (chunk: Buffer): void => {
+      chunks.push(chunk);
+      room -= chunk.length;
+      if (room < 0) answer();
+    };
+    request.on("data", collect).on("end", answer);
+  }
+
+  private isAuthorized({ headers }: IncomingMessage): boolean {
+    const given = Buffer.from(/^bearer (.*)/i.exec(headers.authorization ?? "")?.[1] ?? "");
+    return given.length === this.token.length && timingSafeEqual(given, Buffer.from(this.token));
+  }
+
+  private answer(request: IncomingMessage, body: Buffer, response: ServerResponse): void {
+    const { method = "", url = "", rawHeaders } = request;
+    let answer: glue.Response;
+    try {
+      answer = withPatchErrors(() => this.cluster.handle(method, url, rawHeaders, body));
+    } catch (error) {
+      if (error instanceof PatchError) refuse(response, 400, "BadRequest", error.message);
+      else refuse(response, 500, "InternalError", `this is a bug in kubepatch: ${error}`);
+      return;
+    }
+    response.writeHead(answer.status(), answer.headers());
+    const full = answer.full();
+    if (full) {
+      response.end(full);
+      answer.free();
+    } else {
+      this.stream(answer, response);
+    }
+    this.flushWatches();
+  }
+
+  private stream(watch: glue.Response, response: ServerResponse): void {
+    const flushAfter = (step: () => void) => (): void => {
+      step();
+      flush(watch, response);
+    };
+    const timeout = Math.min((watch.timeout_seconds() ?? Infinity) * 1000, LONGEST_DELAY_MS);
+    const bookmark = flushAfter(() => watch.bookmark());
+    const end = flushAfter(() => watch.end());
+    const [bookmarks, ending] = [setInterval(bookmark, BOOKMARK_PERIOD_MS), setTimeout(end, timeout)];
+    this.watches.set(response, watch);
+    response.on("drain", () => flush(watch, response));
+    response.on("close", () => {
+      clearInterval(bookmarks);
+      clearTimeout(ending);
+      this.watches.delete(response);
+      watch.free();
+    });
+    response.flushHeaders();
+  }
+}
+
+/** Events that the socket has no room for stay with the server, which drops a watcher far behind. */
+function flush(watch: glue.Response, response: ServerResponse): void {
+  if (watch.is_abandoned()) response.destroy();
+  while (!response.destroyed && !response.writableEnded && !response.writableNeedDrain) {
+    const line = watch.next_event();
+    if (line?.length === 0) return;
+    if (line) response.write(line);
+    else response.end();
+  }
+}
+
+function refuse(response: ServerResponse, code: number, reason: string, message: string): void {
+  const status = { kind: "Status", apiVersion: "v1", metadata: {}, status: "Failure" };
+  response.writeHead(code, { "content-type": "application/json" });
+  response.end(JSON.stringify({ ...status, message, reason, code }));
+}
