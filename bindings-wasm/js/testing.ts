@@ -12,14 +12,7 @@ import { isBytes } from "./values.js";
 
 /** What a request does, in the words of RBAC. */
 export type Verb =
-  | "get"
-  | "list"
-  | "watch"
-  | "create"
-  | "update"
-  | "patch"
-  | "delete"
-  | "deletecollection";
+  "get" | "list" | "watch" | "create" | "update" | "patch" | "delete" | "deletecollection";
 
 /** A client's request, and the code of its answer. A part that it does not have is empty. */
 export interface SeenRequest {

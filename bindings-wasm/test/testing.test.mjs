@@ -9,7 +9,12 @@ import { Cluster } from "kubepatch/testing";
 
 const MAPS = "/api/v1/namespaces/default/configmaps";
 const namespace = "default";
-const map = (name, data = {}) => ({ apiVersion: "v1", kind: "ConfigMap", metadata: { name }, data });
+const map = (name, data = {}) => ({
+  apiVersion: "v1",
+  kind: "ConfigMap",
+  metadata: { name },
+  data,
+});
 
 async function start(context, options) {
   const cluster = await Cluster.start(options);
@@ -32,7 +37,9 @@ async function names(core) {
 test("an informer sees each change once, in order", async (context) => {
   const { cluster, config, core } = await start(context);
   cluster.seed(map("first"));
-  const informer = k8s.makeInformer(config, MAPS, () => core.listNamespacedConfigMap({ namespace }));
+  const informer = k8s.makeInformer(config, MAPS, () =>
+    core.listNamespacedConfigMap({ namespace }),
+  );
   const [seen, ended] = [[], new EventTarget()];
   for (const verb of ["add", "update", "delete"]) {
     informer.on(verb, ({ metadata }) => seen.push(`${verb} ${metadata.name}`));
@@ -114,7 +121,10 @@ test("a watch ends at its timeout, with a bookmark", async (context) => {
 
 test("a watcher that never reads is dropped", async (context) => {
   const { cluster, headers } = await start(context);
-  const [unread] = await once(request(`${cluster.url}${MAPS}?watch=1`, { headers }).end(), "response");
+  const [unread] = await once(
+    request(`${cluster.url}${MAPS}?watch=1`, { headers }).end(),
+    "response",
+  );
   const large = "x".repeat(900_000);
   for (let index = 0; index < 60; index++) {
     cluster.seed(JSON.stringify(map("a", { large, index: `${index}` })));

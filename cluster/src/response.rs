@@ -47,7 +47,7 @@ pub(crate) fn warn(response: &mut Response<Body>, mut warnings: Vec<String>) {
     for warning in warnings {
         let text: String = warning.chars().take(MAX_WARNING_CHARACTERS).collect();
         let text = Printable(&text).to_string().replace('\\', "\\\\").replace('"', "\\\"");
-        if let Ok(value) = HeaderValue::try_from(format!("299 - \"{text}\"")) {
+        if let Ok(value) = HeaderValue::from_bytes(format!("299 - \"{text}\"").as_bytes()) {
             response.headers_mut().append(WARNING, value);
         }
     }

@@ -95,7 +95,10 @@ export class Listener {
     const timeout = Math.min((watch.timeout_seconds() ?? Infinity) * 1000, LONGEST_DELAY_MS);
     const bookmark = flushAfter(() => watch.bookmark());
     const end = flushAfter(() => watch.end());
-    const [bookmarks, ending] = [setInterval(bookmark, BOOKMARK_PERIOD_MS), setTimeout(end, timeout)];
+    const [bookmarks, ending] = [
+      setInterval(bookmark, BOOKMARK_PERIOD_MS),
+      setTimeout(end, timeout),
+    ];
     this.watches.set(response, watch);
     response.on("drain", () => flush(watch, response));
     response.on("close", () => {

@@ -26,7 +26,9 @@ test("a cluster answers", async () => {
   const { users } = JSON.parse(require("node:fs").readFileSync(cluster.kubeconfig, "utf8"));
   const headers = { authorization: `Bearer ${users[0].user.token}` };
   const url = `${cluster.url}/api/v1/namespaces/default/configmaps/a`;
-  const response = await new Promise((resolve) => require("node:http").get(url, { headers }, resolve));
+  const response = await new Promise((resolve) =>
+    require("node:http").get(url, { headers }, resolve),
+  );
   expect(response.statusCode).toBe(200);
   await cluster.close();
 });

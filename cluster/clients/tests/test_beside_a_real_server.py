@@ -21,7 +21,9 @@ def rows(kubectl):
     objects = kubectl("create", "--dry-run=client", "-o", "jsonpath={@}{'\\n'}", "-f", ROWS).splitlines()
     with_status = [line for line in objects if "status" in json.loads(line)]
     assert kubectl.run("create", "-f", ROWS).returncode == 0
-    kubectl("apply", "--server-side", "--force-conflicts", "--subresource=status", "-f", "-", stdin="".join(with_status))
+    kubectl(
+        "apply", "--server-side", "--force-conflicts", "--subresource=status", "-f", "-", stdin="".join(with_status)
+    )
     text = kubectl("get", "-o", "wide", "--show-labels", "-f", ROWS)
     text = re.sub(r"(?<= )(\d+s|\dm(\d+s)?|20\d\d-\S+Z)(?= +\S+( +\S+)*$)", "NOW", text, flags=re.MULTILINE)
     return [line.split() for line in text.splitlines()]

@@ -86,7 +86,9 @@ def test_edits(kubectl):
     kubectl("create", "-f", "-", stdin=deployment())
     kubectl("replace", "-f", "-", stdin=deployment(container("web", 2)))
     kubectl("patch", "deploy/web", "--type=merge", "-p", '{"spec": {"minReadySeconds": 5}}')
-    kubectl("patch", "deploy/web", "--type=json", "-p", '[{"op": "add", "path": "/spec/revisionHistoryLimit", "value": 4}]')
+    kubectl(
+        "patch", "deploy/web", "--type=json", "-p", '[{"op": "add", "path": "/spec/revisionHistoryLimit", "value": 4}]'
+    )
     kubectl("label", "deploy/web", "tier=front")
     kubectl("scale", "deploy/web", "--replicas=2")
     kubectl("scale", "deploy/web", "--current-replicas=2", "--replicas=3")

@@ -19,7 +19,10 @@ public final class Failure {
     return new Failure(Map.of("code", code));
   }
 
-  /** {@return this failure for one verb: get, list, watch, create, update, patch, delete or deletecollection} */
+  /**
+   * {@return this failure for one verb: get, list, watch, create, update, patch, delete or
+   * deletecollection}
+   */
   public Failure verb(String verb) {
     return with("verb", Json.quote(verb));
   }

@@ -39,7 +39,9 @@ public final class ClusterExtension
   @Override
   public Cluster resolveParameter(ParameterContext parameter, ExtensionContext context) {
     // The store of a test also sees that of its class.
-    return context.getStore(NAMESPACE).getOrComputeIfAbsent(this, key -> start.get(), Cluster.class);
+    return context
+        .getStore(NAMESPACE)
+        .getOrComputeIfAbsent(this, key -> start.get(), Cluster.class);
   }
 
   @Override
