@@ -16,7 +16,7 @@ conformance-%: export KUBE_BIN := $(KUBE_BIN)
 CARGO_TEST := cargo test --locked --workspace \
 	$(addprefix --exclude kubepatch-,benches bindgen py wasm)
 
-.PHONY: test lint conformance check-install schemas kube
+.PHONY: build-debug test lint conformance check-install schemas kube
 
 test: test-rust
 lint: lint-rust lint-go lint-scripts
@@ -26,6 +26,10 @@ conformance-all: conformance-rust
 kube: $(KUBE_BIN)/kube-apiserver
 $(KUBE_BIN)/kube-apiserver:
 	scripts/conda-install "$(dir $(KUBE_BIN))" kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd
+
+# With the packages and features of the Rust tests, this only links what they have compiled.
+build-debug:
+	$(subst cargo test,cargo build,$(CARGO_TEST)) --lib --bins --tests
 
 test-rust:
 	$(CARGO_TEST)
@@ -100,9 +104,10 @@ conformance-schemas: target/schemas
 # The ceilings of known differences are counts, so they hold only for the default cases.
 GO_CEILINGS := $(if $(CASES),,--ceilings)
 CASES ?= 20000
-GENERATED = cargo run --locked $(CARGO_FLAGS) -p kubepatch-conformance --bin generated -- target/judge
+OPTIMISED = cargo run --locked $(CARGO_FLAGS) -p kubepatch-conformance --bin generated --
+GENERATED = $(if $(CARGO_FLAGS),$(OPTIMISED),target/debug/generated) target/judge
 conformance-all: conformance-go
-conformance-go:
+conformance-go: $(if $(CARGO_FLAGS),,build-debug)
 	go -C conformance/judge build -o ../../target/judge .
 	$(GENERATED) --spoil
 	$(GENERATED) $(GO_CEILINGS) --cases $(CASES)
@@ -219,14 +224,12 @@ conformance-python: build-python kube
 	PYTHONPATH="$(CLIENT_36)" "$(VENV)/bin/pytest" -q -m cluster
 
 conformance-all: conformance-command
-conformance-command: kube
-	cargo build --locked -p kubepatch-cli
+conformance-command: kube build-debug
 	python3 conformance/command.py target/debug/kubepatch
 
 # `make conformance-check ROUNDS=20 SEED=7` seeds other mistakes, and more of them.
 conformance-all: conformance-check
-conformance-check: kube
-	cargo build --locked -p kubepatch-cli
+conformance-check: kube build-debug
 	python3 conformance/check.py target/debug/kubepatch --seed $(SEED) $(if $(ROUNDS),--rounds $(ROUNDS))
 
 .PHONY: conformance-histories conformance-mistakes conformance-kinds record-stored
@@ -269,8 +272,7 @@ conformance-kubernetes-%: build-python kube
 
 # kubectl, Helm and client-go against `kubepatch serve`. CLIENT_FLAGS=--real runs them on kube-apiserver.
 conformance-all: conformance-go-clients
-conformance-go-clients: .tools/helm/bin/helm .tools/venv/installed kube
-	cargo build --locked -p kubepatch-cli
+conformance-go-clients: .tools/helm/bin/helm .tools/venv/installed kube build-debug
 	go -C cluster/clients/informer build -o ../../../target/informer .
 	HELM="$(CURDIR)/$<" "$(VENV)/bin/pytest" -q cluster/clients/tests $(CLIENT_FLAGS)
 
@@ -306,6 +308,5 @@ record-stored: build-python kube
 	$(HISTORIES) stories cases/stored.jsonl
 
 conformance-all: conformance-releases
-conformance-releases: kube build-python node
-	cargo build --locked -p kubepatch-cli
+conformance-releases: kube build-python node build-debug
 	"$(VENV)/bin/python" conformance/releases.py target/debug/kubepatch

@@ -1,6 +1,6 @@
 # The C library's targets, which the Makefile includes.
 
-.PHONY: build-c-debug build-c test-c valgrind-c install-c
+.PHONY: build-c test-c valgrind-c install-c
 
 PREFIX ?= /usr/local
 CARGO_TARGET := $(abspath $(or $(CARGO_TARGET_DIR),target))
@@ -10,14 +10,10 @@ VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 
 test: test-c
 
-# With the packages and features of the Rust tests, this only links what they have compiled.
-build-c-debug:
-	$(subst cargo test,cargo build,$(CARGO_TEST)) --lib --tests
-
 build-c:
 	cargo build --locked --release -p kubepatch-c
 
-test-c: build-c-debug
+test-c: build-debug
 	LIBRARY="$(CARGO_TARGET)/debug" python3 bindings-c/tests/test_library.py
 
 valgrind-c: build-c

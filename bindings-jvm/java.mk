@@ -24,13 +24,13 @@ MAVEN := MAVEN_OPTS="$$MAVEN_OPTS -XX:+UseSerialGC -XX:TieredStopAtLevel=1" \
 	mvn --batch-mode --quiet -f bindings-jvm -Dcargo.skip -Dmaven.compiler.failOnWarning
 DEBUG_LIBRARY := -Dnative.folder="$(CARGO_TARGET)/debug"
 
-test-java: jdk build-c-debug
+test-java: jdk build-debug
 	$(MAVEN) $(DEBUG_LIBRARY) test
 
 lint-java: jdk
 	$(MAVEN) spotless:check
 
-conformance-java: jdk build-c-debug kube
+conformance-java: jdk build-debug kube
 	python3 conformance/with_cluster.py env $(MAVEN) $(DEBUG_LIBRARY) test -Dgroups=cluster -DexcludedGroups=
 
 # An argument file for `java`, with the optimised library and its dependencies.

@@ -30,7 +30,7 @@ const CALLS = {
   update: ["serverUpdate", "live", "object"],
   server_patch: ["serverPatch", "live", "patch"],
 };
-const NOT_MODELLED = ["validation", "deletion", "go_decoding"];
+const NOT_MODELLED = ["deletion", "go_decoding"];
 const NOW = "2100-01-01T00:00:00Z";
 
 const FORMS = {
@@ -108,8 +108,9 @@ for (const file of readdirSync(folder).filter((name) => name.endsWith(".jsonl"))
       const skip = recorded.beyond_schema?.find((tag) => NOT_MODELLED.includes(tag));
       it(recorded.name, { skip: skip && `${skip} is not modelled` }, () => {
         if (recorded.op === "load_yaml") return checkYaml(recorded);
+        const validate = recorded.beyond_schema?.includes("validation");
         for (const form of Object.values(FORMS))
-          checkCase(recorded, form, { schema: schemaOf(recorded) });
+          checkCase(recorded, form, { schema: schemaOf(recorded), validate });
       });
     }
   });

@@ -18,9 +18,12 @@ def both(kubeconfig, real_kubeconfig):
 def rows(kubectl):
     kubectl("apply", "--server-side", "--force-conflicts", "-f", CHART / "crds")
     kubectl("wait", "crd/widgets.example.com", "--for=condition=Established", "--timeout=60s")
-    objects = kubectl("create", "--dry-run=client", "-o", "jsonpath={@}{'\\n'}", "-f", ROWS).splitlines()
+    # The statuses lack fields that only kubectl's own check of a List requires.
+    create = ("create", "--validate=false", "-f", ROWS)
+    objects = kubectl(*create, "--dry-run=client", "-o", "jsonpath={@}{'\\n'}").splitlines()
     with_status = [line for line in objects if "status" in json.loads(line)]
-    assert kubectl.run("create", "-f", ROWS).returncode == 0
+    created = kubectl.run(*create)
+    assert created.returncode == 0, created.stderr
     kubectl(
         "apply", "--server-side", "--force-conflicts", "--subresource=status", "-f", "-", stdin="".join(with_status)
     )
@@ -38,9 +41,9 @@ def test_get_prints_the_same_rows(both):
 def patch_metadata(kubectl, group_version):
     """What kubectl computes a strategic patch from, for each field."""
     schemas = json.loads(kubectl("get", "--raw", f"/openapi/v3/{group_version}"))["components"]["schemas"]
-    keys = ["type", "allOf", "x-kubernetes-patch-strategy", "x-kubernetes-patch-merge-key"]
+    keys = ["type", "$ref", "x-kubernetes-patch-strategy", "x-kubernetes-patch-merge-key"]
     return {
-        (name, field): [schema.get(key) for key in keys]
+        (name, field): [(schema | schema.get("allOf", [{}])[0]).get(key) for key in keys]
         for name, definition in schemas.items()
         for field, schema in definition.get("properties", {}).items()
     }
