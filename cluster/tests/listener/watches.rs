@@ -82,7 +82,7 @@ fn racing_clients_lose_no_update_and_a_watcher_sees_each_once_in_order() {
 fn a_watch_ends_at_its_timeout_and_its_connection_serves_on() {
     let cluster = Cluster::new();
     let server = cluster.listen(0).unwrap();
-    cluster.seed(&config_map("a", "")).unwrap();
+    cluster.seed(config_map("a", "")).unwrap();
     let mut client = Client::of(&server).watch(&format!("{WATCH}&timeoutSeconds=1"));
     assert_eq!(client.event().unwrap()["type"], "ADDED");
     assert_eq!(client.event(), None);
@@ -96,7 +96,7 @@ fn a_websocket_has_an_event_in_each_message_and_answers_pings() {
     let mut socket = websocket(&server, WATCH);
     socket.send(Message::Ping("there?".into())).unwrap();
     assert_eq!(socket.read().unwrap(), Message::Pong("there?".into()));
-    cluster.seed(&[config_map("a", ""), config_map("b", "")].join("\n---\n")).unwrap();
+    cluster.seed([config_map("a", ""), config_map("b", "")].join("\n---\n")).unwrap();
     for name in ["a", "b"] {
         let Message::Text(event) = socket.read().unwrap() else { panic!("no text") };
         assert_eq!(event.parse::<Value>().unwrap()["object"]["metadata"]["name"], name);

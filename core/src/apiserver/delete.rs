@@ -60,12 +60,12 @@ impl<'a> Endpoint<'a> {
         };
         let goes =
             |marked| Deletion { marked, removes: true, returns_object: rules.returns_object };
-        let is_deleting = live.get_at(&DELETION_TIMESTAMP).is_some();
+        let is_deleting = live.get_at(DELETION_TIMESTAMP).is_some();
         let is_namespace = !self.kind.custom && self.kind.name == "Namespace";
         if let Some(terminate) = rules.terminate.filter(|_| !is_deleting) {
             let preparation = self.preparation();
             let object = if is_namespace { self.propagated(live, options) } else { live };
-            let object = object.with_at(arena, &DELETION_TIMESTAMP, preparation.now);
+            let object = object.with_at(arena, DELETION_TIMESTAMP, preparation.now);
             return Ok(stays(terminate(&preparation, object)));
         }
         if is_namespace && !live.part(&["spec"]).items("finalizers").is_empty() {
@@ -73,7 +73,7 @@ impl<'a> Endpoint<'a> {
         }
 
         let object = self.propagated(live, options);
-        let is_held = object.get_at(&FINALIZERS).is_some();
+        let is_held = object.get_at(FINALIZERS).is_some();
         // A server takes a negative period for one second.
         let positive = |seconds: i64| if seconds < 0 { 1 } else { seconds };
         let asked = options.grace_period_seconds.map(positive);
@@ -101,12 +101,12 @@ impl<'a> Endpoint<'a> {
     fn marked(&self, mut object: Map<'a>, deadline: i64, period: i64) -> Map<'a> {
         let arena = self.request.arena;
         let generation = object.part(&["metadata"]).number("generation");
-        if generation > 0 && object.get_at(&DELETION_TIMESTAMP).is_none() {
+        if generation > 0 && object.get_at(DELETION_TIMESTAMP).is_none() {
             object = object.with_at(arena, &["metadata", "generation"], generation + 1);
         }
         let deadline = Some(Time { seconds: deadline, nanos: 0 }).filter(|it| it.is_printable());
         let deadline = deadline.unwrap_or_else(|| self.request.environment.now());
-        let object = object.with_at(arena, &DELETION_TIMESTAMP, deadline.text(arena));
+        let object = object.with_at(arena, DELETION_TIMESTAMP, deadline.text(arena));
         object.with_at(arena, &GRACE_PERIOD, period)
     }
 
@@ -130,7 +130,7 @@ impl<'a> Endpoint<'a> {
         }
         let others = finalizers.iter().copied().filter(|name| !is_collectors(name));
         let finalizers = arena.list(others.chain(wanted));
-        set(arena, live, &FINALIZERS, (!finalizers.is_empty()).then_some(finalizers.into()))
+        set(arena, live, FINALIZERS, (!finalizers.is_empty()).then_some(finalizers.into()))
     }
 
     fn check_preconditions(&self, live: Map<'a>, options: &DeleteOptions) -> Result<()> {
