@@ -202,10 +202,15 @@ fn a_field_that_an_entrys_version_lacks_breaks_tracking() -> Result<()> {
 
 #[test]
 fn without_a_known_conversion_the_error_names_both_versions() -> Result<()> {
-    let event = |version| object(version, "Event", json!({}));
+    let claim = |version| object(version, "ResourceClaim", json!({}));
     let cases = [
         (sheds("Webhook"), shed("v1", json!({})), shed("v1beta1", json!({})), "webhook"),
-        (Schema::builtin(), event("v1"), event("events.k8s.io/v1"), "not modelled"),
+        (
+            Schema::builtin(),
+            claim("resource.k8s.io/v1"),
+            claim("resource.k8s.io/v1beta1"),
+            "not modelled",
+        ),
     ];
     for (schema, live, body, cause) in cases {
         let refusal = Write::by("ci").schema(&schema).apply(Some(&live), &body);
