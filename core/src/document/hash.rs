@@ -54,30 +54,59 @@ pub(crate) fn has_repeats<T, K: Hash + Eq + ?Sized>(values: &[T], key: impl Fn(&
 }
 
 /// Numbers distinct keys from zero, in the order that they first come.
-pub(crate) struct KeyIndex<K>(IndexSet<K, Seeded>);
+pub(crate) enum KeyIndex<K> {
+    /// Most lists are so short that making a table would take longer than all their scans.
+    Few(Vec<K>),
+    Many(IndexSet<K, Seeded>),
+}
 
 impl<K: Hash + Eq + Copy> KeyIndex<K> {
+    #[inline]
     pub(crate) fn with_capacity(capacity: usize) -> Self {
-        Self(IndexSet::with_capacity_and_hasher(capacity, Seeded::default()))
+        match capacity {
+            0..=SCAN_LIMIT => Self::Few(Vec::with_capacity(capacity)),
+            _ => Self::Many(IndexSet::with_capacity_and_hasher(capacity, Seeded::default())),
+        }
     }
 
     /// How many distinct keys there are, which is the number that the next new one gets.
     pub(crate) fn len(&self) -> usize {
-        self.0.len()
+        match self {
+            Self::Few(keys) => keys.len(),
+            Self::Many(keys) => keys.len(),
+        }
     }
 
     pub(crate) fn key(&self, number: usize) -> K {
-        self.0[number]
+        match self {
+            Self::Few(keys) => keys[number],
+            Self::Many(keys) => keys[number],
+        }
     }
 
     pub(crate) fn find(&self, key: &K) -> Option<usize> {
-        self.0.get_index_of(key)
+        match self {
+            Self::Few(keys) => keys.iter().position(|known| known == key),
+            Self::Many(keys) => keys.get_index_of(key),
+        }
     }
 
     /// The number of `key`, new or old.
     #[inline]
     pub(crate) fn insert(&mut self, key: K) -> usize {
-        self.0.insert_full(key).0
+        let keys = match self {
+            Self::Few(keys) => keys,
+            Self::Many(keys) => return keys.insert_full(key).0,
+        };
+        if let Some(number) = keys.iter().position(|known| *known == key) {
+            return number;
+        }
+        let number = keys.len();
+        keys.push(key);
+        if number == 2 * SCAN_LIMIT {
+            *self = Self::Many(keys.iter().copied().collect());
+        }
+        number
     }
 
     /// Inserts `key`, and says whether this is its first time.

@@ -5,7 +5,7 @@ use super::{Member, Node};
 
 /// As `==`. Names are short, so comparing their two overlapping ends beats a call to `memcmp`.
 #[inline]
-pub(super) fn same_name(a: &str, b: &str) -> bool {
+pub(crate) fn same_name(a: &str, b: &str) -> bool {
     fn same_ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
         a.first_chunk::<N>() == b.first_chunk() && a.last_chunk::<N>() == b.last_chunk()
     }
@@ -14,6 +14,7 @@ pub(super) fn same_name(a: &str, b: &str) -> bool {
         && match a.len() {
             4..=8 => same_ends::<4>(a, b),
             9..=16 => same_ends::<8>(a, b),
+            17..=32 => same_ends::<16>(a, b),
             _ => a == b,
         }
 }

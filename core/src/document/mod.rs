@@ -26,7 +26,7 @@ pub(crate) use compare::Equality;
 pub use decoded::Decoded;
 pub(crate) use decoded::is_zero;
 pub use form::{Document, Form};
-pub(crate) use lookup::MemberLookup;
+pub(crate) use lookup::{MemberLookup, same_name};
 pub use node::{List, Map, Member, Node};
 pub(crate) use stacks::Stacks;
 pub(crate) use vec::{ArenaString, ArenaVec};

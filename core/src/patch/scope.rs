@@ -121,7 +121,7 @@ impl<'a> Scope<'a> {
         Ok(meta)
     }
 
-    #[inline]
+    #[inline(always)]
     fn member(self, name: &str) -> Result<(PatchMeta<'a>, Option<&'a Field>), Unpatchable> {
         let plain = self.plain_meta();
         let Some(ty) = self.ty else { return Ok((plain, None)) };

@@ -160,7 +160,7 @@ impl TypeReader<'_, '_> {
         let implied = declared.is_none() && (context.open || fields.is_empty());
         let (values, element) = declared.or_else(|| implied.then(any)).unzip();
         Ok(Shape::Object(ObjectType {
-            fields: fields.into(),
+            fields: super::Fields::new(fields.into()),
             values,
             element: element.unwrap_or_default(),
             prunes: implied && !context.preserves && context.lookup == Lookup::Custom,

@@ -90,11 +90,11 @@ impl Kind {
 }
 
 /// The order of a schema's kinds. The versions of one kind are neighbours, and most comparisons
-/// end at the length.
-pub(super) type Key<'a> = (usize, &'a str, &'a str);
+/// end at the length or the first letter.
+pub(super) type Key<'a> = (usize, Option<u8>, &'a str, &'a str);
 
 pub(super) fn key<'a>(api_version: &'a str, name: &'a str) -> Key<'a> {
-    (name.len(), name, api_version)
+    (name.len(), name.bytes().next(), name, api_version)
 }
 
 pub(super) fn group_of(api_version: &str) -> &str {

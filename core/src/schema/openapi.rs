@@ -164,7 +164,7 @@ fn with_go_facts(builtin: &Schema, name: &str, shape: Shape) -> Shape {
         (_, Shape::Scalar(scalar)) => Shape::Scalar(*scalar),
         (Shape::Object(mut object), Shape::Object(go)) => {
             object.prunes = go.prunes;
-            for field in &mut object.fields {
+            for field in object.fields.iter_mut() {
                 let Some(go) = go.field(&field.name) else { continue };
                 (field.pointer, field.omit_empty) = (go.pointer, go.omit_empty);
                 field.omit_zero = go.omit_zero;

@@ -9,8 +9,8 @@ use std::sync::OnceLock;
 use kubepatch_schemas::TABLE;
 
 use super::{
-    Element, Field, Kind, ListKind, ListType, Lookup, Name, ObjectType, Scalar, Scale, Shape, Type,
-    TypeId, differences,
+    Element, Field, Fields, Kind, ListKind, ListType, Lookup, Name, ObjectType, Scalar, Scale,
+    Shape, Type, TypeId, differences,
 };
 
 const GO: Lookup = Lookup::GoStruct;
@@ -232,7 +232,14 @@ impl Table {
 
 fn object(fields: Box<[Field]>, values: Option<TypeId>, atomic: bool) -> ObjectType {
     let element = Element::default();
-    ObjectType { fields, values, element, prunes: false, empties_values: false, atomic }
+    ObjectType {
+        fields: Fields::new(fields),
+        values,
+        element,
+        prunes: false,
+        empties_values: false,
+        atomic,
+    }
 }
 
 fn list_kind(word: &'static str) -> Option<ListKind> {

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use super::Fields;
+
 /// Borrowed from the built-in table, or owned when it was loaded at run time.
 pub(crate) type Name = Cow<'static, str>;
 
@@ -23,10 +25,8 @@ pub(crate) struct Type {
 impl Type {
     /// The short name of one of Kubernetes' own types, such as `PodSpec`. Empty for any other.
     pub(crate) fn builtin_name(&self) -> &str {
-        self.name
-            .strip_prefix("io.k8s.")
-            .and_then(|name| name.rsplit('.').next())
-            .unwrap_or_default()
+        let name = self.name.strip_prefix("io.k8s.").unwrap_or_default();
+        &name[name.bytes().rposition(|byte| byte == b'.').map_or(0, |dot| dot + 1)..]
     }
 }
 
@@ -107,8 +107,7 @@ pub(crate) enum ListKind {
 /// A struct, a map with free keys, or both.
 #[derive(Clone, Debug)]
 pub(crate) struct ObjectType {
-    /// Sorted by `(name.len(), name)`, which lets most comparisons end at the length.
-    pub(crate) fields: Box<[Field]>,
+    pub(crate) fields: Fields,
     /// The type of members that `fields` does not declare, if such members are allowed.
     pub(crate) values: Option<TypeId>,
     pub(crate) element: Element,
@@ -121,11 +120,9 @@ pub(crate) struct ObjectType {
 }
 
 impl ObjectType {
+    #[inline]
     pub(crate) fn field(&self, name: &str) -> Option<&Field> {
-        let found = self
-            .fields
-            .binary_search_by(|field| (field.name.len(), &*field.name).cmp(&(name.len(), name)));
-        found.ok().map(|index| &self.fields[index])
+        if self.fields.is_empty() { None } else { self.fields.get(name) }
     }
 }
 

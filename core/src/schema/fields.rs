@@ -1,0 +1,69 @@
+//! The fields of a struct, which every walk looks up by name at every step.
+
+use std::ops::{Deref, DerefMut};
+
+use super::Field;
+use crate::document::same_name;
+
+const SLOTS: usize = 128;
+
+/// Dereferences to a slice, in which the names must not change.
+#[derive(Clone, Debug)]
+pub(crate) struct Fields {
+    /// By `(name.len(), name)`, which lets most comparisons end at the length.
+    sorted: Box<[Field]>,
+    /// For each [`slot`], the position of one field whose name has it. A search finds the others.
+    hints: Box<[u8; SLOTS]>,
+}
+
+impl Fields {
+    pub(super) fn new(sorted: Box<[Field]>) -> Self {
+        let mut hints = Box::new([0; SLOTS]);
+        for (field, position) in sorted.iter().zip(0..=u8::MAX).rev() {
+            hints[slot(&field.name)] = position;
+        }
+        Self { sorted, hints }
+    }
+
+    #[inline]
+    pub(super) fn get(&self, name: &str) -> Option<&Field> {
+        let hinted = self.sorted.get(usize::from(self.hints[slot(name)]));
+        hinted.filter(|field| same_name(&field.name, name)).or_else(|| self.search(name))
+    }
+
+    #[inline(never)]
+    fn search(&self, name: &str) -> Option<&Field> {
+        let order = |field: &Field| (field.name.len(), &*field.name).cmp(&(name.len(), name));
+        self.sorted.binary_search_by(order).ok().map(|position| &self.sorted[position])
+    }
+}
+
+#[inline]
+fn slot(name: &str) -> usize {
+    let [first, .., last] = *name.as_bytes() else { return 0 };
+    (name.len() * 9 + usize::from(first) * 5 + usize::from(last)) % SLOTS
+}
+
+impl Deref for Fields {
+    type Target = [Field];
+
+    #[inline]
+    fn deref(&self) -> &[Field] {
+        &self.sorted
+    }
+}
+
+impl DerefMut for Fields {
+    fn deref_mut(&mut self) -> &mut [Field] {
+        &mut self.sorted
+    }
+}
+
+impl<'f> IntoIterator for &'f Fields {
+    type Item = &'f Field;
+    type IntoIter = std::slice::Iter<'f, Field>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.sorted.iter()
+    }
+}
