@@ -15,33 +15,35 @@ fn special_bytes(chunk: [u8; 16]) -> u32 {
 /// How many leading bytes a JSON string can hold as they are.
 #[inline(always)]
 pub(super) fn plain_length(bytes: &[u8]) -> usize {
-    match bytes.first_chunk().map_or(0, |&chunk| special_bytes(chunk)) {
-        0 => any_plain_length(bytes),
-        special => special.trailing_zeros() as usize,
+    // Most strings end within the first read, which then needs no counting.
+    let special = bytes.first_chunk().map_or(0, |&chunk| special_bytes(chunk));
+    if special != 0 {
+        return special.trailing_zeros() as usize;
     }
+    let mut at = bytes.len().min(16) / 16 * 16;
+    while let Some(&chunk) = bytes[at..].first_chunk() {
+        match special_bytes(chunk) {
+            0 => at += 16,
+            special => return at + special.trailing_zeros() as usize,
+        }
+    }
+    at + short_plain_length(&bytes[at..])
 }
 
 #[inline(never)]
-fn any_plain_length(bytes: &[u8]) -> usize {
-    let (chunks, tail) = bytes.as_chunks();
-    for (index, &chunk) in chunks.iter().enumerate() {
-        let special = special_bytes(chunk);
-        if special != 0 {
-            return 16 * index + special.trailing_zeros() as usize;
-        }
-    }
-    let is_plain = |&&byte: &&u8| byte != b'"' && byte != b'\\' && byte >= 0x20;
-    16 * chunks.len() + tail.iter().take_while(is_plain).count()
+fn short_plain_length(bytes: &[u8]) -> usize {
+    bytes.iter().take_while(|&&byte| byte != b'"' && byte != b'\\' && byte >= 0x20).count()
 }
 
-/// Whether a JSON string can hold all of `bytes` as they are. Most keys and values are short, and
-/// their two overlapping ends cover them.
+/// Whether a JSON string can hold all of `bytes` as they are. Overlapping reads cover the end.
 #[inline(always)]
 pub(super) fn is_plain(bytes: &[u8]) -> bool {
-    match bytes.len() {
-        4..8 => special_bytes(ends::<4>(bytes)) == 0,
-        8..16 => special_bytes(ends::<8>(bytes)) == 0,
-        length => any_plain_length(bytes) == length,
+    let is_plain_chunk = |&chunk: &[u8; 16]| special_bytes(chunk) == 0;
+    match (bytes.len(), bytes.last_chunk()) {
+        (_, Some(last)) => bytes.as_chunks().0.iter().all(is_plain_chunk) && is_plain_chunk(last),
+        (8.., _) => is_plain_chunk(&ends::<8>(bytes)),
+        (4.., _) => is_plain_chunk(&ends::<4>(bytes)),
+        (length, _) => short_plain_length(bytes) == length,
     }
 }
 
@@ -57,13 +59,21 @@ fn ends<const N: usize>(bytes: &[u8]) -> [u8; 16] {
 /// How many leading bytes `a` and `b` have in common.
 #[inline]
 pub(super) fn common_prefix(a: &[u8], b: &[u8]) -> usize {
+    let equal =
+        |(a, b): (&[u8; 16], &[u8; 16])| u8x16::from_array(*a).simd_eq(u8x16::from_array(*b));
     let mut at = 0;
-    for (a, b) in a.as_chunks::<16>().0.iter().zip(b.as_chunks::<16>().0) {
-        let equal = u8x16::from_array(*a).simd_eq(u8x16::from_array(*b)).to_bitmask();
-        if equal != 0xffff {
-            return at + equal.trailing_ones() as usize;
+    for (a, b) in a.as_chunks::<64>().0.iter().zip(b.as_chunks::<64>().0) {
+        let chunks = a.as_chunks().0.iter().zip(b.as_chunks().0);
+        if chunks.map(equal).fold(u8x16::splat(0xff), |all, it| all & it).to_bitmask() != 0xffff {
+            break;
         }
-        at += 16;
+        at += 64;
+    }
+    for chunks in a[at..].as_chunks().0.iter().zip(b[at..].as_chunks().0) {
+        match equal(chunks).to_bitmask() {
+            0xffff => at += 16,
+            equal => return at + equal.trailing_ones() as usize,
+        }
     }
     at + a[at..].iter().zip(&b[at..]).take_while(|(a, b)| a == b).count()
 }
@@ -86,6 +96,16 @@ pub(super) fn white_space_length(bytes: &[u8]) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_common_prefix_ends_at_the_first_difference() {
+        let text = [b'a'; 200];
+        for at in 0..text.len() {
+            let mut other = text;
+            other[at] = b'b';
+            assert_eq!([common_prefix(&text, &other), common_prefix(&text, &text[..at])], [at; 2]);
+        }
+    }
 
     #[test]
     fn a_special_byte_is_found_at_any_place() {

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::scan::{is_plain, plain_length};
-use crate::document::{Member, Node};
+use crate::document::{List, Map, Member, Node};
 use crate::sort::Sort;
 
 /// Compact JSON, with keys in the tree's order.
@@ -39,10 +39,14 @@ fn rough_length(node: Node<'_>) -> usize {
 
 #[inline(never)]
 fn rough_length_of_parts(node: Node<'_>) -> usize {
-    let items = node.as_list().into_iter().flatten().map(|item| rough_length(item) + 1);
-    let members = node.as_map().into_iter().flatten();
-    let members = members.map(|Member { key, value }| key.len() + rough_length(value) + 4);
-    2 + items.sum::<usize>() + members.sum::<usize>()
+    let mut length = 2;
+    for &item in node.as_list().map_or(&[][..], List::items) {
+        length += rough_length(item) + 1;
+    }
+    for member in node.as_map().map_or(&[][..], Map::members) {
+        length += member.key.len() + rough_length(member.value) + 4;
+    }
+    length
 }
 
 fn write_node<const LIKE_GO: bool>(out: &mut String, node: Node<'_>) {
@@ -91,6 +95,8 @@ fn write_members<const LIKE_GO: bool>(out: &mut String, members: &[Member<'_>]) 
         out.push(':');
         match member.value {
             Node::Str(text) => write_string::<LIKE_GO>(out, text),
+            Node::Map(map) if !LIKE_GO && map.0.verbatim => out.push_str(map.0.source),
+            Node::Map(map) if map.is_empty() => out.push_str("{}"),
             value => write_node::<LIKE_GO>(out, value),
         }
     }
