@@ -66,6 +66,14 @@ impl<'a> Input<'a> {
             Self::Tree(node) => Ok(node),
         }
     }
+
+    fn skim(self, arena: &'a Arena, similar: Node<'a>) -> Result<Node<'a>> {
+        match self {
+            Self::Text(text) => json::skim_like(arena, text, similar),
+            Self::Bytes(bytes) => json::skim_like(arena, json::utf8(bytes)?, similar),
+            Self::Tree(node) => Ok(node),
+        }
+    }
 }
 
 /// The items of an argument that holds several documents. `None` when it is one document.
@@ -124,7 +132,10 @@ fn run_operation<'py>(
     };
     let documents = several.as_deref().unwrap_or(documents);
 
-    let (arena, mut held, mut spare) = (Arena::new(), Held::default(), None);
+    // Sized at once, so that a call on text takes one block of memory.
+    let text_bytes: usize = documents.iter().map(rough_text_length).sum();
+    let arena = Arena::for_text(if text_bytes < RELEASE_GIL_BYTES { text_bytes + 64 } else { 0 });
+    let (mut held, mut spare) = (Held::default(), None);
     let mut options = options::read(&arena, operation, values)?;
     let mut reader = Reader::new(py, &arena, &mut held);
     let Read { inputs, form, definition, bytes } =
@@ -143,6 +154,7 @@ fn run_operation<'py>(
                 (Inputs::Text, Input::Bytes(bytes)) => {
                     yaml::decode_text(arena, bytes).map(Node::Str)
                 }
+                (_, input) if as_text && operation.skims(position) => input.skim(arena, similar),
                 (_, input) => input.parse(arena, similar),
             }
         })?;
@@ -150,6 +162,13 @@ fn run_operation<'py>(
         Ok(with_json_texts(answer, operation.returns, as_text))
     })?;
     Ok(Writer { py, form }.answer(answer, operation.returns)?)
+}
+
+/// Zero for anything but plain `str` and `bytes`.
+fn rough_text_length(document: &Any<'_>) -> usize {
+    let is_text =
+        document.is_exact_instance_of::<PyString>() || document.is_exact_instance_of::<PyBytes>();
+    if is_text { document.len().unwrap_or(0) } else { 0 }
 }
 
 /// Runs `work`, which reads about `bytes` of JSON, and lets other threads run if that is a lot.

@@ -1,6 +1,6 @@
 //! Computing patches.
 
-use crate::document::{Arena, Document, Form};
+use crate::document::{Arena, Document, Form, Node};
 use crate::error::Result;
 use crate::patch::{DiffOptions, PatchType};
 use crate::schema::Schema;
@@ -108,7 +108,7 @@ impl<'o> Diff<'o> {
         modified: &(impl Document<B> + ?Sized),
     ) -> Result<A::Patch> {
         let arena = Arena::for_text(original.text_bytes() + modified.text_bytes());
-        let original = original.read_into(&arena)?;
+        let original = original.skim_like(&arena, Node::Null)?;
         let modified = modified.read_like(&arena, original)?;
         self.0.two_way(&arena, original, modified).map(A::write_patch)
     }
@@ -125,7 +125,7 @@ impl<'o> Diff<'o> {
         // Both others are compared with `modified`, so they share their nodes with it.
         let modified = modified.read_into(&arena)?;
         let original = original.read_like(&arena, modified)?;
-        let current = current.read_like(&arena, modified)?;
+        let current = current.skim_like(&arena, modified)?;
         self.0.three_way(&arena, original, modified, current).map(A::write_patch)
     }
 }

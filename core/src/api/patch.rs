@@ -1,6 +1,6 @@
 //! Applying and combining patches.
 
-use crate::document::{Arena, Document, Form};
+use crate::document::{Arena, Document, Form, Node};
 use crate::error::Result;
 use crate::patch::{PatchOptions, PatchType};
 use crate::schema::Schema;
@@ -91,7 +91,7 @@ impl<'o> Patch<'o> {
         let arena = Arena::for_text(object.text_bytes() + patch.text_bytes());
         A::write_object(self.0.apply(
             &arena,
-            object.read_into(&arena)?,
+            object.skim_like(&arena, Node::Null)?,
             patch.read_into(&arena)?,
         )?)
     }

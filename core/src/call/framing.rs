@@ -58,7 +58,7 @@ pub fn run<'a>(
         Ok(Call {
             arena,
             schema,
-            documents: read_documents(arena, operation.inputs, texts)?,
+            documents: read_documents(arena, operation.inputs, texts, &|at| operation.skims(at))?,
             options,
         })
     };
@@ -78,17 +78,22 @@ pub fn build_schema(
 ) -> Result<Schema, Failure> {
     let arena = &Arena::new();
     let options = json::parse_bytes_like(arena, options, Node::Null)?;
-    Ok(schemas::build(operation, base, read_documents(arena, Inputs::Objects, texts)?, options)?)
+    let documents = read_documents(arena, Inputs::Objects, texts, &|_| false)?;
+    Ok(schemas::build(operation, base, documents, options)?)
 }
 
 fn read_documents<'a>(
     arena: &'a Arena,
     inputs: Inputs,
     texts: &[&'a [u8]],
+    skims: &dyn Fn(usize) -> bool,
 ) -> Result<&'a [Node<'a>], Failure> {
     inputs.read(arena, texts.len(), |position, similar| {
         let document = match inputs {
             Inputs::Text => file_text(arena, texts[position]).map(Node::Str),
+            _ if skims(position) => {
+                json::utf8(texts[position]).and_then(|text| json::skim_like(arena, text, similar))
+            }
             _ => json::parse_bytes_like(arena, texts[position], similar),
         };
         document.map_err(|error| Failure { error, document: Some(position) })

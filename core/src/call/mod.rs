@@ -15,7 +15,7 @@ pub mod schemas;
 
 pub use self::errors::{error, unreadable_request};
 use self::options::OptionSpec;
-use crate::document::{Arena, Map, Node};
+use crate::document::{Arena, Map, Node, same_name};
 use crate::error::{Error, ErrorKind, Result};
 use crate::schema::Schema;
 
@@ -84,11 +84,17 @@ impl OperationSpec {
             let message = format!("{name} takes the documents ({wanted}), but got {given}");
             return Err(self.refuse(Error::new(ErrorKind::InvalidValue, message)));
         }
-        let takes = |name| self.options.iter().any(|option| option.name == name);
+        let takes = |name| self.options.iter().any(|option| same_name(option.name, name));
         let Ok(options) = call.arena.edit_map(call.options, |name, value| {
             Ok::<_, std::convert::Infallible>(takes(name).then_some(value))
         });
         (self.run)(Call { options, ..call }).map_err(|error| self.refuse(error))
+    }
+
+    /// Whether the document at this position may be read with `json::skim_like`, by a front end that
+    /// writes the answer as JSON when the first document is.
+    pub fn skims(&self, position: usize) -> bool {
+        matches!((self.name, position), ("diff" | "patch", 0) | ("diff3", 2))
     }
 
     /// An error that a front end met while it read this operation's arguments.

@@ -39,6 +39,11 @@ pub(crate) mod sealed {
             self.read_like(arena, Node::Null)
         }
 
+        /// For the object that a diff or a patch starts from: see `json::skim_like`.
+        fn skim_like<'a>(&'a self, arena: &'a Arena, similar: Node<'a>) -> Result<Node<'a>> {
+            self.read_like(arena, similar)
+        }
+
         /// The length of JSON text, and zero for other forms.
         fn text_bytes(&self) -> usize {
             0
@@ -47,7 +52,7 @@ pub(crate) mod sealed {
 }
 
 macro_rules! untyped_form {
-    ($(#[$doc:meta])* $form:ident -> $output:ty, $write:expr, $read:expr, $bytes:expr, [$($input:ty),*]) => {
+    ($(#[$doc:meta])* $form:ident -> $output:ty, $write:expr, $read:expr, $skim:expr, $bytes:expr, [$($input:ty),*]) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug)]
         #[non_exhaustive]
@@ -73,6 +78,10 @@ macro_rules! untyped_form {
                 $read(arena, self, similar)
             }
 
+            fn skim_like<'a>(&'a self, arena: &'a Arena, similar: Node<'a>) -> Result<Node<'a>> {
+                $skim(arena, self, similar)
+            }
+
             fn text_bytes(&self) -> usize {
                 $bytes(self)
             }
@@ -82,18 +91,21 @@ macro_rules! untyped_form {
 
 untyped_form! {
     /// A [`Value`] in, a `Value` out.
-    Tree -> Value, value::write, |arena, tree, _| value::read(arena, tree), |_| 0, [Value, &Value]
+    Tree -> Value, value::write, |arena, tree, _| value::read(arena, tree),
+    |arena, tree, _| value::read(arena, tree), |_| 0, [Value, &Value]
 }
 
 untyped_form! {
     /// JSON text in, a `String` out.
-    Text -> String, json::write, json::parse_like, str::len, [str, &str, String, &String]
+    Text -> String, json::write, json::parse_like, json::skim_like, str::len,
+    [str, &str, String, &String]
 }
 
 untyped_form! {
     /// UTF-8 JSON in, a `Vec<u8>` out.
     Bytes -> Vec<u8>, |node| json::write(node).into_bytes(), json::parse_bytes_like,
-    <[u8]>::len, [[u8], &[u8], Vec<u8>, &Vec<u8>]
+    |arena, bytes, similar| json::skim_like(arena, json::utf8(bytes)?, similar), <[u8]>::len,
+    [[u8], &[u8], Vec<u8>, &Vec<u8>]
 }
 
 impl<const N: usize> sealed::Read<Bytes> for [u8; N] {

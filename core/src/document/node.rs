@@ -48,11 +48,20 @@ pub(super) struct Block<'a, T> {
     pub(super) laid_out: bool,
     /// `source` is the text of the only member, which the writer can copy between a pair of braces.
     pub(super) braceless: bool,
+    /// `source` was checked, but `contents` were not built from it.
+    pub(super) skimmed: bool,
 }
 
 impl<'a, T> Block<'a, T> {
     pub(super) const fn built(contents: &'a [T]) -> Self {
-        Self { contents, source: "", verbatim: false, laid_out: false, braceless: false }
+        Self {
+            contents,
+            source: "",
+            verbatim: false,
+            laid_out: false,
+            braceless: false,
+            skimmed: false,
+        }
     }
 }
 
@@ -195,6 +204,7 @@ impl<'a> Map<'a> {
     }
 
     /// The value below a chain of keys.
+    #[inline]
     pub fn get_at(self, keys: &[&str]) -> Option<Node<'a>> {
         keys.iter().try_fold(Node::Map(self), |node, key| node.get(key))
     }
@@ -206,7 +216,7 @@ impl<'a> Map<'a> {
     /// This map with one member set, in its old place or else last.
     pub fn with(self, arena: &'a Arena, key: &'a str, value: impl Into<Node<'a>>) -> Map<'a> {
         let value = value.into();
-        let position = self.iter().position(|member| member.key == key);
+        let position = self.iter().position(|member| same_name(member.key, key));
         if position.is_some_and(|position| self[position].value.same(value)) {
             return self;
         }
@@ -223,7 +233,7 @@ impl<'a> Map<'a> {
         if self.get(key).is_none() {
             return self;
         }
-        arena.map(self.into_iter().filter(|member| member.key != key))
+        arena.map(self.into_iter().filter(|member| !same_name(member.key, key)))
     }
 
     /// This map with the value below a chain of keys set, making the maps on the way.

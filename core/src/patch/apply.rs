@@ -24,6 +24,11 @@ impl<'a> PatchOptions<'a> {
         object: Node<'a>,
         patch: Node<'a>,
     ) -> Result<Node<'a>> {
+        let object = match (object, patch) {
+            (Node::Map(object), Node::Map(patch)) => object.read_for(arena, patch)?.into(),
+            (Node::Map(object), _) => object.fully_read(arena)?.into(),
+            _ => object,
+        };
         match self.patch_type {
             PatchType::Strategic => {
                 let (object, patch) =

@@ -27,6 +27,7 @@ impl<'a> DiffOptions<'a> {
     ) -> Result<Node<'a>> {
         let original = object_argument("the original", original)?;
         let mut modified = object_argument("the modified object", modified)?;
+        let original = original.read_for(arena, modified)?;
         let lock = self.lock_on(original)?;
         if let Some(version) = resource_version(original)
             && (self.lock || (!self.faithful && resource_version(modified).is_none()))
@@ -68,6 +69,10 @@ impl<'a> DiffOptions<'a> {
             modified: object_argument("the modified object", modified)?,
             current: object_argument("the current object", current)?,
         };
+        versions.current = versions
+            .current
+            .read_for(arena, versions.original)?
+            .read_for(arena, versions.modified)?;
         let lock = self.lock_on(versions.current)?;
         if self.lock || (!self.faithful && resource_version(versions.modified).is_none()) {
             versions = sparing_resource_version(arena, versions);
@@ -86,7 +91,8 @@ impl<'a> DiffOptions<'a> {
             PatchType::Merge => merge_patch::diff3(arena, versions, overwrite, self.faithful)?,
             other => return Err(other.unsupported("a three-way diff", r#""strategic" or "merge""#)),
         };
-        Ok(locked(arena, patch, lock))
+        // A patch that replaces the metadata repeats the current one's, and may not go out as text.
+        Ok(locked(arena, patch.fully_read(arena)?, lock))
     }
 
     fn lock_on(&self, object: Map<'a>) -> Result<Option<Node<'a>>> {

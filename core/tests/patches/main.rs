@@ -10,6 +10,7 @@ mod json_text;
 mod lock;
 mod overlay;
 mod overlay_properties;
+mod skimmed;
 mod sound;
 
 use serde_json::{Value, json};

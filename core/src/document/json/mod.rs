@@ -8,10 +8,11 @@ mod repeats;
 mod scalar;
 mod scan;
 mod share;
+mod skim;
 mod write;
 
 pub(crate) use parse::parse_next;
-pub use parse::{parse, parse_bytes_like, parse_like};
+pub use parse::{parse, parse_bytes_like, parse_like, skim_like, utf8};
 pub(crate) use repeats::MAX_REPEATS;
 pub use repeats::repeated_keys;
 pub use write::{write, write_into};

@@ -1,10 +1,11 @@
 //! The structure of JSON: objects and lists.
 
 use super::scan::white_space_length;
+use super::skim::SKIMMED;
 use crate::document::hash::has_repeats;
 use crate::document::limits::{MAX_DEPTH, check_text_length, too_deep};
 use crate::document::node::Block;
-use crate::document::{Arena, List, Map, Member, Node};
+use crate::document::{Arena, List, Map, Member, Node, same_name};
 use crate::error::{Error, ErrorKind, Result};
 
 /// Reads JSON as Kubernetes does: the last duplicate key wins, and an integer that does not fit 64
@@ -15,8 +16,24 @@ pub fn parse<'a>(arena: &'a Arena, text: &'a str) -> Result<Node<'a>> {
 
 /// As [`parse`]. Where the text repeats the text of `similar`, the result shares its nodes.
 pub fn parse_like<'a>(arena: &'a Arena, text: &'a str, similar: Node<'a>) -> Result<Node<'a>> {
+    whole_text(arena, text, similar, false)
+}
+
+/// As [`parse_like`], but `metadata.managedFields` may be checked and not built. The result is only
+/// for the object that a diff or a patch starts from, and only to be written as JSON.
+pub fn skim_like<'a>(arena: &'a Arena, text: &'a str, similar: Node<'a>) -> Result<Node<'a>> {
+    whole_text(arena, text, similar, true)
+}
+
+fn whole_text<'a>(
+    arena: &'a Arena,
+    text: &'a str,
+    similar: Node<'a>,
+    skims: bool,
+) -> Result<Node<'a>> {
     check_text_length(text.len())?;
     let mut parser = Parser::new(arena, text.strip_prefix('\u{feff}').unwrap_or(text), 0);
+    parser.skims_to_depth = usize::from(skims);
     let node = parser.value(similar)?;
     parser.skip_white_space();
     match parser.rest {
@@ -39,12 +56,16 @@ pub fn parse_bytes_like<'a>(
     bytes: &'a [u8],
     similar: Node<'a>,
 ) -> Result<Node<'a>> {
+    parse_like(arena, utf8(bytes)?, similar)
+}
+
+/// The bytes of a JSON text as a string.
+pub fn utf8(bytes: &[u8]) -> Result<&str> {
     check_text_length(bytes.len())?;
-    let text = simdutf8::compat::from_utf8(bytes).map_err(|error| {
+    simdutf8::compat::from_utf8(bytes).map_err(|error| {
         let problem = "the text is not UTF-8; if it is UTF-16 or Latin-1, decode it first";
         syntax_error(&bytes[..error.valid_up_to()], problem)
-    })?;
-    parse_like(arena, text, similar)
+    })
 }
 
 #[cold]
@@ -63,7 +84,9 @@ pub(super) struct Parser<'a> {
     text: &'a str,
     /// The end of `text` that is still to be read.
     pub(super) rest: &'a str,
-    depth: usize,
+    pub(super) depth: usize,
+    /// The members down to this depth may lead to `managedFields` that are to be skimmed.
+    pub(super) skims_to_depth: usize,
     /// Counts what the writer would spell otherwise: white space, floats and unusual escapes. An
     /// object or list in which the count does not grow can be copied out as it is.
     pub(super) respellings: usize,
@@ -84,8 +107,18 @@ pub(super) struct Opening<'a> {
 impl<'a> Parser<'a> {
     #[inline(always)]
     pub(super) fn new(arena: &'a Arena, text: &'a str, at: usize) -> Self {
-        let (members, items, unescaped) = (Vec::with_capacity(12), Vec::new(), String::new());
-        Self { arena, text, rest: &text[at..], depth: 0, respellings: 0, members, items, unescaped }
+        Self {
+            arena,
+            text,
+            rest: &text[at..],
+            depth: 0,
+            skims_to_depth: 0,
+            respellings: 0,
+            // As many as fit the allocator's cache of small blocks.
+            members: Vec::with_capacity(25),
+            items: Vec::new(),
+            unescaped: String::new(),
+        }
     }
 
     #[cold]
@@ -147,6 +180,18 @@ impl<'a> Parser<'a> {
     }
 
     #[inline(always)]
+    pub(super) fn member_value(&mut self, key: &str, similar: Node<'a>) -> Result<Node<'a>> {
+        if self.depth <= self.skims_to_depth && same_name(key, SKIMMED[self.depth - 1]) {
+            return self.skim_value(similar);
+        }
+        // Most of the values in `managedFields`.
+        if self.depth < MAX_DEPTH && self.eat("{}") {
+            return Ok(Node::Map(Map::EMPTY));
+        }
+        self.value(similar)
+    }
+
+    #[inline(always)]
     pub(super) fn open(&mut self, opener: &str, first: usize) -> Result<Opening<'a>> {
         if self.depth == MAX_DEPTH {
             return Err(too_deep());
@@ -167,7 +212,7 @@ impl<'a> Parser<'a> {
         self.depth -= 1;
         let source = self.taken_since(opening.rest);
         let verbatim = opening.respellings == self.respellings;
-        self.arena.alloc(Block { contents, source, verbatim, laid_out, braceless: false })
+        self.arena.alloc(Block { source, verbatim, laid_out, ..Block::built(contents) })
     }
 
     /// After a member or item: whether another follows before `closer`.
@@ -193,14 +238,18 @@ impl<'a> Parser<'a> {
 
     #[inline(always)]
     pub(super) fn key(&mut self) -> Result<&'a str> {
+        match self.rest.strip_prefix('"').map(|text| self.plain_until(text, "\":")) {
+            Some(Ok(key)) => Ok(key),
+            _ => self.any_key(),
+        }
+    }
+
+    #[inline(never)]
+    fn any_key(&mut self) -> Result<&'a str> {
         if !self.eat_token("\"") {
             return Err(self.syntax_error("expected a key in double quotes"));
         }
-        let run = self.plain_run();
-        if self.eat("\":") {
-            return Ok(run);
-        }
-        let key = self.finish_string(run)?;
+        let key = self.string()?;
         if self.eat_token(":") { Ok(key) } else { Err(self.syntax_error("expected `:`")) }
     }
 
@@ -219,7 +268,7 @@ impl<'a> Parser<'a> {
                 let value = Node::Str(self.string()?);
                 self.members.push(Member { key, value });
             } else {
-                let value = self.value(Node::Null)?;
+                let value = self.member_value(key, Node::Null)?;
                 self.members.push(Member { key, value });
             }
             more = self.continues("}")?;

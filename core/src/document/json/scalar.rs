@@ -9,21 +9,26 @@ impl<'a> Parser<'a> {
     /// Reads a string after its opening quote.
     #[inline(always)]
     pub(super) fn string(&mut self) -> Result<&'a str> {
-        let run = self.plain_run();
-        if self.eat("\"") { Ok(run) } else { self.finish_string(run) }
-    }
-
-    #[inline(always)]
-    pub(super) fn plain_run(&mut self) -> &'a str {
-        self.take(plain_length(self.rest.as_bytes()))
-    }
-
-    /// Reads the rest of a string that began with `run`.
-    #[inline(never)]
-    pub(super) fn finish_string(&mut self, mut run: &'a str) -> Result<&'a str> {
-        if self.eat("\"") {
-            return Ok(run);
+        match self.plain_until(self.rest, "\"") {
+            Ok(string) => Ok(string),
+            Err(length) => self.finish_string(length),
         }
+    }
+
+    /// Takes the plain start of `text`, which ends the rest, and the `ending` that follows it. If
+    /// none does, it takes nothing and gives the length of that start.
+    #[inline(always)]
+    pub(super) fn plain_until(&mut self, text: &'a str, ending: &str) -> Result<&'a str, usize> {
+        let length = plain_length(text.as_bytes());
+        let (run, rest) = text.split_at_checked(length).ok_or(length)?;
+        self.rest = rest.strip_prefix(ending).ok_or(length)?;
+        Ok(run)
+    }
+
+    /// Reads a string that has an escape or a fault after so many plain bytes.
+    #[inline(never)]
+    fn finish_string(&mut self, plain: usize) -> Result<&'a str> {
+        let mut run = self.take(plain);
         self.unescaped.clear();
         loop {
             self.unescaped.push_str(run);
@@ -32,7 +37,7 @@ impl<'a> Parser<'a> {
             }
             let character = self.escape()?;
             self.unescaped.push(character);
-            run = self.plain_run();
+            run = self.take(plain_length(self.rest.as_bytes()));
         }
     }
 
@@ -74,7 +79,10 @@ impl<'a> Parser<'a> {
 
     pub(super) fn number_or_literal(&mut self) -> Result<Node<'a>> {
         let (length, node) = match self.rest.as_bytes() {
-            [b'-' | b'0'..=b'9', ..] => return self.number(),
+            [b'-' | b'0'..=b'9', ..] => match small_integer(self.rest.as_bytes()) {
+                Some((length, integer)) => (length, Node::Int(integer)),
+                None => return self.number(),
+            },
             [b't', b'r', b'u', b'e', ..] => (4, Node::Bool(true)),
             [b'f', b'a', b'l', b's', b'e', ..] => (5, Node::Bool(false)),
             [b'n', b'u', b'l', b'l', ..] => (4, Node::Null),
@@ -84,7 +92,7 @@ impl<'a> Parser<'a> {
         Ok(node)
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn number(&mut self) -> Result<Node<'a>> {
         let start = self.rest;
         self.eat("-");
@@ -122,6 +130,22 @@ impl<'a> Parser<'a> {
             _ => Ok(()),
         }
     }
+}
+
+/// The length and value of a leading number such as a port or a count, as most are.
+#[inline(always)]
+fn small_integer(bytes: &[u8]) -> Option<(usize, i64)> {
+    let mut integer = 0;
+    for (length, &byte) in bytes.iter().enumerate().take(18) {
+        match byte {
+            b'0'..=b'9' if length == 0 || integer > 0 => {
+                integer = integer * 10 + i64::from(byte - b'0');
+            }
+            b',' | b'}' | b']' => return Some((length, integer)),
+            _ => break,
+        }
+    }
+    None
 }
 
 /// The value of a leading `\uXXXX`.

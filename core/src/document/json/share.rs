@@ -6,7 +6,7 @@ use super::parse::Parser;
 use super::scan::common_prefix;
 use crate::document::hash::SCAN_LIMIT;
 use crate::document::node::Block;
-use crate::document::{List, Map, Member, Node};
+use crate::document::{List, Map, Member, Node, same_name};
 use crate::error::Result;
 
 impl<'a> Parser<'a> {
@@ -17,19 +17,31 @@ impl<'a> Parser<'a> {
         let opening = self.open("{", self.members.len())?;
         // While keys follow the order of `similar`, none can repeat.
         let (mut next, mut may_repeat) = (0, false);
+        // Texts with their keys in different orders share few members, though they may share values.
+        let mut is_reordered = false;
         let mut more = !self.eat_token("}");
         while more {
             self.skip_white_space();
-            let shared = self.skip_members(similar, next);
-            self.members.extend_from_slice(&similar[next..next + shared]);
-            next += shared;
-            if shared > 0 && next == similar.len() {
-                break;
+            let shared = if is_reordered { 0 } else { self.skip_members(similar, next) };
+            if shared > 0 {
+                self.members.extend_from_slice(&similar[next..next + shared]);
+                next += shared;
+                if next == similar.len() {
+                    break;
+                }
             }
             let key = self.key()?;
+            if is_reordered && self.eat_token("\"") {
+                let value = Node::Str(self.string()?);
+                self.members.push(Member { key, value });
+                more = self.continues("}")?;
+                continue;
+            }
             let position = position_near(similar, next, key);
+            is_reordered |= position.is_some_and(|at| at < next) && similar.len() <= 2 * SCAN_LIMIT;
             may_repeat |= position.is_none_or(|position| position < next);
-            let value = self.value(position.map_or(Node::Null, |at| similar[at].value))?;
+            let value =
+                self.member_value(key, position.map_or(Node::Null, |at| similar[at].value))?;
             self.members.push(Member { key, value });
             next = position.map_or(next, |position| position + 1);
             more = self.continues("}")?;
@@ -117,5 +129,7 @@ impl<'a> Parser<'a> {
 /// Where `key` stands in `map`, looking only near `expected` so that large maps stay linear.
 fn position_near(map: Map<'_>, expected: usize, key: &str) -> Option<usize> {
     let after = expected..map.len().min(expected + 2 * SCAN_LIMIT);
-    after.chain(expected.saturating_sub(2 * SCAN_LIMIT)..expected).find(|&at| map[at].key == key)
+    after
+        .chain(expected.saturating_sub(2 * SCAN_LIMIT)..expected)
+        .find(|&at| same_name(map[at].key, key))
 }
