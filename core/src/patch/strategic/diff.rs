@@ -75,15 +75,20 @@ impl<'a> Differ<'a> {
         retain_keys: bool,
         patch: &mut Members<'a>,
     ) -> Result<bool> {
-        let inert = scope.is_inert();
+        let (inert, is_shared) = (scope.is_inert(), original.same(modified));
         let mut in_original = original.lookup();
         let mut common = 0;
         for &Member { key, value } in modified.members() {
-            let before = in_original.get(key);
+            if is_shared && !value.is_container() {
+                common += 1;
+                continue;
+            }
+            let before = if is_shared { Some(value) } else { in_original.get(key) };
             common += usize::from(before.is_some());
             let unchanged = match before {
                 Some(before) if value.is_container() => inert && before.same(value),
-                _ => before == Some(value),
+                Some(before) => before.same(value) || before == value,
+                None => false,
             };
             if !unchanged
                 && !self.member(key, before, value, scope, patch).map_err(|e| e.within(key))?
@@ -92,7 +97,7 @@ impl<'a> Differ<'a> {
             }
         }
         let mut drops_value = false;
-        if common < original.len() {
+        if common < original.len() && (self.emit.deletions || retain_keys) {
             let mut in_modified = modified.lookup();
             for gone in original.iter().filter(|member| in_modified.position(member.key).is_none())
             {

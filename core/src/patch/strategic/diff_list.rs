@@ -49,6 +49,11 @@ impl<'a> Differ<'a> {
         let old_keys = meta.keys_of(arena, &original)?;
         let new_keys = changed_keys(arena, &old_keys, original, modified, meta)?;
         let pairs = new_keys.as_ref().map(|new_keys| Pairs::new(arena, &old_keys, new_keys));
+        // The other half of a three-way patch may edit a list that this half leaves alone.
+        if !self.emit.deletions {
+            self.doubtful |=
+                has_repeats(&old_keys, |key| key) || original.into_iter().any(is_deletion);
+        }
         let inert = meta.inner.is_inert();
         let mut changed = arena.vec(0);
         for (index, item) in modified.into_iter().enumerate() {

@@ -18,9 +18,10 @@ mod order;
 mod repair;
 mod sequence;
 
+use super::scope::PatchMeta;
 use super::{Scope, Versions};
 
-use crate::document::{Arena, Equality, Map};
+use crate::document::{Arena, Equality, List, Map, Member, Node};
 use crate::error::Result;
 use apply::Merger;
 use diff::{Differ, Emit};
@@ -30,6 +31,13 @@ use diff::{Differ, Emit};
 pub(crate) struct Strategic<'a> {
     pub(crate) arena: &'a Arena,
     pub(crate) scope: Scope<'a>,
+}
+
+/// kubectl's patch.
+struct ThreeWayPatch<'a> {
+    patch: Map<'a>,
+    /// Something was seen on which it may not do what the three documents ask for.
+    doubtful: bool,
 }
 
 impl<'a> Strategic<'a> {
@@ -53,7 +61,7 @@ impl<'a> Strategic<'a> {
 
     /// kubectl's patch, whether or not it does what the three documents ask for.
     pub(crate) fn faithful_diff3(self, versions: Versions<'a>, overwrite: bool) -> Result<Map<'a>> {
-        let patch = self.changes_over_deletions(versions)?;
+        let patch = self.changes_over_deletions(versions)?.patch;
         if !overwrite {
             conflict::check(self, patch, versions, true)?;
         }
@@ -62,19 +70,26 @@ impl<'a> Strategic<'a> {
 
     /// kubectl's patch if it does what the three documents ask for, and otherwise one that does.
     pub(crate) fn diff3(self, versions: Versions<'a>, overwrite: bool) -> Result<Map<'a>> {
-        let (intended, conflicts) = intent::merge(self, versions, !overwrite)?;
-        match self.changes_over_deletions(versions) {
-            Ok(patch) if self.gives(versions.current, patch, intended) => {
-                if !overwrite {
-                    conflict::check(self, patch, versions, false)?;
+        let intent = || intent::merge(self, versions, !overwrite);
+        let patch = match self.changes_over_deletions(versions) {
+            Ok(ThreeWayPatch { patch, doubtful: false }) => {
+                debug_assert!(intent().is_ok_and(|it| self.gives(versions.current, patch, it.0)));
+                patch
+            }
+            kubectl => match (kubectl, intent()?) {
+                (Ok(it), (intended, _)) if self.gives(versions.current, it.patch, intended) => {
+                    it.patch
                 }
-                Ok(patch)
-            }
-            _ => {
-                let patch = self.diff(versions.current, intended)?;
-                conflicts.into_result().map(|()| patch)
-            }
+                (_, (intended, conflicts)) => {
+                    let patch = self.diff(versions.current, intended)?;
+                    return conflicts.into_result().map(|()| patch);
+                }
+            },
+        };
+        if !overwrite {
+            conflict::check(self, patch, versions, false)?;
         }
+        Ok(patch)
     }
 
     pub(crate) fn combine(self, patches: &[Map<'a>]) -> Result<Map<'a>> {
@@ -83,12 +98,45 @@ impl<'a> Strategic<'a> {
 
     /// `CreateThreeWayMergePatch`: what `modified` changes in `current`, merged with what it drops
     /// from `original`.
-    fn changes_over_deletions(self, versions: Versions<'a>) -> Result<Map<'a>> {
-        let Versions { original, modified, current } = versions;
-        let changes = Differ::new(self.arena, Emit::CHANGES).root(current, modified, self.scope)?;
-        let deletions =
-            Differ::new(self.arena, Emit::DELETIONS).root(original, modified, self.scope)?;
-        Merger::overlaying(self.arena).map(deletions, changes, self.scope)
+    fn changes_over_deletions(self, versions: Versions<'a>) -> Result<ThreeWayPatch<'a>> {
+        let (Self { arena, scope }, Versions { original, modified, current }) = (self, versions);
+        let [mut changer, mut deleter] =
+            [Emit::CHANGES, Emit::DELETIONS].map(|emit| Differ::new(arena, emit));
+        let changes = changer.root(current, modified, scope)?;
+        let deletions = deleter.root(original, modified, scope)?;
+        let doubtful = changer.doubtful
+            || deleter.doubtful
+            || scope.is_custom()
+            || directive::holds_marker(changes.into())
+            || !self.finds_its_targets(deletions, current, scope);
+        let patch = Merger::overlaying(arena).map(deletions, changes, scope)?;
+        Ok(ThreeWayPatch { patch, doubtful })
+    }
+
+    /// Whether `object` has every map, list and item that `deletions` deletes from. Where it lacks
+    /// one, a server stores that part of the patch in its place.
+    fn finds_its_targets(self, deletions: Map<'a>, object: Map<'a>, scope: Scope<'a>) -> bool {
+        let in_items = |deletions: List<'a>, items: List<'a>, meta: PatchMeta<'a>| {
+            let key = |item| meta.key_of(self.arena, item).ok();
+            // They come in the order of the manifest, which is mostly that of the object.
+            let mut items = items.into_iter();
+            deletions.into_iter().filter(|&it| !directive::is_deletion(it)).all(|edit| {
+                let target = items.find(|&item| key(item) == key(edit)).and_then(Node::as_map);
+                let pair = edit.as_map().zip(target);
+                pair.is_some_and(|(edit, target)| self.finds_its_targets(edit, target, meta.inner))
+            })
+        };
+        let mut in_object = object.lookup();
+        let inner = |it: &&Member<'a>| it.value.is_container() && !directive::is_directive(it.key);
+        deletions.iter().filter(inner).all(|it| match (it.value, in_object.get(it.key)) {
+            (Node::Map(deletions), Some(Node::Map(target))) => scope
+                .map_meta(it.key)
+                .is_ok_and(|meta| self.finds_its_targets(deletions, target, meta.inner)),
+            (Node::List(deletions), Some(Node::List(items))) if !items.is_empty() => {
+                scope.list_meta(it.key).is_ok_and(|meta| in_items(deletions, items, meta))
+            }
+            _ => false,
+        })
     }
 
     /// Whether applying `patch` to `object` gives `wanted`.
