@@ -87,6 +87,7 @@ pub(super) fn map_values(object: &ObjectType) -> Option<TypeId> {
 }
 
 /// `omitempty` has no effect on a Go struct, and that includes times and quantities.
+#[inline]
 pub(super) fn is_always_written(schema: &Schema, field: &Field) -> bool {
     let is_struct = || match &schema.ty(field.ty).shape {
         Shape::Object(object) => map_values(object).is_none(),

@@ -110,6 +110,13 @@ impl<'a> RoundTrip<'a> {
                 (Some(field), _) => {
                     let always = is_always_written(self.schema, field);
                     written += usize::from(always);
+                    // The commonest value needs no more than its type.
+                    if let (Node::Str(text), Shape::Scalar(Scalar::String)) =
+                        (node, &self.schema.ty(field.ty).shape)
+                        && !text.is_empty()
+                    {
+                        return Ok(Some(node));
+                    }
                     self.field(plan, field, always, node)
                 }
                 (None, Some(values)) => self.map_value(values, node).map(Some),
