@@ -38,22 +38,27 @@ impl Path {
     /// The segments as JSON: `["spec", "containers", {"name": "app"}, "args", 0]`. A member of a
     /// set is `{"=": value}`.
     pub fn to_json(&self) -> Value {
+        self.0.iter().map(Segment::to_json).collect()
+    }
+
+    pub(crate) fn prepend(&mut self, segment: Segment) {
+        self.0.insert(0, segment);
+    }
+}
+
+impl Segment {
+    pub(crate) fn to_json(&self) -> Value {
         let object = |fields: &[(String, Value)]| {
             let mut object = serde_json::Map::new();
             object.extend(fields.iter().cloned());
             Value::Object(object)
         };
-        let segment_to_json = |segment: &Segment| match segment {
-            Segment::Field(name) => Value::from(name.as_str()),
-            Segment::Key(fields) => object(fields),
-            Segment::Value(value) => object(&[("=".to_owned(), value.clone())]),
-            Segment::Index(index) => Value::from(*index),
-        };
-        self.0.iter().map(segment_to_json).collect()
-    }
-
-    pub(crate) fn prepend(&mut self, segment: Segment) {
-        self.0.insert(0, segment);
+        match self {
+            Self::Field(name) => Value::from(name.as_str()),
+            Self::Key(fields) => object(fields),
+            Self::Value(value) => object(&[("=".to_owned(), value.clone())]),
+            Self::Index(index) => Value::from(*index),
+        }
     }
 }
 
@@ -84,7 +89,7 @@ impl fmt::Display for Path {
 impl fmt::Display for Segment {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Field(name) => write!(f, ".{}", Printable(name)),
+            Self::Field(name) => f.write_char('.').and_then(|()| Printable(name).fmt(f)),
             Self::Index(index) => write!(f, "[{index}]"),
             Self::Value(value) => write!(f, "[={}]", KeyValue(value)),
             Self::Key(fields) => {
@@ -104,6 +109,9 @@ pub struct Printable<'a>(pub &'a str);
 
 impl fmt::Display for Printable<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.0.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+            return f.write_str(self.0);
+        }
         self.0.chars().try_for_each(|c| write_printable(f, c))
     }
 }

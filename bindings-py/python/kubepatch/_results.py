@@ -25,7 +25,13 @@ class _Record:
 
     @classmethod
     def _each(cls: type[_Self], rows: list[dict[str, Any]]) -> list[_Self]:
-        return [cls(*map(row.get, cls.__slots__)) for row in rows]
+        records = []
+        for row in rows:
+            record = cls.__new__(cls)
+            for name in cls.__slots__:
+                setattr(record, name, row.get(name))
+            records.append(record)
+        return records
 
     def __reduce__(self) -> tuple[type[_Record], tuple[object, ...]]:
         return type(self), tuple(getattr(self, name) for name in self.__slots__)
@@ -172,17 +178,18 @@ class Report(_Record):
 
     @classmethod
     def _of(cls, answer: dict[str, Any]) -> Report:
-        return cls(
-            answer["changed"],
-            answer["object"],
-            Change._each(answer["changes"]),
-            Conflict._each(answer["conflicts"]),
-            WriteWarning._each(answer["warnings"]),
-            FieldError._each(answer["errors"]),
-            answer["needsReplace"],
-            answer["needsWrite"],
-            answer,
-        )
+        # A controller makes one on every reconcile, and the loop in `__init__` is much slower.
+        report = cls.__new__(cls)
+        report.changed = answer["changed"]
+        report.object = answer["object"]
+        report.changes = Change._each(answer["changes"])
+        report.conflicts = Conflict._each(answer["conflicts"])
+        report.warnings = WriteWarning._each(answer["warnings"])
+        report.errors = FieldError._each(answer["errors"])
+        report.needs_replace = answer["needsReplace"]
+        report.needs_write = answer["needsWrite"]
+        report._answer = answer
+        return report
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data, as in `kubepatch preview -o json`. A masked Secret's `object` is left out."""

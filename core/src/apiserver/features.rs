@@ -41,19 +41,21 @@ impl GatedField {
 
     /// The fields of a type that `release` drops.
     pub(super) fn dropped(owner: &TypeName<'_>, release: &Release) -> Vec<&'static Self> {
-        let drops = |field: &&Self| {
-            owner.is(field.owner)
-                && release.meets(field.when.as_slice())
-                && release.has_disabled(field.gate())
-        };
-        Self::all().iter().filter(drops).collect()
+        Self::all().iter().filter(|field| field.is_dropped(owner, release)).collect()
+    }
+
+    fn is_dropped(&self, owner: &TypeName<'_>, release: &Release) -> bool {
+        owner.is(self.owner)
+            && release.meets(self.when.as_slice())
+            && release.has_disabled(self.gate())
     }
 }
 
 /// The gate for which the schema's release drops this field, if it does.
 pub(crate) fn gate_that_drops(schema: &Schema, owner: &Type, key: &str) -> Option<Gate> {
-    let dropped = GatedField::dropped(&TypeName::of(&owner.name), schema.release());
-    dropped.into_iter().find(|field| field.key == key).map(GatedField::gate)
+    let mut named = GatedField::all().iter().filter(|field| field.key == key);
+    let dropped = named.find(|it| it.is_dropped(&TypeName::of(&owner.name), schema.release()));
+    dropped.map(GatedField::gate)
 }
 
 /// A set of the feature gates that `features.txt` names.

@@ -5,6 +5,7 @@ use super::environment::DryRun;
 use super::refusal::{RefusedObject, unreadable};
 use crate::document::{Arena, Map};
 use crate::error::{Conflict, FieldError, Reason, Result};
+use crate::fieldmanager::{FieldSet, ManagedFieldsEntry};
 use crate::patch::PatchType;
 use crate::schema::Schema;
 use crate::time::Timestamp;
@@ -92,10 +93,22 @@ pub(crate) struct Outcome<'a> {
     pub(crate) effect: Effect,
     /// What the server answers with.
     pub(crate) object: Map<'a>,
+    /// It is there if validation has decoded the live object.
+    pub(crate) live: Option<ReadLive<'a>>,
+    /// The paths that the writer now owns as an applier.
+    pub(crate) applied: FieldSet<'a>,
     /// Empty unless the request has [`OnConflict::Report`].
     pub(crate) conflicts: Vec<Conflict>,
     /// It has errors only if the request has [`Validation::Report`].
     pub(crate) findings: Findings,
+}
+
+/// What a write has read from the live object, which a preview need not read again.
+#[derive(Clone, Copy)]
+pub(crate) struct ReadLive<'a> {
+    pub(crate) given: Map<'a>,
+    pub(crate) decoded: Map<'a>,
+    pub(crate) entries: &'a [ManagedFieldsEntry<'a>],
 }
 
 /// What a caller may choose about a dry run. [`Write`](crate::Write) explains each.

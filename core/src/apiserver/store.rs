@@ -2,9 +2,10 @@
 
 use super::kinds::strategy::SubresourcesRecordNoOwner;
 use super::prepare::Prepared;
-use super::{Effect, Endpoint, Outcome, Proposal, Request, Verb, set};
+use super::{Effect, Endpoint, Outcome, Proposal, ReadLive, Request, Verb, set};
 use crate::document::{Decoded, Map, Member, Node};
 use crate::fieldmanager::{MANAGED_FIELDS, ManagedFields};
+use crate::operation::Operation;
 use crate::sort::Sort;
 use crate::time::Time;
 use crate::validation::Findings;
@@ -19,6 +20,8 @@ impl<'a> Endpoint<'a> {
         let arena = self.request.arena;
         let Proposal { undecoded, mut entries, before, conflicts, .. } = proposal;
         let object = self.versions().through_storage(self.live, prepared.object);
+        let applier = (self.request.manager, Operation::Apply, "", self.request.subresource);
+        let applied = entries.find(applier).map(|entry| entry.fields).unwrap_or_default();
         if self.special_subresource().is_some() && self.strategy.has(SubresourcesRecordNoOwner) {
             entries = before.clone();
         }
@@ -38,7 +41,10 @@ impl<'a> Endpoint<'a> {
         };
         let encoded = (!entries.is_empty()).then(|| entries.encode(arena).into());
         let object = set(arena, object, &MANAGED_FIELDS, encoded);
-        Outcome { effect, object, conflicts, findings }
+        let live = self.live.zip(self.form.decoded_live.get());
+        let live =
+            live.map(|(given, decoded)| ReadLive { given, decoded, entries: before.0.leak() });
+        Outcome { effect, object, live, applied, conflicts, findings }
     }
 
     fn is_unchanged(&self, live: Map<'a>, object: Map<'a>) -> bool {

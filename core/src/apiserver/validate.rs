@@ -46,6 +46,7 @@ impl<'a> Endpoint<'a> {
             return self.form.without_defaults(live).unwrap_or(live);
         }
         let Ok(decoded) = self.form.decode(live) else { return live };
+        self.form.decoded_live.set(Some(decoded));
         let prepared = (self.strategy.prepare)(&self.preparation(), decoded);
         self.form.store(Some(live), prepared, prepared.same(decoded))
     }

@@ -5,7 +5,6 @@ use super::set::Branch;
 use super::{FieldSet, PathElement};
 use crate::document::{Arena, Map, Member, Node, json};
 use crate::error::{Error, ErrorKind, Result};
-use crate::sort::Sort;
 
 /// Marks a path that is in the set and has others below it.
 const ITSELF: &str = ".";
@@ -87,9 +86,7 @@ fn decode_element<'a>(arena: &'a Arena, key: &'a str) -> Result<Option<PathEleme
 fn respell<'a>(arena: &'a Arena, written: PathElement<'a>) -> Option<PathElement<'a>> {
     match (written.kind, json::parse(arena, written.text).ok()?) {
         (ElementKind::Key, Node::Map(map)) if !map.is_empty() => {
-            let mut fields = arena.collect(map.into_iter().map(|field| (field.key, field.value)));
-            fields.order_by_key(|field| field.0);
-            PathElement::key(arena, fields.into_iter())
+            PathElement::of_key_fields(arena, map)
         }
         (ElementKind::Key, value @ Node::Map(_))
         | (ElementKind::Index, value @ Node::Int(_))

@@ -49,6 +49,13 @@ impl<'a> PathElement<'a> {
         Some(Self { kind: ElementKind::Key, text: text.leak() })
     }
 
+    /// The same, from its key fields in any order.
+    pub(crate) fn of_key_fields(arena: &'a Arena, fields: Map<'_>) -> Option<Self> {
+        let mut fields = arena.collect(fields.into_iter().map(|field| (field.key, field.value)));
+        fields.order_by_key(|field| field.0);
+        Self::key(arena, fields.into_iter())
+    }
+
     /// A member of a set.
     pub(super) fn value(arena: &'a Arena, value: Node<'_>) -> Self {
         Self::spelled(arena, ElementKind::Value, value)

@@ -45,6 +45,8 @@ impl<'a> ClientSidePlan<Node<'a>, Node<'a>> {
             // kubectl does not send an empty patch.
             (Some(patch), Some(Node::Map(object))) if is_known && patch == Map::EMPTY.into() => {
                 Ok(Outcome {
+                    live: None,
+                    applied: Default::default(),
                     effect: Effect::Unchanged,
                     object: at_version_of(request.arena, request.schema, object, self.manifest)?,
                     conflicts: Vec::new(),

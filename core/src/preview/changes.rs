@@ -4,7 +4,7 @@ use super::Change;
 use super::cursor::{Child, Children, Cursor, Sides};
 use crate::apiserver::last_applied::LAST_APPLIED;
 use crate::document::limits::ResultBudget;
-use crate::document::{Arena, Equality, Map, Node};
+use crate::document::{Arena, Equality, Map, Node, same_name};
 use crate::error::Result;
 use crate::path::Path;
 use crate::sort::Sort;
@@ -17,8 +17,11 @@ const BOOKKEEPING_ANNOTATIONS: [&str; 2] =
 
 pub(super) fn without_bookkeeping<'a>(arena: &'a Arena, object: Map<'a>) -> Map<'a> {
     let Some(metadata) = object.get_map("metadata") else { return object };
-    let without =
-        |map: Map<'a>, keys: &[&str]| keys.iter().fold(map, |map, key| map.without(arena, key));
+    let without = |map: Map<'a>, keys: &[&str]| {
+        let is_kept = |key| !keys.iter().any(|&dropped| same_name(dropped, key));
+        let kept = |key, value| Ok::<_, ()>(is_kept(key).then_some(value));
+        arena.edit_map(map, kept).unwrap_or(map)
+    };
     let mut metadata = without(metadata, &BOOKKEEPING);
     if let Some(annotations) = metadata.get_map("annotations").filter(|map| !map.is_empty()) {
         metadata = match without(annotations, &BOOKKEEPING_ANNOTATIONS) {
@@ -47,10 +50,10 @@ pub(super) fn collect<'a>(
         _ => return add(None),
     }
     let children = cursor.children();
-    if let Some(orders) = orders(&children) {
+    if let Some(orders) = before.and_then(Node::as_list).and_then(|_| orders(&children)) {
         add(Some(orders))?;
     }
-    children.iter().try_for_each(|child| collect(&cursor.enter(&child), budget, changes))
+    children.changed().try_for_each(|child| collect(&cursor.enter(&child), budget, changes))
 }
 
 /// The items that stay, in their old and their new order, if the two differ.

@@ -4,8 +4,9 @@ use std::num::NonZeroU32;
 
 use crate::document::hash::KeyIndex;
 use crate::document::limits::ResultBudget;
-use crate::document::{Arena, Map, Node, json, value};
+use crate::document::{Arena, Map, Member, Node, json, same_name, value};
 use crate::error::Result;
+use crate::fieldmanager::PathElement;
 use crate::patch::list_keys::default_value;
 use crate::path::{Path, Segment};
 use crate::schema::{Field, ListKind, ObjectType, Schema, Shape, Strategy, Type, TypeId};
@@ -108,25 +109,74 @@ pub(super) struct Child<'a> {
 pub(super) struct Children<'a> {
     /// In the order of [`Sides::each`].
     nodes: [Node<'a>; VERSION_COUNT],
-    /// Each child's position in each of `nodes`, counted from one.
-    places: Vec<(Step<'a>, [Option<NonZeroU32>; VERSION_COUNT])>,
+    places: Vec<(Step<'a>, Positions)>,
 }
 
+/// A child's position in each version, counted from one.
+type Positions = [Option<NonZeroU32>; VERSION_COUNT];
+
 impl<'a> Children<'a> {
-    pub(super) fn iter(&self) -> impl Iterator<Item = Child<'a>> {
-        self.places.iter().map(|&(step, places)| {
-            let positions = places.map(|place| Some(place?.get() as usize - 1));
-            let mut values = Sides::default();
-            for ((value, node), position) in
-                values.each().into_iter().zip(self.nodes).zip(positions)
-            {
-                *value = position.map(|at| match node {
-                    Node::Map(map) => map[at].value,
-                    _ => items(Some(node))[at],
-                });
+    /// Pairs the children where no version is a list, so that no key comes twice in one.
+    fn pair_members(&mut self, longest: usize) {
+        let mut names = KeyIndex::with_capacity(longest);
+        for version in 0..VERSION_COUNT {
+            let Node::Map(map) = self.nodes[version] else { continue };
+            if self.pair_as_twin(version) {
+                continue;
             }
-            let [_, before, ..] = positions;
-            Child { step, values, position_before: before.filter(|_| step.name().is_none()) }
+            let mut next = 0;
+            for (member, place) in map.iter().zip(1..) {
+                // The versions mostly have their keys in one order.
+                let is_next = next < names.len() && same_name(names.key(next), member.key);
+                let child = if is_next { next } else { names.insert(member.key) };
+                next = child + 1;
+                if child == self.places.len() {
+                    self.places.push((Step::Member(member.key), Default::default()));
+                }
+                self.places[child].1[version] = NonZeroU32::new(place);
+            }
+        }
+    }
+
+    /// Gives a version the positions of an earlier one that is the same node, if there is one.
+    fn pair_as_twin(&mut self, version: usize) -> bool {
+        let node = self.nodes[version];
+        let Some(twin) = self.nodes[..version].iter().position(|earlier| earlier.same(node)) else {
+            return false;
+        };
+        self.places.iter_mut().for_each(|place| place.1[version] = place.1[twin]);
+        true
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = Child<'a>> {
+        self.places.iter().map(|(step, places)| self.child(*step, places))
+    }
+
+    /// Leaves out those that are one node before and after.
+    pub(super) fn changed(&self) -> impl Iterator<Item = Child<'a>> {
+        let changed = self.places.iter().filter(|(_, places)| {
+            let [after, before] = [0, 1].map(|version| self.value(version, places));
+            !before.zip(after).is_some_and(|(before, after)| before.same(after))
+        });
+        changed.map(|(step, places)| self.child(*step, places))
+    }
+
+    #[inline]
+    fn child(&self, step: Step<'a>, places: &Positions) -> Child<'a> {
+        let mut values = Sides::default();
+        for (version, value) in values.each().into_iter().enumerate() {
+            *value = self.value(version, places);
+        }
+        let before = places[1].filter(|_| step.name().is_none());
+        Child { step, values, position_before: before.map(|place| place.get() as usize - 1) }
+    }
+
+    #[inline]
+    fn value(&self, version: usize, places: &Positions) -> Option<Node<'a>> {
+        let at = places[version]?.get() as usize - 1;
+        Some(match self.nodes[version] {
+            Node::Map(map) => map[at].value,
+            node => items(Some(node))[at],
         })
     }
 }
@@ -232,14 +282,17 @@ impl<'p, 'a> Cursor<'p, 'a> {
         if longest == 0 {
             return children;
         }
+        if nodes.iter().all(|node| node.as_list().is_none()) {
+            children.pair_members(longest);
+            return children;
+        }
         let identity = self.identity(&nodes);
         let mut keys = KeyIndex::with_capacity(longest);
         // The first child with each key, and for each child the next with its key.
         let (mut firsts, mut nexts) = (Vec::with_capacity(longest), Vec::with_capacity(longest));
         let mut steps = Vec::with_capacity(longest);
         for (version, node) in nodes.into_iter().enumerate().filter(|&(at, _)| lengths[at] > 0) {
-            if let Some(twin) = nodes[..version].iter().position(|earlier| earlier.same(node)) {
-                children.places.iter_mut().for_each(|place| place.1[version] = place.1[twin]);
+            if children.pair_as_twin(version) {
                 continue;
             }
             let members =
@@ -249,7 +302,7 @@ impl<'p, 'a> Cursor<'p, 'a> {
             steps.clear();
             steps.extend(members.chain(items).map(|step| (step, step.text(self.arena))));
             let mut latest = vec![None; keys.len()];
-            let texts = steps.iter().map(|&(step, text)| (step.name().is_some(), text));
+            let texts = steps.iter().map(|&(_, text)| text);
             keys.insert_all(texts, |position, key| {
                 if key == firsts.len() {
                     firsts.push(None);
@@ -312,6 +365,15 @@ impl<'a> Step<'a> {
         if let Self::Member(name) = self { Some(name) } else { None }
     }
 
+    /// The step as `managedFields` has it.
+    pub(super) fn element(self, arena: &'a Arena) -> Option<PathElement<'a>> {
+        match self {
+            Self::Member(name) => Some(PathElement::field(name)),
+            Self::Key(fields) => PathElement::of_key_fields(arena, fields),
+            _ => PathElement::from_segment(arena, &self.segment()),
+        }
+    }
+
     /// Whether both are one step of one walk. It never compares keys, which may be long.
     pub(super) fn same(self, other: Self) -> bool {
         match (self, other) {
@@ -333,14 +395,26 @@ impl<'a> Step<'a> {
     }
 
     /// Equal for children that are paired. Positions need none: they are counted as repeats.
-    fn text(self, arena: &'a Arena) -> &'a str {
+    fn text(self, arena: &'a Arena) -> (Text, &'a str) {
         match self {
-            Self::Key(fields) => canonical(arena, fields.into()),
-            Self::Value(member) => canonical(arena, member),
-            Self::Member(name) => name,
-            Self::Index(_) => "",
+            Self::Key(fields) => match *fields {
+                [Member { key: "name", value: Node::Str(name) }] => (Text::ItemName, name),
+                _ => (Text::Json, canonical(arena, fields.into())),
+            },
+            Self::Value(member) => (Text::Json, canonical(arena, member)),
+            Self::Member(name) => (Text::MemberName, name),
+            Self::Index(_) => (Text::Json, ""),
         }
     }
+}
+
+/// What the text of a step is.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Text {
+    MemberName,
+    /// The commonest key, which needs no spelling out.
+    ItemName,
+    Json,
 }
 
 /// A text that equal values share.

@@ -1,11 +1,13 @@
 //! The one JSON form of reports and of what they list.
 
+use std::fmt::Write;
+
 use serde_json::Value;
 
 use super::{Change, TreeReport, Warning};
 use crate::document::{Arena, Map, Member, Node};
 use crate::error::{Conflict, FieldError};
-use crate::path::Path;
+use crate::path::{Path, Segment};
 
 pub(crate) fn report<'a>(arena: &'a Arena, report: &TreeReport<'a>) -> Map<'a> {
     let changes = report.changes.iter().map(|Change { path, before, after, .. }| {
@@ -54,11 +56,22 @@ pub(crate) fn at<'a>(
     path: &Path,
     others: impl IntoIterator<Item = impl Into<Member<'a>>>,
 ) -> Map<'a> {
-    let place = [
-        ("path", text(arena, Some(&path.to_string()))),
-        ("segments", copy(arena, &path.to_json())),
-    ];
+    let mut text = arena.string(128);
+    let _ = write!(text, "{path}");
+    let segments = arena.list(path.segments().iter().map(|it| segment(arena, it)));
+    let place = [("path", Node::Str(text.leak())), ("segments", segments.into())];
     arena.map(place.into_iter().map(Member::from).chain(others.into_iter().map(Into::into)))
+}
+
+/// As in [`Path::to_json`].
+fn segment<'a>(arena: &'a Arena, segment: &Segment) -> Node<'a> {
+    match segment {
+        Segment::Field(name) => arena.str(name).into(),
+        Segment::Key(fields) if fields.len() == 1 => {
+            arena.map([(arena.str(&fields[0].0), copy(arena, &fields[0].1))]).into()
+        }
+        _ => copy(arena, &segment.to_json()),
+    }
 }
 
 pub(crate) fn text<'a>(arena: &'a Arena, text: Option<&str>) -> Node<'a> {

@@ -42,6 +42,15 @@ impl LineDiff {
     }
 
     pub(super) fn of_lines(before: Vec<String>, after: Vec<String>) -> Self {
+        // Most changes add, remove or replace a scalar, and need no search.
+        if before.is_empty()
+            || after.is_empty()
+            || (before.len() + after.len() == 2 && before != after)
+        {
+            let (old_len, new_len) = (after.len(), before.len());
+            let operations = vec![DiffOp::Replace { old_index: 0, old_len, new_index: 0, new_len }];
+            return Self { before, after, operations };
+        }
         // As in git, the search is bounded by the size of the input, so it needs no clock. It runs
         // from the new lines to the old, which shows two swapped lines with the removal first.
         let mut capture = Replace::new(Capture::new());
@@ -82,11 +91,7 @@ fn yaml_lines(value: Node<'_>) -> Vec<String> {
             let lines = text.split_terminator('\n').map(|line| format!("  {}", Printable(line)));
             [header.to_owned()].into_iter().chain(lines).collect()
         }
-        // Within a list, a string has quotes only where it needs them.
-        Node::Str(_) => {
-            let item = yaml_lines(Arena::new().list([value]).into()).concat();
-            vec![item.strip_prefix("- ").unwrap_or(&item).to_owned()]
-        }
+        Node::Str(text) => vec![yaml::write_item(text)],
         _ => yaml::write(value).lines().map(str::to_owned).collect(),
     }
 }

@@ -61,9 +61,9 @@ pub(crate) fn change_lines(change: &Change<Node<'_>>) -> Vec<Line> {
         None => (change.path.to_string(), LineDiff::of_values(change.before, change.after)),
     };
     let lines = diff.lines().into_iter().map(|line| match line {
-        DiffLine::Removed(text) => ("removed", format!("- {text}")),
-        DiffLine::Added(text) => ("added", format!("+ {text}")),
-        DiffLine::Unchanged(text) => ("plain", format!("  {text}")),
+        DiffLine::Removed(text) => ("removed", ["- ", text].concat()),
+        DiffLine::Added(text) => ("added", ["+ ", text].concat()),
+        DiffLine::Unchanged(text) => ("plain", ["  ", text].concat()),
         DiffLine::Gap => ("plain", "  ...".into()),
     });
     [("path", heading)].into_iter().chain(lines).collect()

@@ -6,12 +6,13 @@ use super::warnings::{self, Managers, WriteFacts};
 use super::{Change, PreviewOptions, Report, TreeReport, Via, Warning, WarningCode, secret};
 use crate::apiserver::stored::StoredForm;
 use crate::apiserver::{
-    Effect, OnConflict, Outcome, Request, Validation, Verb, WriteOptions, at_version_of,
+    Effect, OnConflict, Outcome, ReadLive, Request, Validation, Verb, WriteOptions, at_version_of,
     typed_like, writable_through,
 };
 use crate::document::limits::ResultBudget;
 use crate::document::{Arena, Decoded, Map, Node};
 use crate::error::{Error, ErrorKind, Result};
+use crate::fieldmanager::{FieldSet, ManagedFields};
 use crate::kubectl::{self, ClientSideOptions};
 use crate::patch::{PatchOptions, PatchType};
 use crate::schema::{Kind, Schema};
@@ -66,18 +67,21 @@ impl<'a> Run<'a> {
 
     pub(super) fn report(&self) -> Result<TreeReport<'a>> {
         let (outcome, strategic) = self.send(self.live_as_given);
-        let Outcome { effect, object, conflicts, findings } = outcome.map_err(|error| {
-            let warnings = self.warnings(self.live, None, strategic).unwrap_or_default();
-            explained(error, &warnings)
-        })?;
-        let before = self.live.map(|live| self.as_stored(live).unwrap_or(live));
+        let Outcome { effect, object, live, applied, conflicts, findings } =
+            outcome.map_err(|error| {
+                let warnings = self.warnings(self.live, None, strategic, None).unwrap_or_default();
+                explained(error, &warnings)
+            })?;
+        // kubectl's later requests, and those to older releases, start from another object.
+        let read = live.filter(|read| self.live.is_some_and(|live| live.same(read.given.into())));
+        let before = self.live.map(|live| self.as_stored(live, read).unwrap_or(live));
         let changes = self.changes(before, object.into())?;
         let is_plain_create = self.live.is_none()
             && findings.errors.is_empty()
             && warnings::is_stored_as_written(self.body, object.into());
         let mut warnings = match is_plain_create {
             true => Vec::new(),
-            false => self.warnings(before, Some(object.into()), strategic)?,
+            false => self.warnings(before, Some((object, applied)), strategic, read)?,
         };
         let unchecked =
             |Unchecked { path, message }| Warning { code: WarningCode::Unchecked, path, message };
@@ -153,12 +157,13 @@ impl<'a> Run<'a> {
     }
 
     /// A live object that was written by hand lacks what a server would have added to it.
-    fn as_stored(&self, live: Node<'a>) -> Option<Node<'a>> {
+    fn as_stored(&self, live: Node<'a>, read: Option<ReadLive<'a>>) -> Option<Node<'a>> {
         let is_from_a_server = live.as_map()?.get_at(&["metadata", "resourceVersion"]).is_some();
         let rewritten = || {
             self.stored(Verb::Patch(PatchType::Merge), Some(live), Map::EMPTY.into()).map(Node::Map)
         };
-        if is_from_a_server { None } else { rewritten() }.or_else(|| self.decoded(live))
+        let decoded = || read.map(|read| read.decoded.into()).or_else(|| self.decoded(live));
+        if is_from_a_server { None } else { rewritten() }.or_else(decoded)
     }
 
     fn decoded(&self, object: Node<'a>) -> Option<Node<'a>> {
@@ -186,16 +191,21 @@ impl<'a> Run<'a> {
         Ok(changes)
     }
 
-    /// `after` is `None` when the write is refused.
+    /// `stored` has the object and the paths that the writer applied. It is `None` when the write is
+    /// refused.
     fn warnings(
         &self,
         before: Option<Node<'a>>,
-        after: Option<Node<'a>>,
+        stored: Option<(Map<'a>, FieldSet<'a>)>,
         strategic: Option<Node<'a>>,
+        read: Option<ReadLive<'a>>,
     ) -> Result<Vec<Warning>> {
+        let (after, applied) = stored.map(|(object, applied)| (object.into(), applied)).unzip();
         let PreviewOptions { via, subresource, .. } = self.options;
         let live = self.live.unwrap_or(Node::Null);
-        let managers = Managers::of(self.arena, live, via, self.options.manager(), subresource);
+        let decode_entries = || Some(&*ManagedFields::of(self.arena, live).ok()?.0.leak());
+        let entries = read.map(|read| read.entries).or_else(decode_entries).unwrap_or_default();
+        let managers = Managers::of(entries, via, self.options.manager(), subresource);
         let last_applied =
             live.as_map().and_then(|live| kubectl::last_applied(self.arena, live).ok()?);
         let body = match via {
@@ -211,7 +221,7 @@ impl<'a> Run<'a> {
             after,
             body,
             strategic: strategic.filter(|_| body.is_some()),
-            decoded_body: body.filter(|_| via.is_apply()).and_then(|body| self.decoded(body)),
+            decoded_body: None,
             last_applied: last_applied.map(Node::Map),
             kubectl_only: last_applied
                 .filter(|_| !managers.are_tracked())
@@ -223,8 +233,7 @@ impl<'a> Run<'a> {
         };
         let additions =
             items(Some(self.body)).iter().filter(|op| op.get("op") == Some("add".into()));
-        let whole = self.root(self.as_requested(body, after));
-        let root = self.root(versions.map(|object| self.writable(object)));
+        let mut root = self.root(versions.map(|object| self.writable(object)));
         let status_is_new =
             last_applied.is_some_and(|old| old.get("status") != self.body.get("status"));
         let changes_the_rest = before.is_some() && root.values.before != root.values.after;
@@ -234,11 +243,22 @@ impl<'a> Run<'a> {
             subresource,
             has_status_subresource: self.kind.is_some_and(|kind| kind.status),
             custom_resource: self.kind.is_some_and(|kind| kind.custom),
+            has_migration: versions.migrated.is_some(),
+            dropped: body
+                .and(applied)
+                .map(|applied| managers.previously_applied(&[]).difference(self.arena, applied)),
             managers,
             refused: after.is_none(),
             added_lists: additions.map(|op| items(op.get("value")).as_ptr().addr()).collect(),
         };
-        warnings::find(&write, [&root, &whole], &self.budget)
+        if let Some(body) =
+            body.filter(|_| via.is_apply() && warnings::need_decoded_body(&write, &root))
+        {
+            root.values.decoded_body = self.decoded(body).map(|decoded| self.writable(decoded));
+        }
+        let whole = warnings::may_be_partly_ignored(&write, &root, self.body)
+            .then(|| self.root(self.as_requested(body, after)));
+        warnings::find(&write, &root, whole.as_ref(), &self.budget)
     }
 
     /// The request beside the object, with the parts that the endpoint ignores.

@@ -6,7 +6,7 @@ use kubepatch::{Diff, PatchType, Preview, Schema, Via, WarningCode};
 use serde_json::Value;
 
 use crate::recorded::{schema_of, writes};
-use crate::support::{cases, without_managed_fields};
+use crate::support::{applied, cases, deployment, preview, without_managed_fields};
 
 const DAMAGE: [WarningCode; 3] =
     [WarningCode::ForeignFieldLost, WarningCode::ListReplaced, WarningCode::RemovalHasNoEffect];
@@ -107,4 +107,11 @@ fn real_releases_draw_no_false_alarm() {
             }
         }
     }
+}
+
+#[test]
+fn an_item_that_leaves_its_key_to_the_defaults_has_not_left_the_manifest() {
+    let manifest = deployment("", "ports: [{name: web}]");
+    let live = applied("other", Some(&applied("ci", None, &manifest)), &manifest);
+    assert_eq!(preview(Via::ServerSide, &live, &manifest).warnings, []);
 }

@@ -29,11 +29,13 @@ pub(crate) struct StoredForm<'a> {
     kind: &'a Kind,
     /// What decoding left for storage to change. Mostly nothing, which saves a second walk.
     findings: Cell<Findings>,
+    /// The live object as validation decoded it.
+    pub(super) decoded_live: Cell<Option<Map<'a>>>,
 }
 
 impl<'a> StoredForm<'a> {
     pub(crate) fn new(arena: &'a Arena, schema: &'a Schema, kind: &'a Kind) -> Self {
-        Self { arena, schema, kind, findings: Cell::default() }
+        Self { arena, schema, kind, findings: Cell::default(), decoded_live: Cell::default() }
     }
 
     /// The object as the server has read it: typed, canonical and defaulted.

@@ -13,6 +13,7 @@ pub use lines::Lines;
 pub use repeats::repeated_keys;
 use serde_json::Value;
 pub use stream::{decode_text, load_with_lines, load_yaml_nodes};
+pub(crate) use write::write_item;
 pub use write::{write, write_stream, write_with_offsets};
 
 use super::{Arena, value};

@@ -13,6 +13,13 @@ pub fn write(node: Node<'_>) -> String {
     write_with_offsets(node).0
 }
 
+/// A string of one line as it stands in a list, with quotes only if it needs them.
+pub(crate) fn write_item(text: &str) -> String {
+    let mut out = String::with_capacity(text.len() + 2);
+    write_string(&mut out, text);
+    out
+}
+
 /// Several documents with `---` between them. A null one is left out, as a reader would drop it.
 pub fn write_stream(documents: &[Node<'_>]) -> String {
     let texts = documents.iter().filter(|document| !document.is_null()).map(|&it| write(it));

@@ -4,7 +4,7 @@ use super::Context;
 use crate::apiserver::last_applied::LAST_APPLIED;
 use crate::document::hash::{HashSet, KeyIndex};
 use crate::document::{Arena, Node, Stacks, json};
-use crate::fieldmanager::{Branch, FieldSet, ManagedFields, ManagedFieldsEntry, PathElement};
+use crate::fieldmanager::{Branch, FieldSet, ManagedFieldsEntry, PathElement};
 use crate::operation::Operation;
 use crate::path::Quoted;
 use crate::preview::Via;
@@ -29,13 +29,11 @@ enum Relation {
 impl<'a> Managers<'a> {
     /// With no `manager`, the writer is taken to be the manager that owns the most fields.
     pub(in crate::preview) fn of(
-        arena: &'a Arena,
-        live: Node<'a>,
+        entries: &[ManagedFieldsEntry<'a>],
         via: Via,
         manager: Option<&str>,
         subresource: &str,
     ) -> Self {
-        let entries = ManagedFields::of(arena, live).map_or(Vec::new(), |entries| entries.to_vec());
         let peers = || entries.iter().filter(|entry| entry.subresource == subresource);
         let largest = || peers().min_by_key(|entry| std::cmp::Reverse(size(entry.fields)));
         let manager = manager.or_else(|| Some(largest()?.manager));
@@ -65,7 +63,7 @@ impl<'a> Managers<'a> {
     }
 
     /// What the previous apply of this manager claimed below a chain of fields.
-    pub(super) fn previously_applied(&self, names: &[&str]) -> FieldSet<'a> {
+    pub(in crate::preview) fn previously_applied(&self, names: &[&str]) -> FieldSet<'a> {
         let previous = self.entries.iter().find(|entry| entry.1 == Relation::PreviousApply);
         previous.map_or(FieldSet::EMPTY, |(entry, _)| below(entry.fields, names))
     }
@@ -149,11 +147,7 @@ impl<'a> Owners<'a> {
 
 impl<'a> OwnersBelow<'_, 'a> {
     pub(super) fn take(&mut self, arena: &'a Arena, step: Step<'a>) -> Owners<'a> {
-        let element = match step {
-            _ if self.owners.is_empty() => None,
-            Step::Member(name) => Some(PathElement::field(name)),
-            _ => PathElement::from_segment(arena, &step.segment()),
-        };
+        let element = if self.owners.is_empty() { None } else { step.element(arena) };
         let Some(number) = element.and_then(|element| self.elements.find(&element)) else {
             return Owners::default();
         };

@@ -1,6 +1,6 @@
 //! `removal-has-no-effect`, `client-side-leftover` and `partial-apply-prunes`.
 
-use super::{Context, counted};
+use super::{Context, WriteFacts, counted};
 use crate::document::hash::HashSet;
 use crate::document::{Map, Node};
 use crate::path::{Path, Quoted, Segment};
@@ -12,18 +12,38 @@ const MIRRORED_MESSAGE: &str = "the server restores `serviceAccountName` and the
     `serviceAccount` from each other; set both to \"\", or name another account";
 
 /// Whether the manifest that this apply follows had something here.
-fn was_applied(Context { write, cursor, owners, .. }: &Context<'_, '_>) -> bool {
+fn was_applied(Context { write, cursor, owners, drops_nothing, .. }: &Context<'_, '_>) -> bool {
+    // An item that leaves its whole key to the defaults seems absent, and is still applied.
+    let only_seems_absent = *drops_nothing && cursor.values.body.is_none();
     let is_last_applied = cursor.values.last_applied.is_some_and(|value| !value.is_null());
     match write.via {
         Via::ClientSide => is_last_applied,
         // A client-side apply also owns the defaults, which were in no manifest.
-        _ => owners.were_applied_before() || is_last_applied && owners.are_migrated(),
+        _ => {
+            owners.were_applied_before() && !only_seems_absent
+                || is_last_applied && owners.are_migrated()
+        }
     }
 }
 
 fn is_mirrored(cursor: &Cursor<'_, '_>) -> bool {
     cursor.step.name().is_some_and(|name| MIRRORED.contains(&name))
         && cursor.parent.is_some_and(|parent| parent.type_name() == "PodSpec")
+}
+
+/// Whether [`dropped_but_kept`] or [`emptied_but_kept`] may look at the decoded body. Decoding
+/// would add a tenth to the many previews that neither drop nor empty anything.
+pub(in crate::preview) fn need_decoded_body(write: &WriteFacts<'_>, root: &Cursor<'_, '_>) -> bool {
+    fn holds_empty_list(node: Node<'_>) -> bool {
+        match node {
+            Node::List(list) => list.is_empty() || list.into_iter().any(holds_empty_list),
+            Node::Map(map) => map.iter().any(|member| holds_empty_list(member.value)),
+            _ => false,
+        }
+    }
+    write.dropped.is_none_or(|dropped| !dropped.is_empty())
+        || root.values.last_applied.is_some()
+        || root.values.body.is_some_and(holds_empty_list)
 }
 
 /// A field has left the manifest and stays in the object, and not as its default.
@@ -162,6 +182,11 @@ impl<'a> Omissions<'a> {
         } else if is_filled(before) && before != after {
             self.pruned.push(cursor.steps());
         }
+    }
+
+    /// Whether the places that a walk passed over could still outweigh what it saw pruned.
+    pub(super) fn need_a_full_count(&self) -> bool {
+        self.pruned.len() > self.repeated.max(1)
     }
 
     pub(super) fn warning(

@@ -9,6 +9,19 @@ use crate::preview::{Via, Warning, WarningCode};
 /// The metadata that a writer chooses. Most kinds store it through `status` too.
 const WRITABLE_METADATA: [&str; 4] = ["labels", "annotations", "finalizers", "ownerReferences"];
 
+/// A write to the object itself can miss only its status, or a Namespace's finalizers.
+pub(in crate::preview) fn may_be_partly_ignored(
+    write: &WriteFacts<'_>,
+    root: &Cursor<'_, '_>,
+    body: Node<'_>,
+) -> bool {
+    !write.refused
+        && (!write.subresource.is_empty()
+            || write.via == Via::Json
+            || body.get("status").is_some()
+            || root.type_name() == "Namespace")
+}
+
 /// The parts of the request that the server ignores. In `root`, `before` is the live object as it
 /// was given.
 pub(super) fn ignored_parts(write: &WriteFacts<'_>, root: &Cursor<'_, '_>) -> Vec<Warning> {
@@ -33,7 +46,7 @@ pub(super) fn ignored_parts(write: &WriteFacts<'_>, root: &Cursor<'_, '_>) -> Ve
             message,
         });
     };
-    for child in root.children().iter().filter(|_| !write.refused) {
+    for child in root.children().iter() {
         let section = root.enter(&child);
         check(&section);
         for child in section.children().iter() {
