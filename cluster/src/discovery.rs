@@ -53,7 +53,7 @@ pub(crate) fn answer(
 /// The official clients insist on every member.
 fn version(registry: &Registry) -> Value {
     let minor = minor_version(&registry.schema);
-    json!({
+    let mut version = json!({
         "major": "1",
         "minor": minor.to_string(),
         "gitVersion": format!("v1.{minor}.0"),
@@ -63,7 +63,14 @@ fn version(registry: &Registry) -> Value {
         "goVersion": "",
         "compiler": "kubepatch",
         "platform": format!("{}/{}", std::env::consts::OS, std::env::consts::ARCH),
-    })
+    });
+    if minor >= 33 {
+        for (name, minor) in [("emulation", minor), ("minCompatibility", minor - 1)] {
+            version[format!("{name}Major")] = "1".into();
+            version[format!("{name}Minor")] = minor.to_string().into();
+        }
+    }
+    version
 }
 
 fn groups(registry: &Registry) -> Value {
@@ -103,14 +110,12 @@ fn priority(version: &str) -> Option<(u8, u32, u32)> {
 fn resources(registry: &Registry, api_version: &str) -> Option<Value> {
     let served = registry.served().filter(|served| served.resource.api_version == api_version);
     let resources: Vec<_> = served.flat_map(entries).collect();
-    (!resources.is_empty()).then(|| {
-        json!({
-            "kind": "APIResourceList",
-            "apiVersion": "v1",
-            "groupVersion": api_version,
-            "resources": resources,
-        })
-    })
+    let mut list =
+        json!({"kind": "APIResourceList", "groupVersion": api_version, "resources": resources});
+    if api_version.contains('/') {
+        list["apiVersion"] = "v1".into();
+    }
+    (!resources.is_empty()).then_some(list)
 }
 
 /// A resource, and then its subresources.

@@ -1,5 +1,7 @@
 //! HTTP responses.
 
+use std::collections::HashSet;
+
 use bytes::Bytes;
 use http::header::{CONTENT_TYPE, WARNING};
 use http::{HeaderValue, Response, StatusCode};
@@ -39,6 +41,8 @@ pub(crate) fn text(code: u16, text: &'static str) -> Response<Body> {
 }
 
 pub(crate) fn warn(response: &mut Response<Body>, mut warnings: Vec<String>) {
+    let mut seen = HashSet::new();
+    warnings.retain(|warning| seen.insert(warning.clone()));
     if warnings.len() > MAX_WARNINGS {
         let left_out = warnings.len() - MAX_WARNINGS;
         warnings.truncate(MAX_WARNINGS);

@@ -4,7 +4,7 @@ use kubepatch::internal::server::Decoded;
 use kubepatch::internal::{Arena, LabelSelector, Map, Node, json};
 
 use crate::query::Query;
-use crate::registry::Target;
+use crate::registry::{Served, Target};
 use crate::status::{Result, Status};
 use crate::store::Stored;
 
@@ -53,6 +53,12 @@ impl Selector {
         self.labels.is_none() && self.fields.is_empty()
     }
 
+    /// It can select only one object, so no page follows that.
+    pub(crate) fn names_one(&self, target: Target<'_>) -> bool {
+        (!target.served.resource.namespaced || !self.namespace.is_empty())
+            && self.fields.iter().any(|it| matches!(it.field, Field::Name) && it.is_equal)
+    }
+
     pub(crate) fn selects(&self, stored: &Stored) -> bool {
         let (arena, parsed) = (&Arena::new(), std::cell::OnceCell::new());
         let object = || *parsed.get_or_init(|| stored.object(arena));
@@ -98,12 +104,21 @@ impl Field {
             let (name, paths) = field.split_once('=').unwrap_or((field, field));
             (name == label).then(|| Self::Stored { paths: paths.into(), absent: absent.into() })
         });
-        match label {
-            "metadata.name" => Ok(Self::Name),
-            "metadata.namespace" => Ok(Self::Namespace),
-            _ => selectable
-                .ok_or_else(|| Status::bad_request(format!("field label not supported: {label}"))),
-        }
+        let Served { resource, selectable_fields, .. } = &**target.served;
+        // Such a kind has a list of its own, and only a namespaced kind's has the namespace.
+        let has_own_list = resource.custom || !selectable_fields.is_empty();
+        let problem = match (label, selectable) {
+            ("metadata.name", _) => return Ok(Self::Name),
+            ("metadata.namespace", _) if resource.namespaced || !has_own_list => {
+                return Ok(Self::Namespace);
+            }
+            (_, Some(field)) => return Ok(field),
+            _ if has_own_list => format!("field label not supported: {label}"),
+            _ => format!(
+                r#"{label:?} is not a known field selector: only "metadata.name", "metadata.namespace""#
+            ),
+        };
+        Err(Status::bad_request(problem))
     }
 }
 

@@ -80,6 +80,6 @@ impl State {
     pub(crate) fn choose<T>(&self, run: impl FnOnce(Choices<'_>) -> Result<T>) -> Result<T> {
         let random = &|| self.random.borrow_mut().u64(..);
         let is_taken = &|address: Address| self.store.is_taken(address);
-        run(Choices { now: (self.clock)(), random, is_taken, uid: None })
+        run(Choices { now: (self.clock)(), random, is_taken, uid: None, dry_run: false })
     }
 }

@@ -92,9 +92,13 @@ impl Status {
         self
     }
 
-    pub(crate) fn with_cause(mut self, cause: Value) -> Self {
-        self.0["details"]["causes"] = json!([cause]);
+    pub(crate) fn with_detail(mut self, key: &str, value: impl Into<Value>) -> Self {
+        self.0["details"][key] = value.into();
         self
+    }
+
+    pub(crate) fn with_cause(self, cause: Value) -> Self {
+        self.with_detail("causes", [cause])
     }
 
     pub(crate) fn bad_request(message: impl Into<String>) -> Self {
@@ -114,6 +118,13 @@ impl Status {
     pub(crate) fn method_not_allowed() -> Self {
         let message = "the server does not allow this method on the requested resource";
         Self::new(405, message).with("details", json!({}))
+    }
+
+    /// A custom resource's form of [`Status::method_not_allowed`].
+    pub(crate) fn verb_not_supported(resource: &Resource, verb: &str) -> Self {
+        let kind = format!("{}.{}", resource.plural, resource.group());
+        Self::new(405, format!("{verb} is not supported on resources of kind \"{kind}\""))
+            .with("details", details(resource, ""))
     }
 
     pub(crate) fn not_found(resource: &Resource, name: &str) -> Self {

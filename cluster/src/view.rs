@@ -16,6 +16,7 @@ use crate::table::Table;
 
 pub(crate) const META_VERSION: &str = "meta.k8s.io/v1";
 pub(crate) const PARTIAL: &str = "PartialObjectMetadata";
+const PARTIAL_LIST: &str = "PartialObjectMetadataList";
 
 #[derive(Clone)]
 pub(crate) struct View {
@@ -29,6 +30,7 @@ impl View {
     /// The answer is always JSON, which Go's clients also read when they ask for protobuf.
     pub(crate) fn negotiate(
         target: Target<'_>,
+        verb: &str,
         headers: &HeaderMap,
         query: &Query,
         clock: fn() -> i64,
@@ -44,7 +46,7 @@ impl View {
             parts.next().filter(|media_type| known.contains(media_type))?;
             match parts.find_map(|parameter| parameter.strip_prefix("as=")) {
                 Some("Table") => range.split(';').any(|it| it.trim() == "v=v1").then_some("Table"),
-                Some(kind) => kind.starts_with(PARTIAL).then_some(PARTIAL),
+                Some(kind) => [PARTIAL, PARTIAL_LIST].into_iter().find(|&it| it == kind),
                 None => Some(""),
             }
         };
@@ -55,6 +57,11 @@ impl View {
                 "only the following media types are accepted: application/json",
             ));
         };
+        if let ("list", PARTIAL) | ("get", PARTIAL_LIST) = (verb, kind) {
+            let is = if verb == "list" { "is" } else { "is not" };
+            let message = format!("you requested {kind}, but the requested object {is} a list");
+            return Err(Status::new(406, message));
+        }
         let is_scale = target.subresource == "scale";
         let table = (kind == "Table")
             .then(|| Table::new(target, query, clock).map(Arc::new))
@@ -62,7 +69,7 @@ impl View {
         Ok(Self {
             served: target.served.clone(),
             is_scale,
-            is_metadata_only: kind == PARTIAL,
+            is_metadata_only: kind.starts_with(PARTIAL),
             table,
         })
     }
@@ -80,28 +87,26 @@ impl View {
         Ok(json::write(self.read(arena, stored)?.into()))
     }
 
-    pub(crate) fn list<'a>(
-        &self,
-        mut metadata: Value,
-        items: impl IntoIterator<Item = &'a Arc<Stored>>,
-    ) -> Result<String> {
+    pub(crate) fn list(&self, mut metadata: Value, items: &[Arc<Stored>]) -> Result<String> {
         if let Some(table) = &self.table {
-            let objects = items.into_iter().map(|stored| self.value(stored));
+            let objects = items.iter().map(|stored| self.value(stored));
             return Ok(table.write(metadata, objects.collect::<Result<_>>()?));
         }
         let (api_version, kind) = match self.is_metadata_only {
-            true => (META_VERSION, "PartialObjectMetadataList"),
+            true => (META_VERSION, PARTIAL_LIST),
             false => (&*self.served.resource.api_version, &*self.served.list_kind),
         };
         if self.served.resource.custom && !self.is_metadata_only && metadata["continue"].is_null() {
             metadata["continue"] = "".into();
         }
         let (api_version, kind) = (json!(api_version), json!(kind));
-        let mut out = format!(
-            r#"{{"kind":{kind},"apiVersion":{api_version},"metadata":{metadata},"items":["#
-        );
-        for (index, stored) in items.into_iter().enumerate() {
-            out.push_str(if index == 0 { "" } else { "," });
+        let mut out =
+            format!(r#"{{"kind":{kind},"apiVersion":{api_version},"metadata":{metadata},"items":"#);
+        if items.is_empty() {
+            return Ok(out + if self.is_metadata_only { "null}" } else { "[]}" });
+        }
+        for (index, stored) in items.iter().enumerate() {
+            out.push(if index == 0 { '[' } else { ',' });
             self.write_item(&mut out, stored)?;
         }
         Ok(out + "]}")

@@ -17,7 +17,11 @@ impl State {
             namespaces.map(|name| (NAMESPACES, "", json!({"metadata": {"name": name}})));
         let service = json!({
             "metadata": {"name": "kubernetes", "labels": {"component": "apiserver", "provider": "kubernetes"}},
-            "spec": {"clusterIP": "10.96.0.1", "ports": [{"name": "https", "port": 443, "targetPort": 6443}]},
+            "spec": {
+                "clusterIP": "10.96.0.1",
+                "ipFamilyPolicy": "SingleStack",
+                "ports": [{"name": "https", "port": 443, "targetPort": 6443}],
+            },
         });
         for (resource, namespace, object) in
             namespaces.into_iter().chain([("services", "default", service)])

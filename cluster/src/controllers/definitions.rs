@@ -168,9 +168,11 @@ impl State {
             "InstanceDeletionInProgress",
             "CustomResource deletion is in progress",
         );
+        let before = self.store.revision();
         self.set_conditions(id, API_SERVER, &[in_progress]);
+        let is_first_pass = self.store.revision() > before;
         let objects = self.instances(id.name());
-        for stored in objects.iter().filter(|stored| !stored.is_deleting) {
+        for stored in objects.iter().filter(|stored| is_first_pass || !stored.is_deleting) {
             self.delete_with(stored, None);
         }
         // Each deletion wakes this again, after the garbage collector has followed it.

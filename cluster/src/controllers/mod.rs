@@ -5,6 +5,7 @@
 
 mod bootstrap;
 mod definitions;
+mod endpoints;
 mod garbage;
 mod namespaces;
 
@@ -25,6 +26,7 @@ const CONTROLLER_MANAGER: &str = "kube-controller-manager";
 /// Earlier variants run first, so that a task that looks at many objects runs once they are done.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Task {
+    Endpoints(Id),
     /// Deletes an object if its owners are gone.
     Dependent(Id),
     /// Lets a deleted object go if it has no dependents to wait for.
@@ -40,12 +42,14 @@ impl State {
         let (mut tasks, mut seen) = (Tasks::new(), 0);
         loop {
             for change in &self.store.pending()[seen..] {
+                endpoints::wake(change, &mut tasks);
                 garbage::wake(self, change, &mut tasks);
                 namespaces::wake(self, change, &mut tasks);
                 definitions::wake(self, change, &mut tasks);
             }
             seen = self.store.pending().len();
             match tasks.pop_first() {
+                Some(Task::Endpoints(id)) => self.delete_endpoints(&id),
                 Some(Task::Dependent(id)) => self.collect_dependent(&id),
                 Some(Task::Owner(id)) => self.release_owner(&id),
                 Some(Task::Namespace(name)) => self.reconcile_namespace(&name),

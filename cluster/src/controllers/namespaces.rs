@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use kubepatch::internal::Arena;
-use kubepatch::internal::server::{Decoded, Propagation};
+use kubepatch::internal::server::{Decoded, Propagation, minor_version};
 use serde_json::json;
 
 use super::{CONTROLLER_MANAGER, Task, Tasks, retain};
@@ -13,6 +13,7 @@ use crate::state::State;
 use crate::store::{Change, Id, Stored};
 
 const ACCOUNTS: &str = "serviceaccounts";
+const PODS: &str = "pods";
 const FINALIZER: &str = "kubernetes";
 
 pub(super) fn wake(state: &State, Change { id, old, new, .. }: &Change, tasks: &mut Tasks) {
@@ -43,10 +44,16 @@ impl State {
         if namespace.object(&Arena::new()).part(&["spec"]).items("finalizers").is_empty() {
             return;
         }
-        for stored in self.contents(id.name()).iter().filter(|stored| !stored.is_deleting) {
-            self.delete_with(stored, Some(Propagation::Background));
+        let waits_for_pods = minor_version(&self.registry.schema) >= 33 && {
+            self.delete_all(self.store.list(PODS, id.name()).cloned().collect());
+            self.store.list(PODS, id.name()).next().is_some()
+        };
+        // Meanwhile nothing else is deleted, and the conditions count nothing.
+        let mut remaining = Vec::new();
+        if !waits_for_pods {
+            self.delete_all(self.contents(id.name()));
+            remaining = self.contents(id.name());
         }
-        let remaining = self.contents(id.name());
         let resources = tally(remaining.iter().map(|it| &*it.id.collection), |name, count| {
             let dot = if name.contains('.') { "" } else { "." };
             format!("{name}{dot} has {count} resource instances")
@@ -100,12 +107,18 @@ impl State {
             },
         ];
         self.set_conditions(id, CONTROLLER_MANAGER, &conditions);
-        if remaining.is_empty() {
+        if remaining.is_empty() && !waits_for_pods {
             self.edit(id, "finalize", CONTROLLER_MANAGER, |arena, namespace| {
                 retain(arena, namespace, ["spec", "finalizers"], |name| {
                     name.as_str() != Some(FINALIZER)
                 })
             });
+        }
+    }
+
+    fn delete_all(&mut self, objects: Vec<Arc<Stored>>) {
+        for stored in objects.iter().filter(|stored| !stored.is_deleting) {
+            self.delete_with(stored, Some(Propagation::Background));
         }
     }
 

@@ -14,7 +14,7 @@ impl State {
         let definition = || self.store.get(&Id::new(DEFINITIONS, "", &served.collection));
         if served.resource.custom && definition().is_some_and(|it| it.is_deleting) {
             let why = "create not allowed while custom resource definition is terminating";
-            return Err(Status::forbidden(&served.resource, target.name, why));
+            return Err(Status::forbidden(&served.resource, name, why));
         }
         if !served.resource.namespaced {
             return Ok(());

@@ -115,6 +115,14 @@ fn typed<'a, T>(
         .transpose()
 }
 
+fn orphan_warning(target: Target<'_>, options: &DeleteOptions) -> Option<String> {
+    let warning = "child pods are preserved by default when jobs are deleted; \
+        set propagationPolicy=Background to remove them \
+        or set propagationPolicy=Orphan to suppress this warning";
+    (&*target.served.collection == "jobs.batch" && options.propagation.is_none())
+        .then(|| warning.to_owned())
+}
+
 pub(crate) struct Deleted {
     /// The object's last state.
     stored: Arc<Stored>,
@@ -123,11 +131,16 @@ pub(crate) struct Deleted {
 }
 
 impl State {
-    pub(super) fn answer_delete(&mut self, routed: Routed<'_>) -> Result<Response<Body>> {
+    pub(super) fn answer_delete(
+        &mut self,
+        routed: Routed<'_>,
+        warnings: &mut Vec<String>,
+    ) -> Result<Response<Body>> {
         let (arena, Routed { target, view, .. }) = (&Arena::new(), routed);
         let given = Given::read(arena, routed)?;
         let (options, dry_run) = given.validated()?;
         admit_deletion(target)?;
+        warnings.extend(orphan_warning(target, &options));
         let Deleted { stored, is_gone, returns_object } = self.delete(target, &options, dry_run)?;
         if returns_object {
             let code = if !is_gone && given.orphan_dependents == Some(false) { 202 } else { 200 };
@@ -149,10 +162,12 @@ impl State {
     pub(super) fn answer_delete_collection(
         &mut self,
         routed: Routed<'_>,
+        warnings: &mut Vec<String>,
     ) -> Result<Response<Body>> {
         let (arena, Routed { target, view, .. }) = (&Arena::new(), routed);
         let page = self.page(target, &ListOptions::of(routed, false)?)?;
         let (options, dry_run) = Given::read(arena, routed)?.validated()?;
+        warnings.extend(orphan_warning(target, &options));
         let text = view.list(page.metadata, &page.items)?;
         for stored in &page.items {
             match self.delete(Target { name: stored.id.name(), ..target }, &options, dry_run) {

@@ -20,12 +20,14 @@ pub(super) struct ListOptions {
     pub(super) limit: Option<usize>,
     pub(super) resume: Option<Continue>,
     pub(super) send_initial_events: Option<bool>,
+    pub(super) timeout_seconds: Option<i64>,
 }
 
 impl ListOptions {
     pub(super) fn of(Routed { query, target, .. }: Routed<'_>, is_watch: bool) -> Result<Self> {
         let limit =
             query.number("limit")?.and_then(|it| usize::try_from(it).ok()).filter(|&it| it > 0);
+        let timeout_seconds = query.number("timeoutSeconds")?.filter(|&seconds| seconds > 0);
         Status::check_options("ListOptions", causes(query, is_watch))?;
         let selector = Selector::of(target, query)?;
         let resource_version = resource_version(query)?;
@@ -43,7 +45,15 @@ impl ListOptions {
         // A server answers a list at any version from its cache, in one piece.
         let limit = limit.filter(|_| resource_version != Some(0) || resume.is_some());
         let send_initial_events = query.flag(INITIAL_EVENTS);
-        Ok(Self { selector, resource_version, is_exact, limit, resume, send_initial_events })
+        Ok(Self {
+            selector,
+            resource_version,
+            is_exact,
+            limit,
+            resume,
+            send_initial_events,
+            timeout_seconds,
+        })
     }
 }
 

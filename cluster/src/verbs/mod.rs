@@ -43,16 +43,20 @@ impl State {
             });
         };
         let target = Target { served, namespace, name, subresource };
-        check_route(route, target)?;
-        warnings.extend(served.deprecation.clone());
-        let view = &View::negotiate(target, request.headers(), query, self.clock)?;
+        // Only a custom resource's handler is reached by every path below it.
+        let routing = check_route(route, target);
+        warnings.extend(
+            served.deprecation.clone().filter(|_| routing.is_ok() || served.resource.custom),
+        );
+        routing?;
+        let view = &View::negotiate(target, verb, request.headers(), query, self.clock)?;
         let routed = Routed { request, query, target, view };
         match verb {
             "get" => self.answer_get(routed),
             "list" => self.answer_list(routed),
             "watch" => self.answer_watch(routed),
-            "delete" => self.answer_delete(routed),
-            "deletecollection" => self.answer_delete_collection(routed),
+            "delete" => self.answer_delete(routed, warnings),
+            "deletecollection" => self.answer_delete_collection(routed, warnings),
             _ => self.answer_write(routed, warnings),
         }
     }
@@ -65,10 +69,14 @@ fn check_route(route: &Route<'_>, target: Target<'_>) -> Result<()> {
         return Err(Status::not_supported(format_args!("{}/{subresource}", resource.plural)));
     }
     let is_across_namespaces = resource.namespaced && namespace.is_empty();
+    let has_subresource = subresource.is_empty() || resource.subresources.contains(&subresource);
+    if resource.custom && resource.namespaced != namespace.is_empty() && !has_subresource {
+        return Err(Status::not_found(resource, name));
+    }
     if route.has_rest
         || (!resource.namespaced && !namespace.is_empty())
         || (is_across_namespaces && !name.is_empty())
-        || !(subresource.is_empty() || resource.subresources.contains(&subresource))
+        || !has_subresource
         || namespace.contains('/')
     {
         return Err(Status::no_such_resource());
@@ -81,5 +89,8 @@ fn check_route(route: &Route<'_>, target: Target<'_>) -> Result<()> {
     if fits_path && target.served.verbs(subresource).any(|allowed| allowed == verb) {
         return Ok(());
     }
-    Err(Status::method_not_allowed())
+    Err(match resource.custom && !subresource.is_empty() {
+        true => Status::verb_not_supported(resource, verb),
+        false => Status::method_not_allowed(),
+    })
 }

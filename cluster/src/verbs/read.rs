@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use http::Response;
+use kubepatch::internal::server::minor_version;
 use serde_json::{Value, json};
 
 use super::Routed;
@@ -22,6 +23,10 @@ pub(super) struct Page {
 
 impl State {
     pub(super) fn existing(&self, target: Target<'_>) -> Result<Arc<Stored>> {
+        if let Some(sign) = ['/', '%'].into_iter().find(|&sign| target.name.contains(sign)) {
+            let problem = format!("{}: may not contain '{sign}'", json!(target.name));
+            return Err(Status::bad_request(format!("Name parameter invalid: {problem}")));
+        }
         let stored = self.store.get(&Id::of(target));
         stored.ok_or_else(|| Status::not_found(&target.served.resource, target.name))
     }
@@ -57,7 +62,7 @@ impl State {
         let selected = rest.by_ref().filter(|stored| selector.selects(stored));
         let items: Vec<_> = selected.take(options.limit.unwrap_or(usize::MAX)).cloned().collect();
         let mut metadata = json!({"resourceVersion": revision.to_string()});
-        if let Some(last) = items.last().filter(|_| rest.len() > 0) {
+        if let Some(last) = items.last().filter(|_| rest.len() > 0 && !selector.names_one(target)) {
             metadata["continue"] =
                 Continue { revision, after: last.id.key.clone() }.encode().into();
             if selector.is_empty() {
@@ -70,7 +75,7 @@ impl State {
     pub(super) fn answer_watch(&mut self, routed: Routed<'_>) -> Result<Response<Body>> {
         let Routed { query, target, view, .. } = routed;
         let options = ListOptions::of(routed, true)?;
-        let seconds = query.number("timeoutSeconds")?.filter(|&seconds| seconds > 0);
+        let seconds = options.timeout_seconds;
         let allows_bookmarks = query.flag("allowWatchBookmarks") == Some(true);
         let initial = self.initial_events(target, &options, allows_bookmarks);
         let start = self.store.revision().max(options.resource_version.unwrap_or(0));
@@ -99,7 +104,9 @@ impl State {
             self.check_reached(since)?;
             let objects = self.store.list(collection, target.namespace);
             let added = objects.filter(|it| selector.selects(it)).cloned().map(Event::Added);
-            let is_marked = send_initial_events.is_some() && allows_bookmarks;
+            // With the gate `WatchList`, a watch from no version asks for them too.
+            let has_gate = matches!(minor_version(&self.registry.schema), 32 | 34..);
+            let is_marked = (has_gate || send_initial_events.is_some()) && allows_bookmarks;
             return Ok(added.chain(is_marked.then_some(Event::InitialEventsEnd(now))).collect());
         }
         let since = since.unwrap_or(now);
@@ -116,8 +123,6 @@ impl State {
         let message = format!("Timeout: Too large resource version: {asked}, current: {current}");
         let cause =
             json!({"reason": "ResourceVersionTooLarge", "message": "Too large resource version"});
-        Err(Status::new(504, message)
-            .with("details", json!({"retryAfterSeconds": 1}))
-            .with_cause(cause))
+        Err(Status::new(504, message).with_detail("retryAfterSeconds", 1).with_cause(cause))
     }
 }

@@ -7,7 +7,7 @@ use http::{HeaderMap, Method, Response};
 use kubepatch::internal::server::{
     Choices, Decoded, Effect, FieldCheck, FieldValidation, Verb, Write, text_problems,
 };
-use kubepatch::internal::{Arena, Node};
+use kubepatch::internal::{Arena, Map, Node};
 
 use super::Routed;
 use crate::registry::Target;
@@ -117,11 +117,10 @@ impl State {
     ) -> Result<(Effect, Arc<Stored>)> {
         let live = match verb {
             Verb::Create => None,
-            _ if target.subresource.is_empty() => self.store.get(&Id::of(target)),
-            _ => Some(self.existing(target)?),
+            _ => self.store.get(&Id::of(target)),
         };
-        let generates_name =
-            body.as_map().is_some_and(|it| it.part(&["metadata"]).text("name").is_empty());
+        let metadata = body.as_map().map_or(Map::EMPTY, |it| it.part(&["metadata"]));
+        let generates_name = metadata.text("name").is_empty();
         let (earlier, mut attempts) = (warnings.len(), 1);
         let (effect, stored) = loop {
             let (effect, stored) =
@@ -131,7 +130,7 @@ impl State {
                 break (effect, stored);
             };
             if !generates_name || attempts == NAME_ATTEMPTS {
-                return Err(already_exists(target, &existing));
+                return Err(already_exists(target, &existing, metadata));
             }
             attempts += 1;
             warnings.truncate(earlier);
@@ -163,7 +162,7 @@ impl State {
         let write = Write { verb, body, manager, force, fields };
         self.choose(|choices| {
             let arena = &Arena::for_text(live.map_or(0, |live| live.text.len()));
-            let choices = Choices { uid: options.uid, ..choices };
+            let choices = Choices { uid: options.uid, dry_run: options.dry_run, ..choices };
             let proposed =
                 target.url(arena).propose(choices, live.map(|it| it.object(arena)), write);
             warnings.extend(fields.warnings.take());
@@ -172,7 +171,7 @@ impl State {
                 self.admit_creation(target, proposed.name())?;
             }
             let accepted = proposed.accept()?;
-            warnings.extend(accepted.unchecked.iter().map(|rule| format!("not checked: {rule}")));
+            warnings.extend(accepted.warnings);
             let collection = &target.served.collection;
             let stored = match (accepted.effect, live) {
                 (Effect::Unchanged, Some(live)) => live.clone(),
@@ -187,11 +186,15 @@ impl State {
     }
 }
 
-fn already_exists(target: Target<'_>, existing: &Stored) -> Status {
+fn already_exists(target: Target<'_>, existing: &Stored, metadata: Map<'_>) -> Status {
     let status = Status::already_exists(&target.served.resource, existing.id.name());
     let start = if existing.is_deleting { "object is being deleted: " } else { "" };
     let message = format!("{start}{status}");
-    status.with("message", message)
+    if metadata.text("generateName").is_empty() {
+        return status.with("message", message);
+    }
+    let end = "the server was not able to generate a unique name for the object";
+    status.with("message", format!("{message}, {end}")).with_detail("retryAfterSeconds", 1)
 }
 
 fn check_storable(target: Target<'_>, stored: &Stored) -> Result<()> {

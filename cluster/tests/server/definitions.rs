@@ -116,3 +116,42 @@ fn a_definition_goes_after_its_objects_and_frees_its_names() {
     assert_eq!(cluster.names(CONFIG_MAPS), [""; 0]);
     assert_eq!(conditions(&cluster, rival)[1], "Established True InitialNamesAccepted");
 }
+
+#[test]
+fn a_terminating_definition_reports_progress_and_can_be_changed() {
+    let cluster = Cluster::new();
+    cluster.post(DEFINITIONS, &definition("widgets")).ok();
+    let mut held = widget("a", json!({}));
+    held["metadata"]["finalizers"] = json!(["hold"]);
+    assert!(cluster.post(WIDGETS, &held).warnings[0].contains("prefer a domain-qualified"));
+    cluster.delete(DEFINITION).ok();
+    assert_eq!(conditions(&cluster, DEFINITION)[2], "Terminating True InstanceDeletionInProgress");
+    cluster.patch(DEFINITION, MERGE, &json!({"metadata": {"labels": {"a": "b"}}})).ok();
+    let refusal = cluster.post(WIDGETS, &widget("b", json!({}))).refused(403, "Forbidden");
+    assert!(refusal.starts_with(r#"widgets.example.com "b" is forbidden"#));
+}
+
+#[test]
+fn an_empty_patch_moves_an_object_to_the_new_storage_version() {
+    let (cluster, path) = (Cluster::new(), &format!("{WIDGETS}/a"));
+    cluster.post(DEFINITIONS, &definition("widgets")).ok();
+    let created = cluster.post(WIDGETS, &widget("a", json!({}))).ok();
+    let store = |index: u8| json!({"op": "replace", "path": format!("/spec/versions/{index}/storage"), "value": index == 0});
+    cluster.patch(DEFINITION, "application/json-patch+json", &json!([store(0), store(1)])).ok();
+    let [first, second] = [(); 2].map(|()| version(&cluster.patch(path, MERGE, &json!({})).ok()));
+    assert!(first > version(&created));
+    assert_eq!(second, first);
+}
+
+#[test]
+fn a_custom_resource_is_named_when_it_lacks_a_subresource_or_a_verb() {
+    let cluster = Cluster::new();
+    cluster.post(DEFINITIONS, &definition("widgets")).ok();
+    let old = cluster.get("/apis/example.com/v1beta1/namespaces/default/widgets/a/scale");
+    assert_eq!(old.warnings.len(), 1);
+    assert_eq!(old.refused(404, "NotFound"), r#"widgets.example.com "a" not found"#);
+    assert_eq!(
+        cluster.delete(&format!("{WIDGETS}/a/status")).refused(405, "MethodNotAllowed"),
+        r#"delete is not supported on resources of kind "widgets.example.com""#
+    );
+}

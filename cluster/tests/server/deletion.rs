@@ -128,3 +128,17 @@ fn only_a_pod_on_a_node_has_a_grace_period() {
     cluster.delete(&format!("{pods}/running?gracePeriodSeconds=0")).ok();
     assert_eq!(cluster.names(pods), [""; 0]);
 }
+
+#[test]
+fn a_namespaces_pods_go_before_all_else() {
+    let (cluster, shop) = (Cluster::new(), &format!("{NAMESPACES}/shop"));
+    cluster.post(NAMESPACES, &named("shop")).ok();
+    cluster.post(&format!("{shop}/configmaps"), &named("a")).ok();
+    let metadata = json!({"name": "a", "finalizers": ["example.com/hold"]});
+    let spec = json!({"containers": [{"name": "a", "image": "a"}]});
+    cluster.post(&format!("{shop}/pods"), &json!({"metadata": metadata, "spec": spec})).ok();
+    cluster.delete(shop).ok();
+    assert_eq!(cluster.names(&format!("{shop}/configmaps")), ["a"]);
+    release(&cluster, &format!("{shop}/pods/a"));
+    cluster.get(shop).refused(404, "NotFound");
+}

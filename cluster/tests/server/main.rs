@@ -7,6 +7,7 @@ mod deletion;
 mod formats;
 mod reads;
 mod routes;
+mod services;
 mod testing;
 mod watches;
 mod writes;

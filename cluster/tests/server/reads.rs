@@ -85,3 +85,27 @@ fn both_groups_have_the_same_events() {
         (&json!("hello"), &about)
     );
 }
+
+#[test]
+fn a_list_of_one_name_has_no_next_page() {
+    let path = &format!("{NAMESPACES}?fieldSelector=metadata.name=default&limit=1");
+    assert!(Cluster::new().get(path).ok()["metadata"]["continue"].is_null());
+}
+
+#[test]
+fn a_list_refuses_what_its_kind_or_its_shape_does_not_have() {
+    let cluster = Cluster::new();
+    let refusal = |path: &str| cluster.get(path).refused(400, "BadRequest");
+    assert!(refusal("/apis/apps/v1/replicasets?fieldSelector=status.replicas=1").contains("only"));
+    assert_eq!(
+        refusal("/api/v1/nodes?fieldSelector=metadata.namespace=a"),
+        "field label not supported: metadata.namespace"
+    );
+    refusal("/api/v1/nodes?timeoutSeconds=soon");
+    let list_as = |kind| {
+        let accept = &format!("application/json;as={kind};g=meta.k8s.io;v=v1");
+        cluster.send("GET", CONFIG_MAPS, &[("accept", accept)], Vec::new())
+    };
+    list_as("PartialObjectMetadata").refused(406, "NotAcceptable");
+    assert_eq!(list_as("PartialObjectMetadataList").ok().get("items"), Some(&json!(null)));
+}

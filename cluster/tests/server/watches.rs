@@ -82,3 +82,11 @@ fn history_is_bounded_and_a_watcher_that_never_reads_is_dropped() {
     drop(cluster);
     assert_eq!(summary(&mut quiet), ["END"]);
 }
+
+#[test]
+fn a_watch_from_no_version_marks_the_end_of_the_state() {
+    let cluster = Cluster::new();
+    cluster.post(CONFIG_MAPS, &named("a")).ok();
+    let mut watch = cluster.watch(&format!("{CONFIG_MAPS}?watch=1&allowWatchBookmarks=true"));
+    assert_eq!(summary(&mut watch), ["ADDED a", "BOOKMARK"]);
+}

@@ -137,3 +137,72 @@ fn services_get_addresses_that_no_other_holds() {
     cluster.delete(&format!("{services}/a")).ok();
     cluster.post(services, &service("b", ip, port)).ok();
 }
+
+#[test]
+fn a_job_selects_its_pods_by_its_uid() {
+    let (cluster, jobs) = (Cluster::new(), "/apis/batch/v1/namespaces/default/jobs");
+    let pod = json!({"restartPolicy": "Never", "containers": [{"name": "a", "image": "a"}]});
+    let job = json!({"metadata": {"name": "a"}, "spec": {"template": {"spec": pod}}});
+    let job = cluster.post(jobs, &job).ok();
+    let (uid, spec) = (&job["metadata"]["uid"], &job["spec"]);
+    assert_eq!(
+        spec["selector"],
+        json!({"matchLabels": {"batch.kubernetes.io/controller-uid": uid}})
+    );
+    assert_eq!(&spec["template"]["metadata"]["labels"]["controller-uid"], uid);
+    cluster.put(&format!("{jobs}/a"), &job).ok();
+    let unclear = cluster.delete(&format!("{jobs}/a?dryRun=All"));
+    assert!(unclear.warnings[0].contains("child pods are preserved by default"));
+    assert!(cluster.delete(&format!("{jobs}/a?propagationPolicy=Background")).warnings.is_empty());
+}
+
+#[test]
+fn a_wrong_name_is_refused_in_a_real_servers_words() {
+    let (cluster, path) = (Cluster::new(), &format!("{CONFIG_MAPS}/a"));
+    let both = json!({"metadata": {"name": "a", "generateName": "a-"}});
+    cluster.post(CONFIG_MAPS, &both).ok();
+    let taken = cluster.post(CONFIG_MAPS, &both).refused(409, "AlreadyExists");
+    assert!(taken.ends_with("not able to generate a unique name for the object"));
+    assert_eq!(
+        cluster.put(path, &named("b")).refused(400, "BadRequest"),
+        "the name of the object (b) does not match the name on the URL (a)"
+    );
+    assert_eq!(
+        cluster.put(path, &json!({"metadata": {"namespace": "b"}})).refused(400, "BadRequest"),
+        "the namespace of the provided object does not match the namespace sent on the request"
+    );
+    cluster.get(&format!("{path}%25")).refused(400, "BadRequest");
+}
+
+#[test]
+fn only_storage_refuses_a_new_object_with_a_version() {
+    let cluster = Cluster::new();
+    let versioned = |name| json!({"metadata": {"name": name, "resourceVersion": "7"}});
+    cluster.post(CONFIG_MAPS, &versioned("No Name")).refused(422, "Invalid");
+    assert_eq!(
+        version(&cluster.post(&format!("{CONFIG_MAPS}?dryRun=All"), &versioned("a")).ok()),
+        7
+    );
+    cluster.post(CONFIG_MAPS, &versioned("a")).refused(500, "");
+}
+
+#[test]
+fn a_put_to_a_missing_objects_subresource_is_read_first() {
+    let cluster = Cluster::new();
+    for subresource in ["status", "scale"] {
+        let path = &format!("{DEPLOYMENTS}/a/{subresource}");
+        cluster.put(path, &named("b")).refused(400, "BadRequest");
+        cluster.put(path, &named("a")).refused(404, "NotFound");
+    }
+    // A PUT to the Service itself would create it.
+    let status = "/api/v1/namespaces/default/services/a/status";
+    cluster.put(status, &named("a")).refused(404, "NotFound");
+}
+
+#[test]
+fn a_warning_is_given_once() {
+    let text = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a, name: a, name: a}}";
+    let path = &format!("{CONFIG_MAPS}/a?fieldManager=test");
+    let answer = Cluster::new().send("PATCH", path, &[("content-type", APPLY)], text.into());
+    assert_eq!((answer.code, answer.warnings.len()), (201, 1));
+}

@@ -18,17 +18,19 @@ impl<'a> Endpoint<'a> {
             error.answered_after(Code::Internal, "failed to decode managed fields")
         })?;
         self.check_type(manifest, false).map_err(|error| error.answered(Code::BadRequest))?;
-        let failed = |error: Error, step| {
-            error.answered_after(Code::Internal, format!("failed to {step} ({})", self.described()))
+        let failed = |error: Error, step, object| {
+            let start = format!("failed to {step} ({})", self.described(object));
+            error.answered_after(Code::Internal, start)
         };
         if manifest.get_at(&MANAGED_FIELDS).is_some_and(|entries| !entries.is_null()) {
             ManagedFields::listed(manifest.into())
-                .map_err(|error| failed(error, "create typed patch object"))?;
+                .map_err(|error| failed(error, "create typed patch object", manifest))?;
             let words = "metadata.managedFields must be nil";
             let error = Error::new(ErrorKind::Rejected, words).answered(Code::BadRequest);
             return Err(error.at(MANAGED_FIELDS.into_iter().collect()));
         }
-        self.check_trackable(live).map_err(|error| failed(error, "create typed live object"))?;
+        self.check_trackable(live)
+            .map_err(|error| failed(error, "create typed live object", live))?;
 
         let mut entries = before.clone();
         if entries.is_empty() && self.live.is_some() {
@@ -43,7 +45,7 @@ impl<'a> Endpoint<'a> {
             writer.apply(live, manifest, &mut entries).map_err(|error| match error.status() {
                 // A failed conversion already carries the server's `Status`.
                 Some(_) => error,
-                None => failed(error, "create typed patch object"),
+                None => failed(error, "create typed patch object", manifest),
             })?;
         let is_kubectl = self.request.manager == last_applied::UPGRADING_MANAGER;
         match self.request.on_conflict {
@@ -65,7 +67,7 @@ impl<'a> Endpoint<'a> {
         let decoded = if is_changed { self.decode(merged) } else { self.decode_live(merged) };
         let mut object = decoded.map_err(|error| match self.kind.custom {
             true => error.answered(Code::Invalid),
-            false => failed(error, "convert new object"),
+            false => failed(error, "convert new object", merged),
         })?;
         // The field manager has already refused unknown fields.
         let repeated = self.request.environment.refused_fields(&Vec::new);

@@ -67,10 +67,12 @@ impl<'a> VersionConverter<'a> {
 
     /// `object` as it is stored: at the storage version, or at its own if only a webhook could convert it.
     pub(super) fn as_stored(self, object: Map<'a>) -> Result<Map<'a>> {
-        match self.storage().filter(|storage| storage.ty != self.kind.ty) {
-            Some(storage) => self.form(storage).decode(self.converted(object, self.kind, storage)?),
-            None => Ok(object),
-        }
+        let Some(storage) = self.storage().filter(|storage| storage.ty != self.kind.ty) else {
+            return Ok(object);
+        };
+        let (form, converted) = (self.form(storage), self.converted(object, self.kind, storage)?);
+        // A custom resource gets that version's defaults only when it is read.
+        if self.kind.custom { form.without_defaults(converted) } else { form.decode(converted) }
     }
 
     /// What a client reads back after `object` is stored at the kind's storage version, whose

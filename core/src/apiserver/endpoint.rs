@@ -1,5 +1,7 @@
 //! Routing: the kind, object and subresource that a request is for.
 
+use std::fmt::Display;
+
 use super::kinds::strategy::{Behavior, StrategyIn, When};
 use super::kinds::strategy_of;
 use super::refusal::{Code, Refusal};
@@ -8,7 +10,7 @@ use super::{Proposal, Request, Verb, VersionConverter, metadata_text, object};
 use crate::document::{Arena, Map, Node};
 use crate::error::{Error, ErrorKind, Result};
 use crate::fieldmanager::{FieldManager, Leniency, TypeRef, check};
-use crate::path::Quoted;
+use crate::path::{Printable, Quoted};
 use crate::schema::Kind;
 
 /// What a request's URL says.
@@ -103,6 +105,7 @@ impl<'a> Endpoint<'a> {
         self.check_subresource()?;
         match (self.request.subresource, &self.kind.scale, self.live) {
             ("scale", Some(scale), Some(live)) => self.scale(scale, live, body),
+            ("scale", Some(_), None) => self.for_scale(None)?.propose(body),
             _ => self.propose(body),
         }
     }
@@ -188,32 +191,45 @@ impl<'a> Endpoint<'a> {
     /// Refuses an object of another name, and gives it the namespace of the URL.
     pub(super) fn identified(&self, object: Map<'a>) -> Result<Map<'a>> {
         let arena = self.request.arena;
-        let refuse = |key: &str, message: String| {
-            let path = ["metadata", key].into_iter().collect();
-            Err(Error::new(ErrorKind::Rejected, message).at(path).answered(Code::BadRequest))
+        let refuse = |key: &str, message: String, answer: String| {
+            let error = Error::new(ErrorKind::Rejected, message);
+            Err(error
+                .at(["metadata", key].into_iter().collect())
+                .answered_as(Code::BadRequest, answer))
         };
-        let mismatch = |key: &str, given, expected| {
-            let (given, expected) = (Quoted(given), Quoted(expected));
-            refuse(
-                key,
-                format!(
-                    "the {key} of the object ({given}) does not match the {key} on the URL ({expected})"
-                ),
+        let mismatch = |key: &str, given: &dyn Display, expected: &dyn Display| {
+            format!(
+                "the {key} of the object ({given}) does not match the {key} on the URL ({expected})"
             )
         };
         let object = match (metadata_text(object, "namespace"), self.namespace) {
             _ if !self.resource.namespaced => object.without_at(arena, &["metadata", "namespace"]),
             (given, expected) if given == expected || expected.is_empty() => object,
             ("", expected) => object.with_at(arena, &["metadata", "namespace"], expected),
-            (given, expected) => return mismatch("namespace", given, expected),
-        };
-        match metadata_text(object, "name") {
-            // Validation asks a POST for its name, which may also be generated.
-            "" if self.live.is_none() && self.request.verb != Verb::Create => {
-                refuse("name", "name must be provided".to_owned())
+            (given, expected) => {
+                let message = mismatch("namespace", &Quoted(given), &Quoted(expected));
+                let answer = "the namespace of the provided object does not match \
+                    the namespace sent on the request";
+                return refuse("namespace", message, answer.to_owned());
             }
-            given if given != self.name => mismatch("name", given, self.name),
-            _ => Ok(object),
+        };
+        let (given, expected) = (metadata_text(object, "name"), self.name);
+        // Validation asks a POST for its name, which may also be generated.
+        let is_nameless =
+            given.is_empty() && self.live.is_none() && self.request.verb != Verb::Create;
+        if given == expected && !is_nameless {
+            return Ok(object);
+        }
+        let answer = match given {
+            "" => format!(
+                "the name of the object ({} based on URL) was undeterminable: name must be provided",
+                Printable(expected),
+            ),
+            _ => mismatch("name", &Printable(given), &Printable(expected)),
+        };
+        match is_nameless {
+            true => refuse("name", "name must be provided".to_owned(), answer),
+            false => refuse("name", mismatch("name", &Quoted(given), &Quoted(expected)), answer),
         }
     }
 }

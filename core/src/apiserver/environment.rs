@@ -1,9 +1,9 @@
 //! What only a cluster can choose.
 
-use crate::document::{Arena, Map};
+use crate::document::Map;
 use crate::error::Result;
-use crate::schema::Kind;
 use crate::time::Time;
+use crate::validation::Context;
 
 /// The clock, names and addresses of a cluster. What it does not choose stays unset, or as it was.
 pub(crate) trait Environment {
@@ -17,13 +17,18 @@ pub(crate) trait Environment {
         None
     }
 
+    /// Whether the write goes on to storage, as it does unless it has `dryRun`.
+    fn reaches_storage(&self) -> bool {
+        true
+    }
+
     /// `fieldValidation`, given a way to find the unknown fields. Returns what it refuses.
     fn refused_fields(&self, _: &dyn Fn() -> Vec<String>) -> Vec<String> {
         Vec::new()
     }
 
     /// `object` with the cluster IPs and node ports that it still lacks.
-    fn allocate<'a>(&self, _: &'a Arena, _: &Kind, object: Map<'a>) -> Result<Map<'a>> {
+    fn allocate<'a>(&self, _: &Context<'a>, object: Map<'a>) -> Result<Map<'a>> {
         Ok(object)
     }
 }

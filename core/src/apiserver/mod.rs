@@ -149,6 +149,7 @@ impl<'a> Endpoint<'a> {
         self.check_resource_version(proposal.object)?;
         let prepared = self.prepare(&proposal)?;
         let findings = self.validate(&proposal, prepared.object)?;
+        self.check_unversioned(proposal.object)?;
         Ok(self.store(proposal, prepared, findings))
     }
 }

@@ -3,7 +3,7 @@
 use super::kinds::strategy::Behavior;
 use super::prepare::not_a_count;
 use super::refusal::{Code, Refusal};
-use super::{Endpoint, Validation, Verb, metadata_text};
+use super::{Endpoint, Request, Validation, Verb, metadata_text};
 use crate::document::Map;
 use crate::error::{Error, ErrorKind, FieldError, Reason, Result};
 use crate::path::Printable;
@@ -14,22 +14,14 @@ impl<'a> Endpoint<'a> {
     pub(super) fn check_resource_version(&self, object: Map<'a>) -> Result<()> {
         let given = metadata_text(object, "resourceVersion");
         let actual = self.live.map_or("", |live| metadata_text(live, "resourceVersion"));
-        let number = |text: &str| text.parse::<u64>().ok().filter(|_| !text.starts_with('+'));
         // A patch inherits the live version, even when a predicted object has none.
         let is_put = self.request.verb == Verb::Update && self.request.subresource != "scale";
         if given == actual && !(given.is_empty() && is_put) {
             return Ok(());
         }
         match if given.is_empty() { Some(0) } else { number(given) } {
+            None if self.request.verb == Verb::Create => Ok(()),
             None => Err(not_a_count(&VERSION).answered(Code::Internal)),
-            Some(1..)
-                if self.request.verb == Verb::Create
-                    && self.request.validation == Validation::Refuse =>
-            {
-                let message = "resourceVersion should not be set on objects to be created";
-                let error = Error::new(ErrorKind::Rejected, message).answered(Code::Internal);
-                Err(error.at(VERSION.into_iter().collect()))
-            }
             _ if self.live.is_none() => Ok(()),
             Some(0) if self.strategy.has(Behavior::RequiresResourceVersion) => {
                 let detail = "0: must be specified for an update";
@@ -48,6 +40,20 @@ impl<'a> Endpoint<'a> {
         }
     }
 
+    /// Only storage refuses a new object that has a version.
+    pub(super) fn check_unversioned(&self, object: Map<'a>) -> Result<()> {
+        let Request { verb, validation, environment, .. } = self.request;
+        let is_checked = verb == Verb::Create
+            && validation == Validation::Refuse
+            && environment.reaches_storage();
+        if !is_checked || number(metadata_text(object, "resourceVersion")).unwrap_or(0) == 0 {
+            return Ok(());
+        }
+        let message = "resourceVersion should not be set on objects to be created";
+        let error = Error::new(ErrorKind::Rejected, message).answered(Code::Internal);
+        Err(error.at(VERSION.into_iter().collect()))
+    }
+
     pub(super) fn check_uid(&self, object: Map<'a>) -> Result<()> {
         let given = metadata_text(object, "uid");
         let actual = self.live.map_or("", |live| metadata_text(live, "uid"));
@@ -61,4 +67,8 @@ impl<'a> Endpoint<'a> {
         );
         Err(self.stale("uid", cause))
     }
+}
+
+fn number(version: &str) -> Option<u64> {
+    version.parse().ok().filter(|_| !version.starts_with('+'))
 }

@@ -7,6 +7,7 @@ use super::{Endpoint, Proposal, Request, Verb, metadata_text, set};
 use crate::document::hash::HashSet;
 use crate::document::{Arena, Decoded, Map, Node, json};
 use crate::error::{Error, ErrorKind, Result};
+use crate::validation::Context;
 
 /// A generated name has at most 63 characters, of which the suffix takes 5.
 const MAX_NAME_PREFIX_BYTES: usize = 58;
@@ -29,7 +30,10 @@ impl<'a> Endpoint<'a> {
             Some(live) => self.prepare_for_update(live, proposal.object, has_unstored_change),
             None => self.prepare_for_create(proposal.object),
         };
-        let object = self.request.environment.allocate(self.request.arena, self.kind, object)?;
+        let Request { arena, schema, subresource, environment, .. } = self.request;
+        let (kind, live, undecoded) = (self.kind, self.live, proposal.undecoded);
+        let context = Context { arena, schema, kind, subresource, undecoded, live };
+        let object = environment.allocate(&context, object)?;
         Ok(Prepared { object, has_unstored_change })
     }
 
@@ -94,11 +98,10 @@ impl<'a> Endpoint<'a> {
             object = set(arena, object, &["status"], self.form.empty().get("status"));
         }
         let now = environment.now().text(arena);
-        object = object.without_at(arena, &VERSION).with_at(
-            arena,
-            &["metadata", "creationTimestamp"],
-            now,
-        );
+        if environment.reaches_storage() {
+            object = object.without_at(arena, &VERSION);
+        }
+        object = object.with_at(arena, &["metadata", "creationTimestamp"], now);
         object = self.run_strategy(object);
         if self.strategy.has(Behavior::GenerationStartsAtOne) {
             object = object.with_at(arena, &GENERATION, 1);

@@ -4,7 +4,8 @@ use std::fmt::{self, Write};
 
 use serde_json::{Value, json};
 
-use super::Endpoint;
+use super::{Endpoint, metadata_text};
+use crate::document::Map;
 use crate::document::limits::ResultBudget;
 use crate::error::{Conflict, Error, ErrorKind, FieldError, Hint, Result};
 use crate::fieldmanager::ManagedFieldsEntry;
@@ -63,6 +64,9 @@ pub(super) trait Refusal {
 
     /// The same, after the words with which the server's message starts.
     fn answered_after(self, code: Code, start: impl fmt::Display) -> Self;
+
+    /// Adds a `Status` in the server's words, which clients may look for.
+    fn answered_as(self, code: Code, message: String) -> Self;
 }
 
 impl Refusal for Error {
@@ -76,6 +80,11 @@ impl Refusal for Error {
     fn answered_after(self, code: Code, start: impl fmt::Display) -> Self {
         let status = code.status(format!("{start}: {}", without_hints(&self)), None);
         self.with_status(status)
+    }
+
+    #[cold]
+    fn answered_as(self, code: Code, message: String) -> Self {
+        self.with_status(code.status(message, None))
     }
 }
 
@@ -91,6 +100,16 @@ pub(crate) fn unreadable(error: Error) -> Error {
         ErrorKind::Limit => error.answered(Code::TooLarge),
         _ => error.answered(Code::BadRequest),
     }
+}
+
+/// An error that the server itself calls internal.
+#[cold]
+pub(super) fn internal_error(problem: &str) -> Error {
+    let message = format!("Internal error occurred: {problem}");
+    let details = json!({"causes": [{"message": problem}]});
+    let mut status = Code::Internal.status(message.clone(), Some(details));
+    status["reason"] = "InternalError".into();
+    Error::new(ErrorKind::Rejected, message).with_status(status)
 }
 
 /// Whom a refusal is about. The server puts a plural in `kind` for most refusals.
@@ -179,8 +198,9 @@ impl<'a> Endpoint<'a> {
     }
 
     /// The object as the server's messages about types name it.
-    pub(super) fn described(&self) -> String {
-        let Self { kind, name, namespace, .. } = self;
+    pub(super) fn described(&self, object: Map<'a>) -> String {
+        let [namespace, name] = ["namespace", "name"].map(|key| metadata_text(object, key));
+        let kind = self.kind;
         let (group, version) = (kind.group(), kind.version());
         Printable(&format!("{namespace}/{name}; {group}/{version}, Kind={}", kind.name)).to_string()
     }

@@ -1,7 +1,7 @@
 //! The `scale` subresource: a write to a small stand-in object, carried back to its parent.
 
 use super::preconditions::VERSION;
-use super::refusal::{Code, Refusal, RefusedObject};
+use super::refusal::{Code, Refusal, RefusedObject, internal_error};
 use super::{Endpoint, Proposal, Request, Target, Validation, Verb, set};
 use crate::document::hash::HashSet;
 use crate::document::{Decoded, Map, Node};
@@ -33,11 +33,7 @@ impl<'a> Endpoint<'a> {
         let mut listed = before.clone();
         listed.0.retain(|entry| self.versions().version(entry.api_version).is_ok());
         let scale = self.stand_in(paths, live, &listed);
-        let request = Request { schema: self.request.schema.builtin_kinds(), ..self.request };
-        let target =
-            Target { api_version: SCALE_VERSION, kind: "Scale", namespace: "", name: self.name };
-        let mut endpoint = Endpoint::route(request, target, Some(scale))?;
-        (endpoint.namespace, endpoint.resource) = (self.namespace, self.kind);
+        let endpoint = self.for_scale(Some(scale))?;
         let written = endpoint.propose(body)?;
         if !self.kind.custom {
             self.check_uid(written.object)?;
@@ -67,6 +63,15 @@ impl<'a> Endpoint<'a> {
         Ok(Proposal { object, undecoded: object, entries, before, conflicts: written.conflicts })
     }
 
+    /// The same request, to the stand-in.
+    pub(super) fn for_scale(&self, scale: Option<Map<'a>>) -> Result<Self> {
+        let request = Request { schema: self.request.schema.builtin_kinds(), ..self.request };
+        let target =
+            Target { api_version: SCALE_VERSION, kind: "Scale", namespace: "", name: self.name };
+        let endpoint = Endpoint::route(request, target, scale)?;
+        Ok(Self { namespace: self.namespace, resource: self.kind, ..endpoint })
+    }
+
     /// A server checks the metadata of a `Scale`, though it stores none of it.
     fn metadata_errors(&self, scale: Map<'a>) -> Vec<FieldError> {
         let Request { arena, schema, subresource, validation, .. } = self.request;
@@ -90,8 +95,7 @@ impl<'a> Endpoint<'a> {
         if scale.get_at(&REPLICAS) == Some(UNSET.into()) {
             let field = paths.spec_replicas.join(".");
             let message = format!("the spec replicas field \".{field}\" does not exist");
-            let error = Error::new(ErrorKind::Rejected, message);
-            return Err(error.answered_after(Code::Internal, "Internal error occurred"));
+            return Err(internal_error(&message));
         }
         let selector = match self.kind.custom {
             true => live.get_at(self.keys(&paths.label_selector)).and_then(Node::as_str),

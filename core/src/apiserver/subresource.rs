@@ -62,7 +62,8 @@ impl<'a> Endpoint<'a> {
         {
             let message = format!("the subresource {subresource} takes only a PUT; send an update");
             (Code::MethodNotAllowed, message)
-        } else if self.live.is_none() {
+        } else if self.live.is_none() && self.request.verb != Verb::Update {
+            // The body of a PUT is read first.
             return Err(self.not_found());
         } else if !known().any(|known| known == name) {
             (

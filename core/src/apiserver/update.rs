@@ -35,7 +35,9 @@ impl<'a> Endpoint<'a> {
                 |object: Map<'a>, key| object.without_at(self.request.arena, &["metadata", key]);
             return self.update(assigned.into_iter().fold(object, without), body);
         }
-        if self.live.is_none() && !self.strategy.has(Behavior::AllowCreateOnUpdate) {
+        let may_create =
+            self.strategy.has(Behavior::AllowCreateOnUpdate) && self.request.subresource.is_empty();
+        if self.live.is_none() && !may_create {
             return Err(self.not_found());
         }
         self.check_uid(object)?;

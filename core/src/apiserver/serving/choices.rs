@@ -2,13 +2,11 @@
 
 use super::{Address, FieldCheck};
 use crate::apiserver::Environment;
-use crate::apiserver::kinds::{Pools, addresses};
-use crate::apiserver::metadata_text;
-use crate::apiserver::refusal::RefusedObject;
-use crate::document::{Arena, Map};
+use crate::apiserver::kinds::Pools;
+use crate::document::Map;
 use crate::error::Result;
-use crate::schema::Kind;
 use crate::time::Time;
+use crate::validation::Context;
 
 /// What a cluster decides for a request.
 #[derive(Clone, Copy)]
@@ -21,6 +19,8 @@ pub struct Choices<'a> {
     pub is_taken: &'a dyn Fn(Address) -> bool,
     /// The uid of a new object, in place of a random one.
     pub uid: Option<&'a str>,
+    /// Nothing will be stored.
+    pub dry_run: bool,
 }
 
 /// Unix seconds as an object spells a time.
@@ -35,7 +35,6 @@ pub fn time_seconds(text: &str) -> Option<i64> {
 
 pub(super) struct InCluster<'a> {
     pub(super) choices: Choices<'a>,
-    pub(super) live: Option<Map<'a>>,
     pub(super) fields: Option<&'a FieldCheck<'a>>,
 }
 
@@ -63,16 +62,16 @@ impl Environment for InCluster<'_> {
         self.fields.map_or_else(Vec::new, |fields| fields.refused(unknown))
     }
 
-    fn allocate<'a>(&self, arena: &'a Arena, kind: &Kind, object: Map<'a>) -> Result<Map<'a>> {
-        if kind.custom || kind.name != "Service" {
+    fn reaches_storage(&self) -> bool {
+        !self.choices.dry_run
+    }
+
+    fn allocate<'a>(&self, context: &Context<'a>, object: Map<'a>) -> Result<Map<'a>> {
+        if context.kind.custom || context.kind.name != "Service" {
             return Ok(object);
         }
-        let own = self.live.map(addresses).unwrap_or_default();
-        let is_taken = &|address| (self.choices.is_taken)(address) && !own.contains(&address);
-        Pools { is_taken, random: self.choices.random }.allocate(arena, object).map_err(|cause| {
-            let name = metadata_text(object, "name");
-            RefusedObject { group: "", kind: &kind.name, name }.invalid(vec![*cause])
-        })
+        let Choices { is_taken, random, dry_run, .. } = self.choices;
+        Pools { is_taken, random, dry_run }.allocate(context, object)
     }
 }
 

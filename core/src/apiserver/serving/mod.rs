@@ -6,6 +6,7 @@ mod choices;
 mod definitions;
 mod fields;
 mod resource;
+mod warnings;
 
 use self::choices::InCluster;
 pub use self::choices::{Choices, time_seconds, time_text};
@@ -71,8 +72,8 @@ pub struct Accepted<'a> {
     pub effect: Effect,
     /// The object as it is stored, with its old `resourceVersion`.
     pub stored: Map<'a>,
-    /// The rules that could not be evaluated, each with its path.
-    pub unchecked: Vec<String>,
+    /// A server's own, and one for each rule that could not be evaluated.
+    pub warnings: Vec<String>,
 }
 
 /// The minor version of the schema's release.
@@ -86,7 +87,13 @@ impl<'a> Url<'a> {
         let live = self.converted(stored)?;
         match &self.kind()?.scale {
             Some(paths) if self.subresource == "scale" => {
-                let choices = Choices { now: 0, random: &|| 0, is_taken: &|_| false, uid: None };
+                let choices = Choices {
+                    now: 0,
+                    random: &|| 0,
+                    is_taken: &|_| false,
+                    uid: None,
+                    dry_run: false,
+                };
                 self.route(self.request(choices), Some(live))?.read_scale(paths, live)
             }
             _ => Ok(live),
@@ -102,7 +109,7 @@ impl<'a> Url<'a> {
     ) -> Result<Proposed<'a>> {
         let live = stored.map(|stored| self.converted(stored)).transpose()?;
         let on_conflict = if force { OnConflict::Force } else { OnConflict::Refuse };
-        let environment = self.arena.alloc(InCluster { choices, live, fields: Some(fields) });
+        let environment = self.arena.alloc(InCluster { choices, fields: Some(fields) });
         let request = Request { verb, manager, on_conflict, environment, ..self.request(choices) };
         request.check_manager()?;
         let name = match body.as_map() {
@@ -121,7 +128,15 @@ impl<'a> Url<'a> {
         stored: Map<'a>,
         options: &DeleteOptions,
     ) -> Result<Deletion<'a>> {
-        self.route(self.request(choices), Some(stored))?.delete(stored, options)
+        let endpoint = self.route(self.request(choices), Some(stored))?;
+        // Like any write, it stores a custom resource as its definition now says.
+        let rewritten = || endpoint.versions().as_stored(self.converted(stored).ok()?).ok();
+        let current = endpoint.kind.custom.then(rewritten).flatten().filter(|&it| it != stored);
+        let mut deletion = endpoint.delete(current.unwrap_or(stored), options)?;
+        if !deletion.removes {
+            deletion.marked = deletion.marked.or(current);
+        }
+        Ok(deletion)
     }
 
     fn kind(self) -> Result<&'a Kind> {
@@ -132,7 +147,7 @@ impl<'a> Url<'a> {
         Request {
             arena: self.arena,
             schema: self.schema,
-            environment: self.arena.alloc(InCluster { choices, live: None, fields: None }),
+            environment: self.arena.alloc(InCluster { choices, fields: None }),
             verb: Verb::Update,
             manager: "",
             on_conflict: OnConflict::Refuse,
@@ -189,12 +204,23 @@ impl<'a> Proposed<'a> {
             {
                 endpoint.request.note_unseen_fields(stored, seen, &mut outcome)?;
             }
-            let unchecked = outcome.findings.unchecked.iter();
-            Ok(Accepted {
-                effect: outcome.effect,
-                stored: endpoint.versions().as_stored(outcome.object)?,
-                unchecked: unchecked.map(|it| format!("{}: {}", it.path, it.message)).collect(),
-            })
+            let Endpoint { request, kind, live, .. } = endpoint;
+            let mut warnings = match request.subresource {
+                "" => warnings::about(request.schema.release(), kind, live, outcome.object),
+                _ => Vec::new(),
+            };
+            // All that is left open about a Service is its range, which the pools have settled.
+            let is_service = !kind.custom && kind.name == "Service";
+            let unchecked = outcome.findings.unchecked.iter().filter(|_| !is_service);
+            warnings
+                .extend(unchecked.map(|it| format!("not checked: {}: {}", it.path, it.message)));
+            let written = endpoint.versions().as_stored(outcome.object)?;
+            // Any write stores what a definition has since gained: a default, or a storage version.
+            let is_rewritten = outcome.effect == Effect::Unchanged
+                && kind.custom
+                && stored.is_some_and(|stored| stored != written);
+            let effect = if is_rewritten { Effect::Updated } else { outcome.effect };
+            Ok(Accepted { effect, stored: written, warnings })
         };
         accept().map_err(unreadable)
     }

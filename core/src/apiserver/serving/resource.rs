@@ -41,6 +41,8 @@ impl Resource {
         let strategy = strategy_of(kind, schema.release());
         let common = [("scale", kind.scale.is_some()), ("status", kind.status)];
         let common = common.into_iter().filter_map(|(name, has)| has.then_some(name));
+        let common = common
+            .filter(|name| is_served(schema, &kind.api_version, &format!("{}/{name}", kind.name)));
         let special = strategy.subresources.iter().map(|subresource| subresource.name);
         let mut subresources: Vec<_> =
             special.filter(|name| strategy.subresource(name).is_some()).chain(common).collect();

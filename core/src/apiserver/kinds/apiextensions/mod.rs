@@ -14,6 +14,7 @@ pub(crate) const GROUP: Group = Group {
     strategies: &[Strategy::of("CustomResourceDefinition")
         .on_delete(&OnDelete { terminate: Some(terminate), ..OnDelete::COMMON })
         .with(&[
+            AnyFinalizerName,
             RequiresResourceVersion,
             GenerationStartsAtOne,
             GenerationFollowsSpec,

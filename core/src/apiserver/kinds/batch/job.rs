@@ -8,7 +8,7 @@ use crate::validation::enums::batch::{COMPLETION_MODE, POD_REPLACEMENT_POLICY};
 use crate::validation::{Field, Gate, formats, selectors};
 
 const NAME_LABELS: [&str; 2] = ["job-name", "batch.kubernetes.io/job-name"];
-const UID_LABELS: [&str; 2] = ["controller-uid", "batch.kubernetes.io/controller-uid"];
+pub(super) const UID_LABELS: [&str; 2] = ["controller-uid", "batch.kubernetes.io/controller-uid"];
 /// Stands for the uid of a Job that no cluster has stored.
 const UNKNOWN_UID: &str = "uid-chosen-by-the-server";
 

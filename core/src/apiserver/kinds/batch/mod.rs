@@ -31,7 +31,7 @@ pub(crate) const GROUP: Group = Group {
     })],
 };
 
-/// A server also adds a selector and labels that hold the new uid, which only it can choose.
+/// The selector, and the labels that hold the uid, are added only if a cluster has chosen one.
 fn job<'a>(request: &Preparation<'a>, new: Map<'a>) -> Map<'a> {
     let arena = request.arena;
     if request.live.is_some() {
@@ -45,7 +45,14 @@ fn job<'a>(request: &Preparation<'a>, new: Map<'a>) -> Map<'a> {
     let labels = given.filled_from(arena, names);
     // Labels that defaulted to the template's are the same map in Go, and grow with it.
     let shared = new.part(&["metadata", "labels"]).same(given);
-    let new = new.with_at(arena, &keys, labels);
+    let uid = new.get_at(&["metadata", "uid"]);
+    let with_uid = |labels: Map<'a>, key| uid.map_or(labels, |uid| labels.or_set(arena, key, uid));
+    let labels = job::UID_LABELS.into_iter().fold(labels, with_uid);
+    let mut new = new.with_at(arena, &keys, labels);
+    if uid.is_some() {
+        let keys = ["spec", "selector", "matchLabels"];
+        new = new.with_at(arena, &keys, with_uid(new.part(&keys), job::UID_LABELS[1]));
+    }
     if shared { new.with_at(arena, &["metadata", "labels"], labels) } else { new }
 }
 

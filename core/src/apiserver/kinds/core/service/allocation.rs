@@ -10,6 +10,13 @@ use crate::validation::{Field, enums};
 
 pub(super) const STAGES: [fn(Field<'_>); 3] = [well_formed_ips, enough_stacks, free_node_ports];
 
+/// The stages that come before any pool is asked.
+pub(super) fn well_formed(spec: Field<'_>) {
+    if spec.passes(well_formed_ips) {
+        enough_stacks(spec);
+    }
+}
+
 /// `clusterIPs`, which a live object that was written by hand may leave to `clusterIP`.
 pub(super) fn cluster_ips(spec: Field<'_>) -> Field<'_> {
     let [single, mut list] = ["clusterIP", "clusterIPs"].map(|key| spec.get(key));

@@ -3,17 +3,23 @@
 use std::net::Ipv4Addr;
 use std::ops::RangeInclusive;
 
-use super::prepare::{GETS_NODE_PORTS, HAS_CLUSTER_IP, HAS_HEALTH_CHECK, HAS_NODE_PORTS};
+use super::allocation;
+use super::prepare::{
+    GETS_NODE_PORTS, HAS_CLUSTER_IP, HAS_HEALTH_CHECK, HAS_NODE_PORTS, node_ports,
+};
+use crate::apiserver::refusal::{Code, Refusal, RefusedObject, internal_error};
 use crate::document::hash::{HashMap, HashSet};
-use crate::document::{Arena, Decoded, Map, Node};
-use crate::error::{FieldError, Reason};
-use crate::path::{Path, Quoted, Segment};
+use crate::document::{Arena, Decoded, Map, Node, json};
+use crate::error::{Error, ErrorKind, FieldError, Reason, Result};
+use crate::path::{Path, Printable, Quoted, Segment};
+use crate::validation::Context;
 
 const NETWORK: u32 = Ipv4Addr::new(10, 96, 0, 0).to_bits();
 /// 10.96.0.0/16. What is not asked for is drawn from above the band that is kept for static use.
 const IPS: Pool =
     Pool { range: NETWORK + 1..=NETWORK + 0xfffe, reserved: 256, address: Address::Ip };
 const PORTS: Pool = Pool { range: 30000..=32767, reserved: 86, address: Address::NodePort };
+const FIRST_PLACEHOLDER: i64 = 32769;
 
 /// What only one Service of a cluster may have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -41,114 +47,196 @@ struct Pool {
 
 /// The pools, as one write finds them.
 pub(crate) struct Pools<'a> {
-    /// Whether another Service holds it.
+    /// Whether a stored Service holds it.
     pub(crate) is_taken: &'a dyn Fn(Address) -> bool,
     pub(crate) random: &'a dyn Fn() -> u64,
+    /// A dry run gets placeholders, and may ask for a taken IP or a node port outside the range.
+    pub(crate) dry_run: bool,
 }
-
-type Allocated<T> = Result<T, Box<FieldError>>;
 
 impl Pools<'_> {
     /// `service` with all that its type needs. What is malformed is left for validation.
-    pub(crate) fn allocate<'a>(&self, arena: &'a Arena, service: Map<'a>) -> Allocated<Map<'a>> {
+    pub(crate) fn allocate<'a>(&self, context: &Context<'a>, service: Map<'a>) -> Result<Map<'a>> {
+        let findings = context.validate(service, |it| allocation::well_formed(it.get("spec")));
+        if !context.subresource.is_empty() || !findings.errors.is_empty() {
+            return Ok(service);
+        }
         let mut spec = service.part(&["spec"]);
+        let mut asked = node_ports(spec);
+        asked.insert(spec.number("healthCheckNodePort"));
+        let mut allocation = Allocation {
+            asked,
+            pools: self,
+            arena: context.arena,
+            name: service.part(&["metadata"]).text("name"),
+            old: context.live.map(|live| live.part(&["spec"])),
+            claimed: HashSet::default(),
+        };
         if HAS_CLUSTER_IP(spec) {
-            spec = self.cluster_ip(arena, spec)?;
+            allocation.check_families(context.undecoded.part(&["spec"]), spec)?;
+            spec = allocation.cluster_ip(spec)?;
         }
         if HAS_NODE_PORTS(spec) {
-            spec = self.node_ports(arena, spec, addresses(service).into_iter().collect())?;
+            spec = allocation.node_ports(spec)?;
         }
-        Ok(service.with(arena, "spec", spec))
+        if HAS_HEALTH_CHECK(spec) && !allocation.old.is_some_and(HAS_HEALTH_CHECK) {
+            spec = allocation.health_check_port(spec)?;
+        }
+        Ok(service.with(context.arena, "spec", spec))
     }
 
-    fn cluster_ip<'a>(&self, arena: &'a Arena, spec: Map<'a>) -> Allocated<Map<'a>> {
-        let asked = spec.text("clusterIP");
-        if asked == "None" && spec.get("selector").is_none() {
-            return Ok(spec);
+    fn draw(&self, pool: &Pool, is_claimed: impl Fn(u32) -> bool) -> Option<u32> {
+        let (first, last) = (*pool.range.start(), *pool.range.end());
+        let dynamic = first + pool.reserved;
+        let start = dynamic + ((self.random)() % u64::from(last - dynamic + 1)) as u32;
+        let mut numbers = (start..=last).chain(dynamic..start).chain(first..dynamic);
+        numbers.find(|&number| !(self.is_taken)((pool.address)(number)) && !is_claimed(number))
+    }
+}
+
+/// One write's way through the pools.
+struct Allocation<'p, 'a> {
+    pools: &'p Pools<'p>,
+    arena: &'a Arena,
+    name: &'a str,
+    /// The spec that the write replaces.
+    old: Option<Map<'a>>,
+    /// The node ports that the write has gained so far.
+    claimed: HashSet<i64>,
+    /// Those that it asks for, which are not drawn.
+    asked: HashSet<i64>,
+}
+
+impl<'a> Allocation<'_, 'a> {
+    /// `given` lacks the families that `spec` has been given for its addresses and its policy.
+    fn check_families(&self, given: Map<'a>, spec: Map<'a>) -> Result<()> {
+        const ABSENT: &str = "not configured on this cluster";
+        let (families, ips) = (given.items("ipFamilies"), spec.items("clusterIPs"));
+        let is_v6 = |ip: &Node<'_>| ip.as_str().is_some_and(|ip| ip.contains(':'));
+        if let Some(index) = ips.iter().position(is_v6).filter(|&index| index >= families.len()) {
+            let all = json::write(self.arena.list(ips.iter().copied()).into());
+            let field = ["clusterIPs".into(), index.into()];
+            return Err(self.refuse([invalid(field, all, &format!("IPv6 is {ABSENT}"))]));
         }
-        if spec.text("ipFamilyPolicy") == "RequireDualStack" {
+        if spec.text("clusterIP") == "None" && spec.get("selector").is_none() {
+            return Ok(());
+        }
+        let policy = (spec.text("ipFamilyPolicy") == "RequireDualStack").then(|| {
             let detail = "this cluster is not configured for dual-stack services";
-            return Err(invalid(["ipFamilyPolicy".into()], Quoted("RequireDualStack"), detail));
+            invalid(["ipFamilyPolicy".into()], Quoted("RequireDualStack"), detail)
+        });
+        let family = families.iter().position(|&it| it == "IPv6".into());
+        let family =
+            family.map(|at| invalid(["ipFamilies".into(), at.into()], Quoted("IPv6"), ABSENT));
+        match (policy, family) {
+            (None, None) => Ok(()),
+            (policy, family) => Err(self.refuse(policy.into_iter().chain(family))),
         }
-        if let Some(index) = spec.items("ipFamilies").iter().position(|&it| it == "IPv6".into()) {
-            let field = ["ipFamilies".into(), index.into()];
-            return Err(invalid(field, Quoted("IPv6"), "not configured on this cluster"));
+    }
+
+    fn cluster_ip(&self, spec: Map<'a>) -> Result<Map<'a>> {
+        let (Self { pools, arena, .. }, asked) = (self, spec.text("clusterIP"));
+        // Validation refuses another address for a Service that has one.
+        if self.old.is_some_and(HAS_CLUSTER_IP) {
+            return Ok(spec);
         }
         let refuse = |problem: &str| {
             let detail = format!("failed to allocate IP {asked}: {problem}");
-            invalid(["clusterIPs".into()], format_args!("[{}]", Quoted(asked)), &detail)
+            let ips = format_args!("[{}]", Quoted(asked));
+            Err(self.refuse([invalid(["clusterIPs".into()], ips, &detail)]))
         };
         match asked.parse().map(Ipv4Addr::to_bits) {
             Ok(ip) if !IPS.range.contains(&ip) => {
-                Err(refuse("the provided network does not match the current range"))
+                refuse("the provided network does not match the current range")
             }
-            Ok(ip) if (self.is_taken)(Address::Ip(ip)) => {
-                Err(refuse("provided IP is already allocated"))
+            Ok(ip) if !pools.dry_run && (pools.is_taken)(Address::Ip(ip)) => {
+                refuse("provided IP is already allocated")
             }
-            Err(_) if asked.is_empty() && spec.items("clusterIPs").is_empty() => {
-                let ip = self.draw(&IPS, &mut HashSet::default());
-                let ip = Ipv4Addr::from_bits(ip.ok_or_else(|| refuse("range is full"))?);
-                let ip = arena.str(&ip.to_string());
+            Err(_) if asked.is_empty() => {
+                let ip = if pools.dry_run { Some(NETWORK) } else { pools.draw(&IPS, |_| false) };
+                let full = || internal_error("failed to allocate a serviceIP: range is full");
+                let ip = arena.str(&Ipv4Addr::from_bits(ip.ok_or_else(full)?).to_string());
                 Ok(spec.with(arena, "clusterIP", ip).with(arena, "clusterIPs", arena.list([ip])))
             }
             _ => Ok(spec),
         }
     }
 
-    /// `own` has the ports that the Service asks for.
-    fn node_ports<'a>(
-        &self,
-        arena: &'a Arena,
-        spec: Map<'a>,
-        mut own: HashSet<Address>,
-    ) -> Allocated<Map<'a>> {
-        let mut settle = |asked: i64| match u32::try_from(asked) {
-            Ok(0) => self.draw(&PORTS, &mut own).map(i64::from).ok_or("range is full"),
-            Ok(port) if (self.is_taken)(Address::NodePort(port)) => {
-                Err("provided port is already allocated")
-            }
-            Ok(port) if PORTS.range.contains(&port) => Ok(asked),
-            _ => Err(
-                "provided port is not in the valid range. The range of valid ports is 30000-32767",
-            ),
-        };
-        // The protocols of one port share a node port.
-        let mut drawn = HashMap::default();
+    fn node_ports(&mut self, spec: Map<'a>) -> Result<Map<'a>> {
+        let (arena, held) = (self.arena, self.old.map(node_ports).unwrap_or_default());
+        let (mut of_port, mut seen) = (HashMap::default(), HashSet::default());
         let mut ports = Vec::new();
         for (index, port) in spec.objects("ports").enumerate() {
-            let asked = port.number("nodePort");
-            let settled = match drawn.get(&port.number("port")) {
-                _ if asked == 0 && !GETS_NODE_PORTS(spec) => Ok(0),
-                Some(&shared) if asked == 0 => Ok(shared),
-                _ => settle(asked),
+            let (number, asked) = (port.number("port"), port.number("nodePort"));
+            // In a new Service, only the protocols of one port share a node port.
+            let shared = of_port.get(&number).copied().filter(|_| self.old.is_none());
+            let is_kept =
+                held.contains(&asked) || (self.old.is_some() && self.claimed.contains(&asked));
+            let settled = match (asked, shared) {
+                (0, _) if !GETS_NODE_PORTS(spec) => 0,
+                (0, Some(shared)) => shared,
+                (0, None) => self.next_port()?,
+                _ if is_kept || shared == Some(asked) => asked,
+                _ => self.claim(asked).map_err(|detail| {
+                    let field = ["ports".into(), index.into(), "nodePort".into()];
+                    self.refuse([invalid(field, asked, detail)])
+                })?,
             };
-            let field = || ["ports".into(), index.into(), "nodePort".into()];
-            let settled = settled.map_err(|detail| invalid(field(), asked, detail))?;
-            if asked == 0 {
-                drawn.insert(port.number("port"), settled);
+            if settled != 0 {
+                of_port.entry(number).or_insert(settled);
+                let protocol = port.text("protocol");
+                if !seen.insert((protocol, settled)) && self.old.is_some() {
+                    let message =
+                        format!("duplicate nodePort: {{{} {settled}}}", Printable(protocol));
+                    return Err(Error::new(ErrorKind::Rejected, message).answered(Code::Internal));
+                }
             }
             ports.push(port.set(arena, "nodePort", (settled != 0).then_some(Node::Int(settled))));
         }
-        let spec =
-            if ports.is_empty() { spec } else { spec.with(arena, "ports", arena.list(ports)) };
-        if !HAS_HEALTH_CHECK(spec) {
-            return Ok(spec);
-        }
-        let asked = spec.number("healthCheckNodePort");
-        let settled = settle(asked)
-            .map_err(|detail| invalid(["healthCheckNodePort".into()], asked, detail))?;
-        Ok(spec.with(arena, "healthCheckNodePort", settled))
+        Ok(if ports.is_empty() { spec } else { spec.with(arena, "ports", arena.list(ports)) })
     }
 
-    /// A free number, which joins `own`.
-    fn draw(&self, pool: &Pool, own: &mut HashSet<Address>) -> Option<u32> {
-        let (first, last) = (*pool.range.start(), *pool.range.end());
-        let dynamic = first + pool.reserved;
-        let start = dynamic + ((self.random)() % u64::from(last - dynamic + 1)) as u32;
-        (start..=last).chain(dynamic..start).chain(first..dynamic).find(|&number| {
-            let address = (pool.address)(number);
-            !(self.is_taken)(address) && own.insert(address)
-        })
+    fn health_check_port(&mut self, spec: Map<'a>) -> Result<Map<'a>> {
+        let settled = match spec.number("healthCheckNodePort") {
+            0 => self.next_port()?,
+            asked => self.claim(asked).map_err(|detail| {
+                internal_error(&format!(
+                    "failed to allocate requested HealthCheck NodePort {asked}: {detail}"
+                ))
+            })?,
+        };
+        Ok(spec.with(self.arena, "healthCheckNodePort", settled))
+    }
+
+    fn claim(&mut self, asked: i64) -> std::result::Result<i64, &'static str> {
+        let port = u32::try_from(asked).unwrap_or(0);
+        if (self.pools.is_taken)(Address::NodePort(port)) || !self.claimed.insert(asked) {
+            return Err("provided port is already allocated");
+        }
+        match self.pools.dry_run || PORTS.range.contains(&port) {
+            true => Ok(asked),
+            false => Err(
+                "provided port is not in the valid range. The range of valid ports is 30000-32767",
+            ),
+        }
+    }
+
+    fn next_port(&mut self) -> Result<i64> {
+        let port = if self.pools.dry_run {
+            self.claimed.iter().max().map_or(FIRST_PLACEHOLDER, |last| last + 1)
+        } else {
+            let is_claimed =
+                |port: u32| [&self.claimed, &self.asked].iter().any(|it| it.contains(&port.into()));
+            let full = || internal_error("failed to allocate a nodePort: range is full");
+            self.pools.draw(&PORTS, is_claimed).ok_or_else(full)?.into()
+        };
+        self.claimed.insert(port);
+        Ok(port)
+    }
+
+    fn refuse(&self, causes: impl IntoIterator<Item = FieldError>) -> Error {
+        RefusedObject { group: "", kind: "Service", name: self.name }
+            .invalid(Vec::from_iter(causes))
     }
 }
 
@@ -156,7 +244,7 @@ fn invalid<const N: usize>(
     below_spec: [Segment; N],
     value: impl std::fmt::Display,
     detail: &str,
-) -> Box<FieldError> {
+) -> FieldError {
     let path: Path = [Segment::from("spec")].into_iter().chain(below_spec).collect();
-    FieldError::at(path, Reason::Invalid, &format!("{value}: {detail}")).into()
+    FieldError::at(path, Reason::Invalid, &format!("{value}: {detail}"))
 }

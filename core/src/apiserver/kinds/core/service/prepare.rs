@@ -64,7 +64,7 @@ pub(super) fn prepare<'a>(request: &Preparation<'a>, new: Map<'a>) -> Map<'a> {
     new.without_at(arena, &["status", "loadBalancer", "ingress"])
 }
 
-fn node_ports(spec: Map<'_>) -> HashSet<i64> {
+pub(super) fn node_ports(spec: Map<'_>) -> HashSet<i64> {
     spec.objects("ports").filter_map(|port| port.get("nodePort")?.as_int()).collect()
 }
 
