@@ -73,6 +73,7 @@ release-check: conformance-schemas check-oldest-rust
 	go -C benches/go vet ./...
 	$(MAKE) conformance-go CASES=1000000 CARGO_FLAGS="--profile quick"
 	$(MAKE) conformance-histories APPLIES=20100 SEED=5 PYTHON_PROFILE=quick
+	$(MAKE) conformance-sequences REQUESTS=20000 SEED=7
 	$(MAKE) $(addprefix conformance-kubernetes-,$(RELEASES)) PYTHON_PROFILE=quick
 	$(MAKE) $(addprefix conformance-protobuf-,$(RELEASES))
 	cargo fuzz --version || cargo install --locked cargo-fuzz
@@ -292,6 +293,16 @@ conformance-protobuf-%: target/protobuf/%/generate
 
 record-protobuf: target/protobuf/1.34/generate
 	$< -release 1.34 -size 40 > conformance/protobuf/cases.jsonl
+
+# Random requests to a real server and its collectors, replayed on `kubepatch serve`:
+# `make conformance-sequences REQUESTS=20000 SEED=7`. The ceilings hold only for the default recording.
+conformance-all: conformance-sequences
+conformance-sequences: SEQUENCES = cd conformance && "$(VENV)/bin/python" -m sequences
+conformance-sequences: .tools/venv/installed kube
+	cargo build --locked -p kubepatch-cli
+	"$(VENV)/bin/pytest" -q conformance/tests/test_sequences.py
+	$(SEQUENCES) record ../target/sequences.jsonl.gz --requests $(or $(REQUESTS),1500) --seed $(SEED)
+	$(SEQUENCES) replay ../target/sequences.jsonl.gz ../target/debug/kubepatch $(if $(REQUESTS),,$(if $(IS_DEFAULT),--ceilings))
 
 conformance-all: conformance-oldest
 conformance-oldest:

@@ -17,7 +17,9 @@ import subprocess
 import tempfile
 import time
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+
+C = TypeVar("C", bound="Cluster")
 
 CONTENT_TYPES = {
     "strategic": "application/strategic-merge-patch+json",
@@ -62,7 +64,7 @@ class Cluster:
         self.flags = flags
         self.processes: list[subprocess.Popen[bytes]] = []
 
-    def __enter__(self) -> "Cluster":
+    def __enter__(self: C) -> C:
         self.dir = Path(tempfile.mkdtemp(prefix="cluster-"))
         self.port = free_port()
         self.kubeconfig = self.dir / "kubeconfig"

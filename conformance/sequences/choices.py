@@ -24,6 +24,7 @@ TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ")
 DRAWN = re.compile(r"\b(?:10\.96\.[1-9]\d*\.\d+|3008[6-9]|3009\d|30[1-9]\d\d|3[12]\d{3})\b")
 ADDRESS_IN_BODY = re.compile(rf'("(?:clusterIP|nodePort|healthCheckNodePort)":"?)({DRAWN.pattern})')
 VERSION_IN_BODY = re.compile(r'(resourceVersion"(?::|,"value":)")(\d+)')
+VERSION_IN_MESSAGE = re.compile(r"(?<=[ (])\d+(?=[ ),]|$)")
 HOUR = 3600
 
 
@@ -44,7 +45,9 @@ class Choices:
     def request(self, recorded: Request, base: list[str] | None) -> Request:
         """The same request, in the in-memory server's values."""
         url = re.sub(r"(?<=resourceVersion=)\d+", lambda it: self._list_versions.get(it[0], it[0]), recorded.url)
-        url = re.sub(r"(?<=continue=)[^&]+", lambda it: quote_plus(self._continues.get(unquote_plus(it[0]), it[0])), url)
+        url = re.sub(
+            r"(?<=continue=)[^&]+", lambda it: quote_plus(self._continues.get(unquote_plus(it[0]), it[0])), url
+        )
         body = recorded.body
         if body and base and (answers := self._answers.get(tuple(base))):
             body = encoded(self._rebased(json.loads(body), *answers))
@@ -78,7 +81,7 @@ class Choices:
                 self._align_object(aligned, ours, is_dry_run)
                 if not is_dry_run:
                     identity = theirs.get("apiVersion", ""), theirs.get("kind", "")
-                    self._answers[*identity, *version_of(theirs)] = theirs, ours
+                    self._answers[identity + version_of(theirs)] = theirs, ours
         text = self._translated(json.dumps(aligned))
         return self._masked(text, self._started[0]), self._masked(json.dumps(ours), self._started[1])
 
@@ -118,7 +121,7 @@ class Choices:
     def _align_addresses(self, theirs: Object, ours: Object, is_dry_run: bool) -> None:
         """An address that a Service keeps from one state to the next must be kept by both."""
         uid, version = version_of(theirs)
-        states, number = self._held[uid], int(version or 0)
+        states, number = self._held[uid], int(version) if version.isdigit() else 0
         before = states.get(max((it for it in states if it <= number), default=-1), {})
         now: dict[str, str] = {}
         for (parent, key), (our_parent, our_key) in zip(_addresses(theirs), _addresses(ours), strict=False):
@@ -145,10 +148,17 @@ class Choices:
 def _normal(value: Object) -> Object:
     # Their order follows the seconds in which they were written. The histories judge it.
     if isinstance(value.get("managedFields"), list):
-        value["managedFields"].sort(key=lambda it: [it.get(key, "") for key in ("manager", "operation", "subresource", "apiVersion")])
+        value["managedFields"].sort(
+            key=lambda it: [it.get(key, "") for key in ("manager", "operation", "subresource", "apiVersion")]
+        )
+    # Go walks a map to list the owners in a conflict.
+    if all(it.get("reason") == "FieldManagerConflict" for it in value.get("causes", ())):
+        value.get("causes", []).sort(key=encoded)
     if isinstance(message := value.get("message"), str):
         about_versions = re.search("resource ?version", message, re.IGNORECASE)
-        value["message"] = re.sub(r"\b\d+\b", "<number>", message) if about_versions else DRAWN.sub("<drawn>", message)
+        value["message"] = (
+            VERSION_IN_MESSAGE.sub("<number>", message) if about_versions else DRAWN.sub("<drawn>", message)
+        )
     return value
 
 

@@ -22,7 +22,16 @@ WATCHABLE = [
     "rank>1",
     "rank<10,tier",
 ]
-SELECTORS = [*WATCHABLE, "tier=", "tier!=", "!tier", "tier in (,back)", "tier notin ()", "example.com/team = a", "rank>2"]
+SELECTORS = [
+    *WATCHABLE,
+    "tier=",
+    "tier!=",
+    "!tier",
+    "tier in (,back)",
+    "tier notin ()",
+    "example.com/team = a",
+    "rank>2",
+]
 
 
 @dataclass(frozen=True)
@@ -57,8 +66,11 @@ class Collection:
 
     def field_selector(self) -> str:
         pick = self.episode.pick
-        common = [f"metadata.name{pick(['=', '==', '!='])}{pick(self.names)}", f"metadata.namespace={self.namespaces[0]}"]
-        return pick(common + self.kind.samples.get("fields", []) * 2)
+        common = [
+            f"metadata.name{pick(['=', '==', '!='])}{pick(self.names)}",
+            f"metadata.namespace={self.namespaces[0]}",
+        ]
+        return str(pick(common + self.kind.samples.get("fields", []) * 2))
 
     def list(self) -> None:
         episode = self.episode
@@ -73,7 +85,8 @@ class Collection:
         if self.list_versions and episode.chance(0.25):
             version = {"resourceVersion": episode.pick(self.list_versions)}
             version |= episode.maybe(0.7, resourceVersionMatch=["Exact", "Exact", "NotOlderThan"])
-        elif episode.chance(0.1):
+        # A watch cache ignores the limit of a list at any version, and the recorded server has none.
+        elif "limit" not in query and episode.chance(0.1):
             version = {"resourceVersion": "0"}
         accept = METADATA.format("List") if episode.chance(0.1) else JSON
         self._page(self.kind.url(namespace, version=self.version()), query, version, accept)

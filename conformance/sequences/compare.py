@@ -25,15 +25,23 @@ class Difference:
 def in_answers(request: Request, theirs: Answer, ours: Answer, choices: Choices) -> list[Difference]:
     is_dry_run = "dryRun" in request.url or '"dryRun"' in (request.body or "")
     bodies = choices.comparable(theirs.body, ours.body, is_dry_run=is_dry_run)
-    their_side, our_side = ({"code": it.code, "warnings": it.warnings, "body": body} for it, body in zip((theirs, ours), bodies, strict=True))
+    their_side, our_side = (
+        {"code": it.code, "warnings": it.warnings, "body": body}
+        for it, body in zip((theirs, ours), bodies, strict=True)
+    )
     found = [Difference(name, known=True) for name in excuse(request, their_side, our_side)]
     if their_side["code"] != our_side["code"]:
         detail = f"{_brief(their_side['body'])}\n  ours: {_brief(our_side['body'])}"
-        return [*found, Difference(f"{request.method} gets {theirs.code}, and from ours {ours.code}", f"real: {detail}")]
+        return [
+            *found,
+            Difference(f"{request.method} gets {theirs.code}, and from ours {ours.code}", f"real: {detail}"),
+        ]
     return found + _in_values(f"{request.method} {theirs.code}", their_side, our_side)
 
 
-def in_events(request: Request, theirs: list[Object], ours: list[Object], order: str, choices: Choices) -> list[Difference]:
+def in_events(
+    request: Request, theirs: list[Object], ours: list[Object], order: str, choices: Choices
+) -> list[Difference]:
     theirs, ours = _certain(theirs, order), _certain(ours, order)
     outlines = [[f"{event['type']} {_name(event)}" for event in events] for events in (theirs, ours)]
     if outlines[0] != outlines[1]:
@@ -91,4 +99,6 @@ def _differing(path: str, theirs: Any, ours: Any) -> Iterator[tuple[str, Any, An
 
 
 def _brief(value: Any) -> str:
-    return repr(value["message"] if isinstance(value, dict) and value.get("kind") == "Status" and "message" in value else value)[:600]
+    return repr(
+        value["message"] if isinstance(value, dict) and value.get("kind") == "Status" and "message" in value else value
+    )[:600]

@@ -4,6 +4,7 @@ import random
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from http.client import RemoteDisconnected
 from typing import Any, TypeVar
 from urllib.parse import urlencode
 
@@ -14,10 +15,11 @@ from .wire import JSON, Answer, Events, Object, Request, Server, encoded
 
 T = TypeVar("T")
 Query = dict[str, Any]
+Weights = dict[Callable[[], object], float]
 
 HOLD = "example.com/hold"
 NAMESPACES = "/api/v1/namespaces"
-SETTLE_SECONDS = 180
+SETTLE_SECONDS = 90
 # How much of a watch's order is certain: all, each object's own, or only how each object starts and ends.
 TOTAL, BY_OBJECT, OUTCOME = "total", "by object", "outcome"
 
@@ -46,7 +48,7 @@ class Episode:
         """Each of the keys with that probability, and with one of its values."""
         return {key: self.pick(values) for key, values in choices.items() if self.chance(probability)}
 
-    def act(self, times: int, weights: dict[Callable[[], object], float]) -> None:
+    def act(self, times: int, weights: Weights) -> None:
         for action in self.rng.choices(list(weights), list(weights.values()), k=times):
             action()
 
@@ -63,7 +65,12 @@ class Episode:
     ) -> Answer:
         """Text is sent as it is. `kind` is a content type or its key, and `base` the answer that `body` is made of."""
         request = _request(method, path, body, query, kind, accept)
-        answer = self.server.send(request)
+        try:
+            answer = self.server.send(request)
+        except RemoteDisconnected:
+            # The handler has panicked, and stored nothing.
+            self.steps.append({"unanswered": vars(request)})
+            return Answer(500)
         based = {"base": [base["apiVersion"], base["kind"], *version_of(base)]} if base else {}
         self.steps.append({"request": vars(request), "answer": vars(answer), **based})
         return answer
@@ -84,10 +91,12 @@ class Episode:
         request = _request("GET", path, None, query, "object", accept)
         answer, events = self.server.watch(request)
         self.steps.append({"request": vars(request), "answer": vars(answer), "opens": len(self.steps)})
-        return events and Watch(len(self.steps) - 1, events)
+        return Watch(len(self.steps) - 1, events) if events else None
 
     def read(self, watch: Watch, fence: str) -> None:
-        self.steps.append({"reads": watch.number, "fence": fence, "order": self.order, "events": watch.events.until(fence)})
+        self.steps.append(
+            {"reads": watch.number, "fence": fence, "order": self.order, "events": watch.events.until(fence)}
+        )
 
     def create_namespace(self, name: str, **content: Any) -> None:
         metadata = {"name": name, "labels": {"episode": self.name}} | content.pop("metadata", {})
@@ -104,7 +113,9 @@ def version_of(body: Object) -> tuple[str, str]:
 
 def awaits_collector(body: Object) -> bool:
     metadata = body["metadata"]
-    return "deletionTimestamp" in metadata and bool({"orphan", "foregroundDeletion"} & {*metadata.get("finalizers", ())})
+    return "deletionTimestamp" in metadata and bool(
+        {"orphan", "foregroundDeletion"} & {*metadata.get("finalizers", ())}
+    )
 
 
 def _request(method: str, path: str, body: Any, query: Query | None, kind: str, accept: str) -> Request:

@@ -64,17 +64,24 @@ def custom_version(name: str, *, storage: bool, subresources: bool) -> Object:
         "color": {"type": "string"},
         "replicas": {"type": "integer", "minimum": 0},
         "size": {"type": "string", "default": "small"},
-        "parts": {"type": "array", "items": part, "x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["name"]},
+        "parts": {
+            "type": "array",
+            "items": part,
+            "x-kubernetes-list-type": "map",
+            "x-kubernetes-list-map-keys": ["name"],
+        },
     }
     members = {"spec": spec, "status": {"replicas": {"type": "integer"}}}
     properties = {key: {"type": "object", "properties": fields} for key, fields in members.items()}
     scale = {"specReplicasPath": ".spec.replicas", "statusReplicasPath": ".status.replicas"}
+    # A server refuses versions that agree in only one of their schemas and their selectable fields.
+    selectable = sorted([".spec.color", ".spec.replicas"], reverse=name != "v1")
     return {
         "name": name,
         "served": True,
         "storage": storage,
-        "schema": {"openAPIV3Schema": {"type": "object", "properties": properties}},
-        "selectableFields": [{"jsonPath": ".spec.color"}, {"jsonPath": ".spec.replicas"}],
+        "schema": {"openAPIV3Schema": {"type": "object", "description": name, "properties": properties}},
+        "selectableFields": [{"jsonPath": path} for path in selectable],
     } | ({"subresources": {"status": {}, "scale": scale}} if subresources else {})
 
 

@@ -1,7 +1,287 @@
-from collections.abc import Iterator
+"""The known differences. Each rule takes out of two answers only what it explains, so the rest is still compared."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
 
 from .wire import Object, Request
 
+# An answer's `code`, `warnings` and `body`. An event has only a `body`.
+Side = Object
+Rule = Callable[[Request, Side, Side], bool]
+RULES: dict[str, Rule] = {}
 
-def excuse(request: Request, theirs: Object, ours: Object) -> Iterator[str]:
-    yield from ()
+# How a real server's message starts or goes on when a library of Go's could not read something.
+GO_PARSERS = re.compile(
+    "json: cannot unmarshal|invalid character '|unexpected end of JSON|error decoding YAML|json parse error"
+    "|strconv.Parse|parsing time|unable to parse requirement|^found '|^invalid (field )?selector|^invalid continue"
+    "|cannot restore |cannot convert \\w+ to |unrecognized type: |strict decoding error: yaml: "
+    "|: expected (string|map|list|numeric|boolean), got &"
+)
+GO_SCHEME = re.compile(
+    "is registered for version|unknown conversion|^invalid object type|unexpected GroupVersion"
+    "|Object 'Kind' is missing|^the API version in the data|^you requested PartialObjectMetadata"
+)
+NOT_STORED = re.compile(r"(authentication|authorization)\.k8s\.io|bindings|componentstatuses")
+NOT_SERVED = re.compile(r".*/(attach|binding|eviction|exec|log|portforward|proxy|token)")
+_ROOT, _KINDS = r"/apis/example\.com/v1", "(namespaces/[^/]+/widgets|gadgets)"
+MISPLACED = re.compile(
+    rf"POST {_ROOT}(/widgets|/{_KINDS}/[^/]+)?|DELETE {_ROOT}/widgets"
+    rf"|(PUT|PATCH) {_ROOT}/{_KINDS}|.*{_ROOT}/.*/status/.+"
+)
+BUILD = ("gitVersion", "gitCommit", "gitTreeState", "buildDate", "goVersion", "compiler", "platform")
+
+
+def excuse(request: Request, theirs: Side, ours: Side) -> Iterator[str]:
+    for name, rule in RULES.items():
+        if theirs != ours and rule(request, theirs, ours):
+            yield name
+
+
+def known(name: str) -> Callable[[Rule], Rule]:
+    return lambda rule: RULES.setdefault(name, rule)
+
+
+def _at(value: Any, *keys: str) -> Any:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def _message(side: Side) -> str:
+    return str(_at(side, "body", "message") or "") if _at(side, "body", "kind") == "Status" else ""
+
+
+def _causes(side: Side) -> list[Object]:
+    return list(_at(side, "body", "details", "causes") or ())
+
+
+def _adopt(theirs: Object, ours: Object, *keys: str) -> bool:
+    """Gives our side their values of these keys. Tells whether that changes it."""
+    before = dict(ours)
+    for key in keys:
+        ours.pop(key, None)
+        ours |= {key: theirs[key]} if key in theirs else {}
+    return ours != before
+
+
+def _both(code: int, theirs: Side, ours: Side) -> bool:
+    return theirs.get("code") == ours.get("code") == code and bool(_message(theirs) and _message(ours))
+
+
+def _reworded(pattern: re.Pattern[str], theirs: Side, ours: Side) -> bool:
+    if not (_both(theirs.get("code", 0), theirs, ours) and pattern.search(_message(theirs))):
+        return False
+    if _blames_patch(theirs) and _blames_patch(ours):
+        return _adopt_causes(theirs, ours)
+    return not _causes(theirs) and _adopt(theirs["body"], ours["body"], "message")
+
+
+def _blames_patch(side: Side) -> bool:
+    return [cause.get("field") for cause in _causes(side)] == ["patch"]
+
+
+def _rewrite(side: Side, edit: Callable[[str], str]) -> bool:
+    """Edits the message of a refusal and those of its causes. Tells whether that changes any."""
+    holders = [side["body"], *_causes(side)] if _message(side) else []
+    before = [it["message"] for it in holders]
+    for holder in holders:
+        holder["message"] = edit(holder["message"])
+    return before != [it["message"] for it in holders]
+
+
+@known("a patch that cannot be decoded is not quoted")
+def _quoted_patch(_request: Request, theirs: Side, _ours: Side) -> bool:
+    quoted = r'(?<=Invalid value: )"(\\.|[^"\\])*": '
+    return _blames_patch(theirs) and _rewrite(theirs, lambda text: re.sub(quoted, "", text, count=1))
+
+
+@known("the words for a body, a selector or a number that cannot be read")
+def _parser_words(_request: Request, theirs: Side, ours: Side) -> bool:
+    return _reworded(GO_PARSERS, theirs, ours)
+
+
+@known("the words for a body of another kind or version")
+def _scheme_words(_request: Request, theirs: Side, ours: Side) -> bool:
+    return _reworded(GO_SCHEME, theirs, ours)
+
+
+def _cause_kinds(side: Side) -> list[tuple[str, ...]]:
+    return [(it.get("field", ""), it.get("reason", ""), it["message"].partition(":")[0]) for it in _causes(side)]
+
+
+def _same_refusal(theirs: Side, ours: Side) -> bool:
+    subjects = {_message(side).partition(" is invalid: ")[0] for side in (theirs, ours)}
+    return _both(422, theirs, ours) and len(subjects) == 1 and bool(_causes(theirs)) and not _blames_patch(theirs)
+
+
+def _adopt_causes(theirs: Side, ours: Side) -> bool:
+    changed = _adopt(theirs["body"]["details"], ours["body"]["details"], "causes")
+    return _adopt(theirs["body"], ours["body"], "message") or changed
+
+
+@known("a 422 has the same fields and reasons, and explains them in other words")
+def _cause_words(_request: Request, theirs: Side, ours: Side) -> bool:
+    return _same_refusal(theirs, ours) and _cause_kinds(theirs) == _cause_kinds(ours) and _adopt_causes(theirs, ours)
+
+
+@known("a 422 has the same fields and reasons, each once or in another order")
+def _cause_order(_request: Request, theirs: Side, ours: Side) -> bool:
+    is_same_set = set(_cause_kinds(theirs)) == set(_cause_kinds(ours))
+    return _same_refusal(theirs, ours) and is_same_set and _adopt_causes(theirs, ours)
+
+
+@known("several warnings or unknown fields come in another order")
+def _warning_order(_request: Request, theirs: Side, ours: Side) -> bool:
+    def in_order(message: str) -> str:
+        start, strict, problems = message.partition("strict decoding error: ")
+        return start + strict + ", ".join(sorted(problems.split(", ")))
+
+    if _message(theirs) != _message(ours) and in_order(_message(theirs)) == in_order(_message(ours)):
+        return _rewrite(theirs, in_order) | _rewrite(ours, in_order)
+    return sorted(theirs.get("warnings", ())) == sorted(ours.get("warnings", ())) and _adopt(theirs, ours, "warnings")
+
+
+@known("a failed uid precondition does not name etcd's key")
+def _storage_error(_request: Request, theirs: Side, ours: Side) -> bool:
+    plain = re.sub(r"StorageError: .*AdditionalErrorMsg: ", "", _message(theirs))
+    return _both(409, theirs, ours) and plain == _message(ours) and _adopt(theirs["body"], ours["body"], "message")
+
+
+@known("a failed JSON patch says which operation failed")
+def _json_patch(request: Request, theirs: Side, ours: Side) -> bool:
+    is_vague = _message(theirs) == "the server rejected our request due to an error in our request"
+    is_case = is_vague and request.content_type.endswith("json-patch+json") and "JSON patch" in _message(ours)
+    return is_case and _both(422, theirs, ours) and _adopt(theirs["body"], ours["body"], "message", "details")
+
+
+@known("an apply with several unknown fields names only the first")
+def _first_unknown(_request: Request, theirs: Side, ours: Side) -> bool:
+    start, _, errors = _message(theirs).partition("errors:\n  ")
+    is_one = _message(ours) in (start + error for error in errors.split("\n  "))
+    return bool(errors) and is_one and _adopt(theirs["body"], ours["body"], "message")
+
+
+@known("the words for an apply to a custom resource's scale, which fails on both")
+def _custom_scale(_request: Request, theirs: Side, ours: Side) -> bool:
+    return _reworded(re.compile("convert CR to an invalid group/version: autoscaling/v1"), theirs, ours)
+
+
+@known("a warning tells of a rule that is not checked, such as an admission policy's CEL")
+def _unchecked(_request: Request, _theirs: Side, ours: Side) -> bool:
+    checked = [it for it in ours.get("warnings", ()) if not it.startswith('299 - "not checked: ')]
+    return "warnings" in ours and _adopt({"warnings": checked}, ours, "warnings")
+
+
+@known("a 406 or 415 lists the formats that are served here")
+def _formats(_request: Request, theirs: Side, ours: Side) -> bool:
+    if not re.match(
+        "406: |415: |only the following media types|the body of the request was in an unknown format", _message(theirs)
+    ):
+        return False
+    is_same_code = _both(theirs["code"], theirs, ours)
+    return is_same_code and _adopt(theirs["body"], ours["body"], "message", "details")
+
+
+@known("a path that is not served gets a Status, and not plain text")
+def _plain_404(_request: Request, theirs: Side, ours: Side) -> bool:
+    is_unserved = _message(ours) == "the server could not find the requested resource"
+    return theirs["body"] == "404 page not found\n" and is_unserved and _adopt(theirs, ours, "body")
+
+
+@known("unreadable DeleteOptions or a watch's unreadable version get 400, and not 500")
+def _unclassified(request: Request, theirs: Side, ours: Side) -> bool:
+    is_unreadable = GO_PARSERS.search(_message(theirs)) or GO_SCHEME.search(_message(theirs))
+    is_case = request.method in ("DELETE", "GET") and (theirs.get("code"), ours.get("code")) == (500, 400)
+    return bool(is_case and is_unreadable) and _adopt(theirs, ours, "code", "body")
+
+
+@known("a body of null gets 400, where Go takes it for an empty object")
+def _null_body(request: Request, theirs: Side, ours: Side) -> bool:
+    is_refused = ours.get("code") == 400 and _message(ours).endswith("must be an object, not null")
+    return request.body == "null" and is_refused and _adopt(theirs, ours, "code", "body")
+
+
+@known("`Accept: application/*` is served")
+def _wildcard(request: Request, theirs: Side, ours: Side) -> bool:
+    is_case = request.accept == "application/*" and (theirs.get("code"), ours.get("code")) == (406, 200)
+    return is_case and _adopt(theirs, ours, "code", "body")
+
+
+@known("a custom resource refuses a misplaced method, path or `as=` like a built-in kind")
+def _custom_routes(request: Request, theirs: Side, ours: Side) -> bool:
+    is_misplaced = MISPLACED.fullmatch(f"{request.method} {request.url.partition('?')[0]}")
+    is_case = (is_misplaced and ours.get("code") in (404, 405)) or _message(theirs) == "content is not a list"
+    is_generic = re.match("the server (could not find|does not allow)|you requested ", _message(ours))
+    return bool(is_case and is_generic) and _adopt(theirs, ours, "code", "body")
+
+
+@known("the 422 for a custom resource of another kind or version has no such cause")
+def _custom_type(_request: Request, theirs: Side, ours: Side) -> bool:
+    fields = {cause.get("field") for cause in _causes(theirs)}
+    is_case = fields <= {"kind", "apiVersion", "metadata.resourceVersion"} and "invalid object type" in _message(ours)
+    return is_case and _both(422, theirs, ours) and _adopt(theirs["body"], ours["body"], "message", "details")
+
+
+@known("a version from the future is answered as by a server with a watch cache")
+def _retry(_request: Request, theirs: Side, ours: Side) -> bool:
+    return _both(504, theirs, ours) and _adopt(theirs["body"]["details"], ours["body"]["details"], "retryAfterSeconds")
+
+
+@known("a bookmark lacks the empty fields of its kind")
+def _bookmark(_request: Request, theirs: Side, ours: Side) -> bool:
+    is_bookmark = "code" not in ours and set(_at(ours, "body", "metadata") or ()) == {"resourceVersion", "annotations"}
+    if not is_bookmark or ours["body"].keys() != {"kind", "apiVersion", "metadata"}:
+        return False
+    return _adopt(theirs["body"], ours["body"], *(key for key, it in theirs["body"].items() if _is_empty(it)))
+
+
+def _is_empty(value: Any) -> bool:
+    return all(map(_is_empty, value.values())) if isinstance(value, dict) else not value
+
+
+@known("the server's own build and port")
+def _identity(request: Request, theirs: Side, ours: Side) -> bool:
+    real, own = theirs["body"], ours["body"]
+    match request.url:
+        case "/version":
+            return _adopt(real, own, *BUILD)
+        case "/api":
+            return _adopt(real, own, "serverAddressByClientCIDRs")
+        case "/api/v1/namespaces/default/services/kubernetes":
+            return _adopt(real["spec"]["ports"][0], own["spec"]["ports"][0], "targetPort")
+    return False
+
+
+def _listed(side: Side) -> list[Object]:
+    """The entries of a document of discovery, to be changed in place."""
+    is_discovery = _at(side, "body", "kind") in ("APIGroupList", "APIResourceList")
+    entries: list[Object] = side["body"].get("groups") or side["body"]["resources"] if is_discovery else []
+    return entries
+
+
+@known("discovery leaves out what is not served: reviews, exec, logs and the like")
+def _unserved(request: Request, theirs: Side, ours: Side) -> bool:
+    if NOT_STORED.fullmatch(request.url.removeprefix("/apis/").removesuffix("/v1")) and ours["code"] == 404:
+        return _adopt(theirs, ours, "code", "body")
+    entries = _listed(theirs)
+    before = len(entries)
+    entries[:] = (it for it in entries if not (NOT_STORED.fullmatch(it["name"]) or NOT_SERVED.fullmatch(it["name"])))
+    return len(entries) < before
+
+
+@known("discovery has no storageVersionHash")
+def _hashes(_request: Request, theirs: Side, _ours: Side) -> bool:
+    hashes = [entry.pop("storageVersionHash", None) for entry in _listed(theirs)]
+    return any(hashes)
+
+
+@known("discovery lists groups, resources and verbs in another order")
+def _discovery_order(_request: Request, theirs: Side, ours: Side) -> bool:
+    real, own = _listed(theirs), _listed(ours)
+    differed = real != own
+    for entries in (real, own):
+        entries.sort(key=lambda entry: entry["name"])
+        for entry in entries:
+            entry.get("verbs", []).sort()
+    return differed and real == own

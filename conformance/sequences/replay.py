@@ -37,8 +37,12 @@ class Tally:
     def failures(self, ceilings: dict[str, int] | None) -> list[str]:
         failures = [f"FAILED: {sum(map(len, self.unknown.values()))} unknown differences"] if self.unknown else []
         failures += [] if self.totals["requests"] else ["FAILED: no request was compared"]
-        over = {name: count for name, count in self.known.items() if ceilings is not None and count > ceilings.get(name, 0)}
-        return failures + [f"FAILED: over its ceiling in known.toml: {json.dumps(name)} = {over[name]}" for name in over]
+        over = {
+            name: count for name, count in self.known.items() if ceilings is not None and count > ceilings.get(name, 0)
+        }
+        return failures + [
+            f"FAILED: over its ceiling in known.toml: {json.dumps(name)} = {over[name]}" for name in over
+        ]
 
 
 def ceilings() -> dict[str, int]:
@@ -65,6 +69,9 @@ def _replay_episode(episode: Object, server: Server, tally: Tally) -> None:
     choices = Choices(episode["started"])
     watches: dict[int, tuple[Request, Events]] = {}
     for index, step in enumerate(episode["steps"]):
+        if "unanswered" in step:
+            tally.totals["left out, as the real server panicked"] += 1
+            continue
         if "reads" in step:
             request, events = watches[step["reads"]]
             differences = in_events(request, step["events"], events.until(step["fence"]), step["order"], choices)
@@ -79,8 +86,10 @@ def _replay_episode(episode: Object, server: Server, tally: Tally) -> None:
             tally.totals.update(["requests", "refusals"] if not theirs.ok else ["requests"])
             is_lasting = "opens" in step or (request.method != "GET" and "dryRun=All" not in request.url)
             has_parted = is_lasting and theirs.ok != ours.ok
-        body = (request.body or "").strip()[:500]
-        tally.add(f"{episode['name']}/{index}: {request.method} {request.url} {request.content_type} {body}", differences)
+        body = (request.body or "").strip()[:400]
+        tally.add(
+            f"{episode['name']}/{index}: {request.method} {request.url} {request.content_type} {body}", differences
+        )
         # All that follows would differ too.
         if has_parted:
             tally.add(f"{episode['name']}/{index}", [Difference("an episode ends early")])

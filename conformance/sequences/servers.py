@@ -51,7 +51,10 @@ def in_memory(command: Path, *, patience: float) -> Iterator[Client]:
                     raise RuntimeError(f"{command} serve did not start")
                 time.sleep(0.01)
             text = kubeconfig.read_text()
-            (port,), (token,) = re.findall(r"https://127\.0\.0\.1:(\d+)", text), re.findall(r'token"?: *"?([^"\s]+)', text)
+            (port,), (token,) = (
+                re.findall(r"https://127\.0\.0\.1:(\d+)", text),
+                re.findall(r'token"?: *"?([^"\s]+)', text),
+            )
             yield Client(int(port), token, patience=patience)
         finally:
             process.kill()

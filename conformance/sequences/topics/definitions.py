@@ -92,7 +92,9 @@ class Definition:
         else:
             episode.send("PATCH", self.path, self._marked(), {"fieldManager": "ci", "force": "true"}, kind="apply")
         self._settle()
-        mistake = episode.pick([{"scope": "Other"}, {"versions": [custom_version("v3", storage=True, subresources=False)]}])
+        mistake = episode.pick(
+            [{"scope": "Other"}, {"versions": [custom_version("v3", storage=True, subresources=False)]}]
+        )
         episode.send("PATCH", self.path, {"spec": mistake}, kind="merge")
 
     def _is_served(self) -> bool:
@@ -136,14 +138,20 @@ class Definition:
         collection, late = kind.url(namespace), kind.new(namespace, name="late")
         if episode.chance(0.5):
             episode.send("POST", collection, kind.new(namespace, name="held", finalizers=[HOLD]))
-        held = [it["metadata"]["name"] for it in episode.probe("GET", collection).body["items"] if "finalizers" in it["metadata"]]
+        held = [
+            it["metadata"]["name"]
+            for it in episode.probe("GET", collection).body["items"]
+            if "finalizers" in it["metadata"]
+        ]
         episode.send("DELETE", self.path)
         if held:
 
             def is_waiting() -> bool:
                 items = episode.probe("GET", collection).body["items"]
                 is_refused = not episode.probe("POST", collection, late, {"dryRun": "All"}).ok
-                return is_refused and all("deletionTimestamp" in it["metadata"] for it in items)
+                reason = _condition(episode.probe("GET", self.path).body, "Terminating")["reason"]
+                is_begun = is_refused and reason != "InstanceDeletionPending"
+                return is_begun and all("deletionTimestamp" in it["metadata"] for it in items)
 
             episode.wait("only held objects are left", is_waiting)
             episode.send("GET", self.path)

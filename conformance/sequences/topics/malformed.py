@@ -1,6 +1,6 @@
 """Requests with one thing wrong or unusual: the path, the method, an option, a header or the body."""
 
-from ..episode import Episode, Query
+from ..episode import Episode, Query, Weights
 from ..kinds import merged, root
 from ..wire import Object, encoded
 
@@ -62,7 +62,23 @@ DELETE_OPTIONS: list[Object] = [
     {"preconditions": []},
     {"unknown": 1},
 ]
-TEXTS = ["", " ", "{", "[]", "null", "1", '"a"', "{}", '{"metadata":}', "{} {}", "a: [", "- a", '{"a":1,}', "[{}]", "[1]"]
+TEXTS = [
+    "",
+    " ",
+    "{",
+    "[]",
+    "null",
+    "1",
+    '"a"',
+    "{}",
+    '{"metadata":}',
+    "{} {}",
+    "a: [",
+    "- a",
+    '{"a":1,}',
+    "[{}]",
+    "[1]",
+]
 EDITS: list[Object] = [
     {"kind": "Pod"},
     {"kind": "Nothing"},
@@ -90,17 +106,38 @@ EDITS: list[Object] = [
     {"metadata": {"ownerReferences": [{"name": "a"}]}},
     {"metadata": {"managedFields": [{"manager": "a"}]}},
 ]
-CONTENT_TYPES = ["text/plain", "", "application/yaml", "application/json; charset=utf-8", "application/xml", "merge", "object"]
-ACCEPTED = ["text/html", "*/*", "", "application/*", "text/html, application/json;q=0.5", "application/json;as=Nothing;g=a;v=v1"]
+CONTENT_TYPES = [
+    "text/plain",
+    "",
+    "application/yaml",
+    "application/json; charset=utf-8",
+    "application/xml",
+    "merge",
+    "object",
+]
+ACCEPTED = [
+    "text/html",
+    "*/*",
+    "",
+    "application/*",
+    "text/html, application/json;q=0.5",
+    "application/json;as=Nothing;g=a;v=v1",
+]
 ACCEPTED += [f"application/json;as=PartialObjectMetadata{suffix};g=meta.k8s.io;v=v1" for suffix in ("", "List")]
 
 
 def run(episode: Episode, _number: int) -> None:
     episode.create_namespace(episode.name)
     subject = Subject(episode)
-    weights = {subject.path: 3, subject.selector: 3, subject.list_option: 3, subject.write_option: 3, subject.text: 3}
+    weights: Weights = {
+        subject.path: 3,
+        subject.selector: 3,
+        subject.list_option: 3,
+        subject.write_option: 3,
+        subject.text: 3,
+    }
     weights |= {subject.content: 6, subject.delete_option: 2, subject.header: 3, subject.yaml: 1, subject.large: 0.05}
-    episode.act(60, {**weights})
+    episode.act(60, weights)
     episode.send("GET", subject.collection, query=subject.own)
 
 
@@ -121,7 +158,9 @@ class Subject:
         if kind == "create":
             text = body if isinstance(body, str) else encoded(body)
             text = text.replace(f'"name":"{self.episode.name}"', f'"name":"{self.episode.name}-new"')
-            self.episode.send("POST", self.collection, text, query, kind="object" if content_type is None else content_type)
+            self.episode.send(
+                "POST", self.collection, text, query, kind="object" if content_type is None else content_type
+            )
         else:
             method = "PUT" if kind == "object" else "PATCH"
             self.episode.send(method, self.item, body, query, kind=kind if content_type is None else content_type)
@@ -130,10 +169,20 @@ class Subject:
         episode, kind, base = self.episode, self.kind, root(self.kind.api_version)
         nowhere = [f"{base}/nothings", f"{base}/namespaces/{episode.name}/nothings/a", "/apis/nothing.example.com/v1/a"]
         nowhere += [f"{self.item}/nothing", f"{self.item}/status/more", kind.url(episode.name, "a", version="apps/v9")]
-        nowhere += ["/nothing", "/api/v9", f"{base}/{kind.plural}/missing", f"{base}/namespaces/a/{kind.plural}/missing"]
+        nowhere += [
+            "/nothing",
+            "/api/v9",
+            f"{base}/{kind.plural}/missing",
+            f"{base}/namespaces/a/{kind.plural}/missing",
+        ]
         nowhere += [f"{self.collection}/a%25b", f"{self.collection}/No%20Name"]
         requests = [(episode.pick(["GET", "GET", "PUT", "DELETE"]), path) for path in nowhere]
-        requests += [("POST", self.item), ("PUT", self.collection), ("PATCH", self.collection), ("GET", f"{self.item}/")]
+        requests += [
+            ("POST", self.item),
+            ("PUT", self.collection),
+            ("PATCH", self.collection),
+            ("GET", f"{self.item}/"),
+        ]
         requests += [("POST", base), ("DELETE", "/api/v1/namespaces"), ("DELETE", f"{self.item}/status")]
         requests += [("POST", kind.url("")), ("DELETE", kind.url(""))] if kind.namespaced else []
         method, path = episode.pick(requests)
@@ -179,13 +228,17 @@ class Subject:
         if episode.chance(0.5):
             self._write(self.body, content_type=episode.pick(CONTENT_TYPES))
         else:
-            episode.send("GET", episode.pick([self.item, self.collection]), query=self.own, accept=episode.pick(ACCEPTED))
+            episode.send(
+                "GET", episode.pick([self.item, self.collection]), query=self.own, accept=episode.pick(ACCEPTED)
+            )
 
     def yaml(self) -> None:
         episode = self.episode
         lines = [f"{key}: {encoded(value)}" for key, value in self.body.items()]
         lines += episode.pick([[], [f"kind: {self.kind.name}"], ["extra: 1"], ["---", "a: 1"], ["# a comment"]])
-        query = {"dryRun": "All", "fieldManager": "ci"} | episode.maybe(0.7, fieldValidation=["Strict", "Warn", "Ignore"])
+        query = {"dryRun": "All", "fieldManager": "ci"} | episode.maybe(
+            0.7, fieldValidation=["Strict", "Warn", "Ignore"]
+        )
         method, kind = episode.pick([("PUT", "application/yaml"), ("PATCH", "apply")])
         episode.send(method, self.item, "\n".join(lines), query, kind=kind)
 

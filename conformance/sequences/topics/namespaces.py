@@ -78,7 +78,9 @@ def _settle(episode: Episode, before: Object, *, is_held: bool) -> Object:
     if not now.ok:
         # Admission has a cache of namespaces.
         trial = {"metadata": {"name": "a"}}
-        episode.wait("it is forgotten", lambda: episode.probe("POST", f"{path}/configmaps", trial, {"dryRun": "All"}).code == 404)
+        episode.wait(
+            "it is forgotten", lambda: episode.probe("POST", f"{path}/configmaps", trial, {"dryRun": "All"}).code == 404
+        )
     return dict(now.body)
 
 

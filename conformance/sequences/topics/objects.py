@@ -1,12 +1,11 @@
 """Every verb on the objects of one kind, with lists and watches in between."""
 
 import copy
-from collections.abc import Callable
 
 from histories.edits import json_patch
 
 from ..collection import LABELS, METADATA, SELECTORS, Collection
-from ..episode import BY_OBJECT, HOLD, Episode, Query, awaits_collector
+from ..episode import BY_OBJECT, HOLD, Episode, Query, Weights, awaits_collector
 from ..kinds import Kind, merged
 from ..wire import JSON, Answer, Object, encoded
 
@@ -40,10 +39,10 @@ class Objects(Collection):
         # Whether the real garbage collector is sure to know the kind.
         self.collected = True
 
-    def actions(self) -> dict[Callable[[], object], float]:
-        writes = {self.create: 5, self.update: 4, self.patch: 6, self.apply: 4, self.release: 1.5}
-        reads = {self.get: 2, self.list: 5, self.next_page: 1, self.open_watch: 1.5, self.close_watch: 0.5}
-        parts = {self.write_status: 2 if self.kind.subresources else 0.1}
+    def actions(self) -> Weights:
+        writes: Weights = {self.create: 5, self.update: 4, self.patch: 6, self.apply: 4, self.release: 1.5}
+        reads: Weights = {self.get: 2, self.list: 5, self.next_page: 1, self.open_watch: 1.5, self.close_watch: 0.5}
+        parts: Weights = {self.write_status: 2 if self.kind.subresources else 0.1}
         parts[self.scale] = 2 if "scale" in self.kind.subresources else 0.1
         return {**writes, **reads, **parts, self.delete: 4, self.delete_collection: 0.5}
 
@@ -67,7 +66,9 @@ class Objects(Collection):
     def _state(self, target: tuple[str, str]) -> Object | None:
         """Mostly the latest."""
         states = self.seen.get(target, [])
-        return states and (states[-1] if self.episode.chance(0.8) else self.episode.pick(states)) or None
+        if not states:
+            return None
+        return states[-1] if self.episode.chance(0.8) else self.episode.pick(states)
 
     def _options(self) -> Query:
         episode = self.episode
@@ -88,7 +89,7 @@ class Objects(Collection):
         """A merge patch."""
         episode, samples = self.episode, self.kind.samples
         label = episode.pick(list(LABELS))
-        edits = [{"metadata": {"labels": {label: episode.pick([*LABELS[label], None])}}}] * 4
+        edits: list[Object] = [{"metadata": {"labels": {label: episode.pick([*LABELS[label], None])}}}] * 4
         edits += [{"metadata": {"annotations": {"note": episode.pick(["a", "b", None])}}}, {}]
         edits += [{"metadata": {"finalizers": episode.pick([[HOLD], ["example.com/other"], None])}}]
         edits += [samples["change"]] * 2 + [samples.get("mistake", {"metadata": {"labels": {"no key": "a"}}})]
@@ -102,7 +103,9 @@ class Objects(Collection):
             body = merged(body, episode.pick(unknown[: 3 if "spec" in body else 2]))
         text = encoded(body)
         if episode.chance(0.08):
-            start, twice = episode.pick([('"labels":{', '"rank":"1","rank":"2",'), ('"metadata":{', '"selfLink":"",' * 2)])
+            start, twice = episode.pick(
+                [('"labels":{', '"rank":"1","rank":"2",'), ('"metadata":{', '"selfLink":"",' * 2)]
+            )
             text = text.replace(f'{start}"', f'{start}{twice}"', 1)
         return text
 
@@ -149,7 +152,9 @@ class Objects(Collection):
             operations = json_patch(state or {}, merged(state or {}, edit))
             if state and episode.chance(0.3):
                 version = state["metadata"]["resourceVersion"]
-                operations.insert(0, {"op": episode.pick(["test", "replace"]), "path": "/metadata/resourceVersion", "value": version})
+                operations.insert(
+                    0, {"op": episode.pick(["test", "replace"]), "path": "/metadata/resourceVersion", "value": version}
+                )
             if episode.chance(0.08):
                 operations.append({"op": "add", "path": "/extra", "value": 1})
             text = encoded(operations)
@@ -161,12 +166,14 @@ class Objects(Collection):
     def apply(self, subresource: str = "", content: Object | None = None) -> None:
         episode, (namespace, name) = self.episode, self.target()
         query = self._options() | {"fieldManager": episode.pick(MANAGERS)} | episode.maybe(0.5, force=["true"])
-        identity = {"apiVersion": self.kind.api_version, "kind": self.kind.name, "metadata": {"name": name}}
+        identity: Object = {"apiVersion": self.kind.api_version, "kind": self.kind.name, "metadata": {"name": name}}
         body = identity | content if content else self._new(namespace, name)
         if (state := self._state((namespace, name))) and episode.chance(0.1):
             key = episode.pick(["resourceVersion", "uid"])
             body["metadata"][key] = state["metadata"][key]
-        answer = episode.send("PATCH", self.kind.url(namespace, name, subresource), self._text(body), query, kind="apply")
+        answer = episode.send(
+            "PATCH", self.kind.url(namespace, name, subresource), self._text(body), query, kind="apply"
+        )
         self._note(namespace, answer, query)
 
     def release(self) -> None:
@@ -208,7 +215,10 @@ class Objects(Collection):
         if "preconditions" not in options and episode.chance(0.4):
             episode.send("DELETE", path, query=query | options)
         else:
-            typed = {"kind": "DeleteOptions", "apiVersion": episode.pick(["v1", "meta.k8s.io/v1", self.kind.api_version])}
+            typed = {
+                "kind": "DeleteOptions",
+                "apiVersion": episode.pick(["v1", "meta.k8s.io/v1", self.kind.api_version]),
+            }
             episode.send("DELETE", path, options | (typed if episode.chance(0.5) else {}), query)
 
     def delete(self) -> None:
@@ -218,7 +228,9 @@ class Objects(Collection):
             uids, versions = [state["metadata"]["uid"]] * 3 + [OTHER_UID], [state["metadata"]["resourceVersion"]]
             options["preconditions"] = episode.maybe(0.7, uid=uids, resourceVersion=versions)
         self._delete(path, options, {})
-        episode.wait("it is collected", lambda: not ((it := episode.probe("GET", path)).ok and awaits_collector(it.body)))
+        episode.wait(
+            "it is collected", lambda: not ((it := episode.probe("GET", path)).ok and awaits_collector(it.body))
+        )
         if episode.chance(0.7) and not episode.send("GET", path).ok:
             self.seen.pop(target, None)
 
@@ -230,7 +242,12 @@ class Objects(Collection):
             query["labelSelector"] = f"episode={episode.name}"
         path = self.kind.url(namespace)
         self._delete(path, options, query)
-        if options.keys() & {"propagationPolicy", "orphanDependents"} or self.kind.name in ("Job", "ReplicationController"):
+        if options.keys() & {"propagationPolicy", "orphanDependents"} or self.kind.name in (
+            "Job",
+            "ReplicationController",
+        ):
             episode.order = BY_OBJECT
-            episode.wait("they are collected", lambda: not any(map(awaits_collector, episode.probe("GET", path).body["items"])))
+            episode.wait(
+                "they are collected", lambda: not any(map(awaits_collector, episode.probe("GET", path).body["items"]))
+            )
         self.list_all()

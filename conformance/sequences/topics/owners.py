@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from ..collection import Collection
-from ..episode import BY_OBJECT, HOLD, OUTCOME, Episode
+from ..episode import BY_OBJECT, HOLD, OUTCOME, Episode, Weights
 from ..kinds import Kind
 from ..wire import Object
 from .objects import POLICIES
@@ -26,8 +26,8 @@ def run(episode: Episode, _number: int) -> None:
         collection.watch_all()
     for _ in range(episode.rng.randint(5, 9)):
         graph.create()
-    weights = {graph.create: 4, graph.relink: 3, graph.delete: 4, graph.release: 2}
-    episode.act(episode.rng.randint(8, 16), {**weights})
+    weights: Weights = {graph.create: 4, graph.relink: 3, graph.delete: 4, graph.release: 2}
+    episode.act(episode.rng.randint(8, 16), weights)
     for collection in graph.collections:
         collection.close_watches()
 
@@ -40,6 +40,10 @@ def _waits(body: Object) -> bool:
     return _is_deleting(body) and "foregroundDeletion" in body["metadata"].get("finalizers", ())
 
 
+def _may_linger(body: Object) -> bool:
+    return HOLD in body["metadata"].get("finalizers", ()) or "nodeName" in body.get("spec", ())
+
+
 def _owners(body: Object) -> list[Object]:
     return list(body["metadata"].get("ownerReferences", ()))
 
@@ -49,9 +53,14 @@ def is_settled(objects: dict[str, Object]) -> bool:
     blocked = {it["uid"] for body in objects.values() for it in _owners(body) if it.get("blockOwnerDeletion")}
     for uid, body in objects.items():
         if _is_deleting(body):
+            # A Pod is marked and removed in two writes.
+            if "finalizers" not in body["metadata"] and not body["metadata"]["deletionGracePeriodSeconds"]:
+                return False
             if "orphan" in body["metadata"].get("finalizers", ()) or (_waits(body) and uid not in blocked):
                 return False
-        elif any(it["uid"] not in objects or _waits(objects[it["uid"]]) for it in _owners(body) if it["kind"] != "Thing"):
+        elif any(
+            it["uid"] not in objects or _waits(objects[it["uid"]]) for it in _owners(body) if it["kind"] != "Thing"
+        ):
             return False
     return True
 
@@ -76,7 +85,9 @@ class Graph:
     def _references(self, kind: Kind, candidates: Iterable[Object]) -> list[Object]:
         episode = self.episode
         # A real collector overlooks a new dependent of an owner that is already waiting.
-        owners = [it for it in candidates if not _is_deleting(it) and (kind.namespaced or "namespace" not in it["metadata"])]
+        owners = [
+            it for it in candidates if not _is_deleting(it) and (kind.namespaced or "namespace" not in it["metadata"])
+        ]
         references: dict[str, Object] = {}
         for _ in range(episode.pick([0, 1, 1, 1, 1] if self.is_forest else [0, 1, 1, 2, 2, 3])):
             if owner := self._choice(owners):
@@ -85,7 +96,9 @@ class Graph:
                 if episode.chance(0.1):
                     strangers = [reference, NOBODY, *[UNSERVED] * self.is_forest]
                     reference = episode.pick(strangers) | {"uid": f"gone-{episode.name}-{len(episode.steps)}"}
-                references[reference["uid"]] = reference | episode.maybe(0.8, blockOwnerDeletion=[True, True, True, False])
+                references[reference["uid"]] = reference | episode.maybe(
+                    0.8, blockOwnerDeletion=[True, True, True, False]
+                )
         return list(references.values())
 
     def create(self) -> None:
@@ -108,7 +121,7 @@ class Graph:
     def relink(self) -> None:
         """In a tangle this makes cycles."""
         free = (it for it in self.objects.values() if self.is_forest or "finalizers" not in it["metadata"])
-        if not (body := self._choice(free)):
+        if not (body := self._choice(it for it in free if not _is_deleting(it))):
             return
         candidates = list(self.objects.values())
         if self.is_forest:
@@ -127,6 +140,9 @@ class Graph:
         if body := self._choice([*self.objects.values(), *with_dependents * 3]):
             self._catch_up()
             options = self.episode.maybe(0.85, propagationPolicy=[*POLICIES, "Foreground"])
+            # A real collector goes on taking such an object for one that waits, and unblocks its owner.
+            if _owners(body) and _may_linger(body):
+                options = {"propagationPolicy": self.episode.pick(["Background", "Orphan"])}
             self.episode.send("DELETE", self._url(body), options)
             self._settle()
 
@@ -145,7 +161,11 @@ class Graph:
         episode, paths = self.episode, []
         name = f"{episode.name}-{len(episode.steps)}"
         for kind in (collection.kind for collection in self.collections):
-            episode.probe("POST", kind.url("default"), kind.new("default", name=name, ownerReferences=[NOBODY | {"uid": f"{name}-{kind.name}"}]))
+            episode.probe(
+                "POST",
+                kind.url("default"),
+                kind.new("default", name=name, ownerReferences=[NOBODY | {"uid": f"{name}-{kind.name}"}]),
+            )
             paths.append(kind.url("default", name))
         episode.wait("the collector has caught up", lambda: not any(episode.probe("GET", path).ok for path in paths))
 
@@ -161,4 +181,6 @@ class Graph:
     def _settle(self) -> None:
         self.episode.wait("the collector is done", self._snapshot)
         for kind in (collection.kind for collection in self.collections):
-            self.episode.send("GET", kind.url(self.episode.name), query={"labelSelector": f"episode={self.episode.name}"})
+            self.episode.send(
+                "GET", kind.url(self.episode.name), query={"labelSelector": f"episode={self.episode.name}"}
+            )

@@ -3,7 +3,7 @@
 import copy
 
 from ..collection import Collection
-from ..episode import HOLD, Episode
+from ..episode import HOLD, Episode, Weights
 from ..kinds import merged
 from ..wire import Object
 
@@ -14,18 +14,30 @@ NODE_PORTS = [30020, 30021, 30022, 30023, 80]
 
 def run(episode: Episode, _number: int) -> None:
     episode.create_namespace(episode.name)
-    services = Services(episode, episode.kinds["Service"], [episode.name])
+    services = Services(episode)
     services.watch_all()
-    weights = {services.create: 5, services.change: 6, services.delete: 2, services.release: 1, services.list: 0.5}
-    episode.act(episode.rng.randint(25, 45), {**weights})
+    weights: Weights = {
+        services.create: 5,
+        services.change: 6,
+        services.delete: 2,
+        services.release: 1,
+        services.list: 0.5,
+    }
+    episode.act(episode.rng.randint(25, 45), weights | {services.endpoints: 1.5})
     # The next episode asks for the same addresses.
     for body in services.live():
         episode.send("PATCH", services.path(body), {"metadata": {"finalizers": None}}, kind="merge")
     episode.send("DELETE", services.kind.url(episode.name))
+    episode.send("GET", episode.kinds["Endpoints"].url(episode.name))
     services.close_watches()
 
 
 class Services(Collection):
+    def __init__(self, episode: Episode) -> None:
+        super().__init__(episode, episode.kinds["Service"], [episode.name])
+        # A real server's repair loop may free, for a moment, an IP that an update has gained.
+        self.unsafe_ips: set[str] = set()
+
     def live(self) -> list[Object]:
         return list(self.episode.probe("GET", self.kind.url(self.episode.name)).body["items"])
 
@@ -34,15 +46,21 @@ class Services(Collection):
 
     def _spec(self) -> Object:
         episode, others = self.episode, [it["spec"] for it in self.live()]
-        kind = episode.pick(["ClusterIP", "ClusterIP", "NodePort", "NodePort", "LoadBalancer", "LoadBalancer", "ExternalName"])
+        kind = episode.pick(
+            ["ClusterIP", "ClusterIP", "NodePort", "NodePort", "LoadBalancer", "LoadBalancer", "ExternalName"]
+        )
         if kind == "ExternalName":
             return {"type": kind, "externalName": "db.example.com"}
-        ips = IPS + [it["clusterIP"] for it in others if "clusterIP" in it]
+        ips = [ip for ip in IPS + [it["clusterIP"] for it in others if "clusterIP" in it] if ip not in self.unsafe_ips]
         numbers = NODE_PORTS + [port["nodePort"] for it in others for port in it.get("ports", ()) if "nodePort" in port]
         ports: list[Object] = [{"name": "web", "port": 80}]
-        ports += episode.pick([[], [], [{"name": "tls", "port": 443}], [{"name": "quic", "port": 80, "protocol": "UDP"}]])
+        ports += episode.pick(
+            [[], [], [{"name": "tls", "port": 443}], [{"name": "quic", "port": 80, "protocol": "UDP"}]]
+        )
         spec = {"type": kind, "ports": ports} | episode.maybe(0.3, clusterIP=ips)
-        spec |= episode.maybe(0.06, ipFamilyPolicy=["PreferDualStack", "RequireDualStack"], ipFamilies=[["IPv4"], ["IPv6"]])
+        spec |= episode.maybe(
+            0.06, ipFamilyPolicy=["PreferDualStack", "RequireDualStack"], ipFamilies=[["IPv4"], ["IPv6"]]
+        )
         if kind != "ClusterIP":
             for port in ports:
                 port |= episode.maybe(0.35, nodePort=numbers)
@@ -66,7 +84,13 @@ class Services(Collection):
             return
         chosen, query = episode.pick(live), episode.maybe(0.1, dryRun=["All"])
         path, new = self.path(chosen), self._new(chosen["metadata"]["name"])
-        match episode.pick(["edit", "replace", "merge", "strategic", "apply"]):
+        was_alias, is_alias = (it["spec"]["type"] == "ExternalName" for it in (chosen, new))
+        ways = ["edit", "replace", "merge", "strategic", "apply"]
+        if is_alias and not was_alias:
+            # A real server would keep this field, and hide it.
+            new["spec"]["internalTrafficPolicy"] = None
+            ways.remove("apply")
+        match episode.pick(ways):
             case "edit":
                 read = episode.send("GET", path).body
                 episode.send("PUT", path, merged(copy.deepcopy(read), {"spec": new["spec"]}), query, base=read)
@@ -76,6 +100,14 @@ class Services(Collection):
                 episode.send("PATCH", path, new, query | {"fieldManager": "ci", "force": "true"}, kind="apply")
             case kind:
                 episode.send("PATCH", path, {"spec": new["spec"]}, query, kind=kind)
+        if was_alias and (ip := episode.probe("GET", path).body["spec"].get("clusterIP")):
+            self.unsafe_ips.add(ip)
+
+    def endpoints(self) -> None:
+        """Those of a Service's name are deleted with it."""
+        episode, kind = self.episode, self.episode.kinds["Endpoints"]
+        episode.send("POST", kind.url(episode.name), kind.new(episode.name, name=episode.pick(self.names)))
+        episode.send("GET", kind.url(episode.name))
 
     def delete(self) -> None:
         path = self.kind.url(self.episode.name, self.episode.pick(self.names))
