@@ -71,7 +71,8 @@ class TimedCluster(Cluster):
 
 @contextmanager
 def real() -> Iterator[Server]:
-    with TimedCluster() as cluster:
+    cluster = TimedCluster()
+    with cluster:
         pids = [process.pid for process in cluster.processes]
         yield Server(cluster._connection, "local", pids, cluster.answered - cluster.launched)
 
