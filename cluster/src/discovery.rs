@@ -9,7 +9,7 @@ use kubepatch::internal::server::minor_version;
 use serde_json::{Value, json};
 
 use crate::openapi;
-use crate::registry::{Registry, Served};
+use crate::registry::{Registry, Served, priority};
 use crate::response::{self, Body};
 use crate::status::{Result, Status};
 
@@ -93,18 +93,6 @@ fn group(registry: &Registry, name: &str) -> Option<Value> {
     let entry = |version| json!({"groupVersion": format!("{name}/{version}"), "version": version});
     let versions: Vec<_> = versions.into_iter().map(entry).collect();
     Some(json!({"name": name, "preferredVersion": versions.first()?, "versions": versions}))
-}
-
-/// Stable versions come before betas, and those before alphas. Any other name comes last.
-fn priority(version: &str) -> Option<(u8, u32, u32)> {
-    let version = version.strip_prefix('v')?;
-    let (stability, (major, minor)) =
-        match (version.split_once("beta"), version.split_once("alpha")) {
-            (Some(numbers), _) => (1, numbers),
-            (_, Some(numbers)) => (0, numbers),
-            _ => (2, (version, "0")),
-        };
-    Some((stability, major.parse().ok()?, minor.parse().ok()?))
 }
 
 fn resources(registry: &Registry, api_version: &str) -> Option<Value> {

@@ -17,6 +17,7 @@ use crate::table::Table;
 pub(crate) const META_VERSION: &str = "meta.k8s.io/v1";
 pub(crate) const PARTIAL: &str = "PartialObjectMetadata";
 const PARTIAL_LIST: &str = "PartialObjectMetadataList";
+const TEMPLATE_GENERATION: &str = "deprecated.daemonset.template.generation";
 
 #[derive(Clone)]
 pub(crate) struct View {
@@ -158,7 +159,14 @@ impl View {
         if !self.is_metadata_only {
             return Ok(object);
         }
+        let mut metadata = object.part(&["metadata"]);
+        // A real server makes this annotation only when it converts a whole DaemonSet.
+        if &*self.served.collection == "daemonsets.apps" {
+            let others = metadata.part(&["annotations"]).without(arena, TEMPLATE_GENERATION);
+            metadata =
+                metadata.set(arena, "annotations", (!others.is_empty()).then_some(others.into()));
+        }
         let typed = arena.map([("kind", PARTIAL), ("apiVersion", META_VERSION)]);
-        Ok(typed.with(arena, "metadata", object.part(&["metadata"])))
+        Ok(typed.with(arena, "metadata", metadata))
     }
 }

@@ -16,7 +16,7 @@ GO_PARSERS = re.compile(
     "json: cannot unmarshal|invalid character '|unexpected end of JSON|error decoding YAML|json parse error"
     "|strconv.Parse|parsing time|unable to parse requirement|^found '|^invalid (field )?selector|^invalid continue"
     "|cannot restore |cannot convert \\w+ to |unrecognized type: |strict decoding error: yaml: "
-    "|: expected (string|map|list|numeric|boolean), got &"
+    "|^field label .*not supported for |: expected (string|map|list|numeric|boolean), got &"
 )
 GO_SCHEME = re.compile(
     "is registered for version|unknown conversion|^invalid object type|unexpected GroupVersion"
@@ -202,6 +202,13 @@ def _null_body(request: Request, theirs: Side, ours: Side) -> bool:
     return request.body == "null" and is_refused and _adopt(theirs, ours, "code", "body")
 
 
+@known("an apply to a custom resource with a malformed creationTimestamp is refused, and not ignored")
+def _timestamp(request: Request, theirs: Side, ours: Side) -> bool:
+    is_refused = ours.get("code") == 422 and _message(ours).startswith(".metadata.creationTimestamp: the time is not")
+    is_case = is_refused and "apply-patch" in request.content_type and theirs["code"] == 200
+    return is_case and _adopt(theirs, ours, "code", "body")
+
+
 @known("`Accept: application/*` is served")
 def _wildcard(request: Request, theirs: Side, ours: Side) -> bool:
     is_case = request.accept == "application/*" and (theirs.get("code"), ours.get("code")) == (406, 200)
@@ -233,7 +240,10 @@ def _bookmark(_request: Request, theirs: Side, ours: Side) -> bool:
     is_bookmark = "code" not in ours and set(_at(ours, "body", "metadata") or ()) == {"resourceVersion", "annotations"}
     if not is_bookmark or ours["body"].keys() != {"kind", "apiVersion", "metadata"}:
         return False
-    return _adopt(theirs["body"], ours["body"], *(key for key, it in theirs["body"].items() if _is_empty(it)))
+    # A DaemonSet's is a field that conversion makes an annotation.
+    counter = (_at(theirs, "body", "metadata", "annotations") or {}).pop("deprecated.daemonset.template.generation", "")
+    empty = [key for key, it in theirs["body"].items() if _is_empty(it)]
+    return _adopt(theirs["body"], ours["body"], *empty) or bool(counter)
 
 
 def _is_empty(value: Any) -> bool:

@@ -10,7 +10,7 @@ use kubepatch::internal::{Map, json};
 use kubepatch::{Release, Schema};
 
 use self::served::qualified;
-pub(crate) use self::served::{DEFINITIONS, EVENTS, NAMESPACES, Served, Target};
+pub(crate) use self::served::{DEFINITIONS, EVENTS, NAMESPACES, Served, Target, priority};
 use crate::store::Stored;
 
 /// The served versions of each resource, by names such as `deployments.apps`.

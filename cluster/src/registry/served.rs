@@ -1,5 +1,6 @@
 //! One version of one resource.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 use kubepatch::Schema;
@@ -63,7 +64,7 @@ impl Served {
             versions.find(|it| it.text("name") == resource.version()).unwrap_or(Map::EMPTY);
         let paths = version.objects("selectableFields").map(|field| field.text("jsonPath"));
         let columns = version.items("additionalPrinterColumns").iter().copied();
-        let usual_warning = || format!("{} {} is deprecated", resource.api_version, resource.kind);
+        let usual_warning = || deprecation(&resource, definition);
         Self {
             schema: schema.clone(),
             collection: qualified(&resource.plural, resource.group()).into(),
@@ -96,6 +97,19 @@ impl Served {
     }
 }
 
+/// The warning for a deprecated version, with the best of the later ones that are not.
+fn deprecation(resource: &Resource, definition: Map<'_>) -> String {
+    let is = |version: Map<'_>, key| version.get(key) == Some(Node::Bool(true));
+    let rank = |&name: &_| (priority(name), Reverse(name));
+    let versions = definition.part(&["spec"]).objects("versions");
+    let usable = versions.filter(|&it| is(it, "served") && !is(it, "deprecated"));
+    let best = usable.map(|it| it.text("name")).max_by_key(rank);
+    let (group, kind) = (resource.group(), &resource.kind);
+    let later = best.filter(|best| rank(best) > rank(&resource.version()));
+    let advice = later.map(|name| format!("; use {group}/{name} {kind}")).unwrap_or_default();
+    format!("{} {kind} is deprecated{advice}", resource.api_version)
+}
+
 /// An object, a subresource of it, or with no name a collection.
 #[derive(Clone, Copy)]
 pub(crate) struct Target<'a> {
@@ -121,4 +135,16 @@ impl<'a> Target<'a> {
 
 pub(super) fn qualified(plural: &str, group: &str) -> String {
     if group.is_empty() { plural.to_owned() } else { format!("{plural}.{group}") }
+}
+
+/// Stable versions come before betas, and those before alphas. Any other name comes last.
+pub(crate) fn priority(version: &str) -> Option<(u8, u32, u32)> {
+    let version = version.strip_prefix('v')?;
+    let (stability, (major, minor)) =
+        match (version.split_once("beta"), version.split_once("alpha")) {
+            (Some(numbers), _) => (1, numbers),
+            (_, Some(numbers)) => (0, numbers),
+            _ => (2, (version, "0")),
+        };
+    Some((stability, major.parse().ok()?, minor.parse().ok()?))
 }

@@ -96,7 +96,10 @@ impl Store {
         collection: &Arc<str>,
         object: Map<'a>,
     ) -> Arc<Stored> {
-        Stored::at(arena, collection.clone(), object, self.revision + 1).into()
+        let mut stored = Stored::at(arena, collection.clone(), object, self.revision + 1);
+        stored.is_new_claim =
+            &**collection == "persistentvolumeclaims" && self.get(&stored.id).is_none();
+        stored.into()
     }
 
     pub(crate) fn put(&mut self, stored: Arc<Stored>) {

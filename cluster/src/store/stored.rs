@@ -53,6 +53,8 @@ pub(crate) struct Stored {
     pub(crate) finalizers: Vec<String>,
     pub(crate) owners: Vec<OwnerReference>,
     pub(super) addresses: Vec<Address>,
+    /// A real server stores a new claim without its phase, so the first write always changes it.
+    pub(crate) is_new_claim: bool,
 }
 
 impl Stored {
@@ -76,6 +78,7 @@ impl Stored {
         Self {
             text,
             untyped_start,
+            is_new_claim: false,
             api_version: object.text("apiVersion").to_owned(),
             uid: metadata.text("uid").to_owned(),
             is_deleting: metadata.get("deletionTimestamp").is_some(),

@@ -173,7 +173,11 @@ impl State {
             let accepted = proposed.accept()?;
             warnings.extend(accepted.warnings);
             let collection = &target.served.collection;
-            let stored = match (accepted.effect, live) {
+            let effect = match accepted.effect {
+                Effect::Unchanged if live.is_some_and(|it| it.is_new_claim) => Effect::Updated,
+                effect => effect,
+            };
+            let stored = match (effect, live) {
                 (Effect::Unchanged, Some(live)) => live.clone(),
                 (Effect::Created | Effect::Updated, _) if !options.dry_run => {
                     self.store.next(arena, collection, accepted.stored)
@@ -181,7 +185,7 @@ impl State {
                 _ => Stored::new(arena, collection.clone(), accepted.stored).into(),
             };
             check_storable(target, &stored)?;
-            Ok((accepted.effect, stored))
+            Ok((effect, stored))
         })
     }
 }

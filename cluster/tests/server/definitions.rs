@@ -58,7 +58,10 @@ fn a_definition_is_established_and_its_objects_validated_and_converted() {
     cluster.post(WIDGETS, &widget("b", json!({"size": 0}))).refused(422, "Invalid");
     cluster.post(WIDGETS, &widget("b", json!({"size": 3}))).ok();
     let old = cluster.get("/apis/example.com/v1beta1/widgets?fieldSelector=spec.size=3");
-    assert_eq!(old.warnings.len(), 1);
+    assert_eq!(
+        old.warnings,
+        [r#"299 - "example.com/v1beta1 Widget is deprecated; use example.com/v1 Widget""#]
+    );
     assert_eq!(names(&old.body), ["b"]);
     assert_eq!(old.body["items"][0]["apiVersion"], "example.com/v1beta1");
     let strategic = "application/strategic-merge-patch+json";

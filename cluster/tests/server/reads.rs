@@ -109,3 +109,14 @@ fn a_list_refuses_what_its_kind_or_its_shape_does_not_have() {
     list_as("PartialObjectMetadata").refused(406, "NotAcceptable");
     assert_eq!(list_as("PartialObjectMetadataList").ok().get("items"), Some(&json!(null)));
 }
+
+#[test]
+fn a_daemon_sets_metadata_alone_has_no_template_generation() {
+    let (cluster, sets) = (Cluster::new(), "/apis/apps/v1/namespaces/default/daemonsets");
+    let mut set = deployment("a");
+    set["kind"] = "DaemonSet".into();
+    assert!(cluster.post(sets, &set).ok()["metadata"]["annotations"].is_object());
+    let accept = ("accept", "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1");
+    let partial = cluster.send("GET", &format!("{sets}/a"), &[accept], Vec::new()).ok();
+    assert!(partial["metadata"]["annotations"].is_null());
+}

@@ -206,3 +206,13 @@ fn a_warning_is_given_once() {
     let answer = Cluster::new().send("PATCH", path, &[("content-type", APPLY)], text.into());
     assert_eq!((answer.code, answer.warnings.len()), (201, 1));
 }
+
+#[test]
+fn the_first_write_to_a_claim_always_changes_it() {
+    let (cluster, claims) = (Cluster::new(), "/api/v1/namespaces/default/persistentvolumeclaims");
+    let spec =
+        json!({"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}});
+    let created = cluster.post(claims, &json!({"metadata": {"name": "a"}, "spec": spec})).ok();
+    let touch = |()| version(&cluster.patch(&format!("{claims}/a"), MERGE, &json!({})).ok());
+    assert_eq!([(); 2].map(touch), [version(&created) + 1; 2]);
+}
