@@ -42,6 +42,11 @@ jobs:
         run: |
           pip install --no-index --find-links dist kubepatch
           python scripts/check-install/job.py examples/manifests/{old,new}.yaml
+      - name: Get a C compiler for musl, which the TLS library needs
+        if: runner.os == 'Linux'
+        run: |
+          sudo apt-get update && sudo apt-get install --yes musl-tools
+          echo "CC_${TARGET//-/_}=musl-gcc" >> "$GITHUB_ENV"
       - name: Build and try the command
         run: |
           rustup target add "$TARGET"
