@@ -69,11 +69,11 @@ def test_a_forgotten_cluster_leaves_no_file_and_a_forked_child_leaves_it_alone()
     code = """if True:
         import os, sys, kubepatch
         assert "kubepatch.testing" not in sys.modules
-        cluster = kubepatch.testing.Cluster()
+        kubeconfig = kubepatch.testing.Cluster().kubeconfig
         if os.fork() == 0:
             sys.exit()
-        assert os.wait()[1] == 0 and os.path.exists(cluster.kubeconfig)
-        print(cluster.kubeconfig)
+        assert os.wait()[1] == 0 and os.path.exists(kubeconfig)
+        print(kubeconfig)
     """
     assert not Path(python(code)).parent.exists()
 
@@ -82,6 +82,26 @@ def test_a_forgotten_cluster_leaves_no_file_and_a_forked_child_leaves_it_alone()
 def test_the_fixture_has_a_version_and_is_the_default_of_clients(kubepatch_cluster, minor):
     assert os.environ["KUBECONFIG"] == config.kube_config.KUBE_CONFIG_DEFAULT_LOCATION == kubepatch_cluster.kubeconfig
     assert client.VersionApi(config.new_client_from_config()).get_code().minor == minor
+
+
+def test_the_fixture_redirects_what_a_module_loaded_before_it(tmp_path, monkeypatch):
+    (tmp_path / "test_controller.py").write_text("""if True:
+        import kr8s, pytest
+        from kubernetes import client, config
+
+        config.load_kube_config()
+        API = kr8s.api()
+
+        @pytest.mark.parametrize("again", [False, True])
+        def test_it(kubepatch_cluster, again):
+            client.CoreV1Api().create_namespaced_config_map("default", {"metadata": {"name": "a"}})
+            kr8s.objects.ConfigMap({"metadata": {"name": "b"}}).create()
+            assert [it.name for it in kubepatch_cluster.requests() if it.verb == "create"] == ["a", "b"]
+    """)
+    with Cluster() as developers_own:
+        monkeypatch.setenv("KUBECONFIG", developers_own.kubeconfig)
+        assert "2 passed" in python("import pytest; pytest.console_main()", "-q", tmp_path)
+        assert [it for it in developers_own.requests() if it.verb == "create"] == []
 
 
 def test_a_bad_version_or_gate_is_refused():
@@ -109,6 +129,8 @@ def test_a_refused_seed_stores_nothing(kubepatch_cluster, core, tmp_path):
     with pytest.raises(kubepatch.PatchError, match=r"bad\.yaml") as raised:
         kubepatch_cluster.seed(config_map("a"), tmp_path / "bad.yaml")
     assert raised.value.kind == "syntax"
+    with pytest.raises(kubepatch.PatchError, match="Path"):
+        kubepatch_cluster.seed("manifests/a.yaml")
     assert names(core) == []
 
 

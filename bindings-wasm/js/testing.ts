@@ -1,12 +1,10 @@
 // `kubepatch/testing`: an in-memory Kubernetes API, for Node.
 
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
 import { dumpYaml, type JsonValue, loadYaml, type ReleaseOptions } from "kubepatch";
 import type * as glue from "#testing-glue";
 import { decode } from "./decode.js";
 import { newCluster, withPatchErrors } from "./testing/engine.js";
+import { removeKubeconfig, writeKubeconfig } from "./testing/kubeconfig.js";
 import { Listener } from "./testing/listener.js";
 import { isBytes } from "./values.js";
 
@@ -114,7 +112,7 @@ export class Cluster {
     this.#engine = undefined;
     await this.#listener.close();
     engine.free();
-    rmSync(dirname(this.kubeconfig), { recursive: true, force: true });
+    removeKubeconfig(this.kubeconfig);
   }
 
   #call(operation: string, texts: string[] = []): string {
@@ -129,20 +127,4 @@ function textsOf(manifest: Manifest): string[] {
   if (typeof manifest === "string" && manifest.isWellFormed()) return [manifest];
   const isText = typeof manifest === "string" || isBytes(manifest);
   return [dumpYaml(isText ? (loadYaml(manifest) as object[]) : [manifest])];
-}
-
-function writeKubeconfig(server: string, token: string): string {
-  const name = "kubepatch";
-  const config = {
-    apiVersion: "v1",
-    kind: "Config",
-    "current-context": name,
-    // Without this flag, client-node refuses plain HTTP.
-    clusters: [{ name, cluster: { server, "insecure-skip-tls-verify": true } }],
-    users: [{ name, user: { token } }],
-    contexts: [{ name, context: { cluster: name, user: name, namespace: "default" } }],
-  };
-  const path = join(mkdtempSync(join(tmpdir(), "kubepatch-")), "kubeconfig");
-  writeFileSync(path, JSON.stringify(config, null, 2), { mode: 0o600 });
-  return path;
 }

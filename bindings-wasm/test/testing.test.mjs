@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, statSync } from "node:fs";
 import { request } from "node:http";
@@ -6,6 +7,7 @@ import { test } from "node:test";
 import * as k8s from "@kubernetes/client-node";
 import { PatchError } from "kubepatch";
 import { Cluster } from "kubepatch/testing";
+import { root } from "./support/fixtures.mjs";
 
 const MAPS = "/api/v1/namespaces/default/configmaps";
 const namespace = "default";
@@ -140,4 +142,14 @@ test("closing ends the watches and removes the kubeconfig", async (context) => {
   await assert.rejects(watch.text());
   assert.equal(existsSync(cluster.kubeconfig), false);
   assert.throws(() => cluster.requests(), /the cluster is closed/);
+});
+
+test("a forgotten cluster lets the process end, and leaves no file", () => {
+  const code = `const cluster = await (await import("kubepatch/testing")).Cluster.start();
+    await (await fetch(cluster.url)).text();
+    console.log(cluster.kubeconfig);`;
+  const options = { cwd: root, input: code, encoding: "utf8", timeout: 60_000 };
+  const path = execFileSync(process.execPath, ["--input-type=module"], options).trim();
+  assert.match(path, /kubeconfig$/);
+  assert.equal(existsSync(path), false);
 });

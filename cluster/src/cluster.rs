@@ -39,7 +39,7 @@ impl Cluster {
     /// Stores the objects of a YAML or JSON text, in place of any that have their names.
     ///
     /// Definitions and namespaces go first, and an object with no namespace goes to `default`. A
-    /// `uid` or a `status` that is given is kept.
+    /// `status`, `uid`, `generation`, timestamp or address that is given is kept.
     ///
     /// # Errors
     ///
@@ -71,7 +71,8 @@ impl Cluster {
     ///
     /// A 400 for a failure that could never happen, such as one with an unknown verb.
     pub fn fail(&self, failure: Failure) -> Result<(), Status> {
-        self.state().failures.add(failure)
+        let state = &mut *self.state();
+        state.failures.add(failure, &state.registry)
     }
 
     /// Lets every request through again.
@@ -79,7 +80,7 @@ impl Cluster {
         self.state().failures = Default::default();
     }
 
-    /// Answers one request. All that follows from it, such as garbage collection, is done on return.
+    /// Answers one request. The next one sees all that follows from it, such as garbage collection.
     pub fn handle(&self, request: Request<Bytes>) -> Response<Body> {
         self.state().handle(&request)
     }

@@ -1,6 +1,7 @@
 //! All that a cluster holds, and the way of a request through it.
 
 use std::cell::RefCell;
+use std::collections::{BTreeSet, HashSet};
 
 use bytes::Bytes;
 use http::{Request, Response};
@@ -23,6 +24,10 @@ pub(crate) struct State {
     pub(crate) watchers: Watchers,
     pub(crate) log: RequestLog,
     pub(crate) failures: Failures,
+    /// Deleted namespaces that have not been emptied yet.
+    pub(crate) postponed: BTreeSet<String>,
+    /// The uids of owners that a seed named and did not hold. They count as present.
+    pub(crate) assumed_owners: HashSet<String>,
     /// In Unix seconds.
     pub(crate) clock: fn() -> i64,
     random: RefCell<fastrand::Rng>,
@@ -36,6 +41,8 @@ impl State {
             watchers: Watchers::default(),
             log: RequestLog::default(),
             failures: Failures::default(),
+            postponed: BTreeSet::new(),
+            assumed_owners: HashSet::new(),
             clock,
             random: fastrand::Rng::with_seed(seed).into(),
         };
@@ -54,13 +61,17 @@ impl State {
             return self.control(control, request).unwrap_or_else(Status::into_response);
         }
         let route = Route::of(request.method(), &path, &query);
-        let mut warnings = Vec::new();
+        let (postpones, mut warnings) = (self.may_postpone_namespaces(&route), Vec::new());
+        if !postpones {
+            self.settle();
+        }
         let answer = match self.injected_failure(request, route) {
             Some(failure) => Err(failure),
             None if route.resource.is_empty() => discovery::answer(&self.registry, request, &path),
             None => self.answer(request, &route, &query, &mut warnings),
         };
-        self.settle();
+        self.run_controllers(postpones);
+        self.publish();
         let mut response = answer.unwrap_or_else(Status::into_response);
         response::warn(&mut response, warnings);
         self.log.add(request, &route, response.status());
@@ -69,7 +80,11 @@ impl State {
 
     /// Runs the controllers until they have nothing to do, and tells the watchers of every change.
     pub(crate) fn settle(&mut self) {
-        self.run_controllers();
+        self.run_controllers(false);
+        self.publish();
+    }
+
+    fn publish(&mut self) {
         if !self.store.pending().is_empty() {
             self.watchers.notify(self.store.pending(), &self.registry);
             self.store.commit();
@@ -80,6 +95,13 @@ impl State {
     pub(crate) fn choose<T>(&self, run: impl FnOnce(Choices<'_>) -> Result<T>) -> Result<T> {
         let random = &|| self.random.borrow_mut().u64(..);
         let is_taken = &|address: Address| self.store.is_taken(address);
-        run(Choices { now: (self.clock)(), random, is_taken, uid: None, dry_run: false })
+        run(Choices {
+            now: (self.clock)(),
+            random,
+            is_taken,
+            uid: None,
+            dry_run: false,
+            is_seed: false,
+        })
     }
 }

@@ -133,6 +133,10 @@ impl Watchers {
         self.0.push(Arc::downgrade(watcher));
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.iter().filter_map(Weak::upgrade).all(|watcher| watcher.queue().is_ended)
+    }
+
     pub(crate) fn notify(&mut self, changes: &[Change], registry: &Registry) {
         self.0.retain(|watcher| watcher.upgrade().is_some_and(|it| it.notify(changes, registry)));
     }

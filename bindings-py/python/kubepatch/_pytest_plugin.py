@@ -11,11 +11,6 @@ import pytest
 if TYPE_CHECKING:
     from .testing import Cluster
 
-# These read KUBECONFIG once, when they are imported, so they would still reach the developer's own cluster.
-_EARLY_READERS = [
-    f"{client}.config{module}" for client in ("kubernetes", "kubernetes_asyncio") for module in ("", ".kube_config")
-]
-
 
 @pytest.fixture
 def kubepatch_cluster(request: pytest.FixtureRequest, monkeypatch: pytest.MonkeyPatch) -> Iterator[Cluster]:
@@ -27,6 +22,17 @@ def kubepatch_cluster(request: pytest.FixtureRequest, monkeypatch: pytest.Monkey
         # In a pod, clients prefer the cluster that these name.
         for name in ("KUBERNETES_SERVICE_HOST", "KUBERNETES_SERVICE_PORT"):
             monkeypatch.delenv(name, raising=False)
-        for module in filter(None, map(sys.modules.get, _EARLY_READERS)):
-            monkeypatch.setattr(module, "KUBE_CONFIG_DEFAULT_LOCATION", cluster.kubeconfig, raising=False)
+        _redirect_loaded_clients(monkeypatch, cluster.kubeconfig)
         yield cluster
+
+
+def _redirect_loaded_clients(monkeypatch: pytest.MonkeyPatch, kubeconfig: str) -> None:
+    """These remember a cluster from before the test, which may be the developer's own."""
+    for package in filter(None, map(sys.modules.get, ["kubernetes", "kubernetes_asyncio"])):
+        monkeypatch.setattr(package.client.Configuration, "_default", None)
+        for module in (package.config, package.config.kube_config):
+            monkeypatch.setattr(module, "KUBE_CONFIG_DEFAULT_LOCATION", kubeconfig, raising=False)
+    if kubernetes := sys.modules.get("kubernetes"):
+        kubernetes.config.load_kube_config(kubeconfig)
+    if kr8s := sys.modules.get("kr8s._api"):
+        monkeypatch.setattr(kr8s.Api, "_instances", {}, raising=False)

@@ -6,9 +6,9 @@ scheduler, other admission, RBAC, exec or logs.
 
 from __future__ import annotations
 
+import atexit
 import json
 import os
-import weakref
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -58,8 +58,8 @@ class Cluster:
 
     def __init__(self, version: str | None = None, feature_gates: Mapping[str, bool] | None = None) -> None:
         self._server = _Server(version, feature_gates)
-        # This also runs at exit, so that a forgotten cluster leaves no file.
-        self._close = weakref.finalize(self, self._server.close)
+        # A forgotten cluster goes on serving its clients, and still leaves no file.
+        atexit.register(self.close)
         address = json.loads(self._server.address)
         self.url: str = address["url"]
         self.kubeconfig: str = address["kubeconfig"]
@@ -110,7 +110,8 @@ class Cluster:
 
     def close(self) -> None:
         """Ends every connection, and removes the kubeconfig."""
-        self._close()
+        self._server.close()
+        atexit.unregister(self.close)
 
     def __enter__(self) -> Cluster:
         return self
@@ -133,6 +134,9 @@ def _documents(manifest: Any) -> Iterator[Any]:
             error.args = (f"{error} (in {os.fspath(manifest)!r})",)
             raise
     elif isinstance(manifest, str | bytes):
-        yield from load_yaml(manifest)
+        documents = load_yaml(manifest)
+        if any(isinstance(document, str) for document in documents):
+            raise PatchError("a manifest must be an object, not a string; give a file as a pathlib.Path")
+        yield from documents
     else:
         yield manifest

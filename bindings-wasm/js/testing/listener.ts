@@ -22,6 +22,8 @@ export class Listener {
   constructor(private readonly cluster: glue.Cluster) {
     // Otherwise a client may send a request just as its idle connection is closed.
     this.server.keepAliveTimeout = 0;
+    // A cluster that a test forgets to close must not keep the runner from ending.
+    this.server.unref().on("connection", (socket) => socket.unref());
   }
 
   /** Gives the URL. */
@@ -95,10 +97,8 @@ export class Listener {
     const timeout = Math.min((watch.timeout_seconds() ?? Infinity) * 1000, LONGEST_DELAY_MS);
     const bookmark = flushAfter(() => watch.bookmark());
     const end = flushAfter(() => watch.end());
-    const [bookmarks, ending] = [
-      setInterval(bookmark, BOOKMARK_PERIOD_MS),
-      setTimeout(end, timeout),
-    ];
+    const bookmarks = setInterval(bookmark, BOOKMARK_PERIOD_MS).unref();
+    const ending = setTimeout(end, timeout).unref();
     this.watches.set(response, watch);
     response.on("drain", () => flush(watch, response));
     response.on("close", () => {

@@ -1,6 +1,5 @@
 //! `kubepatch serve`
 
-use std::fs;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
@@ -44,10 +43,7 @@ pub fn run(Arguments { paths, kubeconfig, port }: &Arguments, context: &Context<
     runtime.block_on(stop);
 
     // Left in place, it would tell the next run's script that a server is ready.
-    if fs::read(kubeconfig).is_ok_and(|text| text == server.kubeconfig().as_bytes()) {
-        fs::remove_file(kubeconfig).with_context(|| format!("cannot remove {name}"))?;
-    }
-    Ok(())
+    server.remove_kubeconfig(kubeconfig).with_context(|| format!("cannot remove {name}"))
 }
 
 fn seed(cluster: &Cluster, objects: &[Object<'_>]) -> Result<()> {

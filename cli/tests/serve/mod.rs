@@ -42,7 +42,10 @@ fn a_signal_ends_it_cleanly_and_takes_the_kubeconfig_away() {
     let folder = Folder::with(&[]);
     for signal in ["INT", "TERM"] {
         let serving = Serving::start(&folder, "serve --kubeconfig config");
-        assert!(kubeconfig(&folder).unwrap().contains("server: https://127.0.0.1:"));
+        let written = kubeconfig(&folder).unwrap();
+        assert!(written.contains("server: https://127.0.0.1:"));
+        // As `kubectl config set-context` would.
+        folder.write("config", written.replace("namespace: default", "namespace: shop"));
         serving.stop(signal);
         assert_eq!(kubeconfig(&folder), None);
     }

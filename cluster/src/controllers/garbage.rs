@@ -106,6 +106,7 @@ impl State {
         Some(match owner.filter(|owner| owner.uid == reference.uid) {
             Some(owner) if owner.waits_for(FOREGROUND_FINALIZER) => Owner::Waiting,
             Some(_) => Owner::Present,
+            None if self.assumed_owners.contains(&reference.uid) => Owner::Present,
             None => Owner::Gone,
         })
     }

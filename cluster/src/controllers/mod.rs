@@ -38,8 +38,9 @@ enum Task {
 type Tasks = BTreeSet<Task>;
 
 impl State {
-    pub(crate) fn run_controllers(&mut self) {
-        let (mut tasks, mut seen) = (Tasks::new(), 0);
+    pub(crate) fn run_controllers(&mut self, postpones_namespaces: bool) {
+        let postponed = std::mem::take(&mut self.postponed).into_iter().map(Task::Namespace);
+        let (mut tasks, mut seen) = (Tasks::from_iter(postponed), 0);
         loop {
             for change in &self.store.pending()[seen..] {
                 endpoints::wake(change, &mut tasks);
@@ -52,7 +53,9 @@ impl State {
                 Some(Task::Endpoints(id)) => self.delete_endpoints(&id),
                 Some(Task::Dependent(id)) => self.collect_dependent(&id),
                 Some(Task::Owner(id)) => self.release_owner(&id),
-                Some(Task::Namespace(name)) => self.reconcile_namespace(&name),
+                Some(Task::Namespace(name)) => {
+                    self.reconcile_namespace(&name, postpones_namespaces)
+                }
                 Some(Task::Definition(name)) => self.reconcile_definition(&name),
                 None => return,
             }

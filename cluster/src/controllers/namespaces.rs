@@ -9,6 +9,7 @@ use serde_json::json;
 
 use super::{CONTROLLER_MANAGER, Task, Tasks, retain};
 use crate::registry::NAMESPACES;
+use crate::route::Route;
 use crate::state::State;
 use crate::store::{Change, Id, Stored};
 
@@ -29,9 +30,23 @@ pub(super) fn wake(state: &State, Change { id, old, new, .. }: &Change, tasks: &
 }
 
 impl State {
-    pub(super) fn reconcile_namespace(&mut self, name: &str) {
+    /// A real controller starts on a namespace five seconds after its deletion, and `kubectl delete -f`
+    /// counts on finding the contents meanwhile. We have no timer, so it waits while nobody looks.
+    pub(crate) fn may_postpone_namespaces(&self, route: &Route<'_>) -> bool {
+        let goes_on = match route.verb {
+            _ if route.resource.is_empty() => true,
+            "delete" => route.resource != NAMESPACES || !self.postponed.contains(route.name),
+            "create" => self.postponed.contains(route.namespace),
+            _ => false,
+        };
+        goes_on && self.watchers.is_empty()
+    }
+
+    pub(super) fn reconcile_namespace(&mut self, name: &str, may_postpone: bool) {
         let Some(namespace) = self.store.get(&Id::new(NAMESPACES, "", name)) else { return };
-        if namespace.is_deleting {
+        if namespace.is_deleting && may_postpone {
+            self.postponed.insert(name.to_owned());
+        } else if namespace.is_deleting {
             self.empty_namespace(&namespace);
         } else if self.store.get(&Id::new(ACCOUNTS, name, "default")).is_none() {
             let account = json!({"metadata": {"name": "default"}});

@@ -7,6 +7,8 @@ use std::path::Path;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use tempfile::NamedTempFile;
 
+use super::credentials::TOKEN_PREFIX;
+
 /// Of the cluster, the user and the context.
 const NAME: &str = "kubepatch";
 /// Far more than one of ours takes.
@@ -56,20 +58,25 @@ pub(super) fn write(path: &Path, text: &str) -> io::Result<()> {
     Ok(())
 }
 
+pub(super) fn remove(path: &Path, url: &str) -> io::Result<()> {
+    let server = fs::read(path).ok().and_then(|bytes| server_of_ours(&bytes));
+    if server.is_some_and(|server| server == url) { fs::remove_file(path) } else { Ok(()) }
+}
+
 fn is_replaceable(path: &Path) -> io::Result<bool> {
     if !path.metadata().is_ok_and(|file| file.is_file() && file.len() <= MOST_BYTES) {
         return Ok(false);
     }
     let bytes = fs::read(path)?;
-    Ok(bytes.trim_ascii().is_empty() || is_ours(&bytes))
+    Ok(bytes.trim_ascii().is_empty() || server_of_ours(&bytes).is_some())
 }
 
 /// It stays ours when `kubectl config` rewrites it, unless that adds a cluster, a user or a context.
-fn is_ours(bytes: &[u8]) -> bool {
-    let documents = kubepatch::load_yaml(bytes).unwrap_or_default();
-    let [config] = documents.as_slice() else { return false };
+fn server_of_ours(bytes: &[u8]) -> Option<String> {
+    let documents = kubepatch::load_yaml(bytes).ok()?;
+    let [config] = documents.as_slice() else { return None };
     let has_only_ours = |list: &str| config[list][0]["name"] == NAME && config[list][1].is_null();
-    let token = config["users"][0]["user"]["token"].as_str();
-    ["clusters", "users", "contexts"].into_iter().all(has_only_ours)
-        && token.is_some_and(|token| token.starts_with(super::credentials::TOKEN_PREFIX))
+    let is_ours = ["clusters", "users", "contexts"].into_iter().all(has_only_ours)
+        && config["users"][0]["user"]["token"].as_str()?.starts_with(TOKEN_PREFIX);
+    config["clusters"][0]["cluster"]["server"].as_str().filter(|_| is_ours).map(str::to_owned)
 }

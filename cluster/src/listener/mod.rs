@@ -87,6 +87,12 @@ impl Server {
     pub fn write_kubeconfig(&self, path: impl AsRef<Path>) -> io::Result<()> {
         kubeconfig::write(path.as_ref(), &self.kubeconfig)
     }
+
+    /// Removes the file, if it is still a kubeconfig of this server alone.
+    #[doc(hidden)]
+    pub fn remove_kubeconfig(&self, path: &Path) -> io::Result<()> {
+        kubeconfig::remove(path, &self.url)
+    }
 }
 
 impl fmt::Debug for Server {

@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value};
 
+use crate::registry::Registry;
 use crate::route::{Route, VERBS};
 use crate::status::{Result, Status};
 
@@ -118,8 +119,15 @@ impl Failure {
 pub(crate) struct Failures(Vec<Failure>);
 
 impl Failures {
-    pub(crate) fn add(&mut self, failure: Failure) -> Result<()> {
-        let is_plural = |name: &str| !name.contains(['.', '/']) && name == name.to_lowercase();
+    pub(crate) fn add(&mut self, failure: Failure, registry: &Registry) -> Result<()> {
+        let resources = || registry.served().map(|served| &served.resource);
+        // A name that is not served yet may be that of a later definition.
+        let is_plural = |name: &str| {
+            let is_singular = resources().any(|it| it.kind.eq_ignore_ascii_case(name));
+            let could_be =
+                !is_singular && !name.contains(['.', '/']) && name == name.to_lowercase();
+            could_be || resources().any(|it| it.plural == name)
+        };
         let problem = match &failure {
             Failure { code: ..400 | 600.., .. } => "code must be from 400 to 599".to_owned(),
             Failure { times: Some(0), .. } => "times must be at least 1".to_owned(),

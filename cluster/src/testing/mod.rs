@@ -55,7 +55,7 @@ impl State {
             }
             ("requests", &Method::DELETE) => self.log = RequestLog::default(),
             ("failures", &Method::POST) => {
-                self.failures.add(Failure::from_json(request.body())?)?
+                self.failures.add(Failure::from_json(request.body())?, &self.registry)?
             }
             ("failures", &Method::DELETE) => self.failures = Failures::default(),
             ("seed" | "requests" | "failures", _) => return Err(Status::method_not_allowed()),

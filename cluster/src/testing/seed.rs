@@ -1,6 +1,11 @@
 //! Filling a cluster from manifests.
 
-use kubepatch::internal::server::{Decoded, FieldValidation, Verb};
+use std::sync::Arc;
+
+use kubepatch::internal::server::{
+    Address, Decoded, DeleteOptions, FOREGROUND_FINALIZER, FieldValidation, ORPHAN_FINALIZER,
+    Propagation, Verb, addresses, time_seconds, time_text,
+};
 use kubepatch::internal::{Arena, Map, Node, Printable, yaml};
 
 use crate::registry::{DEFINITIONS, NAMESPACES, Target};
@@ -12,6 +17,10 @@ use crate::verbs::WriteOptions;
 const MANAGER: &str = "kubepatch-seed";
 const RESOURCE_VERSION: [&str; 2] = ["metadata", "resourceVersion"];
 const UID: [&str; 2] = ["metadata", "uid"];
+const POLICIES: [&str; 2] = [FOREGROUND_FINALIZER, ORPHAN_FINALIZER];
+
+/// A refusal comes with the index of its object.
+type Seeded<T> = std::result::Result<T, (usize, Status)>;
 
 impl State {
     pub(crate) fn seed(&mut self, manifests: &[u8]) -> Result<()> {
@@ -37,28 +46,40 @@ impl State {
         })
     }
 
-    pub(crate) fn seed_objects(
-        &mut self,
-        objects: &[Map<'_>],
-    ) -> std::result::Result<(), (usize, Status)> {
-        let mut objects = Vec::from_iter(objects.iter().copied().enumerate());
-        objects.sort_by_key(|(_, object)| {
-            !matches!(object.text("kind"), "CustomResourceDefinition" | "Namespace")
-        });
+    pub(crate) fn seed_objects(&mut self, objects: &[Map<'_>]) -> Seeded<()> {
+        self.settle();
         let registry = self.registry.clone();
-        for (index, object) in objects {
-            if let Err(status) = self.seed_object(&Arena::new(), object) {
-                self.store.roll_back();
-                self.registry = registry;
-                return Err((index, status));
-            }
+        let ids = self.store_all(objects).inspect_err(|_| {
+            self.store.roll_back();
+            self.registry = registry;
+        })?;
+        for stored in ids.iter().filter_map(|id| self.store.get(id)) {
+            let uids = stored.owners.iter().map(|owner| &owner.uid);
+            self.assumed_owners
+                .extend(uids.filter(|uid| self.store.with_uid(uid).is_none()).cloned());
+            self.assumed_owners.remove(&stored.uid);
         }
         // Only now, so that an object is not collected before its owner comes.
         self.settle();
         Ok(())
     }
 
-    fn seed_object<'a>(&mut self, arena: &'a Arena, object: Map<'a>) -> Result<()> {
+    fn store_all(&mut self, objects: &[Map<'_>]) -> Seeded<Vec<Id>> {
+        let mut objects = Vec::from_iter(objects.iter().copied().enumerate());
+        objects.sort_by_key(|&(_, object)| turn(object));
+        let mut ids = Vec::new();
+        for &(index, object) in &objects {
+            ids.push(self.seed_object(&Arena::new(), object).map_err(|status| (index, status))?);
+        }
+        // Last, as a namespace that is being deleted would refuse its contents.
+        for (&(index, object), id) in objects.iter().zip(&ids) {
+            self.keep_life_cycle(id, object.part(&["metadata"]))
+                .map_err(|status| (index, status))?;
+        }
+        Ok(ids)
+    }
+
+    fn seed_object<'a>(&mut self, arena: &'a Arena, object: Map<'a>) -> Result<Id> {
         let (api_version, kind) = (object.text("apiVersion"), object.text("kind"));
         let Some(served) = &self.registry.find_kind(api_version, kind).cloned() else {
             let cure = "a custom resource needs its CustomResourceDefinition";
@@ -78,19 +99,11 @@ impl State {
             manager: MANAGER,
             field_validation: FieldValidation::Strict,
             uid: Some(metadata.text("uid")).filter(|uid| !uid.is_empty()),
+            is_seed: true,
             ..WriteOptions::default()
         };
         let new = object.without_at(arena, &RESOURCE_VERSION).without_at(arena, &UID);
-        let (verb, body) = match self.store.get(&Id::of(target)) {
-            Some(live) => {
-                (Verb::Update, new.with_at(arena, &RESOURCE_VERSION, version_of(arena, &live)))
-            }
-            None if options.uid.and_then(|uid| self.store.with_uid(uid)).is_some() => {
-                return Err(Status::new(409, "another object has its uid"));
-            }
-            None => (Verb::Create, new),
-        };
-        let (_, stored) = self.write(target, verb, body.into(), options, &mut Vec::new())?;
+        let stored = self.update_or_replace(arena, target, new, options)?;
         let status = object.get_map("status").filter(|status| !status.is_empty());
         match (&*served.collection, status) {
             // The status of these two is the controllers'.
@@ -104,7 +117,75 @@ impl State {
             }
             _ => {}
         }
+        Ok(stored.id.clone())
+    }
+
+    fn update_or_replace<'a>(
+        &mut self,
+        arena: &'a Arena,
+        target: Target<'_>,
+        object: Map<'a>,
+        options: WriteOptions<'_>,
+    ) -> Result<Arc<Stored>> {
+        if let Some(live) = self.store.get(&Id::of(target)) {
+            // A definition's objects must go on fitting it, so it is never replaced.
+            let is_definition = &*target.served.collection == DEFINITIONS;
+            if is_definition || options.uid.is_none_or(|uid| uid == live.uid) {
+                let body = object.with_at(arena, &RESOURCE_VERSION, version_of(arena, &live));
+                let updated =
+                    self.write(target, Verb::Update, body.into(), options, &mut Vec::new());
+                if updated.is_ok() || is_definition {
+                    return Ok(updated?.1);
+                }
+            }
+            self.store.remove(&live.id);
+        }
+        if options.uid.and_then(|uid| self.store.with_uid(uid)).is_some() {
+            return Err(Status::new(409, "another object has its uid"));
+        }
+        Ok(self.write(target, Verb::Create, object.into(), options, &mut Vec::new())?.1)
+    }
+
+    /// Gives a stored object the deletion, generation and age that no client could write.
+    fn keep_life_cycle(&mut self, id: &Id, given: Map<'_>) -> Result<()> {
+        let time = |key| given.get_str(key).and_then(time_seconds).map(time_text);
+        let Some(stored) = self.store.get(id) else { return Ok(()) };
+        if time("deletionTimestamp").is_some()
+            && let Some(served) = &self.registry.serving(&stored)
+        {
+            let has_policy = stored.finalizers.iter().any(|name| POLICIES.contains(&&**name));
+            let propagation = (!has_policy).then_some(Propagation::Background);
+            let target =
+                Target { served, namespace: id.namespace(), name: id.name(), subresource: "" };
+            self.delete(target, &DeleteOptions { propagation, ..DeleteOptions::default() }, false)?;
+        }
+        let Some(stored) = self.store.get(id) else { return Ok(()) };
+        let arena = &Arena::for_text(stored.text.len());
+        let generation = given.get("generation").and_then(Node::as_int).map(Node::Int);
+        let times = ["creationTimestamp", "deletionTimestamp"]
+            .map(|key| (key, time(key).map(|text| Node::Str(arena.str(&text)))));
+        let object = stored.object(arena);
+        let kept = times.into_iter().chain([("generation", generation)]).fold(
+            object,
+            |object, (key, value)| {
+                value.map_or(object, |value| object.with_at(arena, &["metadata", key], value))
+            },
+        );
+        if kept != object {
+            self.store.put(self.store.next(arena, &id.collection, kept));
+        }
         Ok(())
+    }
+}
+
+/// What others need goes first, and then the addresses that are named, before any is drawn.
+fn turn(object: Map<'_>) -> u8 {
+    let is_port = |address: &Address| matches!(address, Address::NodePort(_));
+    match object.text("kind") {
+        "CustomResourceDefinition" | "Namespace" => 0,
+        "Service" if addresses(object).iter().any(is_port) => 1,
+        "Service" if !addresses(object).is_empty() => 2,
+        _ => 3,
     }
 }
 
@@ -133,9 +214,8 @@ fn flatten<'a>(arena: &'a Arena, document: Node<'a>, objects: &mut Vec<Map<'a>>)
             )));
         }
     };
-    let Some((kind, items)) =
-        object.text("kind").strip_suffix("List").zip(object.get_list("items"))
-    else {
+    let is_list = matches!(object.get("items"), Some(Node::List(_) | Node::Null));
+    let Some(kind) = object.text("kind").strip_suffix("List").filter(|_| is_list) else {
         objects.push(object);
         return Ok(());
     };
@@ -143,7 +223,7 @@ fn flatten<'a>(arena: &'a Arena, document: Node<'a>, objects: &mut Vec<Map<'a>>)
     let typed = |item: Map<'a>| {
         item.or_set(arena, "kind", kind).or_set(arena, "apiVersion", object.text("apiVersion"))
     };
-    items.into_iter().try_for_each(|item| {
+    object.items("items").iter().try_for_each(|&item| {
         flatten(arena, item.as_map().map_or(item, |it| typed(it).into()), objects)
     })
 }

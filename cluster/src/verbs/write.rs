@@ -33,6 +33,7 @@ pub(crate) struct WriteOptions<'a> {
     pub(crate) text_problems: &'a [String],
     /// For a new object, in place of a random one.
     pub(crate) uid: Option<&'a str>,
+    pub(crate) is_seed: bool,
 }
 
 impl<'a> WriteOptions<'a> {
@@ -162,7 +163,8 @@ impl State {
         let write = Write { verb, body, manager, force, fields };
         self.choose(|choices| {
             let arena = &Arena::for_text(live.map_or(0, |live| live.text.len()));
-            let choices = Choices { uid: options.uid, dry_run: options.dry_run, ..choices };
+            let WriteOptions { uid, dry_run, is_seed, .. } = options;
+            let choices = Choices { uid, dry_run, is_seed, ..choices };
             let proposed =
                 target.url(arena).propose(choices, live.map(|it| it.object(arena)), write);
             warnings.extend(fields.warnings.take());

@@ -142,3 +142,29 @@ fn a_namespaces_pods_go_before_all_else() {
     release(&cluster, &format!("{shop}/pods/a"));
     cluster.get(shop).refused(404, "NotFound");
 }
+
+#[test]
+fn a_deleted_namespace_keeps_its_contents_until_somebody_looks() {
+    let (namespace, maps) = ("/api/v1/namespaces/shop", "/api/v1/namespaces/shop/configmaps");
+    let deleted = || {
+        let cluster = Cluster::new();
+        cluster.post("/api/v1/namespaces", &named("shop")).ok();
+        cluster.post(maps, &named("a")).ok();
+        cluster.delete(namespace).ok();
+        cluster
+    };
+    let cluster = deleted();
+    cluster.get("/apis").ok();
+    cluster.post(maps, &named("b")).refused(403, "Forbidden");
+    cluster.delete(&format!("{maps}/a")).ok();
+    cluster.get(namespace).refused(404, "NotFound");
+    // A client that only tries again must not wait for ever.
+    deleted().delete(namespace).refused(404, "NotFound");
+    deleted().post("/api/v1/namespaces", &named("shop")).ok();
+
+    let cluster = Cluster::new();
+    cluster.post("/api/v1/namespaces", &named("shop")).ok();
+    let mut watch = cluster.watch("/api/v1/namespaces?watch=1");
+    cluster.delete(namespace).ok();
+    assert_eq!(summary(&mut watch).pop().unwrap(), "DELETED shop");
+}

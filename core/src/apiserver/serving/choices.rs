@@ -21,6 +21,8 @@ pub struct Choices<'a> {
     pub uid: Option<&'a str>,
     /// Nothing will be stored.
     pub dry_run: bool,
+    /// The object may come from another cluster, so its addresses need not be in our ranges.
+    pub is_seed: bool,
 }
 
 /// Unix seconds as an object spells a time.
@@ -70,8 +72,8 @@ impl Environment for InCluster<'_> {
         if context.kind.custom || context.kind.name != "Service" {
             return Ok(object);
         }
-        let Choices { is_taken, random, dry_run, .. } = self.choices;
-        Pools { is_taken, random, dry_run }.allocate(context, object)
+        let Choices { is_taken, random, dry_run, is_seed, .. } = self.choices;
+        Pools { is_taken, random, dry_run, has_ranges: !is_seed }.allocate(context, object)
     }
 }
 

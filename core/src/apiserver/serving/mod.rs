@@ -93,6 +93,7 @@ impl<'a> Url<'a> {
                     is_taken: &|_| false,
                     uid: None,
                     dry_run: false,
+                    is_seed: false,
                 };
                 self.route(self.request(choices), Some(live))?.read_scale(paths, live)
             }

@@ -52,6 +52,8 @@ pub(crate) struct Pools<'a> {
     pub(crate) random: &'a dyn Fn() -> u64,
     /// A dry run gets placeholders, and may ask for a taken IP or a node port outside the range.
     pub(crate) dry_run: bool,
+    /// Whether an address that is asked for must be in its pool's range.
+    pub(crate) has_ranges: bool,
 }
 
 impl Pools<'_> {
@@ -146,7 +148,7 @@ impl<'a> Allocation<'_, 'a> {
             Err(self.refuse([invalid(["clusterIPs".into()], ips, &detail)]))
         };
         match asked.parse().map(Ipv4Addr::to_bits) {
-            Ok(ip) if !IPS.range.contains(&ip) => {
+            Ok(ip) if pools.has_ranges && !IPS.range.contains(&ip) => {
                 refuse("the provided network does not match the current range")
             }
             Ok(ip) if !pools.dry_run && (pools.is_taken)(Address::Ip(ip)) => {
@@ -213,7 +215,7 @@ impl<'a> Allocation<'_, 'a> {
         if (self.pools.is_taken)(Address::NodePort(port)) || !self.claimed.insert(asked) {
             return Err("provided port is already allocated");
         }
-        match self.pools.dry_run || PORTS.range.contains(&port) {
+        match self.pools.dry_run || !self.pools.has_ranges || PORTS.range.contains(&port) {
             true => Ok(asked),
             false => Err(
                 "provided port is not in the valid range. The range of valid ports is 30000-32767",

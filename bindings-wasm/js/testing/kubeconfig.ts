@@ -1,0 +1,32 @@
+// A cluster's kubeconfig, in a temporary folder that goes at exit if not before.
+
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+
+const written = new Set<string>();
+
+process.once("exit", () => written.forEach(removeKubeconfig));
+
+export function removeKubeconfig(path: string): void {
+  rmSync(dirname(path), { recursive: true, force: true });
+  written.delete(path);
+}
+
+/** Gives the path. */
+export function writeKubeconfig(server: string, token: string): string {
+  const name = "kubepatch";
+  const config = {
+    apiVersion: "v1",
+    kind: "Config",
+    "current-context": name,
+    // Without this flag, client-node refuses plain HTTP.
+    clusters: [{ name, cluster: { server, "insecure-skip-tls-verify": true } }],
+    users: [{ name, user: { token } }],
+    contexts: [{ name, context: { cluster: name, user: name, namespace: "default" } }],
+  };
+  const path = join(mkdtempSync(join(tmpdir(), "kubepatch-")), "kubeconfig");
+  writeFileSync(path, JSON.stringify(config, null, 2), { mode: 0o600 });
+  written.add(path);
+  return path;
+}
