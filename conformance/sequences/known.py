@@ -209,6 +209,15 @@ def _timestamp(request: Request, theirs: Side, ours: Side) -> bool:
     return is_case and _adopt(theirs, ours, "code", "body")
 
 
+@known("the write that ends an object answers an empty list as a stored one, with null")
+def _last_write(request: Request, theirs: Side, ours: Side) -> bool:
+    metadata = _at(ours, "body", "metadata") or {}
+    if request.method not in ("PUT", "PATCH") or "deletionTimestamp" not in metadata or "finalizers" in metadata:
+        return False
+    nulls = [key for key, it in ours["body"].items() if it is None and _at(theirs, "body", key) == []]
+    return _adopt(theirs["body"], ours["body"], *nulls)
+
+
 @known("`Accept: application/*` is served")
 def _wildcard(request: Request, theirs: Side, ours: Side) -> bool:
     is_case = request.accept == "application/*" and (theirs.get("code"), ours.get("code")) == (406, 200)

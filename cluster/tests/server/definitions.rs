@@ -158,3 +158,20 @@ fn a_custom_resource_is_named_when_it_lacks_a_subresource_or_a_verb() {
         r#"delete is not supported on resources of kind "widgets.example.com""#
     );
 }
+
+#[test]
+fn the_write_that_ends_an_object_is_not_pruned_by_the_storage_version() {
+    let (cluster, mut widgets) = (Cluster::new(), definition("widgets"));
+    let old = &mut widgets["spec"]["versions"][0];
+    old["schema"]["openAPIV3Schema"]["properties"]["note"] = json!({"type": "string"});
+    old["selectableFields"].take();
+    cluster.post(DEFINITIONS, &widgets).ok();
+    let mut held = widget("a", json!({}));
+    held["metadata"]["finalizers"] = json!(["example.com/hold"]);
+    cluster.post(WIDGETS, &held).ok();
+    let path = "/apis/example.com/v1beta1/namespaces/default/widgets/a";
+    cluster.delete(path).ok();
+    assert!(cluster.patch(path, MERGE, &json!({"note": "a"})).ok()["note"].is_null());
+    let last = json!({"metadata": {"finalizers": null}, "note": "a"});
+    assert_eq!(cluster.patch(path, MERGE, &last).ok()["note"], "a");
+}

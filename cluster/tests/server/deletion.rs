@@ -168,3 +168,14 @@ fn a_deleted_namespace_keeps_its_contents_until_somebody_looks() {
     cluster.delete(namespace).ok();
     assert_eq!(summary(&mut watch).pop().unwrap(), "DELETED shop");
 }
+
+#[test]
+fn an_events_failed_precondition_names_no_group() {
+    let cluster = Cluster::new();
+    let event = json!({"metadata": {"name": "a"}, "involvedObject": {"namespace": "default"}});
+    cluster.post("/api/v1/namespaces/default/events", &event).ok();
+    let path = "/apis/events.k8s.io/v1/namespaces/default/events/a";
+    let options = json!({"preconditions": {"uid": "other"}}).to_string();
+    let refusal = cluster.send("DELETE", path, &[], options.into()).refused(409, "Conflict");
+    assert!(refusal.starts_with(r#"Operation cannot be fulfilled on Event "a""#));
+}

@@ -246,8 +246,9 @@ class Objects(Collection):
             "Job",
             "ReplicationController",
         ):
-            episode.order = BY_OBJECT
+            episode.order, own = BY_OBJECT, {"labelSelector": f"episode={episode.name}"}
             episode.wait(
-                "they are collected", lambda: not any(map(awaits_collector, episode.probe("GET", path).body["items"]))
+                "they are collected",
+                lambda: not any(map(awaits_collector, episode.probe("GET", path, query=own).body["items"])),
             )
         self.list_all()

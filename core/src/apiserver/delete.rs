@@ -150,7 +150,11 @@ impl<'a> Endpoint<'a> {
                 );
                 return Err(self.stale(key, cause));
             }
-            let subject = self.subject();
+            let mut subject = self.subject();
+            // The server names the internal type, which the Events of both groups share.
+            if subject.group == "events.k8s.io" {
+                subject.group = "";
+            }
             let message = format!(
                 "Operation cannot be fulfilled on {subject}: the {label} in the precondition \
                 ({expected}) does not match the {label} in record ({actual}). \

@@ -39,6 +39,9 @@ impl<'a> Endpoint<'a> {
             _ if only_times_differ && times(&entries) == times(&before) => Effect::Unchanged,
             _ => Effect::Updated,
         };
+        // What is deleted is answered as it came, and never goes through storage.
+        let object =
+            if effect == Effect::Deleted && self.kind.custom { prepared.object } else { object };
         let encoded = (!entries.is_empty()).then(|| entries.encode(arena).into());
         let object = set(arena, object, &MANAGED_FIELDS, encoded);
         let live = self.live.zip(self.form.decoded_live.get());

@@ -215,7 +215,10 @@ impl<'a> Proposed<'a> {
             let unchecked = outcome.findings.unchecked.iter().filter(|_| !is_service);
             warnings
                 .extend(unchecked.map(|it| format!("not checked: {}: {}", it.path, it.message)));
-            let written = endpoint.versions().as_stored(outcome.object)?;
+            let written = match outcome.effect {
+                Effect::Deleted => outcome.object,
+                _ => endpoint.versions().as_stored(outcome.object)?,
+            };
             // Any write stores what a definition has since gained: a default, or a storage version.
             let is_rewritten = outcome.effect == Effect::Unchanged
                 && kind.custom
