@@ -35,7 +35,7 @@ def run(episode: Episode, _number: int) -> None:
 class Services(Collection):
     def __init__(self, episode: Episode) -> None:
         super().__init__(episode, episode.kinds["Service"], [episode.name])
-        # A real server's repair loop may free, for a moment, an IP that an update has gained.
+        # A real server may hand out again an IP that an update has just gained.
         self.unsafe_ips: set[str] = set()
 
     def live(self) -> list[Object]:
