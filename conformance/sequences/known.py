@@ -107,7 +107,8 @@ def _scheme_words(_request: Request, theirs: Side, ours: Side) -> bool:
 
 
 def _cause_kinds(side: Side) -> list[tuple[str, ...]]:
-    return [(it.get("field", ""), it.get("reason", ""), it["message"].partition(":")[0]) for it in _causes(side)]
+    """Sorted, as a real server finds some by walking a map."""
+    return sorted((it.get("field", ""), it.get("reason", ""), it["message"].partition(":")[0]) for it in _causes(side))
 
 
 def _same_refusal(theirs: Side, ours: Side) -> bool:
@@ -120,15 +121,16 @@ def _adopt_causes(theirs: Side, ours: Side) -> bool:
     return _adopt(theirs["body"], ours["body"], "message") or changed
 
 
-@known("a 422 has the same fields and reasons, and explains them in other words")
+@known("a 422 has the same fields and reasons, in other words or another order")
 def _cause_words(_request: Request, theirs: Side, ours: Side) -> bool:
     return _same_refusal(theirs, ours) and _cause_kinds(theirs) == _cause_kinds(ours) and _adopt_causes(theirs, ours)
 
 
-@known("a 422 has the same fields and reasons, each once or in another order")
-def _cause_order(_request: Request, theirs: Side, ours: Side) -> bool:
-    is_same_set = set(_cause_kinds(theirs)) == set(_cause_kinds(ours))
-    return _same_refusal(theirs, ours) and is_same_set and _adopt_causes(theirs, ours)
+@known("a 422 gives once a cause that a real server repeats")
+def _repeated_cause(_request: Request, theirs: Side, ours: Side) -> bool:
+    real, own = _cause_kinds(theirs), _cause_kinds(ours)
+    is_repeated = set(real) == set(own) and len(real) > len(own)
+    return _same_refusal(theirs, ours) and is_repeated and _adopt_causes(theirs, ours)
 
 
 @known("several warnings or unknown fields come in another order")
