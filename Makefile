@@ -134,13 +134,19 @@ fuzz:
 	done
 
 # `make bench ONLY="diff/small patch/"` runs the rows whose names hold one of those words.
-# The rows named "bindings" need the Python and npm packages as users get them, and "native" C and Java.
+# The rows named "releases" need the Python package as users get it, "bindings" also the npm one, and
+# "native" C and Java.
 bench: PYTHON_PROFILE = release
 bench: $(if $(ONLY),$(if $(findstring native,$(ONLY)),build-native-benches),build-native-benches)
 bench: $(if $(ONLY),$(if $(findstring bindings,$(ONLY)),build-python node),build-python node)
+bench: $(if $(ONLY),$(if $(findstring releases,$(ONLY)),build-release-benches),build-release-benches)
 	go -C benches/go build -o ../../target/bench/go .
 	PYTHON="$(VENV)/bin/python" cargo run --locked --release -p kubepatch-benches --bin compare -- $(ONLY)
 	$(if $(ONLY),,$(MAKE) bench-kubeconform bench-cluster)
+
+.PHONY: build-release-benches
+build-release-benches: build-python
+	"$(VENV)/bin/pip" install --quiet pysimdjson==7.0.2
 
 .tools/kubeconform/kubeconform:
 	GOBIN="$(CURDIR)/$(@D)" go install github.com/yannh/kubeconform/cmd/kubeconform@v0.7.0

@@ -39,6 +39,13 @@ func prepare(op string, documents []string) call {
 		return func() ([]byte, error) {
 			return strategicpatch.StrategicMergePatchUsingLookupPatchMeta(in[0], in[1], lookup)
 		}
+	case "encode":
+		// Through its struct, which puts the keys in a server's order.
+		return func() ([]byte, error) {
+			object := must(scheme.Scheme.New(kind))
+			check(json.Unmarshal(in[0], object))
+			return json.Marshal(object)
+		}
 	case "server_side_apply":
 		return serverSideApply(kind, in[0], in[1])
 	}

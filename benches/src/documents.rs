@@ -28,6 +28,17 @@ pub fn config_map(
     object("v1", "ConfigMap", &finalizers, &data)
 }
 
+/// A Pod with so many containers, each of about 125 bytes and with an image of this tag.
+#[must_use]
+pub fn pod(count: usize, tag: &str) -> String {
+    let containers = joined((0..count).map(|i| {
+        let env = format!(r#"[{{"name":"SHARD","value":"{i}"}}]"#);
+        let image = format!("registry.example.com/shop/worker:{tag}");
+        format!(r#"{{"name":"worker-{i}","image":"{image}","args":["run"],"env":{env}}}"#)
+    }));
+    object("v1", "Pod", "", &format!(r#""spec":{{"containers":[{containers}]}}"#))
+}
+
 fn object(api_version: &str, kind: &str, more_metadata: &str, body: &str) -> String {
     let metadata = format!(r#"{{"name":"web","namespace":"shop"{more_metadata}}}"#);
     format!(r#"{{"apiVersion":"{api_version}","kind":"{kind}","metadata":{metadata},{body}}}"#)

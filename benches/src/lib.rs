@@ -1,9 +1,11 @@
-//! What the benchmarks share: their inputs, and a clock.
+//! What the benchmarks share: their inputs, a clock, and other languages' processes.
 
 pub mod clock;
 pub mod documents;
 pub mod layout;
+pub mod releases;
 pub mod tasks;
+pub mod worker;
 
 /// Benchmarks report whatever goes wrong and stop.
 pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;

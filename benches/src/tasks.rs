@@ -1,13 +1,12 @@
 //! The timed tasks: an operation on a workload, JSON bytes in and out.
 
-use std::path::Path;
+use crate::documents::{as_current, config_map, deployment, pod};
+use crate::{Result, layout, releases};
 
-use serde_json::Value;
+/// Who applies, in every language.
+pub const MANAGER: &str = "ci";
 
-use crate::documents::{as_current, config_map, deployment};
-use crate::{Result, layout};
-
-/// An operation that both kubepatch and Go have.
+/// An operation. Go has all but the preview.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Op {
     /// Takes the original and the modified object.
@@ -18,6 +17,8 @@ pub enum Op {
     Patch,
     /// Takes the live object and a manifest.
     ServerSideApply,
+    /// Takes the same.
+    Preview,
 }
 
 impl Op {
@@ -29,6 +30,7 @@ impl Op {
             Op::Diff3 => "diff3",
             Op::Patch => "patch",
             Op::ServerSideApply => "server_side_apply",
+            Op::Preview => "preview",
         }
     }
 
@@ -38,7 +40,11 @@ impl Op {
             Op::Diff => kubepatch::diff(bytes(0), bytes(1))?,
             Op::Diff3 => kubepatch::diff3(bytes(0), bytes(1), bytes(2))?,
             Op::Patch => kubepatch::patch(bytes(0), bytes(1))?,
-            Op::ServerSideApply => kubepatch::Write::by("ci").apply(Some(bytes(0)), bytes(1))?,
+            Op::ServerSideApply => kubepatch::Write::by(MANAGER).apply(Some(bytes(0)), bytes(1))?,
+            Op::Preview => {
+                let preview = kubepatch::Preview::new().field_manager(MANAGER);
+                preview.run(Some(bytes(0)), bytes(1))?.object
+            }
         })
     }
 }
@@ -50,12 +56,12 @@ pub struct Task {
     pub name: String,
     /// What is timed.
     pub op: Op,
-    /// The documents of each call. Only a whole release has more than one call.
+    /// The documents of each call. Only the tasks on real releases have more than one call.
     pub calls: Vec<Vec<String>>,
 }
 
 impl Task {
-    fn new(op: Op, workload: &str, calls: &[&[&str]]) -> Self {
+    pub(crate) fn new(op: Op, workload: &str, calls: &[&[&str]]) -> Self {
         let owned = |call: &&[&str]| call.iter().map(|&text| text.to_owned()).collect();
         Task {
             name: format!("{}/{workload}", op.name()),
@@ -183,36 +189,11 @@ pub fn other_layouts() -> Result<Vec<Task>> {
     Ok(tasks)
 }
 
-/// The diff and the patch of every object in two real releases, where those are at hand.
+/// The preview of a new image for each of the 8,000 containers of a 1 MB Pod.
 ///
 /// # Errors
-/// When a release is there but cannot be read.
-pub fn releases() -> Result<Vec<Task>> {
-    let manifests = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/manifests");
-    if !manifests.is_dir() {
-        eprintln!("skipped the real releases: ../shared/manifests is absent");
-        return Ok(Vec::new());
-    }
-    let mut tasks = Vec::new();
-    for name in ["ingress-nginx", "microservices-demo"] {
-        let load = |file: &str| -> Result<Vec<Value>> {
-            let text = std::fs::read_to_string(manifests.join(name).join(file))?;
-            Ok(kubepatch::load_yaml(&text)?)
-        };
-        let (mut diff, mut patch) =
-            (Task::new(Op::Diff, name, &[]), Task::new(Op::Patch, name, &[]));
-        let modified = load("new.yaml")?;
-        for old in load("old.yaml")? {
-            let is_partner = |new: &&Value| {
-                old["kind"] == new["kind"] && old["metadata"]["name"] == new["metadata"]["name"]
-            };
-            if let Some(new) = modified.iter().find(is_partner) {
-                let (old, new) = (old.to_string(), new.to_string());
-                patch.calls.push(vec![old.clone(), patch_between(&old, &new)?]);
-                diff.calls.push(vec![old, new]);
-            }
-        }
-        tasks.extend([diff, patch]);
-    }
-    Ok(tasks)
+/// When kubepatch refuses the Pod.
+pub fn large_pod() -> Result<Task> {
+    let live = releases::live_object(&pod(8_000, "1.4"))?.to_string();
+    Ok(Task::new(Op::Preview, "pod8k", &[&[&live, &pod(8_000, "1.5")]]))
 }

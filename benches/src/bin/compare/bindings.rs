@@ -3,13 +3,13 @@
 use std::process::{Command, Stdio};
 
 use kubepatch_benches::tasks::{self, Task};
+use kubepatch_benches::worker::Worker;
 use kubepatch_benches::{Result, selected};
 use serde_json::Value;
 
-use crate::go::Go;
 use crate::{Row, check_outputs, figure, measure};
 
-pub(crate) fn table(go: &mut Go) -> Result<Vec<Row>> {
+pub(crate) fn table(go: &mut Worker) -> Result<Vec<Row>> {
     let standard = tasks::standard()?;
     let task = standard.iter().find(|task| task.name == "diff/deployment");
     let task = task.ok_or("there is no deployment diff")?;
@@ -57,7 +57,7 @@ pub(crate) fn table(go: &mut Go) -> Result<Vec<Row>> {
 }
 
 /// C has no rival, and is held against Rust.
-fn c_row(go: &mut Go, task: &Task, notes: &mut Vec<String>) -> Result<Row> {
+fn c_row(go: &mut Worker, task: &Task, notes: &mut Vec<String>) -> Result<Row> {
     let rust = measure(go, task)?;
     let report = run(&["target/bench/c"])?;
     check_outputs(task, &[report["patch"].to_string()])?;

@@ -4,16 +4,16 @@
 
 mod bindings;
 mod chart;
-mod go;
+mod releases;
 
 use std::collections::BTreeMap;
 use std::fs;
 
-use kubepatch_benches::tasks::{self, Op, Task};
+use kubepatch_benches::releases::whole_projects;
+use kubepatch_benches::tasks::{self, MANAGER, Op, Task};
+use kubepatch_benches::worker::Worker;
 use kubepatch_benches::{Result, clock, selected};
 use serde_json::Value;
-
-use go::Go;
 
 const OUT: &str = "target/bench";
 const BATCH_SECONDS: f64 = 0.1;
@@ -35,11 +35,12 @@ impl Row {
 }
 
 fn main() -> Result<()> {
-    let mut go = Go::start(&format!("{OUT}/go"))?;
-    let mut rows = table(&mut go, &tasks::standard()?)?;
+    let mut go = Worker::go(100)?;
+    let mut rows = if selected("releases") { releases::tables(&mut go)? } else { Vec::new() };
+    rows.extend(table(&mut go, &tasks::standard()?)?);
     fs::write(format!("{OUT}/chart.svg"), chart::draw(&rows)?)?;
     rows.extend(table(&mut go, &tasks::other_layouts()?)?);
-    rows.extend(table(&mut go, &tasks::releases()?)?);
+    rows.extend(table(&mut go, &whole_projects()?)?);
     if selected("bindings") || selected("native") {
         rows.extend(bindings::table(&mut go)?);
     }
@@ -49,7 +50,7 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-fn table(go: &mut Go, tasks: &[Task]) -> Result<Vec<Row>> {
+fn table(go: &mut Worker, tasks: &[Task]) -> Result<Vec<Row>> {
     let mut rows = Vec::new();
     for task in tasks.iter().filter(|task| selected(&task.name)) {
         if rows.is_empty() {
@@ -65,26 +66,35 @@ fn table(go: &mut Go, tasks: &[Task]) -> Result<Vec<Row>> {
     Ok(rows)
 }
 
-/// The two sides take turns, so that a machine's changing speed touches both alike.
-fn measure(go: &mut Go, task: &Task) -> Result<Row> {
+fn measure(go: &mut Worker, task: &Task) -> Result<Row> {
     let first = go.run(task, 1)?;
     check_outputs(task, &first.outputs)?;
     let slow = first.seconds > SLOW_SECONDS;
-    let (go_repeat, _) = clock::calibrate(BATCH_SECONDS, |repeat| {
-        Ok(if slow { first.seconds } else { go.run(task, repeat)?.seconds })
-    })?;
-    let batch = |repeat| clock::time(repeat, || task.run_and_discard());
-    let (our_repeat, _) = clock::calibrate(BATCH_SECONDS, |repeat| Ok(batch(repeat)))?;
-
-    let mut rounds = Vec::new();
-    for _ in 0..ROUNDS {
-        let seconds = if slow { first.seconds } else { go.run(task, go_repeat)?.seconds };
-        rounds.push((seconds / f64::from(go_repeat), batch(our_repeat) / f64::from(our_repeat)));
-    }
-    // Both times come from one round, as the machine's speed may change between rounds.
-    rounds.sort_by(|a, b| (a.0 / a.1).total_cmp(&(b.0 / b.1)));
-    let (go, ours) = rounds[ROUNDS / 2];
+    let [go, ours] = median_round([
+        &mut |repeat| Ok(if slow { first.seconds } else { go.run(task, repeat)?.seconds }),
+        &mut |repeat| Ok(clock::time(repeat, || task.run_and_discard())),
+    ])?;
     Ok(Row { name: task.name.clone(), go, ours })
+}
+
+/// Runs a task so many times, and gives the CPU seconds.
+type Side<'s> = &'s mut dyn FnMut(u32) -> Result<f64>;
+
+/// The seconds that each side takes for one run, in the round with the median ratio of the first two.
+/// The sides take turns, so that a machine's changing speed touches all alike.
+fn median_round<const N: usize>(mut sides: [Side<'_>; N]) -> Result<[f64; N]> {
+    let mut repeats = [0; N];
+    for (repeat, side) in repeats.iter_mut().zip(&mut sides) {
+        (*repeat, _) = clock::calibrate(BATCH_SECONDS, side)?;
+    }
+    let mut rounds = [[0.0; N]; ROUNDS];
+    for round in &mut rounds {
+        for ((seconds, side), repeat) in round.iter_mut().zip(&mut sides).zip(repeats) {
+            *seconds = side(repeat)? / f64::from(repeat);
+        }
+    }
+    rounds.sort_by(|a, b| (a[0] / a[1]).total_cmp(&(b[0] / b[1])));
+    Ok(rounds[ROUNDS / 2])
 }
 
 fn check_outputs(task: &Task, theirs: &[String]) -> Result<()> {
@@ -108,7 +118,9 @@ fn check_outputs(task: &Task, theirs: &[String]) -> Result<()> {
 /// Go's `FieldManager` reads its own clock, and leaves defaults and `generation` to later steps of
 /// the server, which our timed call includes.
 fn allow_for_the_server(ours: &mut Value, theirs: &mut Value) -> Result<()> {
-    theirs["spec"] = kubepatch::Write::by("ci").update(Some(&*theirs), &*theirs)?["spec"].take();
+    let metadata = theirs["metadata"].clone();
+    *theirs = kubepatch::Write::by(MANAGER).update(Some(&*theirs), &*theirs)?;
+    theirs["metadata"] = metadata;
     for metadata in [&mut ours["metadata"], &mut theirs["metadata"]] {
         metadata["generation"].take();
         for entry in metadata["managedFields"].as_array_mut().into_iter().flatten() {
