@@ -148,7 +148,8 @@ class Mistakes:
             other: Edit = ("other-enum", lambda: self.values.pick(schema["enum"]))
             return [other, other, ("wrong-enum", lambda: self.rng.choice([text.swapcase(), "Other", ""]))]
         lengths = [schema[bound] + by for bound in ("minLength", "maxLength") if bound in schema for by in (-1, 0, 1)]
-        cut = self.rng.randint(0, len(text))
+        # Unlike randint, this draws the same however long an IP the server chose, so a seed repeats.
+        cut = int(self.rng.random() * (len(text) + 1))
         return [
             ("empty", lambda: ""),
             ("rename", lambda: text + "x"),
