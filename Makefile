@@ -311,8 +311,9 @@ conformance-sequences: .tools/venv/installed kube
 	$(SEQUENCES) replay ../target/sequences.jsonl.gz ../target/debug/kubepatch $(if $(REQUESTS),,$(if $(IS_DEFAULT),--ceilings))
 
 conformance-all: conformance-oldest
-conformance-oldest:
-	$(MAKE) conformance-kubernetes-$(firstword $(RELEASES)) APPLIES=500 WRITES=600
+conformance-oldest: APPLIES = 500
+conformance-oldest: WRITES = 600
+conformance-oldest: conformance-kubernetes-$(firstword $(RELEASES))
 
 # The rules of each kind and version for locking, creation, generations and status.
 conformance-kinds: kube

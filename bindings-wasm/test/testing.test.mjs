@@ -117,7 +117,9 @@ test("bad requests get their codes, and warnings their headers", async (context)
 
 test("a watch ends at its timeout, with a bookmark", async (context) => {
   const { send } = await start(context);
-  const response = await send(`${MAPS}?watch=1&timeoutSeconds=1&allowWatchBookmarks=true`);
+  const { resourceVersion } = (await (await send(MAPS)).json()).metadata;
+  const query = `resourceVersion=${resourceVersion}&timeoutSeconds=1&allowWatchBookmarks=true`;
+  const response = await send(`${MAPS}?watch=1&${query}`);
   assert.equal((await response.json()).type, "BOOKMARK");
 });
 
