@@ -1,4 +1,6 @@
 //! The certificates and the token of one server. The keys never leave memory.
+//!
+//! The libraries prefer the curve P-384, which would be three quarters of a server's start.
 
 use std::io;
 use std::sync::Arc;
@@ -6,10 +8,11 @@ use std::sync::Arc;
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use rcgen::{
     BasicConstraints, Certificate, CertificateParams, DnType, ExtendedKeyUsagePurpose, IsCa,
-    Issuer, KeyPair, KeyUsagePurpose,
+    Issuer, KeyPair, KeyUsagePurpose, PKCS_ECDSA_P256_SHA256,
 };
 use ring::rand::{SecureRandom, SystemRandom};
 use tokio_rustls::TlsAcceptor;
+use tokio_rustls::rustls::crypto::ring::kx_group;
 use tokio_rustls::rustls::{self, ServerConfig, pki_types::PrivateKeyDer};
 
 /// It marks a kubeconfig as ours, and makes YAML read every token as text.
@@ -51,7 +54,8 @@ fn certificates() -> Result<(Certificate, Certificate, KeyPair), rcgen::Error> {
     server.extended_key_usages = vec![ExtendedKeyUsagePurpose::ServerAuth];
     server.use_authority_key_identifier_extension = true;
 
-    let (authority_key, key) = (KeyPair::generate()?, KeyPair::generate()?);
+    let generate = || KeyPair::generate_for(&PKCS_ECDSA_P256_SHA256);
+    let (authority_key, key) = (generate()?, generate()?);
     let certificate = server.signed_by(&key, &Issuer::from_params(&authority, &authority_key))?;
     Ok((authority.self_signed(&authority_key)?, certificate, key))
 }
@@ -60,8 +64,9 @@ fn acceptor(certificate: &Certificate, key: &KeyPair) -> Result<TlsAcceptor, rus
     let key = PrivateKeyDer::Pkcs8(key.serialize_der().into());
     // The provider is named, because the application may have built in another one too.
     #[allow(deprecated, reason = "loopback needs no post-quantum keys, and ring builds quickly")]
-    let provider = Arc::new(rustls::crypto::ring::default_provider());
-    let config = ServerConfig::builder_with_provider(provider)
+    let mut provider = rustls::crypto::ring::default_provider();
+    provider.kx_groups = vec![kx_group::X25519, kx_group::SECP256R1];
+    let config = ServerConfig::builder_with_provider(provider.into())
         .with_safe_default_protocol_versions()?
         .with_no_client_auth()
         .with_single_cert(vec![certificate.der().clone()], key)?;
