@@ -77,7 +77,7 @@ release-check: conformance-schemas check-oldest-rust
 	$(MAKE) $(addprefix conformance-kubernetes-,$(RELEASES)) PYTHON_PROFILE=quick
 	$(MAKE) $(addprefix conformance-protobuf-,$(RELEASES))
 	cargo fuzz --version || cargo install --locked cargo-fuzz
-	$(MAKE) fuzz soak bench-growth bench-refusals
+	$(MAKE) fuzz soak bench-refusals bench-growth
 
 .tools/oldest-rust/bin/cargo:
 	scripts/conda-install "$(CURDIR)/.tools/oldest-rust" rust=$(OLDEST_RUST)
