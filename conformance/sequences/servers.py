@@ -21,6 +21,11 @@ class RealCluster(Cluster):
         # With no watch cache and no compaction, no read is stale and no version expires.
         super().__init__(*FLAGS, "--etcd-compaction-interval=0", "--profiling=false")
 
+    def _is_ready(self) -> bool:
+        # A server makes its own Service in the background, and the first episode reads it.
+        path = "/api/v1/namespaces/default/services/kubernetes"
+        return super()._is_ready() and self.request("GET", path)[0] == 200
+
     def client(self) -> Client:
         return Client(self.port, "local", patience=120)
 
