@@ -304,8 +304,7 @@ record-protobuf: target/protobuf/1.34/generate
 # `make conformance-sequences REQUESTS=20000 SEED=7`. The ceilings hold only for the default recording.
 conformance-all: conformance-sequences
 conformance-sequences: SEQUENCES = cd conformance && "$(VENV)/bin/python" -m sequences
-conformance-sequences: .tools/venv/installed kube
-	cargo build --locked -p kubepatch-cli
+conformance-sequences: .tools/venv/installed kube build-debug
 	"$(VENV)/bin/pytest" -q conformance/tests/test_sequences.py
 	$(SEQUENCES) record ../target/sequences.jsonl.gz --requests $(or $(REQUESTS),1500) --seed $(SEED)
 	$(SEQUENCES) replay ../target/sequences.jsonl.gz ../target/debug/kubepatch $(if $(REQUESTS),,$(if $(IS_DEFAULT),--ceilings))
