@@ -1,7 +1,7 @@
 //! The caller's pointers, as slices.
 
 use std::ffi::{CStr, c_char};
-use std::slice;
+use std::{ptr, slice};
 
 use kubepatch::internal::call::framing::Failure;
 use kubepatch::{Error, ErrorKind};
@@ -31,7 +31,7 @@ impl Arguments<'_> {
     ) -> Result<Self, Failure> {
         // SAFETY: for all three, this function's contract.
         let (operation, options, documents) = unsafe {
-            (string(operation), string(options), items(documents, count, "the documents"))
+            (string(operation), read_options(options), items(documents, count, "the documents"))
         };
         let operation = operation.ok_or_else(|| null_pointer("the operation"))?;
         let operation = str::from_utf8(operation)
@@ -43,7 +43,7 @@ impl Arguments<'_> {
                 .map_err(|error| Failure { error, document: Some(position) })
         });
         let texts = texts.collect::<Result<_, _>>()?;
-        Ok(Self { operation, texts, options: options.unwrap_or(b"null") })
+        Ok(Self { operation, texts, options })
     }
 }
 
@@ -70,4 +70,31 @@ unsafe fn items<'a, T>(start: *const T, count: usize, what: &str) -> Result<&'a 
     }
     // SAFETY: this function's contract.
     Ok(unsafe { slice::from_raw_parts(start, count) })
+}
+
+/// Stores what `make` gives in `*made`, which is null after an error, and returns the answer.
+///
+/// # Safety
+/// `made` is null, or can be written.
+pub(crate) unsafe fn hand_over<T>(
+    made: *mut *mut T,
+    what: &str,
+    make: impl FnOnce() -> Result<(T, String), Failure>,
+) -> Result<String, Failure> {
+    if made.is_null() {
+        return Err(null_pointer(&format!("the place for the new {what}")).into());
+    }
+    // SAFETY: `made` is not null, so this function's contract.
+    let store = |pointer| unsafe { made.write(pointer) };
+    store(ptr::null_mut());
+    let (value, answer) = make()?;
+    store(Box::into_raw(Box::new(value)));
+    Ok(answer)
+}
+
+/// # Safety
+/// `json` is null, or readable up to a zero byte for `'a`.
+pub(crate) unsafe fn read_options<'a>(json: *const c_char) -> &'a [u8] {
+    // SAFETY: this function's contract.
+    unsafe { string(json) }.unwrap_or(b"null")
 }

@@ -6,7 +6,7 @@ use std::ptr;
 use kubepatch::{Error, ErrorKind};
 use kubepatch_cluster::call::{self, TestServer};
 
-use crate::arguments::{Arguments, Text, null_pointer};
+use crate::arguments::{Arguments, Text, hand_over, null_pointer, read_options};
 use crate::result::{CallResult, guarded, with_enough_stack};
 
 /// Starts a server, and answers with its address.
@@ -15,23 +15,17 @@ pub unsafe extern "C" fn kubepatch_cluster_new(
     options_json: *const c_char,
     made: *mut *mut TestServer,
 ) -> Box<CallResult> {
-    guarded(|| {
-        if made.is_null() {
-            return Err(null_pointer("the place for the new cluster").into());
-        }
-        // SAFETY: `made` is not null, so the header asks that it can be written.
-        let hand_over = |server| unsafe { made.write(server) };
-        hand_over(ptr::null_mut());
-        // SAFETY: the header asks the caller for what `read` needs.
-        let options =
-            unsafe { Arguments::read(c"".as_ptr(), ptr::null(), 0, options_json) }?.options;
+    let make = || {
+        // SAFETY: the header asks that the options are null, or end with a zero.
+        let options = unsafe { read_options(options_json) };
         let server = TestServer::start(&call::release(options)?).map_err(|error| {
             Error::new(ErrorKind::Limit, format!("the system cannot start a server: {error}"))
         })?;
         let address = server.address.clone();
-        hand_over(Box::into_raw(Box::new(server)));
-        Ok(address)
-    })
+        Ok((server, address))
+    };
+    // SAFETY: the header asks that `made` can be written.
+    guarded(|| unsafe { hand_over(made, "cluster", make) })
 }
 
 /// Runs one of a test's operations on a cluster.

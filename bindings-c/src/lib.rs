@@ -7,14 +7,13 @@ mod cluster;
 mod result;
 
 use std::ffi::c_char;
-use std::ptr;
 use std::sync::LazyLock;
 
 use kubepatch::Schema;
 use kubepatch::internal::call::{framing, operations};
 use kubepatch::internal::{Arena, Node, json};
 
-use crate::arguments::{Arguments, Text, null_pointer};
+use crate::arguments::{Arguments, Text, hand_over, null_pointer};
 use crate::result::{CallResult, guarded, with_enough_stack};
 
 static BUILTIN: LazyLock<Schema> = LazyLock::new(Schema::builtin);
@@ -49,22 +48,17 @@ pub unsafe extern "C" fn kubepatch_schema_new(
     options_json: *const c_char,
     made: *mut *mut Schema,
 ) -> Box<CallResult> {
-    guarded(|| {
-        if made.is_null() {
-            return Err(null_pointer("the place for the new schema").into());
-        }
-        // SAFETY: `made` is not null, so the header asks that it can be written.
-        let hand_over = |schema| unsafe { made.write(schema) };
-        hand_over(ptr::null_mut());
+    let make = || {
         // SAFETY: the header asks the caller for what `read` needs.
         let Arguments { operation, texts, options } =
             unsafe { Arguments::read(operation, documents, count, options_json) }?;
         let schema = framing::build_schema(operation, base.unwrap_or(&BUILTIN), &texts, options)?;
         let version = schema.version().map_or(Node::Null, Node::Str);
         let answer = json::write(Arena::new().map([("version", version)]).into());
-        hand_over(Box::into_raw(Box::new(schema)));
-        Ok(answer)
-    })
+        Ok((schema, answer))
+    };
+    // SAFETY: the header asks that `made` can be written.
+    guarded(|| unsafe { hand_over(made, "schema", make) })
 }
 
 /// Frees a schema.

@@ -70,7 +70,7 @@ impl<'a> Input<'a> {
     fn skim(self, arena: &'a Arena, similar: Node<'a>) -> Result<Node<'a>> {
         match self {
             Self::Text(text) => json::skim_like(arena, text, similar),
-            Self::Bytes(bytes) => json::skim_like(arena, json::utf8(bytes)?, similar),
+            Self::Bytes(bytes) => json::skim_bytes_like(arena, bytes, similar),
             Self::Tree(node) => Ok(node),
         }
     }

@@ -9,7 +9,7 @@ use serde_json::Value;
 #[cfg(feature = "listener")]
 pub use crate::listener::TestServer;
 use crate::testing::read_manifests;
-use crate::{Cluster, SeenRequest, Status};
+use crate::{Cluster, Status};
 
 /// The release that `{"version": ..., "featureGates": ...}` names.
 pub fn release(options: &[u8]) -> Result<Release, Error> {
@@ -20,10 +20,7 @@ pub fn release(options: &[u8]) -> Result<Release, Error> {
 pub fn run(cluster: &Cluster, operation: &str, texts: &[&[u8]]) -> Result<String, Failure> {
     match (operation, texts) {
         ("seed", _) => seed(cluster, texts)?,
-        ("requests", []) => {
-            let requests: Value = cluster.requests().iter().map(SeenRequest::to_json).collect();
-            return Ok(requests.to_string());
-        }
+        ("requests", []) => return Ok(cluster.state().requests_json()),
         ("clearRequests", []) => cluster.clear_requests(),
         ("fail", [failure]) => {
             crate::Failure::from_json(failure).and_then(|it| cluster.fail(it)).map_err(refused)?;

@@ -59,11 +59,9 @@ pub(crate) async fn read_body<B>(mut body: Pin<&mut B>) -> Result<Bytes, Status>
 where
     B: http_body::Body<Error: Display>,
 {
-    let too_large =
-        || Status::new(413, format!("Request entity too large: limit is {MAX_BODY_BYTES}"));
     let announced = usize::try_from(body.size_hint().lower()).unwrap_or(usize::MAX);
     if announced > MAX_BODY_BYTES {
-        return Err(too_large());
+        return Err(Status::body_too_large());
     }
     let mut bytes = Vec::with_capacity(announced);
     while let Some(frame) = poll_fn(|context| body.as_mut().poll_frame(context)).await {
@@ -71,7 +69,7 @@ where
             .map_err(|error| Status::bad_request(format!("the body cannot be read: {error}")))?;
         let Ok(data) = frame.into_data() else { continue };
         if data.remaining() > MAX_BODY_BYTES - bytes.len() {
-            return Err(too_large());
+            return Err(Status::body_too_large());
         }
         bytes.put(data);
     }

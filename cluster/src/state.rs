@@ -52,8 +52,7 @@ impl State {
 
     pub(crate) fn handle(&mut self, request: &Request<Bytes>) -> Response<Body> {
         if request.body().len() > MAX_BODY_BYTES {
-            let message = format!("Request entity too large: limit is {MAX_BODY_BYTES}");
-            return Status::new(413, message).into_response();
+            return Status::body_too_large().into_response();
         }
         let (path, query) = (route::segments(request.uri().path()), Query::of(request.uri()));
         let path: Vec<&str> = path.iter().map(|segment| &**segment).collect();

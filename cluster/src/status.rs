@@ -7,6 +7,7 @@ use kubepatch::ErrorKind;
 use kubepatch::internal::server::Resource;
 use serde_json::{Value, json};
 
+use crate::MAX_BODY_BYTES;
 use crate::response::{self, Body};
 
 pub(crate) type Result<T> = std::result::Result<T, Status>;
@@ -103,6 +104,10 @@ impl Status {
 
     pub(crate) fn bad_request(message: impl Into<String>) -> Self {
         Self::new(400, message)
+    }
+
+    pub(crate) fn body_too_large() -> Self {
+        Self::new(413, format!("Request entity too large: limit is {MAX_BODY_BYTES}"))
     }
 
     /// A real server would do it.

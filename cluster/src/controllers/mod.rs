@@ -10,12 +10,11 @@ mod garbage;
 mod namespaces;
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 use kubepatch::internal::server::{Decoded, DeleteOptions, Propagation, Verb, time_text};
 use kubepatch::internal::{Arena, Map, Node};
 
-use crate::registry::{Served, Target};
+use crate::registry::Target;
 use crate::state::State;
 use crate::store::{Id, Stored};
 use crate::verbs::WriteOptions;
@@ -72,7 +71,7 @@ impl State {
     ) {
         let Some(stored) = self.store.get(id) else { return };
         let Some(served) = self.registry.serving(&stored) else { return };
-        let (arena, target) = (&Arena::for_text(stored.text.len()), target(&served, id));
+        let (arena, target) = (&Arena::for_text(stored.text.len()), id.target(&served));
         let Ok(object) = target.url(arena).read(stored.object(arena)) else { return };
         let edited = edit(arena, object);
         if edited != object {
@@ -93,7 +92,7 @@ impl State {
     fn delete_with(&mut self, stored: &Stored, propagation: Option<Propagation>) {
         let options = DeleteOptions { propagation, ..DeleteOptions::default() };
         match self.registry.serving(stored) {
-            Some(served) => drop(self.delete(target(&served, &stored.id), &options, false)),
+            Some(served) => drop(self.delete(stored.id.target(&served), &options, false)),
             // With no version served, nobody could ever take a finalizer off.
             None => self.store.remove(&stored.id),
         }
@@ -106,10 +105,6 @@ impl State {
             with_conditions(arena, object, conditions, &now)
         });
     }
-}
-
-fn target<'a>(served: &'a Arc<Served>, id: &'a Id) -> Target<'a> {
-    Target { served, namespace: id.namespace(), name: id.name(), subresource: "" }
 }
 
 /// `object` with the items of one list that pass, and without the list if none do.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use kubepatch::internal::server::{Address, Decoded, addresses};
 use kubepatch::internal::{Arena, Map, Node, json};
 
-use crate::registry::Target;
+use crate::registry::{Served, Target};
 
 /// Where an object is stored.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -22,6 +22,11 @@ impl Id {
 
     pub(crate) fn of(target: Target<'_>) -> Self {
         Self::new(target.served.collection.clone(), target.namespace, target.name)
+    }
+
+    /// The object itself, at this version of its resource.
+    pub(crate) fn target<'a>(&'a self, served: &'a Arc<Served>) -> Target<'a> {
+        Target { served, namespace: self.namespace(), name: self.name(), subresource: "" }
     }
 
     pub(crate) fn namespace(&self) -> &str {

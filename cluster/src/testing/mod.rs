@@ -36,6 +36,11 @@ impl State {
         self.failures.take(&Route { name: requests::name_in(&body), ..route })
     }
 
+    pub(crate) fn requests_json(&self) -> String {
+        let requests = self.log.requests(&self.registry.schema);
+        Value::from_iter(requests.iter().map(SeenRequest::to_json)).to_string()
+    }
+
     /// The paths under `/kubepatch`, for tests in another process or language.
     pub(crate) fn control(
         &mut self,
@@ -44,15 +49,7 @@ impl State {
     ) -> Result<Response<Body>> {
         match (name, request.method()) {
             ("seed", &Method::POST) => self.seed(request.body())?,
-            ("requests", &Method::GET) => {
-                let requests: Value = self
-                    .log
-                    .requests(&self.registry.schema)
-                    .iter()
-                    .map(SeenRequest::to_json)
-                    .collect();
-                return Ok(response::json(200, requests.to_string()));
-            }
+            ("requests", &Method::GET) => return Ok(response::json(200, self.requests_json())),
             ("requests", &Method::DELETE) => self.log = RequestLog::default(),
             ("failures", &Method::POST) => {
                 self.failures.add(Failure::from_json(request.body())?, &self.registry)?

@@ -155,9 +155,8 @@ impl State {
         {
             let has_policy = stored.finalizers.iter().any(|name| POLICIES.contains(&&**name));
             let propagation = (!has_policy).then_some(Propagation::Background);
-            let target =
-                Target { served, namespace: id.namespace(), name: id.name(), subresource: "" };
-            self.delete(target, &DeleteOptions { propagation, ..DeleteOptions::default() }, false)?;
+            let options = DeleteOptions { propagation, ..DeleteOptions::default() };
+            self.delete(id.target(served), &options, false)?;
         }
         let Some(stored) = self.store.get(id) else { return Ok(()) };
         let arena = &Arena::for_text(stored.text.len());

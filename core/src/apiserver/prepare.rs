@@ -7,7 +7,6 @@ use super::{Endpoint, Proposal, Request, Verb, metadata_text, set};
 use crate::document::hash::HashSet;
 use crate::document::{Arena, Decoded, Map, Node, json};
 use crate::error::{Error, ErrorKind, Result};
-use crate::validation::Context;
 
 /// A generated name has at most 63 characters, of which the suffix takes 5.
 const MAX_NAME_PREFIX_BYTES: usize = 58;
@@ -30,10 +29,8 @@ impl<'a> Endpoint<'a> {
             Some(live) => self.prepare_for_update(live, proposal.object, has_unstored_change),
             None => self.prepare_for_create(proposal.object),
         };
-        let Request { arena, schema, subresource, environment, .. } = self.request;
-        let (kind, live, undecoded) = (self.kind, self.live, proposal.undecoded);
-        let context = Context { arena, schema, kind, subresource, undecoded, live };
-        let object = environment.allocate(&context, object)?;
+        let object =
+            self.request.environment.allocate(&self.context(proposal.undecoded), object)?;
         Ok(Prepared { object, has_unstored_change })
     }
 

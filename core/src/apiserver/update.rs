@@ -3,7 +3,7 @@
 use super::kinds::strategy::{Behavior, When};
 use super::prepare::TEMPLATE_GENERATION;
 use super::refusal::{Code, Refusal, RefusedObject};
-use super::{Endpoint, Proposal, Request, Verb, object};
+use super::{Endpoint, Proposal, Verb, object};
 use crate::document::{Map, Node};
 use crate::error::{Error, ErrorKind, FieldError, Hint, Reason, Result};
 use crate::fieldmanager::{MANAGED_FIELDS, ManagedFields};
@@ -12,7 +12,7 @@ use crate::patch::json::SERVER_MAX_OPERATIONS;
 use crate::patch::strategic::Strategic;
 use crate::patch::{PatchType, json as json_patch, merge as merge_patch};
 use crate::path::{Quoted, Segment};
-use crate::validation::{Context, unknown_fields};
+use crate::validation::unknown_fields;
 
 impl<'a> Endpoint<'a> {
     /// PUT or POST.
@@ -81,11 +81,10 @@ impl<'a> Endpoint<'a> {
 
     /// `fieldValidation`, for what decoding drops from `body`.
     fn check_fields(&self, body: Map<'a>) -> Result<()> {
-        let Request { arena, schema, subresource, environment, .. } = self.request;
-        let Self { kind, live, .. } = *self;
-        let refused = environment.refused_fields(&|| {
-            let context = Context { arena, schema, kind, subresource, undecoded: body, live };
-            let findings = context.validate(body, |object| unknown_fields::check(object, kind.ty));
+        let refused = self.request.environment.refused_fields(&|| {
+            let findings = self
+                .context(body)
+                .validate(body, |object| unknown_fields::check(object, self.kind.ty));
             findings
                 .errors
                 .iter()

@@ -10,10 +10,16 @@ use crate::error::Result;
 use crate::validation::{Context, Field, Findings, formats, metadata, unknown_fields};
 
 impl<'a> Endpoint<'a> {
+    /// What rules see of this request, whose body was `undecoded`.
+    pub(super) fn context(&self, undecoded: Map<'a>) -> Context<'a> {
+        let Request { arena, schema, subresource, .. } = self.request;
+        Context { arena, schema, kind: self.kind, subresource, undecoded, live: self.live }
+    }
+
     pub(super) fn validate(&self, proposal: &Proposal<'a>, object: Map<'a>) -> Result<Findings> {
-        let Request { arena, schema, subresource, validation, strict_fields, .. } = self.request;
+        let Request { validation, strict_fields, .. } = self.request;
         let (kind, live, undecoded) = (self.kind, self.live, proposal.undecoded);
-        let context = Context { arena, schema, kind, subresource, undecoded, live };
+        let context = self.context(undecoded);
         let mut findings = Findings::default();
         if validation != Validation::Skip && !self.skips_conversion(proposal) {
             let context = Context { live: self.live.map(|live| self.as_stored(live)), ..context };

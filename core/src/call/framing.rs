@@ -91,9 +91,7 @@ fn read_documents<'a>(
     inputs.read(arena, texts.len(), |position, similar| {
         let document = match inputs {
             Inputs::Text => file_text(arena, texts[position]).map(Node::Str),
-            _ if skims(position) => {
-                json::utf8(texts[position]).and_then(|text| json::skim_like(arena, text, similar))
-            }
+            _ if skims(position) => json::skim_bytes_like(arena, texts[position], similar),
             _ => json::parse_bytes_like(arena, texts[position], similar),
         };
         document.map_err(|error| Failure { error, document: Some(position) })

@@ -104,7 +104,7 @@ untyped_form! {
 untyped_form! {
     /// UTF-8 JSON in, a `Vec<u8>` out.
     Bytes -> Vec<u8>, |node| json::write(node).into_bytes(), json::parse_bytes_like,
-    |arena, bytes, similar| json::skim_like(arena, json::utf8(bytes)?, similar), <[u8]>::len,
+    json::skim_bytes_like, <[u8]>::len,
     [[u8], &[u8], Vec<u8>, &Vec<u8>]
 }
 

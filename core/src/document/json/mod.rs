@@ -12,7 +12,7 @@ mod skim;
 mod write;
 
 pub(crate) use parse::parse_next;
-pub use parse::{parse, parse_bytes_like, parse_like, skim_like, utf8};
+pub use parse::{parse, parse_bytes_like, parse_like, skim_bytes_like, skim_like};
 pub(crate) use repeats::MAX_REPEATS;
 pub use repeats::repeated_keys;
 pub use write::{write, write_into};

@@ -59,8 +59,16 @@ pub fn parse_bytes_like<'a>(
     parse_like(arena, utf8(bytes)?, similar)
 }
 
-/// The bytes of a JSON text as a string.
-pub fn utf8(bytes: &[u8]) -> Result<&str> {
+/// As [`skim_like`], for UTF-8 bytes.
+pub fn skim_bytes_like<'a>(
+    arena: &'a Arena,
+    bytes: &'a [u8],
+    similar: Node<'a>,
+) -> Result<Node<'a>> {
+    skim_like(arena, utf8(bytes)?, similar)
+}
+
+fn utf8(bytes: &[u8]) -> Result<&str> {
     check_text_length(bytes.len())?;
     simdutf8::compat::from_utf8(bytes).map_err(|error| {
         let problem = "the text is not UTF-8; if it is UTF-16 or Latin-1, decode it first";
