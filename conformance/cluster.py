@@ -16,6 +16,8 @@ import ssl
 import subprocess
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -173,3 +175,20 @@ class Cluster:
     def kubectl(self, *args: str, stdin: str | None = None) -> subprocess.CompletedProcess[str]:
         command = [str(self.bin / "kubectl"), f"--kubeconfig={self.kubeconfig}", f"--cache-dir={self.dir}/cache", *args]
         return subprocess.run(command, input=stdin, capture_output=True, text=True, timeout=120, check=False)
+
+
+@contextmanager
+def serving(command: Path) -> Iterator[Path]:
+    """Runs `kubepatch serve`, and gives its kubeconfig, which is in a folder of its own."""
+    with tempfile.TemporaryDirectory() as folder:
+        kubeconfig = Path(folder, "kubeconfig")
+        with subprocess.Popen([command, "serve", "--kubeconfig", kubeconfig], stdout=subprocess.DEVNULL) as server:
+            try:
+                deadline = time.monotonic() + START_SECONDS
+                while not kubeconfig.exists():
+                    if server.poll() is not None or time.monotonic() > deadline:
+                        raise RuntimeError(f"{command} serve did not start")
+                    time.sleep(0.01)
+                yield kubeconfig
+            finally:
+                server.kill()

@@ -1,14 +1,11 @@
 """The two servers: a real one with its collectors, and `kubepatch serve`."""
 
 import re
-import subprocess
-import tempfile
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from cluster import START_SECONDS, Cluster
+from cluster import Cluster, serving
 from histories.record import FLAGS
 
 from .wire import Client
@@ -46,21 +43,8 @@ class RealCluster(Cluster):
 
 @contextmanager
 def in_memory(command: Path, *, patience: float) -> Iterator[Client]:
-    with tempfile.TemporaryDirectory() as folder:
-        kubeconfig = Path(folder, "kubeconfig")
-        process = subprocess.Popen([command, "serve", "--kubeconfig", kubeconfig], stdout=subprocess.DEVNULL)
-        try:
-            deadline = time.monotonic() + START_SECONDS
-            while not kubeconfig.exists():
-                if process.poll() is not None or time.monotonic() > deadline:
-                    raise RuntimeError(f"{command} serve did not start")
-                time.sleep(0.01)
-            text = kubeconfig.read_text()
-            (port,), (token,) = (
-                re.findall(r"https://127\.0\.0\.1:(\d+)", text),
-                re.findall(r'token"?: *"?([^"\s]+)', text),
-            )
-            yield Client(int(port), token, patience=patience)
-        finally:
-            process.kill()
-            process.wait()
+    with serving(command) as kubeconfig:
+        text = kubeconfig.read_text()
+        (port,) = re.findall(r"https://127\.0\.0\.1:(\d+)", text)
+        (token,) = re.findall(r'token"?: *"?([^"\s]+)', text)
+        yield Client(int(port), token, patience=patience)

@@ -3,16 +3,14 @@
 With --real they run against kube-apiserver, which checks the expectations themselves.
 """
 
-import contextlib
 import json
 import os
 import subprocess
-import time
 from pathlib import Path
 
 import pytest
 
-from cluster import Cluster
+from cluster import Cluster, serving
 
 ROOT = Path(__file__).parents[3]
 CHART = Path(__file__).parents[1] / "chart"
@@ -22,19 +20,6 @@ def pytest_addoption(parser):
     parser.addoption("--real", action="store_true", help="use kube-apiserver in place of `kubepatch serve`")
 
 
-@contextlib.contextmanager
-def serving(kubeconfig):
-    with subprocess.Popen([ROOT / "target/debug/kubepatch", "serve", "--kubeconfig", kubeconfig]) as server:
-        try:
-            deadline = time.monotonic() + 60
-            while not kubeconfig.exists():
-                assert server.poll() is None and time.monotonic() < deadline, "the server did not start"
-                time.sleep(0.02)
-            yield kubeconfig
-        finally:
-            server.terminate()
-
-
 @pytest.fixture(scope="session")
 def real_kubeconfig():
     with Cluster() as cluster:
@@ -42,11 +27,11 @@ def real_kubeconfig():
 
 
 @pytest.fixture(scope="session")
-def kubeconfig(request, tmp_path_factory):
+def kubeconfig(request):
     if request.config.getoption("--real"):
         yield request.getfixturevalue("real_kubeconfig")
     else:
-        with serving(tmp_path_factory.mktemp("server") / "kubeconfig") as path:
+        with serving(ROOT / "target/debug/kubepatch") as path:
             yield path
 
 
