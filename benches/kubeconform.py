@@ -17,8 +17,8 @@ from typing import Any, NamedTuple
 ROOT = Path(__file__).absolute().parent.parent
 sys.path.insert(0, str(ROOT / "conformance"))
 
-from cluster import Cluster  # noqa: E402
-from manifests import PROJECTS, SKIPPED, Object  # noqa: E402
+from harness.cluster import Cluster  # noqa: E402
+from harness.manifests import PROJECTS, SKIPPED, Object  # noqa: E402
 
 OUT = ROOT / "target/bench/kubeconform"
 OBJECTS = 5000

@@ -24,7 +24,7 @@ from typing import NamedTuple
 ROOT = Path(__file__).absolute().parent.parent
 sys.path.insert(0, str(ROOT / "conformance"))
 
-from cluster import CONTENT_TYPES, Cluster  # noqa: E402
+from harness.cluster import CONTENT_TYPES, Cluster  # noqa: E402
 
 ROUNDS = 3
 OBJECTS = 100

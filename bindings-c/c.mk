@@ -20,6 +20,7 @@ valgrind-c: build-c
 	@command -v valgrind >/dev/null || { echo "Install valgrind." >&2; exit 1; }
 	LIBRARY="$(CARGO_TARGET)/release" CHECKER=valgrind python3 bindings-c/tests/test_library.py
 
+## Installs the C library under PREFIX
 install-c: INSTALLED = $(DESTDIR)$(abspath $(PREFIX))
 install-c: build-c
 	install -d "$(INSTALLED)/include" "$(INSTALLED)/lib/pkgconfig"

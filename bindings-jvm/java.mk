@@ -31,7 +31,7 @@ lint-java: jdk
 	$(MAVEN) spotless:check
 
 conformance-java: jdk build-debug kube
-	python3 conformance/with_cluster.py env $(MAVEN) $(DEBUG_LIBRARY) test -Dgroups=cluster -DexcludedGroups=
+	$(WITH_CLUSTER) env $(MAVEN) $(DEBUG_LIBRARY) test -Dgroups=cluster -DexcludedGroups=
 
 # An argument file for `java`, with the optimised library and its dependencies.
 target/bench/classpath: jdk build-c
@@ -46,7 +46,7 @@ soak-java: target/bench/classpath
 # The classes are those compiled against fabric8 7, as in the jar. The operator SDK needs version 7.
 .PHONY: conformance-fabric8-8
 conformance-fabric8-8: conformance-java
-	python3 conformance/with_cluster.py env $(MAVEN) surefire:test -Dfabric8.version=8.0.0 \
+	$(WITH_CLUSTER) env $(MAVEN) surefire:test -Dfabric8.version=8.0.0 \
 		-Dtest=ModelsTest,StoriesTest -DexcludedGroups=
 
 release-check-native: jdk valgrind-c conformance-fabric8-8

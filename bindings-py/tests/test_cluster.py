@@ -11,7 +11,7 @@ import pytest
 from support import ROOT, overlay, pod, widget, widget_crd
 
 import kubepatch
-from cluster import Cluster
+from harness.cluster import Cluster
 
 pytestmark = pytest.mark.cluster
 

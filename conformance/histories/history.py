@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-from cluster import Cluster
+from harness.cluster import Cluster
 
 from . import custom
 from .edits import json_patch, merge_patch, mutated, part_of, repair

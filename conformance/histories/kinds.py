@@ -6,7 +6,7 @@ import time
 from dataclasses import dataclass, replace
 from typing import Any
 
-from cluster import Cluster
+from harness.cluster import Cluster
 
 from . import custom
 from .shapes import Shape

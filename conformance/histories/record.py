@@ -6,7 +6,7 @@ import random
 from collections import Counter
 from pathlib import Path
 
-from cluster import Cluster
+from harness.cluster import Cluster
 
 from .history import History
 from .kinds import ALLOCATORS, builtin_kinds, install_custom_kinds

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from cluster import Cluster
-from manifests import PROJECTS, SKIPPED
+from harness.cluster import Cluster
+from harness.manifests import PROJECTS, SKIPPED
 
 from . import custom, seeds
 from .history import Case

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from chosen import CHOSEN
+from harness.chosen import CHOSEN
 
 from .history import Case
 from .shapes import members

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import kubepatch
-from cluster import Cluster
+from harness.cluster import Cluster
 
 from . import custom
 from .history import Case, History

@@ -4,7 +4,7 @@ import copy
 from collections.abc import Iterator
 from typing import Any
 
-from cluster import Cluster
+from harness.cluster import Cluster
 
 from .edits import repair
 from .history import CREATE_ATTEMPTS, SELF_CHANGING, Case, History

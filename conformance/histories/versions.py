@@ -4,7 +4,7 @@ import copy
 import random
 from typing import Any
 
-from cluster import Cluster
+from harness.cluster import Cluster
 
 from . import custom
 from .history import Case, History

@@ -8,7 +8,7 @@ from http.client import RemoteDisconnected
 from typing import Any, TypeVar
 from urllib.parse import urlencode
 
-from cluster import CONTENT_TYPES
+from harness.cluster import CONTENT_TYPES
 
 from .kinds import Kind
 from .wire import JSON, Answer, Events, Object, Request, Server, encoded

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from cluster import Cluster, serving
+from harness.cluster import Cluster, serving
 from histories.record import FLAGS
 
 from .wire import Client

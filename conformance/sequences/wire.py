@@ -7,7 +7,7 @@ import time
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from cluster import CONTENT_TYPES, IDLE_SECONDS
+from harness.cluster import CONTENT_TYPES, IDLE_SECONDS
 
 Object = dict[str, Any]
 

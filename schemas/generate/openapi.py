@@ -7,7 +7,7 @@ from typing import Any
 
 sys.path.insert(0, str(Path(__file__).parents[2] / "conformance"))
 
-from cluster import Cluster
+from harness.cluster import Cluster
 
 
 def fetch(cluster: Cluster, path: str) -> Any:

@@ -1,4 +1,4 @@
-//! `kubepatch check`: its verdicts. `conformance/check.py` holds them against kubectl.
+//! `kubepatch check`: its verdicts. `conformance/kubectl/check.py` holds them against kubectl.
 
 mod files;
 mod formats;

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from cluster import Cluster, serving
+from harness.cluster import Cluster, serving
 
 ROOT = Path(__file__).parents[3]
 CHART = Path(__file__).parents[1] / "chart"

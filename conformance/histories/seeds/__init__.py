@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import kubepatch
-from manifests import PROJECTS
+from harness.manifests import PROJECTS
 
 Object = dict[str, Any]
 

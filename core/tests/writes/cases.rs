@@ -34,7 +34,7 @@ fn reported_writes_across_versions_and_to_subresources_get_the_servers_answer() 
 }
 
 #[test]
-#[ignore = "needs KUBEPATCH_WRITES, the output of conformance/kind_policies.py"]
+#[ignore = "needs KUBEPATCH_WRITES, the output of conformance/kinds"]
 fn fresh_writes_get_the_servers_answer() {
     let cases = writes_in(&std::env::var("KUBEPATCH_WRITES").expect("KUBEPATCH_WRITES"));
     assert!(!cases.is_empty());

@@ -1,4 +1,4 @@
-//! CEL rules, patterns and formats, against what `conformance/expressions.py` recorded.
+//! CEL rules, patterns and formats, against what `conformance/expressions` recorded.
 
 use kubepatch::{Preview, Schema, WarningCode};
 use serde_json::{Value, json};

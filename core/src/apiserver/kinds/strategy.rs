@@ -2,7 +2,7 @@
 //!
 //! Unless a [`Behavior`] says otherwise, a PUT needs an existing object but no `resourceVersion`,
 //! and there is no generation. Where a kind has the status subresource, writes to it ignore `spec`,
-//! and all others ignore `status`. `conformance/kind_policies.py` observes these on a server.
+//! and all others ignore `status`. `conformance/kinds` observes these on a server.
 
 pub(crate) use self::Behavior::*;
 use crate::document::{Arena, Map};

@@ -4,12 +4,12 @@ import json
 from pathlib import Path
 from typing import Any
 
-from cluster import Cluster
+from harness.cluster import Cluster
 
 Object = dict[str, Any]
 
 # Each folder holds old.yaml and new.yaml.
-PROJECTS = sorted((Path(__file__).absolute().parent / "../../shared/manifests").glob("*/"))
+PROJECTS = sorted((Path(__file__).absolute().parents[3] / "shared/manifests").glob("*/"))
 SKIPPED = "skipped the releases: ../shared/manifests is absent"
 # A release's own webhook has no server behind it.
 WITHOUT_WEBHOOKS = "--disable-admission-plugins=ValidatingAdmissionWebhook"

@@ -7,4 +7,4 @@ CertificateSigningRequest.
 import json
 from pathlib import Path
 
-CHOSEN: dict[str, list[str]] = json.loads((Path(__file__).parent / "cases/chosen-by-cluster.json").read_text())
+CHOSEN: dict[str, list[str]] = json.loads((Path(__file__).parents[1] / "cases/chosen-by-cluster.json").read_text())

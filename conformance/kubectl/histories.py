@@ -12,9 +12,9 @@ import subprocess
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from chosen import CHOSEN
-from cluster import Cluster
-from manifests import Object, url
+from harness.chosen import CHOSEN
+from harness.cluster import Cluster
+from harness.manifests import Object, url
 
 Expect = Callable[[str, str, bool], None]
 

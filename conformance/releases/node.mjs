@@ -1,4 +1,4 @@
-// Node's side of releases.py: node conformance/releases.mjs OLD NEW TYPE
+// Node's side of the judge: node conformance/releases/node.mjs OLD NEW TYPE
 
 import { readFileSync } from "node:fs";
 import { diff, loadYaml, patch } from "kubepatch";

@@ -1,6 +1,6 @@
 """Takes real releases from old.yaml to new.yaml, in every language and on a real kube-apiserver.
 
-    python conformance/releases.py target/debug/kubepatch
+    make conformance-releases
 
 For each patch type, the command, Python and Node must compute the same patches, and applying them
 must give the new release. A server that holds the old release must then store what it stores when
@@ -16,9 +16,9 @@ from pathlib import Path
 from typing import Any, Literal, get_args
 
 import kubepatch
-from chosen import CHOSEN
-from cluster import Cluster
-from manifests import PROJECTS, SKIPPED, WITHOUT_WEBHOOKS, Object, remove, url
+from harness.chosen import CHOSEN
+from harness.cluster import Cluster
+from harness.manifests import PROJECTS, SKIPPED, WITHOUT_WEBHOOKS, Object, remove, url
 
 PatchType = Literal["strategic", "merge", "json"]
 # A claim, the URL of the object that it is about, and whether it holds.
@@ -56,7 +56,7 @@ class Upgrade:
 
     def offline(self, command: str) -> Iterator[Finding]:
         command_patches, command_objects = self.by_command(command)
-        node_patches, node_objects = output_of("node", Path(__file__).with_suffix(".mjs"), *self.files, self.type)
+        node_patches, node_objects = output_of("node", Path(__file__).with_name("node.mjs"), *self.files, self.type)
         for at, (old, new, patch) in enumerate(zip(self.old, self.new, self.patches, strict=True)):
             yield "patches are the same in all three", url(old), patch == command_patches[at] == node_patches[at]
             results = kubepatch.patch(old, patch, type=self.type), command_objects[at], node_objects[at]

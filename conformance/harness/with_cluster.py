@@ -7,7 +7,7 @@ import os
 import subprocess
 import sys
 
-from cluster import Cluster
+from harness.cluster import Cluster
 
 if __name__ == "__main__":
     with Cluster() as cluster:

@@ -1,6 +1,6 @@
 """Records what a real server makes of CEL rules, patterns, formats and definitions.
 
-    KUBE_BIN=... python conformance/expressions.py
+    make record-expressions
 
 It rewrites `expect` in each line of two files, so a new case needs only its inputs. In
 expressions.jsonl, a `rule` judges the object of expressions-subject.json, and a `schema`
@@ -14,9 +14,9 @@ import time
 from pathlib import Path
 from typing import Any
 
-from cluster import Cluster
+from harness.cluster import Cluster
 
-CASES = Path(__file__).parent / "cases/validation"
+CASES = Path(__file__).parents[1] / "cases/validation"
 SUBJECT = json.loads((CASES / "expressions-subject.json").read_text())
 DEFINITIONS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
 

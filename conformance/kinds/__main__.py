@@ -1,8 +1,8 @@
 """Records how a real server locks, creates, counts generations and splits status, for every kind it serves.
 
-    python conformance/kind_policies.py OUT.jsonl
+    make conformance-kinds
 
-The output has the format of cases/server.jsonl, and `make conformance-kinds` replays it. kind_samples.json holds,
+The output has the format of cases/server.jsonl, and `make conformance-kinds` replays it. samples.json holds,
 for each kind, the smallest valid `body`, a `change` to it if the kind allows one, and a `status`.
 """
 
@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from cluster import Cluster
+from harness.cluster import Cluster
 
 Json = dict[str, Any]
 
@@ -45,7 +45,7 @@ def load_samples(folder: Path) -> Json:
     values = {name: base64.b64encode(openssl(folder, command)).decode() for name, command in binary.items()}
     for name in ("certificate", "other-certificate"):
         values[name] = openssl(folder, f"req -x509 -key sample.key -subj /CN={name}").decode()
-    text = Path(__file__).with_name("kind_samples.json").read_text()
+    text = Path(__file__).with_name("samples.json").read_text()
     for name, value in values.items():
         text = text.replace(f'"${name}"', json.dumps(value))
     return dict(json.loads(text))

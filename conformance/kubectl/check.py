@@ -1,6 +1,6 @@
 """Holds the verdicts of `kubepatch check` against real `kubectl apply`, object by object.
 
-    python3 conformance/check.py target/debug/kubepatch
+    make conformance-check
 
 The old releases of ../shared/manifests are applied for real. The old and the new ones, as they are and
 with one seeded edit in each object, then go to `kubectl apply --dry-run=server`: once over the old
@@ -18,8 +18,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cluster import Cluster
-from manifests import PROJECTS, SKIPPED, WITHOUT_WEBHOOKS, Object, read_objects, remove, url
+from harness.cluster import Cluster
+from harness.manifests import PROJECTS, SKIPPED, WITHOUT_WEBHOOKS, Object, read_objects, remove, url
 
 WAYS = {"client-side": [], "server-side": ["--server-side"]}
 BOOKKEEPING = ("managedFields", "resourceVersion", "generation")

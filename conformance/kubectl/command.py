@@ -1,6 +1,6 @@
 """Checks the kubepatch command against a real kube-apiserver and kubectl.
 
-    python3 conformance/command.py target/debug/kubepatch
+    make conformance-command
 
 Its YAML must read back the same in kubectl, and its applies must store what kubectl's do. For each
 release pair in ../shared/manifests and each way to write, a preview of the old release must say
@@ -15,11 +15,11 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from cluster import Cluster
-from kubectl_sequences import KubectlApply
-from manifests import PROJECTS, SKIPPED, WITHOUT_WEBHOOKS, Object, read_objects, remove, url
+from harness.cluster import Cluster
+from harness.manifests import PROJECTS, SKIPPED, WITHOUT_WEBHOOKS, Object, read_objects, remove, url
+from kubectl.histories import KubectlApply
 
-HERE = Path(__file__).absolute().parent
+HERE = Path(__file__).absolute().parents[1]
 WAYS = ("server-side", "client-side", "update", "strategic", "merge", "json")
 APPLY_FLAGS = {"server-side": ["--server-side"], "client-side": []}
 MANAGER = "ci"

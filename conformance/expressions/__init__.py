@@ -1,0 +1,1 @@
+"""The judge of CEL rules, patterns and formats."""

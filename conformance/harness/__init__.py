@@ -1,0 +1,1 @@
+"""What every judge needs: a real server, real manifests, and what only a cluster chooses."""

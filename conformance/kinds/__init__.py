@@ -1,0 +1,1 @@
+"""The judge of the rules that differ between kinds: locking, generations and status."""

@@ -1,0 +1,1 @@
+"""The judges that hold the command against real kubectl."""

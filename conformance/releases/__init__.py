@@ -1,0 +1,1 @@
+"""The judge of real releases, taken from one version to the next in every language."""
