@@ -8,7 +8,7 @@ const LAYERS: &[&[&str]] = &[
     &["sort", "spelling", "operation", "path"],
     &["error"],
     &["document"],
-    &["time", "quantity", "release"],
+    &["time", "quantity", "release", "text"],
     &["schema"],
     &["patch"],
     &["fieldmanager"],

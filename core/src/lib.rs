@@ -33,6 +33,7 @@ mod release;
 mod schema;
 mod sort;
 mod spelling;
+mod text;
 mod time;
 mod validation;
 

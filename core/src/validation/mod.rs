@@ -19,17 +19,15 @@ pub(crate) mod exclusive;
 mod features;
 mod field;
 mod findings;
-pub(crate) mod formats;
 pub(crate) mod guesses;
 mod immutable;
 pub(crate) mod metadata;
 pub(crate) mod openapi;
-pub(crate) mod pattern;
 pub(crate) mod resources;
 pub(crate) mod selectors;
 pub(crate) mod unknown_fields;
-pub(crate) mod url;
 
+pub(crate) use crate::text::{formats, url};
 pub(crate) use features::Gate;
 pub(crate) use field::Field;
 pub(crate) use findings::{Context, Findings, Unchecked};

@@ -11,7 +11,8 @@ use super::library::Timestamp;
 use super::value::{List, Outcome, Value, failed};
 use crate::document::hash::SCAN_LIMIT;
 use crate::document::{Map, Node};
-use crate::validation::openapi::{JsonType, Structural, duration};
+use crate::text::duration;
+use crate::validation::openapi::{JsonType, Structural};
 
 /// A field with one of these names can also be written as `__name__`.
 pub(super) const RESERVED: [&str; 21] = [

@@ -1,7 +1,7 @@
 //! Splits an expression into tokens.
 
 use super::syntax::Literal;
-use crate::validation::pattern::Problem::{self, Invalid, Unsupported};
+use crate::text::pattern::Problem::{self, Invalid, Unsupported};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Token<'s> {

@@ -18,8 +18,8 @@ use eval::Machine;
 use value::Value;
 
 use super::openapi::Structural;
-use super::pattern::Problem;
 use crate::document::{Arena, Node};
+use crate::text::pattern::Problem;
 
 /// The steps that one evaluation may take. A server's own limit is a million of its cost units.
 pub(crate) const MAX_RULE_STEPS: u64 = 1_000_000;

@@ -6,7 +6,7 @@ use super::lexer::{Token, tokens};
 use super::library::Function;
 use super::syntax::{Entry, Expr, Link, Literal, Loop, LoopKind, Operator};
 use super::value::TYPE_NAMES;
-use crate::validation::pattern::Problem::{self, Invalid, Unsupported};
+use crate::text::pattern::Problem::{self, Invalid, Unsupported};
 
 /// How deep brackets and arguments may nest. It bounds the stack of parsing and of evaluating.
 const MAX_NESTING: usize = 32;

@@ -5,8 +5,8 @@ use super::structural::{Counts, Limits};
 use super::violation::{Failure, Violation};
 use super::{JsonType, Structural, Validator, identity};
 use crate::document::Node;
+use crate::text::pattern::LazyPattern;
 use crate::validation::Field;
-use crate::validation::pattern::LazyPattern;
 
 /// Failures are held back, as another branch or ratcheting may yet forgive them.
 struct Walk<'v, 'a> {

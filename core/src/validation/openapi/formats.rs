@@ -2,7 +2,7 @@
 
 use std::net::Ipv6Addr;
 
-use super::duration;
+use crate::text::duration;
 use crate::time::Time;
 use crate::validation::addresses::{Cidr, parse_ip};
 use crate::validation::formats::{dns_label, dns_subdomain};

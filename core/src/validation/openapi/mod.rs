@@ -1,7 +1,6 @@
 //! Validates a custom resource by the schema of its CustomResourceDefinition.
 
 mod constraints;
-pub(crate) mod duration;
 pub(crate) mod field_path;
 mod formats;
 mod ratchet;

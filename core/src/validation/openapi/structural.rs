@@ -7,8 +7,8 @@ use super::identity;
 use crate::document::{Decoded, Map, Node};
 use crate::error::Reason;
 use crate::sort::Sort;
+use crate::text::pattern::{LazyPattern, Problem};
 use crate::validation::cel::Program;
-use crate::validation::pattern::{LazyPattern, Problem};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum JsonType {

@@ -3,9 +3,9 @@
 use super::schemas::{branches, has, inner, properties};
 use crate::document::hash::HashSet;
 use crate::document::{Map, Node};
+use crate::text::pattern::Problem;
 use crate::validation::Field;
 use crate::validation::openapi::{Expression, JsonType, Structural, field_path};
-use crate::validation::pattern::Problem;
 
 pub(super) const UNSUPPORTED: [&str; 6] =
     ["id", "additionalItems", "patternProperties", "definitions", "dependencies", "$ref"];

@@ -2,8 +2,8 @@
 
 use super::schemas::{branches, has, inner, properties};
 use crate::document::{Map, Node};
+use crate::text::pattern::{self, Problem};
 use crate::validation::Field;
-use crate::validation::pattern::{self, Problem};
 
 const EMBEDDED: &str = "x-kubernetes-embedded-resource";
 const INT_OR_STRING: &str = "x-kubernetes-int-or-string";

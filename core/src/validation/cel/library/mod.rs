@@ -16,7 +16,7 @@ pub(super) use time::Timestamp;
 use super::eval::Machine;
 use super::syntax::{Expr, Literal};
 use super::value::{Outcome, Value};
-use crate::validation::pattern::LazyPattern;
+use crate::text::pattern::LazyPattern;
 
 /// `None` when the library has no such overload.
 type Answer<'a> = Outcome<Option<Value<'a>>>;

@@ -1,10 +1,10 @@
 //! Functions on text. Positions count code points.
 
 use super::{Answer, Function, Library};
+use crate::text::pattern::{Pattern, Problem};
 use crate::validation::cel::Stop;
 use crate::validation::cel::eval::Machine;
 use crate::validation::cel::value::{Outcome, Value, failed};
-use crate::validation::pattern::{Pattern, Problem};
 
 pub(super) const LIBRARY: Library = Library {
     names: "contains startsWith endsWith charAt indexOf lastIndexOf lowerAscii upperAscii replace \

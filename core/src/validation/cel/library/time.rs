@@ -3,11 +3,11 @@
 use std::fmt;
 
 use super::{Answer, Function, Library};
+use crate::text::duration;
 use crate::time::Time;
 use crate::validation::cel::Stop;
 use crate::validation::cel::eval::Machine;
 use crate::validation::cel::value::{Outcome, Value, failed};
-use crate::validation::openapi::duration;
 
 pub(super) const LIBRARY: Library = Library {
     names: "timestamp duration int getFullYear getMonth getDayOfYear getDayOfMonth getDate \
