@@ -3,9 +3,10 @@
 mod check;
 mod overlay;
 mod serve;
+#[path = "../../core/tests/support/shared.rs"]
+mod shared;
 
 use std::io::Write;
-use std::path::Path;
 use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
@@ -311,10 +312,8 @@ fn the_manual_shows_what_the_command_prints() {
 
 #[test]
 fn real_releases_go_from_old_to_new() {
-    let Ok(projects) = Path::new(ROOT).join("../shared/manifests").read_dir() else {
-        return eprintln!("skipped: ../shared/manifests is absent");
-    };
-    for project in projects {
+    let Some(projects) = shared::folder("manifests") else { return };
+    for project in projects.read_dir().unwrap() {
         let read =
             |name| std::fs::read_to_string(project.as_ref().unwrap().path().join(name)).unwrap();
         let folder = Folder::with(&[("old", &read("old.yaml")), ("new", &read("new.yaml"))]);

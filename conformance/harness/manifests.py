@@ -1,6 +1,7 @@
 """The real releases in ../shared/manifests, and their place on a server."""
 
 import json
+import os
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,8 @@ Object = dict[str, Any]
 
 # Each folder holds old.yaml and new.yaml.
 PROJECTS = sorted((Path(__file__).absolute().parents[3] / "shared/manifests").glob("*/"))
+if not PROJECTS and "CI" in os.environ and "WITHOUT_SHARED" not in os.environ:
+    raise SystemExit("CI needs ../shared, or WITHOUT_SHARED=1")
 SKIPPED = "skipped the releases: ../shared/manifests is absent"
 # A release's own webhook has no server behind it.
 WITHOUT_WEBHOOKS = "--disable-admission-plugins=ValidatingAdmissionWebhook"

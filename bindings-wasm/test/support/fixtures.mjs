@@ -9,6 +9,9 @@ export const root = fileURLToPath(new URL("../../..", import.meta.url));
 /** Third-party material that is kept beside the repository, and why to skip when it is not. */
 export const shared = join(root, "..", "shared");
 export const withoutShared = !existsSync(shared) && "../shared is absent";
+if (withoutShared && process.env.CI && !process.env.WITHOUT_SHARED) {
+  throw new Error("CI needs ../shared, or WITHOUT_SHARED=1");
+}
 
 /** `JSON.parse` with big integers kept, written apart from the package's own. */
 export function parseExactly(text) {

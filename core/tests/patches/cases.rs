@@ -64,15 +64,7 @@ fn check(case: &Value, outcome: Result<Value>) {
 
 #[test]
 fn upstream_vectors() {
-    let folder = from_root("../shared/cases/upstream");
-    if !folder.exists() {
-        let is_set = |name| std::env::var_os(name).is_some();
-        assert!(
-            !is_set("CI") || is_set("WITHOUT_SHARED"),
-            "CI needs ../shared, or WITHOUT_SHARED=1"
-        );
-        return eprintln!("skipped: {} is absent", folder.display());
-    }
+    let Some(folder) = crate::shared::folder("cases/upstream") else { return };
     let load =
         |name: &str| Schema::from_openapi(&std::fs::read(folder.join(name)).unwrap()).unwrap();
     let (merge, precision) = (load("merge-item.json"), load("precision-item.json"));

@@ -10,6 +10,8 @@ mod json_text;
 mod lock;
 mod overlay;
 mod overlay_properties;
+#[path = "../support/shared.rs"]
+mod shared;
 mod skimmed;
 mod sound;
 

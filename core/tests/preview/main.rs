@@ -6,5 +6,7 @@ mod kubectl;
 mod large;
 mod quiet;
 mod recorded;
+#[path = "../support/shared.rs"]
+mod shared;
 mod support;
 mod warnings;

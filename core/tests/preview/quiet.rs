@@ -1,7 +1,5 @@
 //! No false alarms on an object that one writer manages.
 
-use std::path::Path;
-
 use kubepatch::{Diff, PatchType, Preview, Schema, Via, WarningCode};
 use serde_json::Value;
 
@@ -84,11 +82,8 @@ fn recorded_manifests_draw_no_false_alarm() {
 
 #[test]
 fn real_releases_draw_no_false_alarm() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/manifests");
-    let Ok(projects) = folder.read_dir() else {
-        return eprintln!("skipped: ../shared/manifests is absent");
-    };
-    for project in projects {
+    let Some(projects) = crate::shared::folder("manifests") else { return };
+    for project in projects.read_dir().unwrap() {
         let project = project.unwrap().path();
         for release in ["old.yaml", "new.yaml"] {
             for manifest in
