@@ -58,10 +58,10 @@ pub use time::Timestamp;
 pub mod internal {
     pub use crate::document::hash::seed_hashes;
     pub use crate::document::{Arena, List, Map, Member, Node, json, value, yaml};
-    pub use crate::overlay::LabelSelector;
     pub use crate::patch::InTurn;
     pub use crate::path::Printable;
     pub use crate::preview::{masked_secret, match_paths};
+    pub use crate::validation::LabelSelector;
 
     /// What the in-memory API server needs of the engine.
     pub mod server {

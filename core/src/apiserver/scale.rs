@@ -4,12 +4,11 @@ use super::preconditions::VERSION;
 use super::refusal::{Code, Refusal, RefusedObject, internal_error};
 use super::{Endpoint, Proposal, Request, Target, Validation, Verb, set};
 use crate::document::hash::HashSet;
-use crate::document::{Decoded, Map, Node};
+use crate::document::{Map, Node};
 use crate::error::{Error, ErrorKind, FieldError, Reason, Result};
 use crate::fieldmanager::{Converter, FieldSet, MANAGED_FIELDS, ManagedFields, ManagedFieldsEntry};
 use crate::schema::{Name, Scale};
-use crate::sort::Sort;
-use crate::validation::{Context, formats, metadata};
+use crate::validation::{Context, LabelSelector, formats, metadata};
 
 const SCALE_VERSION: &str = "autoscaling/v1";
 const REPLICAS: [&str; 2] = ["spec", "replicas"];
@@ -186,23 +185,11 @@ impl<'a> Endpoint<'a> {
 /// A label selector, or a ReplicationController's plain labels, as `kubectl -l` takes it.
 fn selector_text(selector: Node<'_>) -> String {
     let selector = selector.as_map().unwrap_or(Map::EMPTY);
-    let labels = selector.get_map("matchLabels").unwrap_or(selector);
-    let equalities = labels
-        .iter()
-        .filter_map(|label| Some((label.key, format!("{}={}", label.key, label.value.as_str()?))));
-    let expressions = selector.objects("matchExpressions").map(|expression| {
-        let key = expression.text("key");
-        let mut values =
-            Vec::from_iter(expression.items("values").iter().flat_map(|it| it.as_str()));
-        values.order();
-        let text = match expression.text("operator") {
-            "Exists" => key.to_owned(),
-            "DoesNotExist" => format!("!{key}"),
-            operator => format!("{key} {} ({})", operator.to_lowercase(), values.join(",")),
-        };
-        (key, text)
-    });
-    let mut requirements: Vec<_> = equalities.chain(expressions).collect();
-    requirements.order_by_key(|(key, _)| *key);
-    requirements.into_iter().map(|(_, text)| text).collect::<Vec<_>>().join(",")
+    // A ReplicationController's selector is a plain map of labels.
+    let parsed = if selector.iter().any(|member| member.value.is_container()) {
+        LabelSelector::from_object(selector).unwrap_or_default()
+    } else {
+        LabelSelector::from_labels(selector)
+    };
+    parsed.to_string()
 }

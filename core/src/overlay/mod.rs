@@ -5,13 +5,11 @@
 
 mod edits;
 mod items;
-mod label_selector;
 mod lists;
 mod objects;
 mod order;
 mod walk;
 
-pub use self::label_selector::LabelSelector;
 use self::walk::Walk;
 use crate::document::{Arena, Map, Node};
 use crate::error::{ErrorKind, Result};

@@ -1,6 +1,6 @@
-//! Label selectors and node selectors.
+//! What a server says of each field of a label selector or a node selector.
 
-use super::{Field, formats, metadata};
+use super::{Field, LabelSelector, formats, metadata};
 use crate::document::{Decoded, Map, Node};
 
 /// A `metav1.LabelSelector`.
@@ -59,25 +59,8 @@ pub(crate) fn is_empty(selector: Field<'_>) -> bool {
 
 /// Whether `selector` selects `labels`, or `None` if it is malformed. An absent one selects nothing.
 pub(crate) fn selects(selector: Field<'_>, labels: Map<'_>) -> Option<bool> {
-    let is_value = |value: &Node<'_>| formats::label_value(value.as_str().unwrap_or("")).is_ok();
-    let (mut labels, mut all) = (labels.lookup(), selector.is_set());
-    for wanted in selector.map().part(&["matchLabels"]) {
-        (formats::qualified_name(wanted.key).is_ok() && is_value(&wanted.value)).then_some(())?;
-        all &= labels.get(wanted.key) == Some(wanted.value);
-    }
-    for expression in selector.map().objects("matchExpressions") {
-        let (key, values) = (expression.text("key"), expression.items("values"));
-        (formats::qualified_name(key).is_ok() && values.iter().all(is_value)).then_some(())?;
-        let label = labels.get(key);
-        all &= match (expression.text("operator"), values.is_empty()) {
-            ("In", false) => label.is_some_and(|label| values.contains(&label)),
-            ("NotIn", false) => label.is_none_or(|label| !values.contains(&label)),
-            ("Exists", true) => label.is_some(),
-            ("DoesNotExist", true) => label.is_none(),
-            _ => return None,
-        };
-    }
-    Some(all)
+    let parsed = LabelSelector::from_object(selector.map()).ok()?;
+    Some(selector.is_set() && parsed.selects(labels))
 }
 
 /// A `NodeSelector`. Its values may be any text if the live one holds a bad one.

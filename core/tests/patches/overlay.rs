@@ -249,3 +249,29 @@ fn label_selectors_read_as_in_kubectl() {
         assert_eq!(selects(text), None, "{text}");
     }
 }
+
+#[test]
+fn a_selector_object_is_the_selector_of_its_text() {
+    let parsed = |selector: Value| {
+        let arena = Arena::new();
+        let selector = value::read(&arena, &selector).ok().and_then(|it| it.as_map());
+        LabelSelector::from_object(selector.expect("a map"))
+    };
+    let expressions = json!([
+        {"key": "tier", "operator": "NotIn", "values": ["db", "cache"]},
+        {"key": "canary", "operator": "DoesNotExist"},
+    ]);
+    let selector = parsed(json!({"matchLabels": {"app": "web"}, "matchExpressions": expressions}));
+    assert_eq!(selector, "app=web,tier notin (db,cache),!canary".parse());
+    assert_eq!(selector.expect("valid").to_string(), "app=web,!canary,tier notin (cache,db)");
+    assert!(parsed(json!({})).expect("valid").is_empty());
+    for expression in [
+        json!({"key": "a", "operator": "In"}),
+        json!({"key": "a", "operator": "Exists", "values": ["b"]}),
+        json!({"key": "a", "operator": "Gt", "values": ["1"]}),
+        json!({"key": "a b", "operator": "Exists"}),
+    ] {
+        let error = parsed(json!({"matchExpressions": [expression]})).expect_err("invalid");
+        assert_eq!(error.path().to_string(), ".matchExpressions[0]");
+    }
+}

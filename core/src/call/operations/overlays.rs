@@ -4,8 +4,9 @@ use crate::call::options::*;
 use crate::call::{Call, Inputs, OperationSpec, Returns};
 use crate::document::{Map, Node, yaml};
 use crate::error::Result;
-use crate::overlay::{LabelSelector, OverlayOptions};
+use crate::overlay::OverlayOptions;
 use crate::patch::Subject;
+use crate::validation::LabelSelector;
 
 pub static OVERLAY: OperationSpec = OperationSpec {
     name: "overlay",
