@@ -158,7 +158,7 @@ fn run_operation<'py>(
                 (_, input) => input.parse(arena, similar),
             }
         })?;
-        let answer = operation.run(Call { arena, schema, documents, options })?;
+        let answer = operation.run(Call { arena, schema, snapshot: None, documents, options })?;
         Ok(with_json_texts(answer, operation.returns, as_text))
     })?;
     Ok(Writer { py, form }.answer(answer, operation.returns)?)

@@ -23,7 +23,7 @@ impl<'a> Engine<'a> {
         let Self { arena, schema } = self;
         let documents = arena.list(documents.iter().copied()).items();
         let options = arena.map(options.iter().map(|&(option, value)| (option.name, value)));
-        operation.run(Call { arena, schema, documents, options })
+        operation.run(Call { arena, schema, snapshot: None, documents, options })
     }
 }
 

@@ -6,7 +6,7 @@ use std::collections::{BTreeSet, HashSet};
 use bytes::Bytes;
 use http::{Request, Response};
 use kubepatch::Release;
-use kubepatch::internal::server::{Address, Choices};
+use kubepatch::internal::server::{Address, Choices, Surroundings};
 
 use crate::query::Query;
 use crate::registry::Registry;
@@ -15,6 +15,7 @@ use crate::route::{self, Route};
 use crate::status::{Result, Status};
 use crate::store::Store;
 use crate::testing::{Failures, RequestLog};
+use crate::verbs::Contents;
 use crate::watch::Watchers;
 use crate::{MAX_BODY_BYTES, discovery};
 
@@ -90,10 +91,11 @@ impl State {
         }
     }
 
-    /// Lends the engine this cluster's clock, randomness and addresses.
+    /// Lends the engine this cluster's clock, randomness, addresses and objects.
     pub(crate) fn choose<T>(&self, run: impl FnOnce(Choices<'_>) -> Result<T>) -> Result<T> {
         let random = &|| self.random.borrow_mut().u64(..);
         let is_taken = &|address: Address| self.store.is_taken(address);
+        let objects = &Contents { registry: &self.registry, store: &self.store };
         run(Choices {
             now: (self.clock)(),
             random,
@@ -101,6 +103,7 @@ impl State {
             uid: None,
             dry_run: false,
             is_seed: false,
+            surroundings: Surroundings { objects: Some(objects), ..Surroundings::default() },
         })
     }
 }

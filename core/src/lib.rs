@@ -12,6 +12,7 @@
 //! | See what a write would change | | [`Preview`] |
 //!
 //! Inputs are [`Document`]s in any [`form`], and custom resources or another [`Release`] need a [`Schema`].
+//! Admission reads the cluster's other objects from a [`Snapshot`].
 #![forbid(unsafe_code)]
 
 mod api;
@@ -41,6 +42,7 @@ pub use api::{ClientSideApply, Preview, client_side_apply, validate};
 pub use api::{Diff, Patch, combine, diff, diff3, patch, patch_type};
 pub use api::{Overlay, dump_yaml, overlay};
 pub use api::{Ownership, Write, extract, migrate, owners};
+pub use apiserver::admission::Snapshot;
 pub use document::yaml::load_yaml;
 pub use document::{Document, Form, form, limits};
 pub use error::{Conflict, Error, ErrorKind, FieldError, Hint, Reason, Result};

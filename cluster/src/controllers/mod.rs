@@ -92,7 +92,9 @@ impl State {
     fn delete_with(&mut self, stored: &Stored, propagation: Option<Propagation>) {
         let options = DeleteOptions { propagation, ..DeleteOptions::default() };
         match self.registry.serving(stored) {
-            Some(served) => drop(self.delete(stored.id.target(&served), &options, false)),
+            Some(served) => {
+                drop(self.delete(stored.id.target(&served), &options, false, &mut Vec::new()))
+            }
             // With no version served, nobody could ever take a finalizer off.
             None => self.store.remove(&stored.id),
         }

@@ -2,10 +2,10 @@
 
 mod served;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use kubepatch::internal::server::{Decoded, Resource};
+use kubepatch::internal::server::{Decoded, GroupKind, Resource};
 use kubepatch::internal::{Map, json};
 use kubepatch::{Release, Schema};
 
@@ -21,6 +21,8 @@ pub(crate) struct Registry {
     /// The built-in kinds.
     pub(crate) schema: Schema,
     builtin: Arc<Resources>,
+    /// `builtin` again, by kind, since admission looks several up for each write.
+    builtin_by_kind: Arc<HashMap<String, Vec<Arc<Served>>>>,
     /// What a real server has and this one does not.
     unsupported: Arc<Resources>,
     custom: Resources,
@@ -38,8 +40,18 @@ impl Registry {
             let resources = if served.is_stored() { &mut builtin } else { &mut unsupported };
             resources.entry(name).or_default().push(served.into());
         }
-        let (custom, sources) = Default::default();
-        Self { schema, builtin: builtin.into(), unsupported: unsupported.into(), custom, sources }
+        let mut by_kind = HashMap::<_, Vec<_>>::new();
+        for served in builtin.values().flatten() {
+            by_kind.entry(served.resource.kind.clone()).or_default().push(served.clone());
+        }
+        Self {
+            schema,
+            builtin: builtin.into(),
+            builtin_by_kind: by_kind.into(),
+            unsupported: unsupported.into(),
+            custom: Resources::new(),
+            sources: BTreeMap::new(),
+        }
     }
 
     /// Each served version of each resource, the built-in ones first.
@@ -58,6 +70,15 @@ impl Registry {
 
     pub(crate) fn find_kind(&self, api_version: &str, kind: &str) -> Option<&Arc<Served>> {
         self.served().find(|it| it.resource.kind == kind && it.resource.api_version == api_version)
+    }
+
+    /// Where the objects of a kind are stored.
+    pub(crate) fn collection_of(&self, kind: GroupKind<'_>) -> Option<&Arc<str>> {
+        let builtin = self.builtin_by_kind.get(kind.kind).into_iter().flatten();
+        let mut candidates = builtin.chain(self.custom.values().flatten());
+        let served = candidates
+            .find(|it| it.resource.kind == kind.kind && it.resource.group() == kind.group);
+        served.map(|it| &it.collection)
     }
 
     pub(crate) fn is_unsupported(&self, group: &str, plural: &str) -> bool {

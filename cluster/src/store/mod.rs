@@ -33,7 +33,11 @@ impl Store {
     }
 
     pub(crate) fn get(&self, id: &Id) -> Option<Arc<Stored>> {
-        self.collections.get(&id.collection)?.get(&id.key).cloned()
+        self.borrow(id).cloned()
+    }
+
+    pub(crate) fn borrow(&self, id: &Id) -> Option<&Arc<Stored>> {
+        self.collections.get(&id.collection)?.get(&id.key)
     }
 
     pub(crate) fn with_uid(&self, uid: &str) -> Option<Arc<Stored>> {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use kubepatch::internal::server::{Address, Decoded, addresses};
+use kubepatch::internal::server::{Address, Cache, Decoded, Known, addresses};
 use kubepatch::internal::{Arena, Map, Node, json};
 
 use crate::registry::{Served, Target};
@@ -60,6 +60,8 @@ pub(crate) struct Stored {
     pub(super) addresses: Vec<Address>,
     /// A real server stores a new claim without its phase, so the first write always changes it.
     pub(crate) is_new_claim: bool,
+    /// What admission has compiled from this state.
+    cache: Cache,
 }
 
 impl Stored {
@@ -84,6 +86,7 @@ impl Stored {
             text,
             untyped_start,
             is_new_claim: false,
+            cache: Cache::default(),
             api_version: object.text("apiVersion").to_owned(),
             uid: metadata.text("uid").to_owned(),
             is_deleting: metadata.get("deletionTimestamp").is_some(),
@@ -118,6 +121,11 @@ impl Stored {
     pub(crate) fn object<'a>(&'a self, arena: &'a Arena) -> Map<'a> {
         let object = json::parse(arena, &self.text).ok().and_then(Node::as_map);
         object.expect("only objects that can be read back are stored")
+    }
+
+    pub(crate) fn known(&self) -> Known<'_> {
+        let Self { id, text, cache, .. } = self;
+        Known { namespace: id.namespace(), name: id.name(), text, cache: Some(cache) }
     }
 
     /// Appends the object as an item of a built-in list, which does not repeat its type.

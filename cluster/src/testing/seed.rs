@@ -156,7 +156,7 @@ impl State {
             let has_policy = stored.finalizers.iter().any(|name| POLICIES.contains(&&**name));
             let propagation = (!has_policy).then_some(Propagation::Background);
             let options = DeleteOptions { propagation, ..DeleteOptions::default() };
-            self.delete(id.target(served), &options, false)?;
+            self.delete(id.target(served), &options, false, &mut Vec::new())?;
         }
         let Some(stored) = self.store.get(id) else { return Ok(()) };
         let arena = &Arena::for_text(stored.text.len());

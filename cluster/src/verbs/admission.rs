@@ -1,46 +1,42 @@
-//! The only admission there is: the life cycles of namespaces and of definitions.
+//! What admission needs of the store. The plugins are the engine's.
 
-use serde_json::json;
+use kubepatch::internal::server::{GroupKind, Known, Lookup, Presence};
 
-use crate::registry::{DEFINITIONS, NAMESPACES, Target};
+use crate::registry::{DEFINITIONS, Registry, Target};
 use crate::state::State;
 use crate::status::{Result, Status};
-use crate::store::Id;
+use crate::store::{Id, Store};
+
+/// A cluster's objects. Nothing about them is unknown.
+pub(crate) struct Contents<'a> {
+    pub(crate) registry: &'a Registry,
+    pub(crate) store: &'a Store,
+}
+
+impl Lookup for Contents<'_> {
+    fn get(&self, kind: GroupKind<'_>, namespace: &str, name: &str) -> Presence<Known<'_>> {
+        let id = self.registry.collection_of(kind).map(|it| Id::new(it.clone(), namespace, name));
+        let stored = id.and_then(|id| self.store.borrow(&id));
+        stored.map_or(Presence::Absent, |stored| Presence::Found(stored.known()))
+    }
+
+    fn list(&self, kind: GroupKind<'_>, namespace: &str) -> Vec<Known<'_>> {
+        let Some(collection) = self.registry.collection_of(kind) else { return Vec::new() };
+        self.store.list(collection, namespace).map(|stored| stored.known()).collect()
+    }
+}
 
 impl State {
+    /// A definition that is being deleted takes no new objects. This is no plugin, so it is always on.
+    ///
     /// `name` is the new object's, or the start of it.
     pub(super) fn admit_creation(&self, target: Target<'_>, name: &str) -> Result<()> {
-        let Target { served, namespace, .. } = target;
+        let served = target.served;
         let definition = || self.store.get(&Id::new(DEFINITIONS, "", &served.collection));
         if served.resource.custom && definition().is_some_and(|it| it.is_deleting) {
             let why = "create not allowed while custom resource definition is terminating";
             return Err(Status::forbidden(&served.resource, name, why));
         }
-        if !served.resource.namespaced {
-            return Ok(());
-        }
-        let Some(stored) = self.store.get(&Id::new(NAMESPACES, "", namespace)) else {
-            return Err(Status::not_found(&self.registry.builtin(NAMESPACES).resource, namespace));
-        };
-        if !stored.is_deleting {
-            return Ok(());
-        }
-        let why = format!(
-            "unable to create new content in namespace {namespace} because it is being terminated"
-        );
-        Err(Status::forbidden(&served.resource, name, &why).with_cause(json!({
-            "reason": "NamespaceTerminating",
-            "message": format!("namespace {namespace} is being terminated"),
-            "field": "metadata.namespace",
-        })))
+        Ok(())
     }
-}
-
-pub(super) fn admit_deletion(Target { served, name, .. }: Target<'_>) -> Result<()> {
-    if &*served.collection == NAMESPACES
-        && matches!(name, "default" | "kube-system" | "kube-public")
-    {
-        return Err(Status::forbidden(&served.resource, name, "this namespace may not be deleted"));
-    }
-    Ok(())
 }

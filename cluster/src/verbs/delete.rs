@@ -3,12 +3,11 @@
 use std::sync::Arc;
 
 use http::Response;
-use kubepatch::internal::server::{DeleteOptions, Propagation};
+use kubepatch::internal::server::{Choices, DeleteOptions, Propagation};
 use kubepatch::internal::{Arena, Map, Node};
 use serde_json::json;
 
 use super::Routed;
-use super::admission::admit_deletion;
 use super::list_options::ListOptions;
 use crate::registry::Target;
 use crate::response::{self, Body};
@@ -139,9 +138,9 @@ impl State {
         let (arena, Routed { target, view, .. }) = (&Arena::new(), routed);
         let given = Given::read(arena, routed)?;
         let (options, dry_run) = given.validated()?;
-        admit_deletion(target)?;
         warnings.extend(orphan_warning(target, &options));
-        let Deleted { stored, is_gone, returns_object } = self.delete(target, &options, dry_run)?;
+        let Deleted { stored, is_gone, returns_object } =
+            self.delete(target, &options, dry_run, warnings)?;
         if returns_object {
             let code = if !is_gone && given.orphan_dependents == Some(false) { 202 } else { 200 };
             let text = view.object(&stored).inspect_err(|_| self.store.roll_back())?;
@@ -170,7 +169,12 @@ impl State {
         warnings.extend(orphan_warning(target, &options));
         let text = view.list(page.metadata, &page.items)?;
         for stored in &page.items {
-            match self.delete(Target { name: stored.id.name(), ..target }, &options, dry_run) {
+            match self.delete(
+                Target { name: stored.id.name(), ..target },
+                &options,
+                dry_run,
+                warnings,
+            ) {
                 Err(status) if status.code() != 404 => {
                     self.store.roll_back();
                     return Err(status);
@@ -186,11 +190,14 @@ impl State {
         target: Target<'_>,
         options: &DeleteOptions,
         dry_run: bool,
+        warnings: &mut Vec<String>,
     ) -> Result<Deleted> {
         let (live, collection) = (self.existing(target)?, &target.served.collection);
         let (marked, is_gone, returns_object) = self.choose(|choices| {
             let arena = &Arena::for_text(live.text.len());
-            let deletion = target.url(arena).delete(choices, live.object(arena), options)?;
+            let choices = Choices { dry_run, ..choices };
+            let deletion =
+                target.url(arena).delete(choices, live.object(arena), options, warnings)?;
             let marked = deletion.marked.map(|object| match dry_run {
                 true => Stored::new(arena, collection.clone(), object).into(),
                 false => self.store.next(arena, collection, object),

@@ -9,6 +9,7 @@ mod write;
 use bytes::Bytes;
 use http::{Request, Response};
 
+pub(crate) use self::admission::Contents;
 pub(crate) use self::write::WriteOptions;
 use crate::query::Query;
 use crate::registry::Target;

@@ -172,8 +172,7 @@ impl State {
             if live.is_none() {
                 self.admit_creation(target, proposed.name())?;
             }
-            let accepted = proposed.accept()?;
-            warnings.extend(accepted.warnings);
+            let accepted = proposed.accept(warnings)?;
             let collection = &target.served.collection;
             let effect = match accepted.effect {
                 Effect::Unchanged if live.is_some_and(|it| it.is_new_claim) => Effect::Updated,

@@ -1,5 +1,6 @@
 //! Previewing a write.
 
+use crate::apiserver::admission::Snapshot;
 use crate::document::{Arena, Document, Form, Node};
 use crate::error::Result;
 use crate::preview::{PreviewOptions, Report, Via};
@@ -39,6 +40,11 @@ impl<'o> Preview<'o> {
     /// Uses this schema in place of the built-in one.
     pub fn schema(self, schema: &'o Schema) -> Self {
         Self(PreviewOptions { schema: Some(schema), ..self.0 })
+    }
+
+    /// As [`Write::snapshot`](crate::Write::snapshot).
+    pub fn snapshot(self, snapshot: &'o Snapshot) -> Self {
+        Self(PreviewOptions { objects: Some(snapshot), ..self.0 })
     }
 
     /// How the body is sent.

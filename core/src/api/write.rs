@@ -1,5 +1,6 @@
 //! Predicting what a server stores.
 
+use crate::apiserver::admission::Snapshot;
 use crate::apiserver::{Verb, WriteOptions, unreadable};
 use crate::document::{Arena, Document, Form, Node};
 use crate::error::{FieldError, Result};
@@ -72,6 +73,11 @@ impl<'o> Write<'o> {
     /// The kinds that the server knows. The default is [`Schema::builtin`].
     pub fn schema(self, schema: &'o Schema) -> Self {
         Self(WriteOptions { schema: Some(schema), ..self.0 })
+    }
+
+    /// The cluster's other objects, for admission. With none, each of them is unknown.
+    pub fn snapshot(self, snapshot: &'o Snapshot) -> Self {
+        Self(WriteOptions { objects: Some(snapshot), ..self.0 })
     }
 
     /// Lets an apply take fields from their owners. Other writes always do.

@@ -1,5 +1,6 @@
 //! DELETE: whether an object goes at once, or is marked and waits for finalizers or a grace period.
 
+use super::admission::Admission;
 use super::kinds::strategy::{DELETION_TIMESTAMP, FINALIZERS};
 use super::refusal::Code;
 use super::{Endpoint, metadata_text, set};
@@ -50,8 +51,15 @@ pub struct Deletion<'a> {
 }
 
 impl<'a> Endpoint<'a> {
-    pub(super) fn delete(&self, live: Map<'a>, options: &DeleteOptions) -> Result<Deletion<'a>> {
+    pub(super) fn delete(
+        &self,
+        live: Map<'a>,
+        options: &DeleteOptions,
+        admission: &mut Admission<'a>,
+    ) -> Result<Deletion<'a>> {
         self.check_preconditions(live, options)?;
+        self.mutating_admission(admission, Map::EMPTY)?;
+        self.validating_admission(admission, Map::EMPTY)?;
         let (arena, rules) = (self.request.arena, self.strategy.on_delete);
         let stays = |object: Map<'a>| Deletion {
             marked: Some(object).filter(|&object| object != live),

@@ -4,15 +4,18 @@
 //! |---|---|---|
 //! | Route | `endpoint`, `subresource`, `conversion` | Finds the kind and the subresource that the URL names, and the object at that version |
 //! | Decode and manage fields | `apply`, `update`, `scale` | Makes a [`Proposal`]: the typed, defaulted object and its owners |
+//! | Admit | `admission` | Runs the mutating plugins, whose changes nobody owns |
 //! | Check preconditions | `preconditions` | Compares the `resourceVersion` and `uid` |
 //! | Prepare | `prepare` | Adds what the server decides, such as the generation, and runs the kind's strategy |
 //! | Validate | `validate` | Runs the kind's rules on what would be stored |
+//! | Admit again | `admission` | Runs the validating plugins |
 //! | Store | `store` | Takes the object through its storage version, and tells whether anything is written |
 //!
 //! An apply records ownership before it decodes, and every other write after, so those two steps
 //! share a stage. What differs between kinds is in [`kinds`]. A server that has a store enters
 //! through [`serving`], which also reads and deletes.
 
+pub(crate) mod admission;
 mod apply;
 mod conversion;
 mod custom;
@@ -35,6 +38,7 @@ mod subresource;
 mod update;
 mod validate;
 
+use self::admission::{Admission, AdmissionOperation};
 pub(crate) use self::conversion::{VersionConverter, at_version_of};
 use self::endpoint::Endpoint;
 pub(crate) use self::endpoint::{Target, typed_like};
@@ -139,18 +143,32 @@ impl<'a> Request<'a> {
         body: Node<'a>,
     ) -> Result<Outcome<'a>> {
         let endpoint = Endpoint::route(self, target, live)?;
-        endpoint.accept(endpoint.decode_and_manage_fields(body)?)
+        let proposal = endpoint.decode_and_manage_fields(body)?;
+        endpoint.accept(proposal, &mut endpoint.write_admission())
     }
 }
 
 impl<'a> Endpoint<'a> {
-    /// The stages that follow admission.
-    fn accept(&self, proposal: Proposal<'a>) -> Result<Outcome<'a>> {
+    fn write_admission(&self) -> Admission<'a> {
+        self.admission(match self.live {
+            Some(_) => AdmissionOperation::Update,
+            None => AdmissionOperation::Create,
+        })
+    }
+
+    /// The stages that follow decoding. After a refusal, `admission` still has the warnings so far.
+    fn accept(
+        &self,
+        mut proposal: Proposal<'a>,
+        admission: &mut Admission<'a>,
+    ) -> Result<Outcome<'a>> {
+        proposal.object = self.mutating_admission(admission, proposal.object)?;
         self.check_resource_version(proposal.object)?;
         let prepared = self.prepare(&proposal)?;
-        let findings = self.validate(&proposal, prepared.object)?;
+        self.validate(&proposal, prepared.object, admission)?;
+        self.validating_admission(admission, prepared.object)?;
         self.check_unversioned(proposal.object)?;
-        Ok(self.store(proposal, prepared, findings))
+        Ok(self.store(proposal, prepared, std::mem::take(admission.findings())))
     }
 }
 

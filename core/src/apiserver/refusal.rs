@@ -15,6 +15,7 @@ use crate::sort::Sort;
 #[derive(Clone, Copy)]
 pub(super) enum Code {
     BadRequest = 400,
+    Forbidden = 403,
     NotFound = 404,
     MethodNotAllowed = 405,
     Conflict = 409,
@@ -31,6 +32,7 @@ impl Code {
     fn status(self, message: String, details: Option<Value>) -> Value {
         let reason = match self {
             Self::BadRequest => Some("BadRequest"),
+            Self::Forbidden => Some("Forbidden"),
             Self::NotFound => Some("NotFound"),
             Self::MethodNotAllowed => Some("MethodNotAllowed"),
             Self::Conflict => Some("Conflict"),

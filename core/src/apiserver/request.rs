@@ -1,6 +1,7 @@
 //! What a client asks for, and what comes of it.
 
 use super::Environment;
+use super::admission::{Lookup, Surroundings};
 use super::environment::DryRun;
 use super::refusal::{RefusedObject, unreadable};
 use crate::document::{Arena, Map};
@@ -50,7 +51,7 @@ impl Verb {
     }
 }
 
-/// What becomes of an object that breaks its kind's rules.
+/// What becomes of an object that breaks its kind's rules, or that admission refuses.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Validation {
     /// It is stored. Only what would leave it unreadable, or change its `uid`, is refused.
@@ -66,6 +67,7 @@ pub(crate) struct Request<'a> {
     pub(crate) arena: &'a Arena,
     pub(crate) schema: &'a Schema,
     pub(crate) environment: &'a dyn Environment,
+    pub(crate) surroundings: Surroundings<'a>,
     pub(crate) verb: Verb,
     pub(crate) manager: &'a str,
     pub(crate) on_conflict: OnConflict,
@@ -115,6 +117,7 @@ pub(crate) struct ReadLive<'a> {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct WriteOptions<'a> {
     pub(crate) schema: Option<&'a Schema>,
+    pub(crate) objects: Option<&'a dyn Lookup>,
     pub(crate) manager: &'a str,
     pub(crate) force: bool,
     pub(crate) subresource: &'a str,
@@ -130,6 +133,7 @@ impl<'a> WriteOptions<'a> {
             arena,
             schema: self.schema.unwrap_or_else(|| Schema::shared_builtin()),
             environment: arena.alloc(DryRun { now }),
+            surroundings: Surroundings { objects: self.objects, ..Surroundings::default() },
             verb,
             manager: self.manager,
             on_conflict: if self.force { OnConflict::Force } else { OnConflict::Refuse },

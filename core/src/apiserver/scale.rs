@@ -104,7 +104,7 @@ impl<'a> Endpoint<'a> {
         Ok(set(arena, scale, &["status", "selector"], selector))
     }
 
-    fn keys(&self, names: &'a [Name]) -> &'a [&'a str] {
+    pub(super) fn keys(&self, names: &'a [Name]) -> &'a [&'a str] {
         self.request.arena.collect(names.iter().map(|name| &**name)).leak()
     }
 

@@ -1,5 +1,6 @@
 //! Validating: the common rules and the kind's own, on the object as it would be stored.
 
+use super::admission::Admission;
 use super::kinds::strategy::{
     AnyFinalizerName, AnyFinalizerNameInStatus, NameMayStartWithDigit, UpdateRevalidatesMetadata,
 };
@@ -7,7 +8,7 @@ use super::refusal::RefusedObject;
 use super::{Endpoint, Proposal, Request, Validation, metadata_text};
 use crate::document::Map;
 use crate::error::Result;
-use crate::validation::{Context, Field, Findings, formats, metadata, unknown_fields};
+use crate::validation::{Context, Field, formats, metadata, unknown_fields};
 
 impl<'a> Endpoint<'a> {
     /// What rules see of this request, whose body was `undecoded`.
@@ -16,14 +17,19 @@ impl<'a> Endpoint<'a> {
         Context { arena, schema, kind: self.kind, subresource, undecoded, live: self.live }
     }
 
-    pub(super) fn validate(&self, proposal: &Proposal<'a>, object: Map<'a>) -> Result<Findings> {
+    /// Adds what it finds to `admission`.
+    pub(super) fn validate(
+        &self,
+        proposal: &Proposal<'a>,
+        object: Map<'a>,
+        admission: &mut Admission<'a>,
+    ) -> Result<()> {
         let Request { validation, strict_fields, .. } = self.request;
         let (kind, live, undecoded) = (self.kind, self.live, proposal.undecoded);
         let context = self.context(undecoded);
-        let mut findings = Findings::default();
         if validation != Validation::Skip && !self.skips_conversion(proposal) {
             let context = Context { live: self.live.map(|live| self.as_stored(live)), ..context };
-            findings = context.validate(self.as_validated(proposal, object), |object| {
+            let findings = context.validate(self.as_validated(proposal, object), |object| {
                 if strict_fields {
                     // Decoding has pruned the unknown fields of both.
                     let given = object.holding(undecoded).replacing(live.unwrap_or(Map::EMPTY));
@@ -31,10 +37,12 @@ impl<'a> Endpoint<'a> {
                 }
                 self.all_rules(object);
             });
+            admission.add_findings(findings);
         }
         let subject = RefusedObject { name: metadata_text(object, "name"), ..self.subject() };
-        if validation == Validation::Refuse && !findings.errors.is_empty() {
-            return Err(subject.invalid(findings.errors));
+        let errors = &mut admission.findings().errors;
+        if validation == Validation::Refuse && !errors.is_empty() {
+            return Err(subject.invalid(std::mem::take(errors)));
         }
         // A wrong type or identity leaves no object to predict, so it is refused even without `validate`.
         if self.kind.custom {
@@ -42,7 +50,7 @@ impl<'a> Endpoint<'a> {
         }
         let errors =
             context.validate(object, |object| metadata::identity(object.get("metadata"))).errors;
-        if errors.is_empty() { Ok(findings) } else { Err(subject.invalid(errors)) }
+        if errors.is_empty() { Ok(()) } else { Err(subject.invalid(errors)) }
     }
 
     /// A live object may be written by hand, or come from a server with other defaults. It then also

@@ -58,6 +58,7 @@ pub fn run<'a>(
         Ok(Call {
             arena,
             schema,
+            snapshot: None,
             documents: read_documents(arena, operation.inputs, texts, &|at| operation.skims(at))?,
             options,
         })

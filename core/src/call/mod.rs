@@ -15,6 +15,7 @@ pub mod schemas;
 
 pub use self::errors::{error, unreadable_request};
 use self::options::OptionSpec;
+use crate::apiserver::admission::{Lookup, Snapshot};
 use crate::document::{Arena, Map, Node, same_name};
 use crate::error::{Error, ErrorKind, Result};
 use crate::schema::Schema;
@@ -71,9 +72,17 @@ pub enum Returns {
 pub struct Call<'a> {
     pub arena: &'a Arena,
     pub schema: &'a Schema,
+    /// Only the operations that predict a write read it.
+    pub snapshot: Option<&'a Snapshot>,
     pub documents: &'a [Node<'a>],
     /// Each has the type that its [`OptionSpec`] gives. Those of other operations are ignored.
     pub options: Map<'a>,
+}
+
+impl<'a> Call<'a> {
+    fn objects(self) -> Option<&'a dyn Lookup> {
+        self.snapshot.map(|snapshot| snapshot as _)
+    }
 }
 
 impl OperationSpec {

@@ -1,13 +1,15 @@
 //! The three ways to make a schema.
 //!
-//! `options` is null, or has `version` (text) and `featureGates` (names with true or false). Several
-//! documents may come one by one, or as one list.
+//! `options` is null, or has `version` (text), `featureGates` (names with true or false) and
+//! `disableAdmissionPlugins` (names). Several documents may come one by one, or as one list.
 
 use crate::document::{Arena, Member, Node};
 use crate::error::{Error, ErrorKind, Result};
 use crate::path::Quoted;
 use crate::release::Release;
 use crate::schema::Schema;
+
+const RELEASE_OPTIONS: [&str; 3] = ["version", "featureGates", "disableAdmissionPlugins"];
 
 /// Runs `builtin`, `fromOpenapi` or `withCrds`. Only the last one uses `base`, and it has no options.
 pub fn build(
@@ -46,9 +48,10 @@ pub fn release(options: Node<'_>) -> Result<Release> {
             return refuse(format!("the options must be an object, not {}", other.type_name()));
         }
     };
-    if let Some(other) = options.iter().find(|it| !matches!(it.key, "version" | "featureGates")) {
+    if let Some(other) = options.iter().find(|it| !RELEASE_OPTIONS.contains(&it.key)) {
         let name = Quoted(other.key);
-        return refuse(format!("there is no option {name}; the options are version, featureGates"));
+        let known = RELEASE_OPTIONS.join(", ");
+        return refuse(format!("there is no option {name}; the options are {known}"));
     }
     let release = match options.get("version") {
         None | Some(Node::Null) => Release::default(),
@@ -56,10 +59,22 @@ pub fn release(options: Node<'_>) -> Result<Release> {
         // As a number, 1.40 would be 1.4.
         Some(_) => return refuse("the version must be a string, such as \"1.36\"".to_owned()),
     };
-    match options.get("featureGates") {
+    let release = match options.get("featureGates") {
+        None | Some(Node::Null) => release,
+        Some(Node::Map(gates)) => gates.into_iter().try_fold(release, with_gate)?,
+        Some(_) => return refuse("the feature gates must map names to true or false".to_owned()),
+    };
+    match options.get("disableAdmissionPlugins") {
         None | Some(Node::Null) => Ok(release),
-        Some(Node::Map(gates)) => gates.into_iter().try_fold(release, with_gate),
-        Some(_) => refuse("the feature gates must map names to true or false".to_owned()),
+        Some(Node::List(names)) => names.into_iter().try_fold(release, without_plugin),
+        Some(_) => refuse("the admission plugins to disable must be a list of names".to_owned()),
+    }
+}
+
+fn without_plugin(release: Release, name: Node<'_>) -> Result<Release> {
+    match name {
+        Node::Str(name) => release.disable_admission_plugin(name),
+        _ => refuse(format!("an admission plugin's name is a string, not {}", name.type_name())),
     }
 }
 

@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use super::TreeReport;
 use super::run::Run;
+use crate::apiserver::admission::Lookup;
 use crate::document::{Arena, Node};
 use crate::error::{Error, ErrorKind, Result};
 use crate::kubectl::{CLIENT_SIDE_MANAGER, SERVER_SIDE_MANAGER};
@@ -16,6 +17,7 @@ use crate::time::Timestamp;
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct PreviewOptions<'a> {
     pub(crate) schema: Option<&'a Schema>,
+    pub(crate) objects: Option<&'a dyn Lookup>,
     pub(crate) via: Via,
     pub(crate) field_manager: Option<&'a str>,
     pub(crate) force: bool,

@@ -41,9 +41,9 @@ impl<'a> Run<'a> {
         live: Option<Node<'a>>,
         body: Node<'a>,
     ) -> Result<Self> {
-        let PreviewOptions { schema, now, subresource, .. } = options;
+        let PreviewOptions { schema, objects, now, subresource, .. } = options;
         let manager = options.manager().unwrap_or_default();
-        let plain = WriteOptions { schema, manager, now, ..WriteOptions::default() }
+        let plain = WriteOptions { schema, objects, manager, now, ..WriteOptions::default() }
             .request(arena, Verb::Apply)?;
         let schema = plain.schema;
         let live = live

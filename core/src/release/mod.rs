@@ -2,6 +2,7 @@
 
 mod apis;
 mod gates;
+mod plugins;
 mod when;
 
 use std::fmt;
@@ -11,6 +12,7 @@ pub(crate) use kubepatch_schemas::Gate;
 pub(crate) use kubepatch_schemas::RELEASES;
 
 pub(crate) use self::apis::Api;
+pub(crate) use self::plugins::AdmissionPlugin;
 pub(crate) use self::when::When;
 use crate::error::{Error, ErrorKind, Result};
 use crate::path::Quoted;
@@ -39,12 +41,19 @@ pub struct Release {
     /// `AllAlpha` and `AllBeta`, which yield to a gate that is chosen by name.
     all_alpha: Option<bool>,
     all_beta: Option<bool>,
+    disabled_plugins: Vec<AdmissionPlugin>,
 }
 
 impl Default for Release {
     fn default() -> Self {
-        let chosen_gates = Vec::new();
-        Self { version: None, minor: DEFAULT, chosen_gates, all_alpha: None, all_beta: None }
+        Self {
+            version: None,
+            minor: DEFAULT,
+            chosen_gates: Vec::new(),
+            all_alpha: None,
+            all_beta: None,
+            disabled_plugins: Vec::new(),
+        }
     }
 }
 

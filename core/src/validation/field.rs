@@ -309,6 +309,13 @@ impl<'a> Field<'a> {
             .add_unchecked(|| Unchecked { path: self.path(), message: message.to_string() });
     }
 
+    /// A server would take the write, and send `message` as a `Warning` header.
+    #[allow(dead_code)]
+    pub(crate) fn warn(self, message: impl Display) {
+        let warning = || super::ServerWarning { path: self.path(), message: message.to_string() };
+        self.collector.add_warning(warning);
+    }
+
     /// A value of this place for a message: cut short, and hidden if it is a Secret's.
     pub(crate) fn shown(self, value: Node<'_>) -> String {
         let text = match value {

@@ -6,8 +6,9 @@ use super::Field;
 use crate::document::hash::HashSet;
 use crate::document::limits::MAX_FIELD_ERROR_BYTES;
 use crate::document::{Arena, Map};
-use crate::error::FieldError;
+use crate::error::{Error, FieldError};
 use crate::path::Path;
+use crate::release::AdmissionPlugin;
 use crate::schema::{Kind, Schema};
 
 /// A rule that could not be evaluated, so a server may still refuse the write.
@@ -17,10 +18,31 @@ pub(crate) struct Unchecked {
     pub(crate) message: String,
 }
 
+/// What a server would send as a `Warning` header.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct ServerWarning {
+    pub(crate) path: Path,
+    /// The whole text of the header.
+    pub(crate) message: String,
+}
+
+/// An admission plugin's refusal.
+#[allow(dead_code)]
+#[derive(Clone, Debug)]
+pub(crate) struct Denial {
+    pub(crate) plugin: AdmissionPlugin,
+    /// It has the server's `Status`.
+    pub(crate) error: Error,
+}
+
 #[derive(Default)]
 pub(crate) struct Findings {
+    /// A server would refuse the write if there is one.
     pub(crate) errors: Vec<FieldError>,
+    /// The first of `errors` then stands for it.
+    pub(crate) denial: Option<Denial>,
     pub(crate) unchecked: Vec<Unchecked>,
+    pub(crate) warnings: Vec<ServerWarning>,
 }
 
 /// One validation of one object.
@@ -40,8 +62,10 @@ pub(crate) struct Context<'a> {
 pub(super) struct Collector<'a> {
     pub(super) context: &'a Context<'a>,
     findings: RefCell<Findings>,
-    /// The text of the errors, and of the unchecked rules.
-    bytes: [Cell<usize>; 2],
+    /// The length of the errors' text.
+    error_bytes: Cell<usize>,
+    /// The same for the unchecked rules and the warnings.
+    note_bytes: Cell<usize>,
     /// Counts every error, kept or not.
     count: Cell<usize>,
     /// Rules are being tried out, and what they find is not kept.
@@ -51,11 +75,22 @@ pub(super) struct Collector<'a> {
 impl Context<'_> {
     /// Runs `rules` on `object`. Each finding is listed once.
     pub(crate) fn validate(&self, object: Map<'_>, rules: impl FnOnce(Field<'_>)) -> Findings {
-        let (findings, bytes, count, is_trial) = Default::default();
-        let collector = Collector { context: self, findings, bytes, count, is_trial };
+        let collector = Collector {
+            context: self,
+            findings: RefCell::default(),
+            error_bytes: Cell::new(0),
+            note_bytes: Cell::new(0),
+            count: Cell::new(0),
+            is_trial: Cell::new(false),
+        };
         rules(Field::root(&collector, object));
-        let Findings { errors, unchecked } = collector.findings.into_inner();
-        Findings { errors: distinct(errors), unchecked: distinct(unchecked) }
+        let Findings { errors, denial, unchecked, warnings } = collector.findings.into_inner();
+        Findings {
+            errors: distinct(errors),
+            denial,
+            unchecked: distinct(unchecked),
+            warnings: distinct(warnings),
+        }
     }
 }
 
@@ -82,7 +117,7 @@ impl Collector<'_> {
 
     /// Past the limit the verdict is settled, and further errors are not even built.
     pub(super) fn add_error(&self, error: impl FnOnce() -> FieldError) {
-        let [bytes, _] = &self.bytes;
+        let bytes = &self.error_bytes;
         self.count.set(self.count.get() + 1);
         if !self.is_trial.get() && bytes.get() <= MAX_FIELD_ERROR_BYTES {
             let error = error();
@@ -92,11 +127,20 @@ impl Collector<'_> {
     }
 
     pub(super) fn add_unchecked(&self, note: impl FnOnce() -> Unchecked) {
-        let [_, bytes] = &self.bytes;
+        let bytes = &self.note_bytes;
         if !self.is_trial.get() && bytes.get() <= MAX_FIELD_ERROR_BYTES {
             let note = note();
             bytes.set(bytes.get() + note.path.to_string().len() + note.message.len());
             self.findings.borrow_mut().unchecked.push(note);
+        }
+    }
+
+    pub(super) fn add_warning(&self, warning: impl FnOnce() -> ServerWarning) {
+        let bytes = &self.note_bytes;
+        if !self.is_trial.get() && bytes.get() <= MAX_FIELD_ERROR_BYTES {
+            let warning = warning();
+            bytes.set(bytes.get() + warning.path.to_string().len() + warning.message.len());
+            self.findings.borrow_mut().warnings.push(warning);
         }
     }
 }

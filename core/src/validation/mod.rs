@@ -31,7 +31,7 @@ pub(crate) mod unknown_fields;
 pub(crate) use crate::text::{formats, url};
 pub(crate) use features::Gate;
 pub(crate) use field::Field;
-pub(crate) use findings::{Context, Findings, Unchecked};
+pub(crate) use findings::{Context, Denial, Findings, ServerWarning, Unchecked};
 pub(crate) use immutable::REPLACE;
 pub(crate) use kubepatch_schemas::enums;
 pub use label_selector::LabelSelector;

@@ -58,7 +58,7 @@ fn in_turn(
         bytes.set(bytes.get() + json::write(object).len());
         let documents = arena.list([object, patch]).items();
         let options = arena.map([("type", patch_type.as_str())]);
-        PATCH.run(Call { arena: &arena, schema: &schema, documents, options })
+        PATCH.run(Call { arena: &arena, schema: &schema, snapshot: None, documents, options })
     };
     let in_turn = InTurn { arena: &arena, schema: &schema, kind: None, patch_type, apply: &apply };
     (in_turn.run(parse(object), &patches).map(json::write), bytes.get())

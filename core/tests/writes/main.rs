@@ -14,6 +14,7 @@ mod quirks;
 mod refusals;
 mod releases;
 mod secrets;
+mod snapshots;
 mod stories;
 mod subresources;
 mod support;

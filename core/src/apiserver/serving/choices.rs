@@ -2,6 +2,7 @@
 
 use super::{Address, FieldCheck};
 use crate::apiserver::Environment;
+use crate::apiserver::admission::Surroundings;
 use crate::apiserver::kinds::Pools;
 use crate::document::Map;
 use crate::error::Result;
@@ -23,6 +24,8 @@ pub struct Choices<'a> {
     pub dry_run: bool,
     /// The object may come from another cluster, so its addresses need not be in our ranges.
     pub is_seed: bool,
+    /// The store, the requester and the webhooks, for admission.
+    pub surroundings: Surroundings<'a>,
 }
 
 /// Unix seconds as an object spells a time.

@@ -1,6 +1,6 @@
 //! Reads, writes and deletions for a server that keeps the objects: the crate `kubepatch-cluster`.
 //!
-//! That server has the store, the resource versions and admission. Every error here has a `Status`.
+//! That server has the store and the resource versions. Every error here has a `Status`.
 
 mod choices;
 mod definitions;
@@ -13,6 +13,10 @@ pub use self::choices::{Choices, time_seconds, time_text};
 pub use self::definitions::Definitions;
 pub use self::fields::{FieldCheck, FieldValidation, text_problems};
 pub use self::resource::Resource;
+pub use super::admission::{
+    Admission, AdmissionOperation, Cache, GroupKind, Known, Lookup, Presence, Surroundings, User,
+    Webhooks,
+};
 pub use super::delete::{
     DeleteOptions, Deletion, FOREGROUND_FINALIZER, ORPHAN_FINALIZER, Propagation,
 };
@@ -26,6 +30,7 @@ use crate::document::{Arena, Map, Node};
 use crate::error::{Error, ErrorKind, Result};
 use crate::path::Quoted;
 use crate::schema::{Kind, Schema};
+use crate::validation::Findings;
 
 /// What a request's URL names.
 #[derive(Clone, Copy)]
@@ -72,8 +77,6 @@ pub struct Accepted<'a> {
     pub effect: Effect,
     /// The object as it is stored, with its old `resourceVersion`.
     pub stored: Map<'a>,
-    /// A server's own, and one for each rule that could not be evaluated.
-    pub warnings: Vec<String>,
 }
 
 /// The minor version of the schema's release.
@@ -94,6 +97,7 @@ impl<'a> Url<'a> {
                     uid: None,
                     dry_run: false,
                     is_seed: false,
+                    surroundings: Surroundings::default(),
                 };
                 self.route(self.request(choices), Some(live))?.read_scale(paths, live)
             }
@@ -128,12 +132,16 @@ impl<'a> Url<'a> {
         choices: Choices<'a>,
         stored: Map<'a>,
         options: &DeleteOptions,
+        warnings: &mut Vec<String>,
     ) -> Result<Deletion<'a>> {
         let endpoint = self.route(self.request(choices), Some(stored))?;
         // Like any write, it stores a custom resource as its definition now says.
         let rewritten = || endpoint.versions().as_stored(self.converted(stored).ok()?).ok();
         let current = endpoint.kind.custom.then(rewritten).flatten().filter(|&it| it != stored);
-        let mut deletion = endpoint.delete(current.unwrap_or(stored), options)?;
+        let admission = &mut endpoint.admission(AdmissionOperation::Delete);
+        let deletion = endpoint.delete(current.unwrap_or(stored), options, admission);
+        warnings.extend(headers(admission.findings()));
+        let mut deletion = deletion?;
         if !deletion.removes {
             deletion.marked = deletion.marked.or(current);
         }
@@ -149,6 +157,7 @@ impl<'a> Url<'a> {
             arena: self.arena,
             schema: self.schema,
             environment: self.arena.alloc(InCluster { choices, fields: None }),
+            surroundings: choices.surroundings,
             verb: Verb::Update,
             manager: "",
             on_conflict: OnConflict::Refuse,
@@ -195,26 +204,33 @@ impl<'a> Proposed<'a> {
         if name.is_empty() { start } else { name }
     }
 
-    /// Runs the remaining stages, validation among them.
-    pub fn accept(self) -> Result<Accepted<'a>> {
+    /// Runs the remaining stages, from admission on. A refused write may have `warnings` too.
+    pub fn accept(self, warnings: &mut Vec<String>) -> Result<Accepted<'a>> {
         let Self { endpoint, proposal, stored } = self;
         let accept = || {
-            let mut outcome = endpoint.accept(proposal)?;
+            let admission = &mut endpoint.write_admission();
+            let outcome = endpoint.accept(proposal, admission);
+            let mut outcome =
+                outcome.inspect_err(|_| warnings.extend(headers(admission.findings())))?;
             if let Some((stored, seen)) = stored.zip(endpoint.live)
                 && stored.get("apiVersion") != seen.get("apiVersion")
             {
                 endpoint.request.note_unseen_fields(stored, seen, &mut outcome)?;
             }
             let Endpoint { request, kind, live, .. } = endpoint;
-            let mut warnings = match request.subresource {
-                "" => warnings::about(request.schema.release(), kind, live, outcome.object),
-                _ => Vec::new(),
-            };
+            if request.subresource.is_empty() {
+                warnings.extend(warnings::about(
+                    request.schema.release(),
+                    kind,
+                    live,
+                    outcome.object,
+                ));
+            }
             // All that is left open about a Service is its range, which the pools have settled.
-            let is_service = !kind.custom && kind.name == "Service";
-            let unchecked = outcome.findings.unchecked.iter().filter(|_| !is_service);
-            warnings
-                .extend(unchecked.map(|it| format!("not checked: {}: {}", it.path, it.message)));
+            if !kind.custom && kind.name == "Service" {
+                outcome.findings.unchecked.retain(|it| it.path.is_empty());
+            }
+            warnings.extend(headers(&outcome.findings));
             let written = match outcome.effect {
                 Effect::Deleted => outcome.object,
                 _ => endpoint.versions().as_stored(outcome.object)?,
@@ -224,8 +240,18 @@ impl<'a> Proposed<'a> {
                 && kind.custom
                 && stored.is_some_and(|stored| stored != written);
             let effect = if is_rewritten { Effect::Updated } else { outcome.effect };
-            Ok(Accepted { effect, stored: written, warnings })
+            Ok(Accepted { effect, stored: written })
         };
         accept().map_err(unreadable)
     }
+}
+
+/// A server's own warnings, and one for each rule that could not be evaluated.
+fn headers(findings: &Findings) -> impl Iterator<Item = String> {
+    let own = findings.warnings.iter().map(|it| it.message.clone());
+    let unchecked = findings.unchecked.iter().map(|it| match it.path.is_empty() {
+        true => format!("not checked: {}", it.message),
+        false => format!("not checked: {}: {}", it.path, it.message),
+    });
+    own.chain(unchecked)
 }

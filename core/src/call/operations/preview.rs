@@ -64,6 +64,7 @@ pub(super) fn lines(arena: &Arena, lines: impl IntoIterator<Item = print::Line>)
 pub(super) fn options(call: Call<'_>) -> Result<PreviewOptions<'_>> {
     Ok(PreviewOptions {
         schema: Some(call.schema),
+        objects: call.objects(),
         // `type` names the via of a patch, as it does for the command.
         via: call.text(VIA).or(call.text(TYPE)).map(str::parse).transpose()?.unwrap_or_default(),
         field_manager: call.text(FIELD_MANAGER),

@@ -77,6 +77,7 @@ fn send<'a>(
 pub(super) fn write_options<'a>(call: Call<'a>, manager: &'a str) -> WriteOptions<'a> {
     WriteOptions {
         schema: Some(call.schema),
+        objects: call.objects(),
         manager,
         force: call.is_set(FORCE),
         subresource: call.text(SUBRESOURCE).unwrap_or_default(),

@@ -1,0 +1,322 @@
+//! The other objects of a cluster that is not at hand.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::kinds::{NAMESPACE, PRIORITY_CLASS, SERVICE_ACCOUNT};
+use super::{Cache, GroupKind, Known, Lookup, Presence};
+use crate::document::{Arena, Decoded, Document, Form, Map, Node, json};
+use crate::error::{Error, ErrorKind, Result};
+use crate::fieldmanager::MANAGED_FIELDS;
+use crate::path::Printable;
+use crate::schema::Schema;
+use crate::sort::Sort;
+
+/// A cluster's other objects, which admission reads: namespaces, service accounts, classes,
+/// LimitRanges, quotas and policies.
+///
+/// Make it once and share it: it never changes, and cloning is cheap.
+///
+/// ```
+/// use kubepatch::{Snapshot, Write};
+/// use serde_json::json;
+///
+/// let shop = json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "shop"}});
+/// let snapshot = Snapshot::new(&[shop])?.complete(true);
+///
+/// let typo = json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a", "namespace": "shpo"}});
+/// let refused = Write::by("ci").validate(true).snapshot(&snapshot).create(&typo).unwrap_err();
+/// assert_eq!(refused.message(), r#"namespaces "shpo" not found"#);
+/// # Ok::<(), kubepatch::Error>(())
+/// ```
+#[derive(Clone, Default)]
+pub struct Snapshot {
+    /// Sorted by key, and each key once.
+    entries: Arc<[Arc<Entry>]>,
+    unreadable: Arc<[String]>,
+    is_complete: bool,
+    has_default_accounts: bool,
+}
+
+struct Entry {
+    group: String,
+    kind: String,
+    namespace: String,
+    name: String,
+    /// `None` for an object that is known to be gone.
+    text: Option<String>,
+    cache: Cache,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Key<'a> {
+    kind: GroupKind<'a>,
+    namespace: &'a str,
+    name: &'a str,
+}
+
+impl Entry {
+    fn key(&self) -> Key<'_> {
+        let kind = GroupKind { group: &self.group, kind: &self.kind };
+        Key { kind, namespace: &self.namespace, name: &self.name }
+    }
+
+    fn known(&self) -> Option<Known<'_>> {
+        let Self { namespace, name, text, cache, .. } = self;
+        Some(Known { namespace, name, text: text.as_deref()?, cache: Some(cache) })
+    }
+}
+
+impl Snapshot {
+    /// `objects` is one object, a list of them, or a `List`, as `kubectl get -o json` prints. Of
+    /// namesakes, the last counts. One with no `apiVersion`, `kind` or name is left out, and is
+    /// listed in [`unreadable`](Self::unreadable).
+    ///
+    /// # Errors
+    ///
+    /// When the document cannot be parsed, or is neither an object nor a list.
+    pub fn new<F: Form>(objects: &(impl Document<F> + ?Sized)) -> Result<Self> {
+        Self::load(objects.read_into(&Arena::for_text(objects.text_bytes()))?)
+    }
+
+    /// Says that the cluster has no other objects, so a write that needs a missing one is refused.
+    /// By default such an object is unknown, which refuses nothing.
+    #[must_use]
+    pub fn complete(self, complete: bool) -> Self {
+        Self { is_complete: complete, ..self }
+    }
+
+    /// Names each object that was left out, and says why. Previews repeat these as `unchecked`.
+    pub fn unreadable(&self) -> &[String] {
+        &self.unreadable
+    }
+
+    pub(crate) fn load(objects: Node<'_>) -> Result<Self> {
+        if !objects.is_container() {
+            let message = format!("a snapshot takes objects, not {}", objects.type_name());
+            return Err(Error::new(ErrorKind::InvalidValue, message));
+        }
+        let mut builder = SnapshotBuilder::over(None);
+        builder.add_all(objects);
+        Ok(builder.build())
+    }
+
+    /// The entries from `first` on.
+    fn starting_at(&self, first: Key<'_>) -> &[Arc<Entry>] {
+        &self.entries[self.entries.partition_point(|entry| entry.key() < first)..]
+    }
+
+    fn find(&self, key: Key<'_>) -> Option<&Entry> {
+        self.starting_at(key).first().map(|entry| &**entry).filter(|entry| entry.key() == key)
+    }
+}
+
+/// Where kubectl puts an object that names no namespace.
+pub(super) const DEFAULT_NAMESPACE: &str = "default";
+
+const DEFAULT_ACCOUNT: &str =
+    r#"{"apiVersion":"v1","kind":"ServiceAccount","metadata":{"name":"default"}}"#;
+
+impl Lookup for Snapshot {
+    fn get(&self, kind: GroupKind<'_>, namespace: &str, name: &str) -> Presence<Known<'_>> {
+        let key = Key { kind, namespace, name };
+        // The scope of a custom kind is not known when its objects are added.
+        let unplaced = || self.find(Key { namespace: "", ..key });
+        let entry =
+            self.find(key).or_else(|| unplaced().filter(|_| namespace == DEFAULT_NAMESPACE));
+        match entry.map(Entry::known) {
+            Some(Some(known)) => Presence::Found(known),
+            // A controller makes it again when it is removed.
+            _ if self.has_default_accounts && kind == SERVICE_ACCOUNT && name == "default" => {
+                let text = DEFAULT_ACCOUNT;
+                Presence::Found(Known { namespace: "", name: "default", text, cache: None })
+            }
+            Some(None) => Presence::Absent,
+            None if self.is_complete => made_by_every_server(kind, name),
+            None => Presence::Unknown,
+        }
+    }
+
+    fn list(&self, kind: GroupKind<'_>, namespace: &str) -> Vec<Known<'_>> {
+        let within = |wanted| {
+            let entries = self.starting_at(Key { kind, namespace: wanted, name: "" }).iter();
+            entries.take_while(move |entry| {
+                entry.key().kind == kind && (namespace.is_empty() || entry.namespace == wanted)
+            })
+        };
+        let unplaced = within("").take_while(|_| namespace == DEFAULT_NAMESPACE);
+        unplaced.chain(within(namespace)).filter_map(|entry| entry.known()).collect()
+    }
+
+    fn unreadable(&self) -> &[String] {
+        &self.unreadable
+    }
+}
+
+/// What a cluster has even if a complete snapshot does not list it.
+fn made_by_every_server(kind: GroupKind<'_>, name: &str) -> Presence<Known<'static>> {
+    macro_rules! namespace {
+        ($name:literal) => {
+            (
+                $name,
+                concat!(
+                    r#"{"apiVersion":"v1","kind":"Namespace","metadata":{"name":""#,
+                    $name,
+                    r#""}}"#
+                ),
+            )
+        };
+    }
+    let (name, text) = match (kind, name) {
+        (NAMESPACE, "default") => namespace!("default"),
+        (NAMESPACE, "kube-system") => namespace!("kube-system"),
+        (NAMESPACE, "kube-public") => namespace!("kube-public"),
+        (NAMESPACE, "kube-node-lease") => namespace!("kube-node-lease"),
+        // The Priority plugin knows their values with no snapshot too.
+        (PRIORITY_CLASS, "system-cluster-critical" | "system-node-critical") => {
+            return Presence::Unknown;
+        }
+        _ => return Presence::Absent,
+    };
+    Presence::Found(Known { namespace: "", name, text, cache: None })
+}
+
+/// It shows no object, since one may be a Secret.
+impl fmt::Debug for Snapshot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Snapshot")
+            .field("objects", &self.entries.len())
+            .field("complete", &self.is_complete)
+            .finish_non_exhaustive()
+    }
+}
+
+/// Lays objects over a snapshot. Those that stay keep their caches.
+pub(crate) struct SnapshotBuilder {
+    entries: Vec<Arc<Entry>>,
+    unreadable: Vec<String>,
+    is_complete: bool,
+    has_default_accounts: bool,
+    /// How many objects have been added, readable or not.
+    count: usize,
+}
+
+impl SnapshotBuilder {
+    pub(crate) fn over(below: Option<&Snapshot>) -> Self {
+        let below = below.cloned().unwrap_or_default();
+        Self {
+            entries: below.entries.to_vec(),
+            unreadable: below.unreadable.to_vec(),
+            is_complete: below.is_complete,
+            has_default_accounts: below.has_default_accounts,
+            count: 0,
+        }
+    }
+
+    /// It hides an earlier namesake.
+    pub(crate) fn add(&mut self, object: Map<'_>) {
+        self.count += 1;
+        let arena = &Arena::new();
+        let text = json::write(object.without_at(arena, &MANAGED_FIELDS).into());
+        match entry(object, Some(text)) {
+            Ok(entry) => self.entries.push(entry.into()),
+            Err(field) => self.leave_out(object.into(), &format!("it has no {field}")),
+        }
+    }
+
+    /// Makes the object of this kind and name absent.
+    #[allow(dead_code)]
+    pub(crate) fn remove(&mut self, object: Map<'_>) {
+        self.entries.extend(entry(object, None).ok().map(Arc::new));
+    }
+
+    #[allow(dead_code)]
+    pub(crate) fn complete(&mut self) {
+        self.is_complete = true;
+    }
+
+    /// Every namespace has a ServiceAccount `default`, as it does once the controllers have run.
+    #[allow(dead_code)]
+    pub(crate) fn with_default_accounts(&mut self) {
+        self.has_default_accounts = true;
+    }
+
+    pub(crate) fn build(self) -> Snapshot {
+        let Self { mut entries, unreadable, is_complete, has_default_accounts, .. } = self;
+        // The sort is stable, so the latest of namesakes comes first, and stays.
+        entries.reverse();
+        entries.order_by(|a, b| a.key().cmp(&b.key()));
+        entries.dedup_by(|a, b| a.key() == b.key());
+        Snapshot {
+            entries: entries.into(),
+            unreadable: unreadable.into(),
+            is_complete,
+            has_default_accounts,
+        }
+    }
+
+    fn add_all(&mut self, document: Node<'_>) {
+        let arena = &Arena::new();
+        match document {
+            // An empty YAML document.
+            Node::Null => {}
+            Node::List(items) => items.into_iter().for_each(|item| self.add_all(item)),
+            Node::Map(object) => match item_kind(object) {
+                None => self.add(object),
+                Some("") => object.items("items").iter().for_each(|&item| self.add_all(item)),
+                // A server leaves the type out of the items of a `PodList`.
+                Some(kind) => object.objects("items").for_each(|item| {
+                    let item = item.or_set(arena, "apiVersion", object.text("apiVersion"));
+                    self.add(item.or_set(arena, "kind", kind));
+                }),
+            },
+            other => {
+                self.count += 1;
+                self.leave_out(other, &format!("it is {}", other.type_name()));
+            }
+        }
+    }
+
+    fn leave_out(&mut self, object: Node<'_>, why: &str) {
+        let object = object.as_map().unwrap_or(Map::EMPTY);
+        let names = [object.text("kind"), object.part(&["metadata"]).text("name")].join(" ");
+        let names = match names.trim() {
+            "" => String::new(),
+            names => format!(" ({})", Printable(names)),
+        };
+        let number = self.count;
+        self.unreadable.push(format!("object {number} of the snapshot{names} is left out: {why}"));
+    }
+}
+
+/// What comes before `List` in the kind of a list. A custom `AllowList` is none, as it has a name.
+fn item_kind(object: Map<'_>) -> Option<&str> {
+    object
+        .text("kind")
+        .strip_suffix("List")
+        .filter(|_| object.get_at(&["metadata", "name"]).is_none())
+}
+
+/// The error is the field that the object lacks.
+fn entry(object: Map<'_>, text: Option<String>) -> Result<Entry, &'static str> {
+    let metadata = object.part(&["metadata"]);
+    let required = |text, field| if str::is_empty(text) { Err(field) } else { Ok(text) };
+    let api_version = required(object.text("apiVersion"), "apiVersion")?;
+    let kind = required(object.text("kind"), "kind")?;
+    let name = required(metadata.text("name"), "metadata.name")?;
+    let is_namespaced =
+        Schema::shared_builtin().find_kind(api_version, kind).map(|it| it.namespaced);
+    let namespace = match (is_namespaced, metadata.text("namespace")) {
+        (Some(false), _) => "",
+        (Some(true), "") => DEFAULT_NAMESPACE,
+        (_, given) => given,
+    };
+    Ok(Entry {
+        group: GroupKind::of(api_version, kind).group.to_owned(),
+        kind: kind.to_owned(),
+        namespace: namespace.to_owned(),
+        name: name.to_owned(),
+        text,
+        cache: Cache::default(),
+    })
+}

@@ -1,0 +1,155 @@
+//! The two stages of a write that run the plugins, and what becomes of a refusal.
+
+use super::snapshot::DEFAULT_NAMESPACE;
+use super::{Admission, AdmissionOperation, MUTATING, Step, Surroundings, VALIDATING};
+use crate::apiserver::{Endpoint, Request, Validation, metadata_text};
+use crate::document::{Decoded, Map};
+use crate::error::{Error, FieldError, Reason, Result};
+use crate::path::Path;
+use crate::release::AdmissionPlugin;
+use crate::validation::{Denial, Findings};
+
+const REPLICAS: [&str; 2] = ["spec", "replicas"];
+
+impl<'a> Endpoint<'a> {
+    /// The admission of this request, which has no object yet.
+    pub(in crate::apiserver) fn admission(&self, operation: AdmissionOperation) -> Admission<'a> {
+        let Request { arena, schema, environment, subresource, surroundings, .. } = self.request;
+        let Surroundings { objects, user, webhooks } = surroundings;
+        let is_unplaced = self.kind.namespaced && self.namespace.is_empty();
+        Admission {
+            arena,
+            schema,
+            operation,
+            namespace: if is_unplaced { DEFAULT_NAMESPACE } else { self.namespace },
+            name: self.name,
+            subresource,
+            object: Map::EMPTY,
+            user,
+            dry_run: !environment.reaches_storage(),
+            is_reinvoked: false,
+            resource: self.kind,
+            environment,
+            live: self.live.map(|live| self.as_admitted(live)),
+            decoded_live: Default::default(),
+            objects,
+            webhooks,
+            is_replaced: false,
+            uncalled_mutator: None,
+            findings: Findings::default(),
+        }
+    }
+
+    /// Runs the mutating plugins, and returns the object that they leave.
+    pub(in crate::apiserver) fn mutating_admission(
+        &self,
+        admission: &mut Admission<'a>,
+        object: Map<'a>,
+    ) -> Result<Map<'a>> {
+        let given = self.as_admitted(object);
+        admission.object = given;
+        self.run_plugins(admission, MUTATING)?;
+        if admission.is_replaced {
+            admission.is_reinvoked = true;
+            self.run_plugins(admission, MUTATING)?;
+        }
+        match self.scale_paths() {
+            _ if admission.object.same(given) => Ok(object),
+            Some(keys) => {
+                let replicas = admission.object.part(&REPLICAS[..1]).number(REPLICAS[1]);
+                Ok(object.with_at(self.request.arena, keys, replicas))
+            }
+            // Storage must learn of any gated field that a policy or a webhook has added.
+            None if admission.is_replaced => self.decode(admission.object),
+            None => Ok(admission.object),
+        }
+    }
+
+    /// Runs the validating plugins on the object as it would be stored, unless it is already refused.
+    pub(in crate::apiserver) fn validating_admission(
+        &self,
+        admission: &mut Admission<'a>,
+        object: Map<'a>,
+    ) -> Result<()> {
+        if self.request.validation == Validation::Skip || !admission.findings.errors.is_empty() {
+            return Ok(());
+        }
+        admission.object = self.as_admitted(object);
+        if admission.name.is_empty() {
+            admission.name = metadata_text(object, "name");
+        }
+        admission.is_reinvoked = false;
+        self.run_plugins(admission, VALIDATING)?;
+        let objects = self.request.surroundings.objects;
+        for message in objects.map_or(&[][..], |objects| objects.unreadable()) {
+            admission.unchecked(Path::default(), message.clone());
+        }
+        Ok(())
+    }
+
+    fn run_plugins(
+        &self,
+        admission: &mut Admission<'a>,
+        steps: &[(AdmissionPlugin, Step)],
+    ) -> Result<()> {
+        let release = admission.release();
+        for &(plugin, step) in steps.iter().filter(|(plugin, _)| release.runs(*plugin)) {
+            let Err(error) = step(admission) else { continue };
+            match self.request.validation {
+                Validation::Skip => {}
+                _ if admission.uncalled_mutator.is_some() => {
+                    admission.doubt(error.path().clone(), error.message());
+                }
+                Validation::Refuse => return Err(error),
+                Validation::Report => admission.deny(plugin, error),
+            }
+        }
+        Ok(())
+    }
+
+    /// Where the parent keeps its replicas, if the write goes to its `Scale`.
+    fn scale_paths(&self) -> Option<&'a [&'a str]> {
+        let paths = self.kind.scale.as_ref().filter(|_| self.request.subresource == "scale")?;
+        Some(self.keys(&paths.spec_replicas))
+    }
+
+    /// Policies and webhooks see a `Scale` in place of its parent. No other plugin looks at it.
+    fn as_admitted(&self, object: Map<'a>) -> Map<'a> {
+        match &self.kind.scale {
+            Some(paths) if self.request.subresource == "scale" => {
+                self.read_scale(paths, object).unwrap_or(Map::EMPTY)
+            }
+            _ => object,
+        }
+    }
+}
+
+impl Admission<'_> {
+    /// Takes what validation found. Its errors stand unless a webhook might have prevented them.
+    pub(in crate::apiserver) fn add_findings(&mut self, found: Findings) {
+        self.findings.unchecked.extend(found.unchecked);
+        self.findings.warnings.extend(found.warnings);
+        match self.uncalled_mutator {
+            None => self.findings.errors.extend(found.errors),
+            Some(_) => found.errors.into_iter().for_each(|it| self.doubt(it.path, &it.message)),
+        }
+    }
+
+    pub(in crate::apiserver) fn findings(&mut self) -> &mut Findings {
+        &mut self.findings
+    }
+
+    /// Only the first refusal counts, as it ends the write on a server.
+    fn deny(&mut self, plugin: AdmissionPlugin, error: Error) {
+        if self.findings.denial.is_none() {
+            let cause = FieldError::at(error.path().clone(), Reason::Forbidden, error.message());
+            self.findings.errors.push(cause);
+            self.findings.denial = Some(Denial { plugin, error });
+        }
+    }
+
+    fn doubt(&mut self, path: Path, refusal: &str) {
+        let webhook = self.uncalled_mutator.as_deref().unwrap_or_default();
+        self.unchecked(path, format!("refused, unless the webhook {webhook} mends it: {refusal}"));
+    }
+}
