@@ -44,7 +44,8 @@ impl Time {
         let offset = match *zone {
             [b'Z'] => 0,
             [sign @ (b'+' | b'-'), h1, h2, b':', m1, m2] => {
-                let size = number(&[h1, h2], 0..=23)? * 3600 + number(&[m1, m2], 0..=59)? * 60;
+                // Go lets a zone's hours reach 24, and its minutes 60.
+                let size = number(&[h1, h2], 0..=24)? * 3600 + number(&[m1, m2], 0..=60)? * 60;
                 if sign == b'+' { size } else { -size }
             }
             _ => return None,

@@ -1,14 +1,19 @@
 //! IP addresses and their ranges.
 //!
-//! Older fields take what Go once parsed, such as `010.0.0.1`, and newer ones only one spelling.
+//! Newer fields take only one spelling. Older ones take what Go once parsed, such as `010.0.0.1`,
+//! unless the gate `StrictIPCIDRValidation` is on, as it is from 1.36.
 
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+use std::net::IpAddr;
 
-use super::Field;
+use ipnet::IpNet;
+
+use super::formats::expect;
+use super::{Field, Gate};
 use crate::document::Node;
 
-const NOT_AN_IP: &str = "must be a valid IP address, such as 10.9.8.7 or 2001:db8::ffff";
-const NOT_A_CIDR: &str = "must be a valid CIDR value, such as 10.9.8.0/24 or 2001:db8::/64";
+const NOT_AN_IP: &str = "must be an IP address, such as 192.0.2.1 or 2001:db8::1";
+const NOT_A_CIDR: &str = "must be a range of addresses, such as 192.0.2.0/24 or 2001:db8::/64";
+const HAS_HOST_BITS: &str = "must be the first address of its range";
 
 /// `ParseIPSloppy`: leading zeros are ignored, and an IPv4-mapped address is an IPv4 one.
 pub(crate) fn parse_ip(text: &str) -> Option<IpAddr> {
@@ -23,106 +28,139 @@ fn without_leading_zeros(text: &str) -> String {
     fn trimmed(part: &str) -> &str {
         let digits = part.trim_end_matches(['.', ':']);
         let zeros = digits.len() - digits.trim_start_matches('0').len();
-        &part[if zeros == digits.len() { zeros.saturating_sub(1) } else { zeros }..]
+        // The number zero keeps one digit.
+        let dropped = if zeros == digits.len() { zeros.saturating_sub(1) } else { zeros };
+        &part[dropped..]
     }
     text.split_inclusive(['.', ':']).map(trimmed).collect()
 }
 
 /// An address with a prefix length, such as `10.0.0.0/8`.
+///
+/// Go takes `::ffff:10.0.0.0/104` for a range of IPv4, and yet counts its prefix as 104 bits.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Cidr {
-    pub(crate) address: IpAddr,
-    pub(crate) length: u32,
-}
+pub(crate) struct Cidr(IpNet);
 
 impl Cidr {
     /// `ParseCIDRSloppy`.
     pub(crate) fn parse(text: &str) -> Option<Self> {
         let (address, length) = text.split_once('/')?;
-        let written = parse_as_written(address)?;
-        let length = length.parse().ok().filter(|_| !length.starts_with('+'))?;
-        match (written, written.to_canonical()) {
-            _ if length > if written.is_ipv4() { 32 } else { 128 } => None,
-            (IpAddr::V6(_), address @ IpAddr::V4(_)) if length >= 96 => {
-                Some(Self { address, length: length - 96 })
-            }
-            (address, _) => Some(Self { address, length }),
+        // Rust reads a sign, and Go does not.
+        if length.starts_with('+') {
+            return None;
         }
+        IpNet::new(parse_as_written(address)?, length.parse().ok()?).ok().map(Self)
     }
 
     /// The first address of the range.
     pub(crate) fn network(self) -> IpAddr {
-        match self.address {
-            IpAddr::V4(ip) => {
-                let host = u32::MAX.checked_shr(self.length).unwrap_or(0);
-                Ipv4Addr::from_bits(ip.to_bits() & !host).into()
-            }
-            IpAddr::V6(ip) => {
-                let host = u128::MAX.checked_shr(self.length).unwrap_or(0);
-                Ipv6Addr::from_bits(ip.to_bits() & !host).into()
-            }
-        }
+        self.0.network().to_canonical()
+    }
+
+    pub(crate) fn prefix_length(self) -> u8 {
+        self.0.prefix_len()
+    }
+
+    pub(crate) fn has_host_bits(self) -> bool {
+        self.0.addr() != self.0.network()
     }
 
     pub(crate) fn contains(self, address: IpAddr) -> bool {
-        address.is_ipv4() == self.address.is_ipv4()
-            && Self { address, ..self }.network() == self.network()
+        match (self.0, address) {
+            _ if address.is_ipv4() != self.network().is_ipv4() => false,
+            (IpNet::V6(mapped), IpAddr::V4(address)) => mapped.contains(&address.to_ipv6_mapped()),
+            (range, address) => range.contains(&address),
+        }
     }
 }
 
-/// An address in an older field. Gate: StrictIPCIDRValidation refuses leading zeros here.
-pub(crate) fn ip(text: &str) -> Result<(), &'static str> {
-    parse_ip(text).map(drop).ok_or(NOT_AN_IP)
+impl Field<'_> {
+    /// An address in an older field.
+    pub(crate) fn legacy_ip(self) -> Self {
+        let is_strict = self.is_enabled(Gate::StrictIPCIDRValidation);
+        self.format(if is_strict { unambiguous_ip } else { any_ip })
+    }
+
+    /// A range in an older field.
+    pub(crate) fn legacy_cidr(self) -> Self {
+        let is_strict = self.is_enabled(Gate::StrictIPCIDRValidation);
+        self.format(if is_strict { unambiguous_cidr } else { any_cidr })
+    }
+
+    /// An address in an older field, to which traffic can be sent from another machine.
+    pub(crate) fn endpoint_ip(self) {
+        if self.passes(|address| _ = address.legacy_ip()) {
+            self.format(reachable_ip);
+        }
+    }
 }
 
-/// A range in an older field. Gate: StrictIPCIDRValidation refuses leading zeros and host bits here.
-pub(crate) fn cidr(text: &str) -> Result<(), &'static str> {
-    Cidr::parse(text).map(drop).ok_or(NOT_A_CIDR)
+pub(crate) fn any_ip(text: &str) -> Result<(), &'static str> {
+    expect(parse_ip(text).is_some(), NOT_AN_IP)
 }
 
-fn canonical(text: &str, spelling: String) -> Result<(), &'static str> {
+fn any_cidr(text: &str) -> Result<(), &'static str> {
+    expect(Cidr::parse(text).is_some(), NOT_A_CIDR)
+}
+
+/// An address that every program reads alike. Some take a leading zero for octal.
+fn unambiguous_ip(text: &str) -> Result<(), &'static str> {
+    any_ip(text)?;
+    let ip: IpAddr = text.parse().map_err(|_| "must not have leading zeros")?;
+    expect(ip == ip.to_canonical(), "must be written as IPv4, and not mapped into IPv6")
+}
+
+fn unambiguous_cidr(text: &str) -> Result<(), &'static str> {
+    let range = Cidr::parse(text).ok_or(NOT_A_CIDR)?;
+    let (address, length) = text.split_once('/').ok_or(NOT_A_CIDR)?;
+    unambiguous_ip(address)?;
+    expect(length == "0" || !length.starts_with('0'), "must not have leading zeros")?;
+    expect(!range.has_host_bits(), HAS_HOST_BITS)
+}
+
+fn canonical(text: &str, spelling: &str) -> Result<(), &'static str> {
     let rule = "must be in canonical form: lowercase, as short as can be, and not IPv4-mapped";
-    if text == spelling { Ok(()) } else { Err(rule) }
+    expect(text == spelling, rule)
 }
 
 pub(crate) fn canonical_ip(text: &str) -> Result<(), &'static str> {
-    canonical(text, parse_ip(text).ok_or(NOT_AN_IP)?.to_string())
+    canonical(text, &parse_ip(text).ok_or(NOT_AN_IP)?.to_string())
 }
 
 /// A host's address with the length of its network's prefix, such as `10.9.8.7/24`.
 pub(crate) fn interface_address(text: &str) -> Result<(), &'static str> {
-    let Cidr { address, length } = Cidr::parse(text).ok_or(NOT_A_CIDR)?;
-    canonical(text, format!("{}/{length}", address.to_canonical()))
+    let Cidr(range) = Cidr::parse(text).ok_or(NOT_A_CIDR)?;
+    canonical(text, &format!("{}/{}", range.addr().to_canonical(), range.prefix_len()))
 }
 
 pub(crate) fn canonical_cidr(text: &str) -> Result<(), &'static str> {
     interface_address(text)?;
-    match Cidr::parse(text) {
-        Some(range) if range.address == range.network() => Ok(()),
-        _ => Err("must not have bits set beyond the prefix length"),
-    }
+    expect(!Cidr::parse(text).is_some_and(Cidr::has_host_bits), HAS_HOST_BITS)
 }
 
-/// An address that traffic can be sent to from another machine.
-pub(crate) fn endpoint_ip(text: &str) -> Result<(), &'static str> {
+/// An address to which traffic can be sent from another machine.
+pub(crate) fn reachable_ip(text: &str) -> Result<(), &'static str> {
     let ip = parse_ip(text).ok_or(NOT_AN_IP)?;
-    let (link_local, local_multicast) = match ip {
-        IpAddr::V4(ip) => (ip.is_link_local(), ip.octets()[..3] == [224, 0, 0]),
-        IpAddr::V6(ip) => (ip.is_unicast_link_local(), ip.segments()[0] & 0xff0f == 0xff02),
+    let is_link_local = match ip {
+        IpAddr::V4(ip) => ip.is_link_local(),
+        IpAddr::V6(ip) => ip.is_unicast_link_local(),
     };
-    let faults = [
-        (ip.is_unspecified(), "may not be unspecified"),
-        (ip.is_loopback(), "may not be in the loopback range (127.0.0.0/8, ::1/128)"),
-        (link_local, "may not be in the link-local range (169.254.0.0/16, fe80::/10)"),
-        (local_multicast, "may not be in the link-local multicast range (224.0.0.0/24, ff02::/16)"),
-    ];
-    faults.into_iter().find(|(found, _)| *found).map_or(Ok(()), |(_, rule)| Err(rule))
+    let is_local_multicast = match ip {
+        IpAddr::V4(ip) => ip.octets()[..3] == [224, 0, 0],
+        IpAddr::V6(ip) => ip.segments()[0] & 0xff0f == 0xff02,
+    };
+    expect(!ip.is_unspecified(), "may not be unspecified")?;
+    expect(!ip.is_loopback(), "is a loopback address, which no other machine can reach")?;
+    expect(!is_link_local, "is a link-local address, which is not routed")?;
+    expect(!is_local_multicast, "is a link-local multicast address, which is not routed")
 }
 
 /// Refuses an address where a host's name belongs.
 pub(crate) fn not_an_ip(text: &str) -> Result<(), &'static str> {
-    parse_ip(text).map_or(Ok(()), |_| Err("must be a DNS name, not an IP address"))
+    expect(parse_ip(text).is_none(), "is an IP address, where a host's name belongs")
 }
+
+pub(crate) const ONE_OF_EACH_FAMILY: &str = "can hold one IPv4 and one IPv6 value at most";
 
 /// A list of addresses or ranges, which `parse` reads.
 pub(crate) fn one_of_each_family(list: Field<'_>, parse: fn(&str) -> Option<IpAddr>) {
@@ -132,5 +170,5 @@ pub(crate) fn one_of_each_family(list: Field<'_>, parse: fn(&str) -> Option<IpAd
         [first, second] => is_v4(first).is_none() || is_v4(first) != is_v4(second),
         _ => false,
     };
-    list.must(is_allowed, "may specify no more than one value for each IP family");
+    list.must(is_allowed, ONE_OF_EACH_FAMILY);
 }

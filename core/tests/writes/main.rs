@@ -4,6 +4,7 @@ mod bad_input;
 mod cases;
 mod custom_resources;
 mod definitions;
+mod edges;
 mod expressions;
 mod kind_rules;
 mod kinds;

@@ -26,7 +26,7 @@ fn verdict(status: &Value) -> (Option<u64>, Option<&str>, BTreeSet<String>) {
     (status["code"].as_u64(), details["kind"].as_str(), causes.collect())
 }
 
-fn difference(case: &Value) -> Option<String> {
+pub fn difference(case: &Value) -> Option<String> {
     let error = send(case, true).err();
     let ours = verdict(error.as_ref().and_then(|error| error.status()).unwrap_or(&Value::Null));
     let theirs = verdict(&case["error"]);

@@ -1,6 +1,6 @@
 use std::sync::LazyLock;
 
-use kubepatch::{ErrorKind, PatchType, Result, Schema, Write};
+use kubepatch::{ErrorKind, PatchType, Release, Result, Schema, Write};
 use serde_json::{Value, json};
 
 /// Later than every time in the recorded cases.
@@ -33,9 +33,15 @@ pub fn recorded_writes() -> Vec<Value> {
         .collect()
 }
 
+/// The schema of the release that a case was recorded on, which is 1.34 unless it says otherwise.
 pub fn schema_of(case: &Value) -> Schema {
-    let with_crd = |crd| Schema::builtin().with_crds(crd).expect("a valid CRD");
-    case.get("crd").map_or_else(Schema::builtin, with_crd)
+    let release =
+        Release::new(case["version"].as_str().unwrap_or("1.34")).expect("a known version");
+    let builtin = Schema::for_release(&release);
+    match case.get("crd") {
+        Some(crd) => builtin.with_crds(crd).expect("a valid CRD"),
+        None => builtin,
+    }
 }
 
 /// Makes the write of a recorded case.

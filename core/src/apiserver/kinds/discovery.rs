@@ -64,23 +64,24 @@ fn validate(slice: Field<'_>) {
 }
 
 fn address(address: Field<'_>, family: &str) {
-    let format = match family {
-        "IPv4" => addresses::ip,
-        "IPv6" => addresses::canonical_ip,
+    let is_well_formed = match family {
         "FQDN" => {
             address.required().format(domain_name);
             return;
         }
+        "IPv6" if address.is_since(33) => {
+            address.passes(|it| _ = it.format(addresses::canonical_ip))
+        }
+        "IPv4" | "IPv6" => address.passes(|it| _ = it.legacy_ip()),
         _ => return,
     };
-    match (format(address.text()), addresses::parse_ip(address.text())) {
-        (Ok(()), Some(ip)) if ip.is_ipv4() != (family == "IPv4") => {
-            address.unnamed().invalid(format_args!("must be an {family} address"));
-        }
-        (Err(rule), _) => return address.invalid(rule),
-        _ => {}
+    let Some(ip) = addresses::parse_ip(address.text()).filter(|_| is_well_formed) else { return };
+    if ip.is_ipv4() != (family == "IPv4") {
+        // From 1.33 the server blames the list.
+        let blamed = if address.is_since(33) { address.unnamed() } else { address };
+        blamed.invalid(format_args!("must be an {family} address"));
     }
-    address.format(addresses::endpoint_ip);
+    address.format(addresses::reachable_ip);
 }
 
 fn domain_name(text: &str) -> Result<(), &'static str> {

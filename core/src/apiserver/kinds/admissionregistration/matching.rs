@@ -2,11 +2,12 @@
 
 use crate::document::hash::HashSet;
 use crate::validation::enums::admissionregistration as enums;
+use crate::validation::selectors::LabelValues;
 use crate::validation::{Field, formats, selectors};
 
 /// The `MatchResources` of a policy or a binding.
 pub(super) fn match_resources(matching: Field<'_>) {
-    policy_and_selectors(matching, false);
+    policy_and_selectors(matching, LabelValues::Checked);
     for item in ["resourceRules", "excludeResourceRules"]
         .into_iter()
         .flat_map(|key| matching.get(key).items())
@@ -21,10 +22,10 @@ pub(super) fn match_resources(matching: Field<'_>) {
 
 pub(super) const SELECTORS: [&str; 2] = ["namespaceSelector", "objectSelector"];
 
-pub(super) fn policy_and_selectors(owner: Field<'_>, any_values: bool) {
+pub(super) fn policy_and_selectors(owner: Field<'_>, label_values: LabelValues) {
     owner.get("matchPolicy").in_enum(enums::MATCH_POLICY_TYPE);
     for key in SELECTORS {
-        selectors::label_selector_with(owner.get(key), any_values);
+        selectors::label_selector_with(owner.get(key), label_values);
     }
 }
 

@@ -21,7 +21,11 @@ pub(super) fn validate(policy: Field<'_>) {
         constraints.get("resourceRules").required();
         match_resources(constraints);
     }
-    match_conditions(spec.get("matchConditions"));
+    // A server does not look again at conditions that stay, with the same kind of parameters.
+    let conditions = spec.get("matchConditions");
+    if !spec.is_update() || conditions.is_changed() || spec.get("paramKind").is_changed() {
+        match_conditions(conditions);
+    }
     for variable in spec.get("variables").items() {
         let name = variable.get("name");
         if name.holding(name.text().trim()).required().is_set() {

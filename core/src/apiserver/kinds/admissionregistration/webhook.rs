@@ -2,10 +2,11 @@
 
 use super::matching;
 use crate::document::hash::HashSet;
+use crate::validation::Field;
 use crate::validation::enums::admissionregistration as enums;
 use crate::validation::formats::{self, expect};
+use crate::validation::selectors::LabelValues;
 use crate::validation::url::Url;
-use crate::validation::{Field, selectors};
 
 /// Rules that came with `v1`. Each binds an update only if the live webhooks keep it.
 const RATCHETED: [fn(Field<'_>); 3] = [unique_names, no_side_effects, known_review_version];
@@ -15,14 +16,21 @@ pub(super) fn validate(configuration: Field<'_>) {
     for rule in RATCHETED {
         hooks.ratcheted(rule);
     }
-    let mut live_selectors =
-        hooks.previous().items().flat_map(|hook| matching::SELECTORS.map(|key| hook.get(key)));
-    let any_values = live_selectors.any(|selector| selectors::has_invalid_value(selector.value));
+    let live_selectors = hooks
+        .previous()
+        .items()
+        .flat_map(|hook| matching::SELECTORS.map(|key| hook.get(key).value));
+    let label_values = LabelValues::given_live(live_selectors);
+    // A server does not look at the conditions again while every webhook keeps its own.
+    let keeps_conditions = hooks.list().len() == hooks.previous().list().len()
+        && hooks.items().all(|hook| !hook.get("matchConditions").is_changed());
     for hook in hooks.items() {
         hook.get("name").required().format(webhook_name);
         hook.get("rules").items().for_each(matching::rule);
-        matching::policy_and_selectors(hook, any_values);
-        matching::match_conditions(hook.get("matchConditions"));
+        matching::policy_and_selectors(hook, label_values);
+        if !keeps_conditions {
+            matching::match_conditions(hook.get("matchConditions"));
+        }
         hook.get("failurePolicy").in_enum(enums::FAILURE_POLICY_TYPE);
         hook.get("reinvocationPolicy").in_enum(enums::REINVOCATION_POLICY_TYPE);
         hook.get("timeoutSeconds").between(1, 30);

@@ -2,13 +2,16 @@
 
 use super::policies;
 use crate::apiserver::kinds::core::pod::rules as pod;
-use crate::document::{Decoded, Map, Node};
+use crate::document::{Decoded, Map};
 use crate::error::Reason;
 use crate::validation::enums::batch::{COMPLETION_MODE, POD_REPLACEMENT_POLICY};
 use crate::validation::{Field, Gate, formats, selectors};
 
-const NAME_LABELS: [&str; 2] = ["job-name", "batch.kubernetes.io/job-name"];
-pub(super) const UID_LABELS: [&str; 2] = ["controller-uid", "batch.kubernetes.io/controller-uid"];
+pub(super) const NAME_LABEL: &str = "batch.kubernetes.io/job-name";
+pub(super) const UID_LABEL: &str = "batch.kubernetes.io/controller-uid";
+/// A Job from before Kubernetes 1.27 has only these two.
+pub(super) const OLD_NAME_LABEL: &str = "job-name";
+pub(super) const OLD_UID_LABEL: &str = "controller-uid";
 /// Stands for the uid of a Job that no cluster has stored.
 const UNKNOWN_UID: &str = "uid-chosen-by-the-server";
 
@@ -49,37 +52,57 @@ pub(super) fn is_indexed(spec: Field<'_>) -> bool {
 }
 
 fn selector<'a>(job: Field<'a>) {
-    let (arena, spec) = (job.context().arena, job.get("spec"));
-    let (mut selector, template) = (spec.get("selector"), spec.get("template"));
+    let arena = job.context().arena;
+    let spec = job.get("spec");
+    let template = spec.get("template");
+    let mut selector = spec.get("selector");
     let mut labels = template.at(&["metadata", "labels"]);
-    let had = |key| labels.old.get(key).and_then(Node::as_str);
-    let uid =
-        job.at(&["metadata", "uid"]).value.as_str().or(had(UID_LABELS[0])).unwrap_or(UNKNOWN_UID);
-    let name = job.at(&["metadata", "name"]).text();
-    let is_manual = spec.get("manualSelector").is_true();
-    // A Job that a cluster made has a selector. For any other, add what a cluster would have.
-    let lacks_generated = match job.is_update() {
-        true => {
-            (had(UID_LABELS[0]).is_none() || selector.old.is_null())
-                && !spec.previous().get("manualSelector").is_true()
-        }
-        false => !is_manual,
-    };
-    // Jobs from before Kubernetes 1.27 have only the labels without a prefix.
-    let has_prefixed = lacks_generated || had(NAME_LABELS[1]).and(had(UID_LABELS[1])).is_some();
-    let generated = (0..=usize::from(has_prefixed))
-        .flat_map(|at| [(NAME_LABELS[at], name), (UID_LABELS[at], uid)]);
-    let generated = arena.map(generated);
-    if lacks_generated {
-        let with_uid = |labels: Map<'a>| labels.or_set(arena, UID_LABELS[1], uid);
+    let generated = generated_labels(job);
+    // A server adds these before it validates. A prediction cannot, as it has no uid.
+    if lacks_generated_selector(job) {
+        let with_uid = |labels: Map<'a>| labels.or_set(arena, UID_LABEL, uid(job));
         selector = selector.holding(selector.map().edit(arena, &["matchLabels"], with_uid));
         labels = labels.holding(labels.map().filled_from(arena, generated));
     }
-    if !is_manual && selector.is_set() {
+    // From 1.37 an update is held only to the selector, which cannot change.
+    let is_judged = !job.is_update() || !job.is_since(37);
+    if is_judged && !spec.get("manualSelector").is_true() && selector.is_set() {
         generated_selector(selector, labels, generated);
     }
     pod::ratcheted_selector(selector.required(), template);
     pod::must_be_selected(template, selectors::selects(selector, labels.map()) != Some(false));
+}
+
+/// A label of the live Job's template.
+fn live_label<'a>(job: Field<'a>, key: &str) -> Option<&'a str> {
+    job.previous().map().part(&["spec", "template", "metadata", "labels"]).get_str(key)
+}
+
+fn uid(job: Field<'_>) -> &str {
+    let own = job.at(&["metadata", "uid"]).value.as_str();
+    own.or(live_label(job, OLD_UID_LABEL)).unwrap_or(UNKNOWN_UID)
+}
+
+/// Whether the Job wants a generated selector, and no cluster has given it one.
+fn lacks_generated_selector(job: Field<'_>) -> bool {
+    if !job.is_update() {
+        return !job.at(&["spec", "manualSelector"]).is_true();
+    }
+    let live = job.previous().get("spec");
+    let has_one = live.get("selector").is_set() && live_label(job, OLD_UID_LABEL).is_some();
+    !has_one && !live.get("manualSelector").is_true()
+}
+
+/// The labels that a server expects in the template.
+fn generated_labels(job: Field<'_>) -> Map<'_> {
+    let name = job.at(&["metadata", "name"]).text();
+    let mut labels = vec![(OLD_NAME_LABEL, name), (OLD_UID_LABEL, uid(job))];
+    let has_prefixed =
+        live_label(job, NAME_LABEL).is_some() && live_label(job, UID_LABEL).is_some();
+    if has_prefixed || lacks_generated_selector(job) {
+        labels.extend([(NAME_LABEL, name), (UID_LABEL, uid(job))]);
+    }
+    job.context().arena.map(labels)
 }
 
 fn generated_selector<'a>(selector: Field<'a>, labels: Field<'a>, generated: Map<'a>) {

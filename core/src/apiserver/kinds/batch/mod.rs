@@ -18,7 +18,11 @@ pub(crate) const GROUP: Group = Group {
             .validate(cron_job::validate),
         Strategy::of("Job")
             .on_delete(&OnDelete::ORPHAN)
-            .with(&[GenerationStartsAtOne, GenerationFollowsSpec, UpdateRevalidatesMetadata])
+            .with(&[
+                GenerationStartsAtOne,
+                GenerationFollowsSpec,
+                Only(Before(37), &[UpdateRevalidatesMetadata]),
+            ])
             .prepare(job)
             .validate(job::validate)
             .validate_status(status::validate),
@@ -41,17 +45,17 @@ fn job<'a>(request: &Preparation<'a>, new: Map<'a>) -> Map<'a> {
     let Some(name) = new.get_at(&["metadata", "name"]).filter(|_| !manual) else { return new };
     let keys = ["spec", "template", "metadata", "labels"];
     let given = new.part(&keys);
-    let names = arena.map([("batch.kubernetes.io/job-name", name), ("job-name", name)]);
+    let names = arena.map([(job::NAME_LABEL, name), (job::OLD_NAME_LABEL, name)]);
     let labels = given.filled_from(arena, names);
     // Labels that defaulted to the template's are the same map in Go, and grow with it.
     let shared = new.part(&["metadata", "labels"]).same(given);
     let uid = new.get_at(&["metadata", "uid"]);
     let with_uid = |labels: Map<'a>, key| uid.map_or(labels, |uid| labels.or_set(arena, key, uid));
-    let labels = job::UID_LABELS.into_iter().fold(labels, with_uid);
+    let labels = [job::OLD_UID_LABEL, job::UID_LABEL].into_iter().fold(labels, with_uid);
     let mut new = new.with_at(arena, &keys, labels);
     if uid.is_some() {
         let keys = ["spec", "selector", "matchLabels"];
-        new = new.with_at(arena, &keys, with_uid(new.part(&keys), job::UID_LABELS[1]));
+        new = new.with_at(arena, &keys, with_uid(new.part(&keys), job::UID_LABEL));
     }
     if shared { new.with_at(arena, &["metadata", "labels"], labels) } else { new }
 }

@@ -1,6 +1,7 @@
 //! A CronJob's schedule, as `ParseStandard` of robfig/cron reads it.
 
 use crate::validation::formats::expect;
+use crate::validation::openapi::duration;
 
 const DESCRIPTORS: [&str; 7] =
     ["yearly", "annually", "monthly", "weekly", "daily", "midnight", "hourly"];
@@ -56,7 +57,7 @@ pub(super) fn check(schedule: &str) -> Result<(), &'static str> {
     if let Some(descriptor) = schedule.strip_prefix('@') {
         return match descriptor.strip_prefix("every ") {
             Some(interval) => {
-                expect(is_duration(interval), "@every needs a duration such as 1h30m")
+                expect(duration::parse(interval).is_some(), "@every needs a duration such as 1h30m")
             }
             None => expect(DESCRIPTORS.contains(&descriptor), "unrecognized descriptor"),
         };
@@ -85,17 +86,4 @@ impl Unit {
         let value = named.map(|(_, value)| value).or(text.parse().ok());
         value.filter(|value| (self.least..=self.most).contains(value))
     }
-}
-
-/// The grammar of Go's `time.ParseDuration`.
-fn is_duration(text: &str) -> bool {
-    let text = text.strip_prefix(['+', '-']).unwrap_or(text);
-    let is_numeric = |c: char| c.is_ascii_digit() || c == '.';
-    let is_unit = |unit| matches!(unit, "" | "ns" | "us" | "µs" | "μs" | "ms" | "s" | "m" | "h");
-    let is_number = |number: &str| number.is_empty() || number.parse::<f64>().is_ok();
-    text == "0"
-        || (text.starts_with(is_numeric)
-            && !text.ends_with(is_numeric)
-            && text.split(is_numeric).all(is_unit)
-            && text.split(|c| !is_numeric(c)).all(is_number))
 }

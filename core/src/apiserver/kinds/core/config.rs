@@ -3,7 +3,7 @@
 use crate::apiserver::kinds::strategy::*;
 use crate::apiserver::stored::BASE64;
 use crate::document::{Arena, Decoded, Map, Member, Node, json};
-use crate::error::Reason;
+use crate::error::{ErrorKind, Reason};
 use crate::validation::{Field, formats};
 use base64::Engine;
 
@@ -127,9 +127,15 @@ fn keep_if_immutable(object: Field<'_>, keys: &[&'static str]) {
 /// The parser's own message is left out, as it may quote the secret.
 fn json_object(entry: Field<'_>) {
     if let Some(Ok(bytes)) = entry.value.as_str().map(|text| BASE64.decode(text)) {
-        let (arena, text) = (Arena::new(), String::from_utf8_lossy(&bytes));
-        let is_object = matches!(json::parse(&arena, &text), Ok(Node::Map(_) | Node::Null));
-        entry.must(is_object, "must be a JSON object");
+        let arena = Arena::new();
+        let text = String::from_utf8_lossy(&bytes);
+        match json::parse(&arena, &text) {
+            Ok(Node::Map(_) | Node::Null) => {}
+            Err(error) if error.kind() == ErrorKind::Limit => {
+                entry.unchecked("this JSON nests too deeply to be checked")
+            }
+            _ => entry.invalid("must be a JSON object"),
+        }
         entry.must(!text.starts_with('\u{feff}'), "must not start with a byte order mark");
     }
 }

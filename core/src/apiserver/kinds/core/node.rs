@@ -54,8 +54,11 @@ fn allocatable<'a>(arena: &'a Arena, status: Map<'a>) -> Map<'a> {
 
 fn validate(node: Field<'_>) {
     let spec = node.get("spec");
-    let ranges = spec.get("podCIDRs").each_format(addresses::cidr);
-    addresses::one_of_each_family(ranges, |text| Some(Cidr::parse(text)?.address));
+    let ranges = spec.get("podCIDRs");
+    for range in ranges.items() {
+        range.legacy_cidr();
+    }
+    addresses::one_of_each_family(ranges, |text| Cidr::parse(text).map(Cidr::network));
     for set_once in [ranges, spec.get("providerID")] {
         if set_once.previous().is_set() {
             set_once.forbid_changes();

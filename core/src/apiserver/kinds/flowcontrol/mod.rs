@@ -29,6 +29,7 @@ const BEHAVIORS: &[Behavior] = &[
     StatusUpdatePreserves(METADATA),
     StatusResetField(METADATA),
     ListItemsMayLackKeys,
+    AnyFinalizerNameInStatus,
     UpdateRevalidatesMetadata,
 ];
 

@@ -80,7 +80,9 @@ fn service_cidr(object: Field<'_>) {
         range.immutable();
     }
     if !object.is_update() || counts == [1, 2] {
-        addresses::one_of_each_family(ranges.required(), |text| Some(Cidr::parse(text)?.address));
+        addresses::one_of_each_family(ranges.required(), |text| {
+            Cidr::parse(text).map(Cidr::network)
+        });
         if counts[1] <= 2 {
             ranges.each_format(addresses::canonical_cidr);
         }

@@ -1,20 +1,32 @@
 //! The rules for NetworkPolicies.
 
 use crate::document::Node;
-use crate::validation::addresses::{self, Cidr};
+use crate::document::hash::HashSet;
+use crate::validation::addresses::Cidr;
+use crate::validation::selectors::LabelValues;
 use crate::validation::{Field, enums, selectors};
 
 /// Each list of rules, and the key of a rule's peers.
 const DIRECTIONS: [(&str, &str); 2] = [("ingress", "from"), ("egress", "to")];
 
+/// What an update may keep, though a new policy could not have it.
+struct Inherited<'a> {
+    label_values: LabelValues,
+    /// Every range of the live policy, wherever it stands.
+    ranges: HashSet<&'a str>,
+}
+
 pub(super) fn validate(policy: Field<'_>) {
     let spec = policy.get("spec");
-    let any_values = selectors::has_invalid_value(spec.get("podSelector").old);
-    selectors::label_selector_with(spec.get("podSelector"), any_values);
+    let inherited = Inherited {
+        label_values: LabelValues::given_live([spec.get("podSelector").old]),
+        ranges: ranges(spec.previous()).map(Field::text).collect(),
+    };
+    selectors::label_selector_with(spec.get("podSelector"), inherited.label_values);
     for (direction, peers) in DIRECTIONS {
         for rule in spec.get(direction).items() {
             rule.get("ports").items().for_each(port);
-            rule.get(peers).items().for_each(|item| peer(item, any_values));
+            rule.get(peers).items().for_each(|item| peer(item, &inherited));
         }
     }
     let types = spec.get("policyTypes");
@@ -24,6 +36,15 @@ pub(super) fn validate(policy: Field<'_>) {
     for kind in types.items() {
         kind.in_enum(enums::networking::POLICY_TYPE);
     }
+}
+
+/// The `cidr` and each `except` of every `ipBlock`.
+fn ranges(spec: Field<'_>) -> impl Iterator<Item = Field<'_>> {
+    let peers = DIRECTIONS.into_iter().flat_map(move |(direction, peers)| {
+        spec.get(direction).items().flat_map(move |rule| rule.get(peers).items())
+    });
+    let blocks = peers.filter_map(|peer| peer.optional("ipBlock"));
+    blocks.flat_map(|block| std::iter::once(block.get("cidr")).chain(block.get("except").items()))
 }
 
 fn port(entry: Field<'_>) {
@@ -38,10 +59,10 @@ fn port(entry: Field<'_>) {
     }
 }
 
-fn peer(peer: Field<'_>, any_values: bool) {
+fn peer(peer: Field<'_>, inherited: &Inherited<'_>) {
     let keys = ["podSelector", "namespaceSelector"];
     for key in keys {
-        selectors::label_selector_with(peer.get(key), any_values);
+        selectors::label_selector_with(peer.get(key), inherited.label_values);
     }
     let Some(block) = peer.optional("ipBlock") else {
         if peer.count_set(&keys) == 0 {
@@ -52,11 +73,19 @@ fn peer(peer: Field<'_>, any_values: bool) {
     if peer.count_set(&keys) > 0 {
         peer.forbidden("may not specify both ipBlock and another peer");
     }
-    let whole = block.get("cidr").required().format(addresses::cidr);
+    let check_if_new = |range: Field<'_>| {
+        if !inherited.ranges.contains(range.text()) {
+            range.legacy_cidr();
+        }
+    };
+    let whole = block.get("cidr").required();
+    check_if_new(whole);
     let Some(whole) = Cidr::parse(whole.text()) else { return };
-    for except in block.get("except").each_format(addresses::cidr).items() {
+    for except in block.get("except").items() {
+        check_if_new(except);
         if let Some(part) = Cidr::parse(except.text()) {
-            let is_inside = whole.contains(part.network()) && part.length > whole.length;
+            let is_inside =
+                whole.contains(part.network()) && part.prefix_length() > whole.prefix_length();
             except.must(is_inside, "must be a strict subset of `cidr`");
         }
     }

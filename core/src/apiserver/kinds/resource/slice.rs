@@ -57,17 +57,15 @@ fn nodes(spec: Field<'_>) {
 }
 
 fn semantic_version(text: &str) -> Result<(), &'static str> {
-    let is_word =
-        |it: &str| formats::is_word(it, |byte| byte.is_ascii_alphanumeric() || byte == b'-', b"");
-    let is_digits = |it: &str| formats::is_word(it, |byte| byte.is_ascii_digit(), b"");
-    let is_number = |it: &str| is_digits(it) && (it == "0" || !it.starts_with('0'));
-    let (text, build) = text.split_once('+').unwrap_or((text, "0"));
-    let (numbers, release) = text.split_once('-').unwrap_or((text, "0"));
-    expect(
-        numbers.split('.').count() == 3
-            && numbers.split('.').all(is_number)
-            && release.split('.').all(|it| is_word(it) && is_digits(it) == is_number(it))
-            && build.split('.').all(is_word),
-        "must be a string compatible with semver.org spec 2.0.0",
-    )
+    // A server only matches a pattern, so it takes numbers past the 64 bits of `semver`.
+    let (numbers, rest) = text.split_at(text.find(['-', '+']).unwrap_or(text.len()));
+    let shortened: Vec<_> = numbers
+        .split('.')
+        .map(|number| {
+            let is_long = number.len() > 19 && number.bytes().all(|byte| byte.is_ascii_digit());
+            if is_long { &number[..19] } else { number }
+        })
+        .collect();
+    let version = semver::Version::parse(&format!("{}{rest}", shortened.join(".")));
+    expect(version.is_ok(), "must be a semantic version, such as 1.2.3 or 1.2.3-rc.1")
 }

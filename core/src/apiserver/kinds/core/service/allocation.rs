@@ -43,7 +43,7 @@ fn well_formed_ips(spec: Field<'_>) {
     let starts_with_none = first == Some("None");
     ips.must(!starts_with_none || is_headless(ips), "'None' must be the first and only value");
     for ip in ips.added_items().filter(|ip| !(starts_with_none && ip.text() == "None")) {
-        ip.format(addresses::ip);
+        ip.legacy_ip();
     }
     addresses::one_of_each_family(ips, parse_ip);
     let (mut seen, mut ips) = (HashSet::default(), ips.items());

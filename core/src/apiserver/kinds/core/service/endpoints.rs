@@ -1,7 +1,7 @@
 //! The rules for Endpoints.
 
 use super::rules::port_basics;
-use crate::validation::{Field, addresses, formats};
+use crate::validation::{Field, formats};
 
 pub(super) fn validate(endpoints: Field<'_>) {
     let subsets = endpoints.get("subsets");
@@ -14,7 +14,7 @@ pub(super) fn validate(endpoints: Field<'_>) {
             subset.missing("must specify `addresses` or `notReadyAddresses`");
         }
         for address in lists.into_iter().flat_map(|key| subset.get(key).items()) {
-            address.get("ip").or_empty().format(addresses::endpoint_ip);
+            address.get("ip").or_empty().endpoint_ip();
             address.get("hostname").format(formats::dns_label);
             address.get("nodeName").format(formats::dns_subdomain);
         }

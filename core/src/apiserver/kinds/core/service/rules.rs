@@ -8,6 +8,7 @@ use crate::error::Reason;
 use crate::validation::enums::core as enums;
 use crate::validation::{Field, Gate, addresses, formats, metadata};
 
+const KUBELET_PORT: i64 = 10250;
 const ONLY_BALANCED: &str = "may only be used when `type` is 'LoadBalancer'";
 
 pub(super) fn validate(service: Field<'_>) {
@@ -23,7 +24,11 @@ pub(super) fn validate(service: Field<'_>) {
     if spec.get("sessionAffinity").in_enum(enums::SERVICE_AFFINITY).text() == "ClientIP" {
         spec.at(&["sessionAffinityConfig", "clientIP", "timeoutSeconds"]).between(1, 86400);
     }
-    spec.get("externalIPs").each_format(addresses::endpoint_ip);
+    // An address that the Service has may keep its spelling.
+    let external_ips = spec.get("externalIPs").each_format(addresses::reachable_ip);
+    for ip in external_ips.added_items() {
+        ip.legacy_ip();
+    }
     load_balancer(spec);
     source_ranges(spec, annotations.key("service.beta.kubernetes.io/load-balancer-source-ranges"));
     traffic(spec);
@@ -92,6 +97,14 @@ fn load_balancer(spec: Field<'_>) {
         class.not_allowed(ONLY_BALANCED);
         return spec.get("allocateLoadBalancerNodePorts").not_allowed(ONLY_BALANCED);
     }
+    // Some clouds once opened a load balancer's ports on every node.
+    if !spec.is_since(33) {
+        for port in spec.get("ports").items().filter(|port| port.get("port").int() == KUBELET_PORT)
+        {
+            port.holding(KUBELET_PORT)
+                .invalid("is the kubelet's port, which a LoadBalancer can use only from 1.33");
+        }
+    }
     class.format(formats::qualified_name);
     if IS_BALANCED(spec.previous().map()) {
         class.immutable();
@@ -105,13 +118,15 @@ fn source_ranges(spec: Field<'_>, annotation: Field<'_>) {
         if ranges.is_set() { ranges } else { annotation }.not_allowed(ONLY_BALANCED);
     }
     for range in ranges.added_items() {
-        range.format(|text| addresses::cidr(text.trim()));
+        range.holding(range.text().trim()).legacy_cidr();
     }
     if !ranges.is_set()
         && annotation.value != annotation.old
         && !annotation.text().trim().is_empty()
     {
-        annotation.format(|text| text.split(',').try_for_each(|it| addresses::cidr(it.trim())));
+        for range in annotation.text().split(',') {
+            annotation.holding(range.trim()).legacy_cidr();
+        }
     }
 }
 
@@ -158,7 +173,7 @@ pub(crate) fn ingress_points(points: Field<'_>) {
     let held: HashSet<_> = points.previous().items().map(|it| it.get("ip").text()).collect();
     for point in points.items() {
         if !held.contains(point.get("ip").text()) {
-            point.get("ip").format(addresses::ip);
+            point.get("ip").legacy_ip();
         }
         point.get("hostname").format(formats::dns_subdomain).format(addresses::not_an_ip);
     }

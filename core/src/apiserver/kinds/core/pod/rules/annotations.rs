@@ -3,7 +3,7 @@
 use super::super::prepare::APP_ARMOR_ANNOTATION as APP_ARMOR;
 use super::{all_containers, containers, descending_path, os_name, tolerations};
 use crate::document::{Node, json};
-use crate::error::Reason;
+use crate::error::{ErrorKind, Reason};
 use crate::validation::{Field, formats};
 
 pub(super) const MIRROR: &str = "kubernetes.io/config.mirror";
@@ -44,6 +44,9 @@ fn annotated_tolerations(annotation: Field<'_>) {
         }
         Ok(Node::List(_)) => annotation.unchecked("these tolerations have unusual keys"),
         Ok(Node::Null) => {}
+        Err(error) if error.kind() == ErrorKind::Limit => {
+            annotation.unchecked("this JSON nests too deeply to be checked")
+        }
         _ => annotation.unnamed().invalid("must be a JSON list of tolerations"),
     }
 }

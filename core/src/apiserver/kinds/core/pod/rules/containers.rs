@@ -44,7 +44,7 @@ fn common<'a>(container: Field<'a>, pod: &Pod<'a>) {
             "terminationMessagePolicy" => _ = field.in_enum(TERMINATION_MESSAGE_POLICY),
             "ports" => network::ports(field),
             "env" => env::variables(field, pod),
-            "envFrom" => env::sources(field),
+            "envFrom" => env::sources(field, pod),
             "volumeMounts" => mounts::mounts(field, container, pod),
             "volumeDevices" => mounts::devices(field, container, pod),
             "resources" => resources::of_container(field, pod),

@@ -2,7 +2,9 @@
 
 use super::volumes::Kind;
 use super::{Pod, all_containers};
+use crate::document::hash::HashSet;
 use crate::error::Reason;
+use crate::validation::formats::Format;
 use crate::validation::{Field, Gate, formats, metadata};
 
 const IN_VARIABLES: [&str; 9] = [
@@ -45,9 +47,31 @@ pub(super) fn allows_files(spec: Field<'_>) -> bool {
             .any(|variable| variable.get("valueFrom").and_then(|it| it.get("fileKeyRef")).is_some())
 }
 
+/// Any printable name came with 1.32. Before that, only a pod that keeps such a name may have more.
+pub(super) fn name_format(spec: Field<'_>) -> Format {
+    if spec.is_enabled(Gate::RelaxedEnvironmentVariableValidation) {
+        return variable_name;
+    }
+    let live: HashSet<_> = names_and_prefixes(spec.previous()).collect();
+    let is_unusual = |name| variable_name(name).is_ok() && plain_variable_name(name).is_err();
+    if names_and_prefixes(spec).any(|name| live.contains(name) && is_unusual(name)) {
+        variable_name
+    } else {
+        plain_variable_name
+    }
+}
+
+fn names_and_prefixes(spec: Field<'_>) -> impl Iterator<Item = &str> {
+    let fields = all_containers(spec).flat_map(|container| {
+        let names = container.get("env").items().map(|variable| variable.get("name"));
+        names.chain(container.get("envFrom").items().map(|source| source.get("prefix")))
+    });
+    fields.map(Field::text).filter(|name| !name.is_empty())
+}
+
 pub(super) fn variables(variables: Field<'_>, pod: &Pod<'_>) {
     for variable in variables.items() {
-        variable.get("name").required().format(variable_name);
+        variable.get("name").required().format(pod.variable_name);
         if let Some(from) = variable.optional("valueFrom") {
             value_from(from, variable.optional("value").is_some(), pod);
         }
@@ -94,10 +118,10 @@ fn file_ref(source: Field<'_>, pod: &Pod<'_>) {
     }
 }
 
-pub(super) fn sources(sources: Field<'_>) {
+pub(super) fn sources(sources: Field<'_>, pod: &Pod<'_>) {
     const KEYS: [&str; 2] = ["configMapRef", "secretRef"];
     for source in sources.items() {
-        source.get("prefix").format(variable_name);
+        source.get("prefix").format(pod.variable_name);
         for reference in KEYS.into_iter().filter_map(|key| source.optional(key)) {
             // The server checks this name as if it were a prefix.
             if reference.get("name").required().is_set() {
@@ -114,6 +138,15 @@ fn variable_name(text: &str) -> Result<(), &'static str> {
         text.bytes().all(|byte| matches!(byte, b' '..=b'~') && byte != b'='),
         "a valid environment variable name must consist only of printable ASCII characters other than '='",
     )
+}
+
+fn plain_variable_name(text: &str) -> Result<(), &'static str> {
+    let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"-._".contains(&byte);
+    formats::expect(
+        formats::is_word(text, is_allowed, b"") && !text.starts_with(|c: char| c.is_ascii_digit()),
+        "this release takes only letters, digits, '-', '.' and '_' in a variable's name, and no digit first",
+    )?;
+    formats::expect(text != "." && !text.starts_with(".."), "must not be '.' or start with '..'")
 }
 
 pub(super) fn field_ref(reference: Field<'_>, offered: &[&str]) {

@@ -25,6 +25,7 @@ pub(super) use self::subresources::{ephemeral_containers, resize};
 use crate::document::hash::{HashMap, HashSet};
 use crate::document::{Map, Node};
 use crate::validation::enums::core::{DNS_POLICY, PREEMPTION_POLICY, RESTART_POLICY};
+use crate::validation::selectors::LabelValues;
 use crate::validation::{Field, formats, metadata, selectors};
 
 /// Whose pod spec it is.
@@ -43,6 +44,8 @@ struct Pod<'a> {
     /// The volumes that are valid. A mount of any other is not found.
     volumes: HashMap<&'a str, volumes::Kind>,
     claims: HashSet<&'a str>,
+    /// What the name of an environment variable must look like.
+    variable_name: formats::Format,
     allows_env_files: bool,
     allows_partial_pages: bool,
 }
@@ -114,9 +117,11 @@ pub(crate) fn must_be_selected(template: Field<'_>, is_selected: bool) {
 
 /// A controller's selector, which may hold bad values if the live one or the live template's do.
 pub(crate) fn ratcheted_selector(selector: Field<'_>, template: Field<'_>) {
-    let any_values = selectors::has_invalid_value(selector.old)
-        || scheduling::has_invalid_selector(template.at(&["spec", "affinity"]).previous());
-    selectors::label_selector_with(selector, any_values);
+    let of_template = scheduling::selectors_of(template.at(&["spec", "affinity"]).previous());
+    selectors::label_selector_with(
+        selector,
+        LabelValues::given_live(of_template.chain([selector.old])),
+    );
 }
 
 fn pod_spec<'a>(spec: Field<'a>, owner: Owner<'a>) {
@@ -124,6 +129,7 @@ fn pod_spec<'a>(spec: Field<'a>, owner: Owner<'a>) {
         spec,
         volumes: volumes::check(spec, owner),
         claims: resources::pod_claims(spec.get("resourceClaims"), owner),
+        variable_name: env::name_format(spec),
         allows_env_files: env::allows_files(spec),
         allows_partial_pages: resources::had_partial_pages(spec),
     });

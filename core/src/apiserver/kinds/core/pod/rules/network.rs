@@ -3,7 +3,7 @@
 use crate::document::hash::HashSet;
 use crate::error::Reason;
 use crate::validation::enums::core::PROTOCOL;
-use crate::validation::{Field, addresses, formats};
+use crate::validation::{Field, Gate, formats};
 
 pub(super) fn check(spec: Field<'_>, is_pod: bool) {
     let on_host = spec.get("hostNetwork").is_true();
@@ -17,7 +17,7 @@ pub(super) fn check(spec: Field<'_>, is_pod: bool) {
         }
     }
     for alias in spec.get("hostAliases").items() {
-        alias.get("ip").or_empty().format(addresses::ip);
+        alias.get("ip").or_empty().legacy_ip();
         alias.get("hostnames").each_format(formats::dns_subdomain);
     }
     if let Some(name) = spec.optional("hostnameOverride") {
@@ -36,9 +36,13 @@ pub(super) fn check(spec: Field<'_>, is_pod: bool) {
 }
 
 fn dns_config(config: Field<'_>) {
-    let servers = config.get("nameservers").each_format(addresses::ip);
+    let servers = config.get("nameservers");
+    for server in servers.items() {
+        server.legacy_ip();
+    }
     servers.must(servers.list().len() <= 3, "must not have more than 3 nameservers");
-    let searches = config.get("searches").each_format(search_domain);
+    let searches = config.get("searches");
+    searches.each_format(search_format(searches));
     let length: usize = searches.items().map(|domain| domain.text().len() + 1).sum();
     searches
         .must(searches.list().len() <= 32, "must not have more than 32 search paths")
@@ -46,6 +50,17 @@ fn dns_config(config: Field<'_>) {
     for option in config.get("options").items() {
         option.get("name").unnamed().required();
     }
+}
+
+/// Underscores and a lone dot came with 1.33. Before that, only a pod that has one may have more.
+fn search_format(searches: Field<'_>) -> formats::Format {
+    let is_unusual = |domain: Field<'_>| domain.text() == "." || domain.text().contains('_');
+    if searches.is_enabled(Gate::RelaxedDNSSearchValidation)
+        || searches.previous().items().any(is_unusual)
+    {
+        return search_domain;
+    }
+    |text| formats::dns_subdomain(text.strip_suffix('.').unwrap_or(text))
 }
 
 fn search_domain(text: &str) -> Result<(), &'static str> {

@@ -1,11 +1,13 @@
 //! Affinity, tolerations, topology spread and scheduling gates.
 
 use super::texts_of;
+use crate::document::Node;
 use crate::document::hash::{HashMap, HashSet};
 use crate::error::Reason;
 use crate::validation::enums::core::{
     NODE_INCLUSION_POLICY, TAINT_EFFECT, TOLERATION_OPERATOR, UNSATISFIABLE_CONSTRAINT_ACTION,
 };
+use crate::validation::selectors::LabelValues;
 use crate::validation::{Field, Gate, formats, selectors};
 
 pub(super) const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
@@ -22,14 +24,14 @@ pub(super) fn affinity(affinity: Field<'_>) {
         for preferred in side.get(PREFERRED).items() {
             preferred.get("weight").or_zero().between(1, 100);
             if key == "nodeAffinity" {
-                selectors::node_selector_term(preferred.get("preference"), true);
+                selectors::node_selector_term(preferred.get("preference"), LabelValues::Any);
             }
         }
     }
-    let any_values = has_invalid_selector(affinity.previous());
+    let label_values = LabelValues::given_live(selectors_of(affinity.previous()));
     for term in pod_terms(affinity) {
         for key in SELECTORS {
-            selectors::label_selector_with(term.get(key), any_values);
+            selectors::label_selector_with(term.get(key), label_values);
         }
         for namespace in term.get("namespaces").renamed("namespace").items() {
             namespace.unnamed().format(formats::dns_label);
@@ -39,10 +41,9 @@ pub(super) fn affinity(affinity: Field<'_>) {
     }
 }
 
-/// Whether a pod affinity term selects a value that no label can have.
-pub(super) fn has_invalid_selector(affinity: Field<'_>) -> bool {
-    let mut all = pod_terms(affinity).flat_map(|term| SELECTORS.map(|key| term.get(key).value));
-    all.any(selectors::has_invalid_value)
+/// The label selectors of every pod affinity term.
+pub(super) fn selectors_of(affinity: Field<'_>) -> impl Iterator<Item = Node<'_>> {
+    pod_terms(affinity).flat_map(|term| SELECTORS.map(|key| term.get(key).value))
 }
 
 fn pod_terms(affinity: Field<'_>) -> impl Iterator<Item = Field<'_>> {

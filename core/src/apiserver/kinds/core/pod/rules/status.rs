@@ -102,12 +102,12 @@ fn one_address_per_family(list: Field<'_>) {
     let old = texts_of(list.previous().list(), "ip");
     let ips = list.items().map(|item| item.get("ip").unnamed().or_empty());
     for ip in ips.clone().filter(|ip| !old.contains(ip.text())) {
-        ip.format(addresses::ip);
+        ip.legacy_ip();
     }
     let families: Vec<_> =
         ips.map(|ip| addresses::parse_ip(ip.text()).map(|it| it.is_ipv4())).collect();
     list.must(
         matches!(families[..], [] | [_]) || matches!(families[..], [Some(a), Some(b)] if a != b),
-        "may specify no more than one IP for each IP family",
+        addresses::ONE_OF_EACH_FAMILY,
     );
 }

@@ -6,15 +6,12 @@ use crate::document::hash::HashSet;
 use crate::error::Reason;
 use crate::validation::{Field, REPLACE};
 
-/// The last two may change only while the Pod has scheduling gates.
-const MUTABLE: [&str; 7] = [
+const ALWAYS_MUTABLE: [&str; 5] = [
     "containers.image",
     "initContainers.image",
     "activeDeadlineSeconds",
     "tolerations",
     "schedulingGates",
-    "nodeSelector",
-    "affinity.nodeAffinity",
 ];
 
 pub(super) fn check(spec: Field<'_>) {
@@ -43,13 +40,18 @@ pub(super) fn check(spec: Field<'_>) {
     {
         name.forbidden(format_args!("scheduling gates may only be removed; {REPLACE}"));
     }
-    let is_gated = !old_gates.is_empty();
-    if is_gated {
+    let mut mutable = ALWAYS_MUTABLE.to_vec();
+    if !old_gates.is_empty() {
         only_narrowed(spec);
+        mutable.push("nodeSelector");
+        // Only then does the server overlook that an empty `affinity` comes or goes.
+        if spec.at(&["affinity", "nodeAffinity"]).is_changed() {
+            mutable.push("affinity.nodeAffinity");
+        }
     }
     spec.immutable_except(
         Reason::Forbidden,
-        if is_gated { &MUTABLE } else { &MUTABLE[..5] },
+        &mutable,
         "pod updates may only change images, lower activeDeadlineSeconds and add tolerations",
     );
 }
