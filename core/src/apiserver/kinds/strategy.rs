@@ -52,7 +52,7 @@ pub(crate) struct Group {
     /// Those that only some releases have. They run after the others.
     pub(crate) defaulters_when: &'static [(&'static [When], &'static str, StructEdit)],
     /// A feature gate that takes more than one field, a type, and that type without the feature.
-    /// `features.txt` must list the gate too. The edit must return its argument when the feature is not used.
+    /// `features/table.rs` must list the gate too. The edit must return its argument when the feature is not used.
     pub(crate) gated_features: &'static [(Gate, &'static str, StructEdit)],
 }
 

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use super::table::{self, Constant};
-use crate::apiserver::features::{GatedField, Gates};
+use crate::apiserver::features::{DroppedBy, GatedField, Gates};
 use crate::apiserver::kinds::GROUPS;
 use crate::apiserver::kinds::strategy::StructEdit;
 use crate::release::Gate;
@@ -23,8 +23,7 @@ pub(super) struct Plan {
     /// The fields that Go writes even when they are unset.
     pub(super) always_written: Box<[Field]>,
     pub(super) never_added: Option<&'static str>,
-    /// Each with whether it also replaces a zero value.
-    pub(super) constants: Box<[(&'static Constant, bool)]>,
+    pub(super) constants: Box<[(&'static Constant, Fills)]>,
     pub(super) gated: Box<[(Gates, &'static str)]>,
     pub(super) gated_features: Box<[(Gates, StructEdit)]>,
     pub(super) defaulters: Box<[StructEdit]>,
@@ -33,6 +32,14 @@ pub(super) struct Plan {
     pub(super) waits_on_empty: Option<&'static str>,
     /// The core group's maps of quantities are resource lists, which keep only thousandths.
     pub(super) has_resource_lists: bool,
+}
+
+/// What a constant default takes for unset.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Fills {
+    Absent,
+    /// The Go field is no pointer, so a server cannot tell its zero from its absence.
+    AbsentOrZero,
 }
 
 impl Plans {
@@ -54,24 +61,28 @@ impl Plan {
         let constants = constants.filter(|constant| constant.is_in(release));
         let constants = constants.filter_map(|constant| {
             let field = object.field(constant.keys[0])?;
-            Some((constant, constant.keys.len() == 1 && !field.pointer))
+            let is_plain_value = constant.keys.len() == 1 && !field.pointer;
+            Some((constant, if is_plain_value { Fills::AbsentOrZero } else { Fills::Absent }))
         });
         let always_written = object.fields.iter().filter(|field| is_always_written(schema, field));
-        let gated = GatedField::dropped(&name, release).into_iter().filter(|it| it.goes_alone);
+        let gated = GatedField::dropped(&name, release)
+            .filter(|(_, field)| field.dropped_by == DroppedBy::RemovingKey);
         let features = GROUPS.iter().flat_map(|group| group.gated_features);
-        let features = features.filter(|it| name.is(it.1) && release.has_disabled(it.0));
+        let features =
+            features.filter(|&&(gate, owner, _)| name.is(owner) && release.has_disabled(gate));
         let of_release = GROUPS.iter().flat_map(|group| group.defaulters_when);
-        let of_release = of_release.filter(|it| name.is(it.1) && release.meets(it.0));
+        let of_release =
+            of_release.filter(|(when, owner, _)| name.is(owner) && release.meets(when));
         let defaulter = GROUPS.iter().find_map(|group| name.row(group.defaulters));
         Self {
             always_written: always_written.cloned().collect(),
             constants: constants.collect(),
-            gated: gated.map(|field| (Gates::of(field.gate()), field.key)).collect(),
+            gated: gated.map(|(gate, field)| (Gates::of(gate), field.key)).collect(),
             gated_features: features
                 .map(|&(gate, _, without)| (Gates::of(gate), without))
                 .collect(),
             never_added: name.row(&NEVER_ADDED).filter(|_| release.version().is_none()),
-            defaulters: defaulter.into_iter().chain(of_release.map(|it| it.2)).collect(),
+            defaulters: defaulter.into_iter().chain(of_release.map(|&(_, _, edit)| edit)).collect(),
             defaulter_is_gated: name.is("core.ImageVolumeSource")
                 && !release.is_enabled(Gate::ImageVolume),
             waits_on_empty: name.row(&WAITS_ON_EMPTY),
@@ -136,34 +147,77 @@ impl<'n> TypeName<'n> {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    //! A misspelt name in a table would otherwise go unnoticed: its row would never apply.
 
-    /// A misspelt name in a table would otherwise go unnoticed: its line would never apply.
-    #[test]
-    fn every_table_line_names_a_built_in_field() {
+    use super::*;
+    use crate::apiserver::stored::table::Condition;
+    use crate::document::Arena;
+
+    fn exists(owner: &str, keys: &[&str]) -> bool {
         let schema = Schema::shared_builtin();
-        let exists = |owner: &str, keys: &[&str]| {
-            let mut owners = schema.types().filter(|(_, ty)| TypeName::of(&ty.name).is(owner));
-            owners.any(|(id, _)| {
-                let field = |id, key: &&str| match &schema.ty(id).shape {
-                    Shape::Object(object) => object.field(key).map(|field| field.ty),
-                    _ => None,
-                };
-                keys.iter().try_fold(id, field).is_some()
-            })
+        let field = |id, key: &&str| match &schema.ty(id).shape {
+            Shape::Object(object) => object.field(key).map(|field| field.ty),
+            _ => None,
         };
-        for Constant { owner, keys, .. } in table::constants() {
-            assert!(exists(owner, keys), "{owner} has no {keys:?}");
+        let mut owners = schema.types().filter(|(_, ty)| TypeName::of(&ty.name).is(owner));
+        owners.any(|(id, _)| keys.iter().try_fold(id, field).is_some())
+    }
+
+    fn is_known_value(text: &str) -> bool {
+        const ENUMS: &str = include_str!("../../../../schemas/src/enums.rs");
+        // The kinds of a binding's subjects are no enum in Go.
+        ENUMS.contains(&format!("(\"{text}\", ")) || matches!(text, "User" | "Group")
+    }
+
+    fn is_well_spelt(Constant { owner, keys, conditions, .. }: &Constant) -> bool {
+        let is_known = |condition: &Condition| match condition {
+            Condition::Set(keys) | Condition::Unset(keys) => exists(owner, keys),
+            Condition::Is(keys, text) => exists(owner, keys) && is_known_value(text),
+            Condition::Release(_) => true,
+        };
+        exists(owner, keys) && conditions.iter().all(is_known)
+    }
+
+    #[test]
+    fn every_default_names_built_in_fields_values_and_gates() {
+        for constant in table::constants() {
+            assert!(is_well_spelt(constant), "{} {:?}", constant.owner, constant.keys);
         }
-        for field in GatedField::all() {
-            assert_ne!(Gates::of(field.gate()), Gates::NONE);
+    }
+
+    #[test]
+    fn a_misspelt_condition_is_noticed() {
+        const LINES: &str = "
+[core.ServiceSpec]
+type = 1 if type is NodePort and no ports and selector and since 35 and gate EnvFiles
+type = 1 if type is Nodeport
+type = 1 if typ is NodePort
+type = 1 if no port
+type = 1 if selectors
+type = 1 if since 3.5
+type = 1 if gate EnvFile
+";
+        let arena: &'static Arena = Box::leak(Box::default());
+        let verdicts: Vec<_> = table::parse(arena, LINES).iter().map(is_well_spelt).collect();
+        assert_eq!(verdicts, [true, false, false, false, false, false, false]);
+    }
+
+    #[test]
+    fn every_other_row_names_a_built_in_type() {
+        for (_, field) in GatedField::all() {
             assert!(exists(field.owner, &[field.key]), "{} has no {}", field.owner, field.key);
         }
-        for &(gate, owner, _) in GROUPS.iter().flat_map(|group| group.gated_features) {
-            assert!(Gates::of(gate) != Gates::NONE && exists(owner, &[]), "{owner}");
+        for (owner, key) in NEVER_ADDED.into_iter().chain(WAITS_ON_EMPTY) {
+            assert!(exists(owner, &[key]), "{owner} has no {key}");
         }
-        for (owner, _) in GROUPS.iter().flat_map(|group| group.defaulters) {
-            assert!(exists(owner, &[]), "there is no {owner}");
+        for group in GROUPS {
+            for &(gate, owner, _) in group.gated_features {
+                assert!(Gates::of(gate) != Gates::NONE && exists(owner, &[]), "{owner}");
+            }
+            let of_some_releases = group.defaulters_when.iter().map(|&(_, owner, _)| owner);
+            for owner in group.defaulters.iter().map(|&(owner, _)| owner).chain(of_some_releases) {
+                assert!(exists(owner, &[]), "there is no {owner}");
+            }
         }
     }
 }

@@ -1,7 +1,7 @@
 //! JSON into Go's structs and out again, with their defaults.
 
 use super::custom::Defaults;
-use super::plan::{Plan, Plans, is_always_written, map_values};
+use super::plan::{Fills, Plan, Plans, is_always_written, map_values};
 use super::scalar::{self, wrong_type};
 use crate::apiserver::features::Gates;
 use crate::document::{Arena, List, Map, Node, is_zero};
@@ -229,8 +229,9 @@ impl<'a> RoundTrip<'a> {
     }
 
     fn with_defaults(&mut self, plan: &Plan, given: Map<'a>, mut map: Map<'a>) -> Map<'a> {
-        for &(constant, replaces_zero) in &plan.constants {
-            let is_unset = |now: Node<'_>| now.is_null() || (replaces_zero && is_zero(now));
+        for &(constant, fills) in &plan.constants {
+            let is_unset =
+                |now: Node<'_>| now.is_null() || (fills == Fills::AbsentOrZero && is_zero(now));
             if map.get_at(&constant.keys).is_none_or(is_unset) && constant.applies_to(map) {
                 map = map.with_at(self.arena, &constant.keys, constant.value);
             }

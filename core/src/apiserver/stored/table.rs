@@ -15,10 +15,10 @@ pub(super) struct Constant {
     pub(super) owner: &'static str,
     pub(super) keys: Keys,
     pub(super) value: Node<'static>,
-    conditions: Box<[Condition]>,
+    pub(super) conditions: Box<[Condition]>,
 }
 
-enum Condition {
+pub(super) enum Condition {
     Set(Keys),
     Unset(Keys),
     Is(Keys, &'static str),
@@ -57,12 +57,35 @@ fn keys(text: &'static str) -> Keys {
     text.split('.').collect()
 }
 
+/// What is none of the other forms names a field. A test holds that field against the schema.
 fn condition(text: &'static str) -> Condition {
-    match (text.strip_prefix("no "), text.split_once(" is ")) {
-        (Some(path), _) => Condition::Unset(keys(path)),
-        (_, Some((path, value))) => Condition::Is(keys(path), value),
-        _ => When::parse(text).map_or_else(|| Condition::Set(keys(text)), Condition::Release),
+    if let Some(path) = text.strip_prefix("no ") {
+        Condition::Unset(keys(path))
+    } else if let Some((path, value)) = text.split_once(" is ") {
+        Condition::Is(keys(path), value)
+    } else if let Some(when) = When::parse(text) {
+        Condition::Release(when)
+    } else {
+        Condition::Set(keys(text))
     }
+}
+
+/// Reads one group's defaults.
+pub(super) fn parse(arena: &'static Arena, text: &'static str) -> Vec<Constant> {
+    let mut table = Vec::new();
+    for (owners, line) in lines(text) {
+        let (assignment, conditions) = line.split_once(" if ").unwrap_or((line, ""));
+        let (path, value) = assignment.split_once(" = ").expect("a default has a value");
+        let value = json::parse(arena, value).expect("a default's value is JSON");
+        let conditions = conditions.split(" and ").filter(|text| !text.is_empty());
+        table.extend(owners.split(", ").map(|owner| Constant {
+            owner,
+            keys: keys(path),
+            value,
+            conditions: conditions.clone().map(condition).collect(),
+        }));
+    }
+    table
 }
 
 pub(super) fn constants() -> &'static [Constant] {
@@ -70,19 +93,7 @@ pub(super) fn constants() -> &'static [Constant] {
     static TABLE: OnceLock<(Vec<Constant>, AtomicPtr<Arena>)> = OnceLock::new();
     let (table, _) = TABLE.get_or_init(|| {
         let arena: &'static Arena = Box::leak(Box::default());
-        let mut table = Vec::new();
-        for (owners, line) in GROUPS.iter().flat_map(|group| lines(group.defaults)) {
-            let (assignment, conditions) = line.split_once(" if ").unwrap_or((line, ""));
-            let (path, value) = assignment.split_once(" = ").expect("a default has a value");
-            let value = json::parse(arena, value).expect("a default's value is JSON");
-            let conditions = conditions.split(" and ").filter(|text| !text.is_empty());
-            table.extend(owners.split(", ").map(|owner| Constant {
-                owner,
-                keys: keys(path),
-                value,
-                conditions: conditions.clone().map(condition).collect(),
-            }));
-        }
+        let table = GROUPS.iter().flat_map(|group| parse(arena, group.defaults)).collect();
         (table, AtomicPtr::new(std::ptr::from_ref(arena).cast_mut()))
     });
     table
