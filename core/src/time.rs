@@ -28,7 +28,8 @@ impl Time {
             return None;
         }
         let field = |at: usize, range| number(&clock[at..at + 2], range);
-        let (year, month) = (number(&clock[..4], 0..=9999)?, field(5, 1..=12)?);
+        let year = number(&clock[..4], 0..=9999)?;
+        let month = field(5, 1..=12)?;
         let first = first_day(year, month);
         let day = field(8, 1..=first_day(year + month / 12, month % 12 + 1) - first)?;
         let second = field(11, 0..=23)? * 3600 + field(14, 0..=59)? * 60 + field(17, 0..=59)?;
@@ -121,14 +122,17 @@ fn number(digits: &[u8], range: RangeInclusive<i64>) -> Option<i64> {
 /// The days from the epoch to the start of a month.
 fn first_day(year: i64, month: i64) -> i64 {
     let year = year - i64::from(month < 3);
-    let (era, year) = (year.div_euclid(400), year.rem_euclid(400));
+    let era = year.div_euclid(400);
+    let year = year.rem_euclid(400);
     era * ERA + year * 365 + year / 4 - year / 100 + (153 * ((month + 9) % 12) + 2) / 5 - EPOCH
 }
 
 impl fmt::Display for Time {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (days, second) = (self.seconds.div_euclid(DAY), self.seconds.rem_euclid(DAY));
-        let (era, day) = ((days + EPOCH).div_euclid(ERA), (days + EPOCH).rem_euclid(ERA));
+        let days = self.seconds.div_euclid(DAY);
+        let second = self.seconds.rem_euclid(DAY);
+        let era = (days + EPOCH).div_euclid(ERA);
+        let day = (days + EPOCH).rem_euclid(ERA);
         let year = (day - day / 1460 + day / 36_524 - day / (ERA - 1)) / 365;
         let since_march = (5 * (day - (year * 365 + year / 4 - year / 100)) + 2) / 153;
         let month = (since_march + 2) % 12 + 1;

@@ -67,7 +67,8 @@ impl Release {
     /// [`ErrorKind::InvalidValue`] for any other text, and for a release before 1.31.
     pub fn new(version: &str) -> Result<Self> {
         let refuse = |problem: &str| {
-            let (version, known) = (Quoted(version), Span(RELEASES));
+            let version = Quoted(version);
+            let known = Span(RELEASES);
             let message = format!("the Kubernetes version {version} {problem}; {known} are known");
             Err(Error::new(ErrorKind::InvalidValue, message))
         };

@@ -62,7 +62,8 @@ impl TypeReader<'_, '_> {
         let context = context.entering(schema)?;
         let embedded = flag(schema, "x-kubernetes-embedded-resource")?;
         // A custom resource stores its scalars as they are written, whatever their format.
-        let (written, is_custom) = (optional(schema, "format")?, context.lookup == Lookup::Custom);
+        let written = optional(schema, "format")?;
+        let is_custom = context.lookup == Lookup::Custom;
         let format = written.filter(|_| !is_custom);
         let scalar = match (optional(schema, "type")?.unwrap_or(""), format.unwrap_or("")) {
             _ if flag(schema, "x-kubernetes-int-or-string")? => Scalar::IntOrString,

@@ -11,7 +11,8 @@ use crate::sort::Sort;
 const WHOLE: &str = "";
 
 pub(super) fn table_of(minor: u8) -> String {
-    let (mut lines, mut settled) = (Vec::new(), HashSet::default());
+    let mut lines = Vec::new();
+    let mut settled = HashSet::default();
     let mut definition = "";
     for row in DIFFERENCES.lines().skip(1) {
         let (states, mut line) = cut_at(row.trim_start(), b' ');

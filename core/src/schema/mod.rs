@@ -259,8 +259,8 @@ impl Schema {
     pub(crate) fn find_kind(&self, api_version: &str, name: &str) -> Option<&Kind> {
         let Contents { base, crds, .. } = &*self.0;
         let crd = if crds.is_empty() { None } else { crds.get(name, kind::group_of(api_version)) };
-        let (kinds, key) =
-            (crd.map_or(&base.kinds, |crd| &crd.versions), kind::key(api_version, name));
+        let kinds = crd.map_or(&base.kinds, |crd| &crd.versions);
+        let key = kind::key(api_version, name);
         kinds.binary_search_by(|kind| kind.key().cmp(&key)).ok().map(|index| &kinds[index])
     }
 

@@ -48,7 +48,9 @@ pub(super) fn load(input: Node<'_>, release: &Release) -> Result<Contents> {
     let mut converter = TypeReader { builder, definitions: HashMap::default() };
 
     // Every definition gets its place first, so that references need no recursion.
-    let (mut declared, mut aliases, mut kinds) = (Vec::new(), Vec::new(), Vec::new());
+    let mut declared = Vec::new();
+    let mut aliases = Vec::new();
+    let mut kinds = Vec::new();
     for definition in &definitions {
         if let Some(target) = definition.read(reference)? {
             aliases.push((definition, target));

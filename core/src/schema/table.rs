@@ -40,7 +40,9 @@ impl Table {
     }
 
     fn index(text: &'static str) -> Self {
-        let (mut places, mut definitions, mut kinds) = (Vec::new(), Vec::new(), Vec::new());
+        let mut places = Vec::new();
+        let mut definitions = Vec::new();
+        let mut kinds = Vec::new();
         let mut previous = 0;
         for (at, &byte) in text.as_bytes().iter().enumerate() {
             match (previous, byte) {

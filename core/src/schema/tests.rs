@@ -196,8 +196,8 @@ fn openapi_v2_borrows_key_defaults_and_go_facts_from_the_table() {
         "io.k8s.apimachinery.pkg.api.resource.Quantity": {"type": "string"},
     }}))
     .unwrap();
-    let (protocol, future) =
-        (field(schema, "ContainerPort.protocol"), field(schema, "ContainerPort.future"));
+    let protocol = field(schema, "ContainerPort.protocol");
+    let future = field(schema, "ContainerPort.future");
     assert_eq!((protocol.default.as_deref(), protocol.pointer), (Some("\"TCP\""), false));
     assert!(future.pointer);
     assert!(matches!(schema.ty(future.ty).shape, Shape::Scalar(Scalar::Quantity)));

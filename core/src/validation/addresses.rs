@@ -89,7 +89,7 @@ impl Field<'_> {
 
     /// An address in an older field, to which traffic can be sent from another machine.
     pub(crate) fn endpoint_ip(self) {
-        if self.passes(|address| _ = address.legacy_ip()) {
+        if self.passes(Self::legacy_ip) {
             self.format(reachable_ip);
         }
     }

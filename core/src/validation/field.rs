@@ -63,7 +63,8 @@ impl<'a> Field<'a> {
     }
 
     fn member(self, key: &'a str, name: Name<'a>) -> Self {
-        let [value, old] = [self.value, self.old].map(|it| it.get(key).unwrap_or(Node::Null));
+        let value = self.value.get(key).unwrap_or(Node::Null);
+        let old = self.old.get(key).unwrap_or(Node::Null);
         Self { value, old, ..self.then(name, Step::Member(key)) }
     }
 
@@ -142,6 +143,11 @@ impl<'a> Field<'a> {
     /// This field, with the server's whole name for it.
     pub(crate) fn reported_as(self, field: &'a str) -> Self {
         self.then(Name::Whole(field), Step::Nothing)
+    }
+
+    /// This field, where the server names none. It prints its empty path as `[]`.
+    pub(crate) fn reported_without_name(self) -> Self {
+        self.reported_as("[]")
     }
 
     /// This field, with `.name` added to the server's name for it.
@@ -280,8 +286,8 @@ impl<'a> Field<'a> {
     }
 
     /// Runs `rules`, and tells whether they reported no error.
-    pub(crate) fn passes(self, rules: impl FnOnce(Self)) -> bool {
-        self.collector.passes(|| rules(self))
+    pub(crate) fn passes<T>(self, rules: impl FnOnce(Self) -> T) -> bool {
+        self.collector.passes(|| drop(rules(self)))
     }
 
     /// Whether the live object breaks `rules` here. Servers forgive an update much that it inherits.
@@ -290,9 +296,10 @@ impl<'a> Field<'a> {
     }
 
     /// Runs `rules`, unless the live object breaks them too.
-    pub(crate) fn ratcheted(self, rules: impl Fn(Self)) {
+    pub(crate) fn ratcheted<T>(self, rules: impl Fn(Self) -> T) {
+        let rules = |field| drop(rules(field));
         let is_fine = self.is_update() && self.collector.would_pass(|| rules(self));
-        if !is_fine && !self.already_breaks(&rules) {
+        if !is_fine && !self.already_breaks(rules) {
             rules(self);
         }
     }

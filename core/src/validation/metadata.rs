@@ -20,13 +20,18 @@ pub(crate) fn object_meta(metadata: Field<'_>, name_format: Format) {
     if metadata.is_update() {
         no_new_finalizers(metadata);
     }
-    names(metadata, name_format, metadata.is_update());
+    generate_name(metadata, name_format);
+    // A live object's name is proof that a server takes it.
+    if !metadata.is_update() {
+        names(metadata, name_format);
+    }
     contents(metadata);
 }
 
 /// The metadata of a resource inside a custom resource, which needs no name.
 pub(crate) fn embedded_meta(metadata: Field<'_>) {
-    names(metadata, formats::path_segment, false);
+    generate_name(metadata, formats::path_segment);
+    names(metadata, formats::path_segment);
     contents(metadata);
 }
 
@@ -37,16 +42,16 @@ fn contents(metadata: Field<'_>) {
     finalizers(metadata.get("finalizers"));
 }
 
-fn names(metadata: Field<'_>, format: Format, is_live: bool) {
+fn generate_name(metadata: Field<'_>, format: Format) {
     if let Some(prefix) = metadata.optional("generateName") {
         name_prefix(prefix, format);
     }
-    // A live object's name is proof that a server takes it.
-    if !is_live {
-        metadata.get("name").format(format);
-        metadata.get("namespace").format(formats::dns_label);
-        metadata.get("generation").at_least(0);
-    }
+}
+
+fn names(metadata: Field<'_>, format: Format) {
+    metadata.get("name").format(format);
+    metadata.get("namespace").format(formats::dns_label);
+    metadata.get("generation").at_least(0);
 }
 
 /// The start of a name. It may end in a dash, as the rest follows.
@@ -81,6 +86,7 @@ pub(crate) fn of_claim_template(metadata: Field<'_>) {
         match key {
             "labels" => labels(field),
             "annotations" => annotations(field),
+            // The server lowers only the first letter of the Go field's name.
             "uid" => field.renamed("uID").forbidden("cannot be set"),
             _ => field.not_allowed("cannot be set"),
         }

@@ -97,7 +97,9 @@ pub(crate) fn node_selector_term(term: Field<'_>, label_values: LabelValues) {
         key_and_values(expression, label_values);
     }
     for expression in term.get("matchFields").items() {
-        let [key, operator, values] = ["key", "operator", "values"].map(|it| expression.get(it));
+        let key = expression.get("key");
+        let operator = expression.get("operator");
+        let values = expression.get("values");
         if !matches!(operator.text(), "In" | "NotIn") {
             operator.invalid("not a valid selector operator");
         } else if values.list().len() != 1 {

@@ -58,7 +58,8 @@ fn validate(api: Field<'_>) {
     }
     spec.get("groupPriorityMinimum").or_zero().between(1, 20_000);
     spec.get("versionPriority").or_zero().between(1, 1000);
-    let [bundle, insecure] = ["caBundle", "insecureSkipTLSVerify"].map(|key| spec.get(key));
+    let bundle = spec.get("caBundle");
+    let insecure = spec.get("insecureSkipTLSVerify");
     let Some(service) = spec.optional("service") else {
         for field in [bundle, insecure] {
             field.must(!field.is_set(), "may only be set with `service`");

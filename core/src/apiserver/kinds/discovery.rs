@@ -69,10 +69,8 @@ fn address(address: Field<'_>, family: &str) {
             address.required().format(domain_name);
             return;
         }
-        "IPv6" if address.is_since(33) => {
-            address.passes(|it| _ = it.format(addresses::canonical_ip))
-        }
-        "IPv4" | "IPv6" => address.passes(|it| _ = it.legacy_ip()),
+        "IPv6" if address.is_since(33) => address.passes(|it| it.format(addresses::canonical_ip)),
+        "IPv4" | "IPv6" => address.passes(Field::legacy_ip),
         _ => return,
     };
     let Some(ip) = addresses::parse_ip(address.text()).filter(|_| is_well_formed) else { return };

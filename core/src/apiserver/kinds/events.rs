@@ -1,6 +1,6 @@
 //! Events of their own group.
 
-use crate::apiserver::kinds::core::event::common_rules;
+use crate::apiserver::kinds::core::event::{EventKeys, common_rules};
 use crate::apiserver::kinds::strategy::*;
 use crate::document::{Arena, Map, Member, is_zero};
 use crate::validation::Field;
@@ -58,7 +58,10 @@ fn renamed<'a>(arena: &'a Arena, event: Map<'a>, direction: fn(Names) -> Names) 
 }
 
 fn validate(event: Field<'_>) {
-    common_rules(event, ["regarding", "reportingController", "note"]);
+    common_rules(
+        event,
+        EventKeys { subject: "regarding", controller: "reportingController", message: "note" },
+    );
     let series = event.get("series");
     if series.is_set() && (!event.is_update() || series.is_changed()) {
         series.get("count").or_zero().at_least(2);

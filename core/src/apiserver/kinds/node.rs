@@ -20,7 +20,7 @@ pub(crate) const GROUP: Group = Group {
 
 fn validate(class: Field<'_>) {
     class.get("handler").immutable().or_empty().format(formats::dns_label);
-    rules::overhead(class.at(&["overhead", "podFixed"]).unnamed(), false);
+    rules::overhead(class.at(&["overhead", "podFixed"]).unnamed());
     metadata::labels(class.at(&["scheduling", "nodeSelector"]));
     let tolerations = class.at(&["scheduling", "tolerations"]);
     rules::tolerations(tolerations.suffixed("tolerations"));

@@ -57,8 +57,8 @@ fn role(role: Field<'_>) {
 }
 
 fn binding(binding: Field<'_>) {
-    let (role, namespaced) =
-        (binding.get("roleRef").immutable(), binding.context().kind.namespaced);
+    let role = binding.get("roleRef").immutable();
+    let namespaced = binding.context().kind.namespaced;
     role.get("apiGroup").one_of(&[NAME]);
     role.get("kind").or_empty().one_of(if namespaced {
         &["Role", "ClusterRole"]

@@ -31,7 +31,8 @@ const SYSTEM_CLASSES: [(&str, i64); 2] =
     [("system-cluster-critical", 2_000_000_000), ("system-node-critical", 2_000_001_000)];
 
 fn validate(class: Field<'_>) {
-    let [value, policy] = ["value", "preemptionPolicy"].map(|key| class.get(key));
+    let value = class.get("value");
+    let policy = class.get("preemptionPolicy");
     if class.is_update() {
         value.forbid_changes();
         policy.immutable();

@@ -27,7 +27,8 @@ impl Defaults<'_> {
 const DEFAULT_OVERHEAD: usize = size_of::<Member<'_>>();
 
 fn default_value<'a>(walk: &mut RoundTrip<'a>, id: TypeId, text: &'a str) -> Result<Node<'a>> {
-    let (address, before) = (text.as_ptr().addr(), walk.defaults.used_bytes);
+    let address = text.as_ptr().addr();
+    let before = walk.defaults.used_bytes;
     let known = walk.defaults.filled.get(&address).copied();
     let bytes = known.map_or(text.len() + DEFAULT_OVERHEAD, |(_, bytes)| bytes);
     walk.defaults.charge(bytes)?;

@@ -84,7 +84,8 @@ impl<'a> StoredForm<'a> {
 
     /// Whether one top-level member means the same in both objects, however it is spelled.
     pub(crate) fn same_meaning(&self, a: Map<'a>, b: Map<'a>, member: &str) -> bool {
-        let [a, b] = [a, b].map(|object| object.get(member).unwrap_or(Node::Null));
+        let a = a.get(member).unwrap_or(Node::Null);
+        let b = b.get(member).unwrap_or(Node::Null);
         if self.kind.custom {
             return a == b;
         }
@@ -99,9 +100,10 @@ impl<'a> StoredForm<'a> {
         decoded: Map<'a>,
     ) -> bool {
         let given = given.without(self.arena, "metadata");
-        match self.kind.custom {
-            true => spelling::keeps_whole_float(given, decoded),
-            false => comparison.shows(self.schema, self.kind.ty, given.into(), decoded.into()),
+        if self.kind.custom {
+            spelling::keeps_whole_float(given, decoded)
+        } else {
+            comparison.shows(self.schema, self.kind.ty, given.into(), decoded.into())
         }
     }
 

@@ -24,7 +24,8 @@ pub(super) fn selects_template(spec: Field<'_>) -> bool {
 }
 
 fn nonempty_selector(spec: Field<'_>) -> bool {
-    let (selector, template) = (spec.get("selector"), spec.get("template"));
+    let selector = spec.get("selector");
+    let template = spec.get("template");
     selector.must(!selector.is_set() || !selectors::is_empty(selector), "must not be empty");
     let is_selected = selectors::selects(selector, template.at(&["metadata", "labels"]).map());
     pod::must_be_selected(template, is_selected != Some(false));
@@ -100,11 +101,14 @@ pub(crate) fn counts(object: Field<'_>) {
     ];
     let status = object.get("status");
     let all = status.get("replicas").int();
-    status.members().for_each(|(_, count)| _ = count.at_least(0));
+    for (_, count) in status.members() {
+        count.at_least(0);
+    }
     for count in PARTS.into_iter().filter(|key| status.declares(key)).map(|key| status.get(key)) {
         count.or_zero().must(count.int() <= all, "cannot be greater than status.replicas");
     }
-    let (available, ready) = (status.get("availableReplicas"), status.get("readyReplicas"));
+    let available = status.get("availableReplicas");
+    let ready = status.get("readyReplicas");
     available
         .or_zero()
         .must(available.int() <= ready.int(), "cannot be greater than readyReplicas");

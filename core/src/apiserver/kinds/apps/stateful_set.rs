@@ -17,12 +17,20 @@ const MUTABLE: [&str; 7] = [
     "minReadySeconds",
 ];
 
+/// What the template's `spec` is held to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum PodSpec {
+    Checked,
+    Any,
+}
+
 pub(super) fn validate(set: Field<'_>) {
     let spec = set.get("spec");
     // Old servers did not check the template, so a set that is invalid may keep any.
-    let is_template_checked =
-        spec.is_since(34) && !spec.already_breaks(|old| mutable_rules(old, true));
-    mutable_rules(spec, is_template_checked);
+    let was_invalid = || spec.already_breaks(|live| mutable_rules(live, PodSpec::Checked));
+    let pod_spec =
+        if spec.is_since(34) && !was_invalid() { PodSpec::Checked } else { PodSpec::Any };
+    mutable_rules(spec, pod_spec);
     if spec.is_update() {
         return update(spec);
     }
@@ -36,17 +44,24 @@ pub(super) fn validate(set: Field<'_>) {
 
 fn update(spec: Field<'_>) {
     if spec.is_since(37) {
-        let frozen = ["selector", "volumeClaimTemplates", "serviceName", "podManagementPolicy"];
-        return frozen.into_iter().for_each(|key| _ = spec.get(key).immutable());
+        for key in ["selector", "volumeClaimTemplates", "serviceName", "podManagementPolicy"] {
+            spec.get(key).immutable();
+        }
+        return;
     }
     let is_mutable = |key: &&str| *key != "revisionHistoryLimit" || spec.is_since(33);
     let mutable = Vec::from_iter(MUTABLE.into_iter().filter(is_mutable));
-    let rule = format_args!("updates may only change {}", mutable.join(", "));
+    // Operators look for this sentence, and then delete the set and create it again.
+    let (last, others) = mutable.split_last().expect("some fields are mutable");
+    let rule = format!(
+        "updates to statefulset spec for fields other than '{}' and '{last}' are forbidden",
+        others.join("', '")
+    );
     spec.immutable_except(Reason::Forbidden, &mutable, rule);
 }
 
 /// The rules that an update is held to.
-fn mutable_rules(spec: Field<'_>, is_template_checked: bool) {
+fn mutable_rules(spec: Field<'_>, pod_spec: PodSpec) {
     spec.nonnegative(&["replicas", "minReadySeconds"]).at(&["ordinals", "start"]).at_least(0);
     let policy = spec.get("podManagementPolicy");
     policy.must(
@@ -60,7 +75,7 @@ fn mutable_rules(spec: Field<'_>, is_template_checked: bool) {
     let template = spec.get("template");
     if selects_template(spec) {
         pod::template_metadata(template);
-        if is_template_checked {
+        if pod_spec == PodSpec::Checked {
             pod::stateful_template_spec(template, spec.get("volumeClaimTemplates"));
         }
     }
@@ -68,12 +83,13 @@ fn mutable_rules(spec: Field<'_>, is_template_checked: bool) {
 }
 
 fn update_strategy(strategy: Field<'_>) {
-    let (kind, rolling) = (strategy.get("type").unnamed(), strategy.get("rollingUpdate"));
+    let kind = strategy.get("type").unnamed();
+    let rolling = strategy.get("rollingUpdate");
     let may_recreate = kind.is_enabled(Gate::StatefulSetRecreateStrategy)
         || (kind.is_since(37) && !kind.is_changed() && kind.is_update());
     match kind.text() {
         other if other == "OnDelete" || (other == "Recreate" && may_recreate) => {
-            _ = rolling.must(!rolling.is_set(), "only allowed for updateStrategy 'RollingUpdate'")
+            rolling.must(!rolling.is_set(), "only allowed for updateStrategy 'RollingUpdate'");
         }
         "RollingUpdate" => {
             rolling.get("partition").at_least(0);

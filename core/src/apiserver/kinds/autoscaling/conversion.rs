@@ -165,9 +165,12 @@ fn to_v1<'a, const TOLERANCE: bool>(arena: &'a Arena, v2: Map<'a>) -> Map<'a> {
         // An empty behavior is written too.
         let value = v1.get_at(place).filter(|&value| value.as_map().is_some() || !is_zero(value));
         let text = value.map(|value| annotations::write(arena, fields, value));
-        let text = text.map(|text| match TOLERANCE {
-            true => text.into(),
-            false => arena.str(&text.replace(r#","Tolerance":null"#, "")).into(),
+        let text = text.map(|text| {
+            if TOLERANCE {
+                text.into()
+            } else {
+                arena.str(&text.replace(r#","Tolerance":null"#, "")).into()
+            }
         });
         v1 = set(arena, v1.without_at(arena, place), annotation, text);
     }

@@ -52,18 +52,20 @@ fn in_version_2<'a>(autoscaler: Field<'a>) -> Field<'a> {
 }
 
 fn metrics(metrics: Field<'_>) {
-    let any_api_version = !metrics.is_since(34)
-        || metrics.already_breaks(|old| {
-            old.items().for_each(|it| {
-                _ = it.at(&["object", "describedObject", "apiVersion"]).format(api_version)
-            });
+    metrics.items().for_each(metric);
+    if metrics.is_since(34) {
+        metrics.ratcheted(|metrics| {
+            for metric in metrics.items() {
+                metric.at(&["object", "describedObject", "apiVersion"]).format(api_version);
+            }
         });
-    metrics.items().for_each(|it| metric(it, any_api_version));
+    }
 }
 
 fn scale_target(target: Field<'_>) {
     reference(target);
-    let (version, kind) = (target.get("apiVersion"), target.get("kind"));
+    let version = target.get("apiVersion");
+    let kind = target.get("kind");
     if target.is_since(34) && (!target.is_update() || version.is_changed() || kind.is_changed()) {
         let has_group = version.text().find('/').is_some_and(|slash| slash > 0);
         let is_core = kind.text() == "ReplicationController";
@@ -81,7 +83,7 @@ fn api_version(text: &str) -> Result<(), &'static str> {
     formats::expect(text.matches('/').count() <= 1, "must be a version, or a group and a version")
 }
 
-fn metric(metric: Field<'_>, any_api_version: bool) {
+fn metric(metric: Field<'_>) {
     let kind = metric.get("type").or_empty().in_enum(METRIC_SOURCE_TYPE);
     kind.required();
     let is_ambiguous = metric.count_set(&SOURCES.map(|(_, key)| key)) > 1;
@@ -104,9 +106,6 @@ fn metric(metric: Field<'_>, any_api_version: bool) {
     };
     if key == "object" {
         reference(source.get("describedObject"));
-        if !any_api_version {
-            source.at(&["describedObject", "apiVersion"]).format(api_version);
-        }
     }
     target(source.get("target"), key);
 }

@@ -21,8 +21,8 @@ pub(super) fn validate(cron_job: Field<'_>) {
     ]);
     spec.get("concurrencyPolicy").in_enum(CONCURRENCY_POLICY);
 
-    let (schedule, zone) =
-        (spec.get("schedule").required().format(schedule::check), spec.get("timeZone"));
+    let schedule = spec.get("schedule").required().format(schedule::check);
+    let zone = spec.get("timeZone");
     let may_hold_zone = schedule.previous().text().contains("TZ") && !zone.is_set();
     schedule.must(
         may_hold_zone || !schedule.text().contains("TZ"),
@@ -34,7 +34,8 @@ pub(super) fn validate(cron_job: Field<'_>) {
 
     let job = spec.at(&["jobTemplate", "spec"]);
     job_spec(job);
-    let (selector, manual) = (job.get("selector"), job.get("manualSelector"));
+    let selector = job.get("selector");
+    let manual = job.get("manualSelector");
     selector.must(!selector.is_set(), "`selector` will be auto-generated");
     if manual.is_true() {
         manual.error(Reason::NotSupported, "a CronJob's Jobs have generated selectors");

@@ -34,7 +34,8 @@ const SCHEDULING_DIRECTIVES: [&str; 6] = [
 ];
 
 pub(super) fn validate(job: Field<'_>) {
-    let (spec, name) = (job.get("spec"), job.at(&["metadata", "name"]));
+    let spec = job.get("spec");
+    let name = job.at(&["metadata", "name"]);
     job_spec(spec);
     selector(job);
     let completions = spec.get("completions").int();
@@ -110,14 +111,17 @@ fn generated_selector<'a>(selector: Field<'a>, labels: Field<'a>, generated: Map
     for expected in generated {
         match labels.key(expected.key) {
             label if !label.is_set() => label.missing(RULE),
-            label => _ = label.must(label.value == expected.value, RULE),
+            label => {
+                label.must(label.value == expected.value, RULE);
+            }
         }
     }
     selector.must(selectors::selects(selector, generated) != Some(false), RULE);
 }
 
 fn update(job: Field<'_>) {
-    let (spec, old) = (job.get("spec"), job.previous());
+    let spec = job.get("spec");
+    let old = job.previous();
     for key in IMMUTABLE {
         spec.get(key).immutable();
     }
@@ -136,15 +140,17 @@ fn update(job: Field<'_>) {
 
 /// A Job that waits may still be told where to run, and from 1.35 on with which resources.
 fn template_update(template: Field<'_>, old: Field<'_>) {
-    let (is_suspended, status) = (old.at(&["spec", "suspend"]).is_true(), old.get("status"));
+    let is_suspended = old.at(&["spec", "suspend"]).is_true();
+    let status = old.get("status");
     let never_started = !status.get("startTime").is_set();
     let has_stopped = super::status::has(status, "Suspended", "True");
     let is_idle = is_suspended
         && status.get("active").int() == 0
         && (has_stopped || (never_started && old.is_since(36)));
-    let may_move = match old.is_enabled(Gate::MutableSchedulingDirectivesForSuspendedJobs) {
-        true => is_idle,
-        false => is_suspended && never_started,
+    let may_move = if old.is_enabled(Gate::MutableSchedulingDirectivesForSuspendedJobs) {
+        is_idle
+    } else {
+        is_suspended && never_started
     };
     let mut mutable = if may_move { SCHEDULING_DIRECTIVES.to_vec() } else { Vec::new() };
     if is_idle && old.is_enabled(Gate::MutablePodResourcesForSuspendedJobs) {
@@ -184,16 +190,19 @@ pub(super) fn job_spec(spec: Field<'_>) {
     match restart.text() {
         "Always" => restart.missing(r#"valid values: "OnFailure", "Never""#),
         "OnFailure" => {
-            _ = restart.must(!has_failure_policy, "must be Never with a podFailurePolicy")
+            restart.must(!has_failure_policy, "must be Never with a podFailurePolicy");
         }
-        _ => _ = restart.one_of(&["OnFailure", "Never"]),
+        _ => {
+            restart.one_of(&["OnFailure", "Never"]);
+        }
     }
 }
 
 fn indexes(spec: Field<'_>) {
-    let [completions, parallelism, per_index, max_failed] =
-        ["completions", "parallelism", "backoffLimitPerIndex", "maxFailedIndexes"]
-            .map(|key| spec.get(key));
+    let completions = spec.get("completions");
+    let parallelism = spec.get("parallelism");
+    let per_index = spec.get("backoffLimitPerIndex");
+    let max_failed = spec.get("maxFailedIndexes");
     if max_failed.is_set() && !per_index.is_set() {
         per_index.missing("when maxFailedIndexes is specified");
     }

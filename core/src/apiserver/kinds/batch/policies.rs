@@ -65,7 +65,8 @@ pub(super) fn success(spec: Field<'_>) {
     }
     let completions = spec.get("completions").int();
     for rule in policy.get("rules").required().max_items(20).items() {
-        let (count, indexes) = (rule.get("succeededCount"), rule.get("succeededIndexes"));
+        let count = rule.get("succeededCount");
+        let indexes = rule.get("succeededIndexes");
         if !count.is_set() && !indexes.is_set() {
             rule.missing("at least one of succeededCount or succeededIndexes must be specified");
         }

@@ -1,7 +1,7 @@
 //! A CronJob's schedule, as `ParseStandard` of robfig/cron reads it.
 
+use crate::text::duration;
 use crate::validation::formats::expect;
-use crate::validation::openapi::duration;
 
 const DESCRIPTORS: [&str; 7] =
     ["yearly", "annually", "monthly", "weekly", "daily", "midnight", "hourly"];

@@ -32,13 +32,15 @@ pub(super) fn has(status: Field<'_>, kind: &str, value: &str) -> bool {
 }
 
 pub(super) fn validate(job: Field<'_>) {
-    let (spec, status) = (job.get("spec"), job.get("status"));
+    let spec = job.get("spec");
+    let status = job.get("status");
     counts(status);
     // The other rules came with the gate that lets any controller write the status.
     if !job.is_enabled(Gate::JobManagedBy) {
         return;
     }
-    let [complete, failed] = ["Complete", "Failed"].map(|kind| Condition::of(status, kind));
+    let complete = Condition::of(status, "Complete");
+    let failed = Condition::of(status, "Failed");
     let finished = Condition { was: complete.was || failed.was, is: complete.is || failed.is };
     counters(spec, status, finished);
     conditions(spec, status, complete, failed);
@@ -57,7 +59,8 @@ fn counts(status: Field<'_>) {
 
 fn counters(spec: Field<'_>, status: Field<'_>, finished: Condition) {
     let uncounted = status.get("uncountedTerminatedPods");
-    let (active, ready) = (status.get("active"), status.get("ready"));
+    let active = status.get("active");
+    let ready = status.get("ready");
     for pods in [active, status.get("terminating"), uncounted] {
         if finished.is && (finished.changed() || pods.is_changed()) {
             pods.must(pods.int() <= 0 && pods.map().is_empty(), "must be none in a finished job");
@@ -76,39 +79,36 @@ fn counters(spec: Field<'_>, status: Field<'_>, finished: Condition) {
 }
 
 fn conditions(spec: Field<'_>, status: Field<'_>, complete: Condition, failed: Condition) {
-    let [target, met] =
-        ["FailureTarget", "SuccessCriteriaMet"].map(|kind| Condition::of(status, kind));
+    let target = Condition::of(status, "FailureTarget");
+    let met = Condition::of(status, "SuccessCriteriaMet");
     let both = |a: Condition, b: Condition| a.is && b.is && (a.changed() || b.changed());
     let checks_success = complete.changed() || met.changed() || spec.get("successPolicy").is_set();
     let checks_failure = failed.changed() || status.get("failedIndexes").is_changed();
-    let faults = [
-        (
-            both(complete, failed) || both(complete, target),
-            "Complete excludes Failed and FailureTarget",
-        ),
-        (
-            met.is && (failed.is || target.is),
-            "SuccessCriteriaMet excludes Failed and FailureTarget",
-        ),
-        (checks_failure && failed.is && !target.is, "Failed needs FailureTarget"),
-        (checks_success && complete.is && !met.is, "Complete needs SuccessCriteriaMet"),
-        (complete.was && met.is && !met.was, "SuccessCriteriaMet cannot follow Complete"),
-        (
-            [complete, failed, target, met].iter().any(|it| it.was && !it.is),
-            "a terminal condition cannot be disabled",
-        ),
-    ];
-    for (is_fault, rule) in faults {
-        status.get("conditions").must(!is_fault, rule);
-    }
+    let list = status.get("conditions");
+    let forbid = |is_fault: bool, rule: &str| list.must(!is_fault, rule);
+    forbid(
+        both(complete, failed) || both(complete, target),
+        "Complete excludes Failed and FailureTarget",
+    );
+    forbid(
+        met.is && (failed.is || target.is),
+        "SuccessCriteriaMet excludes Failed and FailureTarget",
+    );
+    forbid(checks_failure && failed.is && !target.is, "Failed needs FailureTarget");
+    forbid(checks_success && complete.is && !met.is, "Complete needs SuccessCriteriaMet");
+    forbid(complete.was && met.is && !met.was, "SuccessCriteriaMet cannot follow Complete");
+    let is_undone = [complete, failed, target, met].iter().any(|it| it.was && !it.is);
+    forbid(is_undone, "a terminal condition cannot be disabled");
 }
 
 fn times(spec: Field<'_>, status: Field<'_>, complete: Condition, finished: Condition) {
-    let (start, end) = (status.get("startTime"), status.get("completionTime"));
+    let start = status.get("startTime");
+    let end = status.get("completionTime");
     if complete.changed() || end.is_changed() {
-        match complete.is {
-            true => end.required(),
-            false => end.must(!end.is_set(), "needs the condition Complete"),
+        if complete.is {
+            end.required()
+        } else {
+            end.must(!end.is_set(), "needs the condition Complete")
         };
     }
     end.must(!end.is_set() || end.old.is_null() || !end.is_changed(), "field is immutable");
@@ -129,7 +129,8 @@ fn times(spec: Field<'_>, status: Field<'_>, complete: Condition, finished: Cond
 }
 
 fn indexes(spec: Field<'_>, status: Field<'_>) {
-    let (completed, failed) = (status.get("completedIndexes"), status.get("failedIndexes"));
+    let completed = status.get("completedIndexes");
+    let failed = status.get("failedIndexes");
     let is_per_index = spec.get("backoffLimitPerIndex").is_set();
     if completed.is_changed() {
         completed.must(!completed.is_set() || is_indexed(spec), "requires indexed completion mode");
@@ -142,9 +143,11 @@ fn indexes(spec: Field<'_>, status: Field<'_>) {
     if changed.peek().is_none() {
         return;
     }
-    changed.for_each(|list| _ = index_count(list, completions));
-    let [mut done, mut lost] =
-        [completed, failed].map(|it| ranges(it.text(), completions).flatten().peekable());
+    for list in changed {
+        index_count(list, completions);
+    }
+    let mut done = ranges(completed.text(), completions).flatten().peekable();
+    let mut lost = ranges(failed.text(), completions).flatten().peekable();
     while let (Some(a), Some(b)) = (done.peek(), lost.peek()) {
         if a.start() <= b.end() && b.start() <= a.end() {
             return failed.invalid("must not overlap completedIndexes");

@@ -69,7 +69,8 @@ fn signing_request<'a>(request: &Preparation<'a>, new: Map<'a>) -> Map<'a> {
 
 /// `populateConditionTimestamps`.
 fn with_condition_times<'a>(request: &Preparation<'a>, new: Map<'a>) -> Map<'a> {
-    let (arena, live) = (request.arena, request.live.unwrap_or(Map::EMPTY));
+    let arena = request.arena;
+    let live = request.live.unwrap_or(Map::EMPTY);
     let before = |condition: Map<'a>| {
         live.part(&["status"])
             .objects("conditions")

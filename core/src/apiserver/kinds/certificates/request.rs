@@ -68,8 +68,8 @@ pub(super) fn validate_conditions(request: Field<'_>) {
 
 pub(super) fn validate_status(request: Field<'_>) {
     validate_conditions(request);
-    let [conditions, certificate] =
-        ["conditions", "certificate"].map(|key| request.at(&["status", key]));
+    let conditions = request.at(&["status", "conditions"]);
+    let certificate = request.at(&["status", "certificate"]);
     for kind in DECISIONS {
         if count(conditions, kind) > count(conditions.previous(), kind) {
             conditions.forbidden(format_args!("only the approval subresource adds {kind}"));

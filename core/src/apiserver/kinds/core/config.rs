@@ -50,9 +50,10 @@ fn service_account<'a>(request: &Preparation<'a>, new: Map<'a>) -> Map<'a> {
 const MAX_DATA_BYTES: usize = 1 << 20;
 
 fn validate_config_map(object: Field<'_>) {
-    let [text, binary] = ["data", "binaryData"].map(|key| object.get(key));
+    let text = object.get("data");
+    let binary = object.get("binaryData");
     let bytes = entries(text, str::len) + entries(binary, decoded_length);
-    limit_size(object.reported_as("[]"), bytes);
+    limit_size(object.reported_without_name(), bytes);
     if binary.is_set() {
         let mut in_binary = binary.map().lookup();
         for (key, entry) in text.entries() {

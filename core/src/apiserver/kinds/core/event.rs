@@ -16,13 +16,29 @@ pub(crate) const GROUP: Group = Group {
 };
 
 fn validate(event: Field<'_>) {
-    common_rules(event, ["involvedObject", "reportingComponent", "message"]);
+    common_rules(
+        event,
+        EventKeys {
+            subject: "involvedObject",
+            controller: "reportingComponent",
+            message: "message",
+        },
+    );
 }
 
-/// The rules of both groups, which have their own keys for three fields.
-pub(crate) fn common_rules(event: Field<'_>, [subject, controller, message]: [&'static str; 3]) {
+/// The fields for which each of the two groups has a key of its own.
+#[derive(Clone, Copy)]
+pub(crate) struct EventKeys {
+    pub(crate) subject: &'static str,
+    pub(crate) controller: &'static str,
+    pub(crate) message: &'static str,
+}
+
+/// The rules of both groups. A server's errors use the core group's names.
+pub(crate) fn common_rules(event: Field<'_>, keys: EventKeys) {
     let own = event.at(&["metadata", "namespace"]).text();
-    let namespace = event.get(subject).renamed("involvedObject").get("namespace");
+    let namespace = event.get(keys.subject).renamed("involvedObject").get("namespace");
+    // Only newer clients set `eventTime`, and their events may lie in another namespace than their subject.
     let is_timed = event.get("eventTime").is_set();
     let matches = match namespace.text() {
         "" => own == "default" || (is_timed && own == "kube-system"),
@@ -33,10 +49,10 @@ pub(crate) fn common_rules(event: Field<'_>, [subject, controller, message]: [&'
     if !is_timed {
         return;
     }
-    event.get(controller).required().or_empty().format(formats::qualified_name);
+    event.get(keys.controller).required().or_empty().format(formats::qualified_name);
     for field in ["reportingInstance", "action", "reason"].map(|key| event.get(key).required()) {
         field.must(field.text().len() <= 128, "can have at most 128 characters");
     }
-    let message = event.get(message).renamed("message");
+    let message = event.get(keys.message).renamed("message");
     message.must(message.text().len() <= 1024, "can have at most 1024 characters");
 }

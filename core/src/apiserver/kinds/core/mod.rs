@@ -15,7 +15,8 @@ use crate::document::{Arena, Decoded, Map, Node, is_zero};
 fn first_and_all<'a>(
     arena: &'a Arena,
     map: Map<'a>,
-    [single, list]: [&'a str; 2],
+    single: &'a str,
+    list: &'a str,
     wrap: impl Fn(Node<'a>) -> Node<'a>,
     unwrap: impl Fn(Node<'a>) -> Option<Node<'a>>,
 ) -> Map<'a> {

@@ -7,17 +7,6 @@ use crate::document::{Arena, Decoded, Map};
 use crate::validation::addresses::{self, Cidr};
 use crate::validation::{Field, enums, formats, resources};
 
-/// When a field goes, and whether a write to the status drops it or else the other writes do.
-const GATED_STATUS: [(&[When], bool, Keys); 3] = [
-    (&[Off(Gate::SupplementalGroupsPolicy)], false, &["status", "features"]),
-    (&[Since(35), Off(Gate::NodeDeclaredFeatures)], false, &["status", "declaredFeatures"]),
-    (
-        &[Since(37), Off(Gate::KubeletInUserNamespace)],
-        true,
-        &["status", "nodeInfo", "runningInUserNamespace"],
-    ),
-];
-
 pub(crate) const GROUP: Group = Group {
     name: "",
     strategies: &[Strategy::of("Node")
@@ -30,22 +19,30 @@ pub(crate) const GROUP: Group = Group {
     ..Group::EMPTY
 };
 
-/// Dynamic kubelet configuration is gone, except from nodes that still have it.
+/// Drops the retired kubelet configuration and gated fields, unless the live node has them.
 fn node<'a>(request: &Preparation<'a>, new: Map<'a>) -> Map<'a> {
-    let unused = |keys: &&[&str; 2]| request.live.is_none_or(|live| live.get_at(*keys).is_none());
-    let retired = [&["spec", "configSource"], &["status", "config"]].into_iter().filter(unused);
-    let new = retired.fold(new, |new, keys| new.without_at(request.arena, keys));
+    let meets = |when: &[When]| request.release.meets(when);
+    let mut dropped: Vec<Keys> = vec![&["spec", "configSource"], &["status", "config"]];
+    // Each gate drops its field from only one of the two kinds of write.
+    if request.to_status {
+        if meets(&[Since(37), Off(Gate::KubeletInUserNamespace)]) {
+            dropped.push(&["status", "nodeInfo", "runningInUserNamespace"]);
+        }
+    } else {
+        if meets(&[Off(Gate::SupplementalGroupsPolicy)]) {
+            dropped.push(&["status", "features"]);
+        }
+        if meets(&[Since(35), Off(Gate::NodeDeclaredFeatures)]) {
+            dropped.push(&["status", "declaredFeatures"]);
+        }
+    }
     let live = request.live.unwrap_or(Map::EMPTY);
-    let gated = GATED_STATUS.into_iter().filter(|&(when, by_status_write, keys)| {
-        by_status_write == request.to_status
-            && live.get_at(keys).is_none()
-            && request.release.meets(when)
-    });
-    gated.fold(new, |new, (_, _, keys)| new.without_at(request.arena, keys))
+    dropped.retain(|keys| live.get_at(keys).is_none());
+    dropped.into_iter().fold(new, |new, keys| new.without_at(request.arena, keys))
 }
 
 fn pod_cidrs<'a>(arena: &'a Arena, spec: Map<'a>) -> Map<'a> {
-    first_and_all(arena, spec, ["podCIDR", "podCIDRs"], |cidr| cidr, Some)
+    first_and_all(arena, spec, "podCIDR", "podCIDRs", |cidr| cidr, Some)
 }
 
 fn allocatable<'a>(arena: &'a Arena, status: Map<'a>) -> Map<'a> {
@@ -65,6 +62,7 @@ fn validate(node: Field<'_>) {
         }
     }
     spec.get("externalID").forbid_changes();
+    // The server looks for these two below `metadata`, where annotations once held the taints.
     taints(spec.get("taints").reported_as("metadata.taints"));
     let swap = node.at(&["status", "nodeInfo", "swap"]).reported_as("metadata.nodeSwapStatus");
     swap.get("capacity").at_least(1);

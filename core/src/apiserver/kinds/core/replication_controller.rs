@@ -38,7 +38,8 @@ fn replication_controller<'a>(arena: &'a Arena, controller: Map<'a>) -> Map<'a> 
 
 fn validate(controller: Field<'_>) {
     let spec = controller.get("spec").nonnegative(&["replicas", "minReadySeconds"]);
-    let (selector, template) = (spec.get("selector").required(), spec.get("template").required());
+    let selector = spec.get("selector").required();
+    let template = spec.get("template").required();
     if template.is_set() {
         let mut labels = controller.at(&TEMPLATE_LABELS).map().lookup();
         let is_selected = selector.map().iter().all(|it| labels.get(it.key) == Some(it.value));

@@ -12,7 +12,9 @@ pub(super) fn validate(level: Field<'_>) {
         level.at(ANNOTATIONS).key("flowcontrol.k8s.io/v1beta3-preserve-zero-concurrency-shares");
     internal.unnamed().not_allowed("this annotation is for the server's own use");
     let spec = level.get("spec");
-    let [kind, exempt, limited] = ["type", "exempt", "limited"].map(|key| spec.get(key));
+    let kind = spec.get("type");
+    let exempt = spec.get("exempt");
+    let limited = spec.get("limited");
     let is_named_exempt = level.at(&["metadata", "name"]).text() == "exempt";
     kind.must(
         is_named_exempt == (kind.text() == "Exempt"),

@@ -12,7 +12,8 @@ const SUBJECTS: [(&str, &str); 3] =
     [("Group", "group"), ("ServiceAccount", "serviceAccount"), ("User", "user")];
 
 pub(super) fn validate(schema: Field<'_>) {
-    let (spec, name) = (schema.get("spec"), schema.at(&["metadata", "name"]).text());
+    let spec = schema.get("spec");
+    let name = schema.at(&["metadata", "name"]).text();
     spec.get("matchingPrecedence").between(if name == "exempt" { 1 } else { 2 }, 10_000);
     if let Some(method) = spec.optional("distinguisherMethod") {
         method.get("type").or_empty().one_of(&["ByNamespace", "ByUser"]);
@@ -37,8 +38,8 @@ pub(super) fn validate(schema: Field<'_>) {
 
 fn subject(subject: Field<'_>) {
     let kind = subject.get("kind").or_empty().one_of(&SUBJECTS.map(|(kind, _)| kind)).text();
-    let Some((_, own)) = SUBJECTS.into_iter().find(|it| it.0 == kind) else { return };
-    for (_, other) in SUBJECTS.into_iter().filter(|it| it.0 != kind) {
+    let Some((_, own)) = SUBJECTS.into_iter().find(|&(known, _)| known == kind) else { return };
+    for (_, other) in SUBJECTS.into_iter().filter(|&(known, _)| known != kind) {
         subject.get(other).not_allowed(format_args!("may not be set for a subject of kind {kind}"));
     }
     let member = subject.get(own).required();

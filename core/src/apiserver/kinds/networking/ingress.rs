@@ -71,7 +71,8 @@ fn tls(entries: Field<'_>) {
 fn paths(rule: Field<'_>, service_name: Format) {
     let Some(http) = rule.optional("http") else { return };
     for entry in http.get("paths").required().items() {
-        let (kind, path) = (entry.get("pathType"), entry.get("path"));
+        let kind = entry.get("pathType");
+        let path = entry.get("path");
         if !kind.is_set() {
             kind.missing("pathType must be specified");
             continue;
@@ -102,7 +103,8 @@ fn backend(backend: Field<'_>, service_name: Format) {
         _ => return backend.invalid("must have exactly one of resource and service"),
     };
     service.get("name").required().format(service_name);
-    let [name, number] = ["name", "number"].map(|key| service.at(&["port", key]));
+    let name = service.at(&["port", "name"]);
+    let number = service.at(&["port", "number"]);
     match (name.is_set(), number.is_set()) {
         (true, true) => backend.invalid("cannot set both port name & port number"),
         (false, false) => backend.missing("port name or number is required"),

@@ -71,19 +71,21 @@ fn ip_address(address: Field<'_>) {
 /// An update may only add a range of the other family.
 fn service_cidr(object: Field<'_>) {
     let ranges = object.at(&["spec", "cidrs"]);
-    let counts = [ranges.previous(), ranges].map(|it| it.list().len());
-    if object.is_update() && counts[0] != counts[1] && counts != [1, 2] {
+    let count = ranges.list().len();
+    let live_count = ranges.previous().list().len();
+    let gains_second = live_count == 1 && count == 2;
+    if object.is_update() && count != live_count && !gains_second {
         ranges.immutable();
         return;
     }
     for range in ranges.items().filter(|range| range.previous().is_set()) {
         range.immutable();
     }
-    if !object.is_update() || counts == [1, 2] {
+    if !object.is_update() || gains_second {
         addresses::one_of_each_family(ranges.required(), |text| {
             Cidr::parse(text).map(Cidr::network)
         });
-        if counts[1] <= 2 {
+        if count <= 2 {
             ranges.each_format(addresses::canonical_cidr);
         }
     }

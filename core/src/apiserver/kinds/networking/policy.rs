@@ -53,7 +53,7 @@ fn port(entry: Field<'_>) {
     let Some(last) = entry.optional("endPort") else { return };
     match first.value {
         Node::Int(first) => {
-            _ = last.port_number().must(last.int() >= first, "must not be below `port`")
+            last.port_number().must(last.int() >= first, "must not be below `port`");
         }
         _ => last.invalid("may only be specified when `port` is a number"),
     }

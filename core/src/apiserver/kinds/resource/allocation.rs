@@ -11,7 +11,8 @@ use crate::validation::{Field, addresses, conditions, formats, selectors};
 /// A device that is given back loses its entry in `status.devices`.
 pub(super) fn drop_released_devices<'a>(request: &Preparation<'a>, new: Map<'a>) -> Map<'a> {
     let Some(live) = request.live.filter(|_| request.to_status) else { return new };
-    let [before, after] = [live, new].map(|claim| allocated(claim.part(&["status"])));
+    let before = allocated(live.part(&["status"]));
+    let after = allocated(new.part(&["status"]));
     let is_kept = |device: &Map<'a>| {
         !before.contains(&identity(*device)) || after.contains(&identity(*device))
     };
@@ -27,7 +28,9 @@ pub(super) fn validate(claim: Field<'_>) {
     let changes = if allocation.previous().is_set() { allocation.changes(&[]) } else { Vec::new() };
     if !allocation.previous().is_set() {
         new_allocation(allocation, &Requests::of(claim.get("spec")));
-    } else if let (Some(first), true) = (changes.first(), allocation.is_set()) {
+    } else if allocation.is_set()
+        && let Some(first) = changes.first()
+    {
         let detail = format_args!(
             "field is immutable; to change {}, clear the allocation first",
             first.path()

@@ -60,7 +60,8 @@ pub(super) fn class(class: Field<'_>) {
 }
 
 fn claim_spec(spec: Field<'_>) {
-    let (devices, requests) = (spec.get("devices"), Requests::of(spec));
+    let devices = spec.get("devices");
+    let requests = Requests::of(spec);
     for request in names::named_items(devices.get("requests"), MAX_ITEMS) {
         // Gate: DRAPrioritizedList keeps `firstAvailable`.
         names::named_items(request.get("firstAvailable"), 8).for_each(wanted_devices);

@@ -73,8 +73,9 @@ fn taint_rule<'a>(request: &Preparation<'a>, rule: Map<'a>) -> Map<'a> {
     let is_renewed = request.release.meets(&[Since(36)])
         && is_kept(ADDED)
         && !is_kept(&["spec", "taint", "effect"]);
-    match is_renewed || rule.get_at(ADDED).is_none() {
-        true => rule.with_at(request.arena, ADDED, request.now),
-        false => rule,
+    if is_renewed || rule.get_at(ADDED).is_none() {
+        rule.with_at(request.arena, ADDED, request.now)
+    } else {
+        rule
     }
 }

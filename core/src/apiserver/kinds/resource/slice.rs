@@ -16,7 +16,8 @@ pub(super) fn validate(slice: Field<'_>) {
         spec.holding("").invalid("only one of `sharedCounters` or `devices` is allowed");
     }
     for device in named_items(spec.get("devices"), 128) {
-        let [attributes, capacity] = ["attributes", "capacity"].map(|key| device.get(key));
+        let attributes = device.get("attributes");
+        let capacity = device.get("capacity");
         let count = attributes.map().len() + capacity.map().len();
         device
             .must(count <= 32, "the total number of attributes and capacities must not exceed 32");
@@ -26,8 +27,7 @@ pub(super) fn validate(slice: Field<'_>) {
         for (_, attribute) in attributes.entries() {
             one_member(
                 attribute,
-                &["bool", "int", "string", "version", "bools", "ints", "strings", "versions"]
-                    [..if spec.is_since(36) { 8 } else { 4 }],
+                &["bool", "int", "string", "version", "bools", "ints", "strings", "versions"],
             );
             attribute.get("string").max_bytes(64);
             attribute.get("version").max_bytes(64).format(semantic_version);

@@ -53,7 +53,8 @@ pub(super) fn limit_size(map: Field<'_>) {
 
 /// Checks one term, and returns the values that it allows for each key.
 fn topology(expressions: Field<'_>) -> BTreeMap<&str, BTreeSet<&str>> {
-    let (mut keys, mut allowed) = (HashSet::default(), BTreeMap::new());
+    let mut keys = HashSet::default();
+    let mut allowed = BTreeMap::new();
     for expression in expressions.items() {
         let key =
             expression.get("key").or_empty().format(formats::qualified_name).unique(&mut keys);

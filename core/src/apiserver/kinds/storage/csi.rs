@@ -10,6 +10,7 @@ use crate::validation::{Field, Gate, formats, selectors};
 
 pub(super) fn driver(driver: Field<'_>) {
     let spec = driver.get("spec");
+    // The server misspells this name.
     spec.get("attachRequired").renamed("attachedRequired").immutable();
     spec.get("fsGroupPolicy").one_of(&["File", "None", "ReadWriteOnceWithFSType"]);
     spec.get("nodeAllocatableUpdatePeriodSeconds").at_least(10);
@@ -47,7 +48,7 @@ pub(super) fn node(node: Field<'_>) {
         }
         driver.old = live.get(name.text()).copied().unwrap_or(Node::Null);
         let stays = |driver: Field<'_>| {
-            _ = driver.immutable_except(Reason::Invalid, mutable, "a listed driver is immutable")
+            driver.immutable_except(Reason::Invalid, mutable, "a listed driver is immutable");
         };
         // One refusal for each name is enough, however often it is repeated.
         if driver.previous().is_set() && !driver.unnamed().passes(stays) {
@@ -66,8 +67,10 @@ pub(super) fn attachment(attachment: Field<'_>) {
     const ONE_SOURCE: &str =
         "must specify exactly one of inlineVolumeSpec and persistentVolumeName";
     let spec = attachment.get("spec").immutable();
-    let [attacher, source] = ["attacher", "source"].map(|key| spec.get(key));
-    let [name, inline] = ["persistentVolumeName", "inlineVolumeSpec"].map(|key| source.get(key));
+    let attacher = spec.get("attacher");
+    let source = spec.get("source");
+    let name = source.get("persistentVolumeName");
+    let inline = source.get("inlineVolumeSpec");
     attacher.required();
     spec.get("nodeName").or_empty().format(formats::dns_subdomain);
     match (name.is_set(), inline.is_set()) {

@@ -6,8 +6,16 @@ use crate::document::hash::HashSet;
 use crate::validation::resources::{self, UNIT};
 use crate::validation::{Field, formats};
 
-/// The resource lists of one limit. The amounts of the first four may not fall, in this order.
-const LISTS: [&str; 5] = ["min", "defaultRequest", "default", "max", "maxLimitRequestRatio"];
+/// What one limit says of one resource.
+#[derive(Default)]
+struct Bounds<'a> {
+    min: Option<Field<'a>>,
+    default_request: Option<Field<'a>>,
+    default: Option<Field<'a>>,
+    max: Option<Field<'a>>,
+    /// The most that a limit may be, divided by its request.
+    ratio: Option<Field<'a>>,
+}
 
 pub(super) fn validate(range: Field<'_>) {
     let mut types = HashSet::default();
@@ -17,15 +25,22 @@ pub(super) fn validate(range: Field<'_>) {
             "Pod" | "Container" => resources::container_resource_name,
             _ => resources::resource_name,
         };
-        let mut by_resource = BTreeMap::<_, [_; 5]>::new();
-        for (position, key) in LISTS.into_iter().enumerate() {
+        let mut by_resource = BTreeMap::<_, Bounds<'_>>::new();
+        for key in ["min", "defaultRequest", "default", "max", "maxLimitRequestRatio"] {
             if kind == "Pod" && key.starts_with("default") {
                 limit.get(key).not_allowed("may not be specified when `type` is 'Pod'");
                 continue;
             }
             for (name, amount) in limit.get(key).entries() {
                 amount.holding(name).format(name_format);
-                by_resource.entry(name).or_default()[position] = Some(amount);
+                let bounds = by_resource.entry(name).or_default();
+                match key {
+                    "min" => bounds.min = Some(amount),
+                    "defaultRequest" => bounds.default_request = Some(amount),
+                    "default" => bounds.default = Some(amount),
+                    "max" => bounds.max = Some(amount),
+                    _ => bounds.ratio = Some(amount),
+                }
             }
         }
         let bounds_storage =
@@ -33,7 +48,7 @@ pub(super) fn validate(range: Field<'_>) {
         if kind == "PersistentVolumeClaim" && !bounds_storage {
             limit.get("max").renamed("limits").missing("min or max must give an amount of storage");
         }
-        by_resource.into_iter().for_each(|(name, amounts)| consistent(name, amounts));
+        by_resource.into_iter().for_each(|(name, bounds)| consistent(name, bounds));
     }
 }
 
@@ -45,32 +60,40 @@ fn limit_type(text: &str) -> Result<(), &'static str> {
     )
 }
 
-fn consistent(name: &str, [min, request, default, max, ratio]: [Option<Field<'_>>; 5]) {
-    // The lesser, the greater, and the one that the server blames.
-    let orders = [
-        (min, max, min, "must not be above max"),
-        (min, request, request, "must not be below min"),
-        (request, max, request, "must not be above max"),
-        (request, default, request, "must not be above default"),
-        (min, default, default, "must not be below min"),
-        (default, max, default, "must not be above max"),
-    ];
-    for order in orders {
-        if let (Some(lesser), Some(greater), Some(blamed), rule) = order {
-            blamed.must(lesser.amount() <= greater.amount(), rule);
-        }
-    }
-    if let (Some(request), Some(default), false) =
-        (request, default, resources::can_overcommit(name))
-    {
-        request.must(request.amount() == default.amount(), "must equal default for this resource");
+fn consistent(name: &str, bounds: Bounds<'_>) {
+    let Bounds { min, default_request, default, max, ratio } = bounds;
+    must_be(min, i128::le, max, "must not be above max");
+    must_be(default_request, i128::ge, min, "must not be below min");
+    must_be(default_request, i128::le, max, "must not be above max");
+    must_be(default_request, i128::le, default, "must not be above default");
+    must_be(default, i128::ge, min, "must not be below min");
+    must_be(default, i128::le, max, "must not be above max");
+    if !resources::can_overcommit(name) {
+        must_be(default_request, i128::eq, default, "must equal default for this resource");
     }
     let Some(ratio) = ratio else { return };
     ratio.must(ratio.amount() >= UNIT, "must be at least 1");
-    if let (Some(min), Some(max)) = (min, max) {
-        let [given, min, max] = [ratio, min, max].map(|it| (it.amount() / (UNIT / 1000)) as f64);
-        if given / 1000.0 > max / min {
+    if let Some(min) = min
+        && let Some(max) = max
+    {
+        // The server divides thousandths, as floats.
+        let thousandths = |amount: Field<'_>| (amount.amount() / (UNIT / 1000)) as f64;
+        if thousandths(ratio) / 1000.0 > thousandths(max) / thousandths(min) {
             ratio.invalid("must not be above max divided by min");
         }
+    }
+}
+
+/// Blames `amount` unless it stands in this relation to `other`. Either may be absent.
+fn must_be(
+    amount: Option<Field<'_>>,
+    relation: fn(&i128, &i128) -> bool,
+    other: Option<Field<'_>>,
+    rule: &str,
+) {
+    if let Some(amount) = amount
+        && let Some(other) = other
+    {
+        amount.must(relation(&amount.amount(), &other.amount()), rule);
     }
 }

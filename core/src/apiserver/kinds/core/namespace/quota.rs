@@ -7,18 +7,22 @@ use crate::validation::{Field, formats, resources};
 const OF_PODS: &[&str] =
     &["pods", "cpu", "memory", "limits.cpu", "limits.memory", "requests.cpu", "requests.memory"];
 
-/// The scopes that differ from the rest in the standard resources that they can limit.
-const SCOPED: [(&str, &[&str]); 2] = [
-    ("BestEffort", &["pods"]),
-    ("VolumeAttributesClass", &["persistentvolumeclaims", "requests.storage"]),
-];
+/// The standard resources that a quota with this scope can limit.
+fn limited_by(scope: &str) -> &'static [&'static str] {
+    match scope {
+        "BestEffort" => &["pods"],
+        "VolumeAttributesClass" => &["persistentvolumeclaims", "requests.storage"],
+        _ => OF_PODS,
+    }
+}
 
 const OPPOSITES: [[&str; 2]; 2] =
     [["BestEffort", "NotBestEffort"], ["Terminating", "NotTerminating"]];
 
 pub(super) fn validate(quota: Field<'_>) {
     let spec = quota.get("spec");
-    let (hard, scopes) = (amounts(spec.get("hard")), spec.get("scopes"));
+    let hard = amounts(spec.get("hard"));
+    let scopes = spec.get("scopes");
     for scope in scopes.items() {
         known_scope(scope.unnamed());
     }
@@ -55,13 +59,16 @@ fn resource_name(name: &str) -> Result<(), &'static str> {
 }
 
 fn known_scope(scope: Field<'_>) {
-    scope.must(RESOURCE_QUOTA_SCOPE.iter().any(|it| it.0 == scope.text()), "unsupported scope");
+    scope.must(
+        RESOURCE_QUOTA_SCOPE.iter().any(|&(known, _)| known == scope.text()),
+        "unsupported scope",
+    );
 }
 
 fn fit_together(list: Field<'_>, scopes: &HashSet<&str>, hard: Field<'_>) {
     let is_standard = |name: &&str| !name.contains('/') && resource_name(name).is_ok();
-    for (scope, _) in RESOURCE_QUOTA_SCOPE.iter().filter(|it| scopes.contains(it.0)) {
-        let allowed = SCOPED.iter().find(|it| it.0 == *scope).map_or(OF_PODS, |it| it.1);
+    for (scope, _) in RESOURCE_QUOTA_SCOPE.iter().filter(|(scope, _)| scopes.contains(scope)) {
+        let allowed = limited_by(scope);
         let mut names = hard.map().into_iter().map(|member| member.key).filter(is_standard);
         if let Some(name) = names.find(|name| !allowed.contains(name)) {
             list.invalid(format_args!("the scope {scope} does not apply to {name}"));
@@ -72,8 +79,9 @@ fn fit_together(list: Field<'_>, scopes: &HashSet<&str>, hard: Field<'_>) {
 }
 
 fn requirement(expression: Field<'_>) {
-    let [scope, operator, values] =
-        ["scopeName", "operator", "values"].map(|it| expression.get(it));
+    let scope = expression.get("scopeName");
+    let operator = expression.get("operator");
+    let values = expression.get("values");
     known_scope(scope);
     if OPPOSITES.as_flattened().contains(&scope.text())
         || scope.text() == "CrossNamespacePodAffinity"
@@ -81,9 +89,11 @@ fn requirement(expression: Field<'_>) {
         operator.must(operator.text() == "Exists", "must be 'Exists' for this scope");
     }
     match operator.text() {
-        "In" | "NotIn" => _ = values.required(),
+        "In" | "NotIn" => {
+            values.required();
+        }
         "Exists" | "DoesNotExist" => {
-            _ = values.must(!values.is_set(), "must be empty with this operator")
+            values.must(!values.is_set(), "must be empty with this operator");
         }
         _ => operator.invalid("not a valid selector operator"),
     }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::ContainerList;
 use crate::document::{Arena, Decoded, Map, Node};
 use crate::quantity::Amount;
 
@@ -127,16 +128,18 @@ pub(super) fn peaks<'a>(
     mut is_wanted: impl FnMut(&str) -> bool,
 ) -> Map<'a> {
     let mut usages: BTreeMap<&str, Usage> = BTreeMap::new();
-    let main = spec.objects("containers").map(|container| (container, false));
-    for (container, is_init) in main.chain(spec.objects("initContainers").map(|it| (it, true))) {
-        let is_sidecar = is_init && container.text("restartPolicy") == "Always";
+    let containers = [ContainerList::Main, ContainerList::Init]
+        .into_iter()
+        .flat_map(|list| spec.objects(list.key()).map(move |container| (list, container)));
+    for (list, container) in containers {
+        let is_sidecar = list == ContainerList::Init && container.text("restartPolicy") == "Always";
         for member in container.part(&["resources", side]).iter().filter(|it| is_wanted(it.key)) {
             let amount = member.value.as_str().and_then(Amount::parse).unwrap_or_default();
             let usage = usages.entry(member.key).or_default();
             if is_sidecar {
                 usage.sidecars = usage.sidecars.plus(&amount);
             }
-            if is_sidecar || !is_init {
+            if is_sidecar || list == ContainerList::Main {
                 usage.running = usage.running.plus(&amount);
             } else {
                 usage.starting = usage.starting.larger(&amount.plus(&usage.sidecars));

@@ -45,7 +45,10 @@ fn is_name(name: &str) -> bool {
 
 fn is_registry(registry: &str) -> bool {
     let is_port = |port: &str| !port.is_empty() && port.bytes().all(|byte| byte.is_ascii_digit());
-    let host = registry.rsplit_once(':').filter(|it| is_port(it.1)).map_or(registry, |it| it.0);
+    let host = registry
+        .rsplit_once(':')
+        .filter(|(_, port)| is_port(port))
+        .map_or(registry, |(host, _)| host);
     match host.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
         Some(address) => address.bytes().all(|byte| byte == b':' || byte.is_ascii_hexdigit()),
         None => host.split('.').all(|label| is_joined(label, |c| c.is_ascii_alphanumeric(), &[])),

@@ -54,9 +54,38 @@ pub(crate) const GROUP: Group = Group {
     gated_features: gates::OF_POD_SPEC,
 };
 
+/// One of a pod's lists of containers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum ContainerList {
+    Main,
+    Init,
+    Ephemeral,
+}
+
+impl ContainerList {
+    const ALL: [Self; 3] = [Self::Main, Self::Init, Self::Ephemeral];
+
+    /// In the pod's spec.
+    fn key(self) -> &'static str {
+        match self {
+            Self::Main => "containers",
+            Self::Init => "initContainers",
+            Self::Ephemeral => "ephemeralContainers",
+        }
+    }
+
+    fn status_key(self) -> &'static str {
+        match self {
+            Self::Main => "containerStatuses",
+            Self::Init => "initContainerStatuses",
+            Self::Ephemeral => "ephemeralContainerStatuses",
+        }
+    }
+}
+
 fn pod_ips<'a>(arena: &'a Arena, status: Map<'a>) -> Map<'a> {
     let wrap = |ip| arena.map([("ip", ip)]).into();
-    first_and_all(arena, status, ["podIP", "podIPs"], wrap, |item| item.get("ip"))
+    first_and_all(arena, status, "podIP", "podIPs", wrap, |item| item.get("ip"))
 }
 
 fn container_pull_policy<'a>(arena: &'a Arena, container: Map<'a>) -> Map<'a> {
@@ -69,7 +98,8 @@ fn volume_pull_policy<'a>(arena: &'a Arena, source: Map<'a>) -> Map<'a> {
 
 /// A Pod that runs nowhere has nothing to wait for.
 fn grace_period(pod: Map<'_>, asked: Option<i64>) -> i64 {
-    let (spec, phase) = (pod.part(&["spec"]), pod.part(&["status"]).text("phase"));
+    let spec = pod.part(&["spec"]);
+    let phase = pod.part(&["status"]).text("phase");
     if spec.text("nodeName").is_empty() || matches!(phase, "Failed" | "Succeeded") {
         return 0;
     }

@@ -1,5 +1,6 @@
 //! A Pod's first status, and what its creation writes into its spec.
 
+use super::ContainerList;
 use super::defaults;
 use crate::apiserver::kinds::strategy::{Before, Gate, Preparation, Since};
 use crate::document::hash::HashMap;
@@ -15,7 +16,8 @@ pub(super) fn prepare<'a>(request: &Preparation<'a>, new: Map<'a>) -> Map<'a> {
     match request.live {
         None => {
             let new = with_late_defaults(request, new);
-            let (metadata, spec) = (new.part(&["metadata"]), new.part(&["spec"]));
+            let metadata = new.part(&["metadata"]);
+            let spec = new.part(&["spec"]);
             let spec = with_label_keys(arena, release, spec, metadata.part(&["labels"]));
             let spec = with_app_armor(arena, spec, metadata.part(&["annotations"]));
             let status = first_status(request, spec, new.part(&["status"]));
@@ -33,39 +35,31 @@ pub(super) fn prepare<'a>(request: &Preparation<'a>, new: Map<'a>) -> Map<'a> {
 /// Before 1.33 a write to the status keeps these fields, and the next write to the pod drops them
 /// unless its spec uses their feature.
 fn without_gated_status<'a>(request: &Preparation<'a>, live: Map<'a>, pod: Map<'a>) -> Map<'a> {
-    let (Preparation { arena, release, .. }, spec) = (request, live.part(&["spec"]));
-    let resizes = ["containers", "initContainers", "ephemeralContainers"]
-        .into_iter()
-        .any(|list| spec.objects(list).any(|container| container.get("resizePolicy").is_some()));
-    let has_policy = spec.get_at(&["securityContext", "supplementalGroupsPolicy"]).is_some();
+    let arena = request.arena;
+    let spec = live.part(&["spec"]);
+    let is_off = |gate| !request.release.is_enabled(gate);
+    let mut containers = ContainerList::ALL.into_iter().flat_map(|list| spec.objects(list.key()));
+    let resizes = containers.any(|container| container.get("resizePolicy").is_some());
+    let has_groups_policy = spec.get_at(&["securityContext", "supplementalGroupsPolicy"]).is_some();
     // Each key is of the pod's status or of its containers'.
-    let gated = [
-        (
-            Gate::InPlacePodVerticalScaling,
-            resizes,
-            &["resize", "resources", "allocatedResources"][..],
-        ),
-        (
-            Gate::DynamicResourceAllocation,
-            spec.get("resourceClaims").is_some(),
-            &["resourceClaimStatuses"],
-        ),
-        (Gate::ResourceHealthStatus, false, &["allocatedResourcesStatus"]),
-        (Gate::SupplementalGroupsPolicy, has_policy, &["user"]),
-    ];
-    let dropped =
-        gated.into_iter().filter(|&(gate, is_used, _)| !is_used && !release.is_enabled(gate));
-    let without = |status| {
-        dropped
-            .clone()
-            .flat_map(|it| it.2)
-            .fold(status, |status: Map<'a>, key| status.without(arena, key))
-    };
+    let mut dropped = Vec::new();
+    if is_off(Gate::InPlacePodVerticalScaling) && !resizes {
+        dropped.extend(["resize", "resources", "allocatedResources"]);
+    }
+    if is_off(Gate::DynamicResourceAllocation) && spec.get("resourceClaims").is_none() {
+        dropped.push("resourceClaimStatuses");
+    }
+    if is_off(Gate::ResourceHealthStatus) {
+        dropped.push("allocatedResourcesStatus");
+    }
+    if is_off(Gate::SupplementalGroupsPolicy) && !has_groups_policy {
+        dropped.push("user");
+    }
+    let without =
+        |status: Map<'a>| dropped.iter().fold(status, |status, key| status.without(arena, key));
     pod.edit(arena, &["status"], |status| {
-        let lists = ["containerStatuses", "initContainerStatuses", "ephemeralContainerStatuses"];
-        lists
-            .into_iter()
-            .fold(without(status), |status, list| status.edit_each(arena, list, without))
+        let lists = ContainerList::ALL.into_iter().map(ContainerList::status_key);
+        lists.fold(without(status), |status, list| status.edit_each(arena, list, without))
     })
 }
 
@@ -85,9 +79,10 @@ pub(super) fn resize<'a>(request: &Preparation<'a>, new: Map<'a>) -> Map<'a> {
 /// With this gate, pod-level resources get their defaults after ownership is recorded.
 fn with_late_defaults<'a>(request: &Preparation<'a>, pod: Map<'a>) -> Map<'a> {
     let gates = [Gate::PodLevelResources, Gate::PodLevelResourcesFixDefaulting];
-    match gates.into_iter().all(|gate| request.release.is_enabled(gate)) {
-        true => defaults::late_pod_level_resources(request.arena, pod),
-        false => pod,
+    if gates.into_iter().all(|gate| request.release.is_enabled(gate)) {
+        defaults::late_pod_level_resources(request.arena, pod)
+    } else {
+        pod
     }
 }
 
@@ -130,13 +125,16 @@ pub(super) fn qos_class(release: &Release, spec: Map<'_>) -> &'static str {
         Some(_) => vec![spec],
         None => spec.objects("containers").chain(spec.objects("initContainers")).collect(),
     };
-    let (mut any, mut guaranteed) = (false, true);
+    let mut any = false;
+    let mut guaranteed = true;
     for holder in holders {
         for resource in ["cpu", "memory"] {
-            let [request, limit] = ["requests", "limits"].map(|side| {
+            let amount = |side| {
                 let amount = Amount::parse(holder.part(&["resources", side]).text(resource));
                 amount.map_or(0, |amount| amount.nanos())
-            });
+            };
+            let request = amount("requests");
+            let limit = amount("limits");
             any |= request > 0 || limit > 0;
             guaranteed &= limit > 0 && request == limit;
         }
@@ -172,9 +170,10 @@ fn with_label_keys<'a>(
         Gate::MatchLabelKeysInPodTopologySpread,
         Gate::MatchLabelKeysInPodTopologySpreadSelectorMerge,
     ];
-    match gates.into_iter().all(|gate| release.is_enabled(gate)) {
-        true => spec.edit_each(arena, "topologySpreadConstraints", extend),
-        false => spec,
+    if gates.into_iter().all(|gate| release.is_enabled(gate)) {
+        spec.edit_each(arena, "topologySpreadConstraints", extend)
+    } else {
+        spec
     }
 }
 

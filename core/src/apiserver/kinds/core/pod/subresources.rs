@@ -29,7 +29,7 @@ pub(super) const MODELLED: &[Subresource] = &[
 
 const RESIZE: Subresource = Subresource {
     name: "resize",
-    takes: RESIZED.split_at(RESIZED.len() - 1).0,
+    takes: RESIZED.split_last().expect("it is not empty").1,
     preserves: CLIENTS_METADATA,
     reset_fields: &[],
     only_put: false,

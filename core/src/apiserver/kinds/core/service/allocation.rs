@@ -4,6 +4,7 @@
 //! address, a family or a port is available only the cluster knows.
 
 use super::prepare::HAS_NODE_PORTS;
+use crate::document::Node;
 use crate::document::hash::{HashMap, HashSet};
 use crate::validation::addresses::{self, parse_ip};
 use crate::validation::{Field, enums};
@@ -18,14 +19,17 @@ pub(super) fn well_formed(spec: Field<'_>) {
 }
 
 /// `clusterIPs`, which a live object that was written by hand may leave to `clusterIP`.
-pub(super) fn cluster_ips(spec: Field<'_>) -> Field<'_> {
-    let [single, mut list] = ["clusterIP", "clusterIPs"].map(|key| spec.get(key));
-    for (single, list) in [(single.value, &mut list.value), (single.old, &mut list.old)] {
+pub(super) fn cluster_ips<'a>(spec: Field<'a>) -> Field<'a> {
+    let single = spec.get("clusterIP");
+    let list = spec.get("clusterIPs");
+    let or_single = |list: Node<'a>, single: Node<'a>| {
         if list.is_null() && !single.is_null() {
-            *list = spec.context().arena.list([single]).into();
+            spec.context().arena.list([single]).into()
+        } else {
+            list
         }
-    }
-    list
+    };
+    list.holding(or_single(list.value, single.value)).replacing(or_single(list.old, single.old))
 }
 
 pub(super) fn is_headless(ips: Field<'_>) -> bool {
@@ -36,7 +40,8 @@ fn well_formed_ips(spec: Field<'_>) {
     if spec.get("type").text() == "ExternalName" {
         return;
     }
-    let (ips, families) = (cluster_ips(spec), spec.get("ipFamilies"));
+    let ips = cluster_ips(spec);
+    let families = spec.get("ipFamilies");
     let first = ips.items().next().map(Field::text);
     ips.must(first == spec.get("clusterIP").value.as_str(), "first value must match `clusterIP`");
     spec.get("ipFamilyPolicy").in_enum(enums::core::IP_FAMILY_POLICY);
@@ -46,7 +51,8 @@ fn well_formed_ips(spec: Field<'_>) {
         ip.legacy_ip();
     }
     addresses::one_of_each_family(ips, parse_ip);
-    let (mut seen, mut ips) = (HashSet::default(), ips.items());
+    let mut seen = HashSet::default();
+    let mut ips = ips.items();
     for family in families.items() {
         family.one_of(&["IPv4", "IPv6"]);
         let ip = ips.next().filter(|_| !starts_with_none);
@@ -60,8 +66,12 @@ fn well_formed_ips(spec: Field<'_>) {
                 family.unique(&mut seen);
             }
             // `prepare` may have taken this family from the address, which then has the blame.
-            (Some(_), text, _) => drop(seen.insert(text)),
-            (None, ..) => drop(family.unique(&mut seen)),
+            (Some(_), text, _) => {
+                seen.insert(text);
+            }
+            (None, ..) => {
+                family.unique(&mut seen);
+            }
         }
     }
 }
@@ -72,7 +82,8 @@ fn enough_stacks(spec: Field<'_>) {
         return;
     }
     for list in [cluster_ips(spec), spec.get("ipFamilies")] {
-        let [count, before] = [list, list.previous()].map(|it| it.list().len());
+        let count = list.list().len();
+        let before = list.previous().list().len();
         if policy.text() == "SingleStack" {
             policy
                 .must(count < 2, "must be RequireDualStack or PreferDualStack for two IP families");
@@ -88,7 +99,8 @@ fn free_node_ports(spec: Field<'_>) {
     if !HAS_NODE_PORTS(spec.map()) {
         return;
     }
-    let (mut first_of_port, mut taken) = (HashMap::default(), HashSet::default());
+    let mut first_of_port = HashMap::default();
+    let mut taken = HashSet::default();
     for port in spec.get("ports").items() {
         let Some(node_port) = port.optional("nodePort") else { continue };
         let number = node_port.int();
@@ -102,7 +114,9 @@ fn free_node_ports(spec: Field<'_>) {
 
 /// The addresses of a Service that has them stay, but a second family may come or go.
 pub(super) fn keeps_addresses(spec: Field<'_>) {
-    let (kind, ips, families) = (spec.get("type"), cluster_ips(spec), spec.get("ipFamilies"));
+    let kind = spec.get("type");
+    let ips = cluster_ips(spec);
+    let families = spec.get("ipFamilies");
     if !spec.is_update() || [kind, kind.previous()].iter().any(|it| it.text() == "ExternalName") {
         return;
     }

@@ -88,7 +88,8 @@ impl Pools<'_> {
     }
 
     fn draw(&self, pool: &Pool, is_claimed: impl Fn(u32) -> bool) -> Option<u32> {
-        let (first, last) = (*pool.range.start(), *pool.range.end());
+        let first = *pool.range.start();
+        let last = *pool.range.end();
         let dynamic = first + pool.reserved;
         let start = dynamic + ((self.random)() % u64::from(last - dynamic + 1)) as u32;
         let mut numbers = (start..=last).chain(dynamic..start).chain(first..dynamic);
@@ -113,7 +114,8 @@ impl<'a> Allocation<'_, 'a> {
     /// `given` lacks the families that `spec` has been given for its addresses and its policy.
     fn check_families(&self, given: Map<'a>, spec: Map<'a>) -> Result<()> {
         const ABSENT: &str = "not configured on this cluster";
-        let (families, ips) = (given.items("ipFamilies"), spec.items("clusterIPs"));
+        let families = given.items("ipFamilies");
+        let ips = spec.items("clusterIPs");
         let is_v6 = |ip: &Node<'_>| ip.as_str().is_some_and(|ip| ip.contains(':'));
         if let Some(index) = ips.iter().position(is_v6).filter(|&index| index >= families.len()) {
             let all = json::write(self.arena.list(ips.iter().copied()).into());
@@ -165,11 +167,14 @@ impl<'a> Allocation<'_, 'a> {
     }
 
     fn node_ports(&mut self, spec: Map<'a>) -> Result<Map<'a>> {
-        let (arena, held) = (self.arena, self.old.map(node_ports).unwrap_or_default());
-        let (mut of_port, mut seen) = (HashMap::default(), HashSet::default());
+        let arena = self.arena;
+        let held = self.old.map(node_ports).unwrap_or_default();
+        let mut of_port = HashMap::default();
+        let mut seen = HashSet::default();
         let mut ports = Vec::new();
         for (index, port) in spec.objects("ports").enumerate() {
-            let (number, asked) = (port.number("port"), port.number("nodePort"));
+            let number = port.number("port");
+            let asked = port.number("nodePort");
             // In a new Service, only the protocols of one port share a node port.
             let shared = of_port.get(&number).copied().filter(|_| self.old.is_none());
             let is_kept =
@@ -215,11 +220,10 @@ impl<'a> Allocation<'_, 'a> {
         if (self.pools.is_taken)(Address::NodePort(port)) || !self.claimed.insert(asked) {
             return Err("provided port is already allocated");
         }
-        match self.pools.dry_run || !self.pools.has_ranges || PORTS.range.contains(&port) {
-            true => Ok(asked),
-            false => Err(
-                "provided port is not in the valid range. The range of valid ports is 30000-32767",
-            ),
+        if self.pools.dry_run || !self.pools.has_ranges || PORTS.range.contains(&port) {
+            Ok(asked)
+        } else {
+            Err("provided port is not in the valid range. The range of valid ports is 30000-32767")
         }
     }
 

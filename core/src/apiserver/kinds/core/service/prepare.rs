@@ -102,7 +102,8 @@ fn keep_allocated<'a>(arena: &'a Arena, old: Map<'a>, mut new: Map<'a>) -> Map<'
 
 /// For clients that know only `clusterIP`, the list follows it.
 fn align_cluster_ips<'a>(arena: &'a Arena, old: Map<'a>, new: Map<'a>) -> Map<'a> {
-    let (single, list) = (new.get("clusterIP"), new.get("clusterIPs"));
+    let single = new.get("clusterIP");
+    let list = new.get("clusterIPs");
     let list = if single == old.get("clusterIP") {
         list.or(old.get("clusterIPs"))
     } else if list == old.get("clusterIPs") {
@@ -145,8 +146,8 @@ fn with_families<'a>(arena: &'a Arena, old: Map<'a>, mut new: Map<'a>) -> Map<'a
     }
     let known_dual = endpointless || old.items("ipFamilies").len() > 1;
     let both = policy == "RequireDualStack" || (policy == "PreferDualStack" && known_dual);
-    if let ([only], true) = (&families[..], both) {
-        families.push(Node::Str(if *only == Node::Str("IPv4") { "IPv6" } else { "IPv4" }));
+    if both && let [only] = families[..] {
+        families.push(Node::Str(if only == Node::Str("IPv4") { "IPv6" } else { "IPv4" }));
     }
     let new = new.set(arena, "ipFamilies", Some(arena.list(families).into()));
     new.set(arena, "ipFamilyPolicy", Some(policy.into()))

@@ -12,7 +12,8 @@ const KUBELET_PORT: i64 = 10250;
 const ONLY_BALANCED: &str = "may only be used when `type` is 'LoadBalancer'";
 
 pub(super) fn validate(service: Field<'_>) {
-    let (spec, annotations) = (service.get("spec"), service.at(ANNOTATIONS));
+    let spec = service.get("spec");
+    let annotations = service.at(ANNOTATIONS);
     if !allocation::STAGES.into_iter().all(|stage| spec.passes(stage)) {
         return;
     }
@@ -67,16 +68,20 @@ pub(super) fn port_basics(port: Field<'_>, all: Field<'_>) {
 }
 
 fn ports(spec: Field<'_>) {
-    let (ports, is_cluster_ip) = (spec.get("ports"), spec.get("type").text() == "ClusterIP");
+    let ports = spec.get("ports");
+    let is_cluster_ip = spec.get("type").text() == "ClusterIP";
     // A new Service's repeated port is given the node port of the first.
     let shares_node_ports = !spec.is_update() && GETS_NODE_PORTS(spec.map());
-    let (mut names, mut numbers, mut node_ports) = Default::default();
+    let mut names = HashSet::default();
+    let mut numbers = HashSet::default();
+    let mut node_ports = HashSet::default();
     for port in ports.items() {
         port_basics(port, ports);
         port.get("name").unique(&mut names);
         port.get("targetPort").or_zero().port_number_or_name();
-        let (protocol, node_port) = (port.get("protocol").text(), port.get("nodePort"));
-        if !HashSet::insert(&mut numbers, (port.get("port").int(), protocol)) {
+        let protocol = port.get("protocol").text();
+        let node_port = port.get("nodePort");
+        if !numbers.insert((port.get("port").int(), protocol)) {
             port.error(Reason::Duplicate, "");
             if shares_node_ports && !node_port.is_set() {
                 node_port.error(Reason::Duplicate, "the same node port would serve both");
@@ -131,7 +136,8 @@ fn source_ranges(spec: Field<'_>, annotation: Field<'_>) {
 }
 
 fn traffic(spec: Field<'_>) {
-    let (policy, health) = (spec.get("externalTrafficPolicy"), spec.get("healthCheckNodePort"));
+    let policy = spec.get("externalTrafficPolicy");
+    let health = spec.get("healthCheckNodePort");
     if IS_EXTERNAL(spec.map()) {
         policy.in_enum(enums::SERVICE_EXTERNAL_TRAFFIC_POLICY);
     } else {

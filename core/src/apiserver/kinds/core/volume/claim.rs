@@ -38,11 +38,13 @@ pub(super) fn access_modes(modes: Field<'_>) {
 }
 
 fn data_sources(spec: Field<'_>) {
-    let [source, reference] = ["dataSource", "dataSourceRef"].map(|key| spec.get(key));
+    let source = spec.get("dataSource");
+    let reference = spec.get("dataSourceRef");
     let had_group = [source, reference].iter().any(|it| it.old.get("apiGroup").is_some());
     for source in [source, reference].into_iter().filter(|it| it.is_set()) {
         source.get("name").required();
-        let (group, kind) = (source.get("apiGroup"), source.get("kind").required());
+        let group = source.get("apiGroup");
+        let kind = source.get("kind").required();
         if group.text().is_empty() && kind.text() != "PersistentVolumeClaim" {
             source.invalid("kind must be PersistentVolumeClaim when there is no apiGroup");
         } else if !group.text().is_empty() && !had_group {
@@ -64,7 +66,8 @@ fn data_sources(spec: Field<'_>) {
 }
 
 fn update_limits(claim: Field<'_>) {
-    let (spec, status) = (claim.get("spec"), claim.get("status"));
+    let spec = claim.get("spec");
+    let status = claim.get("status");
     let size = spec.at(&["resources", "requests", "storage"]);
     // Gate: without VolumeAttributesClass, this field may not change.
     let attributes = spec.get("volumeAttributesClassName");
@@ -76,13 +79,19 @@ fn update_limits(claim: Field<'_>) {
     {
         field.unchecked("a server allows this change only once the claim is bound");
     }
-    let mutable = [
-        ("volumeName", !spec.get("volumeName").previous().is_set()),
-        ("storageClassName", gains_class(claim)),
-        ("resources.requests.storage", may_be_bound && size.is_set()),
-        ("volumeAttributesClassName", may_be_bound),
-    ];
-    let mutable = Vec::from_iter(mutable.into_iter().filter_map(|(key, is)| is.then_some(key)));
+    let mut mutable = Vec::new();
+    if !spec.get("volumeName").previous().is_set() {
+        mutable.push("volumeName");
+    }
+    if gains_class(claim) {
+        mutable.push("storageClassName");
+    }
+    if may_be_bound {
+        mutable.push("volumeAttributesClassName");
+    }
+    if may_be_bound && size.is_set() {
+        mutable.push("resources.requests.storage");
+    }
     let rule = "spec is immutable, except for a bound claim's storage request and volumeAttributesClassName";
     spec.immutable_except(Reason::Forbidden, &mutable, rule);
     spec.get("volumeMode").reported_as("volumeMode").immutable();

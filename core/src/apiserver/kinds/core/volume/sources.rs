@@ -46,9 +46,15 @@ fn check<'a>(key: &'a str, source: Field<'a>, spec: Field<'_>, volume_name: &str
             spec.get("nodeAffinity").required();
             return;
         }
-        ("azureFile", _) => _ = source.optional("secretNamespace").map(Field::required),
-        ("glusterfs", _) => _ = source.get("endpointsNamespace").format(formats::dns_label),
-        ("cinder" | "storageos", Some(secret)) => _ = secret.requires(&["name", "namespace"]),
+        ("azureFile", _) => {
+            source.optional("secretNamespace").map(Field::required);
+        }
+        ("glusterfs", _) => {
+            source.get("endpointsNamespace").format(formats::dns_label);
+        }
+        ("cinder" | "storageos", Some(secret)) => {
+            secret.requires(&["name", "namespace"]);
+        }
         ("iscsi", secret) => {
             if let Some(secret) = secret {
                 secret.get("name").required();

@@ -21,7 +21,7 @@ pub(super) fn check(annotations: Field<'_>, spec: Field<'_>) {
         } else if key == TOLERATIONS && !annotation.text().is_empty() {
             annotated_tolerations(annotation);
         } else if key == DELETION_COST {
-            annotation.ratcheted(|cost| _ = cost.format(deletion_cost));
+            annotation.ratcheted(|cost| cost.format(deletion_cost));
         } else if key == POD_SECCOMP || key.starts_with(SECCOMP) {
             annotation.renamed(key).format(seccomp_profile);
         } else if let Some(container) = key.strip_prefix(APP_ARMOR) {

@@ -11,7 +11,8 @@ use crate::validation::{Field, formats};
 const WHILE_RUNNING: [&str; 4] = ["lifecycle", "livenessProbe", "readinessProbe", "startupProbe"];
 
 pub(super) fn check(pod: &Pod<'_>) {
-    let (mut names, mut host_ports) = (HashSet::default(), HashSet::default());
+    let mut names = HashSet::default();
+    let mut host_ports = HashSet::default();
     for container in pod.spec.get("containers").required().items() {
         common(container, pod);
         container.get("name").or_empty().unique(&mut names);
@@ -40,8 +41,12 @@ fn common<'a>(container: Field<'a>, pod: &Pod<'a>) {
     container.get("image").required();
     for (key, field) in container.members() {
         match key {
-            "imagePullPolicy" => _ = field.in_enum(PULL_POLICY),
-            "terminationMessagePolicy" => _ = field.in_enum(TERMINATION_MESSAGE_POLICY),
+            "imagePullPolicy" => {
+                field.in_enum(PULL_POLICY);
+            }
+            "terminationMessagePolicy" => {
+                field.in_enum(TERMINATION_MESSAGE_POLICY);
+            }
             "ports" => network::ports(field),
             "env" => env::variables(field, pod),
             "envFrom" => env::sources(field, pod),

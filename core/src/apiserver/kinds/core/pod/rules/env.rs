@@ -72,18 +72,18 @@ fn names_and_prefixes(spec: Field<'_>) -> impl Iterator<Item = &str> {
 pub(super) fn variables(variables: Field<'_>, pod: &Pod<'_>) {
     for variable in variables.items() {
         variable.get("name").required().format(pod.variable_name);
-        if let Some(from) = variable.optional("valueFrom") {
-            value_from(from, variable.optional("value").is_some(), pod);
-        }
+        value_from(variable, pod);
     }
 }
 
-fn value_from(from: Field<'_>, has_value: bool, pod: &Pod<'_>) {
+fn value_from(variable: Field<'_>, pod: &Pod<'_>) {
+    let Some(from) = variable.optional("valueFrom") else { return };
+    let has_value = variable.optional("value").is_some();
     let mut count = 0;
     for (key, source) in from.members() {
         match key {
             "fieldRef" => field_ref(source, &IN_VARIABLES),
-            "resourceFieldRef" => resource_ref(source, false),
+            "resourceFieldRef" => resource_ref(source, ContainerName::Optional),
             "configMapKeyRef" | "secretKeyRef" => {
                 source.get("name").or_empty().format(formats::dns_subdomain);
                 source.get("key").required().format(formats::config_key);
@@ -166,17 +166,30 @@ pub(super) fn field_ref(reference: Field<'_>, offered: &[&str]) {
         Some(("metadata.labels", label)) => key(label),
         Some(("metadata.annotations", annotation)) => key(&annotation.to_lowercase()),
         // The oldest name of the node's name.
-        None if text == "spec.host" => _ = path.holding("spec.nodeName").one_of(offered),
-        None if known(&text) => _ = path.one_of(offered),
+        None if text == "spec.host" => {
+            path.holding("spec.nodeName").one_of(offered);
+        }
+        None if known(&text) => {
+            path.one_of(offered);
+        }
         _ => path.invalid(format_args!("field label not supported; use {}", offered.join(", "))),
     }
 }
 
-pub(super) fn resource_ref(reference: Field<'_>, needs_container: bool) {
+/// A variable means its own container by default. A volume has none.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum ContainerName {
+    Optional,
+    Required,
+}
+
+pub(super) fn resource_ref(reference: Field<'_>, container_name: ContainerName) {
     let resource = reference.get("resource");
     let name = resource.text();
     let is_huge = name.starts_with("limits.hugepages-") || name.starts_with("requests.hugepages-");
-    if (!needs_container || reference.get("containerName").required().is_set()) && !is_huge {
+    let has_container = container_name == ContainerName::Optional
+        || reference.get("containerName").required().is_set();
+    if has_container && !is_huge {
         resource.required().one_of(&RESOURCES);
     }
     let divisor = reference.get("divisor");

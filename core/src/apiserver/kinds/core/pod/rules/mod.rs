@@ -47,11 +47,12 @@ struct Pod<'a> {
     /// What the name of an environment variable must look like.
     variable_name: formats::Format,
     allows_env_files: bool,
-    allows_partial_pages: bool,
+    huge_pages: resources::HugePages,
 }
 
 pub(super) fn pod(pod: Field<'_>) {
-    let (metadata, spec) = (pod.get("metadata"), pod.get("spec"));
+    let metadata = pod.get("metadata");
+    let spec = pod.get("spec");
     metadata_and_spec(pod);
     if pod.is_update() {
         annotations::update(metadata.get("annotations"));
@@ -66,7 +67,8 @@ pub(super) fn pod(pod: Field<'_>) {
 
 /// What every write to a Pod's spec is held to.
 fn metadata_and_spec(pod: Field<'_>) {
-    let (metadata, spec) = (pod.get("metadata"), pod.get("spec"));
+    let metadata = pod.get("metadata");
+    let spec = pod.get("spec");
     annotations::check(metadata.get("annotations"), spec);
     pod_spec(spec, Owner::Pod(metadata.map()));
     for image in all_containers(spec).filter_map(|container| container.optional("image")) {
@@ -131,17 +133,25 @@ fn pod_spec<'a>(spec: Field<'a>, owner: Owner<'a>) {
         claims: resources::pod_claims(spec.get("resourceClaims"), owner),
         variable_name: env::name_format(spec),
         allows_env_files: env::allows_files(spec),
-        allows_partial_pages: resources::had_partial_pages(spec),
+        huge_pages: resources::HugePages::allowed_in(spec),
     });
     security::pod(spec);
     windows::host_processes(spec);
-    network::check(spec, matches!(owner, Owner::Pod(_)));
+    network::check(spec, owner);
     for (key, field) in spec.members() {
         match key {
-            "restartPolicy" => _ = field.in_enum(RESTART_POLICY),
-            "dnsPolicy" => _ = field.in_enum(DNS_POLICY),
-            "preemptionPolicy" => _ = field.required().in_enum(PREEMPTION_POLICY),
-            "activeDeadlineSeconds" => _ = field.between(1, i32::MAX.into()),
+            "restartPolicy" => {
+                field.in_enum(RESTART_POLICY);
+            }
+            "dnsPolicy" => {
+                field.in_enum(DNS_POLICY);
+            }
+            "preemptionPolicy" => {
+                field.required().in_enum(PREEMPTION_POLICY);
+            }
+            "activeDeadlineSeconds" => {
+                field.between(1, i32::MAX.into());
+            }
             "serviceAccountName" | "nodeName" | "priorityClassName" | "runtimeClassName" => {
                 field.format(formats::dns_subdomain);
             }

@@ -18,11 +18,15 @@ pub(super) fn mounts<'a>(mounts: Field<'a>, container: Field<'a>, pod: &Pod<'a>)
         // The server leaves the mount's index out of these.
         for (key, field) in mount.unnamed().members() {
             match (key, field.text()) {
-                ("subPath" | "subPathExpr", _) => _ = field.format(descending_path),
+                ("subPath" | "subPathExpr", _) => {
+                    field.format(descending_path);
+                }
                 ("mountPropagation", "Bidirectional") if !is_privileged => {
                     field.forbidden("Bidirectional is available only to privileged containers");
                 }
-                ("mountPropagation", _) => _ = field.in_enum(MOUNT_PROPAGATION_MODE),
+                ("mountPropagation", _) => {
+                    field.in_enum(MOUNT_PROPAGATION_MODE);
+                }
                 ("recursiveReadOnly", "Enabled" | "IfPossible") => {
                     let propagation = mount.optional("mountPropagation").map(Field::text);
                     if !mount.get("readOnly").is_true()
@@ -32,7 +36,7 @@ pub(super) fn mounts<'a>(mounts: Field<'a>, container: Field<'a>, pod: &Pod<'a>)
                     }
                 }
                 ("recursiveReadOnly", _) => {
-                    _ = field.one_of(&["Disabled", "Enabled", "IfPossible"])
+                    field.one_of(&["Disabled", "Enabled", "IfPossible"]);
                 }
                 _ => {}
             }
@@ -56,10 +60,12 @@ pub(super) fn devices<'a>(devices: Field<'a>, container: Field<'a>, pod: &Pod<'a
 /// Each item names a volume and has a path of its own, and shares neither with the `others`.
 fn uses<'a>(list: Field<'a>, path_key: &'a str, others: Field<'a>, other_key: &str, pod: &Pod<'a>) {
     const SHARED: &str = "must not be in both volumeMounts and volumeDevices";
-    let [other_names, other_paths] = ["name", other_key].map(|key| texts_of(others.list(), key));
+    let other_names = texts_of(others.list(), "name");
+    let other_paths = texts_of(others.list(), other_key);
     let mut paths = HashSet::default();
     for item in list.items() {
-        let [name, path] = ["name", path_key].map(|key| item.get(key).or_empty());
+        let name = item.get("name").or_empty();
+        let path = item.get(path_key).or_empty();
         name.must(!other_names.contains(name.text()), SHARED).required();
         if !pod.volumes.contains_key(name.text()) {
             name.error(Reason::NotFound, "no valid volume has this name");

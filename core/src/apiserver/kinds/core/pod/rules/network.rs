@@ -1,17 +1,20 @@
 //! Ports, the host's network, host names and DNS.
 
+use super::Owner;
 use crate::document::hash::HashSet;
 use crate::error::Reason;
 use crate::validation::enums::core::PROTOCOL;
 use crate::validation::{Field, Gate, formats};
 
-pub(super) fn check(spec: Field<'_>, is_pod: bool) {
+pub(super) fn check(spec: Field<'_>, owner: Owner<'_>) {
     let on_host = spec.get("hostNetwork").is_true();
     if on_host {
         for port in spec.get("containers").items().flat_map(|it| it.get("ports").items()) {
             let host = port.get("hostPort");
+            // A template may leave it out, as each Pod gets it by default.
+            let is_left_to_default = !host.is_set() && !matches!(owner, Owner::Pod(_));
             host.must(
-                host.int() == port.get("containerPort").int() || !(is_pod || host.is_set()),
+                is_left_to_default || host.int() == port.get("containerPort").int(),
                 "must match `containerPort` when `hostNetwork` is true",
             );
         }
@@ -82,12 +85,14 @@ pub(super) fn ports(ports: Field<'_>) {
     let mut names = HashSet::default();
     for port in ports.items() {
         let name = port.get("name");
-        if name.passes(|name| _ = name.format(formats::port_name)) {
+        if name.passes(|name| name.format(formats::port_name)) {
             name.unique(&mut names);
         }
         match port.get("containerPort") {
             number if number.int() == 0 => number.missing(""),
-            number => _ = number.port_number(),
+            number => {
+                number.port_number();
+            }
         }
         port.get("hostPort").port_number();
         port.get("protocol").in_enum(PROTOCOL);

@@ -27,8 +27,12 @@ pub(super) fn check(container: Field<'_>, spec: Field<'_>) {
         match (key, os_name(spec)) {
             ("postStart" | "preStop", _) => handler(field, spec),
             ("stopSignal", "") => field.forbidden("may not be set without `spec.os.name`"),
-            ("stopSignal", "linux") => _ = field.in_enum(SIGNAL),
-            ("stopSignal", "windows") => _ = field.one_of(&["SIGKILL", "SIGTERM"]),
+            ("stopSignal", "linux") => {
+                field.in_enum(SIGNAL);
+            }
+            ("stopSignal", "windows") => {
+                field.one_of(&["SIGKILL", "SIGTERM"]);
+            }
             _ => {}
         }
     }
@@ -38,20 +42,25 @@ fn handler(handler: Field<'_>, spec: Field<'_>) {
     let types = ["exec", "httpGet", "tcpSocket", "grpc", "sleep"];
     let Some((key, action)) = handler.exactly_one(&types, "handler type") else { return };
     match key {
-        "exec" => _ = action.get("command").required(),
+        "exec" => {
+            action.get("command").required();
+        }
         "sleep" => {
             let grace = spec.get("terminationGracePeriodSeconds").int();
             let seconds = action.get("seconds").unnamed();
-            let least = i64::from(
-                !spec.is_enabled(Gate::PodLifecycleSleepActionAllowZero) && !spec.is_update(),
-            );
+            // Zero came with 1.33. An update is spared, as the live pod may have it.
+            let allows_zero =
+                spec.is_enabled(Gate::PodLifecycleSleepActionAllowZero) || spec.is_update();
+            let least = if allows_zero { 0 } else { 1 };
             if !(least..=grace).contains(&seconds.int()) {
                 seconds.invalid(format_args!(
                     "must be between {least} and terminationGracePeriodSeconds ({grace})"
                 ));
             }
         }
-        _ => _ = action.get("port").or_zero().port_number_or_name(),
+        _ => {
+            action.get("port").or_zero().port_number_or_name();
+        }
     }
     if key == "httpGet" {
         action.get("scheme").in_enum(URI_SCHEME);

@@ -12,15 +12,35 @@ use crate::validation::{Field, Gate, formats};
 /// Checks the name of a resource.
 type NameRule = fn(Field<'_>);
 
+/// Old servers took any amount of huge pages, so a pod that has part of a page may have more.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum HugePages {
+    Whole,
+    AnyAmount,
+}
+
+impl HugePages {
+    pub(super) fn allowed_in(spec: Field<'_>) -> Self {
+        let had_part = spec.already_breaks(|live| {
+            let of_containers = all_containers(live).flat_map(|container| {
+                ["limits", "requests"].map(|side| container.at(&["resources", side]))
+            });
+            for list in of_containers.chain([live.get("overhead")]) {
+                list.entries().for_each(|(name, amount)| whole_pages(name, amount));
+            }
+        });
+        if had_part { Self::AnyAmount } else { Self::Whole }
+    }
+}
+
 pub(super) fn of_container(requirements: Field<'_>, pod: &Pod<'_>) {
-    let [limits, requests] = ["limits", "requests"].map(|key| requirements.get(key));
-    amounts(requirements, [limits, requests], container_resource, pod.allows_partial_pages);
+    limits_and_requests(requirements, container_resource, pod.huge_pages);
     container_claims(requirements.get("claims"), pod);
 }
 
 pub(super) fn pod_level(pod: &Pod<'_>) {
     if let Some(list) = pod.spec.optional("overhead") {
-        overhead(list, pod.allows_partial_pages);
+        as_limits(list, pod.huge_pages);
     }
     let Some(own) = pod.spec.optional("resources") else { return };
     if !own.is_enabled(Gate::PodLevelResources) {
@@ -31,23 +51,18 @@ pub(super) fn pod_level(pod: &Pod<'_>) {
     }
     own.get("claims").or_empty_list().not_allowed("may not be set for Resources at pod-level");
     container_claims(own.get("claims"), pod);
-    amounts(
-        own,
-        ["limits", "requests"].map(|key| own.get(key)),
-        pod_resource,
-        pod.allows_partial_pages,
-    );
+    limits_and_requests(own, pod_resource, pod.huge_pages);
     covers_containers(own, pod.spec);
 }
 
-/// The server checks an overhead as a container's limits.
-pub(crate) fn overhead(list: Field<'_>, allows_partial_pages: bool) {
-    amounts(
-        list,
-        [list.suffixed("limits"), list.get("")],
-        container_resource,
-        allows_partial_pages,
-    );
+/// The overhead of a RuntimeClass.
+pub(crate) fn overhead(list: Field<'_>) {
+    as_limits(list, HugePages::Whole);
+}
+
+/// The server checks an overhead as the limits of a container, and so adds `limits` to its name.
+fn as_limits(list: Field<'_>, huge_pages: HugePages) {
+    amounts(list, list.suffixed("limits").entries(), container_resource, huge_pages);
 }
 
 fn container_resource(name: Field<'_>) {
@@ -55,23 +70,24 @@ fn container_resource(name: Field<'_>) {
 }
 
 fn pod_resource(name: Field<'_>) {
-    if name.passes(|name| _ = name.format(resources::resource_name)) && !is_huge_pages(name.text())
-    {
+    if name.passes(|name| name.format(resources::resource_name)) && !is_huge_pages(name.text()) {
         name.one_of(&["cpu", "hugepages-SIZE", "memory"]);
     }
 }
 
-fn amounts(
-    holder: Field<'_>,
-    [limits, requests]: [Field<'_>; 2],
+/// The names and amounts of resources, which `holder` has together.
+fn amounts<'a>(
+    holder: Field<'a>,
+    entries: impl Iterator<Item = (&'a str, Field<'a>)>,
     name_rule: NameRule,
-    allows_partial_pages: bool,
+    huge_pages: HugePages,
 ) {
-    let (mut has_pages, mut has_compute) = (false, false);
-    for (name, amount) in limits.entries().chain(requests.entries()) {
+    let mut has_pages = false;
+    let mut has_compute = false;
+    for (name, amount) in entries {
         name_rule(amount.holding(name));
         resources::quantity(name, amount);
-        if !allows_partial_pages {
+        if huge_pages == HugePages::Whole {
             whole_pages(name, amount);
         }
         has_pages |= is_huge_pages(name);
@@ -80,12 +96,19 @@ fn amounts(
     if has_pages && !has_compute {
         holder.forbidden("HugePages require cpu or memory");
     }
+}
+
+fn limits_and_requests(holder: Field<'_>, name_rule: NameRule, huge_pages: HugePages) {
+    let limits = holder.get("limits");
+    let requests = holder.get("requests");
+    amounts(holder, limits.entries().chain(requests.entries()), name_rule, huge_pages);
     let mut limit_of = limits.map().lookup();
     for (name, request) in requests.entries() {
         match limit_of.get(name) {
             Some(limit) if limit == request.value => {}
             Some(limit) => {
-                let (wanted, most) = (request.amount(), request.holding(limit).amount());
+                let wanted = request.amount();
+                let most = request.holding(limit).amount();
                 if wanted > most || (wanted < most && !can_overcommit(name)) {
                     let relation = if can_overcommit(name) { "at most" } else { "equal to" };
                     let limit = request.shown(limit);
@@ -108,18 +131,6 @@ fn whole_pages(name: &str, amount: Field<'_>) {
     let bytes = (amount.amount() - 1).div_euclid(UNIT) + 1;
     let is_whole = page > 0 && page % UNIT == 0 && bytes % (page / UNIT) == 0;
     amount.must(is_whole, "must be a whole number of pages");
-}
-
-/// Old servers took any amount of huge pages.
-pub(super) fn had_partial_pages(spec: Field<'_>) -> bool {
-    spec.already_breaks(|spec| {
-        let sides = |container| {
-            ["limits", "requests"].map(|side| Field::at(container, &["resources", side]))
-        };
-        for list in all_containers(spec).flat_map(sides).chain([spec.get("overhead")]) {
-            list.entries().for_each(|(name, amount)| whole_pages(name, amount));
-        }
-    })
 }
 
 /// The pod's own amounts are no less than its containers'.
@@ -161,7 +172,7 @@ pub(super) fn pod_claims<'a>(claims: Field<'a>, owner: Owner<'a>) -> HashSet<&'a
     for claim in claims.items() {
         claim.get("name").required().format(formats::dns_label).unique(&mut names);
         if is_mirror {
-            claim.reported_as("[]").forbidden("static pods do not support resource claims");
+            claim.reported_without_name().forbidden("static pods do not support resource claims");
         }
         claim.must(
             claim.count_set(&SOURCES) == 1,
@@ -176,9 +187,11 @@ pub(super) fn pod_claims<'a>(claims: Field<'a>, owner: Owner<'a>) -> HashSet<&'a
 
 /// A container takes a claim whole, or each of its requests at most once.
 fn container_claims(claims: Field<'_>, pod: &Pod<'_>) {
-    let (mut names, mut taken) = (HashSet::default(), HashSet::default());
+    let mut names = HashSet::default();
+    let mut taken = HashSet::default();
     for claim in claims.items() {
-        let (name, request) = (claim.get("name").unnamed().required(), claim.get("request"));
+        let name = claim.get("name").unnamed().required();
+        let request = claim.get("request");
         if !name.is_set() {
             continue;
         }

@@ -57,11 +57,13 @@ fn pod_terms(affinity: Field<'_>) -> impl Iterator<Item = Field<'_>> {
 /// A Pod's creation adds these keys to the selector, which may so hold each of them once.
 fn label_keys(term: Field<'_>) {
     let selector = term.get("labelSelector");
-    let [matched, mismatched] = ["matchLabelKeys", "mismatchLabelKeys"].map(|key| term.get(key));
+    let matched = term.get("matchLabelKeys");
+    let mismatched = term.get("mismatchLabelKeys");
     for keys in [matched, mismatched] {
-        match selector.is_set() {
-            true => _ = keys.each_format(formats::qualified_name),
-            false => keys.not_allowed(NEEDS_SELECTOR),
+        if selector.is_set() {
+            keys.each_format(formats::qualified_name);
+        } else {
+            keys.not_allowed(NEEDS_SELECTOR)
         }
     }
     if !matched.is_set() {
@@ -71,7 +73,8 @@ fn label_keys(term: Field<'_>) {
     let mut selected: HashSet<_> =
         selector.get("matchLabels").map().iter().map(|it| it.key).collect();
     for key in selector.get("matchExpressions").items().map(|expression| expression.get("key")) {
-        if let (false, Some(&index)) = (selected.insert(key.text()), positions.get(key.text())) {
+        let is_repeated = !selected.insert(key.text());
+        if is_repeated && let Some(&index) = positions.get(key.text()) {
             key.reported_on(term.indexed(index)).invalid(IN_BOTH);
         }
     }
@@ -112,7 +115,8 @@ pub(super) fn spread(constraints: Field<'_>) {
 
 /// The rule from before `MatchLabelKeysInPodTopologySpreadSelectorMerge`.
 fn legacy_label_keys(constraint: Field<'_>) {
-    let (keys, selector) = (constraint.get("matchLabelKeys"), constraint.get("labelSelector"));
+    let keys = constraint.get("matchLabelKeys");
+    let selector = constraint.get("labelSelector");
     if !selector.is_set() {
         keys.not_allowed(NEEDS_SELECTOR);
     }
@@ -128,8 +132,9 @@ pub(crate) fn tolerations(tolerations: Field<'_>) {
     let allows_comparisons = tolerations.is_enabled(Gate::TaintTolerationComparisonOperators)
         || tolerations.previous().items().any(compares);
     for toleration in tolerations.items() {
-        let [key, operator, effect] =
-            ["key", "operator", "effect"].map(|key| toleration.get(key).unless_empty());
+        let key = toleration.get("key").unless_empty();
+        let operator = toleration.get("operator").unless_empty();
+        let effect = toleration.get("effect").unless_empty();
         key.format(formats::qualified_name);
         operator.in_enum(TOLERATION_OPERATOR).must(
             key.is_set() || operator.text() == "Exists",
@@ -139,17 +144,20 @@ pub(crate) fn tolerations(tolerations: Field<'_>) {
             effect.text() == "NoExecute" || toleration.optional("tolerationSeconds").is_none(),
             "effect must be 'NoExecute' when `tolerationSeconds` is set",
         );
+        // The server blames the operator for a bad value.
         let value = toleration.get("value").renamed("operator");
         match operator.text() {
-            "Equal" | "" => _ = value.format(formats::label_value),
+            "Equal" | "" => {
+                value.format(formats::label_value);
+            }
             "Lt" | "Gt" if operator.is_since(35) && !allows_comparisons => {
-                _ = operator.one_of(&["Equal", "Exists"])
+                operator.one_of(&["Equal", "Exists"]);
             }
             "Exists" => {
-                _ = value.must(
+                value.must(
                     value.text().is_empty(),
                     "value must be empty when `operator` is 'Exists'",
-                )
+                );
             }
             _ => {}
         }

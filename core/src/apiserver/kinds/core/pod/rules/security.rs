@@ -39,6 +39,7 @@ pub(super) fn pod(spec: Field<'_>) {
     }
     if spec.get("hostUsers").value == FALSE {
         const WHY: &str = "when `hostUsers` is false";
+        // The server names two of these as Go does.
         for (key, name) in
             [("hostNetwork", "hostNetwork"), ("hostPID", "HostPID"), ("hostIPC", "HostIPC")]
         {
@@ -81,21 +82,27 @@ fn members(context: Field<'_>) {
         match key {
             "runAsUser" | "runAsGroup" | "fsGroup" => unix_id(field),
             "supplementalGroups" => field.items().for_each(unix_id),
-            "fsGroupChangePolicy" => _ = field.in_enum(POD_FS_GROUP_CHANGE_POLICY),
-            "supplementalGroupsPolicy" => _ = field.in_enum(SUPPLEMENTAL_GROUPS_POLICY),
+            "fsGroupChangePolicy" => {
+                field.in_enum(POD_FS_GROUP_CHANGE_POLICY);
+            }
+            "supplementalGroupsPolicy" => {
+                field.in_enum(SUPPLEMENTAL_GROUPS_POLICY);
+            }
             "seLinuxChangePolicy"
                 if field.is_enabled(Gate::SELinuxMount) || !field.old.is_null() =>
             {
                 field.one_of(&["MountOption", "Recursive"]);
             }
-            "seLinuxChangePolicy" => _ = field.one_of(&["Recursive"]),
+            "seLinuxChangePolicy" => {
+                field.one_of(&["Recursive"]);
+            }
             "seccompProfile" => seccomp(field),
             "appArmorProfile" => app_armor(field),
             "windowsOptions" => windows::options(field),
             "sysctls" => {
                 let mut names = HashSet::default();
                 for name in field.items().map(|sysctl| sysctl.get("name")) {
-                    if name.passes(|name| _ = name.required().format(sysctl_name)) {
+                    if name.passes(|name| name.required().format(sysctl_name)) {
                         name.unique(&mut names);
                     }
                 }
@@ -113,8 +120,12 @@ fn seccomp(profile: Field<'_>) {
     let path = profile.get("localhostProfile");
     match profile.get("type").required().in_enum(SECCOMP_PROFILE_TYPE).text() {
         "Localhost" if !path.is_set() => path.missing("must be set when the type is Localhost"),
-        "Localhost" => _ = path.format(descending_path),
-        _ => _ = path.must(!path.is_set(), ONLY_LOCALHOST),
+        "Localhost" => {
+            path.format(descending_path);
+        }
+        _ => {
+            path.must(!path.is_set(), ONLY_LOCALHOST);
+        }
     }
 }
 
@@ -125,7 +136,9 @@ fn app_armor(profile: Field<'_>) {
             let is_trimmed = name.text().trim() == name.text();
             name.required().max_bytes(4095).must(is_trimmed, "must not be padded with whitespace");
         }
-        "RuntimeDefault" | "Unconfined" => _ = name.must(!name.is_set(), ONLY_LOCALHOST),
+        "RuntimeDefault" | "Unconfined" => {
+            name.must(!name.is_set(), ONLY_LOCALHOST);
+        }
         _ => {}
     }
 }

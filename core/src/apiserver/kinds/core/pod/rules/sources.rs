@@ -34,11 +34,15 @@ pub(crate) fn storage(key: &str, source: Field<'_>) {
     if let Some((_, required)) = REQUIRED.iter().find(|(known, _)| *known == key) {
         source.requires(required);
     }
-    if let ("cinder" | "storageos", Some(secret)) = (key, source.optional("secretRef")) {
+    if matches!(key, "cinder" | "storageos")
+        && let Some(secret) = source.optional("secretRef")
+    {
         secret.get("name").required();
     }
     match key {
-        "awsElasticBlockStore" | "gcePersistentDisk" => _ = source.get("partition").between(0, 255),
+        "awsElasticBlockStore" | "gcePersistentDisk" => {
+            source.get("partition").between(0, 255);
+        }
         "azureDisk" => azure_disk(source),
         "csi" => csi(source),
         "fc" => fibre_channel(source),
@@ -51,7 +55,7 @@ pub(crate) fn storage(key: &str, source: Field<'_>) {
             match source.count_set(&["datasetName", "datasetUUID"]) {
                 0 => source.missing("one of datasetName and datasetUUID is required"),
                 count => {
-                    _ = source.must(count == 1, "may not have both datasetName and datasetUUID")
+                    source.must(count == 1, "may not have both datasetName and datasetUUID");
                 }
             }
             let name = source.get("datasetName");
@@ -77,7 +81,9 @@ pub(crate) fn storage(key: &str, source: Field<'_>) {
             registry if registry.is_set() && source.get("tenant").text().len() > 64 => {
                 source.get("tenant").missing("must be a UUID of at most 64 characters");
             }
-            registry => _ = registry.format(hosts_and_ports),
+            registry => {
+                registry.format(hosts_and_ports);
+            }
         },
         "storageos" => {
             source.get("volumeName").format(formats::dns_label);
@@ -117,7 +123,9 @@ fn fibre_channel(source: Field<'_>) {
     let names = source.get("targetWWNs");
     match source.count_set(&["targetWWNs", "wwids"]) {
         0 => names.missing(RULE),
-        count => _ = names.must(count == 1, RULE),
+        count => {
+            names.must(count == 1, RULE);
+        }
     }
     if names.is_set() {
         source.get("lun").required().between(0, 255);

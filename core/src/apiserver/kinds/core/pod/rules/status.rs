@@ -1,12 +1,14 @@
 //! A write to a Pod's status.
 
+use super::super::ContainerList;
 use super::security::unix_id;
 use super::{annotations, os_name, restart, texts_of};
 use crate::document::hash::HashSet;
 use crate::validation::{Field, Gate, addresses, formats};
 
 pub(crate) fn pod_status(pod: Field<'_>) {
-    let (spec, status) = (pod.get("spec"), pod.get("status"));
+    let spec = pod.get("spec");
+    let status = pod.get("status");
     let own = pod.at(&["metadata", "annotations"]);
     annotations::check(own, spec);
     annotations::update(own);
@@ -28,12 +30,9 @@ pub(crate) fn pod_status(pod: Field<'_>) {
     if !status.get("qosClass").old.is_null() && pod.is_since(32) {
         status.get("qosClass").immutable();
     }
-    for (statuses, containers) in [
-        ("containerStatuses", "containers"),
-        ("initContainerStatuses", "initContainers"),
-        ("ephemeralContainerStatuses", "ephemeralContainers"),
-    ] {
-        stay_terminated(status.get(statuses), spec, containers);
+    for list in ContainerList::ALL {
+        let statuses = list.status_key();
+        stay_terminated(status.get(statuses), spec, list);
         for user in status.get(statuses).items().filter_map(|it| it.get("user").optional("linux")) {
             linux_user(user, spec);
         }
@@ -48,25 +47,22 @@ pub(crate) fn pod_status(pod: Field<'_>) {
 }
 
 /// A container that will not be restarted cannot come back to life.
-fn stay_terminated<'a>(statuses: Field<'a>, spec: Field<'a>, list: &'a str) {
-    let is_unchecked = if list == "ephemeralContainers" {
-        !spec.is_since(34)
-    } else {
-        restart::restarts_all(spec)
+fn stay_terminated<'a>(statuses: Field<'a>, spec: Field<'a>, list: ContainerList) {
+    let policy = match list {
+        ContainerList::Ephemeral if spec.is_since(34) => "Never",
+        ContainerList::Ephemeral => return,
+        _ if restart::restarts_all(spec) => return,
+        _ => spec.get("restartPolicy").text(),
     };
-    if is_unchecked {
-        return;
-    }
-    let policy =
-        if list == "ephemeralContainers" { "Never" } else { spec.get("restartPolicy").text() };
     let has_own_policy = |container: &Field<'_>| match container.get("restartPolicy").text() {
         "" => false,
-        "Always" if list == "initContainers" => true,
+        "Always" if list == ContainerList::Init => true,
         _ => spec.is_enabled(Gate::ContainerRestartRules),
     };
     let name = |it| Field::get(it, "name").text();
     let ended = |it| Field::at(it, &["state", "terminated"]);
-    let exempt: HashSet<_> = spec.get(list).items().filter(has_own_policy).map(name).collect();
+    let exempt: HashSet<_> =
+        spec.get(list.key()).items().filter(has_own_policy).map(name).collect();
     let alive: HashSet<_> = statuses.items().filter(|&it| !ended(it).is_set()).map(name).collect();
     for old in statuses.previous().items().filter(|&old| ended(old).is_set()) {
         let restarts =
@@ -82,9 +78,10 @@ fn linux_user(user: Field<'_>, spec: Field<'_>) {
         return user.forbidden("cannot be set for a windows pod");
     }
     user.get("supplementalGroups").items().chain([user.get("gid")]).for_each(unix_id);
-    match user.is_since(37) {
-        true => _ = user.get("uid").between(0, u32::MAX.into()),
-        false => unix_id(user.get("uid")),
+    if user.is_since(37) {
+        user.get("uid").between(0, u32::MAX.into());
+    } else {
+        unix_id(user.get("uid"))
     }
 }
 

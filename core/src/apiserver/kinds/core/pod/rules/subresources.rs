@@ -1,5 +1,6 @@
 //! Writes to a Pod's `ephemeralcontainers` and `resize` subresources.
 
+use super::super::ContainerList;
 use super::super::prepare::qos_class;
 use super::annotations::MIRROR;
 use super::{metadata_and_spec, os_name};
@@ -16,7 +17,9 @@ fn is_static(pod: Field<'_>) -> bool {
 
 pub(crate) fn ephemeral_containers(pod: Field<'_>) {
     if is_static(pod) {
-        return pod.reported_as("[]").forbidden("static pods do not support ephemeral containers");
+        return pod
+            .reported_without_name()
+            .forbidden("static pods do not support ephemeral containers");
     }
     metadata_and_spec(pod);
     let list = pod.at(&["spec", "ephemeralContainers"]);
@@ -42,10 +45,11 @@ pub(crate) fn resize(pod: Field<'_>) {
     let resizes_own = pod.is_enabled(Gate::InPlacePodLevelResourcesVerticalScaling);
     if (has_own && !resizes_own) || is_static(pod) || os_name(spec) == "windows" {
         let rule = "static pods, windows pods and pods with pod-level resources cannot be resized";
-        return pod.reported_as("[]").forbidden(rule);
+        return pod.reported_without_name().forbidden(rule);
     }
     metadata_and_spec(pod);
-    let (status, release) = (pod.previous().get("status"), pod.context().schema.release());
+    let status = pod.previous().get("status");
+    let release = pod.context().schema.release();
     let class =
         status.get("qosClass").value.as_str().unwrap_or(qos_class(release, spec.previous().map()));
     spec.holding(class)
@@ -60,9 +64,9 @@ pub(crate) fn resize(pod: Field<'_>) {
         return;
     }
     let mut frozen = Vec::new();
-    for (list, is_init) in lists.into_iter().zip([false, true]) {
-        for container in list.items() {
-            let is_resizable = !is_init
+    for list in [ContainerList::Main, ContainerList::Init] {
+        for container in spec.get(list.key()).items() {
+            let is_resizable = list == ContainerList::Main
                 || container.get("restartPolicy").text() == "Always"
                 || pod.is_enabled(Gate::InPlacePodVerticalScalingInitContainers);
             frozen.extend(container.changes(if is_resizable { &["resources"] } else { &[] }));

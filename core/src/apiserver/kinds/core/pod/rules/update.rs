@@ -17,7 +17,8 @@ const ALWAYS_MUTABLE: [&str; 5] = [
 pub(super) fn check(spec: Field<'_>) {
     // The server stops at a changed number of containers, and at a deadline that is too late.
     for list in ["containers", "initContainers"].map(|key| spec.get(key)) {
-        let (old, new) = (list.previous().list().len(), list.list().len());
+        let old = list.previous().list().len();
+        let new = list.list().len();
         if old != new {
             return list.forbidden(format_args!(
                 "pod updates may not add or remove containers, and {old} would become {new}; {REPLACE}"

@@ -36,7 +36,8 @@ struct Volumes<'a> {
 
 /// Checks the volumes, and returns the valid ones.
 pub(super) fn check<'a>(spec: Field<'a>, owner: Owner<'a>) -> HashMap<&'a str, Kind> {
-    let (volumes, mut valid) = (spec.get("volumes"), HashMap::default());
+    let volumes = spec.get("volumes");
+    let mut valid = HashMap::default();
     let claimed = match owner {
         Owner::StatefulSet(claims) => claim_templates(claims, &mut valid),
         _ => HashSet::default(),
@@ -49,7 +50,8 @@ pub(super) fn check<'a>(spec: Field<'a>, owner: Owner<'a>) -> HashMap<&'a str, K
     let own = volumes.items().filter(|volume| !claimed.contains(volume.get("name").text()));
     for (volume, index) in own.zip(claimed.len()..) {
         let volume = if claimed.is_empty() { volume } else { volume.unnamed().indexed(index) };
-        let (name, mut kind) = (volume.get("name"), Kind::Other);
+        let name = volume.get("name");
+        let mut kind = Kind::Other;
         let is_valid = volume.passes(|volume| {
             kind = rules.source(volume);
             if valid.contains_key(name.required().format(formats::dns_label).text()) {
@@ -75,7 +77,7 @@ fn claim_templates<'a>(claims: Field<'a>, valid: &mut HashMap<&'a str, Kind>) ->
             continue;
         }
         volume.suffixed("persistentVolumeClaim.claimName").required();
-        if volume.suffixed("name").passes(|name| _ = name.required().format(formats::dns_label)) {
+        if volume.suffixed("name").passes(|name| name.required().format(formats::dns_label)) {
             valid.insert(name.text(), Kind::Claim);
         }
     }
@@ -117,6 +119,7 @@ impl<'a> Volumes<'a> {
             return Kind::Other;
         };
         for (extra_key, extra) in set().filter(|(other, _)| *other != key) {
+            // The server misspells these two.
             let name = match extra_key {
                 "cephfs" => "cephFS",
                 "downwardAPI" => "downwarAPI",
@@ -139,14 +142,16 @@ impl<'a> Volumes<'a> {
                 source.get("sizeLimit").forbidden("must not be negative");
             }
             "emptyDir" => return Kind::EmptyDir,
-            "persistentVolumeClaim" => _ = source.get("claimName").required(),
+            "persistentVolumeClaim" => {
+                source.get("claimName").required();
+            }
             "ephemeral" => self.ephemeral(source, volume.get("name")),
             "secret" => source.requires(&["secretName"]).get("items").items().for_each(key_to_path),
             "configMap" => source.requires(&["name"]).get("items").items().for_each(key_to_path),
             "downwardAPI" => downward_files(source),
             "projected" => self.projected(source),
             "gitRepo" => {
-                _ = source.requires(&["repository"]).get("directory").format(descending_path)
+                source.requires(&["repository"]).get("directory").format(descending_path);
             }
             "image" => {
                 if matches!(self.owner, Owner::Pod(_)) {
@@ -235,7 +240,7 @@ fn downward_file(file: Field<'_>) {
             env::field_ref(reference, &env::IN_VOLUMES);
             file.must(other.is_none(), "fieldRef and resourceFieldRef can not both be specified");
         }
-        (None, Some(reference)) => env::resource_ref(reference, true),
+        (None, Some(reference)) => env::resource_ref(reference, env::ContainerName::Required),
         (None, None) => file.missing("one of fieldRef and resourceFieldRef is required"),
     }
 }

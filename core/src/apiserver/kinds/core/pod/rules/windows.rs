@@ -49,7 +49,8 @@ pub(super) fn os(os: Field<'_>, spec: Field<'_>) {
 pub(super) fn host_processes(spec: Field<'_>) {
     const KEYS: [&str; 3] = ["securityContext", "windowsOptions", "hostProcess"];
     let setting = |holder: Field<'_>| holder.map().get_at(&KEYS).and_then(Node::as_bool);
-    let (mut any, mut all) = (false, true);
+    let mut any = false;
+    let mut all = true;
     let of_pod = setting(spec);
     for container in all_containers(spec) {
         let own = setting(container);
@@ -57,7 +58,8 @@ pub(super) fn host_processes(spec: Field<'_>) {
             container.at(&KEYS).invalid("must be the same as the pod's hostProcess");
         }
         let is_host_process = own.or(of_pod) == Some(true);
-        (any, all) = (any || is_host_process, all && is_host_process);
+        any |= is_host_process;
+        all &= is_host_process;
     }
     if any {
         spec.holding("").must(all, "if any container is a hostProcess, all must be");
