@@ -42,7 +42,10 @@ pub(crate) fn dns_subdomain(text: &str) -> Result<(), &'static str> {
     expect(text.len() <= 253, "must be no more than 253 characters")?;
     expect(
         text.split('.').all(|label| is_word(label, is_lower_alphanumeric, b"-")),
-        "a lowercase RFC 1123 subdomain must consist of a-z, 0-9, '-' and '.', and start and end with a letter or digit",
+        // The server's own words, which tests of operators compare.
+        "a lowercase RFC 1123 subdomain must consist of lower case alphanumeric characters, '-' or '.', \
+        and must start and end with an alphanumeric character (e.g. 'example.com', regex used for \
+        validation is '[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*')",
     )
 }
 
@@ -91,7 +94,7 @@ pub(crate) fn port_name(text: &str) -> Result<(), &'static str> {
 pub(crate) fn percent(text: &str) -> Result<(), &'static str> {
     expect(
         text.strip_suffix('%').is_some_and(|it| is_word(it, |byte| byte.is_ascii_digit(), b"")),
-        "a valid percent string must be a numeric string followed by an ending '%'",
+        "must be a whole number, or a percentage such as 25%",
     )
 }
 
@@ -100,7 +103,7 @@ pub(crate) fn config_key(text: &str) -> Result<(), &'static str> {
     expect(text.len() <= 253, "must be no more than 253 characters")?;
     expect(
         is_word(text, |byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte), b""),
-        "a valid config key must consist of letters, digits, '-', '_' and '.'",
+        "a key has only letters, digits, '-', '_' and '.'",
     )?;
     expect(text != "." && !text.starts_with(".."), "must not be '.' or start with '..'")
 }

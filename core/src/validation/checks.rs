@@ -208,7 +208,7 @@ impl<'a> Field<'a> {
             return None;
         };
         for (_, extra) in set {
-            extra.forbidden(format_args!("may not specify more than 1 {what}, and {key} is set"));
+            extra.forbidden(format_args!("there can be only one {what}, and {key} is set"));
         }
         Some((key, first))
     }

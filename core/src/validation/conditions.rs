@@ -24,6 +24,6 @@ fn reason(text: &str) -> Result<(), &'static str> {
     formats::expect(
         text.starts_with(|c: char| c.is_ascii_alphabetic())
             && formats::is_word(text, |byte| byte.is_ascii_alphanumeric() || byte == b'_', b",:"),
-        "a condition reason must start with a letter, consist of letters, digits and '_,:', and not end with ',' or ':'",
+        "a reason has letters, digits and '_,:', with a letter first and no ',' or ':' last",
     )
 }

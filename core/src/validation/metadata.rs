@@ -76,7 +76,7 @@ pub(crate) fn standard_finalizer(finalizer: Field<'_>) {
     let name = finalizer.text();
     finalizer.must(
         name.contains('/') || matches!(name, "kubernetes" | "orphan" | "foregroundDeletion"),
-        "name is neither a standard finalizer name nor is it fully qualified",
+        "a finalizer that is not Kubernetes' own needs a domain, as in example.com/cleanup",
     );
 }
 
@@ -114,8 +114,8 @@ fn no_new_finalizers(metadata: Field<'_>) {
         old.items("finalizers").iter().filter_map(|name| name.as_str()).collect();
     for added in metadata.get("finalizers").items().filter(|name| !held.contains(name.text())) {
         let name = added.shown(added.value);
-        added.unnamed().forbidden(format_args!(
-            "no new finalizers can be added if the object is being deleted, found new finalizer {name}"
+        // Controllers look for these words.
+        added.unnamed().forbidden(format_args!("no new finalizers can be added if the object is being deleted, found new finalizer {name}"
         ));
     }
 }

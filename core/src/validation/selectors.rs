@@ -47,10 +47,10 @@ pub(crate) fn requirement(expression: Field<'_>, label_values: LabelValues) {
     let values = expression.get("values");
     match (expression.get("operator").text(), values.list().is_empty()) {
         ("In" | "NotIn", true) => {
-            values.missing("must be specified when `operator` is 'In' or 'NotIn'");
+            values.missing("the operators 'In' and 'NotIn' need values");
         }
         ("Exists" | "DoesNotExist", false) => {
-            values.forbidden("may not be specified when `operator` is 'Exists' or 'DoesNotExist'");
+            values.forbidden("the operators 'Exists' and 'DoesNotExist' take no values");
         }
         ("In" | "NotIn" | "Exists" | "DoesNotExist", _) => {}
         _ => expression.get("operator").invalid("not a valid selector operator"),
@@ -92,7 +92,7 @@ pub(crate) fn node_selector_term(term: Field<'_>, label_values: LabelValues) {
             continue;
         }
         if expression.get("values").list().len() != 1 {
-            expression.get("values").missing("must be one value when `operator` is 'Lt' or 'Gt'");
+            expression.get("values").missing("the operators 'Lt' and 'Gt' take one value");
         }
         key_and_values(expression, label_values);
     }

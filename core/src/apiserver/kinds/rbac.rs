@@ -44,7 +44,7 @@ fn role(role: Field<'_>) {
         urls.must(!role.context().kind.namespaced, "a Role cannot apply to non-resource URLs");
         urls.must(
             rule.count_set(&["apiGroups", "resources", "resourceNames"]) == 0,
-            "rules cannot apply to both regular resources and non-resource URLs",
+            "a rule with nonResourceURLs can name no groups or resources",
         );
     }
     if let Some(aggregation) = role.optional("aggregationRule") {

@@ -42,7 +42,7 @@ fn validate(class: Field<'_>) {
     let name = class.at(&["metadata", "name"]);
     if !name.text().starts_with("system-") {
         if value.int() > 1_000_000_000 {
-            value.forbidden("maximum allowed value of a user defined priority is 1000000000");
+            value.forbidden("only the system's own classes go above 1000000000");
         }
     } else if !SYSTEM_CLASSES.contains(&(name.text(), value.int()))
         || class.get("globalDefault").is_true()

@@ -26,7 +26,7 @@ pub(super) fn validate(cron_job: Field<'_>) {
     let may_hold_zone = schedule.previous().text().contains("TZ") && !zone.is_set();
     schedule.must(
         may_hold_zone || !schedule.text().contains("TZ"),
-        "cannot use TZ or CRON_TZ in schedule, use timeZone field instead",
+        "a time zone belongs in `timeZone`, and not in the schedule as TZ or CRON_TZ",
     );
     if zone.is_set() && zone.value != zone.old {
         time_zone(zone);

@@ -68,7 +68,7 @@ pub(super) fn success(spec: Field<'_>) {
         let count = rule.get("succeededCount");
         let indexes = rule.get("succeededIndexes");
         if !count.is_set() && !indexes.is_set() {
-            rule.missing("at least one of succeededCount or succeededIndexes must be specified");
+            rule.missing("a rule needs succeededCount or succeededIndexes");
         }
         let listed = index_count(indexes.max_bytes(64 << 10), completions);
         count.between(0, if indexes.is_set() { listed } else { completions });

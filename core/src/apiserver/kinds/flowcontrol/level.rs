@@ -18,7 +18,7 @@ pub(super) fn validate(level: Field<'_>) {
     let is_named_exempt = level.at(&["metadata", "name"]).text() == "exempt";
     kind.must(
         is_named_exempt == (kind.text() == "Exempt"),
-        "must be 'Exempt' if and only if `name` is 'exempt'",
+        "the level named 'exempt', and no other, has the type 'Exempt'",
     );
     match kind.or_empty().one_of(&["Exempt", "Limited"]).text() {
         "Exempt" => {

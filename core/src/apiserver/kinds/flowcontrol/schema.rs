@@ -22,7 +22,7 @@ pub(super) fn validate(schema: Field<'_>) {
     for rule in spec.get("rules").items() {
         rule.get("subjects").required().items().for_each(subject);
         if rule.count_set(&["resourceRules", "nonResourceRules"]) == 0 {
-            rule.missing("at least one of resourceRules and nonResourceRules has to be non-empty");
+            rule.missing("a rule needs resourceRules or nonResourceRules");
         }
         rule.get("resourceRules").items().for_each(resource_rule);
         for rule in rule.get("nonResourceRules").items() {

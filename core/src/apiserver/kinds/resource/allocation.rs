@@ -93,9 +93,7 @@ fn reservations(consumers: Field<'_>, is_deleted: bool) {
         consumer.get("name").required();
         let uid = consumer.get("uid").or_empty().unique(&mut seen).required();
         if is_deleted && !held.contains(uid.text()) {
-            consumer
-                .unnamed()
-                .forbidden("new entries may not be added while the claim is being deleted");
+            consumer.unnamed().forbidden("a claim that is being deleted takes no new consumer");
         }
     }
 }

@@ -19,8 +19,7 @@ pub(super) fn validate(slice: Field<'_>) {
         let attributes = device.get("attributes");
         let capacity = device.get("capacity");
         let count = attributes.map().len() + capacity.map().len();
-        device
-            .must(count <= 32, "the total number of attributes and capacities must not exceed 32");
+        device.must(count <= 32, "a device has at most 32 attributes and capacities together");
         for (name, entry) in attributes.entries().chain(capacity.entries()) {
             attribute_name(entry.holding(name));
         }

@@ -37,7 +37,7 @@ pub(super) fn validate(volume: Field<'_>) {
     let policy =
         spec.get("persistentVolumeReclaimPolicy").in_enum(enums::PERSISTENT_VOLUME_RECLAIM_POLICY);
     if policy.text() == "Recycle" && is_root(spec.at(&["hostPath", "path"]).text()) {
-        policy.forbidden("may not be 'Recycle' for a hostPath mount of '/'");
+        policy.forbidden("'Recycle' would empty the host's root directory");
     }
     if let Some(affinity) = spec.optional("nodeAffinity") {
         let required = affinity.get("required").required();
@@ -63,12 +63,11 @@ pub(super) fn validate(volume: Field<'_>) {
 /// The spec that a VolumeAttachment holds for a Pod's inline volume.
 pub(crate) fn inline_volume_spec(spec: Field<'_>) {
     for key in ["claimRef", "capacity", "nodeAffinity", "storageClassName"] {
-        spec.get(key).not_allowed("may not be specified in the context of inline volumes");
+        spec.get(key).not_allowed("an inline volume cannot have it");
     }
     for (key, only) in [("persistentVolumeReclaimPolicy", "Retain"), ("volumeMode", "Filesystem")] {
         if spec.get(key).text() != only {
-            spec.get(key)
-                .not_allowed(format_args!("may only be {only} in the context of inline volumes"));
+            spec.get(key).not_allowed(format_args!("is always {only} in an inline volume"));
         }
     }
     spec.get("csi").required();

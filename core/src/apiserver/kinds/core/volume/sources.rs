@@ -25,9 +25,7 @@ pub(super) fn one_source(spec: Field<'_>, volume_name: &str) {
             // `ValidatePersistentVolumeSpec` lets this one stand beside an earlier source.
             Some(first) if key != "flexVolume" => {
                 let extra = source.renamed(if key == "cephfs" { "cephFS" } else { key });
-                extra.forbidden(format_args!(
-                    "may not specify more than 1 volume type, and {first} is set"
-                ));
+                extra.forbidden(format_args!("a volume has one source, and this one has {first}"));
             }
             _ => check(key, source, spec, volume_name),
         }

@@ -102,7 +102,7 @@ fn value_from(variable: Field<'_>, pod: &Pod<'_>) {
         ),
         _ if has_value => from.invalid("may not be specified when `value` is not empty"),
         1 => {}
-        _ => from.invalid("may not have more than one field specified at a time"),
+        _ => from.invalid("a variable has only one source"),
     }
 }
 
@@ -136,7 +136,7 @@ pub(super) fn sources(sources: Field<'_>, pod: &Pod<'_>) {
 fn variable_name(text: &str) -> Result<(), &'static str> {
     formats::expect(
         text.bytes().all(|byte| matches!(byte, b' '..=b'~') && byte != b'='),
-        "a valid environment variable name must consist only of printable ASCII characters other than '='",
+        "a variable's name is printable ASCII, with no '='",
     )
 }
 

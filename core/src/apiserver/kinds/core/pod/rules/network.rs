@@ -32,7 +32,7 @@ pub(super) fn check(spec: Field<'_>, owner: Owner<'_>) {
     let config = spec.get("dnsConfig");
     if spec.get("dnsPolicy").text() == "None" && config.optional("nameservers").is_none() {
         let absent = if config.is_set() { config.get("nameservers") } else { config };
-        absent.missing("must provide at least one DNS nameserver when `dnsPolicy` is None");
+        absent.missing("with `dnsPolicy: None` a pod needs a nameserver");
     } else if config.is_set() {
         dns_config(config);
     }

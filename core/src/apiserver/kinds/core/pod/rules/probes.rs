@@ -73,6 +73,6 @@ fn handler(handler: Field<'_>, spec: Field<'_>) {
 fn header_name(text: &str) -> Result<(), &'static str> {
     formats::expect(
         formats::is_word(text, |byte| byte.is_ascii_alphanumeric() || byte == b'-', b""),
-        "a valid HTTP header must consist of letters, digits and '-'",
+        "a header's name has only letters, digits and '-'",
     )
 }

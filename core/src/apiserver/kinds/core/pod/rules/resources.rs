@@ -204,7 +204,7 @@ fn container_claims(claims: Field<'_>, pod: &Pod<'_>) {
             name.error(Reason::Duplicate, "");
         }
         if !pod.claims.contains(name.text()) {
-            name.error(Reason::NotFound, "must be one of the names in the pod's resourceClaims");
+            name.error(Reason::NotFound, "the pod's resourceClaims have no such name");
         }
     }
 }

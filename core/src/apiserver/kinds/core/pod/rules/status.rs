@@ -22,7 +22,7 @@ pub(crate) fn pod_status(pod: Field<'_>) {
         if spec.get("nodeName").is_set()
             && pod.is_enabled(Gate::ClearingNominatedNodeNameAfterBinding)
         {
-            nominated.not_allowed("may not be set on pods that are already bound to a node");
+            nominated.not_allowed("the pod already has its node");
         }
     }
     status.get("observedGeneration").at_least(0);

@@ -21,7 +21,7 @@ pub(super) fn check(spec: Field<'_>) {
         let new = list.list().len();
         if old != new {
             return list.forbidden(format_args!(
-                "pod updates may not add or remove containers, and {old} would become {new}; {REPLACE}"
+                "a Pod keeps its number of containers, and {old} would become {new}; {REPLACE}"
             ));
         }
     }
@@ -64,7 +64,7 @@ fn only_added_tolerations(tolerations: Field<'_>) {
     if let Some(lost) = tolerations.previous().items().find(|&old| !kept.contains(&identity(old))) {
         let lost = lost.shown(lost.value);
         tolerations.forbidden(format_args!(
-            "existing toleration can not be modified except its tolerationSeconds, and {lost} would be lost; {REPLACE}"
+            "a Pod keeps each toleration, apart from its tolerationSeconds, and {lost} would be lost; {REPLACE}"
         ));
     }
 }

@@ -93,7 +93,7 @@ fn of_pod(spec: Field<'_>, pod_name: &str) {
         let volume = name.text().strip_prefix(pod_name).and_then(|rest| rest.strip_prefix('-'));
         name.must(
             pod_name.is_empty() || !volume.is_some_and(|volume| ephemeral.contains(volume)),
-            "must not reference a PVC that gets created for an ephemeral volume",
+            "this claim belongs to one of the pod's ephemeral volumes",
         );
     }
     if spec.optional("serviceAccountName").is_none() {
@@ -125,9 +125,9 @@ impl<'a> Volumes<'a> {
                 "downwardAPI" => "downwarAPI",
                 name => name,
             };
-            extra.renamed(name).forbidden(format_args!(
-                "may not specify more than 1 volume type, and {key} is set"
-            ));
+            extra
+                .renamed(name)
+                .forbidden(format_args!("a volume has one source, and this one has {key}"));
         }
         if volume.get("iscsi").optional("initiatorName").is_some() {
             let length = volume.get("name").text().len()
@@ -207,7 +207,7 @@ impl<'a> Volumes<'a> {
                 items.for_each(|item| unique(item.get("path")));
             }
             if source.map().len() > 1 {
-                source.forbidden("may not specify more than 1 volume type per source");
+                source.forbidden("each item of `sources` projects one thing");
             }
         }
     }
