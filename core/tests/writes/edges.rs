@@ -26,8 +26,10 @@ const WAITING: &[&str] = &[
 
 #[test]
 fn edge_cases_get_the_servers_verdict() {
-    let mut cases =
-        writes_in(concat!(env!("CARGO_MANIFEST_DIR"), "/../conformance/cases/edges.jsonl"));
+    let mut cases = writes_in(concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/../conformance/cases/validation/edges.jsonl"
+    ));
     assert_eq!(cases.len(), 24);
     cases.retain(|case| {
         let name = case["name"].as_str().expect("a name");
