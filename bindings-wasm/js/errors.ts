@@ -43,6 +43,8 @@ export interface FieldError extends Place {
   readonly field: string;
   /** What is wrong. */
   readonly message: string;
+  /** What to do about it, where more is known than the reason says. */
+  readonly cure?: string;
 }
 
 /** The object that a server answers a refused request with. */

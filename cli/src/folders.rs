@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 
 use anyhow::{Context, Result};
 use kubepatch::internal::Node;
@@ -43,13 +43,35 @@ fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
-/// Whether a document is meant as an object or a list of them. One that lacks its `kind` still is,
-/// so that the mistake is reported, but a `Chart.yaml` with its `apiVersion` is not.
+/// The folder that holds a file, from the root, with a `/` after each part.
+pub fn folder_of(file: &Path) -> String {
+    let file = path::absolute(file).unwrap_or_else(|_| file.to_owned());
+    let parts = file.parent().into_iter().flat_map(Path::components);
+    parts.map(|part| format!("{}/", part.as_os_str().to_string_lossy())).collect()
+}
+
+/// The deepest folder that holds all of `paths`, in the form of [`folder_of`].
+pub fn top_of(paths: &[PathBuf]) -> String {
+    let mut folders = paths.iter().map(|path| match path.is_dir() {
+        true => folder_of(&path.join("file")),
+        false => folder_of(path),
+    });
+    let first = folders.next().unwrap_or_default();
+    folders.fold(first, |top, folder| {
+        let parts = top.split_inclusive('/').zip(folder.split_inclusive('/'));
+        parts.take_while(|(a, b)| a == b).map(|(part, _)| part).collect()
+    })
+}
+
+/// Whether a document is meant as an object or a list of them. One that lacks its `kind`, or
+/// writes `Kind`, still is, so that the mistake is reported, but a `Chart.yaml` with its `apiVersion` is not.
 pub fn holds_objects(document: Node<'_>) -> bool {
     if let Node::List(items) = document {
         return items.into_iter().any(holds_objects);
     }
-    let marks = ["apiVersion", "kind", "metadata"].iter().filter_map(|key| document.get(key));
+    let members = || document.as_map().into_iter().flatten();
+    let has = |key: &&&str| members().any(|member| member.key.eq_ignore_ascii_case(key));
+    let marks = ["apiVersion", "kind", "metadata"].iter().filter(has);
     marks.count() >= 2 && !is_kustomization(document)
 }
 

@@ -39,7 +39,7 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Say whether a deploy would succeed and what it would change; exit with 0 if it would, 1 if not, 2 for errors
+    /// Say whether a deploy would fail and what it would change; exit with 1 if it would fail, and 2 for errors
     Check(check::Arguments),
     /// Print the patch that turns OLD into NEW
     Diff(diff::Arguments),
@@ -51,7 +51,7 @@ enum Command {
     Apply(apply::Arguments),
     /// Show an object with each field's managers beside it
     Owners(owners::Arguments),
-    /// Show what a write would change or damage; exit with 0 for no change, 1 for changes, 2 for errors
+    /// Show what a write would change or damage; exit with 0 for no change, 1 for changes, 2 for errors or a write that would fail
     Preview(preview::Arguments),
     /// Print the JSON patch that hands one manager's updated fields to an applier
     Migrate(ownership::MigrateArguments),

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use kubepatch::PatchType;
 use kubepatch::internal::{Arena, Node};
 
-use crate::input::{Files, Objects, Origin, flatten, source_name};
+use crate::input::{Files, Objects, Origin, source_name};
 use crate::output;
 use crate::pairing::{Identity, Index};
 
@@ -76,7 +76,7 @@ pub fn split<'a>(
             }
             _ => {
                 let mut objects = Vec::new();
-                flatten(arena, document, origin, &mut objects)?;
+                origin.add_objects(arena, document, &mut objects)?;
                 patches
                     .extend(objects.into_iter().map(|object| (object.map.into(), object.origin)));
             }

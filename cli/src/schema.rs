@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use kubepatch::internal::call::schemas;
+use kubepatch::internal::check::with_definitions;
 use kubepatch::internal::{Arena, Map, Node, Printable};
-use kubepatch::{Release, Schema};
+use kubepatch::{Error, Release, Schema};
 
 use crate::errors::describe;
 use crate::input::{Files, Object, Objects};
@@ -45,7 +46,9 @@ impl SchemaFiles {
                 schemas::build("fromOpenapi", &schema, &documents, release).context("--openapi")?;
         }
         let named = self.named_definitions(files)?;
-        with_readable(extended(schema, inputs)?, named, |problem| bail!(problem))
+        Ok(with_definitions(&extended(&schema, inputs)?, named, &mut |definition, error| {
+            Err(Error::new(error.kind(), unreadable(definition, &error)))
+        })?)
     }
 
     /// The release of a server, and the definitions that it starts with.
@@ -85,13 +88,18 @@ impl SchemaFiles {
 }
 
 /// `schema` with the definitions among `inputs`, which replace those that it has.
-pub fn extended(schema: Schema, inputs: &[&Objects<'_>]) -> Result<Schema> {
-    let found = inputs.iter().flat_map(|objects| definitions(objects)).collect();
+fn extended(schema: &Schema, inputs: &[&Objects<'_>]) -> Result<Schema> {
+    let objects = inputs.iter().flat_map(|objects| objects.items.iter().copied());
     // A definition that is only being edited need not be whole, so the command goes on.
-    with_readable(schema, found, |problem| {
+    Ok(with_definitions(schema, objects, &mut |definition, error| {
+        let problem = unreadable(definition, &error);
         output::note(format!("{problem}; its kind is not learned from this definition"));
         Ok(())
-    })
+    })?)
+}
+
+fn unreadable(definition: Object<'_>, error: &Error) -> String {
+    format!("{}: {}: {}", definition.origin, Identity::of(definition.map), describe(error))
 }
 
 fn is_openapi(document: Node<'_>) -> bool {
@@ -102,35 +110,4 @@ fn definitions<'a>(objects: &Objects<'a>) -> impl Iterator<Item = Object<'a>> {
     let is_definition =
         |object: &Object<'_>| object.map.get_str("kind") == Some("CustomResourceDefinition");
     objects.items.iter().copied().filter(is_definition)
-}
-
-/// `schema` with those of `definitions` that can be read. `on_problem` hears of each other one.
-fn with_readable(
-    schema: Schema,
-    definitions: Vec<Object<'_>>,
-    on_problem: impl Fn(String) -> Result<()>,
-) -> Result<Schema> {
-    let with_all = |definitions: &[Object<'_>]| {
-        let arena = Arena::new();
-        let all = arena.list(definitions.iter().map(|found| found.map));
-        schemas::build("withCrds", &schema, &[all.into()], Node::Null)
-    };
-    if definitions.is_empty() {
-        return Ok(schema);
-    }
-    if let Ok(schema) = with_all(&definitions) {
-        return Ok(schema);
-    }
-    let mut readable = Vec::new();
-    for definition in definitions {
-        // Each is tried on the built-in schema, which does not grow from one try to the next.
-        match schemas::build("withCrds", &Schema::builtin(), &[definition.map.into()], Node::Null) {
-            Ok(_) => readable.push(definition),
-            Err(error) => {
-                let (origin, identity) = (definition.origin, Identity::of(definition.map));
-                on_problem(format!("{origin}: {identity}: {}", describe(&error)))?;
-            }
-        }
-    }
-    Ok(with_all(&readable)?)
 }

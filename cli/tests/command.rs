@@ -319,10 +319,12 @@ fn real_releases_go_from_old_to_new() {
         let folder = Folder::with(&[("old", &read("old.yaml")), ("new", &read("new.yaml"))]);
         folder.write("patch", folder.run("diff old new").out);
         folder.write("patched", folder.run("patch old patch -o yaml").out);
+        // The Jobs of ingress-nginx have a new template, which a server refuses.
+        let code = if read("new.yaml").contains("kind: Job") { 2 } else { 1 };
         assert_eq!(
             ["old", "patched"]
                 .map(|live| folder.run(&format!("preview {live} new --via merge")).code),
-            [1, 0]
+            [code, 0]
         );
     }
 }
@@ -518,7 +520,7 @@ fn conflicts_with_a_scaler_and_with_ones_own_name_are_explained() {
 }
 
 #[test]
-fn invalid_objects_would_fail_but_do_not_change_the_exit_code() {
+fn invalid_objects_would_fail_and_give_exit_code_2() {
     let bad = config_map("a", "1").replace("name: a", "name: a, labels: {team: 'a b'}");
     let folder = Folder::with(&[("live", &config_map("a", "1")), ("bad", &bad)]);
     let preview = folder.run("preview live bad");
@@ -528,7 +530,7 @@ fn invalid_objects_would_fail_but_do_not_change_the_exit_code() {
         preview.out
     );
     assert!(preview.out.ends_with("and 1 would fail (client-side)\n"), "{}", preview.out);
-    assert_eq!((preview.code, folder.run("preview bad bad").code), (1, 0));
+    assert_eq!((preview.code, folder.run("preview bad bad").code), (2, 2));
     let entry = &folder.run("preview live bad -o json").json()[0];
     assert_eq!(entry["errors"][0]["field"], "metadata.labels");
     assert_eq!([&entry["needsWrite"], &entry["needsReplace"]], [true, false]);

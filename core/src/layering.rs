@@ -16,6 +16,7 @@ const LAYERS: &[&[&str]] = &[
     &["apiserver"],
     &["kubectl"],
     &["overlay", "preview"],
+    &["check"],
     &["call"],
     &["api"],
 ];

@@ -10,6 +10,7 @@
 //! | Ask whether a server would refuse an object | [`validate()`] | [`Write::validate`] |
 //! | Read or move field ownership | [`owners()`], [`extract()`], [`migrate()`] | [`Ownership`] |
 //! | See what a write would change | | [`Preview`] |
+//! | Judge a whole deploy | | [`Check`] |
 //!
 //! Inputs are [`Document`]s in any [`form`], and custom resources or another [`Release`] need a [`Schema`].
 //! Admission reads the cluster's other objects from a [`Snapshot`].
@@ -18,6 +19,7 @@
 mod api;
 mod apiserver;
 mod call;
+mod check;
 mod document;
 mod error;
 mod fieldmanager;
@@ -38,11 +40,13 @@ mod text;
 mod time;
 mod validation;
 
+pub use api::{Check, Manifests};
 pub use api::{ClientSideApply, Preview, client_side_apply, validate};
 pub use api::{Diff, Patch, combine, diff, diff3, patch, patch_type};
 pub use api::{Overlay, dump_yaml, overlay};
 pub use api::{Ownership, Write, extract, migrate, owners};
 pub use apiserver::admission::Snapshot;
+pub use check::{CheckReport, Code, FailOn, Finding, Format, Outcome, Severity, Verdict};
 pub use document::yaml::load_yaml;
 pub use document::{Document, Form, form, limits};
 pub use error::{Conflict, Error, ErrorKind, FieldError, Hint, Reason, Result};
@@ -59,11 +63,21 @@ pub use time::Timestamp;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::document::hash::seed_hashes;
-    pub use crate::document::{Arena, List, Map, Member, Node, json, value, yaml};
+    pub use crate::document::{
+        Arena, Identity, List, Map, Member, Node, flatten, json, value, yaml,
+    };
     pub use crate::patch::InTurn;
     pub use crate::path::Printable;
     pub use crate::preview::{masked_secret, match_paths};
     pub use crate::validation::LabelSelector;
+
+    /// A check in steps, for the command, which reads the files and has the threads.
+    pub mod check {
+        pub use crate::check::{
+            Before, CheckOptions, Deploy, Namesakes, Object, Origin, Plan, Source, snapshot_of,
+            with_definitions,
+        };
+    }
 
     /// What the in-memory API server needs of the engine.
     pub mod server {

@@ -11,3 +11,10 @@ pub(crate) fn nearest<'k>(name: &str, known: impl IntoIterator<Item = &'k str>) 
     let distances = candidates.map(|known| (strsim::osa_distance(&name, &letters(known)), known));
     distances.min().filter(|&(distance, _)| distance <= name.len().div_ceil(4)).map(|found| found.1)
 }
+
+/// Whether the names differ by no more than their case and one letter.
+pub(crate) fn is_one_slip_from(name: &str, known: &str) -> bool {
+    name.len() <= LONGEST_NAME
+        && name.len().abs_diff(known.len()) <= 1
+        && strsim::osa_distance(&name.to_ascii_lowercase(), &known.to_ascii_lowercase()) <= 1
+}

@@ -81,20 +81,23 @@ class FieldError(_Record):
         reason: The server's class for the fault, such as "FieldValueRequired".
         field: The server's name for the place, such as "spec.containers[0].image".
         message: What is wrong.
+        cure: What to do about it, where more is known than the reason says.
         path: The place, with list items named by their key. Where the server names only a parent, the field at fault.
     """
 
     __module__ = "kubepatch"
-    __slots__ = ("path", "segments", "reason", "field", "message")
+    __slots__ = ("path", "segments", "reason", "field", "message", "cure")
 
     path: str
     segments: list[Segment]
     reason: str
     field: str
     message: str
+    cure: str | None
 
     def __str__(self) -> str:
-        return f"{self.path}: {self.message}" if self.path else self.message
+        problem = f"{self.path}: {self.message}" if self.path else self.message
+        return f"{problem}; {self.cure}" if self.cure else problem
 
 
 class Change(_Record):

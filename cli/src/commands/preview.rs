@@ -116,7 +116,7 @@ pub fn run<'a>(arguments: &'a Arguments, context: &Context<'a>) -> Result<ExitCo
     }
     output.finish()?;
     failures.iter().for_each(output::error);
-    Ok(ExitCode::from(if failures.is_empty() { u8::from(summary.changed > 0) } else { FAILURE }))
+    Ok(ExitCode::from(if summary.failed > 0 { FAILURE } else { u8::from(summary.changed > 0) }))
 }
 
 #[derive(Default)]
@@ -131,9 +131,13 @@ impl Summary {
     fn count(&mut self, report: Option<Node<'_>>) {
         self.total += 1;
         self.changed += usize::from(report.is_some_and(is_changed));
-        self.failed +=
-            usize::from(report.is_none_or(|report| !items(report.get("errors")).is_empty()));
+        self.failed += usize::from(report.is_none_or(fails));
     }
+}
+
+/// A server refuses an apply that has conflicts, as it does one that has errors.
+fn fails(report: Node<'_>) -> bool {
+    ["errors", "conflicts"].iter().any(|key| !items(report.get(key)).is_empty())
 }
 
 fn is_changed(report: Node<'_>) -> bool {
@@ -210,6 +214,7 @@ fn printed(output: &Output, request: &Request<'_>, report: Node<'_>) -> String {
 
 pub fn style_of(line_kind: &str) -> Style {
     match line_kind {
+        "heading" => Style::new().bold(),
         "path" => AnsiColor::Cyan.on_default(),
         "removed" => AnsiColor::Red.on_default(),
         "added" => AnsiColor::Green.on_default(),

@@ -2,7 +2,7 @@
 
 use super::*;
 
-fn tree(files: &[(&str, &str)]) -> Folder {
+pub fn tree(files: &[(&str, &str)]) -> Folder {
     let folder = Folder::with(&[]);
     for (name, text) in files {
         let path = folder.0.path().join(name);

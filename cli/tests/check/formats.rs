@@ -46,12 +46,12 @@ fn secrets_stay_masked() {
 fn annotations_cannot_be_forged() {
     let name = r#""a\n::error::b,c%""#;
     let folder = Folder::with(&[("a,b", &config_map(name, "1"))]);
-    let out = folder.run("check ./a,b -o github").out;
+    let out = folder.run("check ./a,b -o github --kubernetes-version 1.33").out;
     let start = r"::error file=a%2Cb,line=4,title=ConfigMap a\n%3A%3Aerror%3A%3Ab%2Cc%25%3A FieldValueInvalid::";
     let (summary, annotations) =
         Vec::from_iter(out.lines()).split_last().map(|(a, b)| (*a, b.to_vec())).unwrap();
     assert!(!annotations.is_empty() && annotations.iter().all(|it| it.starts_with(start)), "{out}");
-    assert_eq!(summary, "1 object: 1 refused (client-side)");
+    assert_eq!(summary, "1 object: 1 refused (client-side) on Kubernetes 1.33");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! `kubepatch check`: its verdicts. `conformance/kubectl/check.py` holds them against kubectl.
 
+mod deploys;
 mod files;
 mod formats;
 
@@ -166,21 +167,22 @@ fn twins_draw_a_warning_that_can_be_muted() {
     for (flags, code) in
         [("", 0), (" --fail-on warning", 1), (" --fail-on warning --ignore duplicate-object", 0)]
     {
-        folder.assert_verdicts(&format!("a b{flags}"), code, "created created");
+        folder.assert_verdicts(&format!("a b{flags}"), code, "created unchanged");
     }
     folder.run("check a --ignore duplicates").assert_fails("duplicate-object");
 }
 
 #[test]
-fn only_a_create_can_generate_a_name_or_pass_the_annotation_limit() {
+fn only_a_create_can_generate_a_name_and_only_a_server_side_apply_has_no_size_limit() {
     let generated = WEB.replace("name: web", "generateName: web-");
     let large = config_map("large", &"x".repeat(300_000));
     let folder = Folder::with(&[("named", &generated), ("large", &large), ("none", "")]);
     folder.assert_verdicts("named named --fail-on warning", 0, "created created");
     folder.assert_verdicts("named --server-side", 0, "created");
     folder.assert_verdicts("named --base named", 1, "refused");
-    folder.assert_verdicts("large", 0, "created");
-    folder.assert_prints("check large", "warning[needs-server-side]");
+    folder.assert_verdicts("large", 1, "refused");
+    folder.assert_prints("check large", "--server-side");
+    folder.assert_verdicts("large --server-side", 0, "created");
     folder.assert_verdicts("large --base none", 1, "refused");
     folder.assert_verdicts("large --base none --server-side", 0, "created");
 }
@@ -202,9 +204,11 @@ fn namespaces_pair_as_kubectl_would_place_them() {
     folder.assert_verdicts("bare --live two -n c", 0, "created");
     folder.assert_verdicts("bare one --live one", 0, "created unchanged");
     folder.run("check bare --live two").assert_fails("name one with --namespace");
-    folder.assert_verdicts("one --base bare", 0, "unchanged");
-    folder.assert_verdicts("bare --base one", 0, "unchanged");
-    folder.assert_verdicts("one --base bare -n b", 0, "created removed");
+    folder.assert_verdicts("one --base bare", 0, "created removed");
+    folder.assert_verdicts("bare --base one", 0, "created removed");
+    folder.assert_verdicts("bare --base one -n a", 0, "unchanged");
+    folder.assert_verdicts("bare --base default", 0, "unchanged removed");
+    folder.assert_verdicts("one --base bare -n b", 1, "refused removed");
     folder.assert_verdicts("role-b --base role-a", 0, "unchanged");
 }
 

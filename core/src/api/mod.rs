@@ -1,5 +1,6 @@
 //! The public calls: each reads its documents into one arena, runs the engine and writes the result.
 
+mod check;
 mod client_side;
 mod diff;
 #[cfg(feature = "kube")]
@@ -11,6 +12,7 @@ mod patch_type;
 mod preview;
 mod write;
 
+pub use check::{Check, Manifests};
 pub use client_side::{ClientSideApply, client_side_apply};
 pub use diff::{Diff, diff, diff3};
 pub use overlay::{Overlay, dump_yaml, overlay};

@@ -147,7 +147,8 @@ impl Walk<'_> {
                 Err(invalid("expected an integer, got a fraction".to_owned()))
             }
             (Shape::Scalar(Scalar::Formatted), _) if value.as_str().is_none() => {
-                Err(invalid(format!("expected string, got {}; quote it", value.type_name())))
+                Err(invalid(format!("expected string, got {}", value.type_name()))
+                    .with_cure("quote it"))
             }
             (Shape::Scalar(Scalar::IntOrString), _) if !is_whole => match value {
                 Node::Int(_) | Node::Str(_) => Ok(()),

@@ -85,9 +85,9 @@ impl<'a> Endpoint<'a> {
             .kind(target.api_version, target.kind)
             .map_err(|error| error.answered(Code::NotFound))?;
         if !kind.served {
-            let message =
-                format!("{} is not served; use another version", Quoted(&kind.api_version));
-            return Err(Error::new(ErrorKind::Rejected, message).answered(Code::NotFound));
+            let message = format!("{} is not served", Quoted(&kind.api_version));
+            let error = Error::new(ErrorKind::Rejected, message).with_cure("use another version");
+            return Err(error.answered(Code::NotFound));
         }
         Ok(Self {
             request,

@@ -23,7 +23,8 @@ impl Failure {
     pub fn to_tree<'a>(&self, arena: &'a Arena) -> Map<'a> {
         let message = self.error.to_string();
         let advice = self.error.message().len() - self.error.problem().len();
-        let problem = arena.str(&message[..message.len() - advice]);
+        let cure = self.error.cure().map(|cure| format!("; {cure}")).unwrap_or_default();
+        let problem = arena.concat(&[&message[..message.len() - advice], &cure]);
         let error =
             super::error(arena, &self.error, javascript_words).with(arena, "problem", problem);
         self.document.map_or(error, |position| error.with(arena, "document", position as i64))

@@ -2,9 +2,10 @@
 
 use std::fmt;
 
+use super::Error;
 use crate::path::{Path, Printable};
 
-/// One thing that a server finds wrong with an object. It prints as `path: message`.
+/// One thing that a server finds wrong with an object. It prints as `path: message; cure`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct FieldError {
@@ -17,6 +18,8 @@ pub struct FieldError {
     /// The place, with list items named by their key. Where the server names only a parent, this is
     /// the field at fault.
     pub path: Path,
+    /// What to do about it, where we know more than the reason says. It is no part of a `Status`.
+    pub cure: Option<String>,
 }
 
 /// The class of a [`FieldError`]. It prints as the server's name for it.
@@ -87,7 +90,13 @@ impl FieldError {
     /// An error at a place that the server and we name alike.
     pub(crate) fn at(path: Path, reason: Reason, detail: &str) -> Self {
         let field = path.to_string().trim_start_matches('.').to_owned();
-        Self { reason, field, message: reason.message(String::new, detail), path }
+        Self { reason, field, message: reason.message(String::new, detail), path, cure: None }
+    }
+
+    /// A refusal that came before validation, as a cause.
+    pub(crate) fn of_error(error: &Error, reason: Reason) -> Self {
+        let cure = error.cure().map(str::to_owned);
+        Self { cure, ..Self::at(error.path().clone(), reason, error.problem()) }
     }
 }
 
@@ -102,6 +111,7 @@ impl fmt::Display for FieldError {
         if !self.path.is_empty() {
             write!(f, "{}: ", self.path)?;
         }
-        Printable(&self.message).fmt(f)
+        Printable(&self.message).fmt(f)?;
+        self.cure.as_ref().map_or(Ok(()), |cure| write!(f, "; {}", Printable(cure)))
     }
 }

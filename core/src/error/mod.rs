@@ -22,9 +22,10 @@ pub struct Error(Box<Details>);
 #[derive(Clone, PartialEq)]
 struct Details {
     kind: ErrorKind,
-    /// The problem, and then the hints in the library's words.
+    /// The problem, the cure, and then the hints in the library's words.
     message: String,
     problem_length: usize,
+    cure: Option<String>,
     hints: Vec<Hint>,
     causes: Vec<FieldError>,
     path: Path,
@@ -134,13 +135,13 @@ impl Error {
     pub fn spelled(&self, words: impl Fn(Hint) -> &'static str) -> String {
         let mut text = self.to_string();
         text.truncate(text.len() - (self.0.message.len() - self.0.problem_length));
-        text + &advice(self.problem(), &self.0.hints, words)
+        text + &self.advice(words)
     }
 
     /// The [`message`](Self::message), with each hint spelled by `words`.
     #[doc(hidden)]
     pub fn spelled_message(&self, words: impl Fn(Hint) -> &'static str) -> String {
-        self.problem().to_owned() + &advice(self.problem(), &self.0.hints, words)
+        self.problem().to_owned() + &self.advice(words)
     }
 
     /// Each thing that is wrong with the object, when a server would answer 422.
@@ -165,6 +166,7 @@ impl Error {
         Self(Box::new(Details {
             kind,
             problem_length: message.len(),
+            cure: None,
             message,
             hints: Vec::new(),
             causes: Vec::new(),
@@ -174,19 +176,41 @@ impl Error {
         }))
     }
 
-    /// The message without its hints.
+    /// The message without its cure and its hints. Only this may enter a `Status`.
     pub(crate) fn problem(&self) -> &str {
         &self.0.message[..self.0.problem_length]
     }
 
-    /// Adds a cure. Only the caller knows which of its options would help, so it adds them.
+    /// What to do about the problem, in words that suit every front end.
+    pub(crate) fn cure(&self) -> Option<&str> {
+        self.0.cure.as_deref()
+    }
+
+    #[cold]
+    pub(crate) fn with_cure(mut self, cure: impl Into<String>) -> Self {
+        self.0.cure = Some(cure.into());
+        self.with_advice_renewed()
+    }
+
+    /// Adds a cure that names an option. Only the caller knows which of its own would help.
     #[cold]
     pub(crate) fn with_hint(mut self, hint: Hint) -> Self {
-        let details = &mut *self.0;
-        details.hints.push(hint);
-        details.message.truncate(details.problem_length);
-        details.message += &advice(&details.message, &details.hints, Hint::words);
+        self.0.hints.push(hint);
+        self.with_advice_renewed()
+    }
+
+    fn with_advice_renewed(mut self) -> Self {
+        self.0.message = self.spelled_message(Hint::words);
         self
+    }
+
+    /// `; cure, or hint`. After a problem of several lines, it takes a line of its own.
+    fn advice(&self, words: impl Fn(Hint) -> &'static str) -> String {
+        let first = if self.problem().contains('\n') { "\n" } else { "; " };
+        let separators = std::iter::once(first).chain(std::iter::repeat(", or "));
+        let mut cures = Vec::from_iter(self.cure());
+        cures.extend(self.0.hints.iter().map(|&hint| -> &str { words(hint) }));
+        separators.zip(cures).flat_map(|(separator, cure)| [separator, cure]).collect()
     }
 
     /// Puts `context: ` before the message, and keeps all else.
@@ -231,16 +255,11 @@ impl Error {
     pub fn answered_with(mut self, status: Value) -> Self {
         let details = &mut *self.0;
         details.message = status["message"].as_str().unwrap_or_default().to_owned();
-        (details.problem_length, details.hints) = (details.message.len(), Vec::new());
+        details.problem_length = details.message.len();
+        details.cure = None;
+        details.hints.clear();
         self.with_status(status)
     }
-}
-
-/// `; first hint, or second hint`. After a problem of several lines, it takes a line of its own.
-fn advice(problem: &str, hints: &[Hint], words: impl Fn(Hint) -> &'static str) -> String {
-    let first = if problem.contains('\n') { "\n" } else { "; " };
-    let separators = std::iter::once(first).chain(std::iter::repeat(", or "));
-    separators.zip(hints).flat_map(|(separator, &hint)| [separator, words(hint)]).collect()
 }
 
 impl fmt::Display for Error {

@@ -162,7 +162,7 @@ fn check_scalar(scalar: Scalar, value: Node<'_>) -> Result<()> {
 
 #[cold]
 fn wrong_type(expected: &str, value: Node<'_>) -> Error {
-    let cure = if expected == "string" && !value.is_container() { "; quote it" } else { "" };
-    let message = format!("expected {expected}, got {}{cure}", value.type_name());
-    Error::new(ErrorKind::InvalidValue, message)
+    let message = format!("expected {expected}, got {}", value.type_name());
+    let error = Error::new(ErrorKind::InvalidValue, message);
+    if expected == "string" && !value.is_container() { error.with_cure("quote it") } else { error }
 }

@@ -210,9 +210,10 @@ fn check_annotation_size(object: Node<'_>) -> Result<()> {
     }
     let message = format!(
         "with this copy of the manifest the annotations take {total} bytes, past the server's limit of \
-         256 KiB; use server-side apply, which keeps no copy"
+         256 KiB"
     );
-    Err(Error::new(ErrorKind::Limit, message).at(annotation_path(LAST_APPLIED)))
+    let error = Error::new(ErrorKind::Limit, message).at(annotation_path(LAST_APPLIED));
+    Err(error.with_cure("use server-side apply (`--server-side`), which keeps no copy"))
 }
 
 fn annotation_path(key: &str) -> Path {

@@ -28,7 +28,7 @@ pub(crate) fn validate<'a>(
         Err(error) if !error.causes().is_empty() => Ok(error.causes().to_vec()),
         // A server stops at the first value that it cannot decode.
         Err(error) if error.kind() == ErrorKind::InvalidValue && !error.path().is_empty() => {
-            Ok(vec![FieldError::at(error.path().clone(), Reason::TypeInvalid, error.problem())])
+            Ok(vec![FieldError::of_error(&error, Reason::TypeInvalid)])
         }
         Err(error) => Err(error),
     }

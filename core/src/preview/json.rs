@@ -5,27 +5,31 @@ use std::fmt::Write;
 use serde_json::Value;
 
 use super::{Change, TreeReport, Warning};
-use crate::document::{Arena, Map, Member, Node};
+use crate::document::{Arena, List, Map, Member, Node};
 use crate::error::{Conflict, FieldError};
 use crate::path::{Path, Segment};
 
 pub(crate) fn report<'a>(arena: &'a Arena, report: &TreeReport<'a>) -> Map<'a> {
-    let changes = report.changes.iter().map(|Change { path, before, after, .. }| {
-        let sides = [("before", before), ("after", after)].into_iter();
-        at(arena, path, sides.filter_map(|(key, side)| Some((key, (*side)?))))
-    });
-    let warnings = report.warnings.iter().map(|Warning { code, path, message }| {
+    let warnings = report.warnings.iter().map(|Warning { code, path, message, .. }| {
         at(arena, path, [("code", code.as_str()), ("message", arena.str(message))])
     });
     arena.map([
         ("changed", Node::Bool(report.changed)),
         ("needsWrite", report.needs_write.into()),
         ("needsReplace", report.needs_replace.into()),
-        ("changes", arena.list(changes).into()),
+        ("changes", changes(arena, &report.changes)),
         ("conflicts", conflicts(arena, &report.conflicts)),
         ("errors", field_errors(arena, &report.errors)),
         ("warnings", arena.list(warnings).into()),
     ])
+}
+
+pub(crate) fn changes<'a>(arena: &'a Arena, changes: &[Change<Node<'a>>]) -> Node<'a> {
+    let entries = changes.iter().map(|Change { path, before, after, .. }| {
+        let sides = [("before", before), ("after", after)].into_iter();
+        at(arena, path, sides.filter_map(|(key, side)| Some((key, (*side)?))))
+    });
+    arena.list(entries).into()
 }
 
 pub(crate) fn conflicts<'a>(arena: &'a Arena, conflicts: &[Conflict]) -> Node<'a> {
@@ -36,16 +40,14 @@ pub(crate) fn conflicts<'a>(arena: &'a Arena, conflicts: &[Conflict]) -> Node<'a
 }
 
 pub(crate) fn field_errors<'a>(arena: &'a Arena, errors: &[FieldError]) -> Node<'a> {
-    let entries = errors.iter().map(|FieldError { reason, field, message, path }| {
-        at(
-            arena,
-            path,
-            [
-                ("reason", reason.as_str()),
-                ("field", arena.str(field)),
-                ("message", arena.str(message)),
-            ],
-        )
+    let entries = errors.iter().map(|FieldError { reason, field, message, path, cure }| {
+        let members = [
+            ("reason", reason.as_str()),
+            ("field", arena.str(field)),
+            ("message", arena.str(message)),
+        ];
+        let cure = cure.as_ref().map(|cure| ("cure", arena.str(cure)));
+        at(arena, path, members.into_iter().chain(cure))
     });
     arena.list(entries).into()
 }
@@ -58,12 +60,15 @@ pub(crate) fn at<'a>(
 ) -> Map<'a> {
     let mut text = arena.string(128);
     let _ = write!(text, "{path}");
-    let segments = arena.list(path.segments().iter().map(|it| segment(arena, it)));
-    let place = [("path", Node::Str(text.leak())), ("segments", segments.into())];
+    let place = [("path", Node::Str(text.leak())), ("segments", segments(arena, path).into())];
     arena.map(place.into_iter().map(Member::from).chain(others.into_iter().map(Into::into)))
 }
 
 /// As in [`Path::to_json`].
+pub(crate) fn segments<'a>(arena: &'a Arena, path: &Path) -> List<'a> {
+    arena.list(path.segments().iter().map(|it| segment(arena, it)))
+}
+
 fn segment<'a>(arena: &'a Arena, segment: &Segment) -> Node<'a> {
     match segment {
         Segment::Field(name) => arena.str(name).into(),

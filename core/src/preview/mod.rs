@@ -4,7 +4,9 @@
 //! beside what was sent, once to list the changes and once to look for each kind of damage.
 
 mod changes;
+pub(crate) mod conflicts;
 mod cursor;
+pub(crate) mod data_loss;
 pub(crate) mod json;
 mod line_diff;
 mod match_paths;
@@ -13,7 +15,7 @@ pub(crate) mod print;
 mod report;
 mod run;
 mod secret;
-mod verdict;
+mod untyped;
 mod warnings;
 
 pub use match_paths::match_paths;
@@ -22,4 +24,3 @@ pub use options::Via;
 pub(crate) use report::TreeReport;
 pub use report::{Change, Report, Warning, WarningCode};
 pub use secret::masked_secret;
-pub(crate) use verdict::{Deploy, Verdict};

@@ -3,11 +3,10 @@
 use std::fmt;
 
 use super::line_diff::{DiffLine, LineDiff};
-use super::{Change, Report, TreeReport, Warning};
+use super::{Change, Report, TreeReport, Warning, conflicts};
 use crate::document::{Arena, Node};
 use crate::error::Conflict;
-use crate::operation::Operation;
-use crate::path::{Path, Quoted};
+use crate::path::Path;
 
 /// What a line is, and its text. The kinds are `path`, `removed`, `added`, `conflict`, `error`,
 /// `warning` and `plain`.
@@ -70,24 +69,7 @@ pub(crate) fn change_lines(change: &Change<Node<'_>>) -> Vec<Line> {
 }
 
 fn conflict_line(conflict: &Conflict, writer: Option<&str>) -> String {
-    format!("conflict: {} is {}", conflict.path, conflict_message(conflict, writer))
-}
-
-pub(crate) fn conflict_message(conflict: &Conflict, writer: Option<&str>) -> String {
-    let manager = conflict.manager.as_deref();
-    let explanation = match conflict.subresource.as_deref() {
-        Some("scale") => ", which set it through the `scale` subresource, as autoscalers and \
-            `kubectl scale` do; leave it out of the manifest, or force the apply to undo the scaling"
-            .to_owned(),
-        Some(name) => format!(", which set it through the subresource {}", Quoted(name)),
-        None if manager == writer && conflict.operation == Some(Operation::Update) => {
-            ", which is this writer, but through an Update, such as a create or a patch; a server \
-             counts one name's Update and Apply as two managers, so force the apply once, or hand \
-             all the updated fields to the applier with `migrate`"
-                .to_owned()
-        }
-        None => String::new(),
-    };
-    let manager = Quoted(manager.unwrap_or_default());
-    format!("owned by {manager}{explanation}")
+    let conflicts::Explanation { problem, cure } = conflicts::explain(conflict, writer);
+    let cure = cure.map(|cure| format!("; {cure}")).unwrap_or_default();
+    format!("conflict: {} is {problem}{cure}", conflict.path)
 }

@@ -1,13 +1,16 @@
 //! The result of a preview.
 
 use std::fmt;
+use std::str::FromStr;
 
 use serde_json::Value;
 
 use super::json;
 use crate::document::{Arena, Node, value};
-use crate::error::{Conflict, FieldError};
-use crate::path::Path;
+use crate::error::{Conflict, Error, ErrorKind, FieldError, Result};
+use crate::path::{Path, Quoted};
+
+const BEFORE_CURE: &str = "; ";
 
 /// What a write would do. It prints as a readable diff, followed by conflicts, errors and warnings.
 #[derive(Clone, Debug, PartialEq)]
@@ -58,6 +61,28 @@ pub struct Warning {
     pub path: Path,
     /// What happens, and the cure.
     pub message: String,
+    problem_length: usize,
+}
+
+impl Warning {
+    pub(crate) fn new(code: WarningCode, path: Path, problem: impl Into<String>) -> Self {
+        let message = problem.into();
+        Self { code, path, problem_length: message.len(), message }
+    }
+
+    pub(crate) fn with_cure(mut self, cure: impl AsRef<str>) -> Self {
+        self.message = [self.problem(), BEFORE_CURE, cure.as_ref()].concat();
+        self
+    }
+
+    /// What happens: the [`message`](Self::message) without its cure.
+    pub(crate) fn problem(&self) -> &str {
+        &self.message[..self.problem_length]
+    }
+
+    pub(crate) fn cure(&self) -> Option<&str> {
+        self.message.get(self.problem_length + BEFORE_CURE.len()..)
+    }
 }
 
 /// The class of a [`Warning`].
@@ -91,6 +116,24 @@ pub enum WarningCode {
     Unchecked,
     /// The release drops a field while its feature gate is off, or does not serve the API by default.
     FeatureGated,
+    /// A server would send this as a `Warning` header.
+    ServerWarning,
+    /// A removal, or deleting an object to create it again, deletes stored data.
+    DataLoss,
+    /// In a check: two manifests of one folder have one identity.
+    DuplicateObject,
+    /// In a check: the object keeps a fault of the base, which passes only if the cluster has it.
+    CannotBeCreated,
+    /// In a check: one `kubectl apply` of the files in this order would fail.
+    ApplyOrder,
+    /// In a check: the manifest sets what the base left for the cluster to choose once.
+    ChosenByCluster,
+    /// In a check: a kind or a group with no schema is nearly one that has.
+    NearMiss,
+    /// In a check: a Pod needs an object or a key that is not there.
+    MissingReference,
+    /// In a check: a workload has no replicas now, and a server would refuse those that it gets.
+    PodsWouldBeRefused,
 }
 
 impl WarningCode {
@@ -109,6 +152,15 @@ impl WarningCode {
         Self::ClientSideLeftover,
         Self::Unchecked,
         Self::FeatureGated,
+        Self::ServerWarning,
+        Self::DataLoss,
+        Self::DuplicateObject,
+        Self::CannotBeCreated,
+        Self::ApplyOrder,
+        Self::ChosenByCluster,
+        Self::NearMiss,
+        Self::MissingReference,
+        Self::PodsWouldBeRefused,
     ];
 
     /// The name that every language and the command use, such as `list-replaced`.
@@ -127,7 +179,28 @@ impl WarningCode {
             Self::ClientSideLeftover => "client-side-leftover",
             Self::Unchecked => "unchecked",
             Self::FeatureGated => "feature-gated",
+            Self::ServerWarning => "server-warning",
+            Self::DataLoss => "data-loss",
+            Self::DuplicateObject => "duplicate-object",
+            Self::CannotBeCreated => "cannot-be-created",
+            Self::ApplyOrder => "apply-order",
+            Self::ChosenByCluster => "chosen-by-cluster",
+            Self::NearMiss => "near-miss",
+            Self::MissingReference => "missing-reference",
+            Self::PodsWouldBeRefused => "pods-would-be-refused",
         }
+    }
+}
+
+impl FromStr for WarningCode {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        Self::ALL.iter().copied().find(|code| code.as_str() == name).ok_or_else(|| {
+            let names = Vec::from_iter(Self::ALL.iter().map(|code| code.as_str())).join(", ");
+            Error::new(ErrorKind::InvalidValue, format!("no warning has the code {}", Quoted(name)))
+                .with_cure(format!("use one of {names}"))
+        })
     }
 }
 
@@ -148,13 +221,6 @@ impl<O> Report<O> {
         value::write(json::report(&arena, &self.as_trees(&arena)).into())
     }
 
-    /// Only the `changed`, `changes`, `conflicts` and `warnings` of [`to_dict`](Self::to_dict).
-    pub fn to_json(&self) -> Value {
-        let mut all = self.to_dict();
-        let members = ["changed", "changes", "conflicts", "warnings"];
-        members.into_iter().map(|name| (name, all[name].take())).collect()
-    }
-
     pub(super) fn as_trees<'a>(&self, arena: &'a Arena) -> TreeReport<'a> {
         Report {
             object: Node::Null,
@@ -170,11 +236,21 @@ impl<O> Report<O> {
     }
 }
 
+impl<V> Change<V> {
+    /// The same change, with its values in another form.
+    pub(crate) fn map<'c, W>(&'c self, convert: impl Fn(&'c V) -> W) -> Change<W> {
+        Change {
+            path: self.path.clone(),
+            before: self.before.as_ref().map(&convert),
+            after: self.after.as_ref().map(&convert),
+            orders: self.orders.clone(),
+        }
+    }
+}
+
 impl Change {
     pub(super) fn as_trees<'a>(&self, arena: &'a Arena) -> Change<Node<'a>> {
-        let [before, after] =
-            [&self.before, &self.after].map(|side| Some(json::copy(arena, side.as_ref()?)));
-        Change { path: self.path.clone(), before, after, orders: self.orders.clone() }
+        self.map(|value| json::copy(arena, value))
     }
 }
 

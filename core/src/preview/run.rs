@@ -3,7 +3,9 @@
 use super::changes::{self, without_bookkeeping};
 use super::cursor::{Cursor, Sides, items};
 use super::warnings::{self, Managers, WriteFacts};
-use super::{Change, PreviewOptions, Report, TreeReport, Via, Warning, WarningCode, secret};
+use super::{
+    Change, PreviewOptions, Report, TreeReport, Via, Warning, WarningCode, data_loss, secret,
+};
 use crate::apiserver::stored::StoredForm;
 use crate::apiserver::{
     Effect, OnConflict, Outcome, ReadLive, Request, Validation, Verb, WriteOptions, at_version_of,
@@ -16,7 +18,7 @@ use crate::fieldmanager::{FieldSet, ManagedFields};
 use crate::kubectl::{self, ClientSideOptions};
 use crate::patch::{PatchOptions, PatchType};
 use crate::schema::{Kind, Schema};
-use crate::validation::Unchecked;
+use crate::validation::{ServerWarning, Unchecked};
 
 /// One preview under way.
 pub(super) struct Run<'a> {
@@ -84,14 +86,21 @@ impl<'a> Run<'a> {
             false => self.warnings(before, Some((object, applied)), strategic, read)?,
         };
         let unchecked =
-            |Unchecked { path, message }| Warning { code: WarningCode::Unchecked, path, message };
+            |Unchecked { path, message }| Warning::new(WarningCode::Unchecked, path, message);
         warnings.extend(findings.unchecked.into_iter().map(unchecked));
+        let of_server = |ServerWarning { path, message }| {
+            Warning::new(WarningCode::ServerWarning, path, message)
+        };
+        warnings.extend(findings.warnings.into_iter().map(of_server));
         let about_release = |kind| warnings::about_release(self.schema.release(), kind);
         warnings.extend(self.kind.and_then(about_release).into_iter().flatten());
+        let needs_replace = !findings.errors.is_empty() && self.could_be_created_anew(object);
+        let replaced = self.live.and_then(Node::as_map).filter(|_| needs_replace);
+        warnings.extend(replaced.and_then(data_loss::of_replacing));
         Ok(Report {
             changed: !changes.is_empty(),
             needs_write: effect != Effect::Unchanged,
-            needs_replace: !findings.errors.is_empty() && self.could_be_created_anew(object),
+            needs_replace,
             object: object.into(),
             changes,
             conflicts,
@@ -336,10 +345,8 @@ fn explained(error: Error, warnings: &[Warning]) -> Error {
         _ => false,
     };
     let Some(warning) = warnings.iter().find(is_the_cause) else { return error };
-    let message = format!("{} ({}: {})", error.problem(), warning.code, warning.message);
-    let explained = Error::new(error.kind(), message)
-        .at(error.path().clone())
-        .with_causes(error.causes().to_vec());
-    let explained = error.hints().iter().copied().fold(explained, Error::with_hint);
-    error.status().into_iter().cloned().fold(explained, Error::with_status)
+    match error.kind() {
+        ErrorKind::UnknownField => error.with_cure(warning.cure().unwrap_or(&warning.message)),
+        _ => error.with_cure(format!("{}: {}", warning.code, warning.message)),
+    }
 }

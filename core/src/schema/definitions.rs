@@ -68,6 +68,15 @@ impl Definitions {
         }
     }
 
+    /// Adds the versions of every definition in this group.
+    pub(super) fn collect_group<'s>(&'s self, group: &str, kinds: &mut Vec<&'s Kind>) {
+        let Some(branch) = &self.0 else { return };
+        if branch.definition.key().1 == group {
+            kinds.extend(&branch.definition.versions);
+        }
+        branch.sides.iter().for_each(|side| side.collect_group(group, kinds));
+    }
+
     /// Replaces any definition of the same kind and group.
     pub(super) fn insert(&mut self, definition: Definition) {
         let Some(root) = &mut self.0 else {

@@ -22,7 +22,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-pub(crate) use absence::Absence;
+pub(crate) use absence::{Absence, NearMiss};
 pub(crate) use constraints::{Constraints, Source};
 use definitions::Definitions;
 use fields::Fields;

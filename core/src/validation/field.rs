@@ -4,7 +4,7 @@ use std::fmt::{Display, Write};
 
 use super::findings::{Collector, Context, Unchecked};
 use crate::document::value::key_segment;
-use crate::document::{Map, Member, Node, json};
+use crate::document::{Map, Member, Node, is_secret_kind, json};
 use crate::error::{FieldError, Reason};
 use crate::path::{Path, Printable, Quoted, Segment};
 use crate::schema::{ListKind, Schema, Shape, TypeId};
@@ -265,12 +265,26 @@ impl<'a> Field<'a> {
     /// Reports an error. The message starts with the server's words for the reason, and the value.
     #[cold]
     pub(crate) fn error(self, reason: Reason, detail: impl Display) {
+        self.collector.add_error(|| self.field_error(reason, &detail));
+    }
+
+    /// As [`error`](Self::error), with advice that stays out of the server's message.
+    #[cold]
+    pub(crate) fn error_with_cure(self, reason: Reason, detail: impl Display, cure: impl Display) {
         self.collector.add_error(|| FieldError {
+            cure: Some(cure.to_string()),
+            ..self.field_error(reason, &detail)
+        });
+    }
+
+    fn field_error(self, reason: Reason, detail: &dyn Display) -> FieldError {
+        FieldError {
             reason,
             field: self.server_name(),
             message: reason.message(|| self.shown(self.value), &detail.to_string()),
             path: self.path(),
-        });
+            cure: None,
+        }
     }
 
     pub(crate) fn invalid(self, detail: impl Display) {
@@ -343,7 +357,7 @@ impl<'a> Field<'a> {
         let is_hidden = |place: &&Place<'_>| {
             matches!(place.step, Step::Member("data" | "stringData" | "annotations"))
         };
-        kind.name == "Secret" && !kind.custom && self.trail().iter().any(is_hidden)
+        is_secret_kind(&kind.name) && self.trail().iter().any(is_hidden)
     }
 
     /// The steps from the root.

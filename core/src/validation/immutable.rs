@@ -1,6 +1,6 @@
 //! What an update changes, and refusing the changes that no update may make.
 
-use std::fmt::{Display, Write};
+use std::fmt::Display;
 
 use super::Field;
 use crate::document::{Equality, Node, is_zero};
@@ -8,13 +8,35 @@ use crate::error::Reason;
 use crate::quantity;
 use crate::schema::{Scalar, Shape, TypeId};
 
-/// Ends the message of each change that no update can make.
-pub(crate) const REPLACE: &str = "to change it, delete the object and create it again";
-
 /// A message names this many changes, and counts the rest.
 const MAX_LISTED_CHANGES: usize = 20;
 
+/// What goes with an object of this kind when it is deleted, if any data does.
+pub(crate) fn data_held_by(group: &str, kind: &str) -> Option<&'static str> {
+    match (group, kind) {
+        ("", "Namespace") => Some("every object in it, with the data of its claims"),
+        ("", "PersistentVolumeClaim") => Some("its data, unless its volume is retained"),
+        ("", "PersistentVolume") => Some("its data, unless its reclaim policy retains that"),
+        ("apiextensions.k8s.io", "CustomResourceDefinition") => {
+            Some("every object of its kind, in all namespaces")
+        }
+        _ => None,
+    }
+}
+
 impl<'a> Field<'a> {
+    /// Reports a change that no update can make.
+    pub(crate) fn refuse_change(self, reason: Reason, detail: impl Display) {
+        let kind = self.context().kind;
+        let cure = match data_held_by(kind.group(), &kind.name) {
+            None => "to change it, delete the object and create it again",
+            Some(_) => {
+                "to change it, save its data, and then delete the object and create it again"
+            }
+        };
+        self.error_with_cure(reason, detail, cure);
+    }
+
     /// Whether this is an update that changes the field's meaning: `1Gi` is `1024Mi`.
     pub(crate) fn is_changed(self) -> bool {
         !self.changes(&[]).is_empty()
@@ -56,7 +78,8 @@ impl<'a> Field<'a> {
     /// Reports `changes`, which lie at or below this field, if there are any.
     pub(crate) fn refuse_changes(self, reason: Reason, changes: &[Self], rule: impl Display) {
         let Some(first) = changes.first() else { return };
-        let (mut detail, own_path) = (format!("{rule}: "), self.path());
+        let own_path = self.path();
+        let mut listed = Vec::new();
         for change in changes.iter().take(MAX_LISTED_CHANGES) {
             let [old, new] = [change.old, change.value].map(|value| match value {
                 Node::Null => "unset".to_owned(),
@@ -65,12 +88,13 @@ impl<'a> Field<'a> {
             // The error's own path already names a change of this very field.
             let path = change.path();
             let subject: &dyn Display = if path == own_path { &"it" } else { &path };
-            let _ = write!(detail, "{subject} would change from {old} to {new}; ");
+            listed.push(format!("{subject} would change from {old} to {new}"));
         }
         if changes.len() > MAX_LISTED_CHANGES {
-            let _ = write!(detail, "and {} more; ", changes.len() - MAX_LISTED_CHANGES);
+            listed.push(format!("and {} more", changes.len() - MAX_LISTED_CHANGES));
         }
-        first.reported_on(self).error(reason, format_args!("{detail}{REPLACE}"));
+        let detail = format!("{rule}: {}", listed.join("; "));
+        first.reported_on(self).refuse_change(reason, detail);
     }
 
     /// This field's two values are spelled differently.

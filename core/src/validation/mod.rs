@@ -32,6 +32,6 @@ pub(crate) use crate::text::{formats, url};
 pub(crate) use features::Gate;
 pub(crate) use field::Field;
 pub(crate) use findings::{Context, Denial, Findings, ServerWarning, Unchecked};
-pub(crate) use immutable::REPLACE;
+pub(crate) use immutable::data_held_by;
 pub(crate) use kubepatch_schemas::enums;
 pub use label_selector::LabelSelector;

@@ -35,6 +35,6 @@ fn report(member: Field<'_>, parent: &ObjectType) {
     }
     let known = parent.fields.iter().map(|field| &*field.name);
     let cure = crate::spelling::nearest(member.text(), known)
-        .map_or(String::new(), |name| format!("; did you mean {}?", Quoted(name)));
-    member.error(Reason::NotSupported, format_args!("unknown field{cure}"));
+        .map_or("remove it".to_owned(), |name| format!("did you mean {}?", Quoted(name)));
+    member.error_with_cure(Reason::NotSupported, "unknown field", cure);
 }

@@ -86,7 +86,7 @@ fn every_annotation_of_a_secret_is_masked() {
     let live = applied("other", None, &first);
     for via in [Via::ServerSide, Via::ClientSide, Via::Update, Via::Merge] {
         let report = preview(via, &live, &second);
-        let printed = format!("{report} {}", report.to_json());
+        let printed = format!("{report} {}", report.to_dict());
         assert!(printed.contains(".token\n- \"*** (before)\"\n+ \"*** (after)\""), "{printed}");
         assert!(!report.warnings.is_empty() && !printed.contains("hunter"), "{printed}");
     }
@@ -101,11 +101,14 @@ fn conflicts_are_reported_with_what_force_would_store() {
     let (path, segments) = (".data.a.b", ["data", "a.b"]);
     let expected = json!({
         "changed": true,
+        "needsWrite": true,
+        "needsReplace": false,
+        "errors": [],
         "changes": [{"path": path, "segments": segments, "before": "1", "after": "2"}],
         "conflicts": [{"path": path, "segments": segments, "manager": "other"}],
         "warnings": [{"path": path, "segments": segments, "code": "foreign-field-lost", "message": report.warnings[0].message}],
     });
-    assert_eq!(report.to_json(), expected);
+    assert_eq!(report.to_dict(), expected);
     let forced =
         Preview::new().field_manager("ci").force(true).run(Some(&live), &manifest).unwrap();
     assert_eq!((forced.conflicts.len(), forced.warnings.len()), (0, 1));
@@ -126,13 +129,13 @@ fn secret_values_stay_hidden() {
     let copy = r#"metadata: {annotations: {copy: '{"stringData":{"a":"hunter1"}}'}}"#;
     let first = secret(&format!("stringData: {{a: hunter1, b: hunter1, c: hunter1}}\n{copy}"));
     let created = Preview::new().via(Via::ClientSide).create(&first).unwrap();
-    assert!(!leaks(created.to_json().to_string()) && leaks(created.object.to_string()));
+    assert!(!leaks(created.to_dict().to_string()) && leaks(created.object.to_string()));
 
     let (live, second) =
         (created.object, secret("stringData: {a: hunter2, b: hunter1, d: hunter2}"));
     for via in [Via::ServerSide, Via::ClientSide, Via::Update, Via::Strategic, Via::Merge] {
         let report = preview(via, &live, &second);
-        assert!(!leaks(format!("{report} {}", report.to_json())), "{report}");
+        assert!(!leaks(format!("{report} {}", report.to_dict())), "{report}");
         assert!(
             report.to_string().contains(".data.a\n- \"*** (before)\"\n+ \"*** (after)\""),
             "{report}"

@@ -115,9 +115,9 @@ fn a_refused_change_gives_both_values_and_the_cure_but_no_secret() -> Result<()>
     for (kind, shows_values) in [("ConfigMap", true), ("Secret", false)] {
         let live = object("v1", kind, json!({"immutable": true, "data": {"key": "b2xk"}}));
         let found = errors(patched(&live, json!({"data": {"key": "bmV3"}})));
-        let [FieldError { path, message, .. }] = &found[..] else { panic!("{found:?}") };
+        let [FieldError { path, message, cure, .. }] = &found[..] else { panic!("{found:?}") };
         assert_eq!(path.to_string(), ".data.key");
-        assert!(message.contains("delete the object and create it again"), "{message}");
+        assert_eq!(cure.as_deref(), Some("to change it, delete the object and create it again"));
         assert_eq!(["b2xk", "bmV3"].map(|value| message.contains(value)), [shows_values; 2]);
     }
     Ok(())

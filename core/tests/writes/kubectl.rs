@@ -138,7 +138,10 @@ fn validate_lists_what_kubectl_create_would_hear() -> kubepatch::Result<()> {
         causes(&object)?,
         [(Reason::NotSupported, "spec.replcas".into()), (Reason::Invalid, "metadata.name".into())]
     );
-    assert!(kubepatch::validate(&object)?[0].message.contains(r#"did you mean "replicas"?"#));
+    assert_eq!(
+        kubepatch::validate(&object)?[0].cure.as_deref(),
+        Some(r#"did you mean "replicas"?"#)
+    );
 
     object["spec"]["replicas"] = "two".into();
     assert_eq!(causes(&object)?, [(Reason::TypeInvalid, "spec.replicas".into())]);

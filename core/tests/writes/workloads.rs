@@ -44,8 +44,9 @@ fn a_refusal_of_the_whole_spec_names_each_field_that_may_not_change() {
     let [only] = &found[..] else { panic!("{found:?}") };
     assert_eq!((only.reason, &*only.field), (Reason::Forbidden, "spec"));
     assert_eq!(only.path.to_string(), ".spec.serviceName");
-    let changes = r#": .spec.serviceName would change from "old" to "new"; .spec.podManagementPolicy would change from "OrderedReady" to "Parallel"; to change it, delete the object and create it again"#;
+    let changes = r#": .spec.serviceName would change from "old" to "new"; .spec.podManagementPolicy would change from "OrderedReady" to "Parallel""#;
     assert!(only.message.ends_with(changes), "{}", only.message);
+    assert_eq!(only.cure.as_deref(), Some("to change it, delete the object and create it again"));
 }
 
 #[test]

@@ -1,26 +1,24 @@
-//! `kubepatch check PATH...`
-
-mod deploy;
-mod github;
-mod markdown;
-mod outcome;
-mod plan;
-mod text;
+//! `kubepatch check PATH...`: files, threads and the exit code, around the library's check.
 
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use clap::builder::PossibleValuesParser;
-use kubepatch::internal::call::operations::NEEDS_SERVER_SIDE;
-use kubepatch::internal::{Arena, json};
-use kubepatch::{Via, WarningCode};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use indicatif::ProgressBar;
+use kubepatch::internal::Arena;
+use kubepatch::internal::check::{Before, CheckOptions, Deploy, Plan, snapshot_of};
+use kubepatch::{CheckReport, FailOn, Format, Via, WarningCode};
+use rayon::prelude::*;
 
-use self::deploy::{CANNOT_BE_CREATED, DUPLICATE_OBJECT, Deploy, Previous};
-use self::outcome::{Outcome, Severity, Verdict};
+use super::preview::style_of;
 use super::{Context, WriteOptions, note_missing_history};
-use crate::output::{Output, Presentation};
-use crate::schema;
+use crate::output::{self, Output, Presentation};
+
+/// A check that is done sooner shows no progress bar.
+const PATIENCE: Duration = Duration::from_millis(500);
 
 #[derive(clap::Args)]
 #[command(group(clap::ArgGroup::new("previous").args(["live", "base"])))]
@@ -34,71 +32,40 @@ pub struct Arguments {
     /// The previous revision of the manifests, which is applied to an empty cluster first; may be repeated
     #[arg(long, value_name = "PATH")]
     base: Vec<PathBuf>,
+    /// The cluster's other objects, such as its namespaces, policies and quotas; may be repeated
+    #[arg(long, value_name = "PATH")]
+    snapshot: Vec<PathBuf>,
+    /// The cluster has no objects but those that are given, so one that is missing refuses what needs it
+    #[arg(long)]
+    complete: bool,
     /// Report as removed what is only in --live, if this manager or kubectl applied it
     #[arg(long, requires = "previous")]
     prune: bool,
     /// Also exit with 1 for this; may be repeated
-    #[arg(long, value_name = "WHAT", value_delimiter = ',')]
+    #[arg(long, value_name = "WHAT", value_delimiter = ',', value_parser = fail_on())]
     fail_on: Vec<FailOn>,
     /// Leave out the warnings with this code; may be repeated
-    #[arg(long, value_name = "CODE", value_delimiter = ',', value_parser = warning_codes(), hide_possible_values = true)]
-    ignore: Vec<String>,
+    #[arg(long, value_name = "CODE", value_delimiter = ',', value_parser = warning_code(), hide_possible_values = true)]
+    ignore: Vec<WarningCode>,
     #[command(flatten)]
     options: WriteOptions,
     /// Print the values of Secrets
     #[arg(long)]
     show_secrets: bool,
-    /// `apply` takes it. A check always predicts kubectl's own patch.
-    #[arg(long, hide = true, conflicts_with = "server_side")]
-    faithful: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-enum FailOn {
-    /// Any warning
-    Warning,
-    /// An object that is created, changed or removed
-    Change,
-    /// An object or a rule that could not be checked
-    Unchecked,
+fn fail_on() -> impl TypedValueParser<Value = FailOn> {
+    let values = [
+        PossibleValue::new("warning").help("Any warning"),
+        PossibleValue::new("change").help("An object that is created, changed or removed"),
+        PossibleValue::new("unchecked").help("An object or a rule that could not be checked"),
+    ];
+    PossibleValuesParser::new(values).try_map(|name| name.parse::<FailOn>())
 }
 
-/// A misspelt code would mute nothing.
-fn warning_codes() -> PossibleValuesParser {
-    let of_previews = WarningCode::ALL.iter().map(|code| code.as_str());
-    PossibleValuesParser::new(of_previews.chain([
-        DUPLICATE_OBJECT,
-        CANNOT_BE_CREATED,
-        NEEDS_SERVER_SIDE,
-    ]))
-}
-
-impl FailOn {
-    fn is_met_by(self, outcome: &Outcome<'_>) -> bool {
-        let mut findings = outcome.findings.iter();
-        match self {
-            Self::Warning => findings.any(|finding| finding.severity == Severity::Warning),
-            Self::Change => outcome.is_changed,
-            Self::Unchecked => {
-                outcome.verdict == Verdict::Unchecked
-                    || findings.any(|finding| finding.code == outcome::UNCHECKED)
-            }
-        }
-    }
-}
-
-impl Arguments {
-    fn via(&self) -> Via {
-        if self.options.server_side { Via::KubectlServerSide } else { Via::ClientSide }
-    }
-
-    fn previous(&self) -> Previous {
-        match (&self.live[..], &self.base[..]) {
-            ([], []) => Previous::Unknown,
-            ([], _) => Previous::Base,
-            _ => Previous::Live,
-        }
-    }
+fn warning_code() -> impl TypedValueParser<Value = WarningCode> {
+    let names = WarningCode::ALL.iter().map(|code| code.as_str());
+    PossibleValuesParser::new(names).try_map(|name| name.parse::<WarningCode>())
 }
 
 pub fn run<'a>(
@@ -109,34 +76,74 @@ pub fn run<'a>(
     let Arguments { paths, live, base, options, .. } = arguments;
     options.check_force()?;
     let manifests = context.files.objects_of_all(paths)?;
-    // A renderer that fails at the start of a pipe must not pass for a deploy with no fault.
     ensure!(!manifests.items.is_empty(), "{} holds no objects", manifests.source);
-    let earlier = context.files.objects_of_all(&[&live[..], base].concat())?;
-    if arguments.previous() == Previous::Live {
-        note_missing_history(&earlier, arguments.via());
+    let (before, earlier) = match (&live[..], &base[..]) {
+        ([], []) => (Before::Unknown, live),
+        ([], _) => (Before::Base, base),
+        _ => (Before::Live, live),
+    };
+    let earlier = context.files.objects_of_all(earlier)?;
+    if before == Before::Live {
+        let via = if options.server_side { Via::KubectlServerSide } else { Via::ClientSide };
+        note_missing_history(&earlier, via);
     }
-    let earlier_schema = schema::extended(context.schema(&[])?, &[&earlier])?;
-    let schema = schema::extended(earlier_schema.clone(), &[&manifests])?;
+    let snapshot = snapshot_of(&context.files.objects_of_all(&arguments.snapshot)?.items);
+    let schema = context.schema(&[])?;
 
-    let deploy =
-        Deploy { arguments, presentation, schema: &schema, earlier_schema: &earlier_schema };
-    let outcomes = deploy.check(&plan::steps(deploy, context.arena, manifests, earlier)?)?;
+    let options = CheckOptions {
+        schema: Some(&schema),
+        snapshot: Some(&snapshot),
+        complete: arguments.complete,
+        server_side: options.server_side,
+        field_manager: options.field_manager.as_deref(),
+        force: options.force_conflicts,
+        subresource: options.subresource.as_deref().unwrap_or_default(),
+        namespace: options.namespace.as_deref(),
+        prune: arguments.prune,
+        fail_on: &arguments.fail_on,
+        ignore: &arguments.ignore,
+        show_secrets: arguments.show_secrets,
+    };
+    let deploy = Deploy { manifests: &manifests.items, before, earlier: &earlier.items };
+    let report = judge_on_all_cores(Plan::new(context.arena, deploy, options)?);
+    report.notes.iter().for_each(output::note);
+    print(&report, Output::streamed(context.output, context.text_or_entries()), presentation)?;
+    Ok(ExitCode::from(u8::from(!report.ok)))
+}
 
-    let mut output = Output::streamed(context.output, context.text_or_entries());
-    let summary = outcome::summary(&outcomes, arguments.via());
+fn judge_on_all_cores(plan: Plan<'_>) -> CheckReport {
+    // It stays hidden unless standard error is a terminal.
+    let progress = ProgressBar::new(plan.step_count() as u64);
+    let start = Instant::now();
+    let done = AtomicU64::new(0);
+    let judgements = (0..plan.step_count()).into_par_iter().map(|step| {
+        let judgement = plan.judge(step);
+        let before = done.fetch_add(1, Ordering::Relaxed);
+        if start.elapsed() > PATIENCE {
+            progress.set_position(before + 1);
+        }
+        judgement
+    });
+    let judgements = judgements.collect();
+    progress.finish_and_clear();
+    plan.report(judgements)
+}
+
+fn print(report: &CheckReport, mut output: Output, presentation: Presentation) -> Result<()> {
     match presentation {
-        Presentation::Text => text::print(&mut output, &outcomes, arguments.previous(), &summary)?,
-        Presentation::Markdown => output.text(&markdown::comment(&outcomes, &summary))?,
-        Presentation::Github => github::print(&mut output, &outcomes, &summary)?,
+        Presentation::Text => {
+            for (kind, text) in report.lines() {
+                let style = output.style(style_of(kind));
+                output.text(&format!("{style}{text}{style:#}\n"))?;
+            }
+        }
+        Presentation::Markdown => output.text(&report.render(Format::Markdown))?,
+        Presentation::Github => output.text(&report.render(Format::Github))?,
         Presentation::Json | Presentation::Yaml => {
-            for outcome in &outcomes {
-                output.document(json::parse(&Arena::new(), &outcome.entry)?)?;
+            for outcome in &report.outcomes {
+                output.document(outcome.entry(&Arena::new()))?;
             }
         }
     }
-    output.finish()?;
-    let fails = |outcome: &Outcome<'_>| {
-        outcome.verdict.fails() || arguments.fail_on.iter().any(|what| what.is_met_by(outcome))
-    };
-    Ok(ExitCode::from(u8::from(outcomes.iter().any(fails))))
+    output.finish()
 }

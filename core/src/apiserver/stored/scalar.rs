@@ -48,7 +48,8 @@ pub(super) fn canonical<'a>(arena: &'a Arena, scalar: Scalar, node: Node<'a>) ->
         (Scalar::Time, Node::Str(text)) => time(arena, text),
         (Scalar::MicroTime, Node::Str(text)) => micro_time(arena, text),
         (Scalar::String | Scalar::Formatted | Scalar::Duration, _) => {
-            Err(wrong_type("a string; quote the value", node))
+            let cure = format!("quote the value, which is {}", node.type_name());
+            Err(invalid("expected a string").with_cure(cure))
         }
         (Scalar::Bytes, _) => Err(wrong_type("base64 text", node)),
         (Scalar::Time | Scalar::MicroTime, _) => Err(wrong_type("a time in a string", node)),

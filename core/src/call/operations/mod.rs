@@ -1,14 +1,12 @@
 //! The operations. Each is a static of its own, so that a build can leave out those it does not name.
 
 mod clients;
-mod deploy;
 mod overlays;
 mod patches;
 mod preview;
 mod writes;
 
 pub use self::clients::*;
-pub use self::deploy::*;
 pub use self::overlays::*;
 pub use self::patches::*;
 pub use self::preview::*;

@@ -2,7 +2,7 @@
 
 use crate::call::options::*;
 use crate::call::{Call, Inputs, OperationSpec, Returns};
-use crate::document::{Arena, Member, Node};
+use crate::document::{Arena, Identity, Member, Node};
 use crate::error::Result;
 use crate::preview::{PreviewOptions, json, print};
 
@@ -18,7 +18,7 @@ pub static PREVIEW: OperationSpec = OperationSpec {
     run: preview,
 };
 
-/// A preview to print in colour: `changed`, `errors`, and the printed `lines`, each with its `kind`
+/// A preview to print in colour: `changed`, `errors`, `conflicts`, and the printed `lines`, each with its `kind`
 /// and `text`. Only the command has it.
 pub static PREVIEW_LINES: OperationSpec =
     OperationSpec { name: "previewLines", returns: Returns::Data, run: preview_lines, ..PREVIEW };
@@ -29,6 +29,7 @@ fn preview_lines(call: Call<'_>) -> Result<Node<'_>> {
     let members = [
         ("changed", Node::Bool(report.changed)),
         ("errors", json::field_errors(arena, &report.errors)),
+        ("conflicts", json::conflicts(arena, &report.conflicts)),
         ("lines", lines(arena, print::lines(&report))),
     ];
     Ok(arena.map(members).into())
@@ -44,7 +45,8 @@ fn preview(call: Call<'_>) -> Result<Node<'_>> {
     let identity = identity
         .into_iter()
         .filter_map(|(holder, key)| Some(Member { key, value: holder.get(key)? }));
-    let masked = !options.show_secrets && object.get("kind") == Some("Secret".into());
+    let masked = !options.show_secrets
+        && object.as_map().is_some_and(|object| Identity::of(object).is_secret());
     let rest = [
         ("object", object),
         ("masked", masked.into()),
@@ -56,12 +58,12 @@ fn preview(call: Call<'_>) -> Result<Node<'_>> {
     Ok(arena.map(members.chain(rest.map(Member::from))).into())
 }
 
-pub(super) fn lines(arena: &Arena, lines: impl IntoIterator<Item = print::Line>) -> Node<'_> {
+fn lines(arena: &Arena, lines: impl IntoIterator<Item = print::Line>) -> Node<'_> {
     let line = |(kind, text): print::Line| arena.map([("kind", kind), ("text", arena.str(&text))]);
     arena.list(lines.into_iter().map(line)).into()
 }
 
-pub(super) fn options(call: Call<'_>) -> Result<PreviewOptions<'_>> {
+fn options(call: Call<'_>) -> Result<PreviewOptions<'_>> {
     Ok(PreviewOptions {
         schema: Some(call.schema),
         objects: call.objects(),

@@ -2,7 +2,7 @@
 
 use std::cell::LazyCell;
 
-use super::Context;
+use super::{Advice, Context};
 use crate::document::Node;
 use crate::document::hash::{HashMap, HashSet};
 use crate::document::limits::ResultBudget;
@@ -12,7 +12,7 @@ use crate::preview::cursor::{Cursor, Sides, is_filled, items};
 use crate::preview::{Via, Warning, WarningCode};
 use crate::validation::exclusive::Exclusive;
 
-pub(super) fn null_not_stored(Context { write, cursor, .. }: &Context<'_, '_>) -> Option<String> {
+pub(super) fn null_not_stored(Context { write, cursor, .. }: &Context<'_, '_>) -> Option<Advice> {
     let Sides { before, after, body, last_applied, .. } = cursor.values;
     // In a patch, null is the way to delete.
     let is_manifest = write.via.is_apply() || write.via == Via::Update;
@@ -40,7 +40,7 @@ pub(super) fn null_not_stored(Context { write, cursor, .. }: &Context<'_, '_>) -
     } else {
         "give a value, such as \"\", or leave the key out"
     };
-    Some(format!("null is not stored here: {outcome}; {cure}"))
+    Some(Advice::new(format!("null is not stored here: {outcome}"), cure))
 }
 
 pub(super) fn env_order(
@@ -56,15 +56,15 @@ pub(super) fn env_order(
     for (user, name) in early_references(items(after)) {
         if known.insert((user, name)) {
             let item = Segment::Key(vec![("name".into(), user.into())]);
-            let message = format!(
-                "$({0}) is not expanded, as {0} is defined later in the list; put {0} first, in a \
-                 strategic patch by naming it before this item",
-                Printable(name)
+            let name = Printable(name);
+            let advice = Advice::new(
+                format!("$({name}) is not expanded, as {name} is defined later in the list"),
+                format!("put {name} first, in a strategic patch by naming it before this item"),
             );
-            budget.charge(user.len() + message.len())?;
+            budget.charge(user.len() + advice.problem.len() + advice.cure.len())?;
             let path =
                 cursor.charged_path(budget)?.segments().iter().cloned().chain([item]).collect();
-            warnings.push(Warning { code: WarningCode::EnvOrder, path, message });
+            warnings.push(advice.at(WarningCode::EnvOrder, path));
         }
     }
     Ok(())
@@ -100,7 +100,7 @@ fn references(mut rest: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-pub(super) fn one_of(Context { write, cursor, .. }: &Context<'_, '_>) -> Option<String> {
+pub(super) fn one_of(Context { write, cursor, .. }: &Context<'_, '_>) -> Option<Advice> {
     let rule = Exclusive::refused_in(cursor.type_name())?;
     let rivals = |object: Option<Node<'_>>| -> Vec<String> {
         let members = object.and_then(Node::as_map).into_iter().flatten();
@@ -124,5 +124,6 @@ pub(super) fn one_of(Context { write, cursor, .. }: &Context<'_, '_>) -> Option<
         _ => "set the old one to null",
     };
     let set = set.join("` and `");
-    Some(format!("the result has `{}`, which a server refuses together; {cure}", Printable(&set)))
+    let problem = format!("the result has `{}`, which a server refuses together", Printable(&set));
+    Some(Advice::new(problem, cure))
 }

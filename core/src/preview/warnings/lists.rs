@@ -1,6 +1,6 @@
 //! `duplicate-merge-key` and `list-replaced`.
 
-use super::{Context, counted, managers};
+use super::{Advice, Context, counted, managers};
 use crate::document::hash::{HashMap, HashSet, KeyIndex};
 use crate::document::{Equality, Map, Node};
 use crate::patch::strategic::directive;
@@ -8,7 +8,7 @@ use crate::preview::Via;
 use crate::preview::cursor::{Cursor, Sides, Step, canonical, items};
 use crate::schema::{ListKind, Shape};
 
-pub(super) fn duplicate_merge_key<'a>(context: &Context<'_, 'a>) -> Option<String> {
+pub(super) fn duplicate_merge_key<'a>(context: &Context<'_, 'a>) -> Option<Advice> {
     let cursor = context.cursor;
     let keys = &cursor.field.filter(|_| cursor.is_merged() && !context.replaced)?.merge_keys;
     let Sides { before, after, body, strategic, last_applied, .. } = cursor.values;
@@ -50,10 +50,11 @@ pub(super) fn duplicate_merge_key<'a>(context: &Context<'_, 'a>) -> Option<Strin
         "send the whole list with a {\"$patch\": \"replace\"} item, or compute the patch with `diff`"
     };
     let key = Step::Key(key).segment();
-    Some(format!(
+    let problem = format!(
         "two items have the key {key}, which a strategic patch cannot tell apart, so it may merge, \
-         drop or edit the wrong one; {cure}"
-    ))
+         drop or edit the wrong one"
+    );
+    Some(Advice::new(problem, cure))
 }
 
 /// Whether two items with one merge key are two items to server-side apply, which has more keys.
@@ -64,7 +65,7 @@ fn differ(cursor: &Cursor<'_, '_>, item: Node<'_>, live: Node<'_>) -> bool {
     values.any(|(a, b)| !a.is_null() && !Equality::Numeric.holds(a, b))
 }
 
-pub(super) fn list_replaced(context: &Context<'_, '_>) -> Option<String> {
+pub(super) fn list_replaced(context: &Context<'_, '_>) -> Option<Advice> {
     let (cursor, via) = (context.cursor, context.write.via);
     let [before, after, body] =
         [cursor.values.before, cursor.values.after, cursor.values.body].map(items);
@@ -90,8 +91,9 @@ pub(super) fn list_replaced(context: &Context<'_, '_>) -> Option<String> {
         _ => "append with a JSON patch",
     };
     let vanished = counted(vanished, "live item");
-    Some(format!(
-        "this list is replaced whole, which drops {vanished}; list every item to keep, or {cure}"
+    Some(Advice::new(
+        format!("this list is replaced whole, which drops {vanished}"),
+        format!("list every item to keep, or {cure}"),
     ))
 }
 

@@ -1,6 +1,6 @@
 //! Who set each field, and `foreign-field-lost`.
 
-use super::Context;
+use super::{Advice, Context};
 use crate::apiserver::last_applied::LAST_APPLIED;
 use crate::document::hash::{HashSet, KeyIndex};
 use crate::document::{Arena, Node, Stacks, json};
@@ -195,7 +195,7 @@ fn parts(node: Option<Node<'_>>) -> Vec<(&str, String)> {
     }
 }
 
-pub(super) fn foreign_field_lost(context: &Context<'_, '_>) -> Option<String> {
+pub(super) fn foreign_field_lost(context: &Context<'_, '_>) -> Option<Advice> {
     let writer = overwritten_manager(context)?;
     let Sides { after, body, .. } = context.cursor.values;
     let verb = if after.is_none() { "removes" } else { "overwrites" };
@@ -225,7 +225,7 @@ pub(super) fn foreign_field_lost(context: &Context<'_, '_>) -> Option<String> {
         }
         _ => "name only your own fields and keys in the patch",
     };
-    Some(format!("this {verb} what {writer} set; {cure}"))
+    Some(Advice::new(format!("this {verb} what {writer} set"), cure))
 }
 
 fn is_in_a_given_list(context: &Context<'_, '_>) -> bool {

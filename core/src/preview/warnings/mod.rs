@@ -24,6 +24,7 @@ use crate::document::{Member, Node};
 use crate::error::Result;
 use crate::fieldmanager::FieldSet;
 use crate::patch::strategic::directive;
+use crate::path::Path;
 
 /// What the checks know of the write as a whole.
 pub(super) struct WriteFacts<'a> {
@@ -57,8 +58,24 @@ struct Context<'s, 'a> {
     drops_nothing: bool,
 }
 
-/// Gives the message of its warning, if the place deserves one.
-type Check = fn(&Context<'_, '_>) -> Option<String>;
+/// What a warning says.
+struct Advice {
+    problem: String,
+    cure: String,
+}
+
+impl Advice {
+    fn new(problem: impl Into<String>, cure: impl Into<String>) -> Self {
+        Self { problem: problem.into(), cure: cure.into() }
+    }
+
+    fn at(self, code: WarningCode, path: Path) -> Warning {
+        Warning::new(code, path, self.problem).with_cure(self.cure)
+    }
+}
+
+/// Gives the words of its warning, if the place deserves one.
+type Check = fn(&Context<'_, '_>) -> Option<Advice>;
 
 const CHECKS: [(WarningCode, Check); 11] = [
     (WarningCode::DuplicateMergeKey, lists::duplicate_merge_key),
@@ -185,9 +202,9 @@ impl<'a> Walk<'a> {
         let Context { write, cursor, owners, replaced, dropped, .. } = *context;
         let count = if write.refused { REQUEST_CHECKS } else { CHECKS.len() };
         for (&(code, check), silenced) in CHECKS.iter().zip(&mut silenced).take(count) {
-            if let Some(message) = if *silenced { None } else { check(context) } {
-                budget.charge(message.len())?;
-                self.warnings.push(Warning { code, path: cursor.charged_path(budget)?, message });
+            if let Some(advice) = if *silenced { None } else { check(context) } {
+                budget.charge(advice.problem.len() + advice.cure.len())?;
+                self.warnings.push(advice.at(code, cursor.charged_path(budget)?));
                 // These two can be true both of a value and of one inside it.
                 *silenced = !matches!(code, WarningCode::OneOf | WarningCode::DuplicateMergeKey);
             }

@@ -1,6 +1,6 @@
 //! `removal-has-no-effect`, `client-side-leftover` and `partial-apply-prunes`.
 
-use super::{Context, WriteFacts, counted};
+use super::{Advice, Context, WriteFacts, counted};
 use crate::document::hash::HashSet;
 use crate::document::{Map, Node};
 use crate::path::{Path, Quoted, Segment};
@@ -8,8 +8,13 @@ use crate::preview::cursor::{Cursor, Sides, Step, is_filled};
 use crate::preview::{Via, Warning, WarningCode};
 
 const MIRRORED: [&str; 2] = ["serviceAccountName", "serviceAccount"];
-const MIRRORED_MESSAGE: &str = "the server restores `serviceAccountName` and the deprecated \
-    `serviceAccount` from each other; set both to \"\", or name another account";
+
+fn about_mirrored() -> Advice {
+    Advice::new(
+        "the server restores `serviceAccountName` and the deprecated `serviceAccount` from each other",
+        "set both to \"\", or name another account",
+    )
+}
 
 /// Whether the manifest that this apply follows had something here.
 fn was_applied(Context { write, cursor, owners, drops_nothing, .. }: &Context<'_, '_>) -> bool {
@@ -47,7 +52,7 @@ pub(in crate::preview) fn need_decoded_body(write: &WriteFacts<'_>, root: &Curso
 }
 
 /// A field has left the manifest and stays in the object, and not as its default.
-pub(super) fn dropped_but_kept(context: &Context<'_, '_>) -> Option<String> {
+pub(super) fn dropped_but_kept(context: &Context<'_, '_>) -> Option<Advice> {
     let cursor = context.cursor;
     let Sides { before, after, body, decoded_body, .. } = cursor.values;
     if body.is_some() || cursor.inside_atomic || !is_filled(after) || !was_applied(context) {
@@ -59,32 +64,34 @@ pub(super) fn dropped_but_kept(context: &Context<'_, '_>) -> Option<String> {
         return None;
     }
     Some(match co_owner {
-        Some(manager) => format!(
-            "this left the manifest but stays, as {} also owns it; have that manager drop it too, \
-             or remove it with a patch",
-            Quoted(manager)
+        Some(manager) => Advice::new(
+            format!("this left the manifest but stays, as {} also owns it", Quoted(manager)),
+            "have that manager drop it too, or remove it with a patch",
         ),
-        None if is_mirrored(cursor) => MIRRORED_MESSAGE.to_owned(),
-        None => "this left the manifest but the server keeps it; give it the value that you want"
-            .to_owned(),
+        None if is_mirrored(cursor) => about_mirrored(),
+        None => Advice::new(
+            "this left the manifest but the server keeps it",
+            "give it the value that you want",
+        ),
     })
 }
 
 /// One server-side apply keeps a field that kubectl's whole sequence would remove or reset.
-pub(super) fn client_side_leftover(Context { cursor, .. }: &Context<'_, '_>) -> Option<String> {
+pub(super) fn client_side_leftover(Context { cursor, .. }: &Context<'_, '_>) -> Option<Advice> {
     let Sides { after, body, migrated, .. } = cursor.values;
     cursor.ancestors().last()?.parent?.values.migrated?;
     let would_go = migrated.is_none() || cursor.is_atomic() && migrated != after;
     (body.is_none() && is_filled(after) && would_go).then(|| {
-        "this is not in the manifest but stays, as a client-side apply still owns it; `kubectl apply \
-         --server-side` would remove it (preview that via `kubectl-server-side`), and so would this \
-         apply after `migrate`"
-            .to_owned()
+        Advice::new(
+            "this is not in the manifest but stays, as a client-side apply still owns it",
+            "`kubectl apply --server-side` would remove it (preview that via \
+             `kubectl-server-side`), and so would this apply after `migrate`",
+        )
     })
 }
 
 /// The body says `[]`, `{}` or `null`, and nothing goes.
-pub(super) fn emptied_but_kept(context: &Context<'_, '_>) -> Option<String> {
+pub(super) fn emptied_but_kept(context: &Context<'_, '_>) -> Option<Advice> {
     let (cursor, via) = (context.cursor, context.write.via);
     let Sides { before, after, body, last_applied, decoded_body, .. } = cursor.values;
     if is_filled(body) || !is_filled(before) || !is_filled(after) {
@@ -93,29 +100,35 @@ pub(super) fn emptied_but_kept(context: &Context<'_, '_>) -> Option<String> {
     let is_patch = matches!(via, Via::Strategic | Via::Merge);
     let is_map =
         cursor.object().is_some_and(|object| object.fields.is_empty()) || cursor.ty.is_none();
-    let message = match body? {
-        _ if is_mirrored(cursor) && before == after => MIRRORED_MESSAGE,
-        Node::List(_) if via == Via::Strategic && cursor.is_merged() => {
-            "a strategic patch merges this list, so an empty one removes nothing; set it to null, \
-             or send a merge patch"
-        }
+    Some(match body? {
+        _ if is_mirrored(cursor) && before == after => about_mirrored(),
+        Node::List(_) if via == Via::Strategic && cursor.is_merged() => Advice::new(
+            "a strategic patch merges this list, so an empty one removes nothing",
+            "set it to null, or send a merge patch",
+        ),
         Node::List(_) if cursor.has_keys() && via.is_apply() && after != decoded_body => {
             if via == Via::ClientSide && last_applied == body {
                 return None;
             }
-            "an apply removes only the items that it added; remove the others with a patch"
+            Advice::new(
+                "an apply removes only the items that it added",
+                "remove the others with a patch",
+            )
         }
         Node::List(_)
             if is_patch && before == after && cursor.step.name() == Some("finalizers") =>
         {
-            "the server keeps these; they change only through the `finalize` subresource"
+            Advice::new(
+                "the server keeps these",
+                "they change only through the `finalize` subresource",
+            )
         }
-        Node::Map(_) if is_patch && is_map && before == after => {
-            "a patch merges objects, so an empty one removes nothing; set it, or each key, to null"
-        }
+        Node::Map(_) if is_patch && is_map && before == after => Advice::new(
+            "a patch merges objects, so an empty one removes nothing",
+            "set it, or each key, to null",
+        ),
         _ => return None,
-    };
-    Some(message.to_owned())
+    })
 }
 
 /// A Secret's `stringData` is only a way to write `data`, so a key that leaves it stays there.
@@ -142,15 +155,12 @@ pub(super) fn string_data_kept<'a>(
     };
     let written = ["data", "stringData"].map(|name| keys(section(body, name), false));
     let written: HashSet<Segment> = written.into_iter().flatten().collect();
-    let message = "this key left `stringData` but stays in `data`, where the server put it; \
-                   remove it from `data` with a patch, and write the manifest with `data`";
+    let problem = "this key left `stringData` but stays in `data`, where the server put it";
+    let cure = "remove it from `data` with a patch, and write the manifest with `data`";
     keys(section(after, "data"), false)
         .filter(|key| dropped.contains(key) && !written.contains(key))
-        .map(|key| Warning {
-            code: WarningCode::RemovalHasNoEffect,
-            path: ["data".into(), key].into_iter().collect(),
-            message: message.to_owned(),
-        })
+        .map(|key| Path::from_iter(["data".into(), key]))
+        .map(|path| Advice::new(problem, cure).at(WarningCode::RemovalHasNoEffect, path))
         .collect()
 }
 
@@ -212,13 +222,13 @@ impl<'a> Omissions<'a> {
             via if via.is_server_side() => "or apply this part under a field manager of its own",
             _ => "or send this part as a patch",
         };
-        let message = format!(
-            "the manifest leaves out most of what was applied before, so the apply removes {}; \
-             apply the whole manifest, {cure}",
+        let problem = format!(
+            "the manifest leaves out most of what was applied before, so the apply removes {}",
             named.join(", ")
         );
         let path = path_of(&first[..shared.max(1)]);
-        Some(Warning { code: WarningCode::PartialApplyPrunes, path, message })
+        let advice = Advice::new(problem, format!("apply the whole manifest, {cure}"));
+        Some(advice.at(WarningCode::PartialApplyPrunes, path))
     }
 }
 

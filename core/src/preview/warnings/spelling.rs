@@ -1,10 +1,10 @@
 //! `unknown-field`, with what was probably meant.
 
-use super::Context;
+use super::{Advice, Context};
 use crate::patch::strategic::directive;
 use crate::validation::guesses::Surroundings;
 
-pub(super) fn unknown_field(Context { write, cursor, .. }: &Context<'_, '_>) -> Option<String> {
+pub(super) fn unknown_field(Context { cursor, .. }: &Context<'_, '_>) -> Option<Advice> {
     let (parent, name) = (cursor.parent?, cursor.step.name()?);
     parent.object().filter(|object| object.values.is_none() || object.prunes)?;
     if cursor.field.is_some() || cursor.values.body.is_none() || cursor.values.after.is_some() {
@@ -18,9 +18,5 @@ pub(super) fn unknown_field(Context { write, cursor, .. }: &Context<'_, '_>) -> 
         let path = &|levels_out: usize| around[levels_out].path();
         Surroundings { schema: parent.schema, types, path }.cure(name, cursor.values.body?)
     };
-    // A refusal states the problem itself.
-    if write.refused {
-        return Some(cure);
-    }
-    Some(format!("the schema has no such field, so it is not stored; {cure}"))
+    Some(Advice::new("the schema has no such field, so it is not stored", cure))
 }

@@ -1,6 +1,6 @@
 //! `needs-subresource`: the request asks for a change that only another endpoint can make.
 
-use super::{Context, WriteFacts};
+use super::{Advice, Context, WriteFacts};
 use crate::document::{Equality, Node};
 use crate::patch::strategic::directive;
 use crate::preview::cursor::{Cursor, Sides, Step, is_filled, items};
@@ -31,20 +31,17 @@ pub(super) fn ignored_parts(write: &WriteFacts<'_>, root: &Cursor<'_, '_>) -> Ve
         else {
             return;
         };
-        let message = match endpoint {
-            "" => format!(
-                "the `{}` subresource ignores this; send it to the object itself, or leave it out",
-                write.subresource
+        let advice = match endpoint {
+            "" => Advice::new(
+                format!("the `{}` subresource ignores this", write.subresource),
+                "send it to the object itself, or leave it out",
             ),
-            name => format!(
-                "this request cannot change this; send it to the `{name}` subresource, or leave it out"
+            name => Advice::new(
+                "this request cannot change this",
+                format!("send it to the `{name}` subresource, or leave it out"),
             ),
         };
-        warnings.push(Warning {
-            code: WarningCode::NeedsSubresource,
-            path: cursor.path(),
-            message,
-        });
+        warnings.push(advice.at(WarningCode::NeedsSubresource, cursor.path()));
     };
     for child in root.children().iter() {
         let section = root.enter(&child);
@@ -141,7 +138,7 @@ fn is_ignored(write: &WriteFacts<'_>, cursor: &Cursor<'_, '_>) -> bool {
 }
 
 /// A server refuses these changes to a Pod, and has a subresource for each.
-pub(super) fn pod_field(Context { write, cursor, .. }: &Context<'_, '_>) -> Option<String> {
+pub(super) fn pod_field(Context { write, cursor, .. }: &Context<'_, '_>) -> Option<Advice> {
     let (Sides { before, after, .. }, name) = (cursor.values, cursor.step.name()?);
     let subresource = match (name, cursor.parent?.type_name()) {
         ("ephemeralContainers", "PodSpec") if is_filled(after) => "ephemeralcontainers",
@@ -153,8 +150,9 @@ pub(super) fn pod_field(Context { write, cursor, .. }: &Context<'_, '_>) -> Opti
     };
     let is_pod = cursor.ancestors().last()?.parent?.type_name() == "Pod";
     (is_pod && write.subresource.is_empty() && before != after).then(|| {
-        format!(
-            "a write to the Pod itself may not change this; use the `{subresource}` subresource"
+        Advice::new(
+            "a write to the Pod itself may not change this",
+            format!("use the `{subresource}` subresource"),
         )
     })
 }

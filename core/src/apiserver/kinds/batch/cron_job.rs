@@ -49,5 +49,8 @@ fn time_zone(zone: Field<'_>) {
     if variant.is_some_and(is_known) || matches!(name, "posixrules" | "localtime") {
         return zone.unchecked("only some servers have this time zone file");
     }
-    zone.must(is_known(name), "unknown time zone; use an IANA name such as Europe/Berlin");
+    if !is_known(name) {
+        let cure = "use an IANA name such as Europe/Berlin";
+        zone.error_with_cure(Reason::Invalid, "unknown time zone", cure);
+    }
 }

@@ -172,7 +172,10 @@ pub(super) fn field_ref(reference: Field<'_>, offered: &[&str]) {
         None if known(&text) => {
             path.one_of(offered);
         }
-        _ => path.invalid(format_args!("field label not supported; use {}", offered.join(", "))),
+        _ => {
+            let cure = format!("use {}", offered.join(", "));
+            path.error_with_cure(Reason::Invalid, "field label not supported", cure);
+        }
     }
 }
 

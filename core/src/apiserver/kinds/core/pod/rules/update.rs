@@ -4,7 +4,7 @@ use super::scheduling::REQUIRED;
 use super::texts_of;
 use crate::document::hash::HashSet;
 use crate::error::Reason;
-use crate::validation::{Field, REPLACE};
+use crate::validation::Field;
 
 const ALWAYS_MUTABLE: [&str; 5] = [
     "containers.image",
@@ -20,9 +20,9 @@ pub(super) fn check(spec: Field<'_>) {
         let old = list.previous().list().len();
         let new = list.list().len();
         if old != new {
-            return list.forbidden(format_args!(
-                "a Pod keeps its number of containers, and {old} would become {new}; {REPLACE}"
-            ));
+            let rule =
+                format!("a Pod keeps its number of containers, and {old} would become {new}");
+            return list.refuse_change(Reason::Forbidden, rule);
         }
     }
     let deadline = spec.get("activeDeadlineSeconds");
@@ -39,7 +39,7 @@ pub(super) fn check(spec: Field<'_>) {
     for name in
         gates.items().map(|gate| gate.get("name")).filter(|it| !old_gates.contains(it.text()))
     {
-        name.forbidden(format_args!("scheduling gates may only be removed; {REPLACE}"));
+        name.refuse_change(Reason::Forbidden, "scheduling gates may only be removed");
     }
     let mut mutable = ALWAYS_MUTABLE.to_vec();
     if !old_gates.is_empty() {
@@ -63,9 +63,10 @@ fn only_added_tolerations(tolerations: Field<'_>) {
     let kept: HashSet<_> = tolerations.items().map(identity).collect();
     if let Some(lost) = tolerations.previous().items().find(|&old| !kept.contains(&identity(old))) {
         let lost = lost.shown(lost.value);
-        tolerations.forbidden(format_args!(
-            "a Pod keeps each toleration, apart from its tolerationSeconds, and {lost} would be lost; {REPLACE}"
-        ));
+        let rule = format!(
+            "a Pod keeps each toleration, apart from its tolerationSeconds, and {lost} would be lost"
+        );
+        tolerations.refuse_change(Reason::Forbidden, rule);
     }
 }
 

@@ -1,11 +1,13 @@
-//! `-o markdown`: a pull-request comment.
+//! A pull-request comment.
 //!
 //! Users' text stands only in code, where it can be no markup, link or mention.
 
 use std::fmt::Write;
 
-use super::outcome::{Outcome, Verdict, counted};
-use super::text::finding_line;
+use super::diff;
+use crate::check::{Before, CheckReport, Outcome, Verdict, counted};
+use crate::preview::print::Line;
+use crate::sort::Sort;
 
 /// GitHub's limit is in characters, so bytes are on the safe side.
 const LONGEST_COMMENT: usize = 65_536;
@@ -16,15 +18,25 @@ const LONGEST_TABLE: usize = 20_000;
 /// No one object crowds out the others, unless there is room for everything.
 const LONGEST_SECTION: usize = 8_000;
 const LONGEST_LINE: usize = 1_000;
+const MOST_NOTES: usize = 3;
 
-pub fn comment(outcomes: &[Outcome<'_>], summary: &str) -> String {
-    let fails = outcomes.iter().any(|outcome| outcome.verdict.fails());
-    let heading =
-        format!("### This deploy would {}\n\n{summary}\n", if fails { "fail" } else { "succeed" });
+/// An object that has news, and the changes that are shown of it.
+struct News<'r> {
+    outcome: &'r Outcome,
+    diff: Vec<Line>,
+}
+
+pub(super) fn comment(report: &CheckReport) -> String {
+    let mut heading = format!("### {}\n\n{}\n", title(report), report.summary);
+    for note in report.notes.iter().take(MOST_NOTES) {
+        let _ = writeln!(heading, "\nNote: {}", code(note));
+    }
+    let has_news = |it: &&Outcome| it.verdict != Verdict::Unchanged || !it.findings.is_empty();
+    let shown = |it| if report.before == Before::Unknown { Vec::new() } else { diff(it) };
+    let news = report.outcomes.iter().filter(has_news);
+    let mut news = Vec::from_iter(news.map(|outcome| News { outcome, diff: shown(outcome) }));
     // The worst come first, so they are the last to be cut.
-    let is_news = |it: &&Outcome<'_>| it.verdict != Verdict::Unchanged || !it.findings.is_empty();
-    let mut news: Vec<_> = outcomes.iter().filter(is_news).collect();
-    news.sort_by_key(|outcome| (outcome.findings.is_empty(), outcome.verdict));
+    news.order_by_key(|News { outcome, .. }| (outcome.findings.is_empty(), outcome.verdict));
     let whole = body(&heading, &news, None);
     if whole.len() <= LONGEST_COMMENT {
         return whole;
@@ -32,15 +44,25 @@ pub fn comment(outcomes: &[Outcome<'_>], summary: &str) -> String {
     body(&heading, &news, Some(LONGEST_COMMENT - NOTES_BYTES))
 }
 
-fn body(heading: &str, news: &[&Outcome<'_>], limit: Option<usize>) -> String {
+fn title(report: &CheckReport) -> String {
+    if report.outcomes.iter().any(|outcome| outcome.verdict.fails()) {
+        return "This deploy would fail".to_owned();
+    }
+    match report.unchecked_count() {
+        0 => "This deploy would succeed".to_owned(),
+        count => format!("No failure found, with {} unchecked", counted(count, "object")),
+    }
+}
+
+fn body(heading: &str, news: &[News<'_>], limit: Option<usize>) -> String {
     let within = |bytes| limit.map_or(usize::MAX, |_| bytes);
     let mut comment = heading.to_owned();
     if !news.is_empty() {
         comment += "\n| Object | Verdict | Findings | File |\n|---|---|--:|---|\n";
     }
-    let rows = news.iter().map(|outcome| row(outcome));
+    let rows = news.iter().map(|it| row(it.outcome));
     let cut_rows = append(&mut comment, rows, within(LONGEST_TABLE));
-    let detailed = news.iter().filter(|it| !it.findings.is_empty() || !it.diff.is_empty());
+    let detailed = news.iter().filter(|it| !it.outcome.findings.is_empty() || !it.diff.is_empty());
     let sections = detailed.map(|it| section(it, within(LONGEST_SECTION), within(LONGEST_LINE)));
     let cut_sections = append(&mut comment, sections, limit.unwrap_or(usize::MAX));
     if limit.is_some() {
@@ -66,15 +88,16 @@ fn append(text: &mut String, mut parts: impl Iterator<Item = String>, limit: usi
     0
 }
 
-fn row(Outcome { identity, file, line, verdict, findings, .. }: &Outcome<'_>) -> String {
+fn row(outcome: &Outcome) -> String {
     let cell = |text: String| code(&text).replace('|', "\\|");
-    let (object, place) = (cell(identity.to_string()), cell(format!("{file}:{line}")));
-    format!("| {object} | {verdict} | {} | {place} |\n", findings.len())
+    let object = cell(outcome.identity().to_string());
+    let place = outcome.place().map(cell).unwrap_or_default();
+    format!("| {object} | {} | {} | {place} |\n", outcome.verdict.words(), outcome.findings.len())
 }
 
-fn section(outcome: &Outcome<'_>, longest: usize, longest_line: usize) -> String {
-    let findings = outcome.findings.iter().map(|finding| finding_line(outcome.file, finding));
-    let lines = findings.chain(outcome.diff.iter().map(|(_, text)| text.clone()));
+fn section(News { outcome, diff }: &News<'_>, longest: usize, longest_line: usize) -> String {
+    let findings = outcome.findings.iter().map(ToString::to_string);
+    let lines = findings.chain(diff.iter().map(|(_, text)| text.clone()));
     let mut text = String::new();
     let cut = append(&mut text, lines.map(|line| shortened(&line, longest_line) + "\n"), longest);
     if cut > 0 {
@@ -84,8 +107,8 @@ fn section(outcome: &Outcome<'_>, longest: usize, longest_line: usize) -> String
     let open = if outcome.verdict.fails() { " open" } else { "" };
     format!(
         "\n<details{open}><summary><code>{}</code>: {}</summary>\n\n{fence}diff\n{text}{fence}\n\n</details>\n",
-        html(&shortened(&outcome.identity.to_string(), LONGEST_LINE)),
-        outcome.verdict,
+        html(&shortened(&outcome.identity().to_string(), LONGEST_LINE)),
+        outcome.verdict.words(),
     )
 }
 

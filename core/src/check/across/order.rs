@@ -1,0 +1,79 @@
+//! `apply-order`: what one `kubectl apply` needs before the deploy has made it.
+//!
+//! The input cannot prove these, since the cluster may have the object already, and other tools sort
+//! what they apply. Each cause draws one warning, at the first object that it affects.
+
+use super::Judged;
+use crate::check::definitions::is_definition;
+use crate::check::{Finding, path};
+use crate::document::Decoded;
+use crate::document::hash::{HashMap, HashSet};
+use crate::path::Quoted;
+use crate::preview::WarningCode;
+
+const IN_EVERY_CLUSTER: [&str; 4] = ["default", "kube-system", "kube-public", "kube-node-lease"];
+
+pub(super) fn compare(judged: &mut Judged<'_, '_>) {
+    late_namespaces(judged);
+    new_definitions(judged);
+}
+
+fn late_namespaces(judged: &mut Judged<'_, '_>) {
+    let mut to_come = HashMap::default();
+    for step in judged.steps().filter(|&step| judged.is_new(step)) {
+        let identity = judged.subject(step).identity();
+        if identity.kind == "Namespace"
+            && identity.api_version == "v1"
+            && !IN_EVERY_CLUSTER.contains(&identity.name)
+        {
+            to_come.insert(identity.name, step);
+        }
+    }
+    // An object that is in the namespace already shows that it exists.
+    for step in judged.steps().filter(|&step| !judged.is_new(step)) {
+        to_come.remove(judged.subject(step).identity().namespace);
+    }
+    for step in judged.steps() {
+        let namespace = judged.subject(step).identity().namespace;
+        if let Some(creator) = to_come.remove(namespace).filter(|&creator| creator > step) {
+            let place = judged.subject(creator).place();
+            let problem =
+                format!("the namespace {} is created only later, at {place}", Quoted(namespace));
+            let warning = Finding::warning(
+                WarningCode::ApplyOrder,
+                path(&["metadata", "namespace"]),
+                problem,
+            );
+            judged.add(step, warning.with_cure("put the Namespace before all that is in it"));
+        }
+    }
+}
+
+/// kubectl looks up every kind before it sends anything, so the order of the files does not help.
+fn new_definitions(judged: &mut Judged<'_, '_>) {
+    let definitions = judged.steps().map(|step| judged.subject(step)).filter(is_definition);
+    let defined: HashSet<_> = definitions
+        .map(|definition| definition.map.part(&["spec"]))
+        .map(|spec| (spec.text("group"), spec.part(&["names"]).text("kind")))
+        .collect();
+    let mut warned = HashSet::default();
+    for step in judged.steps() {
+        let identity = judged.subject(step).identity();
+        let (version, kind) = (identity.api_version, identity.kind);
+        if defined.contains(&(identity.group(), kind))
+            && judged.is_new(step)
+            && judged.verdict(step).is_applied()
+            && judged.cluster.earlier_schema.find_kind(version, kind).is_none()
+            && warned.insert((version, kind))
+        {
+            let problem = format!(
+                "this deploy also brings the definition of {} in {}, and kubectl looks up every kind \
+                 before it applies anything",
+                Quoted(kind),
+                Quoted(version),
+            );
+            let warning = Finding::warning(WarningCode::ApplyOrder, path(&["kind"]), problem);
+            judged.add(step, warning.with_cure("apply the definition first, or apply twice"));
+        }
+    }
+}

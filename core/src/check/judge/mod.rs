@@ -1,0 +1,129 @@
+//! The outcomes of one step.
+
+mod base;
+mod schemaless;
+mod write;
+
+use self::write::Prediction;
+use super::plan::{Cluster, NAMESPACE, Step};
+use super::{Before, Code, Finding, Object, Outcome, Plan, Verdict, cures, path};
+use crate::apiserver::admission::Snapshot;
+use crate::apiserver::serving::{Address, addresses};
+use crate::document::{Arena, Decoded, Identity, Map, json};
+use crate::preview::{PreviewOptions, WarningCode, data_loss};
+
+/// What came of a step.
+pub struct Judgement {
+    /// One for each manifest of the step, or the one of its removal.
+    pub(super) outcomes: Vec<Outcome>,
+    /// What a Service holds after the step, if that is applied.
+    pub(super) addresses: Vec<Address>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Judge<'a> {
+    pub(super) arena: &'a Arena,
+    pub(super) plan: &'a Plan<'a>,
+    pub(super) cluster: &'a Cluster,
+    pub(super) step: &'a Step<'a>,
+    /// What admission sees.
+    pub(super) objects: &'a Snapshot,
+}
+
+impl<'a> Judge<'a> {
+    pub(super) fn run(self) -> Judgement {
+        let deploy = &self.plan.deploy;
+        if self.step.manifests.is_empty() {
+            let outcomes = vec![removal(self.plan.subject(self.step))];
+            return Judgement { outcomes, addresses: Vec::new() };
+        }
+        let mut stored = self.stored_before();
+        let mut outcomes = Vec::new();
+        let mut follows_twin = false;
+        for (turn, &position) in self.step.manifests.iter().enumerate() {
+            let given = deploy.manifests[position];
+            let manifest = self.step.placed(self.arena, given);
+            let mut prediction = match deploy.before {
+                _ if follows_twin => after_twin(self.predict(stored, manifest)),
+                Before::Base => self.after_base(stored, manifest),
+                Before::Live | Before::Unknown => self.predict(stored, manifest),
+            };
+            if prediction.verdict.is_applied() {
+                stored = prediction.object.or(stored);
+                follows_twin = true;
+            }
+            prediction.findings.extend(self.twin_warning(turn));
+            outcomes.push(self.outcome(given, prediction));
+        }
+        let addresses = stored.filter(|&it| is_service(it)).map(addresses).unwrap_or_default();
+        Judgement { outcomes, addresses }
+    }
+
+    fn stored_before(self) -> Option<Map<'a>> {
+        let namespace = self.plan.subject(self.step).identity().namespace;
+        let mut earlier = self.step.earlier.iter().map(|&position| {
+            let map = self.plan.deploy.earlier[position].map;
+            if namespace.is_empty() { map } else { map.with_at(self.arena, NAMESPACE, namespace) }
+        });
+        match self.plan.deploy.before {
+            Before::Base => earlier.fold(None, |stored, base| self.apply_base(stored, base)),
+            Before::Live | Before::Unknown => earlier.next_back(),
+        }
+    }
+
+    fn preview_options(self) -> PreviewOptions<'a> {
+        let options = self.plan.options.for_preview(&self.cluster.schema);
+        PreviewOptions { objects: Some(self.objects), ..options }
+    }
+
+    fn twin_warning(self, turn: usize) -> Option<Finding> {
+        let other = *self.step.manifests.get(if turn == 0 { 1 } else { 0 })?;
+        let place = self.plan.deploy.manifests[other].place();
+        let problem =
+            format!("{place} has the same identity, and the one that is applied last wins");
+        let name = path(&["metadata", "name"]);
+        Some(Finding::warning(WarningCode::DuplicateObject, name, problem).with_cure(cures::TWIN))
+    }
+
+    fn outcome(self, manifest: Object<'a>, prediction: Prediction<'a>) -> Outcome {
+        let Prediction { verdict, mut findings, changes, object, exists, needs_write } = prediction;
+        cures::complete(&mut findings, manifest.map, verdict);
+        let is_masked = !self.plan.options.show_secrets && manifest.identity().is_secret();
+        let mut outcome = Outcome {
+            changed: !changes.is_empty(),
+            exists,
+            needs_write,
+            changes: changes.iter().map(|change| change.map(|&it| json::write(it))).collect(),
+            object: object.filter(|_| !is_masked).map(|object| json::write(object.into())),
+            ..Outcome::new(manifest, verdict)
+        };
+        findings.into_iter().for_each(|finding| outcome.add(manifest, finding));
+        outcome
+    }
+}
+
+/// Deleting the object would not help, as the twin would create it again.
+fn after_twin(mut prediction: Prediction<'_>) -> Prediction<'_> {
+    if prediction.verdict == Verdict::NeedsReplace {
+        prediction.verdict = Verdict::Refused;
+        prediction.findings.retain(|finding| matches!(finding.code, Code::Refusal(_)));
+        prediction.findings.iter_mut().for_each(|it| it.cure = Some(cures::TWIN.to_owned()));
+    }
+    prediction
+}
+
+fn removal(object: Object<'_>) -> Outcome {
+    let mut outcome = Outcome::new(object, Verdict::Removed);
+    if let Some(data) = data_loss::deleted_with(object.map) {
+        let problem = format!("removing this {} deletes {data}", object.map.text("kind"));
+        let warning = Finding::warning(WarningCode::DataLoss, path(&[]), problem);
+        outcome
+            .add(object, warning.with_cure("keep it among the manifests, or save the data first"));
+    }
+    outcome
+}
+
+pub(super) fn is_service(object: Map<'_>) -> bool {
+    let identity = Identity::of(object);
+    identity.kind == "Service" && identity.api_version == "v1"
+}

@@ -1,0 +1,168 @@
+//! A deploy, cut into steps that can be judged apart.
+
+mod clusters;
+mod snapshots;
+mod steps;
+
+pub(super) use self::clusters::Cluster;
+use self::snapshots::Layers;
+pub(super) use self::snapshots::objects_in;
+pub use self::snapshots::snapshot_of;
+pub(super) use self::steps::Step;
+use super::judge::{Judge, Judgement};
+use super::{CheckOptions, CheckReport, Object, across};
+use crate::apiserver::admission::GroupKind;
+use crate::document::{Arena, Node};
+use crate::error::{Error, ErrorKind, Result};
+use crate::schema::Schema;
+
+const DEFINITION: GroupKind<'_> =
+    GroupKind { group: "apiextensions.k8s.io", kind: "CustomResourceDefinition" };
+pub(super) const NAMESPACE: &[&str] = &["metadata", "namespace"];
+
+/// What is known of the cluster before the deploy.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Before {
+    /// Each manifest is judged as a create.
+    Unknown,
+    /// The previous revision of the manifests, which is applied to an empty cluster first.
+    Base,
+    /// The objects as a cluster has them.
+    Live,
+}
+
+/// The objects of a check.
+#[derive(Clone, Copy)]
+pub struct Deploy<'a> {
+    /// In the order in which they are applied.
+    pub manifests: &'a [Object<'a>],
+    /// What `earlier` is.
+    pub before: Before,
+    /// The base or the dump.
+    pub earlier: &'a [Object<'a>],
+}
+
+/// A check whose steps are ready to be judged, in any order and on any thread.
+pub struct Plan<'a> {
+    /// Its objects have the namespaces that kubectl would give them.
+    pub(super) deploy: Deploy<'a>,
+    pub(super) options: CheckOptions<'a>,
+    pub(super) steps: Vec<Step<'a>>,
+    /// At least one.
+    pub(super) clusters: Vec<Cluster>,
+    /// For each step, its position in `clusters`.
+    cluster_of: Vec<usize>,
+    notes: Vec<String>,
+}
+
+impl<'a> Plan<'a> {
+    /// Pairs the objects, and learns the kinds that they define.
+    pub fn new(arena: &'a Arena, deploy: Deploy<'a>, options: CheckOptions<'a>) -> Result<Self> {
+        refuse_senseless(&deploy, &options)?;
+        let mut notes = Vec::new();
+        let schema = options.schema.unwrap_or_else(|| Schema::shared_builtin());
+        let definitions = objects_in(arena, options.snapshot, DEFINITION);
+        let shared = Cluster::shared(schema, &definitions, &deploy, &mut notes)?;
+
+        let in_namespaces = |schema, objects: &[Object<'a>]| {
+            let placed =
+                objects.iter().map(|&it| in_namespace(arena, schema, it, options.namespace));
+            &*arena.collect(placed).leak()
+        };
+        let manifests = in_namespaces(&shared.schema, deploy.manifests);
+        let earlier = match deploy.before {
+            Before::Base => in_namespaces(&shared.earlier_schema, deploy.earlier),
+            Before::Live | Before::Unknown => deploy.earlier,
+        };
+        let deploy = Deploy { manifests, earlier, ..deploy };
+
+        let steps = steps::find(&deploy, &options, &shared.schema)?;
+        if let Some(identity) = steps.in_several_folders {
+            notes.push(format!(
+                "{identity} is in several folders, so each folder is taken for a cluster of its \
+                 own; check each folder on its own"
+            ));
+        }
+        let mut clusters = shared.split(&deploy, &steps)?;
+        Layers { deploy: &deploy, options: &options, steps: &steps.all }.fill(&mut clusters);
+        let mut cluster_of = vec![0; steps.all.len()];
+        for (number, cluster) in clusters.iter().enumerate() {
+            cluster.steps.iter().for_each(|&step| cluster_of[step] = number);
+        }
+        Ok(Self { deploy, options, steps: steps.all, clusters, cluster_of, notes })
+    }
+
+    /// Each number below this one is a step.
+    pub fn step_count(&self) -> usize {
+        self.steps.len()
+    }
+
+    /// Predicts the writes of one step.
+    pub fn judge(&self, step: usize) -> Judgement {
+        let arena = &Arena::for_text(8 << 10);
+        let cluster = &self.clusters[self.cluster_of[step]];
+        let layers = Layers { deploy: &self.deploy, options: &self.options, steps: &self.steps };
+        let own = layers.for_priority_class(cluster, step);
+        let objects = own.as_ref().unwrap_or(&cluster.objects);
+        Judge { arena, plan: self, cluster, step: &self.steps[step], objects }.run()
+    }
+
+    /// `judgements` has one for each step, in their order.
+    pub fn report(self, mut judgements: Vec<Judgement>) -> CheckReport {
+        for cluster in &self.clusters {
+            across::compare(&self, cluster, &mut judgements);
+        }
+        let mut applied = vec![None; self.deploy.manifests.len()];
+        let mut removed = Vec::new();
+        for (step, Judgement { outcomes, .. }) in self.steps.iter().zip(judgements) {
+            let mut outcomes = outcomes.into_iter();
+            step.manifests.iter().for_each(|&position| applied[position] = outcomes.next());
+            removed.extend(outcomes);
+        }
+        let outcomes = applied.into_iter().flatten().chain(removed).collect();
+        let release = self.clusters[0].schema.release();
+        CheckReport::new(outcomes, self.notes, self.deploy.before, release, &self.options)
+    }
+
+    /// The object that the last outcome of a step is about.
+    pub(super) fn subject(&self, step: &Step<'_>) -> Object<'a> {
+        match (step.manifests.last(), step.earlier.last()) {
+            (Some(&last), _) => self.deploy.manifests[last],
+            (None, last) => self.deploy.earlier[*last.expect("a step has an object")],
+        }
+    }
+}
+
+fn refuse_senseless(deploy: &Deploy<'_>, options: &CheckOptions<'_>) -> Result<()> {
+    let problem = if deploy.manifests.is_empty() {
+        // A renderer that fails at the start of a pipe must not pass for a deploy with no fault.
+        "the manifests hold no objects"
+    } else if options.force && !options.server_side {
+        "only a server-side apply can force conflicts"
+    } else if options.prune && deploy.before == Before::Unknown {
+        "pruning needs the live objects"
+    } else {
+        return Ok(());
+    };
+    Err(Error::new(ErrorKind::InvalidValue, problem))
+}
+
+/// Gives `namespace` to an object that needs one, and takes it from one whose kind has none.
+fn in_namespace<'a>(
+    arena: &'a Arena,
+    schema: &Schema,
+    object: Object<'a>,
+    namespace: Option<&'a str>,
+) -> Object<'a> {
+    let identity = object.identity();
+    let kind = schema.find_kind(identity.api_version, identity.kind);
+    let is_unset = matches!(object.map.get_at(NAMESPACE), None | Some(Node::Null | Node::Str("")));
+    let map = match namespace {
+        _ if kind.is_some_and(|kind| !kind.namespaced) => object.map.without_at(arena, NAMESPACE),
+        Some(name) if is_unset && object.map.get_map("metadata").is_some() => {
+            object.map.with_at(arena, NAMESPACE, name)
+        }
+        _ => object.map,
+    };
+    Object { map, ..object }
+}
