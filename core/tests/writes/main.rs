@@ -11,6 +11,7 @@ mod kinds;
 mod kubectl;
 mod large;
 mod ownership;
+mod policies;
 mod quirks;
 mod refusals;
 mod releases;

@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::fmt::Display;
 
+use super::kinds::NAMESPACE;
 use super::{GroupKind, Known, Lookup, Presence, Webhooks};
 use crate::apiserver::refusal::{Code, RefusedObject};
 use crate::apiserver::stored::StoredForm;
@@ -79,6 +80,8 @@ pub struct Admission<'a> {
     /// The old object as it was given, which may lack defaults.
     pub(super) live: Option<Map<'a>>,
     pub(super) decoded_live: OnceCell<Option<Map<'a>>>,
+    /// The Namespace of the object, once it has been looked up.
+    pub(super) own_namespace: Option<Presence<Map<'a>>>,
     pub(super) objects: Option<&'a dyn Lookup>,
     pub(super) webhooks: Option<&'a dyn Webhooks>,
     /// A policy or a webhook has changed the object, so the mutating plugins run once more.
@@ -128,6 +131,12 @@ impl<'a> Admission<'a> {
             Presence::Absent => Presence::Absent,
             Presence::Unknown => Presence::Unknown,
         }
+    }
+
+    /// The Namespace that holds the object, which must be of a kind that has one.
+    pub(super) fn own_namespace(&mut self) -> Presence<Map<'a>> {
+        let found = self.own_namespace.unwrap_or_else(|| self.get(NAMESPACE, "", self.namespace));
+        *self.own_namespace.insert(found)
     }
 
     /// The known objects of a kind, decoded. Those that cannot be read are named in the findings.

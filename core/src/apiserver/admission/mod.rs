@@ -8,6 +8,7 @@ mod attributes;
 pub(crate) mod kinds;
 mod lookup;
 mod namespace_lifecycle;
+mod pod_security;
 mod snapshot;
 mod stages;
 mod webhooks;
@@ -30,4 +31,5 @@ const MUTATING: &[(AdmissionPlugin, Step)] = &[
 ];
 
 /// In the server's order.
-const VALIDATING: &[(AdmissionPlugin, Step)] = &[(ValidatingAdmissionWebhook, webhooks::validate)];
+const VALIDATING: &[(AdmissionPlugin, Step)] =
+    &[(PodSecurity, pod_security::validate), (ValidatingAdmissionWebhook, webhooks::validate)];

@@ -25,7 +25,7 @@ pub(super) fn mutate(admission: &mut Admission<'_>) -> Result<()> {
 }
 
 fn check_namespace(admission: &mut Admission<'_>) -> Result<()> {
-    match admission.get(NAMESPACE, "", admission.namespace) {
+    match admission.own_namespace() {
         Presence::Absent => Err(not_found(admission.namespace)),
         Presence::Found(namespace)
             if namespace.part(&["status"]).text("phase") == "Terminating" =>

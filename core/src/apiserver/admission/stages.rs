@@ -32,6 +32,7 @@ impl<'a> Endpoint<'a> {
             environment,
             live: self.live.map(|live| self.as_admitted(live)),
             decoded_live: Default::default(),
+            own_namespace: None,
             objects,
             webhooks,
             is_replaced: false,
