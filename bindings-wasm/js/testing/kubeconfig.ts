@@ -1,16 +1,24 @@
 // A cluster's kubeconfig, in a temporary folder that goes at exit if not before.
+// KUBECONFIG names the newest, so that `loadFromDefault` cannot find the developer's own cluster.
 
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 
 const written = new Set<string>();
+/** The variable from before the first open cluster. */
+let original: string | undefined;
 
 process.once("exit", () => written.forEach(removeKubeconfig));
 
 export function removeKubeconfig(path: string): void {
   rmSync(dirname(path), { recursive: true, force: true });
   written.delete(path);
+  // The test may have set another meanwhile.
+  if (process.env.KUBECONFIG !== path) return;
+  const previous = [...written].at(-1) ?? original;
+  if (previous === undefined) delete process.env.KUBECONFIG;
+  else process.env.KUBECONFIG = previous;
 }
 
 /** Gives the path. */
@@ -27,6 +35,8 @@ export function writeKubeconfig(server: string, token: string): string {
   };
   const path = join(mkdtempSync(join(tmpdir(), "kubepatch-")), "kubeconfig");
   writeFileSync(path, JSON.stringify(config, null, 2), { mode: 0o600 });
+  if (!written.has(process.env.KUBECONFIG ?? "")) original = process.env.KUBECONFIG;
+  process.env.KUBECONFIG = path;
   written.add(path);
   return path;
 }

@@ -14,6 +14,7 @@ import org.junit.jupiter.api.extension.ParameterResolver;
  *
  * <p>A test and its {@code @BeforeEach} methods get a new cluster, which is closed after the test.
  * Once a {@code @BeforeAll} method or a constructor has asked for one, the whole class shares that.
+ * While it is open, it is the default of fabric8's clients, in place of the developer's own.
  */
 public final class ClusterExtension
     implements ParameterResolver, AfterEachCallback, AfterAllCallback {
@@ -41,7 +42,7 @@ public final class ClusterExtension
     // The store of a test also sees that of its class.
     return context
         .getStore(NAMESPACE)
-        .getOrComputeIfAbsent(this, key -> start.get(), Cluster.class);
+        .getOrComputeIfAbsent(this, key -> DefaultCluster.add(start.get()), Cluster.class);
   }
 
   @Override
@@ -57,6 +58,7 @@ public final class ClusterExtension
   private void closeOwnCluster(ExtensionContext context) {
     Cluster cluster = context.getStore(NAMESPACE).remove(this, Cluster.class);
     if (cluster != null) {
+      DefaultCluster.remove(cluster);
       cluster.close();
     }
   }
