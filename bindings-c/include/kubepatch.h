@@ -103,7 +103,8 @@ KubepatchResult *kubepatch_schema_new(const KubepatchSchema *base, const char *o
 void kubepatch_schema_free(KubepatchSchema *schema);
 
 /* Starts a cluster on loopback, and stores it in `*made`, or NULL on an error. It takes the options
- * of the schema "builtin". The answer is {"url":...,"kubeconfig":...}, with the path of a file.
+ * of the schema "builtin", and "controllers": "none" or "basic". The answer is
+ * {"url":...,"kubeconfig":...}, with the path of a file. A forked child cannot call it.
  */
 KubepatchResult *kubepatch_cluster_new(const char *options_json, KubepatchCluster **made);
 
@@ -116,6 +117,8 @@ KubepatchResult *kubepatch_cluster_new(const char *options_json, KubepatchCluste
  *   "fail"           takes one document, with any of {code, message, times} and of the parts from
  *                    `verb` to `name`, and makes the requests that match fail.
  *   "clearFailures"  lets every request through again.
+ *   "routeService"   takes one document, {namespace, name, url}, and says where on loopback the
+ *                    webhooks that name this `service` are.
  */
 KubepatchResult *kubepatch_cluster_call(const KubepatchCluster *cluster, const char *operation,
                                         const KubepatchText *documents, size_t count);

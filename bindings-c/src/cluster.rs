@@ -18,7 +18,7 @@ pub unsafe extern "C" fn kubepatch_cluster_new(
     let make = || {
         // SAFETY: the header asks that the options are null, or end with a zero.
         let options = unsafe { read_options(options_json) };
-        let server = TestServer::start(&call::release(options)?).map_err(|error| {
+        let server = TestServer::start(&call::options(options)?).map_err(|error| {
             Error::new(ErrorKind::Limit, format!("the system cannot start a server: {error}"))
         })?;
         let address = server.address.clone();
@@ -41,7 +41,7 @@ pub unsafe extern "C" fn kubepatch_cluster_call(
         // SAFETY: the header asks the caller for what `read` needs.
         let Arguments { operation, texts, .. } =
             unsafe { Arguments::read(operation, documents, count, ptr::null()) }?;
-        call::run(&server.cluster, operation, &texts)
+        call::run(server.cluster()?, operation, &texts)
     })
 }
 

@@ -78,30 +78,38 @@ def test_a_forgotten_cluster_leaves_no_file_and_a_forked_child_leaves_it_alone()
     assert not Path(python(code)).parent.exists()
 
 
+def test_a_forked_child_gets_a_clear_error_and_can_still_be_a_client():
+    code = """if True:
+        import os
+        from kubernetes import client, config
+        from kubepatch.testing import Cluster
+        cluster = Cluster()
+        if os.fork() == 0:
+            try:
+                cluster.requests()
+            except RuntimeError as error:
+                print(error, flush=True)
+            client.CoreV1Api(config.new_client_from_config(cluster.kubeconfig)).list_namespace()
+            os._exit(0)
+        assert os.wait()[1] == 0 and [it.resource for it in cluster.requests()] == ["namespaces"]
+    """
+    assert "started before a fork" in python(code)
+
+
+@pytest.mark.parametrize("kubepatch_cluster", [{"controllers": "none"}], indirect=True)
+def test_with_no_controllers_a_deleted_namespace_stays(core):
+    core.create_namespace({"metadata": {"name": "shop"}})
+    assert core.list_namespaced_service_account("shop").items == []
+    core.delete_namespace("shop")
+    assert core.read_namespace("shop").status.phase == "Terminating"
+    with pytest.raises(kubepatch.PatchError, match=r'controllers must be .*"basic".*not "all"'):
+        Cluster(controllers="all")
+
+
 @pytest.mark.parametrize(("kubepatch_cluster", "minor"), [(None, "34"), ("1.31", "31")], indirect=["kubepatch_cluster"])
 def test_the_fixture_has_a_version_and_is_the_default_of_clients(kubepatch_cluster, minor):
     assert os.environ["KUBECONFIG"] == config.kube_config.KUBE_CONFIG_DEFAULT_LOCATION == kubepatch_cluster.kubeconfig
     assert client.VersionApi(config.new_client_from_config()).get_code().minor == minor
-
-
-def test_the_fixture_redirects_what_a_module_loaded_before_it(tmp_path, monkeypatch):
-    (tmp_path / "test_controller.py").write_text("""if True:
-        import kr8s, pytest
-        from kubernetes import client, config
-
-        config.load_kube_config()
-        API = kr8s.api()
-
-        @pytest.mark.parametrize("again", [False, True])
-        def test_it(kubepatch_cluster, again):
-            client.CoreV1Api().create_namespaced_config_map("default", {"metadata": {"name": "a"}})
-            kr8s.objects.ConfigMap({"metadata": {"name": "b"}}).create()
-            assert [it.name for it in kubepatch_cluster.requests() if it.verb == "create"] == ["a", "b"]
-    """)
-    with Cluster() as developers_own:
-        monkeypatch.setenv("KUBECONFIG", developers_own.kubeconfig)
-        assert "2 passed" in python("import pytest; pytest.console_main()", "-q", tmp_path)
-        assert [it for it in developers_own.requests() if it.verb == "create"] == []
 
 
 def test_a_bad_version_or_gate_is_refused():

@@ -42,14 +42,20 @@ export interface Failure extends Partial<Pick<SeenRequest, Matched>> {
   readonly times?: number;
 }
 
+/** How a cluster starts. */
+export interface ClusterOptions extends ReleaseOptions {
+  /** With `"none"`, nothing collects garbage or empties namespaces, as under envtest. */
+  controllers?: "none" | "basic" | undefined;
+}
+
 /** YAML or JSON text, a file's bytes, an object, or a list of these. */
 export type Manifest = string | Uint8Array | object | readonly Manifest[];
 
 /**
  * A Kubernetes API server in this thread, which listens on loopback until it is closed.
  *
- * It stores objects, collects garbage and empties deleted namespaces. Nothing else runs: no workload
- * controllers, scheduler, other admission, RBAC, exec or logs.
+ * It stores objects, calls webhooks, collects garbage and empties deleted namespaces. No container
+ * runs. While it is open, `KUBECONFIG` names it, so a client's default is not the developer's cluster.
  */
 export class Cluster {
   /** As in `http://127.0.0.1:40123`. */
@@ -68,7 +74,7 @@ export class Cluster {
   }
 
   /** A cluster that is ready for requests. With no options it answers as Kubernetes 1.34 does. */
-  static async start(options: ReleaseOptions = {}): Promise<Cluster> {
+  static async start(options: ClusterOptions = {}): Promise<Cluster> {
     const engine = newCluster(options);
     const listener = new Listener(engine);
     try {
@@ -82,7 +88,7 @@ export class Cluster {
   /** Stores objects, in place of any that have their names. If one is refused, none is stored. */
   seed(...manifests: Manifest[]): void {
     this.#call("seed", manifests.flatMap(textsOf));
-    this.#listener.flushWatches();
+    this.#listener.advance();
   }
 
   /** The latest requests of clients, oldest first. */
@@ -103,6 +109,12 @@ export class Cluster {
   /** Lets every request through again. */
   clearFailures(): void {
     this.#call("clearFailures");
+  }
+
+  /** Says where the webhooks that name this `service` are, as in `https://127.0.0.1:9443`. */
+  routeService(namespace: string, name: string, url: string): void {
+    this.#call("routeService", [JSON.stringify({ namespace, name, url })]);
+    this.#listener.advance();
   }
 
   /** Ends every connection, and removes the kubeconfig. */

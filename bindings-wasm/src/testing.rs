@@ -2,12 +2,16 @@
 //!
 //! An error is thrown as a string of JSON.
 
-use std::pin::pin;
+use std::collections::VecDeque;
+use std::pin::{Pin, pin};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::{Context, Poll, Waker};
 
 use kubepatch::internal::call::framing::Failure;
 use kubepatch::{Error, ErrorKind};
-use kubepatch_cluster::{Body, MAX_BODY_BYTES, call};
+use kubepatch_cluster::call::{self, Host, MAX_REPLY_BYTES, OnReply, Reply, WebhookClient};
+use kubepatch_cluster::{Body, MAX_BODY_BYTES};
+use serde_json::json;
 use wasm_bindgen::prelude::wasm_bindgen;
 
 #[wasm_bindgen]
@@ -28,38 +32,157 @@ pub fn max_body_bytes() -> usize {
     MAX_BODY_BYTES
 }
 
+/// A longer answer of a webhook is a failure, so the rest of it need not be read.
+#[wasm_bindgen]
+pub fn max_reply_bytes() -> usize {
+    MAX_REPLY_BYTES
+}
+
 /// A server and its objects.
 #[wasm_bindgen]
-pub struct Cluster(kubepatch_cluster::Cluster);
+pub struct Cluster {
+    cluster: kubepatch_cluster::Cluster,
+    outbox: Arc<Outbox>,
+}
 
 #[wasm_bindgen]
 impl Cluster {
     /// `options` is JSON. Uids and generated names come from `random`.
     #[wasm_bindgen(constructor)]
     pub fn new(options: &str, random: u64) -> Result<Self, String> {
-        let release = call::release(options.as_bytes()).map_err(thrown)?;
-        Ok(Self(kubepatch_cluster::Cluster::on_host(&release, || now() as i64 / 1000, random)))
+        let outbox = Arc::new(Outbox::default());
+        let host = Host {
+            clock: || now() as i64 / 1000,
+            seed: random,
+            webhook_client: Some(outbox.clone()),
+        };
+        let cluster = call::options(options.as_bytes()).map_err(thrown)?.build_on(host);
+        Ok(Self { cluster, outbox })
     }
 
     /// Runs one of a test's operations.
     pub fn call(&self, operation: &str, texts: Vec<String>) -> Result<String, String> {
         let texts = Vec::from_iter(texts.iter().map(String::as_bytes));
-        call::run(&self.0, operation, &texts).map_err(thrown)
+        call::run(&self.cluster, operation, &texts).map_err(thrown)
     }
 
-    /// Answers a client. `headers` has names and values in turn.
-    pub fn handle(
+    /// Takes a client's request. `headers` has names and values in turn.
+    pub fn receive(
         &self,
         method: &str,
         url: &str,
         headers: Vec<String>,
         body: Vec<u8>,
-    ) -> Result<Response, String> {
+        is_administrator: bool,
+    ) -> Result<Request, String> {
         let request = http::Request::builder().method(method).uri(url);
         let pairs = headers.as_chunks().0.iter();
         let request = pairs.fold(request, |request, [name, value]| request.header(name, value));
         let malformed = |error: http::Error| Error::new(ErrorKind::Syntax, error.to_string());
-        Ok(Response(self.0.handle(request.body(body.into()).map_err(malformed).map_err(thrown)?)))
+        let request = request.body(body.into()).map_err(malformed).map_err(thrown)?;
+        let user = if is_administrator {
+            Ok(call::administrator())
+        } else {
+            call::anonymous(request.uri().path())
+        };
+        let cluster = self.cluster.clone();
+        Ok(Request(Box::pin(async move {
+            match user {
+                Ok(user) => cluster.respond(request, user).await,
+                Err(status) => status.into_response(),
+            }
+        })))
+    }
+
+    /// The oldest webhook call that Node has not been given yet.
+    pub fn next_call(&self) -> Option<WebhookCall> {
+        self.outbox.calls().pop_front()
+    }
+}
+
+impl Drop for Cluster {
+    fn drop(&mut self) {
+        // Each call holds the cluster's way out, and that holds the calls.
+        self.outbox.calls().clear();
+    }
+}
+
+/// The calls that wait for Node to make them.
+#[derive(Default)]
+struct Outbox(Mutex<VecDeque<WebhookCall>>);
+
+impl Outbox {
+    fn calls(&self) -> MutexGuard<'_, VecDeque<WebhookCall>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl WebhookClient for Outbox {
+    fn start(&self, call: call::WebhookCall, on_reply: OnReply) {
+        self.calls().push_back(WebhookCall { call, on_reply });
+    }
+}
+
+/// A call for Node to make. Each way to end it also frees it.
+#[wasm_bindgen]
+pub struct WebhookCall {
+    call: call::WebhookCall,
+    on_reply: OnReply,
+}
+
+#[wasm_bindgen]
+impl WebhookCall {
+    /// As JSON.
+    pub fn describe(&self) -> String {
+        let call = &self.call;
+        let addresses = call.addresses.iter();
+        let addresses = addresses.map(|it| json!({"host": it.ip().to_string(), "port": it.port()}));
+        let description = json!({
+            "addresses": Vec::from_iter(addresses),
+            "serverNames": call.server_names,
+            "caBundle": call.ca_bundle,
+            "host": call.host,
+            "path": call.path,
+            "body": call.body,
+            "timeoutMs": call.timeout.as_secs() * 1000,
+        });
+        description.to_string()
+    }
+
+    /// The webhook has answered.
+    pub fn answer(self, code: u16, body: Vec<u8>) {
+        let is_too_long = body.len() > MAX_REPLY_BYTES;
+        (self.on_reply)(if is_too_long { Reply::TooLong } else { Reply::Answer { code, body } });
+    }
+
+    /// Nothing listens there.
+    pub fn refuse(self) {
+        (self.on_reply)(Reply::Refused);
+    }
+
+    /// Its time is up.
+    pub fn time_out(self) {
+        (self.on_reply)(Reply::TimedOut);
+    }
+
+    /// It failed in another way.
+    pub fn fail(self, cause: String) {
+        (self.on_reply)(Reply::Failed(cause));
+    }
+}
+
+/// A request that has no response yet.
+#[wasm_bindgen]
+pub struct Request(Pin<Box<dyn Future<Output = http::Response<Body>>>>);
+
+#[wasm_bindgen]
+impl Request {
+    /// Takes it as far as it can go. With no response, ask again after a webhook call has ended.
+    pub fn advance(&mut self) -> Option<Response> {
+        match self.0.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+            Poll::Ready(response) => Some(Response(response)),
+            Poll::Pending => None,
+        }
     }
 }
 

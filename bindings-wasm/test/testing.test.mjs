@@ -1,8 +1,10 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, statSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, mkdtempSync, rmSync, statSync } from "node:fs";
 import { request } from "node:http";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { test } from "node:test";
 import * as k8s from "@kubernetes/client-node";
 import { PatchError } from "kubepatch";
@@ -154,4 +156,37 @@ test("a forgotten cluster lets the process end, and leaves no file", () => {
   const path = execFileSync(process.execPath, ["--input-type=module"], options).trim();
   assert.match(path, /kubeconfig$/);
   assert.equal(existsSync(path), false);
+});
+
+test("a client's default is the open cluster, and not the developer's own", async (context) => {
+  const { cluster: own, core } = await start(context);
+  own.seed(map("settings"));
+  const home = mkdtempSync(join(tmpdir(), "home-"));
+  mkdirSync(join(home, ".kube"));
+  copyFileSync(own.kubeconfig, join(home, ".kube/config"));
+  const environment = process.env;
+  process.env = { HOME: home };
+  context.after(() => {
+    process.env = environment;
+    rmSync(home, { recursive: true });
+  });
+
+  const cluster = await Cluster.start();
+  cluster.seed(map("settings"));
+  const config = new k8s.KubeConfig();
+  config.loadFromDefault();
+  await config
+    .makeApiClient(k8s.CoreV1Api)
+    .deleteNamespacedConfigMap({ name: "settings", namespace });
+  await cluster.close();
+  assert.deepEqual(await names(core), ["settings"]);
+  assert.notEqual(process.env.KUBECONFIG, cluster.kubeconfig);
+});
+
+test("with no controllers, a deleted namespace stays", async (context) => {
+  const { core } = await start(context, { controllers: "none" });
+  await core.deleteNamespace({ name: "kube-node-lease" });
+  const { status } = await core.readNamespace({ name: "kube-node-lease" });
+  assert.equal(status.phase, "Terminating");
+  await assert.rejects(Cluster.start({ controllers: "all" }), /controllers must be/);
 });

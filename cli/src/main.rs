@@ -57,7 +57,7 @@ enum Command {
     Migrate(ownership::MigrateArguments),
     /// Print the fields that a manager has applied, as a manifest
     Extract(ownership::ExtractArguments),
-    /// Run an in-memory Kubernetes API for tests, until SIGINT or SIGTERM
+    /// Run an in-memory Kubernetes API for tests, while a command runs or until a signal
     Serve(serve::Arguments),
 }
 
@@ -94,7 +94,7 @@ fn main() -> ExitCode {
         Command::Apply(arguments) => apply::run(arguments, &context).map(done),
         Command::Owners(arguments) => owners::run(arguments, &context).map(done),
         Command::Preview(arguments) => preview::run(arguments, &context),
-        Command::Serve(arguments) => serve::run(arguments, &context).map(done),
+        Command::Serve(arguments) => serve::run(arguments, &context),
     };
     result.unwrap_or_else(|error| {
         output::error(&error);

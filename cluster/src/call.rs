@@ -3,17 +3,31 @@
 use kubepatch::internal::call::framing::Failure;
 use kubepatch::internal::call::schemas;
 use kubepatch::internal::{Arena, Node, json};
-use kubepatch::{Error, ErrorKind, Release};
+use kubepatch::{Error, ErrorKind};
 use serde_json::Value;
 
+pub use crate::access::{administrator, anonymous};
+pub use crate::builder::Host;
 #[cfg(feature = "listener")]
 pub use crate::listener::TestServer;
 use crate::testing::read_manifests;
-use crate::{Cluster, Status};
+pub use crate::webhooks::{MAX_REPLY_BYTES, OnReply, Reply, WebhookCall, WebhookClient};
+use crate::{Cluster, ClusterBuilder, Status};
 
-/// The release that `{"version": ..., "featureGates": ...}` names.
-pub fn release(options: &[u8]) -> Result<Release, Error> {
-    schemas::release(json::parse_bytes_like(&Arena::new(), options, Node::Null)?)
+/// Reads a JSON object with `controllers`, and the options of a built-in schema.
+pub fn options(text: &[u8]) -> Result<ClusterBuilder, Error> {
+    let arena = &Arena::new();
+    let options = json::parse_bytes_like(arena, text, Node::Null)?;
+    let others = options.as_map().map_or(options, |it| it.without(arena, "controllers").into());
+    let builder = Cluster::builder().release(&schemas::release(others)?);
+    Ok(match options.get("controllers") {
+        None | Some(Node::Null) => builder,
+        Some(Node::Str(name)) => builder.controllers(name.parse()?),
+        Some(other) => {
+            let message = format!("controllers must be a string, not {}", other.type_name());
+            return Err(Error::new(ErrorKind::InvalidValue, message));
+        }
+    })
 }
 
 /// Runs one of the methods that tests use, by its JavaScript name, and answers with JSON.
@@ -26,9 +40,12 @@ pub fn run(cluster: &Cluster, operation: &str, texts: &[&[u8]]) -> Result<String
             crate::Failure::from_json(failure).and_then(|it| cluster.fail(it)).map_err(refused)?;
         }
         ("clearFailures", []) => cluster.clear_failures(),
+        ("routeService", [route]) => {
+            cluster.change(|state| state.route_service_from_json(route)).map_err(refused)?;
+        }
         _ => {
             let message = "a cluster's operations are seed(manifests), requests(), \
-                clearRequests(), fail(failure) and clearFailures()";
+                clearRequests(), fail(failure), clearFailures() and routeService(route)";
             return Err(Error::new(ErrorKind::InvalidValue, message).into());
         }
     }
@@ -36,12 +53,13 @@ pub fn run(cluster: &Cluster, operation: &str, texts: &[&[u8]]) -> Result<String
 }
 
 fn seed(cluster: &Cluster, texts: &[&[u8]]) -> Result<(), Failure> {
-    let (arena, mut documents) = (&Arena::new(), Vec::new());
+    let arena = &Arena::new();
+    let mut documents = Vec::new();
     for (position, text) in texts.iter().enumerate() {
         let unreadable = |error| Failure { error, document: Some(position) };
         documents.extend(read_manifests(arena, text).map_err(unreadable)?);
     }
-    cluster.state().seed_documents(arena, documents).map_err(refused)
+    cluster.change(|state| state.seed_documents(arena, documents)).map_err(refused)
 }
 
 fn refused(status: Status) -> Failure {

@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use crate::openapi;
 use crate::registry::{Registry, Served, priority};
 use crate::response::{self, Body};
+use crate::route::Verb;
 use crate::status::{Result, Status};
 
 pub(crate) fn answer(
@@ -115,7 +116,7 @@ fn entries(served: &Arc<Served>) -> impl Iterator<Item = Value> {
             "singularName": if subresource.is_empty() { &served.singular } else { "" },
             "namespaced": resource.namespaced,
             "kind": resource.kind,
-            "verbs": Vec::from_iter(served.verbs(subresource)),
+            "verbs": Vec::from_iter(served.verbs(subresource).map(Verb::as_str)),
         });
         for (key, names) in
             [("shortNames", &served.short_names), ("categories", &served.categories)]

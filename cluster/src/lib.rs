@@ -1,8 +1,7 @@
 //! An in-memory Kubernetes API for tests.
 //!
-//! A [`Cluster`] stores objects and answers requests as kube-apiserver does. It collects garbage and
-//! empties deleted namespaces and CustomResourceDefinitions. Nothing else runs: no workload
-//! controllers, scheduler, other admission, RBAC, exec or logs.
+//! A [`Cluster`] stores objects and answers requests as kube-apiserver does. It calls webhooks,
+//! collects garbage, and empties deleted namespaces and CustomResourceDefinitions. No container runs.
 //!
 //! ```
 //! let cluster = kubepatch_cluster::Cluster::new();
@@ -14,12 +13,16 @@
 //! ```
 #![forbid(unsafe_code)]
 
+mod access;
 mod body;
+mod bootstrap;
+mod builder;
 #[doc(hidden)]
 pub mod call;
 mod cluster;
 mod controllers;
 mod discovery;
+mod exchange;
 #[cfg(feature = "listener")]
 mod listener;
 mod openapi;
@@ -36,11 +39,15 @@ mod status;
 mod store;
 mod table;
 mod testing;
+#[cfg(feature = "webhooks")]
+mod tls;
 mod verbs;
 mod view;
 mod watch;
+mod webhooks;
 
 pub use body::MAX_BODY_BYTES;
+pub use builder::{ClusterBuilder, Controllers};
 pub use cluster::Cluster;
 #[cfg(feature = "listener")]
 pub use listener::Server;
@@ -50,3 +57,8 @@ pub use service::ResponseBody;
 pub use status::Status;
 pub use testing::{Failure, SeenRequest};
 pub use watch::Watch;
+
+/// For the threads that run the engine: several times what the most deeply nested object needs.
+/// Only what is used takes memory.
+#[cfg(feature = "webhooks")]
+const STACK_BYTES: usize = 8 << 20;

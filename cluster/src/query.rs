@@ -1,6 +1,9 @@
 //! The parameters of a URL.
 
-use crate::status::{Cause, Result, Status};
+use kubepatch::internal::server::StatusCause;
+
+use crate::status::{Result, Status, cause};
+use crate::verbs::Run;
 
 pub(crate) struct Query(Vec<(String, String)>);
 
@@ -34,11 +37,11 @@ impl Query {
     }
 }
 
-/// Whether these values of `dryRun` ask for one.
-pub(crate) fn dry_run(values: Vec<&str>, causes: &mut Vec<Cause>) -> bool {
-    let is_asked = !values.is_empty();
+/// What these values of `dryRun` ask for.
+pub(crate) fn dry_run(values: Vec<&str>, causes: &mut Vec<StatusCause>) -> Run {
+    let run = if values.is_empty() { Run::Real } else { Run::Dry };
     if values.iter().any(|&value| value != "All") {
-        causes.push(Cause::unsupported("dryRun", values.into(), &["All"]));
+        causes.push(cause::unsupported("dryRun", values.into(), &["All"]));
     }
-    is_asked
+    run
 }

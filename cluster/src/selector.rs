@@ -1,6 +1,6 @@
 //! Which objects of a collection a request is about.
 
-use kubepatch::internal::server::Decoded;
+use kubepatch::internal::server::{self, Decoded};
 use kubepatch::internal::{Arena, LabelSelector, Map, Node, json};
 
 use crate::query::Query;
@@ -24,11 +24,30 @@ struct Requirement {
 enum Field {
     Name,
     Namespace,
-    /// The first of these paths, between commas, that has a value.
-    Stored {
-        paths: String,
-        absent: String,
-    },
+    Stored(SelectableField),
+}
+
+/// A field that selectors take for one resource.
+#[derive(Clone)]
+pub(crate) struct SelectableField {
+    label: String,
+    /// Dotted paths, of which the first that is set counts.
+    paths: Vec<String>,
+    when_absent: &'static str,
+}
+
+impl SelectableField {
+    pub(crate) fn builtin(field: &server::SelectableField) -> Self {
+        let paths = if field.stored_at.is_empty() { &[field.label] } else { field.stored_at };
+        let paths = paths.iter().map(|&path| path.to_owned()).collect();
+        Self { label: field.label.to_owned(), paths, when_absent: field.when_absent }
+    }
+
+    /// From a definition's `jsonPath`.
+    pub(crate) fn custom(json_path: &str) -> Self {
+        let label = json_path.trim_start_matches('.').to_owned();
+        Self { paths: vec![label.clone()], label, when_absent: "" }
+    }
 }
 
 impl Selector {
@@ -60,16 +79,19 @@ impl Selector {
     }
 
     pub(crate) fn selects(&self, stored: &Stored) -> bool {
-        let (arena, parsed) = (&Arena::new(), std::cell::OnceCell::new());
+        let arena = &Arena::new();
+        let parsed = std::cell::OnceCell::new();
         let object = || *parsed.get_or_init(|| stored.object(arena));
         let is_met = |requirement: &Requirement| {
             let actual = match &requirement.field {
                 Field::Name => stored.id.name(),
                 Field::Namespace => stored.id.namespace(),
-                Field::Stored { paths, absent } => paths
-                    .split(',')
-                    .find_map(|path| text_at(arena, object(), path))
-                    .unwrap_or(absent),
+                Field::Stored(field) => {
+                    let mut paths = field.paths.iter();
+                    paths
+                        .find_map(|path| text_at(arena, object(), path))
+                        .unwrap_or(field.when_absent)
+                }
             };
             (actual == requirement.value) == requirement.is_equal
         };
@@ -99,12 +121,8 @@ impl Requirement {
 
 impl Field {
     fn labelled(target: Target<'_>, label: &str) -> Result<Self> {
-        let selectable = target.served.selectable_fields.iter().find_map(|field| {
-            let (field, absent) = field.split_once(':').unwrap_or((field, ""));
-            let (name, paths) = field.split_once('=').unwrap_or((field, field));
-            (name == label).then(|| Self::Stored { paths: paths.into(), absent: absent.into() })
-        });
         let Served { resource, selectable_fields, .. } = &**target.served;
+        let selectable = selectable_fields.iter().find(|field| field.label == label);
         // Such a kind has a list of its own, and only a namespaced kind's has the namespace.
         let has_own_list = resource.custom || !selectable_fields.is_empty();
         let problem = match (label, selectable) {
@@ -112,7 +130,7 @@ impl Field {
             ("metadata.namespace", _) if resource.namespaced || !has_own_list => {
                 return Ok(Self::Namespace);
             }
-            (_, Some(field)) => return Ok(field),
+            (_, Some(field)) => return Ok(Self::Stored(field.clone())),
             _ if has_own_list => format!("field label not supported: {label}"),
             _ => format!(
                 r#"{label:?} is not a known field selector: only "metadata.name", "metadata.namespace""#
@@ -133,7 +151,8 @@ fn terms(text: &str) -> impl Iterator<Item = &str> {
 }
 
 fn unescaped(text: &str) -> Option<String> {
-    let (mut characters, mut value) = (text.chars(), String::new());
+    let mut characters = text.chars();
+    let mut value = String::new();
     while let Some(character) = characters.next() {
         value.push(match character {
             '\\' => characters.next().filter(|&next| "\\,=".contains(next))?,

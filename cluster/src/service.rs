@@ -11,9 +11,10 @@ use std::time::Duration;
 use bytes::{Buf, BufMut, Bytes};
 use http::{Request, Response};
 use http_body::{Frame, SizeHint};
+use kubepatch::internal::server::User;
 use tokio::time::{Instant, Interval, MissedTickBehavior, Sleep, interval_at, sleep};
 
-use crate::{Body, Cluster, MAX_BODY_BYTES, Status, Watch};
+use crate::{Body, Cluster, MAX_BODY_BYTES, Status, Watch, access};
 
 const BOOKMARK_PERIOD: Duration = Duration::from_secs(60);
 
@@ -35,7 +36,9 @@ where
         Box::pin(async move {
             let (head, body) = request.into_parts();
             let response = match read_body(pin!(body)).await {
-                Ok(body) => answer(&cluster, Request::from_parts(head, body)),
+                Ok(body) => {
+                    answer(&cluster, Request::from_parts(head, body), access::administrator()).await
+                }
                 Err(status) => status.into_response(),
             };
             Ok(response.map(ResponseBody::new))
@@ -77,13 +80,21 @@ where
 }
 
 /// As on a real server, a panic fails its own request and no other.
-pub(crate) fn answer(cluster: &Cluster, request: Request<Bytes>) -> Response<Body> {
-    catch_unwind(AssertUnwindSafe(|| cluster.handle(request))).unwrap_or_else(|panic| {
-        let formatted = panic.downcast_ref::<String>().map(String::as_str);
-        let cause = formatted.or(panic.downcast_ref::<&str>().copied()).unwrap_or("a panic");
-        let message = format!("Internal error occurred: this is a bug in kubepatch: {cause}");
-        Status::new(500, message).into_response()
+pub(crate) async fn answer(
+    cluster: &Cluster,
+    request: Request<Bytes>,
+    user: User,
+) -> Response<Body> {
+    let mut response = pin!(cluster.respond(request, user));
+    poll_fn(|context| {
+        catch_unwind(AssertUnwindSafe(|| response.as_mut().poll(context))).unwrap_or_else(|panic| {
+            let formatted = panic.downcast_ref::<String>().map(String::as_str);
+            let cause = formatted.or(panic.downcast_ref::<&str>().copied()).unwrap_or("a panic");
+            let message = format!("Internal error occurred: this is a bug in kubepatch: {cause}");
+            Poll::Ready(Status::new(500, message).into_response())
+        })
     })
+    .await
 }
 
 /// The body of a response of [`Cluster`] as a tower service. A watch gives one event in each frame.

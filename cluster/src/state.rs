@@ -1,13 +1,15 @@
 //! All that a cluster holds, and the way of a request through it.
 
-use std::cell::RefCell;
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
+use std::sync::Arc;
 
 use bytes::Bytes;
 use http::{Request, Response};
-use kubepatch::Release;
-use kubepatch::internal::server::{Address, Choices, Surroundings};
+use kubepatch::internal::server::User;
 
+use crate::builder::Host;
+use crate::controllers::{self, Pace, Queue, Suspended};
+use crate::exchange::Exchange;
 use crate::query::Query;
 use crate::registry::Registry;
 use crate::response::{self, Body};
@@ -15,73 +17,136 @@ use crate::route::{self, Route};
 use crate::status::{Result, Status};
 use crate::store::Store;
 use crate::testing::{Failures, RequestLog};
-use crate::verbs::Contents;
 use crate::watch::Watchers;
-use crate::{MAX_BODY_BYTES, discovery};
+use crate::webhooks::{Calls, Outbound};
+use crate::{ClusterBuilder, MAX_BODY_BYTES, access, bootstrap, discovery};
+
+/// How often a request waits for webhooks. It starts again whenever its object has changed meanwhile.
+const MAX_WAITS: u32 = 256;
 
 pub(crate) struct State {
     pub(crate) registry: Registry,
     pub(crate) store: Store,
     pub(crate) watchers: Watchers,
+    pub(crate) queue: Queue,
+    pub(crate) outbound: Arc<Outbound>,
     pub(crate) log: RequestLog,
     pub(crate) failures: Failures,
-    /// Deleted namespaces that have not been emptied yet.
-    pub(crate) postponed: BTreeSet<String>,
     /// The uids of owners that a seed named and did not hold. They count as present.
     pub(crate) assumed_owners: HashSet<String>,
     /// In Unix seconds.
     pub(crate) clock: fn() -> i64,
-    random: RefCell<fastrand::Rng>,
+    random: fastrand::Rng,
+}
+
+/// How far a request has come.
+pub(crate) enum Step {
+    Answered(Response<Body>),
+    /// It has stored nothing, and runs again once its webhook calls are made.
+    Waiting(Box<Exchange>),
 }
 
 impl State {
-    pub(crate) fn new(release: &Release, clock: fn() -> i64, seed: u64) -> Self {
+    pub(crate) fn new(options: &ClusterBuilder, host: Host) -> Self {
         let mut state = Self {
-            registry: Registry::new(release),
+            registry: Registry::new(&options.release),
             store: Store::default(),
             watchers: Watchers::default(),
+            queue: Queue::new(options.controllers),
+            outbound: Outbound::new(host.webhook_client).into(),
             log: RequestLog::default(),
             failures: Failures::default(),
-            postponed: BTreeSet::new(),
             assumed_owners: HashSet::new(),
-            clock,
-            random: fastrand::Rng::with_seed(seed).into(),
+            clock: host.clock,
+            random: fastrand::Rng::with_seed(host.seed),
         };
-        state.bootstrap();
+        bootstrap::create_objects(&mut state).expect("every release takes these objects");
+        state.settle();
         state
     }
 
-    pub(crate) fn handle(&mut self, request: &Request<Bytes>) -> Response<Body> {
+    pub(crate) fn begin(&mut self, user: User) -> Exchange {
+        let calls = Calls::new(self.outbound.clone(), self.random.u64(..));
+        Exchange { calls: Some(calls), ..self.begin_without_webhooks(user) }
+    }
+
+    pub(crate) fn begin_without_webhooks(&mut self, user: User) -> Exchange {
+        Exchange {
+            user,
+            now: (self.clock)(),
+            seed: self.random.u64(..).into(),
+            revision: None,
+            calls: None,
+        }
+    }
+
+    pub(crate) fn step(&mut self, request: &Request<Bytes>, mut exchange: Exchange) -> Step {
         if request.body().len() > MAX_BODY_BYTES {
-            return Status::body_too_large().into_response();
+            return Step::Answered(Status::body_too_large().into_response());
         }
-        let (path, query) = (route::segments(request.uri().path()), Query::of(request.uri()));
-        let path: Vec<&str> = path.iter().map(|segment| &**segment).collect();
-        if let ["kubepatch", control] = path[..] {
-            return self.control(control, request).unwrap_or_else(Status::into_response);
-        }
+        let segments = route::segments(request.uri().path());
+        let path: Vec<&str> = segments.iter().map(|segment| &**segment).collect();
+        let query = Query::of(request.uri());
         let route = Route::of(request.method(), &path, &query);
-        let (postpones, mut warnings) = (self.may_postpone_namespaces(&route), Vec::new());
-        if !postpones {
+        if let ["kubepatch", control] = path[..] {
+            let answer = access::authorize(&exchange.user, request, &route)
+                .and_then(|()| self.control(control, request));
+            return Step::Answered(answer.unwrap_or_else(Status::into_response));
+        }
+        let pace = controllers::pace_after(&route, &self.queue, &self.watchers);
+        if pace == Pace::AtOnce {
             self.settle();
         }
-        let answer = match self.injected_failure(request, route) {
-            Some(failure) => Err(failure),
-            None if route.resource.is_empty() => discovery::answer(&self.registry, request, &path),
-            None => self.answer(request, &route, &query, &mut warnings),
-        };
-        self.run_controllers(postpones);
+
+        let is_first_step = exchange.revision.is_none();
+        exchange.revision.get_or_insert(self.store.revision());
+        let seed = exchange.seed.get();
+        let mut warnings = Vec::new();
+        let mut answer = access::authorize(&exchange.user, request, &route).and_then(|()| {
+            if is_first_step && let Some(failure) = self.injected_failure(request, route) {
+                return Err(failure);
+            }
+            if route.resource.is_empty() {
+                return discovery::answer(&self.registry, request, &path);
+            }
+            self.answer(&exchange, request, &route, &query, &mut warnings)
+        });
+        if exchange.is_waiting() {
+            self.store.roll_back();
+            exchange.seed.set(seed);
+            if exchange.calls.as_ref().is_some_and(|calls| calls.rounds() < MAX_WAITS) {
+                return Step::Waiting(exchange.into());
+            }
+            let problem = "the object changed each time that a webhook was called for it";
+            answer = Err(Status::new(504, format!("Timeout: {problem}")));
+        }
+
+        controllers::run(self, pace);
         self.publish();
         let mut response = answer.unwrap_or_else(Status::into_response);
+        response::encode_as_accepted(&mut response, request.headers());
         response::warn(&mut response, warnings);
         self.log.add(request, &route, response.status());
-        response
+        Step::Answered(response)
     }
 
     /// Runs the controllers until they have nothing to do, and tells the watchers of every change.
     pub(crate) fn settle(&mut self) {
-        self.run_controllers(false);
+        controllers::run(self, Pace::AtOnce);
         self.publish();
+    }
+
+    /// Goes on with a reconcile whose webhook calls have been answered.
+    pub(crate) fn resume(&mut self, suspended: Suspended) {
+        self.queue.resume(suspended);
+        self.settle();
+    }
+
+    pub(crate) fn route_service(&mut self, namespace: &str, name: &str, url: &str) -> Result<()> {
+        self.outbound.route_service(namespace, name, url)?;
+        self.queue.retry_refused();
+        self.settle();
+        Ok(())
     }
 
     fn publish(&mut self) {
@@ -89,21 +154,5 @@ impl State {
             self.watchers.notify(self.store.pending(), &self.registry);
             self.store.commit();
         }
-    }
-
-    /// Lends the engine this cluster's clock, randomness, addresses and objects.
-    pub(crate) fn choose<T>(&self, run: impl FnOnce(Choices<'_>) -> Result<T>) -> Result<T> {
-        let random = &|| self.random.borrow_mut().u64(..);
-        let is_taken = &|address: Address| self.store.is_taken(address);
-        let objects = &Contents { registry: &self.registry, store: &self.store };
-        run(Choices {
-            now: (self.clock)(),
-            random,
-            is_taken,
-            uid: None,
-            dry_run: false,
-            is_seed: false,
-            surroundings: Surroundings { objects: Some(objects), ..Surroundings::default() },
-        })
     }
 }

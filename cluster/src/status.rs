@@ -1,109 +1,82 @@
-//! Refusals, as Kubernetes' `Status` objects.
+//! The server's own refusals. The engine makes those of a write.
 
 use std::fmt;
 
 use http::Response;
 use kubepatch::ErrorKind;
-use kubepatch::internal::server::Resource;
+use kubepatch::internal::server::{self, Resource, StatusCause, StatusDetails};
 use serde_json::{Value, json};
 
 use crate::MAX_BODY_BYTES;
+use crate::registry::qualified;
 use crate::response::{self, Body};
 
 pub(crate) type Result<T> = std::result::Result<T, Status>;
 
 /// Why the server refuses a request: a Kubernetes `Status`.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Status(Value, Option<kubepatch::Error>);
-
-/// What is wrong with one of a request's options.
-pub(crate) struct Cause {
-    reason: &'static str,
-    field: &'static str,
-    message: String,
-}
-
-impl Cause {
-    pub(crate) fn forbidden(field: &'static str, detail: &str) -> Self {
-        Self { reason: "FieldValueForbidden", field, message: format!("Forbidden: {detail}") }
-    }
-
-    pub(crate) fn invalid(field: &'static str, value: Value, detail: &str) -> Self {
-        let message = format!("Invalid value: {value}: {detail}");
-        Self { reason: "FieldValueInvalid", field, message }
-    }
-
-    pub(crate) fn unsupported(field: &'static str, value: Value, supported: &[&str]) -> Self {
-        let supported = supported.join("\", \"");
-        let message = format!("Unsupported value: {value}: supported values: \"{supported}\"");
-        Self { reason: "FieldValueNotSupported", field, message }
-    }
+pub struct Status {
+    object: Box<server::Status>,
+    /// The engine's refusal, whose kind, path and causes the bindings pass on.
+    source: Option<kubepatch::Error>,
 }
 
 impl Status {
     /// The HTTP status code.
     pub fn code(&self) -> u16 {
-        self.0["code"].as_u64().map_or(500, |code| code as u16)
+        self.object.code
     }
 
     /// What went wrong, in the server's words.
     pub fn message(&self) -> &str {
-        self.0["message"].as_str().unwrap_or_default()
+        &self.object.message
     }
 
     /// The object that a client receives.
     pub fn to_json(&self) -> Value {
-        self.0.clone()
+        self.object.to_value()
+    }
+
+    pub(crate) fn to_text(&self) -> String {
+        self.object.to_text()
     }
 
     /// With the reason that usually goes with the code.
     pub(crate) fn new(code: u16, message: impl Into<String>) -> Self {
-        let status = json!({
-            "kind": "Status",
-            "apiVersion": "v1",
-            "metadata": {},
-            "status": "Failure",
-            "message": message.into(),
-            "code": code,
-        });
-        let status = Self(status, None);
-        let reason = match code {
-            400 => "BadRequest",
-            401 => "Unauthorized",
-            403 => "Forbidden",
-            404 => "NotFound",
-            405 => "MethodNotAllowed",
-            406 => "NotAcceptable",
-            409 => "Conflict",
-            410 => "Expired",
-            413 => "RequestEntityTooLarge",
-            415 => "UnsupportedMediaType",
-            422 => "Invalid",
-            429 => "TooManyRequests",
-            500 => "InternalError",
-            503 => "ServiceUnavailable",
-            504 => "Timeout",
-            _ => return status,
-        };
-        status.with("reason", reason)
+        Self { object: server::Status::failure(code, message).into(), source: None }
     }
 
-    pub(crate) fn with(mut self, key: &str, value: impl Into<Value>) -> Self {
-        self.0[key] = value.into();
+    pub(crate) fn with_message(mut self, message: String) -> Self {
+        self.object.message = message;
         self
     }
 
-    pub(crate) fn with_detail(mut self, key: &str, value: impl Into<Value>) -> Self {
-        self.0["details"][key] = value.into();
+    pub(crate) fn with_reason(mut self, reason: &str) -> Self {
+        self.object.reason = reason.to_owned();
         self
     }
 
-    pub(crate) fn with_cause(self, cause: Value) -> Self {
-        self.with_detail("causes", [cause])
+    pub(crate) fn with_details(mut self, details: StatusDetails) -> Self {
+        self.object.details = Some(details);
+        self
+    }
+
+    pub(crate) fn with_cause(mut self, cause: StatusCause) -> Self {
+        self.object.details.get_or_insert_default().causes.push(cause);
+        self
+    }
+
+    pub(crate) fn with_retry_after(mut self, seconds: i64) -> Self {
+        self.object.details.get_or_insert_default().retry_after_seconds = seconds;
+        self
     }
 
     pub(crate) fn bad_request(message: impl Into<String>) -> Self {
         Self::new(400, message)
+    }
+
+    pub(crate) fn unauthorized() -> Self {
+        Self::new(401, "Unauthorized")
     }
 
     pub(crate) fn body_too_large() -> Self {
@@ -117,75 +90,113 @@ impl Status {
 
     pub(crate) fn no_such_resource() -> Self {
         Self::new(404, "the server could not find the requested resource")
-            .with("details", json!({}))
+            .with_details(StatusDetails::default())
     }
 
     pub(crate) fn method_not_allowed() -> Self {
-        let message = "the server does not allow this method on the requested resource";
-        Self::new(405, message).with("details", json!({}))
+        Self::new(405, "the server does not allow this method on the requested resource")
+            .with_details(StatusDetails::default())
     }
 
     /// A custom resource's form of [`Status::method_not_allowed`].
     pub(crate) fn verb_not_supported(resource: &Resource, verb: &str) -> Self {
-        let kind = format!("{}.{}", resource.plural, resource.group());
+        let kind = qualified(&resource.plural, resource.group());
         Self::new(405, format!("{verb} is not supported on resources of kind \"{kind}\""))
-            .with("details", details(resource, ""))
+            .with_details(details(resource, ""))
     }
 
     pub(crate) fn not_found(resource: &Resource, name: &str) -> Self {
-        Self::about(404, resource, name, "not found")
+        Self::about(404, details(resource, name), "not found")
     }
 
     pub(crate) fn already_exists(resource: &Resource, name: &str) -> Self {
-        Self::about(409, resource, name, "already exists").with("reason", "AlreadyExists")
+        Self::about(409, details(resource, name), "already exists").with_reason("AlreadyExists")
     }
 
-    pub(crate) fn forbidden(resource: &Resource, name: &str, why: &str) -> Self {
-        Self::about(403, resource, name, &format!("is forbidden: {why}"))
+    pub(crate) fn forbidden(object: StatusDetails, why: &str) -> Self {
+        Self::about(403, object, &format!("is forbidden: {why}"))
     }
 
-    fn about(code: u16, resource: &Resource, name: &str, problem: &str) -> Self {
-        let dot = if resource.group().is_empty() { "" } else { "." };
-        let subject = format!("{}{dot}{}", resource.plural, resource.group());
-        let message = match name {
-            "" => format!("{subject} {problem}"),
-            _ => format!("{subject} {} {problem}", json!(name)),
+    fn about(code: u16, object: StatusDetails, problem: &str) -> Self {
+        let resource = qualified(&object.kind, &object.group);
+        let message = match object.name.as_str() {
+            "" => format!("{resource} {problem}"),
+            name => format!("{resource} {} {problem}", json!(name)),
         };
-        Self::new(code, message).with("details", details(resource, name))
+        Self::new(code, message).with_details(object)
     }
 
     /// Refuses options of this kind, such as `ListOptions`, if there is a cause.
-    pub(crate) fn check_options(kind: &str, causes: Vec<Cause>) -> Result<()> {
+    pub(crate) fn check_options(kind: &str, causes: Vec<StatusCause>) -> Result<()> {
         let lines: Vec<_> =
-            causes.iter().map(|it| format!("{}: {}", it.field, it.message)).collect();
+            causes.iter().map(|cause| format!("{}: {}", cause.field, cause.message)).collect();
         let summary = match &lines[..] {
             [] => return Ok(()),
             [only] => only.clone(),
             _ => format!("[{}]", lines.join(", ")),
         };
-        let listed =
-            |it: &Cause| json!({"reason": it.reason, "message": it.message, "field": it.field});
-        let causes: Value = causes.iter().map(listed).collect();
-        let status = Self::new(422, format!("{kind}.meta.k8s.io \"\" is invalid: {summary}"));
-        Err(status.with("details", json!({"group": "meta.k8s.io", "kind": kind, "causes": causes})))
+        let details = StatusDetails {
+            group: "meta.k8s.io".to_owned(),
+            kind: kind.to_owned(),
+            causes,
+            ..StatusDetails::default()
+        };
+        let message = format!("{kind}.meta.k8s.io \"\" is invalid: {summary}");
+        Err(Self::new(422, message).with_details(details))
     }
 
-    pub(crate) fn into_response(self) -> Response<Body> {
-        response::json(self.code(), self.0.to_string())
+    #[doc(hidden)]
+    pub fn into_response(self) -> Response<Body> {
+        response::json(self.code(), self.to_text())
     }
 }
 
+/// The answer to a request that leaves no object to answer with.
+pub(crate) fn success(details: Option<StatusDetails>) -> Response<Body> {
+    response::json(200, server::Status { details, ..Default::default() }.to_text())
+}
+
 /// Names an object in a `Status`.
-pub(crate) fn details(resource: &Resource, name: &str) -> Value {
-    let members = [("name", name), ("group", resource.group()), ("kind", &resource.plural)];
-    members.into_iter().filter(|(_, value)| !value.is_empty()).collect()
+pub(crate) fn details(resource: &Resource, name: &str) -> StatusDetails {
+    StatusDetails {
+        name: name.to_owned(),
+        group: resource.group().to_owned(),
+        kind: resource.plural.clone(),
+        ..StatusDetails::default()
+    }
+}
+
+/// What can be wrong with one of a request's options.
+pub(crate) mod cause {
+    use super::{StatusCause, Value};
+
+    pub(crate) fn forbidden(field: &str, detail: &str) -> StatusCause {
+        new("FieldValueForbidden", field, format!("Forbidden: {detail}"))
+    }
+
+    pub(crate) fn invalid(field: &str, value: Value, detail: &str) -> StatusCause {
+        new("FieldValueInvalid", field, format!("Invalid value: {value}: {detail}"))
+    }
+
+    pub(crate) fn unsupported(field: &str, value: Value, supported: &[&str]) -> StatusCause {
+        let supported = supported.join("\", \"");
+        let message = format!("Unsupported value: {value}: supported values: \"{supported}\"");
+        new("FieldValueNotSupported", field, message)
+    }
+
+    fn new(reason: &str, field: &str, message: String) -> StatusCause {
+        StatusCause { reason: reason.to_owned(), field: field.to_owned(), message }
+    }
 }
 
 #[doc(hidden)]
 impl From<kubepatch::Error> for Status {
     fn from(error: kubepatch::Error) -> Self {
-        let status = error.status().cloned();
-        Self(status.unwrap_or_else(|| Self::bad_request(error.to_string()).0), Some(error))
+        let object = match error.status() {
+            Some(status) => server::Status::from_value(status),
+            None => server::Status::failure(400, error.to_string()),
+        };
+        Self { object: object.into(), source: Some(error) }
     }
 }
 
@@ -194,7 +205,8 @@ impl From<kubepatch::Error> for Status {
 impl From<Status> for kubepatch::Error {
     fn from(status: Status) -> Self {
         let kind = if status.code() == 400 { ErrorKind::InvalidValue } else { ErrorKind::Rejected };
-        status.1.unwrap_or_else(|| Self::new(kind, "")).answered_with(status.0)
+        let error = status.source.unwrap_or_else(|| Self::new(kind, ""));
+        error.answered_with(status.object.to_value())
     }
 }
 

@@ -3,21 +3,46 @@
 use std::sync::Arc;
 
 use http::HeaderMap;
-use http::header::ACCEPT;
-use kubepatch::internal::server::Decoded;
 use kubepatch::internal::{Arena, Map, json, value};
 use serde_json::{Value, json};
 
 use crate::query::Query;
 use crate::registry::{Served, Target};
+use crate::response::{MediaRange, YAML};
+use crate::route::Verb;
 use crate::status::{Result, Status};
 use crate::store::{Stored, untyped};
 use crate::table::Table;
+use crate::webhooks::Calls;
 
 pub(crate) const META_VERSION: &str = "meta.k8s.io/v1";
 pub(crate) const PARTIAL: &str = "PartialObjectMetadata";
 const PARTIAL_LIST: &str = "PartialObjectMetadataList";
-const TEMPLATE_GENERATION: &str = "deprecated.daemonset.template.generation";
+
+/// What a client can ask for in place of an object.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Shape {
+    Whole,
+    Metadata,
+    MetadataList,
+    Table,
+}
+
+impl Shape {
+    /// `None` if the server cannot answer so. No stream is YAML.
+    fn of(range: MediaRange<'_>, verb: Verb) -> Option<Self> {
+        if !(range.takes_json() || (range.media_type() == YAML && verb != Verb::Watch)) {
+            return None;
+        }
+        match range.parameter("as") {
+            None => Some(Self::Whole),
+            Some(PARTIAL) => Some(Self::Metadata),
+            Some(PARTIAL_LIST) => Some(Self::MetadataList),
+            Some("Table") if range.parameter("v") == Some("v1") => Some(Self::Table),
+            Some(_) => None,
+        }
+    }
+}
 
 #[derive(Clone)]
 pub(crate) struct View {
@@ -28,56 +53,44 @@ pub(crate) struct View {
 }
 
 impl View {
-    /// The answer is always JSON, which Go's clients also read when they ask for protobuf.
     pub(crate) fn negotiate(
         target: Target<'_>,
-        verb: &str,
+        verb: Verb,
         headers: &HeaderMap,
         query: &Query,
         clock: fn() -> i64,
     ) -> Result<Self> {
-        let lines = headers.get_all(ACCEPT).iter().filter_map(|line| line.to_str().ok());
-        let ranges: Vec<_> =
-            lines.flat_map(|line| line.split(',')).filter(|it| !it.is_empty()).collect();
-        // The kind that a range asks for. Empty for the object's own.
-        let wanted_kind = |range: &&str| {
-            let mut parts = range.split(';').map(str::trim);
-            let known =
-                ["application/json", "application/vnd.kubernetes.protobuf", "application/*", "*/*"];
-            parts.next().filter(|media_type| known.contains(media_type))?;
-            match parts.find_map(|parameter| parameter.strip_prefix("as=")) {
-                Some("Table") => range.split(';').any(|it| it.trim() == "v=v1").then_some("Table"),
-                Some(kind) => [PARTIAL, PARTIAL_LIST].into_iter().find(|&it| it == kind),
-                None => Some(""),
+        let ranges = MediaRange::accepted(headers);
+        let shape = match ranges.iter().find_map(|&range| Shape::of(range, verb)) {
+            None if ranges.is_empty() => Ok(Shape::Whole),
+            None => Err(
+                "only the following media types are accepted: application/json, application/yaml"
+                    .to_owned(),
+            ),
+            Some(Shape::Metadata) if verb == Verb::List => {
+                Err(format!("you requested {PARTIAL}, but the requested object is a list"))
             }
+            Some(Shape::MetadataList) if verb == Verb::Get => {
+                Err(format!("you requested {PARTIAL_LIST}, but the requested object is not a list"))
+            }
+            Some(shape) => Ok(shape),
         };
-        let Some(kind) = ranges.iter().find_map(wanted_kind).or(ranges.is_empty().then_some(""))
-        else {
-            return Err(Status::new(
-                406,
-                "only the following media types are accepted: application/json",
-            ));
-        };
-        if let ("list", PARTIAL) | ("get", PARTIAL_LIST) = (verb, kind) {
-            let is = if verb == "list" { "is" } else { "is not" };
-            let message = format!("you requested {kind}, but the requested object {is} a list");
-            return Err(Status::new(406, message));
-        }
+        let shape = shape.map_err(|message| Status::new(406, message))?;
         let is_scale = target.subresource == "scale";
-        let table = (kind == "Table")
+        let table = (shape == Shape::Table)
             .then(|| Table::new(target, query, clock).map(Arc::new))
             .transpose()?;
         Ok(Self {
             served: target.served.clone(),
             is_scale,
-            is_metadata_only: kind.starts_with(PARTIAL),
+            is_metadata_only: matches!(shape, Shape::Metadata | Shape::MetadataList),
             table,
         })
     }
 
-    pub(crate) fn object(&self, stored: &Stored) -> Result<String> {
+    pub(crate) fn object(&self, stored: &Stored, calls: Option<&Calls>) -> Result<String> {
         if let Some(table) = &self.table {
-            let object = self.value(stored)?;
+            let object = self.value(stored, calls)?;
             let metadata = json!({"resourceVersion": object["metadata"]["resourceVersion"]});
             return Ok(table.write(metadata, vec![object]));
         }
@@ -85,12 +98,25 @@ impl View {
             return Ok(stored.text.clone());
         }
         let arena = &Arena::for_text(stored.text.len());
-        Ok(json::write(self.read(arena, stored)?.into()))
+        Ok(json::write(self.read(arena, stored, calls)?.into()))
     }
 
-    pub(crate) fn list(&self, mut metadata: Value, items: &[Arc<Stored>]) -> Result<String> {
+    pub(crate) fn list(
+        &self,
+        mut metadata: Value,
+        items: &[Arc<Stored>],
+        calls: Option<&Calls>,
+    ) -> Result<String> {
+        if self.served.has_conversion_webhook() {
+            // Every item asks for its conversion before the first that lacks one ends this step.
+            for stored in
+                items.iter().filter(|it| it.api_version != self.served.resource.api_version)
+            {
+                let _ = self.read(&Arena::for_text(stored.text.len()), stored, calls);
+            }
+        }
         if let Some(table) = &self.table {
-            let objects = items.iter().map(|stored| self.value(stored));
+            let objects = items.iter().map(|stored| self.value(stored, calls));
             return Ok(table.write(metadata, objects.collect::<Result<_>>()?));
         }
         let (api_version, kind) = match self.is_metadata_only {
@@ -100,7 +126,8 @@ impl View {
         if self.served.resource.custom && !self.is_metadata_only && metadata["continue"].is_null() {
             metadata["continue"] = "".into();
         }
-        let (api_version, kind) = (json!(api_version), json!(kind));
+        let api_version = json!(api_version);
+        let kind = json!(kind);
         let mut out =
             format!(r#"{{"kind":{kind},"apiVersion":{api_version},"metadata":{metadata},"items":"#);
         if items.is_empty() {
@@ -108,7 +135,7 @@ impl View {
         }
         for (index, stored) in items.iter().enumerate() {
             out.push(if index == 0 { '[' } else { ',' });
-            self.write_item(&mut out, stored)?;
+            self.write_item(&mut out, stored, calls)?;
         }
         Ok(out + "]}")
     }
@@ -125,17 +152,17 @@ impl View {
         json!({"kind": kind, "apiVersion": api_version, "metadata": metadata}).to_string()
     }
 
-    fn value(&self, stored: &Stored) -> Result<Value> {
-        Ok(value::write(self.read(&Arena::for_text(stored.text.len()), stored)?.into()))
+    fn value(&self, stored: &Stored, calls: Option<&Calls>) -> Result<Value> {
+        Ok(value::write(self.read(&Arena::for_text(stored.text.len()), stored, calls)?.into()))
     }
 
-    fn write_item(&self, out: &mut String, stored: &Stored) -> Result<()> {
+    fn write_item(&self, out: &mut String, stored: &Stored, calls: Option<&Calls>) -> Result<()> {
         if self.is_as_stored(stored) {
             stored.write_untyped(out);
             return Ok(());
         }
         let arena = &Arena::for_text(stored.text.len());
-        let item = self.read(arena, stored)?;
+        let item = self.read(arena, stored, calls)?;
         let is_typed = self.served.resource.custom || self.is_metadata_only;
         json::write_into(out, if is_typed { item } else { untyped(arena, item) }.into());
         Ok(())
@@ -148,24 +175,23 @@ impl View {
             && resource.api_version == stored.api_version
     }
 
-    fn read<'a>(&'a self, arena: &'a Arena, stored: &'a Stored) -> Result<Map<'a>> {
+    fn read<'a>(
+        &'a self,
+        arena: &'a Arena,
+        stored: &'a Stored,
+        calls: Option<&'a Calls>,
+    ) -> Result<Map<'a>> {
         let target = Target {
             served: &self.served,
             namespace: stored.id.namespace(),
             name: stored.id.name(),
             subresource: if self.is_scale { "scale" } else { "" },
         };
-        let object = target.url(arena).read(stored.object(arena))?;
+        let object = target.url(arena, calls).read(stored.object(arena))?;
         if !self.is_metadata_only {
             return Ok(object);
         }
-        let mut metadata = object.part(&["metadata"]);
-        // A real server makes this annotation only when it converts a whole DaemonSet.
-        if &*self.served.collection == "daemonsets.apps" {
-            let others = metadata.part(&["annotations"]).without(arena, TEMPLATE_GENERATION);
-            metadata =
-                metadata.set(arena, "annotations", (!others.is_empty()).then_some(others.into()));
-        }
+        let metadata = self.served.resource.metadata_alone(arena, object);
         let typed = arena.map([("kind", PARTIAL), ("apiVersion", META_VERSION)]);
         Ok(typed.with(arena, "metadata", metadata))
     }

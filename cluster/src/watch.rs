@@ -2,11 +2,13 @@
 
 use std::collections::VecDeque;
 use std::fmt;
+use std::pin::Pin;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
-use std::task::{Context, Poll, Waker};
+use std::task::{Context, Poll, Waker, ready};
 use std::time::Duration;
 
 use bytes::Bytes;
+use futures_channel::oneshot;
 use serde_json::json;
 
 use crate::registry::Registry;
@@ -14,6 +16,7 @@ use crate::selector::Selector;
 use crate::status::Status;
 use crate::store::{Change, Stored};
 use crate::view::View;
+use crate::webhooks::Calls;
 
 /// A watcher that already has this much unread when more comes is dropped.
 const MAX_UNREAD_EVENTS: usize = 10_000;
@@ -39,6 +42,16 @@ impl Event {
             (None, Some(new)) => Some(Self::Added(new)),
             (Some(_), Some(new)) => Some(Self::Modified(new)),
             (Some(old), None) => Some(Self::Deleted(old, change.revision)),
+        }
+    }
+
+    fn name(&self) -> &'static str {
+        match self {
+            Self::Added(_) => "ADDED",
+            Self::Modified(_) => "MODIFIED",
+            Self::Deleted(..) => "DELETED",
+            Self::Bookmark(_) | Self::InitialEventsEnd(_) => "BOOKMARK",
+            Self::Error(_) => "ERROR",
         }
     }
 
@@ -83,8 +96,14 @@ impl Queue {
         self.reader.take().into_iter().for_each(Waker::wake);
     }
 
+    fn clear(&mut self) {
+        self.events = VecDeque::new();
+        self.bytes = 0;
+    }
+
     fn abandon(&mut self) {
-        (self.events, self.bytes, self.is_abandoned) = (VecDeque::new(), 0, true);
+        self.clear();
+        self.is_abandoned = true;
         self.end();
         self.connection.take().into_iter().for_each(Waker::wake);
     }
@@ -155,11 +174,41 @@ pub struct Watch {
     pub(crate) initial: std::vec::IntoIter<Event>,
     pub(crate) allows_bookmarks: bool,
     pub(crate) timeout: Option<Duration>,
+    /// Set if a webhook converts the resource. Each event starts from a fresh copy.
+    pub(crate) calls: Option<Calls>,
+    pub(crate) converting: Option<Converting>,
+}
+
+/// An event that waits for a conversion webhook, and holds up those behind it.
+pub(crate) struct Converting {
+    event: Event,
+    answered: oneshot::Receiver<Calls>,
 }
 
 impl Watch {
     /// The next event, as JSON and a newline, or `None` at the end.
     pub fn poll_next(&mut self, context: &mut Context<'_>) -> Poll<Option<Bytes>> {
+        loop {
+            let mut calls = self.calls.as_ref().map(Calls::fresh);
+            if let Some(converting) = &mut self.converting {
+                calls = ready!(Pin::new(&mut converting.answered).poll(context)).ok();
+            }
+            let event = match self.converting.take() {
+                Some(converting) => Some(converting.event),
+                None => ready!(self.poll_event(context)),
+            };
+            let Some(event) = event else { return Poll::Ready(None) };
+            let object = self.object_of(&event, calls.as_ref());
+            match calls.filter(Calls::is_waiting) {
+                Some(calls) => {
+                    self.converting = Some(Converting { event, answered: calls.make_wanted() });
+                }
+                None => return Poll::Ready(Some(self.line(&event, object))),
+            }
+        }
+    }
+
+    fn poll_event(&mut self, context: &mut Context<'_>) -> Poll<Option<Event>> {
         let mut queue = self.watcher.queue();
         let event = match self.initial.next().filter(|_| !queue.is_abandoned) {
             Some(event) => Some(event),
@@ -169,8 +218,7 @@ impl Watch {
             queue.reader = Some(context.waker().clone());
             return Poll::Pending;
         }
-        drop(queue);
-        Poll::Ready(event.map(|event| self.line(event)))
+        Poll::Ready(event)
     }
 
     /// The client's `timeoutSeconds`, after which to call [`Watch::end`].
@@ -203,31 +251,32 @@ impl Watch {
         })
     }
 
-    fn line(&mut self, event: Event) -> Bytes {
+    fn object_of(&self, event: &Event, calls: Option<&Calls>) -> Result<String, Status> {
         let view = &self.watcher.view;
-        let bookmark = |revision: u64| json!({"resourceVersion": revision.to_string()});
-        let (name, object) = match event {
-            Event::Added(stored) => ("ADDED", view.object(&stored)),
-            Event::Modified(stored) => ("MODIFIED", view.object(&stored)),
-            Event::Deleted(stored, revision) => ("DELETED", view.object(&stored.seen_at(revision))),
-            Event::Bookmark(revision) => ("BOOKMARK", Ok(view.bookmark(bookmark(revision)))),
+        let at = |revision: &u64| json!({"resourceVersion": revision.to_string()});
+        match event {
+            Event::Added(stored) | Event::Modified(stored) => view.object(stored, calls),
+            Event::Deleted(stored, revision) => view.object(&stored.seen_at(*revision), calls),
+            Event::Bookmark(revision) => Ok(view.bookmark(at(revision))),
             Event::InitialEventsEnd(revision) => {
-                let mut metadata = bookmark(revision);
+                let mut metadata = at(revision);
                 metadata["annotations"] = json!({"k8s.io/initial-events-end": "true"});
-                ("BOOKMARK", Ok(view.bookmark(metadata)))
+                Ok(view.bookmark(metadata))
             }
-            Event::Error(status) => ("ERROR", Err(status)),
-        };
-        let (name, object) = match object {
-            Ok(object) => (name, object),
-            Err(status) => {
-                // Nothing may follow a gap.
-                let mut queue = self.watcher.queue();
-                (self.initial, queue.events) = Default::default();
-                queue.end();
-                ("ERROR", status.to_json().to_string())
-            }
-        };
+            Event::Error(status) => Err(status.clone()),
+        }
+    }
+
+    fn line(&mut self, event: &Event, object: Result<String, Status>) -> Bytes {
+        let name = if object.is_ok() { event.name() } else { "ERROR" };
+        let object = object.unwrap_or_else(|status| {
+            // Nothing may follow a gap.
+            self.initial = Default::default();
+            let mut queue = self.watcher.queue();
+            queue.clear();
+            queue.end();
+            status.to_text()
+        });
         format!("{{\"type\":\"{name}\",\"object\":{object}}}\n").into()
     }
 }
@@ -236,7 +285,8 @@ impl Drop for Watch {
     fn drop(&mut self) {
         // A future of `abandoned` may keep the watcher, but nobody will read its events.
         let mut queue = self.watcher.queue();
-        (queue.events, queue.is_ended) = (VecDeque::new(), true);
+        queue.clear();
+        queue.is_ended = true;
     }
 }
 

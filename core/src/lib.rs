@@ -81,7 +81,14 @@ pub mod internal {
 
     /// What the in-memory API server needs of the engine.
     pub mod server {
-        pub use crate::apiserver::serving::*;
+        pub use crate::apiserver::serving::{
+            Address, Admission, AdmissionOperation, CLEANUP_FINALIZER, Cache, Choices,
+            ConversionWebhook, Definitions, DeleteOptions, Effect, FOREGROUND_FINALIZER,
+            FieldCheck, FieldValidation, GroupKind, Known, Lookup, ORPHAN_FINALIZER, Presence,
+            Propagation, Resource, SelectableField, Status, StatusCause, StatusDetails,
+            Surroundings, Url, User, Verb, Webhooks, Write, addresses, minor_version, new_uuid,
+            qualified, text_problems, time_seconds, time_text,
+        };
         pub use crate::document::Decoded;
     }
 

@@ -1,7 +1,6 @@
 """An in-memory Kubernetes API for tests.
 
-It stores objects, collects garbage and empties deleted namespaces. Nothing else runs: no workload controllers,
-scheduler, other admission, RBAC, exec or logs.
+It stores objects, calls webhooks, collects garbage and empties deleted namespaces. No container runs.
 """
 
 from __future__ import annotations
@@ -9,10 +8,10 @@ from __future__ import annotations
 import atexit
 import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from ._calls import dump_yaml, load_yaml
 from ._errors import PatchError
@@ -50,14 +49,28 @@ class Cluster:
     Args:
         version: The release to answer as, such as "1.36". The default is 1.34.
         feature_gates: Names of gates, with True or False.
+        controllers: With "none", nothing collects garbage or empties namespaces, as under envtest.
+        disable_admission_plugins: Names of plugins, such as "ServiceAccount".
 
     Attributes:
         url: As in `https://127.0.0.1:40123`.
         kubeconfig: The path of a kubeconfig with the server's address, certificate authority and token.
     """
 
-    def __init__(self, version: str | None = None, feature_gates: Mapping[str, bool] | None = None) -> None:
-        self._server = _Server(version, feature_gates)
+    def __init__(
+        self,
+        version: str | None = None,
+        feature_gates: Mapping[str, bool] | None = None,
+        controllers: Literal["none", "basic"] = "basic",
+        disable_admission_plugins: Sequence[str] | None = None,
+    ) -> None:
+        options = {
+            "version": version,
+            "featureGates": dict(feature_gates) if isinstance(feature_gates, Mapping) else feature_gates,
+            "controllers": controllers,
+            "disableAdmissionPlugins": disable_admission_plugins,
+        }
+        self._server = _Server(json.dumps(options, default=list))
         # A forgotten cluster goes on serving its clients, and still leaves no file.
         atexit.register(self.close)
         address = json.loads(self._server.address)
@@ -107,6 +120,14 @@ class Cluster:
     def clear_failures(self) -> None:
         """Lets every request through again."""
         self._server.call("clearFailures", None)
+
+    def route_service(self, namespace: str, name: str, url: str) -> None:
+        """Says where the webhooks that name this `service` are, as in `https://127.0.0.1:9443`.
+
+        Raises:
+            PatchError: The URL is not HTTPS on loopback.
+        """
+        self._server.call("routeService", json.dumps({"namespace": namespace, "name": name, "url": url}))
 
     def close(self) -> None:
         """Ends every connection, and removes the kubeconfig."""

@@ -1,13 +1,14 @@
 // Carries HTTP requests to a cluster, and its answers and events back.
 
 import { randomBytes, timingSafeEqual } from "node:crypto";
-import { once } from "node:events";
+import { once, setMaxListeners } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { clearInterval, clearTimeout, setInterval, setTimeout } from "node:timers";
 import { PatchError } from "kubepatch";
 import * as glue from "#testing-glue";
 import { withPatchErrors } from "./engine.js";
+import { makeCall } from "./webhooks.js";
 
 const BOOKMARK_PERIOD_MS = 60_000;
 /** Node runs a timer at once if its delay is longer. */
@@ -18,8 +19,12 @@ export class Listener {
   readonly token = `kubepatch-${randomBytes(32).toString("base64url")}`;
   private readonly server = createServer((request, response) => this.receive(request, response));
   private readonly watches = new Map<ServerResponse, glue.Response>();
+  /** The requests that wait for a webhook. */
+  private readonly waiting = new Map<ServerResponse, glue.Request>();
+  private readonly closing = new AbortController();
 
   constructor(private readonly cluster: glue.Cluster) {
+    setMaxListeners(0, this.closing.signal);
     // Otherwise a client may send a request just as its idle connection is closed.
     this.server.keepAliveTimeout = 0;
     // A cluster that a test forgets to close must not keep the runner from ending.
@@ -33,18 +38,27 @@ export class Listener {
   }
 
   async close(): Promise<void> {
+    this.closing.abort();
+    for (const request of this.waiting.values()) request.free();
+    this.waiting.clear();
     const closed = once(this.server.close(), "close");
     this.server.closeAllConnections();
     await closed;
   }
 
-  /** Sends each watcher its new events. Call it after whatever may have changed the cluster. */
-  flushWatches(): void {
+  /** Does all that can be done now. Call it after whatever may have changed the cluster. */
+  advance(): void {
+    if (this.closing.signal.aborted) return;
+    for (const [response, request] of this.waiting) this.tryAnswer(request, response);
     for (const [response, watch] of this.watches) flush(watch, response);
+    for (let call = this.cluster.next_call(); call; call = this.cluster.next_call()) {
+      void makeCall(call, this.closing.signal).then(() => this.advance());
+    }
   }
 
   private receive(request: IncomingMessage, response: ServerResponse): void {
-    if (!this.isAuthorized(request)) {
+    // A request with no credentials is anonymous, and the cluster says what that may see.
+    if (request.headers.authorization && !this.isAuthorized(request)) {
       refuse(response, 401, "Unauthorized", "Unauthorized");
       return;
     }
@@ -70,14 +84,27 @@ export class Listener {
 
   private answer(request: IncomingMessage, body: Buffer, response: ServerResponse): void {
     const { method = "", url = "", rawHeaders } = request;
-    let answer: glue.Response;
+    const isAdministrator = this.isAuthorized(request);
     try {
-      answer = withPatchErrors(() => this.cluster.handle(method, url, rawHeaders, body));
+      const receive = () => this.cluster.receive(method, url, rawHeaders, body, isAdministrator);
+      this.waiting.set(response, withPatchErrors(receive));
     } catch (error) {
-      if (error instanceof PatchError) refuse(response, 400, "BadRequest", error.message);
-      else refuse(response, 500, "InternalError", `this is a bug in kubepatch: ${error}`);
-      return;
+      refuseFor(error, response);
     }
+    this.advance();
+  }
+
+  private tryAnswer(request: glue.Request, response: ServerResponse): void {
+    let answer: glue.Response | undefined;
+    try {
+      answer = request.advance();
+    } catch (error) {
+      this.waiting.delete(response);
+      refuseFor(error, response);
+    }
+    if (!answer) return;
+    this.waiting.delete(response);
+    request.free();
     response.writeHead(answer.status(), answer.headers());
     const full = answer.full();
     if (full) {
@@ -86,13 +113,12 @@ export class Listener {
     } else {
       this.stream(answer, response);
     }
-    this.flushWatches();
   }
 
   private stream(watch: glue.Response, response: ServerResponse): void {
     const flushAfter = (step: () => void) => (): void => {
       step();
-      flush(watch, response);
+      this.advance();
     };
     const timeout = Math.min((watch.timeout_seconds() ?? Infinity) * 1000, LONGEST_DELAY_MS);
     const bookmark = flushAfter(() => watch.bookmark());
@@ -100,7 +126,7 @@ export class Listener {
     const bookmarks = setInterval(bookmark, BOOKMARK_PERIOD_MS).unref();
     const ending = setTimeout(end, timeout).unref();
     this.watches.set(response, watch);
-    response.on("drain", () => flush(watch, response));
+    response.on("drain", () => this.advance());
     response.on("close", () => {
       clearInterval(bookmarks);
       clearTimeout(ending);
@@ -120,6 +146,11 @@ function flush(watch: glue.Response, response: ServerResponse): void {
     if (line) response.write(line);
     else response.end();
   }
+}
+
+function refuseFor(error: unknown, response: ServerResponse): void {
+  if (error instanceof PatchError) refuse(response, 400, "BadRequest", error.message);
+  else refuse(response, 500, "InternalError", `this is a bug in kubepatch: ${error}`);
 }
 
 function refuse(response: ServerResponse, code: number, reason: string, message: string): void {

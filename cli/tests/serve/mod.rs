@@ -40,7 +40,7 @@ fn kubeconfig(folder: &Folder) -> Option<String> {
 #[test]
 fn a_signal_ends_it_cleanly_and_takes_the_kubeconfig_away() {
     let folder = Folder::with(&[]);
-    for signal in ["INT", "TERM"] {
+    for signal in ["INT", "TERM", "HUP"] {
         let serving = Serving::start(&folder, "serve --kubeconfig config");
         let written = kubeconfig(&folder).unwrap();
         assert!(written.contains("server: https://127.0.0.1:"));
@@ -99,4 +99,42 @@ fn a_server_that_cannot_start_says_why_and_writes_no_kubeconfig() {
         folder.run(&format!("serve --kubeconfig config {arguments}")).assert_fails(message);
         assert_eq!(kubeconfig(&folder), None);
     }
+}
+
+#[test]
+fn a_refused_seed_does_not_leave_a_dead_servers_kubeconfig() {
+    let folder = Folder::with(&[("refused", &config_map("Bad_Name", "1"))]);
+    let living = Serving::start(&folder, "serve --kubeconfig config");
+    folder.run("serve --kubeconfig config refused").assert_fails("Bad_Name");
+    assert!(kubeconfig(&folder).is_some());
+    // It is killed, and has no time to remove the file.
+    drop(living);
+    folder.run("serve --kubeconfig config refused").assert_fails("Bad_Name");
+    assert_eq!(kubeconfig(&folder), None);
+}
+
+#[test]
+fn a_command_gets_the_kubeconfig_and_gives_the_exit_code() {
+    let script =
+        "cp \"$KUBECONFIG\" config; printf %s \"$KUBECONFIG$KUBERNETES_SERVICE_HOST\"; exit 7";
+    let folder = Folder::with(&[("script", script)]);
+    let mut command = folder.command("serve --controllers none -- sh script");
+    let output = command.env("KUBERNETES_SERVICE_HOST", "pod.invalid").output().unwrap();
+    assert_eq!(output.status.code(), Some(7));
+    assert!(kubeconfig(&folder).unwrap().contains("server: https://127.0.0.1:"));
+    let path = String::from_utf8(output.stdout).unwrap();
+    assert!(path.starts_with('/') && path.ends_with("/kubeconfig"), "{path}");
+    assert!(!std::path::Path::new(&path).exists());
+}
+
+#[test]
+fn a_command_gets_the_signal_and_is_not_run_without_a_server() {
+    let folder = Folder::with(&[
+        ("script", "kill -TERM $PPID; exec sleep 60"),
+        ("refused", &config_map("Bad_Name", "1")),
+    ]);
+    assert_eq!(folder.command("serve -- sh script").status().unwrap().code(), Some(128 + 15));
+    folder.run("serve refused -- touch config").assert_fails("Bad_Name");
+    folder.run("serve --kubeconfig config -- ./absent").assert_fails("cannot run ./absent");
+    assert_eq!(kubeconfig(&folder), None);
 }

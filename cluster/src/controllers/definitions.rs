@@ -3,211 +3,210 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use kubepatch::internal::server::{CLEANUP_FINALIZER, Decoded, time_text};
+use kubepatch::internal::server::{CLEANUP_FINALIZER, Decoded};
 use kubepatch::internal::{Arena, Map, Node};
 
-use super::{API_SERVER, Task, Tasks, retain, with_conditions};
+use super::client::without_finalizer;
+use super::conditions::{Condition, is_met, with_conditions};
+use super::{Client, Controller, Program};
 use crate::registry::DEFINITIONS;
-use crate::state::State;
-use crate::store::{Change, Id, Stored};
+use crate::status::Result;
+use crate::store::{Change, Id, Store, Stored};
 
 const ACCEPTED_NAMES: [&str; 2] = ["status", "acceptedNames"];
-/// Each name's field, the reason for its conflict, and whether it names a kind rather than a resource.
-const NAMES: [(&str, &str, bool); 5] = [
-    ("plural", "PluralConflict", false),
-    ("singular", "SingularConflict", false),
-    ("shortNames", "ShortNamesConflict", false),
-    ("kind", "KindConflict", true),
-    ("listKind", "ListKindConflict", true),
-];
+const NAMES_ACCEPTED: &str = "NamesAccepted";
+const ESTABLISHED: &str = "Established";
+const TERMINATING: &str = "Terminating";
 const INSTALLED: &str = "the initial names have been accepted";
 
-pub(super) fn wake(state: &State, Change { id, old, new, .. }: &Change, tasks: &mut Tasks) {
+/// In a group, a resource's name may be that of a kind, but not that of another resource.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum NameOf {
+    Resource,
+    Kind,
+}
+
+/// A member of `names`.
+struct NameField {
+    key: &'static str,
+    name_of: NameOf,
+    /// The reason of the condition, when another definition has the name.
+    conflict: &'static str,
+}
+
+const NAME_FIELDS: [NameField; 5] = [
+    NameField { key: "plural", name_of: NameOf::Resource, conflict: "PluralConflict" },
+    NameField { key: "singular", name_of: NameOf::Resource, conflict: "SingularConflict" },
+    NameField { key: "shortNames", name_of: NameOf::Resource, conflict: "ShortNamesConflict" },
+    NameField { key: "kind", name_of: NameOf::Kind, conflict: "KindConflict" },
+    NameField { key: "listKind", name_of: NameOf::Kind, conflict: "ListKindConflict" },
+];
+
+pub(super) static CONTROLLER: Controller =
+    Controller { program: Program::ApiServer, wake, reconcile };
+
+fn wake(store: &Store, change: &Change) -> Vec<Id> {
+    let id = &change.id;
     if &*id.collection == DEFINITIONS {
-        tasks.insert(Task::Definition(id.name().to_owned()));
+        let mut woken = vec![id.clone()];
         // A name that it gave up may be what another waits for.
-        if old.is_some() {
-            let waiting = state
-                .siblings(id)
-                .filter(|it| new.is_none() || !state.registry.is_custom(it.id.name()));
-            tasks.extend(waiting.map(|it| Task::Definition(it.id.name().to_owned())));
+        if may_free_a_name(change) {
+            woken.extend(siblings(store, id).map(|sibling| sibling.id.clone()));
         }
-    } else if new.is_none()
-        && state
-            .store
-            .get(&Id::new(DEFINITIONS, "", &id.collection))
-            .is_some_and(|it| it.is_deleting)
-    {
-        tasks.insert(Task::Definition(id.collection.to_string()));
+        return woken;
+    }
+    if change.new.is_some() {
+        return Vec::new();
+    }
+    let deleted = store.get(&Id::new(DEFINITIONS, "", &id.collection)).filter(|it| it.is_deleting);
+    deleted.iter().map(|definition| definition.id.clone()).collect()
+}
+
+fn may_free_a_name(Change { old, new, .. }: &Change) -> bool {
+    let Some(old) = old else { return false };
+    let Some(new) = new else { return true };
+    let arena = &Arena::for_text(old.text.len() + new.text.len());
+    let before = old.object(arena).part(&ACCEPTED_NAMES);
+    let has_names = NAME_FIELDS.iter().any(|field| spellings(before, field.key).next().is_some());
+    has_names && before != new.object(arena).part(&ACCEPTED_NAMES)
+}
+
+pub(crate) fn reconcile(client: &mut Client<'_>, id: &Id) -> Result<()> {
+    match client.store().get(id) {
+        None => {
+            // Objects are left only if somebody took the definition's finalizer off.
+            for stored in client.instances(id.name()) {
+                client.purge(&stored.id);
+            }
+            client.stop_serving(id.name());
+            Ok(())
+        }
+        Some(definition) if definition.waits_for(CLEANUP_FINALIZER) => clean_up(client, id),
+        Some(definition) if definition.is_deleting => Ok(()),
+        Some(definition) => {
+            accept_names(client, &definition)?;
+            judge_approval(client, &definition)?;
+            establish(client, id)
+        }
     }
 }
 
-impl State {
-    pub(crate) fn reconcile_definition(&mut self, name: &str) {
-        let id = &Id::new(DEFINITIONS, "", name);
-        match self.store.get(id) {
-            None => self.forget_definition(name),
-            Some(definition) if definition.waits_for(CLEANUP_FINALIZER) => self.clean_up(id),
-            Some(definition) if definition.is_deleting => {}
-            Some(definition) => {
-                self.accept_names(&definition);
-                self.judge_approval(&definition);
-                self.establish(id);
-            }
+/// The other definitions of its group.
+fn siblings<'a>(store: &'a Store, id: &'a Id) -> impl Iterator<Item = &'a Arc<Stored>> {
+    let group = |id: &'a Id| id.name().split_once('.').map(|(_, group)| group);
+    let all = store.list(DEFINITIONS, "");
+    all.filter(move |other| other.id != *id && group(&other.id) == group(id))
+}
+
+fn accept_names(client: &mut Client<'_>, definition: &Stored) -> Result<()> {
+    let arena = &Arena::for_text(definition.text.len());
+    let object = definition.object(arena);
+    if is_met(object, NAMES_ACCEPTED)
+        && object.part(&["spec", "names"]) == object.part(&ACCEPTED_NAMES)
+    {
+        return Ok(());
+    }
+    let mut taken = HashSet::new();
+    for sibling in siblings(client.store(), &definition.id) {
+        let arena = &Arena::for_text(sibling.text.len());
+        let names = sibling.object(arena).part(&ACCEPTED_NAMES);
+        for field in &NAME_FIELDS {
+            taken.extend(spellings(names, field.key).map(|name| (field.name_of, name.to_owned())));
         }
     }
-
-    /// The other definitions of its group.
-    fn siblings<'a>(&'a self, id: &'a Id) -> impl Iterator<Item = &'a Arc<Stored>> {
-        let group = |id: &'a Id| id.name().split_once('.').map(|(_, group)| group);
-        self.store
-            .list(DEFINITIONS, "")
-            .filter(move |other| other.id != *id && group(&other.id) == group(id))
-    }
-
-    fn accept_names(&mut self, definition: &Stored) {
-        let arena = &Arena::for_text(definition.text.len());
-        let object = definition.object(arena);
-        if is_true(object, "NamesAccepted")
-            && object.part(&["spec", "names"]) == object.part(&ACCEPTED_NAMES)
-        {
-            return;
-        }
-        let mut taken = HashSet::new();
-        for sibling in self.siblings(&definition.id) {
-            let arena = &Arena::for_text(sibling.text.len());
-            let names = sibling.object(arena).part(&ACCEPTED_NAMES);
-            for (key, _, is_kind) in NAMES {
-                taken.extend(spellings(names, key).map(|name| (name.to_owned(), is_kind)));
-            }
-        }
-        let now = time_text((self.clock)());
-        self.edit(&definition.id, "status", API_SERVER, |arena, object| {
-            let (asked, mut accepted) =
-                (object.part(&["spec", "names"]), object.part(&ACCEPTED_NAMES));
-            let mut conflict = None;
-            for (key, reason, is_kind) in NAMES {
-                match spellings(asked, key)
-                    .find(|&name| taken.contains(&(name.to_owned(), is_kind)))
-                {
-                    Some(name) => conflict = Some((reason, format!("{name:?} is already in use"))),
-                    None => accepted = accepted.set(arena, key, asked.get(key)),
-                }
-            }
-            let accepted = accepted.set(arena, "categories", asked.get("categories"));
-            let conditions = match &conflict {
-                Some((reason, message)) => [
-                    ("NamesAccepted", false, *reason, &**message),
-                    ("Established", false, "NotAccepted", "not all names are accepted"),
-                ],
-                None => [
-                    ("NamesAccepted", true, "NoConflicts", "no conflicts found"),
-                    ("Established", false, "Installing", INSTALLED),
-                ],
+    let now = client.now();
+    client.edit(&definition.id, "status", |arena, object| {
+        let asked = object.part(&["spec", "names"]);
+        let mut accepted = object.part(&ACCEPTED_NAMES);
+        let mut names_accepted =
+            Condition::met(NAMES_ACCEPTED, "NoConflicts", "no conflicts found");
+        let mut established = Condition::unmet(ESTABLISHED, "Installing", INSTALLED);
+        for &NameField { key, name_of, conflict } in &NAME_FIELDS {
+            let is_taken = |name: &&str| taken.contains(&(name_of, (*name).to_owned()));
+            let Some(name) = spellings(asked, key).find(is_taken) else {
+                accepted = accepted.set(arena, key, asked.get(key));
+                continue;
             };
-            let conditions = &conditions[..if is_true(object, "Established") { 1 } else { 2 }];
-            with_conditions(
-                arena,
-                object.with_at(arena, &ACCEPTED_NAMES, accepted),
-                conditions,
-                &now,
-            )
-        });
-    }
+            let message = arena.str(&format!("{name:?} is already in use"));
+            names_accepted = Condition::unmet(NAMES_ACCEPTED, conflict, message);
+            established =
+                Condition::unmet(ESTABLISHED, "NotAccepted", "not all names are accepted");
+        }
+        let accepted = accepted.set(arena, "categories", asked.get("categories"));
+        let mut conditions = vec![names_accepted];
+        // Once it is served, it stays so under the names that it has.
+        if !is_met(object, ESTABLISHED) {
+            conditions.push(established);
+        }
+        with_conditions(arena, object.with_at(arena, &ACCEPTED_NAMES, accepted), &conditions, &now)
+    })
+}
 
-    /// A definition in one of Kubernetes' own groups says whether the project approved it.
-    fn judge_approval(&mut self, definition: &Stored) {
-        const CONFORMANT: &str = "KubernetesAPIApprovalPolicyConformant";
-        if ![".k8s.io", ".kubernetes.io"].iter().any(|end| definition.id.name().ends_with(end)) {
-            return;
-        }
-        let arena = &Arena::for_text(definition.text.len());
-        let annotations = definition.object(arena).part(&["metadata", "annotations"]);
-        let (is_approved, reason, message) = match annotations.text("api-approved.kubernetes.io") {
-            excuse if excuse.starts_with("unapproved") => {
-                (false, "UnapprovedAnnotation", format!("not approved: {excuse:?}"))
-            }
-            url => (true, "ApprovedAnnotation", format!("approved in {url}")),
-        };
-        self.set_conditions(
-            &definition.id,
-            API_SERVER,
-            &[(CONFORMANT, is_approved, reason, &message)],
-        );
+/// A definition in one of Kubernetes' own groups says whether the project approved it.
+fn judge_approval(client: &mut Client<'_>, definition: &Stored) -> Result<()> {
+    const CONFORMANT: &str = "KubernetesAPIApprovalPolicyConformant";
+    if ![".k8s.io", ".kubernetes.io"].iter().any(|end| definition.id.name().ends_with(end)) {
+        return Ok(());
     }
+    let arena = &Arena::for_text(definition.text.len());
+    let annotations = definition.object(arena).part(&["metadata", "annotations"]);
+    let approval = annotations.text("api-approved.kubernetes.io");
+    let condition = if approval.starts_with("unapproved") {
+        let message = arena.str(&format!("not approved: {approval:?}"));
+        Condition::unmet(CONFORMANT, "UnapprovedAnnotation", message)
+    } else {
+        Condition::met(CONFORMANT, "ApprovedAnnotation", arena.concat(&["approved in ", approval]))
+    };
+    client.set_conditions(&definition.id, &[condition])
+}
 
-    fn establish(&mut self, id: &Id) {
-        let Some(definition) = self.store.get(id) else { return };
-        let arena = &Arena::for_text(definition.text.len());
-        let object = definition.object(arena);
-        if !is_true(object, "NamesAccepted") && !is_true(object, "Established") {
-            return;
-        }
-        match self.registry.define(object) {
-            Ok(()) if is_true(object, "Established") => {}
-            Ok(()) => self.set_conditions(
-                id,
-                API_SERVER,
-                &[("Established", true, "InitialNamesAccepted", INSTALLED)],
-            ),
-            Err(error) => {
-                let message = format!("kubepatch cannot serve this definition: {error}");
-                self.set_conditions(
-                    id,
-                    API_SERVER,
-                    &[("Established", false, "NotSupported", &message)],
-                );
-            }
-        }
+fn establish(client: &mut Client<'_>, id: &Id) -> Result<()> {
+    let Some(definition) = client.store().get(id) else { return Ok(()) };
+    let arena = &Arena::for_text(definition.text.len());
+    let object = definition.object(arena);
+    if !is_met(object, NAMES_ACCEPTED) && !is_met(object, ESTABLISHED) {
+        return Ok(());
     }
+    let condition = match client.serve(object) {
+        Ok(()) if is_met(object, ESTABLISHED) => return Ok(()),
+        Ok(()) => Condition::met(ESTABLISHED, "InitialNamesAccepted", INSTALLED),
+        Err(error) => {
+            let message = arena.str(&format!("kubepatch cannot serve this definition: {error}"));
+            Condition::unmet(ESTABLISHED, "NotSupported", message)
+        }
+    };
+    client.set_conditions(id, &[condition])
+}
 
-    fn clean_up(&mut self, id: &Id) {
-        let in_progress = (
-            "Terminating",
-            true,
-            "InstanceDeletionInProgress",
-            "CustomResource deletion is in progress",
-        );
-        let before = self.store.revision();
-        self.set_conditions(id, API_SERVER, &[in_progress]);
-        let is_first_pass = self.store.revision() > before;
-        let objects = self.instances(id.name());
-        for stored in objects.iter().filter(|stored| is_first_pass || !stored.is_deleting) {
-            self.delete_with(stored, None);
-        }
-        // Each deletion wakes this again, after the garbage collector has followed it.
-        if objects.is_empty() {
-            let now = time_text((self.clock)());
-            self.edit(id, "status", API_SERVER, |arena, object| {
-                let done =
-                    ("Terminating", false, "InstanceDeletionCompleted", "removed all instances");
-                let object = with_conditions(arena, object, &[done], &now);
-                retain(arena, object, ["metadata", "finalizers"], |name| {
-                    name.as_str() != Some(CLEANUP_FINALIZER)
-                })
-            });
-        }
-    }
+fn clean_up(client: &mut Client<'_>, id: &Id) -> Result<()> {
+    const IN_PROGRESS: Condition<'static> = Condition::met(
+        TERMINATING,
+        "InstanceDeletionInProgress",
+        "CustomResource deletion is in progress",
+    );
+    const DONE: Condition<'static> =
+        Condition::unmet(TERMINATING, "InstanceDeletionCompleted", "removed all instances");
 
-    /// Objects are left only if somebody took the definition's finalizer off.
-    fn forget_definition(&mut self, name: &str) {
-        for stored in self.instances(name) {
-            self.store.remove(&stored.id);
-        }
-        self.registry.undefine(name);
+    let before = client.store().revision();
+    client.set_conditions(id, &[IN_PROGRESS])?;
+    let is_first_pass = client.store().revision() > before;
+    let objects = client.instances(id.name());
+    for stored in objects.iter().filter(|stored| is_first_pass || !stored.is_deleting) {
+        client.delete(stored, None)?;
     }
-
-    fn instances(&self, name: &str) -> Vec<Arc<Stored>> {
-        self.store.list(name, "").filter(|_| self.registry.is_custom(name)).cloned().collect()
+    // Each deletion wakes this again, after the garbage collector has followed it.
+    if !objects.is_empty() {
+        return Ok(());
     }
+    let now = client.now();
+    client.edit(id, "status", |arena, object| {
+        let object = with_conditions(arena, object, &[DONE], &now);
+        without_finalizer(arena, object, "metadata", CLEANUP_FINALIZER)
+    })
 }
 
 /// The one or several names in a field of `names`.
 fn spellings<'a>(names: Map<'a>, key: &str) -> impl Iterator<Item = &'a str> + use<'a> {
-    names.get(key).into_iter().chain(names.items(key).iter().copied()).filter_map(Node::as_str)
-}
-
-fn is_true(definition: Map<'_>, condition: &str) -> bool {
-    let mut conditions = definition.part(&["status"]).objects("conditions");
-    conditions.any(|it| it.text("type") == condition && it.text("status") == "True")
+    let values = names.get(key).into_iter().chain(names.items(key).iter().copied());
+    values.filter_map(Node::as_str).filter(|name| !name.is_empty())
 }

@@ -1,19 +1,22 @@
-//! The Endpoints that go with their Service.
+//! The Endpoints that go with their Service. The API server itself deletes them.
 
-use super::{Task, Tasks};
-use crate::state::State;
-use crate::store::{Change, Id};
+use super::{Client, Controller, Program};
+use crate::status::Result;
+use crate::store::{Change, Id, Store};
 
-pub(super) fn wake(Change { id, new, .. }: &Change, tasks: &mut Tasks) {
+pub(super) static CONTROLLER: Controller =
+    Controller { program: Program::ApiServer, wake, reconcile };
+
+fn wake(_: &Store, Change { id, new, .. }: &Change) -> Vec<Id> {
     if &*id.collection == "services" && new.is_none() {
-        tasks.insert(Task::Endpoints(Id::new("endpoints", id.namespace(), id.name())));
+        return vec![Id::new("endpoints", id.namespace(), id.name())];
     }
+    Vec::new()
 }
 
-impl State {
-    pub(super) fn delete_endpoints(&mut self, id: &Id) {
-        if let Some(endpoints) = self.store.get(id) {
-            self.delete_with(&endpoints, None);
-        }
+fn reconcile(client: &mut Client<'_>, id: &Id) -> Result<()> {
+    match client.store().get(id) {
+        Some(endpoints) => client.delete(&endpoints, None),
+        None => Ok(()),
     }
 }

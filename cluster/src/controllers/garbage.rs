@@ -1,124 +1,142 @@
-//! The garbage collector, which follows owner references.
+//! The garbage collector, as two rules over owner references.
+//!
+//! - An object lives as long as one of its owners does.
+//! - A deleted owner that has one of the collector's finalizers goes when no dependent holds it.
+
+use std::sync::Arc;
 
 use kubepatch::internal::server::{Decoded, FOREGROUND_FINALIZER, ORPHAN_FINALIZER, Propagation};
 use kubepatch::internal::{Arena, Map, Node};
 
-use super::{CONTROLLER_MANAGER, Task, Tasks, retain};
+use super::client::retain;
+use super::{Client, Controller, Program};
 use crate::registry::EVENTS;
-use crate::state::State;
-use crate::store::{Change, Id, OwnerReference, Stored};
+use crate::status::Result;
+use crate::store::{Change, Id, OwnerReference, Store, Stored};
 
-const OWNER_REFERENCES: [&str; 2] = ["metadata", "ownerReferences"];
+const COLLECTOR: Program = Program::ControllerManager("generic-garbage-collector");
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Owner {
-    Present,
-    Gone,
-    /// It is being deleted in the foreground.
-    Waiting,
+pub(super) static DEPENDENTS: Controller =
+    Controller { program: COLLECTOR, wake: wake_dependents, reconcile: follow_owners };
+pub(super) static OWNERS: Controller =
+    Controller { program: COLLECTOR, wake: wake_owners, reconcile: release_owner };
+
+/// The collector does not watch Events, so they neither follow an owner nor hold it.
+fn is_watched(id: &Id) -> bool {
+    &*id.collection != EVENTS
 }
 
-pub(super) fn wake(state: &State, Change { id, old, new, .. }: &Change, tasks: &mut Tasks) {
-    if &*id.collection == EVENTS {
-        return;
-    }
-    if let Some(new) = new {
-        tasks.extend((!new.owners.is_empty()).then(|| Task::Dependent(id.clone())));
-        tasks.extend(new.is_deleting.then(|| Task::Owner(id.clone())));
-    }
-    let Some(old) = old else { return };
-    if new.as_ref().is_none_or(|new| new.waits_for(FOREGROUND_FINALIZER)) {
-        tasks.extend(
-            state.collectable(&old.uid).map(|dependent| Task::Dependent(dependent.id.clone())),
-        );
-    }
-    let owners = old.owners.iter().filter_map(|owner| state.store.with_uid(&owner.uid));
-    tasks.extend(
-        owners.filter(|owner| owner.is_deleting).map(|owner| Task::Owner(owner.id.clone())),
-    );
+fn dependents(store: &Store, uid: &str) -> impl Iterator<Item = Arc<Stored>> {
+    store.dependents(uid).filter(|dependent| is_watched(&dependent.id))
 }
 
-impl State {
-    /// The dependents of an owner. The collector does not watch Events.
-    fn collectable(&self, uid: &str) -> impl Iterator<Item = std::sync::Arc<Stored>> {
-        self.store.dependents(uid).filter(|dependent| &*dependent.id.collection != EVENTS)
+fn wake_dependents(store: &Store, Change { id, old, new, .. }: &Change) -> Vec<Id> {
+    let mut woken = Vec::new();
+    if !is_watched(id) {
+        return woken;
     }
+    if new.as_ref().is_some_and(|new| !new.owners.is_empty()) {
+        woken.push(id.clone());
+    }
+    let is_living = new.as_ref().is_some_and(|new| !new.waits_for(FOREGROUND_FINALIZER));
+    if !is_living && let Some(old) = old {
+        woken.extend(dependents(store, &old.uid).map(|dependent| dependent.id.clone()));
+    }
+    woken
+}
 
-    pub(super) fn collect_dependent(&mut self, id: &Id) {
-        let Some(object) = self.store.get(id).filter(|it| !it.is_deleting && !it.owners.is_empty())
-        else {
-            return;
-        };
-        let owners = object.owners.iter().map(|reference| self.owner(id, reference));
-        let Some(owners) = owners.collect::<Option<Vec<_>>>() else { return };
-        if owners.contains(&Owner::Present) {
-            let lost =
-                object.owners.iter().zip(owners).filter(|(_, owner)| *owner != Owner::Present);
-            let lost: Vec<_> = lost.map(|(reference, _)| &*reference.uid).collect();
-            if !lost.is_empty() {
-                self.disown(id, &lost);
-            }
-            return;
+fn wake_owners(store: &Store, Change { id, old, new, .. }: &Change) -> Vec<Id> {
+    if !is_watched(id) {
+        return Vec::new();
+    }
+    let references = old.iter().flat_map(|old| &old.owners);
+    let former_owners = references.filter_map(|reference| store.with_uid(&reference.uid));
+    let candidates = former_owners.chain(new.clone());
+    candidates.filter(|it| it.is_deleting).map(|it| it.id.clone()).collect()
+}
+
+/// An object's owners that are still stored.
+struct Owners(Vec<Arc<Stored>>);
+
+impl Owners {
+    /// `None` if one cannot be looked up. Deleting on a guess would lose data.
+    fn of(client: &Client<'_>, object: &Stored) -> Option<Self> {
+        let mut found = Vec::new();
+        for reference in &object.owners {
+            let owner = client.store().get(&place_of(client, reference, &object.id)?);
+            found.extend(owner.filter(|owner| owner.uid == reference.uid));
         }
-        let has = |finalizer| object.finalizers.iter().any(|name| name == finalizer);
-        let policy =
-            if owners.contains(&Owner::Waiting) && self.collectable(&object.uid).next().is_some() {
-                // It may be in a cycle of owners, each of which would wait for the next for ever.
-                if self.collectable(&object.uid).any(|it| it.waits_for(FOREGROUND_FINALIZER)) {
-                    self.edit(id, "", CONTROLLER_MANAGER, without_blocking);
-                }
-                Propagation::Foreground
-            } else if has(ORPHAN_FINALIZER) {
-                Propagation::Orphan
-            } else if has(FOREGROUND_FINALIZER) {
-                Propagation::Foreground
-            } else {
-                Propagation::Background
-            };
-        self.delete_with(&object, Some(policy));
+        Some(Self(found))
     }
 
-    pub(super) fn release_owner(&mut self, id: &Id) {
-        let Some(owner) = self.store.get(id) else { return };
-        if owner.waits_for(ORPHAN_FINALIZER) {
-            for dependent in Vec::from_iter(self.collectable(&owner.uid)) {
-                self.disown(&dependent.id, &[&owner.uid]);
-            }
-            if self.collectable(&owner.uid).next().is_none() {
-                self.remove_finalizer(id, "", CONTROLLER_MANAGER, ORPHAN_FINALIZER);
-            }
-        } else if owner.waits_for(FOREGROUND_FINALIZER) {
-            let blocks = |it: &OwnerReference| it.uid == owner.uid && it.blocks_owner_deletion;
-            if !self.collectable(&owner.uid).any(|dependent| dependent.owners.iter().any(blocks)) {
-                self.remove_finalizer(id, "", CONTROLLER_MANAGER, FOREGROUND_FINALIZER);
-            }
+    /// One that is deleted in the foreground is only waiting for its dependents, so it keeps none.
+    fn is_living(&self, uid: &str) -> bool {
+        self.0.iter().any(|owner| owner.uid == uid && !owner.waits_for(FOREGROUND_FINALIZER))
+    }
+}
+
+/// `None` if the owner's kind is unknown, or has namespaces and the dependent none.
+fn place_of(client: &Client<'_>, owner: &OwnerReference, dependent: &Id) -> Option<Id> {
+    let served = client.find_kind(&owner.api_version, &owner.kind)?;
+    let namespace = match dependent.namespace() {
+        _ if !served.resource.namespaced => "",
+        "" => return None,
+        namespace => namespace,
+    };
+    Some(Id::new(served.collection.clone(), namespace, &owner.name))
+}
+
+fn follow_owners(client: &mut Client<'_>, id: &Id) -> Result<()> {
+    let Some(object) = client.store().get(id).filter(|it| !it.is_deleting) else { return Ok(()) };
+    let Some(owners) = Owners::of(client, &object) else { return Ok(()) };
+    let uids = object.owners.iter().map(|reference| reference.uid.as_str());
+    let lost: Vec<_> =
+        uids.filter(|uid| !owners.is_living(uid) && !client.is_assumed_owner(uid)).collect();
+    if lost.is_empty() {
+        Ok(())
+    } else if lost.len() < object.owners.len() {
+        disown(client, id, &lost)
+    } else if owners.0.is_empty() || dependents(client.store(), &object.uid).next().is_none() {
+        client.delete(&object, Some(object.implied_propagation()))
+    } else {
+        pass_on_foreground_deletion(client, &object)
+    }
+}
+
+/// An owner that waits for this object waits for all below it too.
+fn pass_on_foreground_deletion(client: &mut Client<'_>, object: &Stored) -> Result<()> {
+    // A dependent that is waiting already may also be an owner, and neither would ever go.
+    if dependents(client.store(), &object.uid).any(|it| it.waits_for(FOREGROUND_FINALIZER)) {
+        client.edit(&object.id, "", without_blocking)?;
+    }
+    client.delete(object, Some(Propagation::Foreground))
+}
+
+fn release_owner(client: &mut Client<'_>, id: &Id) -> Result<()> {
+    let Some(owner) = client.store().get(id) else { return Ok(()) };
+    if owner.waits_for(ORPHAN_FINALIZER) {
+        for dependent in Vec::from_iter(dependents(client.store(), &owner.uid)) {
+            disown(client, &dependent.id, &[&owner.uid])?;
+        }
+        if dependents(client.store(), &owner.uid).next().is_none() {
+            client.remove_finalizer(id, ORPHAN_FINALIZER)?;
+        }
+    } else if owner.waits_for(FOREGROUND_FINALIZER) {
+        let blocks = |it: &OwnerReference| it.uid == owner.uid && it.blocks_owner_deletion;
+        if !dependents(client.store(), &owner.uid).any(|it| it.owners.iter().any(blocks)) {
+            client.remove_finalizer(id, FOREGROUND_FINALIZER)?;
         }
     }
+    Ok(())
+}
 
-    /// `None` when it cannot be looked up: its kind is unknown, or has namespaces and the dependent none.
-    fn owner(&self, dependent: &Id, reference: &OwnerReference) -> Option<Owner> {
-        let served = self.registry.find_kind(&reference.api_version, &reference.kind)?;
-        let namespace = match served.resource.namespaced {
-            true => Some(dependent.namespace()).filter(|namespace| !namespace.is_empty())?,
-            false => "",
-        };
-        let owner = self.store.get(&Id::new(served.collection.clone(), namespace, &reference.name));
-        Some(match owner.filter(|owner| owner.uid == reference.uid) {
-            Some(owner) if owner.waits_for(FOREGROUND_FINALIZER) => Owner::Waiting,
-            Some(_) => Owner::Present,
-            None if self.assumed_owners.contains(&reference.uid) => Owner::Present,
-            None => Owner::Gone,
-        })
-    }
-
-    fn disown(&mut self, dependent: &Id, uids: &[&str]) {
-        self.edit(dependent, "", CONTROLLER_MANAGER, |arena, object| {
-            let uid = |reference: Node<'_>| {
-                reference.get("uid").and_then(Node::as_str).is_some_and(|it| uids.contains(&it))
-            };
-            retain(arena, object, OWNER_REFERENCES, |reference| !uid(reference))
-        });
-    }
+fn disown(client: &mut Client<'_>, dependent: &Id, uids: &[&str]) -> Result<()> {
+    let stays = |reference: Node<'_>| {
+        reference.get("uid").and_then(Node::as_str).is_none_or(|uid| !uids.contains(&uid))
+    };
+    client.edit(dependent, "", |arena, object| {
+        object.edit(arena, &["metadata"], |it| retain(arena, it, "ownerReferences", stays))
+    })
 }
 
 fn without_blocking<'a>(arena: &'a Arena, object: Map<'a>) -> Map<'a> {

@@ -3,144 +3,169 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use kubepatch::internal::Arena;
-use kubepatch::internal::server::{Decoded, Propagation, minor_version};
-use serde_json::json;
+use kubepatch::internal::server::{Decoded, Propagation};
+use kubepatch::internal::{Arena, Map};
 
-use super::{CONTROLLER_MANAGER, Task, Tasks, retain};
+use super::client::without_finalizer;
+use super::conditions::Condition;
+use super::{Client, Controller, Pace, Program, Queue};
 use crate::registry::NAMESPACES;
-use crate::route::Route;
-use crate::state::State;
-use crate::store::{Change, Id, Stored};
+use crate::route::{Route, Verb};
+use crate::status::Result;
+use crate::store::{Change, Id, Store, Stored};
+use crate::watch::Watchers;
 
 const ACCOUNTS: &str = "serviceaccounts";
 const PODS: &str = "pods";
 const FINALIZER: &str = "kubernetes";
 
-pub(super) fn wake(state: &State, Change { id, old, new, .. }: &Change, tasks: &mut Tasks) {
-    let name = match &*id.collection {
-        NAMESPACES => id.name(),
-        ACCOUNTS if new.is_none() => id.namespace(),
-        _ if old.as_ref().is_some_and(|old| old.is_deleting) => id.namespace(),
-        _ => return,
+pub(super) static DEFAULT_ACCOUNTS: Controller = Controller {
+    program: Program::ControllerManager("service-account-controller"),
+    wake: wake_for_account,
+    reconcile: create_account,
+};
+
+pub(super) static DELETIONS: Controller = Controller {
+    program: Program::ControllerManager("namespace-controller"),
+    wake: wake_for_deletion,
+    reconcile: empty_namespace,
+};
+
+/// A real controller starts on a namespace five seconds after its deletion, and `kubectl delete -f`
+/// counts on finding the contents meanwhile. We have no timer, so it waits while nobody looks.
+pub(crate) fn pace_after(route: &Route<'_>, queue: &Queue, watchers: &Watchers) -> Pace {
+    let is_postponed = |name| queue.is_postponed(NAMESPACES, name);
+    let does_not_look = match route.verb {
+        _ if route.resource.is_empty() => true,
+        Some(Verb::Delete) => route.resource != NAMESPACES || !is_postponed(route.name),
+        Some(Verb::Create) => is_postponed(route.namespace),
+        _ => false,
     };
-    if state.store.get(&Id::new(NAMESPACES, "", name)).is_some() {
-        tasks.insert(Task::Namespace(name.to_owned()));
+    if does_not_look && watchers.is_empty() { Pace::MayPostpone } else { Pace::AtOnce }
+}
+
+fn wake_for_account(_: &Store, Change { id, new, .. }: &Change) -> Vec<Id> {
+    match &*id.collection {
+        NAMESPACES => vec![id.clone()],
+        ACCOUNTS if new.is_none() => vec![Id::new(NAMESPACES, "", id.namespace())],
+        _ => Vec::new(),
     }
 }
 
-impl State {
-    /// A real controller starts on a namespace five seconds after its deletion, and `kubectl delete -f`
-    /// counts on finding the contents meanwhile. We have no timer, so it waits while nobody looks.
-    pub(crate) fn may_postpone_namespaces(&self, route: &Route<'_>) -> bool {
-        let goes_on = match route.verb {
-            _ if route.resource.is_empty() => true,
-            "delete" => route.resource != NAMESPACES || !self.postponed.contains(route.name),
-            "create" => self.postponed.contains(route.namespace),
-            _ => false,
-        };
-        goes_on && self.watchers.is_empty()
+fn create_account(client: &mut Client<'_>, namespace: &Id) -> Result<()> {
+    let is_active = client.store().get(namespace).is_some_and(|it| !it.is_deleting);
+    let account = Id::new(ACCOUNTS, namespace.name(), "default");
+    if is_active && client.store().get(&account).is_none() {
+        let arena = &Arena::new();
+        let account = Map::EMPTY.with_at(arena, &["metadata", "name"], "default");
+        client.create(ACCOUNTS, namespace.name(), account.into())?;
     }
+    Ok(())
+}
 
-    pub(super) fn reconcile_namespace(&mut self, name: &str, may_postpone: bool) {
-        let Some(namespace) = self.store.get(&Id::new(NAMESPACES, "", name)) else { return };
-        if namespace.is_deleting && may_postpone {
-            self.postponed.insert(name.to_owned());
-        } else if namespace.is_deleting {
-            self.empty_namespace(&namespace);
-        } else if self.store.get(&Id::new(ACCOUNTS, name, "default")).is_none() {
-            let account = json!({"metadata": {"name": "default"}});
-            let _ = self.create(ACCOUNTS, name, CONTROLLER_MANAGER, &account);
+fn wake_for_deletion(store: &Store, Change { id, old, new, .. }: &Change) -> Vec<Id> {
+    let name = match &*id.collection {
+        NAMESPACES => id.name(),
+        _ if new.is_none() || old.as_ref().is_some_and(|old| old.is_deleting) => id.namespace(),
+        _ => return Vec::new(),
+    };
+    let deleted = store.get(&Id::new(NAMESPACES, "", name)).filter(|it| it.is_deleting);
+    deleted.iter().map(|namespace| namespace.id.clone()).collect()
+}
+
+fn empty_namespace(client: &mut Client<'_>, id: &Id) -> Result<()> {
+    let Some(namespace) = client.store().get(id).filter(|it| it.is_deleting) else { return Ok(()) };
+    let is_finalized =
+        namespace.object(&Arena::new()).part(&["spec"]).items("finalizers").is_empty();
+    if is_finalized || client.try_postpone() {
+        return Ok(());
+    }
+    // Since 1.33 the Pods go first. Meanwhile nothing else is deleted, and the conditions count nothing.
+    if client.minor_version() >= 33 {
+        let pods = client.store().list(PODS, id.name()).cloned().collect();
+        let deletion = delete_all(client, pods);
+        if client.store().list(PODS, id.name()).next().is_some() {
+            return report(client, id, &[], deletion);
         }
     }
+    let deletion = delete_all(client, contents(client.store(), id.name()));
+    let remaining = contents(client.store(), id.name());
+    report(client, id, &remaining, deletion)?;
+    if remaining.is_empty() {
+        client.edit(id, "finalize", |arena, it| without_finalizer(arena, it, "spec", FINALIZER))?;
+    }
+    Ok(())
+}
 
-    fn empty_namespace(&mut self, namespace: &Stored) {
-        let id = &namespace.id;
-        if namespace.object(&Arena::new()).part(&["spec"]).items("finalizers").is_empty() {
-            return;
-        }
-        let waits_for_pods = minor_version(&self.registry.schema) >= 33 && {
-            self.delete_all(self.store.list(PODS, id.name()).cloned().collect());
-            self.store.list(PODS, id.name()).next().is_some()
-        };
-        // Meanwhile nothing else is deleted, and the conditions count nothing.
-        let mut remaining = Vec::new();
-        if !waits_for_pods {
-            self.delete_all(self.contents(id.name()));
-            remaining = self.contents(id.name());
-        }
-        let resources = tally(remaining.iter().map(|it| &*it.id.collection), |name, count| {
-            let dot = if name.contains('.') { "" } else { "." };
-            format!("{name}{dot} has {count} resource instances")
-        });
-        let finalizers = remaining.iter().flat_map(|it| &it.finalizers).map(String::as_str);
-        let finalizers =
-            tally(finalizers, |name, count| format!("{name} in {count} resource instances"));
-        let resources = resources.map(|list| format!("Some resources are remaining: {list}"));
-        let finalizers = finalizers
-            .map(|list| format!("Some content in the namespace has finalizers remaining: {list}"));
-        let conditions = [
-            (
-                "NamespaceDeletionDiscoveryFailure",
-                false,
-                "ResourcesDiscovered",
-                "All resources successfully discovered",
-            ),
-            (
-                "NamespaceDeletionGroupVersionParsingFailure",
-                false,
-                "ParsedGroupVersions",
-                "All legacy kube types successfully parsed",
-            ),
-            (
-                "NamespaceDeletionContentFailure",
-                false,
+/// A refusal does not stop the other deletions. The first is returned.
+fn delete_all(client: &mut Client<'_>, objects: Vec<Arc<Stored>>) -> Result<()> {
+    let mut outcome = Ok(());
+    for stored in objects.iter().filter(|stored| !stored.is_deleting) {
+        outcome = outcome.and(client.delete(stored, Some(Propagation::Background)));
+    }
+    outcome
+}
+
+fn contents(store: &Store, namespace: &str) -> Vec<Arc<Stored>> {
+    store.collections().flat_map(|collection| store.list(collection, namespace)).cloned().collect()
+}
+
+/// Says in the namespace's conditions what it waits for, and passes on the outcome of `deletion`.
+fn report(
+    client: &mut Client<'_>,
+    id: &Id,
+    remaining: &[Arc<Stored>],
+    deletion: Result<()>,
+) -> Result<()> {
+    const FAILURE: &str = "NamespaceDeletionContentFailure";
+    const CONTENT: &str = "NamespaceContentRemaining";
+    const FINALIZERS: &str = "NamespaceFinalizersRemaining";
+
+    let resources = tally(remaining.iter().map(|it| &*it.id.collection), |name, count| {
+        // The controller writes the core group as an empty name after the dot.
+        let dot = if name.contains('.') { "" } else { "." };
+        format!("{name}{dot} has {count} resource instances")
+    });
+    let finalizers = remaining.iter().flat_map(|it| &it.finalizers).map(String::as_str);
+    let finalizers =
+        tally(finalizers, |name, count| format!("{name} in {count} resource instances"));
+    let resources = resources.map(|list| format!("Some resources are remaining: {list}"));
+    let finalizers = finalizers
+        .map(|list| format!("Some content in the namespace has finalizers remaining: {list}"));
+    let conditions = [
+        Condition::unmet(
+            "NamespaceDeletionDiscoveryFailure",
+            "ResourcesDiscovered",
+            "All resources successfully discovered",
+        ),
+        Condition::unmet(
+            "NamespaceDeletionGroupVersionParsingFailure",
+            "ParsedGroupVersions",
+            "All legacy kube types successfully parsed",
+        ),
+        match &deletion {
+            Err(refusal) => Condition::met(FAILURE, "ContentDeletionFailed", refusal.message()),
+            Ok(()) => Condition::unmet(
+                FAILURE,
                 "ContentDeleted",
                 "All content successfully deleted, may be waiting on finalization",
             ),
-            match &resources {
-                Some(message) => {
-                    ("NamespaceContentRemaining", true, "SomeResourcesRemain", message)
-                }
-                None => (
-                    "NamespaceContentRemaining",
-                    false,
-                    "ContentRemoved",
-                    "All content successfully removed",
-                ),
-            },
-            match &finalizers {
-                Some(message) => {
-                    ("NamespaceFinalizersRemaining", true, "SomeFinalizersRemain", message)
-                }
-                None => (
-                    "NamespaceFinalizersRemaining",
-                    false,
-                    "ContentHasNoFinalizers",
-                    "All content-preserving finalizers finished",
-                ),
-            },
-        ];
-        self.set_conditions(id, CONTROLLER_MANAGER, &conditions);
-        if remaining.is_empty() && !waits_for_pods {
-            self.edit(id, "finalize", CONTROLLER_MANAGER, |arena, namespace| {
-                retain(arena, namespace, ["spec", "finalizers"], |name| {
-                    name.as_str() != Some(FINALIZER)
-                })
-            });
-        }
-    }
-
-    fn delete_all(&mut self, objects: Vec<Arc<Stored>>) {
-        for stored in objects.iter().filter(|stored| !stored.is_deleting) {
-            self.delete_with(stored, Some(Propagation::Background));
-        }
-    }
-
-    fn contents(&self, namespace: &str) -> Vec<Arc<Stored>> {
-        let collections = self.store.collections();
-        collections.flat_map(|collection| self.store.list(collection, namespace)).cloned().collect()
-    }
+        },
+        match &resources {
+            Some(message) => Condition::met(CONTENT, "SomeResourcesRemain", message),
+            None => Condition::unmet(CONTENT, "ContentRemoved", "All content successfully removed"),
+        },
+        match &finalizers {
+            Some(message) => Condition::met(FINALIZERS, "SomeFinalizersRemain", message),
+            None => Condition::unmet(
+                FINALIZERS,
+                "ContentHasNoFinalizers",
+                "All content-preserving finalizers finished",
+            ),
+        },
+    ];
+    client.set_conditions(id, &conditions)?;
+    deletion
 }
 
 /// Each name with how often it comes, unless there is none.
@@ -149,7 +174,9 @@ fn tally<'a>(
     words: impl Fn(&str, usize) -> String,
 ) -> Option<String> {
     let mut counts = BTreeMap::new();
-    names.for_each(|name| *counts.entry(name).or_insert(0) += 1);
+    for name in names {
+        *counts.entry(name).or_insert(0) += 1;
+    }
     let parts: Vec<_> = counts.into_iter().map(|(name, count)| words(name, count)).collect();
     (!parts.is_empty()).then(|| parts.join(", "))
 }

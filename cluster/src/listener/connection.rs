@@ -17,6 +17,7 @@ use hyper::body::Incoming;
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::TokioIo;
+use kubepatch::internal::server::User;
 use subtle::ConstantTimeEq;
 use tokio::io::AsyncWriteExt;
 use tokio::net::TcpStream;
@@ -26,7 +27,7 @@ use tokio_rustls::TlsAcceptor;
 
 use super::websocket::Handshake;
 use crate::service::{ResponseBody, answer, read_body};
-use crate::{Body, Cluster, Status};
+use crate::{Body, Cluster, Status, access};
 
 /// How long a client may go on sending what has been refused.
 const LINGER: Duration = Duration::from_secs(30);
@@ -87,14 +88,14 @@ impl Endpoint {
         watches: &mpsc::UnboundedSender<Abandoned>,
     ) -> Result<Response<ResponseBody>, Infallible> {
         let (mut head, mut incoming) = request.into_parts();
-        let body = if self.is_authorized(&head) {
-            read_body(Pin::new(&mut incoming)).await
-        } else {
-            Err(Status::new(401, "Unauthorized"))
+        let accepted = async {
+            let user = self.authenticate(&head)?;
+            Ok::<_, Status>((user, read_body(Pin::new(&mut incoming)).await?))
         };
+        let accepted = accepted.await;
         let handshake = Handshake::take_from(&mut head);
-        let response = match body {
-            Ok(body) => answer(&self.cluster, Request::from_parts(head, body)),
+        let response = match accepted {
+            Ok((user, body)) => answer(&self.cluster, Request::from_parts(head, body), user).await,
             Err(status) => {
                 tokio::spawn(timeout(LINGER, discard(incoming)));
                 status.into_response()
@@ -112,12 +113,15 @@ impl Endpoint {
         Ok(Response::from_parts(head, ResponseBody::new(body)))
     }
 
-    fn is_authorized(&self, head: &Parts) -> bool {
+    fn authenticate(&self, head: &Parts) -> Result<User, Status> {
         let header = head.headers.get(AUTHORIZATION).and_then(|header| header.to_str().ok());
-        header.and_then(|header| header.split_once(' ')).is_some_and(|(scheme, token)| {
-            scheme.eq_ignore_ascii_case("bearer")
-                && token.as_bytes().ct_eq(self.token.as_bytes()).into()
-        })
+        match header.and_then(|header| header.split_once(' ')) {
+            Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => {
+                let is_ours = bool::from(token.as_bytes().ct_eq(self.token.as_bytes()));
+                is_ours.then(access::administrator).ok_or_else(Status::unauthorized)
+            }
+            _ => access::anonymous(head.uri.path()),
+        }
     }
 }
 

@@ -12,7 +12,6 @@ use rcgen::{
 };
 use ring::rand::{SecureRandom, SystemRandom};
 use tokio_rustls::TlsAcceptor;
-use tokio_rustls::rustls::crypto::ring::kx_group;
 use tokio_rustls::rustls::{self, ServerConfig, pki_types::PrivateKeyDer};
 
 /// It marks a kubeconfig as ours, and makes YAML read every token as text.
@@ -62,11 +61,7 @@ fn certificates() -> Result<(Certificate, Certificate, KeyPair), rcgen::Error> {
 
 fn acceptor(certificate: &Certificate, key: &KeyPair) -> Result<TlsAcceptor, rustls::Error> {
     let key = PrivateKeyDer::Pkcs8(key.serialize_der().into());
-    // The provider is named, because the application may have built in another one too.
-    #[allow(deprecated, reason = "loopback needs no post-quantum keys, and ring builds quickly")]
-    let mut provider = rustls::crypto::ring::default_provider();
-    provider.kx_groups = vec![kx_group::X25519, kx_group::SECP256R1];
-    let config = ServerConfig::builder_with_provider(provider.into())
+    let config = ServerConfig::builder_with_provider(crate::tls::provider())
         .with_safe_default_protocol_versions()?
         .with_no_client_auth()
         .with_single_cert(vec![certificate.der().clone()], key)?;

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::io::{self, ErrorKind, Write};
+use std::net::{Ipv4Addr, TcpStream};
 use std::path::Path;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -61,6 +62,21 @@ pub(super) fn write(path: &Path, text: &str) -> io::Result<()> {
 pub(super) fn remove(path: &Path, url: &str) -> io::Result<()> {
     let server = fs::read(path).ok().and_then(|bytes| server_of_ours(&bytes));
     if server.is_some_and(|server| server == url) { fs::remove_file(path) } else { Ok(()) }
+}
+
+/// Removes a kubeconfig of ours whose port nobody listens on.
+pub(super) fn remove_stale(path: &Path) -> io::Result<()> {
+    if !is_replaceable(path).unwrap_or(false) {
+        return Ok(());
+    }
+    let server = server_of_ours(&fs::read(path)?).unwrap_or_default();
+    let port = server.strip_prefix("https://127.0.0.1:").and_then(|port| port.parse::<u16>().ok());
+    match port {
+        Some(port) if TcpStream::connect((Ipv4Addr::LOCALHOST, port)).is_err() => {
+            fs::remove_file(path)
+        }
+        _ => Ok(()),
+    }
 }
 
 fn is_replaceable(path: &Path) -> io::Result<bool> {

@@ -20,10 +20,8 @@ use tokio::net::TcpListener;
 use tokio::runtime::Runtime;
 use tokio::sync::oneshot;
 
-use crate::Cluster;
+use crate::{Cluster, STACK_BYTES};
 
-/// Several times what the most deeply nested object needs. Only what is used takes memory.
-const STACK_BYTES: usize = 8 << 20;
 /// How long to wait for a file descriptor, when the process has none left.
 const ACCEPT_PAUSE: Duration = Duration::from_millis(20);
 
@@ -92,6 +90,12 @@ impl Server {
     #[doc(hidden)]
     pub fn remove_kubeconfig(&self, path: &Path) -> io::Result<()> {
         kubeconfig::remove(path, &self.url)
+    }
+
+    /// Removes the file, if it is the kubeconfig of such a server that has ended.
+    #[doc(hidden)]
+    pub fn remove_stale_kubeconfig(path: &Path) -> io::Result<()> {
+        kubeconfig::remove_stale(path)
     }
 }
 

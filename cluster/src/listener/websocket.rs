@@ -3,7 +3,6 @@
 use std::future::poll_fn;
 use std::pin::pin;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use bytes::Bytes;
 use futures_util::future::{Either, select};
 use futures_util::{SinkExt, StreamExt};
@@ -12,9 +11,9 @@ use http::request::Parts;
 use http::{HeaderValue, Response, StatusCode};
 use hyper::upgrade::OnUpgrade;
 use hyper_util::rt::TokioIo;
-use ring::digest::{SHA1_FOR_LEGACY_USE_ONLY, digest};
 use tokio::io::AsyncWriteExt;
 use tokio_tungstenite::WebSocketStream;
+use tokio_tungstenite::tungstenite::handshake::derive_accept_key;
 use tokio_tungstenite::tungstenite::protocol::frame::coding::CloseCode;
 use tokio_tungstenite::tungstenite::protocol::{CloseFrame, Role, WebSocketConfig};
 use tokio_tungstenite::tungstenite::{Message, Result};
@@ -22,8 +21,6 @@ use tokio_tungstenite::tungstenite::{Message, Result};
 use crate::service::{ResponseBody, TimedWatch};
 use crate::{Body, Watch};
 
-/// From RFC 6455, section 1.3.
-const KEY_SUFFIX: &[u8] = b"258EAFA5-E914-47DA-95CA-C5AB0DC85B11";
 /// A watcher has nothing to send but pings and its goodbye.
 const MOST_READ_BYTES: usize = 4 << 10;
 
@@ -39,8 +36,7 @@ impl Handshake {
         if !protocol.as_bytes().eq_ignore_ascii_case(b"websocket") {
             return None;
         }
-        let key = [request.headers.get(SEC_WEBSOCKET_KEY)?.as_bytes(), KEY_SUFFIX].concat();
-        let accept = BASE64_STANDARD.encode(digest(&SHA1_FOR_LEGACY_USE_ONLY, &key));
+        let accept = derive_accept_key(request.headers.get(SEC_WEBSOCKET_KEY)?.as_bytes());
         Some(Self { accept: accept.try_into().ok()?, upgrade: request.extensions.remove()? })
     }
 

@@ -5,11 +5,11 @@ mod served;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
+pub(crate) use kubepatch::internal::server::qualified;
 use kubepatch::internal::server::{Decoded, GroupKind, Resource};
 use kubepatch::internal::{Map, json};
 use kubepatch::{Release, Schema};
 
-use self::served::qualified;
 pub(crate) use self::served::{DEFINITIONS, EVENTS, NAMESPACES, Served, Target, priority};
 use crate::store::Stored;
 
@@ -33,11 +33,13 @@ pub(crate) struct Registry {
 impl Registry {
     pub(crate) fn new(release: &Release) -> Self {
         let schema = Schema::for_release(release);
-        let (mut builtin, mut unsupported) = (Resources::new(), Resources::new());
+        let mut builtin = Resources::new();
+        let mut unsupported = Resources::new();
         for resource in Resource::builtin(&schema) {
-            let name = qualified(&resource.plural, resource.group());
+            let name = resource.qualified_name();
             let served = Served::builtin(&schema, resource);
-            let resources = if served.is_stored() { &mut builtin } else { &mut unsupported };
+            let resources =
+                if served.resource.is_stored() { &mut builtin } else { &mut unsupported };
             resources.entry(name).or_default().push(served.into());
         }
         let mut by_kind = HashMap::<_, Vec<_>>::new();
@@ -105,8 +107,10 @@ impl Registry {
 
     /// Serves what a definition says, unless it does already.
     pub(crate) fn define(&mut self, definition: Map<'_>) -> kubepatch::Result<()> {
-        let (metadata, spec) = (definition.part(&["metadata"]), definition.part(&["spec"]));
-        let (name, generation) = (metadata.text("name"), metadata.number("generation"));
+        let metadata = definition.part(&["metadata"]);
+        let spec = definition.part(&["spec"]);
+        let name = metadata.text("name");
+        let generation = metadata.number("generation");
         let names = json::write(definition.part(&["status", "acceptedNames"]).into());
         let source = format!("{} {generation} {names}", metadata.text("uid"));
         if self.sources.get(name) == Some(&source) {

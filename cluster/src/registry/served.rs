@@ -8,6 +8,10 @@ use kubepatch::internal::server::{Decoded, Resource, Url, minor_version};
 use kubepatch::internal::{Arena, Map, Node, value};
 use serde_json::Value;
 
+use crate::route::Verb;
+use crate::selector::SelectableField;
+use crate::webhooks::{Calls, ConversionConfig, Converter};
+
 pub(crate) const DEFINITIONS: &str = "customresourcedefinitions.apiextensions.k8s.io";
 pub(crate) const EVENTS: &str = "events";
 pub(crate) const NAMESPACES: &str = "namespaces";
@@ -22,32 +26,30 @@ pub(crate) struct Served {
     pub(crate) list_kind: String,
     pub(crate) short_names: Vec<String>,
     pub(crate) categories: Vec<String>,
-    /// What field selectors take beside the name and the namespace, spelled as in `resources.txt`.
-    pub(crate) selectable_fields: Vec<String>,
+    /// What field selectors take beside the name and the namespace.
+    pub(crate) selectable_fields: Vec<SelectableField>,
     /// A definition's `additionalPrinterColumns`.
     pub(crate) printer_columns: Vec<Value>,
+    /// Set if a webhook converts between its versions.
+    conversion: Option<ConversionConfig>,
     /// The warning for every request.
     pub(crate) deprecation: Option<String>,
 }
 
 impl Served {
     pub(super) fn builtin(schema: &Schema, resource: Resource) -> Self {
-        let name = qualified(&resource.plural, resource.group());
-        let mut rows = include_str!("resources.txt").lines();
-        let row = rows.find_map(|row| row.strip_prefix(&name)?.strip_prefix(" |"));
-        let column = |index| {
-            let column = row.and_then(|row| row.split('|').nth(index)).unwrap_or_default();
-            column.split_whitespace().map(str::to_owned).collect()
-        };
-        let is_deprecated = name == "endpoints" && minor_version(schema) >= 33;
+        let entry = resource.catalog_entry();
+        let owned = |names: &[&str]| names.iter().map(|&name| name.to_owned()).collect();
+        let is_deprecated = resource.kind == "Endpoints" && minor_version(schema) >= 33;
         Self {
             schema: schema.clone(),
-            collection: if resource.kind == "Event" { EVENTS } else { &name }.into(),
+            collection: resource.collection().into(),
             singular: resource.kind.to_lowercase(),
             list_kind: format!("{}List", resource.kind),
-            short_names: column(0),
-            categories: column(1),
-            selectable_fields: column(2),
+            short_names: owned(entry.short_names),
+            categories: owned(entry.categories),
+            selectable_fields: entry.selectable.iter().map(SelectableField::builtin).collect(),
+            conversion: None,
             printer_columns: Vec::new(),
             deprecation: is_deprecated.then(|| {
                 "v1 Endpoints is deprecated in v1.33+; use discovery.k8s.io/v1 EndpointSlice".into()
@@ -67,12 +69,13 @@ impl Served {
         let usual_warning = || deprecation(&resource, definition);
         Self {
             schema: schema.clone(),
-            collection: qualified(&resource.plural, resource.group()).into(),
+            collection: resource.collection().into(),
             singular: names.text("singular").to_owned(),
             list_kind: names.text("listKind").to_owned(),
             short_names: listed("shortNames").collect(),
             categories: listed("categories").collect(),
-            selectable_fields: paths.map(|path| path.trim_start_matches('.').to_owned()).collect(),
+            selectable_fields: paths.map(SelectableField::custom).collect(),
+            conversion: ConversionConfig::of(definition),
             printer_columns: columns.map(value::write).collect(),
             deprecation: (version.get("deprecated") == Some(Node::Bool(true))).then(|| {
                 version.get_str("deprecationWarning").map_or_else(usual_warning, str::to_owned)
@@ -81,18 +84,16 @@ impl Served {
         }
     }
 
-    /// Whether a real server stores it. A review, say, is only a question.
-    pub(super) fn is_stored(&self) -> bool {
-        !matches!(&*self.collection, "bindings" | "componentstatuses")
-            && !matches!(self.resource.group(), "authentication.k8s.io" | "authorization.k8s.io")
+    pub(crate) fn has_conversion_webhook(&self) -> bool {
+        self.conversion.is_some()
     }
 
     /// The verbs of the resource itself, or of one of its subresources.
-    pub(crate) fn verbs(&self, subresource: &str) -> impl Iterator<Item = &'static str> {
-        crate::route::VERBS.into_iter().filter(move |&verb| match subresource {
-            "" => verb != "deletecollection" || &*self.collection != NAMESPACES,
-            "finalize" => verb == "update",
-            _ => matches!(verb, "get" | "patch" | "update"),
+    pub(crate) fn verbs(&self, subresource: &str) -> impl Iterator<Item = Verb> {
+        Verb::ALL.into_iter().filter(move |&verb| match subresource {
+            "" => verb != Verb::DeleteCollection || self.resource.has_delete_collection(),
+            "finalize" => verb == Verb::Update,
+            _ => matches!(verb, Verb::Get | Verb::Patch | Verb::Update),
         })
     }
 }
@@ -120,9 +121,13 @@ pub(crate) struct Target<'a> {
 }
 
 impl<'a> Target<'a> {
-    pub(crate) fn url(self, arena: &'a Arena) -> Url<'a> {
+    /// With no `calls`, nothing is converted by a webhook.
+    pub(crate) fn url(self, arena: &'a Arena, calls: Option<&'a Calls>) -> Url<'a> {
         let Self { served, namespace, name, subresource } = self;
+        let converter = served.conversion.as_ref().zip(calls);
+        let converter = converter.map(|(config, calls)| arena.alloc(Converter { config, calls }));
         Url {
+            conversion_webhook: converter.map(|converter| converter as _),
             arena,
             schema: &served.schema,
             resource: &served.resource,
@@ -131,10 +136,6 @@ impl<'a> Target<'a> {
             subresource,
         }
     }
-}
-
-pub(super) fn qualified(plural: &str, group: &str) -> String {
-    if group.is_empty() { plural.to_owned() } else { format!("{plural}.{group}") }
 }
 
 /// Stable versions come before betas, and those before alphas. Any other name comes last.

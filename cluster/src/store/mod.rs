@@ -101,8 +101,7 @@ impl Store {
         object: Map<'a>,
     ) -> Arc<Stored> {
         let mut stored = Stored::at(arena, collection.clone(), object, self.revision + 1);
-        stored.is_new_claim =
-            &**collection == "persistentvolumeclaims" && self.get(&stored.id).is_none();
+        stored.is_as_created = self.borrow(&stored.id).is_none();
         stored.into()
     }
 

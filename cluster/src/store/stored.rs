@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use kubepatch::internal::server::{Address, Cache, Decoded, Known, addresses};
+use kubepatch::internal::server::{
+    Address, Cache, Decoded, FOREGROUND_FINALIZER, Known, ORPHAN_FINALIZER, Propagation, addresses,
+};
 use kubepatch::internal::{Arena, Map, Node, json};
 
 use crate::registry::{Served, Target};
@@ -58,8 +60,8 @@ pub(crate) struct Stored {
     pub(crate) finalizers: Vec<String>,
     pub(crate) owners: Vec<OwnerReference>,
     pub(super) addresses: Vec<Address>,
-    /// A real server stores a new claim without its phase, so the first write always changes it.
-    pub(crate) is_new_claim: bool,
+    /// Nothing has been written to it since its creation.
+    pub(crate) is_as_created: bool,
     /// What admission has compiled from this state.
     cache: Cache,
 }
@@ -85,7 +87,7 @@ impl Stored {
         Self {
             text,
             untyped_start,
-            is_new_claim: false,
+            is_as_created: false,
             cache: Cache::default(),
             api_version: object.text("apiVersion").to_owned(),
             uid: metadata.text("uid").to_owned(),
@@ -131,6 +133,17 @@ impl Stored {
     /// Appends the object as an item of a built-in list, which does not repeat its type.
     pub(crate) fn write_untyped(&self, out: &mut String) {
         out.extend(["{", &self.text[self.untyped_start..]]);
+    }
+
+    /// For a deletion that nobody asked for: the policy of its own finalizer, or else `Background`,
+    /// whatever its kind's default is.
+    pub(crate) fn implied_propagation(&self) -> Propagation {
+        let policy = |finalizer: &String| match finalizer.as_str() {
+            ORPHAN_FINALIZER => Some(Propagation::Orphan),
+            FOREGROUND_FINALIZER => Some(Propagation::Foreground),
+            _ => None,
+        };
+        self.finalizers.iter().find_map(policy).unwrap_or(Propagation::Background)
     }
 
     /// It has been deleted, and waits for this finalizer.

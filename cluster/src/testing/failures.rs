@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use crate::registry::Registry;
-use crate::route::{Route, VERBS};
+use crate::route::{Route, Verb};
 use crate::status::{Result, Status};
 
 /// Which requests fail, and how. What is not set matches every request.
@@ -41,8 +41,17 @@ macro_rules! text_setters {
 impl Failure {
     /// Answers with a `Status` of this code, from 400 to 599.
     pub fn new(code: u16) -> Self {
-        let [verb, api_group, resource, subresource, namespace, name, message] = Default::default();
-        Self { verb, api_group, resource, subresource, namespace, name, code, message, times: None }
+        Self {
+            verb: None,
+            api_group: None,
+            resource: None,
+            subresource: None,
+            namespace: None,
+            name: None,
+            code,
+            message: None,
+            times: None,
+        }
     }
 
     text_setters! {
@@ -101,7 +110,7 @@ impl Failure {
             &self.name,
         ];
         let actual = [
-            route.verb,
+            route.verb_name(),
             route.group,
             route.resource,
             route.subresource,
@@ -128,11 +137,12 @@ impl Failures {
                 !is_singular && !name.contains(['.', '/']) && name == name.to_lowercase();
             could_be || resources().any(|it| it.plural == name)
         };
+        let verbs = Verb::ALL.map(Verb::as_str);
         let problem = match &failure {
             Failure { code: ..400 | 600.., .. } => "code must be from 400 to 599".to_owned(),
             Failure { times: Some(0), .. } => "times must be at least 1".to_owned(),
-            Failure { verb: Some(verb), .. } if !VERBS.contains(&&**verb) => {
-                format!("verb must be one of {}, not {verb:?}", VERBS.join(", "))
+            Failure { verb: Some(verb), .. } if !verbs.contains(&verb.as_str()) => {
+                format!("verb must be one of {}, not {verb:?}", verbs.join(", "))
             }
             Failure { resource: Some(name), .. } if !is_plural(name) => {
                 format!("resource must be a plural such as \"deployments\", not {name:?}")
@@ -159,8 +169,8 @@ impl Failures {
         if *times == Some(0) {
             drop(self.0.remove(index));
         }
-        Some(if status.code() == 409 && route.verb == "create" {
-            status.with("reason", "AlreadyExists")
+        Some(if status.code() == 409 && route.verb == Some(Verb::Create) {
+            status.with_reason("AlreadyExists")
         } else {
             status
         })

@@ -6,7 +6,7 @@ mod seed;
 
 use bytes::Bytes;
 use http::{Method, Request, Response};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 pub use self::failures::Failure;
 pub(crate) use self::failures::Failures;
@@ -15,9 +15,9 @@ pub use self::requests::SeenRequest;
 pub(crate) use self::seed::read_manifests;
 use crate::body;
 use crate::response::{self, Body};
-use crate::route::Route;
+use crate::route::{Route, Verb};
 use crate::state::State;
-use crate::status::{Result, Status};
+use crate::status::{self, Result, Status};
 
 impl State {
     pub(crate) fn injected_failure(
@@ -25,7 +25,7 @@ impl State {
         request: &Request<Bytes>,
         route: Route<'_>,
     ) -> Option<Status> {
-        if route.verb != "create" || !route.name.is_empty() || self.failures.is_empty() {
+        if route.verb != Some(Verb::Create) || !route.name.is_empty() || self.failures.is_empty() {
             return self.failures.take(&route);
         }
         let body = requests::decoded(
@@ -39,6 +39,14 @@ impl State {
     pub(crate) fn requests_json(&self) -> String {
         let requests = self.log.requests(&self.registry.schema);
         Value::from_iter(requests.iter().map(SeenRequest::to_json)).to_string()
+    }
+
+    /// `route` has the service's `namespace` and `name`, and the `url`.
+    pub(crate) fn route_service_from_json(&mut self, route: &[u8]) -> Result<()> {
+        let route: Value = serde_json::from_slice(route)
+            .map_err(|error| Status::bad_request(format!("a route is a JSON object: {error}")))?;
+        let text = |key: &str| route[key].as_str().unwrap_or_default();
+        self.route_service(text("namespace"), text("name"), text("url"))
     }
 
     /// The paths under `/kubepatch`, for tests in another process or language.
@@ -55,11 +63,12 @@ impl State {
                 self.failures.add(Failure::from_json(request.body())?, &self.registry)?
             }
             ("failures", &Method::DELETE) => self.failures = Failures::default(),
-            ("seed" | "requests" | "failures", _) => return Err(Status::method_not_allowed()),
+            ("routes", &Method::POST) => self.route_service_from_json(request.body())?,
+            ("seed" | "requests" | "failures" | "routes", _) => {
+                return Err(Status::method_not_allowed());
+            }
             _ => return Err(Status::no_such_resource()),
         }
-        let success =
-            json!({"kind": "Status", "apiVersion": "v1", "metadata": {}, "status": "Success"});
-        Ok(response::json(200, success.to_string()))
+        Ok(status::success(None))
     }
 }

@@ -87,7 +87,7 @@ impl RequestLog {
                 method: request.method().to_string(),
                 path: request.uri().path().to_owned(),
                 query: request.uri().query().unwrap_or_default().to_owned(),
-                verb: route.verb.to_owned(),
+                verb: route.verb_name().to_owned(),
                 api_group: route.group.to_owned(),
                 resource: route.resource.to_owned(),
                 subresource: route.subresource.to_owned(),

@@ -3,21 +3,21 @@
 use std::sync::Arc;
 
 use kubepatch::internal::server::{
-    Address, Decoded, DeleteOptions, FOREGROUND_FINALIZER, FieldValidation, ORPHAN_FINALIZER,
-    Propagation, Verb, addresses, time_seconds, time_text,
+    Address, Decoded, DeleteOptions, FieldValidation, Verb, addresses, time_seconds, time_text,
 };
-use kubepatch::internal::{Arena, Map, Node, Printable, yaml};
+use kubepatch::internal::{Arena, Map, Node, Printable, flatten, yaml};
 
+use crate::access;
+use crate::controllers::{Client, Program, definitions};
 use crate::registry::{DEFINITIONS, NAMESPACES, Target};
 use crate::state::State;
 use crate::status::{Result, Status};
 use crate::store::{Id, Stored};
-use crate::verbs::WriteOptions;
+use crate::verbs::{Run, WriteOptions};
 
 const MANAGER: &str = "kubepatch-seed";
 const RESOURCE_VERSION: [&str; 2] = ["metadata", "resourceVersion"];
 const UID: [&str; 2] = ["metadata", "uid"];
-const POLICIES: [&str; 2] = [FOREGROUND_FINALIZER, ORPHAN_FINALIZER];
 
 /// A refusal comes with the index of its object.
 type Seeded<T> = std::result::Result<T, (usize, Status)>;
@@ -35,14 +35,14 @@ impl State {
     ) -> Result<()> {
         let mut objects = Vec::new();
         for document in documents {
-            flatten(arena, document, &mut objects)?;
+            flatten(arena, document, &mut |object, _| objects.push(object))?;
         }
         self.seed_objects(&objects).map_err(|(index, status)| {
             let object = objects[index];
-            let (kind, name) =
-                (Printable(object.text("kind")), object.part(&["metadata"]).text("name"));
+            let kind = Printable(object.text("kind"));
+            let name = object.part(&["metadata"]).text("name");
             let message = format!("cannot seed {kind} {name:?}: {status}");
-            status.with("message", message)
+            status.with_message(message)
         })
     }
 
@@ -80,7 +80,8 @@ impl State {
     }
 
     fn seed_object<'a>(&mut self, arena: &'a Arena, object: Map<'a>) -> Result<Id> {
-        let (api_version, kind) = (object.text("apiVersion"), object.text("kind"));
+        let api_version = object.text("apiVersion");
+        let kind = object.text("kind");
         let Some(served) = &self.registry.find_kind(api_version, kind).cloned() else {
             let cure = "a custom resource needs its CustomResourceDefinition";
             return Err(Status::new(
@@ -107,13 +108,19 @@ impl State {
         let status = object.get_map("status").filter(|status| !status.is_empty());
         match (&*served.collection, status) {
             // The status of these two is the controllers'.
-            (DEFINITIONS, _) => self.reconcile_definition(stored.id.name()),
+            (DEFINITIONS, _) => {
+                let exchange = Program::ApiServer.begin(self);
+                let client = &mut Client::new(self, &exchange, Program::ApiServer);
+                definitions::reconcile(client, &stored.id)?;
+            }
             (NAMESPACES, _) => {}
             (_, Some(status)) if served.resource.subresources.contains(&"status") => {
                 let target = Target { name: stored.id.name(), subresource: "status", ..target };
-                let body =
-                    target.url(arena).read(stored.object(arena))?.with(arena, "status", status);
-                self.write(target, Verb::Update, body.into(), options, &mut Vec::new())?;
+                let body = target
+                    .url(arena, None)
+                    .read(stored.object(arena))?
+                    .with(arena, "status", status);
+                self.write_seed(target, Verb::Update, body, options)?;
             }
             _ => {}
         }
@@ -132,10 +139,9 @@ impl State {
             let is_definition = &*target.served.collection == DEFINITIONS;
             if is_definition || options.uid.is_none_or(|uid| uid == live.uid) {
                 let body = object.with_at(arena, &RESOURCE_VERSION, version_of(arena, &live));
-                let updated =
-                    self.write(target, Verb::Update, body.into(), options, &mut Vec::new());
+                let updated = self.write_seed(target, Verb::Update, body, options);
                 if updated.is_ok() || is_definition {
-                    return Ok(updated?.1);
+                    return updated;
                 }
             }
             self.store.remove(&live.id);
@@ -143,7 +149,18 @@ impl State {
         if options.uid.and_then(|uid| self.store.with_uid(uid)).is_some() {
             return Err(Status::new(409, "another object has its uid"));
         }
-        Ok(self.write(target, Verb::Create, object.into(), options, &mut Vec::new())?.1)
+        self.write_seed(target, Verb::Create, object, options)
+    }
+
+    fn write_seed(
+        &mut self,
+        target: Target<'_>,
+        verb: Verb,
+        object: Map<'_>,
+        options: WriteOptions<'_>,
+    ) -> Result<Arc<Stored>> {
+        let exchange = &self.begin_without_webhooks(access::administrator());
+        Ok(self.write(exchange, target, verb, object.into(), options, &mut Vec::new())?.stored)
     }
 
     /// Gives a stored object the deletion, generation and age that no client could write.
@@ -153,10 +170,10 @@ impl State {
         if time("deletionTimestamp").is_some()
             && let Some(served) = &self.registry.serving(&stored)
         {
-            let has_policy = stored.finalizers.iter().any(|name| POLICIES.contains(&&**name));
-            let propagation = (!has_policy).then_some(Propagation::Background);
+            let propagation = Some(stored.implied_propagation());
             let options = DeleteOptions { propagation, ..DeleteOptions::default() };
-            self.delete(id.target(served), &options, false, &mut Vec::new())?;
+            let exchange = &self.begin_without_webhooks(access::administrator());
+            self.delete(exchange, id.target(served), &options, Run::Real, &mut Vec::new())?;
         }
         let Some(stored) = self.store.get(id) else { return Ok(()) };
         let arena = &Arena::for_text(stored.text.len());
@@ -197,32 +214,4 @@ pub(crate) fn read_manifests<'a>(
 
 fn version_of<'a>(arena: &'a Arena, stored: &Stored) -> &'a str {
     arena.str(stored.object(arena).part(&["metadata"]).text("resourceVersion"))
-}
-
-/// The objects in a document, which may be a list of them or a `List`.
-fn flatten<'a>(arena: &'a Arena, document: Node<'a>, objects: &mut Vec<Map<'a>>) -> Result<()> {
-    let object = match document {
-        Node::List(items) => {
-            return items.into_iter().try_for_each(|item| flatten(arena, item, objects));
-        }
-        Node::Map(object) => object,
-        other => {
-            return Err(Status::bad_request(format!(
-                "a manifest must be an object, not {}",
-                other.type_name()
-            )));
-        }
-    };
-    let is_list = matches!(object.get("items"), Some(Node::List(_) | Node::Null));
-    let Some(kind) = object.text("kind").strip_suffix("List").filter(|_| is_list) else {
-        objects.push(object);
-        return Ok(());
-    };
-    // A server's own lists leave the type out of their items.
-    let typed = |item: Map<'a>| {
-        item.or_set(arena, "kind", kind).or_set(arena, "apiVersion", object.text("apiVersion"))
-    };
-    object.items("items").iter().try_for_each(|&item| {
-        flatten(arena, item.as_map().map_or(item, |it| typed(it).into()), objects)
-    })
 }

@@ -1,10 +1,16 @@
-//! What admission needs of the store. The plugins are the engine's.
+//! What the engine needs of a cluster to admit a write. The plugins are the engine's.
 
-use kubepatch::internal::server::{GroupKind, Known, Lookup, Presence};
+use std::cell::RefCell;
 
+use kubepatch::internal::server::{
+    Address, Choices, GroupKind, Known, Lookup, Presence, Surroundings,
+};
+
+use super::Run;
+use crate::exchange::Exchange;
 use crate::registry::{DEFINITIONS, Registry, Target};
 use crate::state::State;
-use crate::status::{Result, Status};
+use crate::status::{self, Result, Status};
 use crate::store::{Id, Store};
 
 /// A cluster's objects. Nothing about them is unknown.
@@ -27,6 +33,29 @@ impl Lookup for Contents<'_> {
 }
 
 impl State {
+    /// Lends the engine the exchange's clock, randomness and user, and this cluster's objects.
+    pub(super) fn choose<T>(
+        &self,
+        exchange: &Exchange,
+        run: Run,
+        decide: impl FnOnce(Choices<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let random = RefCell::new(fastrand::Rng::with_seed(exchange.seed.get()));
+        decide(Choices {
+            now: exchange.now,
+            random: &|| random.borrow_mut().u64(..),
+            is_taken: &|address: Address| self.store.is_taken(address),
+            uid: None,
+            dry_run: run == Run::Dry,
+            is_seed: false,
+            surroundings: Surroundings {
+                objects: Some(&Contents { registry: &self.registry, store: &self.store }),
+                user: Some(&exchange.user),
+                webhooks: None,
+            },
+        })
+    }
+
     /// A definition that is being deleted takes no new objects. This is no plugin, so it is always on.
     ///
     /// `name` is the new object's, or the start of it.
@@ -35,7 +64,7 @@ impl State {
         let definition = || self.store.get(&Id::new(DEFINITIONS, "", &served.collection));
         if served.resource.custom && definition().is_some_and(|it| it.is_deleting) {
             let why = "create not allowed while custom resource definition is terminating";
-            return Err(Status::forbidden(&served.resource, name, why));
+            return Err(Status::forbidden(status::details(&served.resource, name), why));
         }
         Ok(())
     }

@@ -3,16 +3,15 @@
 use std::sync::Arc;
 
 use http::Response;
-use kubepatch::internal::server::{Choices, DeleteOptions, Propagation};
+use kubepatch::internal::server::{DeleteOptions, Propagation, StatusDetails};
 use kubepatch::internal::{Arena, Map, Node};
-use serde_json::json;
 
-use super::Routed;
-use super::list_options::ListOptions;
+use super::{Routed, Run};
+use crate::exchange::Exchange;
 use crate::registry::Target;
 use crate::response::{self, Body};
 use crate::state::State;
-use crate::status::{self, Cause, Result, Status};
+use crate::status::{self, Result, Status, cause};
 use crate::store::Stored;
 use crate::{body, query};
 
@@ -70,13 +69,12 @@ impl<'a> Given<'a> {
         })
     }
 
-    /// The options, and whether it is a dry run.
-    fn validated(&self) -> Result<(DeleteOptions, bool)> {
+    fn validated(&self) -> Result<(DeleteOptions, Run)> {
         const POLICY: &str = "propagationPolicy";
         let mut causes = Vec::new();
         if let Some((policy, _)) = self.propagation_policy.zip(self.orphan_dependents) {
             let detail = "orphanDependents and deletionPropagation cannot be both set";
-            causes.push(Cause::invalid(POLICY, policy.into(), detail));
+            causes.push(cause::invalid(POLICY, policy.into(), detail));
         }
         let propagation = match (self.propagation_policy, self.orphan_dependents) {
             (Some("Orphan"), _) | (None, Some(true)) => Some(Propagation::Orphan),
@@ -84,12 +82,12 @@ impl<'a> Given<'a> {
             (Some("Foreground"), _) => Some(Propagation::Foreground),
             (Some(other), _) => {
                 let supported = ["Foreground", "Background", "Orphan", "nil"];
-                causes.push(Cause::unsupported(POLICY, other.into(), &supported));
+                causes.push(cause::unsupported(POLICY, other.into(), &supported));
                 None
             }
             (None, None) => None,
         };
-        let dry_run = query::dry_run(self.dry_run.clone(), &mut causes);
+        let run = query::dry_run(self.dry_run.clone(), &mut causes);
         Status::check_options("DeleteOptions", causes)?;
         let options = DeleteOptions {
             uid: self.uid.map(str::to_owned),
@@ -97,7 +95,7 @@ impl<'a> Given<'a> {
             grace_period_seconds: self.grace_period_seconds,
             propagation,
         };
-        Ok((options, dry_run))
+        Ok((options, run))
     }
 }
 
@@ -114,14 +112,6 @@ fn typed<'a, T>(
         .transpose()
 }
 
-fn orphan_warning(target: Target<'_>, options: &DeleteOptions) -> Option<String> {
-    let warning = "child pods are preserved by default when jobs are deleted; \
-        set propagationPolicy=Background to remove them \
-        or set propagationPolicy=Orphan to suppress this warning";
-    (&*target.served.collection == "jobs.batch" && options.propagation.is_none())
-        .then(|| warning.to_owned())
-}
-
 pub(crate) struct Deleted {
     /// The object's last state.
     stored: Arc<Stored>,
@@ -135,27 +125,22 @@ impl State {
         routed: Routed<'_>,
         warnings: &mut Vec<String>,
     ) -> Result<Response<Body>> {
-        let (arena, Routed { target, view, .. }) = (&Arena::new(), routed);
+        let Routed { exchange, target, view, .. } = routed;
+        let resource = &target.served.resource;
+        let arena = &Arena::new();
         let given = Given::read(arena, routed)?;
-        let (options, dry_run) = given.validated()?;
-        warnings.extend(orphan_warning(target, &options));
+        let (options, run) = given.validated()?;
+        warnings.extend(resource.deletion_warning(&options).map(str::to_owned));
         let Deleted { stored, is_gone, returns_object } =
-            self.delete(target, &options, dry_run, warnings)?;
+            self.delete(exchange, target, &options, run, warnings)?;
         if returns_object {
             let code = if !is_gone && given.orphan_dependents == Some(false) { 202 } else { 200 };
-            let text = view.object(&stored).inspect_err(|_| self.store.roll_back())?;
+            let text =
+                view.object(&stored, routed.calls()).inspect_err(|_| self.store.roll_back())?;
             return Ok(response::json(code, text));
         }
-        let mut details = status::details(&target.served.resource, target.name);
-        details["uid"] = json!(stored.uid);
-        let status = json!({
-            "kind": "Status",
-            "apiVersion": "v1",
-            "metadata": {},
-            "status": "Success",
-            "details": details,
-        });
-        Ok(response::json(200, status.to_string()))
+        let uid = stored.uid.clone();
+        Ok(status::success(Some(StatusDetails { uid, ..status::details(resource, target.name) })))
     }
 
     pub(super) fn answer_delete_collection(
@@ -163,18 +148,16 @@ impl State {
         routed: Routed<'_>,
         warnings: &mut Vec<String>,
     ) -> Result<Response<Body>> {
-        let (arena, Routed { target, view, .. }) = (&Arena::new(), routed);
-        let page = self.page(target, &ListOptions::of(routed, false)?)?;
-        let (options, dry_run) = Given::read(arena, routed)?.validated()?;
-        warnings.extend(orphan_warning(target, &options));
-        let text = view.list(page.metadata, &page.items)?;
+        let Routed { exchange, target, view, .. } = routed;
+        let page = self.page(routed)?;
+        let (options, run) = Given::read(&Arena::new(), routed)?.validated()?;
+        warnings.extend(target.served.resource.deletion_warning(&options).map(str::to_owned));
+        let text = view.list(page.metadata, &page.items, routed.calls())?;
         for stored in &page.items {
-            match self.delete(
-                Target { name: stored.id.name(), ..target },
-                &options,
-                dry_run,
-                warnings,
-            ) {
+            let target = Target { name: stored.id.name(), ..target };
+            match self.delete(exchange, target, &options, run, warnings) {
+                // The others ask their webhooks in this step too, or there would be a step for each.
+                Err(_) if exchange.is_waiting() => {}
                 Err(status) if status.code() != 404 => {
                     self.store.roll_back();
                     return Err(status);
@@ -187,33 +170,40 @@ impl State {
 
     pub(crate) fn delete(
         &mut self,
+        exchange: &Exchange,
         target: Target<'_>,
         options: &DeleteOptions,
-        dry_run: bool,
+        run: Run,
         warnings: &mut Vec<String>,
     ) -> Result<Deleted> {
-        let (live, collection) = (self.existing(target)?, &target.served.collection);
-        let (marked, is_gone, returns_object) = self.choose(|choices| {
+        let live = self.existing(target)?;
+        let collection = &target.served.collection;
+        let mut deleted = self.choose(exchange, run, |choices| {
             let arena = &Arena::for_text(live.text.len());
-            let choices = Choices { dry_run, ..choices };
-            let deletion =
-                target.url(arena).delete(choices, live.object(arena), options, warnings)?;
-            let marked = deletion.marked.map(|object| match dry_run {
-                true => Stored::new(arena, collection.clone(), object).into(),
-                false => self.store.next(arena, collection, object),
-            });
-            Ok((marked, deletion.removes, deletion.returns_object))
+            let url = target.url(arena, exchange.calls.as_ref());
+            let deletion = url.delete(choices, live.object(arena), options, warnings)?;
+            exchange.check_not_waiting()?;
+            let stored = match (deletion.marked, run) {
+                (None, _) => live.clone(),
+                (Some(marked), Run::Real) => self.store.next(arena, collection, marked),
+                (Some(marked), Run::Dry) => Stored::new(arena, collection.clone(), marked).into(),
+            };
+            Ok(Deleted {
+                stored,
+                is_gone: deletion.removes,
+                returns_object: deletion.returns_object,
+            })
         })?;
-        let mut stored = marked.clone().unwrap_or(live);
-        if !dry_run {
-            if let Some(marked) = marked {
-                self.store.put(marked);
-            }
-            if is_gone {
-                self.store.remove(&stored.id);
-                stored = stored.seen_at(self.store.revision()).into();
-            }
+        if run == Run::Dry {
+            return Ok(deleted);
         }
-        Ok(Deleted { stored, is_gone, returns_object })
+        if !Arc::ptr_eq(&deleted.stored, &live) {
+            self.store.put(deleted.stored.clone());
+        }
+        if deleted.is_gone {
+            self.store.remove(&live.id);
+            deleted.stored = deleted.stored.seen_at(self.store.revision()).into();
+        }
+        Ok(deleted)
     }
 }

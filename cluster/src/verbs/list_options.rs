@@ -2,11 +2,13 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use kubepatch::internal::server::StatusCause;
 
 use super::Routed;
 use crate::query::Query;
+use crate::route::Verb;
 use crate::selector::Selector;
-use crate::status::{Cause, Result, Status};
+use crate::status::{Result, Status, cause};
 
 const MATCH: &str = "resourceVersionMatch";
 const INITIAL_EVENTS: &str = "sendInitialEvents";
@@ -24,7 +26,8 @@ pub(super) struct ListOptions {
 }
 
 impl ListOptions {
-    pub(super) fn of(Routed { query, target, .. }: Routed<'_>, is_watch: bool) -> Result<Self> {
+    pub(super) fn of(Routed { verb, query, target, .. }: Routed<'_>) -> Result<Self> {
+        let is_watch = verb == Verb::Watch;
         let limit =
             query.number("limit")?.and_then(|it| usize::try_from(it).ok()).filter(|&it| it > 0);
         let timeout_seconds = query.number("timeoutSeconds")?.filter(|&seconds| seconds > 0);
@@ -63,13 +66,15 @@ pub(super) fn resource_version(query: &Query) -> Result<Option<u64>> {
     text.map(|text| text.parse().map_err(|_| refuse(text))).transpose()
 }
 
-fn causes(query: &Query, is_watch: bool) -> Vec<Cause> {
-    let (matching, version) = (query.text(MATCH), query.text("resourceVersion"));
-    let (matches, has_initial) = (!matching.is_empty(), query.get(INITIAL_EVENTS).is_some());
-    let forbid = |applies: bool, detail| applies.then(|| Cause::forbidden(MATCH, detail));
+fn causes(query: &Query, is_watch: bool) -> Vec<StatusCause> {
+    let matching = query.text(MATCH);
+    let version = query.text("resourceVersion");
+    let matches = !matching.is_empty();
+    let has_initial = query.get(INITIAL_EVENTS).is_some();
+    let forbid = |applies: bool, detail| applies.then(|| cause::forbidden(MATCH, detail));
     let only = |supported: &[&str]| {
         (matches && !supported.contains(&matching))
-            .then(|| Cause::unsupported(MATCH, matching.into(), supported))
+            .then(|| cause::unsupported(MATCH, matching.into(), supported))
     };
     let with_continue = forbid(
         matches && !query.text("continue").is_empty(),
@@ -100,7 +105,7 @@ fn causes(query: &Query, is_watch: bool) -> Vec<Cause> {
                 "resourceVersionMatch \"exact\" is forbidden for resourceVersion \"0\"",
             ),
             has_initial.then(|| {
-                Cause::forbidden(INITIAL_EVENTS, "sendInitialEvents is forbidden for list")
+                cause::forbidden(INITIAL_EVENTS, "sendInitialEvents is forbidden for list")
             }),
         ],
     };

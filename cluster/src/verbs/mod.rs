@@ -9,34 +9,52 @@ mod write;
 use bytes::Bytes;
 use http::{Request, Response};
 
-pub(crate) use self::admission::Contents;
 pub(crate) use self::write::WriteOptions;
+use crate::exchange::Exchange;
 use crate::query::Query;
 use crate::registry::Target;
 use crate::response::Body;
-use crate::route::Route;
+use crate::route::{Route, Verb};
 use crate::state::State;
 use crate::status::{Result, Status};
 use crate::view::View;
+use crate::webhooks::Calls;
 
 /// A request that has found its resource.
 #[derive(Clone, Copy)]
 struct Routed<'a> {
+    exchange: &'a Exchange,
+    verb: Verb,
     request: &'a Request<Bytes>,
     query: &'a Query,
     target: Target<'a>,
     view: &'a View,
 }
 
+impl<'a> Routed<'a> {
+    fn calls(self) -> Option<&'a Calls> {
+        self.exchange.calls.as_ref()
+    }
+}
+
+/// Whether a write or a deletion is stored.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Run {
+    #[default]
+    Real,
+    Dry,
+}
+
 impl State {
     pub(crate) fn answer(
         &mut self,
+        exchange: &Exchange,
         request: &Request<Bytes>,
         route: &Route<'_>,
         query: &Query,
         warnings: &mut Vec<String>,
     ) -> Result<Response<Body>> {
-        let Route { verb, group, version, resource, namespace, name, subresource, .. } = *route;
+        let Route { group, version, resource, namespace, name, subresource, .. } = *route;
         let Some(served) = &self.registry.find(group, version, resource).cloned() else {
             return Err(match self.registry.is_unsupported(group, resource) {
                 true => Status::not_supported(resource),
@@ -49,23 +67,23 @@ impl State {
         warnings.extend(
             served.deprecation.clone().filter(|_| routing.is_ok() || served.resource.custom),
         );
-        routing?;
+        let verb = routing?;
         let view = &View::negotiate(target, verb, request.headers(), query, self.clock)?;
-        let routed = Routed { request, query, target, view };
+        let routed = Routed { exchange, verb, request, query, target, view };
         match verb {
-            "get" => self.answer_get(routed),
-            "list" => self.answer_list(routed),
-            "watch" => self.answer_watch(routed),
-            "delete" => self.answer_delete(routed, warnings),
-            "deletecollection" => self.answer_delete_collection(routed, warnings),
-            _ => self.answer_write(routed, warnings),
+            Verb::Get => self.answer_get(routed),
+            Verb::List => self.answer_list(routed),
+            Verb::Watch => self.answer_watch(routed),
+            Verb::Delete => self.answer_delete(routed, warnings),
+            Verb::DeleteCollection => self.answer_delete_collection(routed, warnings),
+            Verb::Create | Verb::Update | Verb::Patch => self.answer_write(routed, warnings),
         }
     }
 }
 
-fn check_route(route: &Route<'_>, target: Target<'_>) -> Result<()> {
-    let (Route { verb, namespace, name, subresource, .. }, resource) =
-        (*route, &target.served.resource);
+fn check_route(route: &Route<'_>, target: Target<'_>) -> Result<Verb> {
+    let Route { namespace, name, subresource, .. } = *route;
+    let resource = &target.served.resource;
     if resource.unmodelled_subresources.contains(&subresource) {
         return Err(Status::not_supported(format_args!("{}/{subresource}", resource.plural)));
     }
@@ -82,16 +100,17 @@ fn check_route(route: &Route<'_>, target: Target<'_>) -> Result<()> {
     {
         return Err(Status::no_such_resource());
     }
-    let fits_path = match verb {
-        "list" | "watch" => true,
-        "create" | "deletecollection" => name.is_empty() && !is_across_namespaces,
+    let fits_path = |verb| match verb {
+        Verb::List | Verb::Watch => true,
+        Verb::Create | Verb::DeleteCollection => name.is_empty() && !is_across_namespaces,
         _ => !name.is_empty(),
     };
-    if fits_path && target.served.verbs(subresource).any(|allowed| allowed == verb) {
-        return Ok(());
-    }
-    Err(match resource.custom && !subresource.is_empty() {
-        true => Status::verb_not_supported(resource, verb),
-        false => Status::method_not_allowed(),
+    let mut allowed = target.served.verbs(subresource).filter(|&verb| fits_path(verb));
+    allowed.find(|&verb| route.verb == Some(verb)).ok_or_else(|| {
+        if resource.custom && !subresource.is_empty() {
+            Status::verb_not_supported(resource, route.verb_name())
+        } else {
+            Status::method_not_allowed()
+        }
     })
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use http::Response;
-use kubepatch::internal::server::minor_version;
+use kubepatch::internal::server::{StatusCause, minor_version};
 use serde_json::{Value, json};
 
 use super::Routed;
@@ -15,6 +15,7 @@ use crate::state::State;
 use crate::status::{Result, Status};
 use crate::store::{Id, Stored};
 use crate::watch::{Event, Watch, Watcher};
+use crate::webhooks::Calls;
 
 pub(super) struct Page {
     pub(super) metadata: Value,
@@ -33,20 +34,25 @@ impl State {
 
     pub(super) fn answer_get(&self, routed: Routed<'_>) -> Result<Response<Body>> {
         self.check_reached(list_options::resource_version(routed.query)?)?;
-        Ok(response::json(200, routed.view.object(&*self.existing(routed.target)?)?))
+        Ok(response::json(
+            200,
+            routed.view.object(&*self.existing(routed.target)?, routed.calls())?,
+        ))
     }
 
     pub(super) fn answer_list(&self, routed: Routed<'_>) -> Result<Response<Body>> {
-        let page = self.page(routed.target, &ListOptions::of(routed, false)?)?;
-        Ok(response::json(200, routed.view.list(page.metadata, &page.items)?))
+        let page = self.page(routed)?;
+        Ok(response::json(200, routed.view.list(page.metadata, &page.items, routed.calls())?))
     }
 
-    pub(super) fn page(&self, target: Target<'_>, options: &ListOptions) -> Result<Page> {
+    pub(super) fn page(&self, routed: Routed<'_>) -> Result<Page> {
+        let target = routed.target;
+        let options = &ListOptions::of(routed)?;
         let ListOptions { selector, resume, .. } = options;
         let chosen = resume.as_ref().map(|resume| resume.revision);
         self.check_reached(chosen.or(options.resource_version))?;
         let chosen = chosen.or(options.resource_version.filter(|_| options.is_exact));
-        let revision = chosen.unwrap_or(self.store.revision());
+        let revision = chosen.or(routed.exchange.revision).unwrap_or(self.store.revision());
         let objects = self.store.list_at(&target.served.collection, target.namespace, revision);
         let objects = objects.ok_or_else(|| {
             let what = if resume.is_some() { "continue parameter" } else { "resourceVersion" };
@@ -74,7 +80,7 @@ impl State {
 
     pub(super) fn answer_watch(&mut self, routed: Routed<'_>) -> Result<Response<Body>> {
         let Routed { query, target, view, .. } = routed;
-        let options = ListOptions::of(routed, true)?;
+        let options = ListOptions::of(routed)?;
         let seconds = options.timeout_seconds;
         let allows_bookmarks = query.flag("allowWatchBookmarks") == Some(true);
         let initial = self.initial_events(target, &options, allows_bookmarks);
@@ -85,6 +91,11 @@ impl State {
             watcher,
             initial: initial.unwrap_or_else(|status| vec![Event::Error(status)]).into_iter(),
             allows_bookmarks,
+            calls: routed
+                .calls()
+                .filter(|_| target.served.has_conversion_webhook())
+                .map(Calls::fresh),
+            converting: None,
             // A year is as good as for ever, and no clock overflows with it.
             timeout: seconds.map(|seconds| Duration::from_secs(seconds.min(365 * 86_400) as u64)),
         };
@@ -98,7 +109,8 @@ impl State {
         ListOptions { selector, resource_version, send_initial_events, .. }: &ListOptions,
         allows_bookmarks: bool,
     ) -> Result<Vec<Event>> {
-        let (collection, now) = (&target.served.collection, self.store.revision());
+        let collection = &target.served.collection;
+        let now = self.store.revision();
         let since = resource_version.filter(|&version| version > 0);
         if send_initial_events.unwrap_or(since.is_none()) {
             self.check_reached(since)?;
@@ -121,8 +133,11 @@ impl State {
         let current = self.store.revision();
         let Some(asked) = revision.filter(|&asked| asked > current) else { return Ok(()) };
         let message = format!("Timeout: Too large resource version: {asked}, current: {current}");
-        let cause =
-            json!({"reason": "ResourceVersionTooLarge", "message": "Too large resource version"});
-        Err(Status::new(504, message).with_detail("retryAfterSeconds", 1).with_cause(cause))
+        let cause = StatusCause {
+            reason: "ResourceVersionTooLarge".to_owned(),
+            message: "Too large resource version".to_owned(),
+            field: String::new(),
+        };
+        Err(Status::new(504, message).with_retry_after(1).with_cause(cause))
     }
 }

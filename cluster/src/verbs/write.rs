@@ -9,11 +9,12 @@ use kubepatch::internal::server::{
 };
 use kubepatch::internal::{Arena, Map, Node};
 
-use super::Routed;
-use crate::registry::Target;
+use super::{Routed, Run};
+use crate::exchange::Exchange;
+use crate::registry::{Served, Target};
 use crate::response::{self, Body};
 use crate::state::State;
-use crate::status::{Cause, Result, Status};
+use crate::status::{Result, Status, cause};
 use crate::store::{Id, Stored};
 use crate::{body, query};
 
@@ -27,7 +28,7 @@ const NAME_ATTEMPTS: usize = 8;
 pub(crate) struct WriteOptions<'a> {
     pub(crate) manager: &'a str,
     pub(crate) force: bool,
-    pub(crate) dry_run: bool,
+    pub(crate) run: Run,
     pub(crate) field_validation: FieldValidation,
     /// Such as a field that the body has twice.
     pub(crate) text_problems: &'a [String],
@@ -36,21 +37,27 @@ pub(crate) struct WriteOptions<'a> {
     pub(crate) is_seed: bool,
 }
 
+pub(crate) struct Written {
+    effect: Effect,
+    /// The object to answer with.
+    pub(crate) stored: Arc<Stored>,
+}
+
 impl<'a> WriteOptions<'a> {
     fn of(Routed { request, query, .. }: Routed<'a>, verb: Verb) -> Result<Self> {
         let mut causes = Vec::new();
         let force = query.flag("force");
         if force.is_some() && matches!(verb, Verb::Patch(_)) {
-            causes.push(Cause::forbidden("force", "may not be specified for non-apply patch"));
+            causes.push(cause::forbidden("force", "may not be specified for non-apply patch"));
         }
-        let dry_run = query::dry_run(query.all("dryRun").collect(), &mut causes);
+        let run = query::dry_run(query.all("dryRun").collect(), &mut causes);
         let field_validation = match query.text("fieldValidation") {
             "Ignore" => FieldValidation::Ignore,
             "" | "Warn" => FieldValidation::Warn,
             "Strict" => FieldValidation::Strict,
             other => {
                 let supported = ["", "Ignore", "Strict", "Warn"];
-                causes.push(Cause::unsupported("fieldValidation", other.into(), &supported));
+                causes.push(cause::unsupported("fieldValidation", other.into(), &supported));
                 FieldValidation::Ignore
             }
         };
@@ -59,13 +66,7 @@ impl<'a> WriteOptions<'a> {
             "" if verb != Verb::Apply => program(request.headers()),
             given => given,
         };
-        Ok(Self {
-            manager,
-            force: force == Some(true),
-            dry_run,
-            field_validation,
-            ..Self::default()
-        })
+        Ok(Self { manager, force: force == Some(true), run, field_validation, ..Self::default() })
     }
 }
 
@@ -82,7 +83,7 @@ impl State {
         routed: Routed<'_>,
         warnings: &mut Vec<String>,
     ) -> Result<Response<Body>> {
-        let Routed { request, target, view, .. } = routed;
+        let Routed { exchange, request, target, view, .. } = routed;
         let media_type = body::media_type(request.headers());
         let verb = match *request.method() {
             Method::POST => Verb::Create,
@@ -101,92 +102,100 @@ impl State {
             _ => text_problems(verb, is_yaml, request.body(), body),
         };
         let options = WriteOptions { text_problems, ..options };
-        let (effect, stored) = self.write(target, verb, body, options, warnings)?;
+        let Written { effect, stored } =
+            self.write(exchange, target, verb, body, options, warnings)?;
         // A write that cannot be answered, as through a Scale that cannot be read, is taken back.
-        let text = view.object(&stored).inspect_err(|_| self.store.roll_back())?;
+        let text = view.object(&stored, routed.calls()).inspect_err(|_| self.store.roll_back())?;
         Ok(response::json(if effect == Effect::Created { 201 } else { 200 }, text))
     }
 
-    /// Returns the object to answer with.
     pub(crate) fn write(
         &mut self,
+        exchange: &Exchange,
         target: Target<'_>,
         verb: Verb,
         body: Node<'_>,
         options: WriteOptions<'_>,
         warnings: &mut Vec<String>,
-    ) -> Result<(Effect, Arc<Stored>)> {
-        let live = match verb {
-            Verb::Create => None,
-            _ => self.store.get(&Id::of(target)),
-        };
+    ) -> Result<Written> {
         let metadata = body.as_map().map_or(Map::EMPTY, |it| it.part(&["metadata"]));
         let generates_name = metadata.text("name").is_empty();
-        let (earlier, mut attempts) = (warnings.len(), 1);
-        let (effect, stored) = loop {
-            let (effect, stored) =
-                self.decide(target, live.as_ref(), verb, body, options, warnings)?;
-            let Some(existing) = self.store.get(&stored.id).filter(|_| effect == Effect::Created)
-            else {
-                break (effect, stored);
+        let earlier_warnings = warnings.len();
+        let mut attempts = 1;
+        let written = loop {
+            let written = self.decide(exchange, target, verb, body, options, warnings)?;
+            let existing = self.store.borrow(&written.stored.id);
+            let Some(existing) = existing.filter(|_| written.effect == Effect::Created) else {
+                break written;
             };
             if !generates_name || attempts == NAME_ATTEMPTS {
-                return Err(already_exists(target, &existing, metadata));
+                return Err(already_exists(target, existing, metadata));
             }
             attempts += 1;
-            warnings.truncate(earlier);
+            exchange.advance_seed();
+            warnings.truncate(earlier_warnings);
         };
-        match effect {
-            _ if options.dry_run => {}
-            Effect::Created | Effect::Updated => self.store.put(stored.clone()),
-            Effect::Deleted => self.store.remove(&stored.id),
+        match written.effect {
+            _ if options.run == Run::Dry => {}
+            Effect::Created | Effect::Updated => {
+                self.store.put(written.stored.clone());
+                exchange.advance_seed();
+            }
+            Effect::Deleted => self.store.remove(&written.stored.id),
             Effect::Unchanged => {}
         }
-        Ok((effect, stored))
+        Ok(written)
     }
 
+    /// It leaves the store alone.
     fn decide(
         &self,
+        exchange: &Exchange,
         target: Target<'_>,
-        live: Option<&Arc<Stored>>,
         verb: Verb,
         body: Node<'_>,
         options: WriteOptions<'_>,
         warnings: &mut Vec<String>,
-    ) -> Result<(Effect, Arc<Stored>)> {
-        let WriteOptions { manager, force, field_validation, text_problems, .. } = options;
+    ) -> Result<Written> {
+        let WriteOptions { manager, force, run, uid, is_seed, .. } = options;
+        let live = if verb == Verb::Create { None } else { self.store.borrow(&Id::of(target)) };
         let fields = &FieldCheck {
-            validation: field_validation,
-            text_problems,
+            validation: options.field_validation,
+            text_problems: options.text_problems,
             warnings: Vec::new().into(),
         };
         let write = Write { verb, body, manager, force, fields };
-        self.choose(|choices| {
+        self.choose(exchange, run, |choices| {
             let arena = &Arena::for_text(live.map_or(0, |live| live.text.len()));
-            let WriteOptions { uid, dry_run, is_seed, .. } = options;
-            let choices = Choices { uid, dry_run, is_seed, ..choices };
-            let proposed =
-                target.url(arena).propose(choices, live.map(|it| it.object(arena)), write);
+            let url = target.url(arena, exchange.calls.as_ref());
+            let choices = Choices { uid, is_seed, ..choices };
+            let proposed = url.propose(choices, live.map(|it| it.object(arena)), write);
             warnings.extend(fields.warnings.take());
             let proposed = proposed?;
+            // The field manager goes on when a conversion fails, so it may have hidden one that waits.
+            exchange.check_not_waiting()?;
             if live.is_none() {
                 self.admit_creation(target, proposed.name())?;
             }
             let accepted = proposed.accept(warnings)?;
-            let collection = &target.served.collection;
+
+            let Served { collection, resource, .. } = &**target.served;
+            let is_first_update = live.is_some_and(|live| live.is_as_created);
             let effect = match accepted.effect {
-                Effect::Unchanged if live.is_some_and(|it| it.is_new_claim) => Effect::Updated,
+                Effect::Unchanged if is_first_update && resource.first_update_is_stored() => {
+                    Effect::Updated
+                }
                 effect => effect,
             };
             let stored = match (effect, live) {
                 (Effect::Unchanged, Some(live)) => live.clone(),
-                (Effect::Created | Effect::Updated, _) if !options.dry_run => {
+                (Effect::Created | Effect::Updated, _) if run == Run::Real => {
                     self.store.next(arena, collection, accepted.stored)
                 }
                 _ => Stored::new(arena, collection.clone(), accepted.stored).into(),
             };
             check_storable(target, &stored)?;
-            Ok((effect, stored))
+            Ok(Written { effect, stored })
         })
     }
 }
@@ -196,10 +205,10 @@ fn already_exists(target: Target<'_>, existing: &Stored, metadata: Map<'_>) -> S
     let start = if existing.is_deleting { "object is being deleted: " } else { "" };
     let message = format!("{start}{status}");
     if metadata.text("generateName").is_empty() {
-        return status.with("message", message);
+        return status.with_message(message);
     }
     let end = "the server was not able to generate a unique name for the object";
-    status.with("message", format!("{message}, {end}")).with_detail("retryAfterSeconds", 1)
+    status.with_message(format!("{message}, {end}")).with_retry_after(1)
 }
 
 fn check_storable(target: Target<'_>, stored: &Stored) -> Result<()> {

@@ -9,7 +9,6 @@ use std::io::{ErrorKind, Read, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use client::{Client, address, socket};
-use kubepatch::Release;
 use kubepatch_cluster::{Cluster, MAX_BODY_BYTES, Server};
 use serde_json::json;
 
@@ -141,7 +140,8 @@ fn a_panic_fails_one_request() {
         assert!(!IS_BROKEN.swap(false, Ordering::SeqCst), "the clock is broken");
         1_700_000_000
     }
-    let server = Cluster::on_host(&Release::default(), clock, 1).listen(0).unwrap();
+    let host = kubepatch_cluster::call::Host { clock, seed: 1, webhook_client: None };
+    let server = Cluster::builder().build_on(host).listen(0).unwrap();
     let mut client = Client::of(&server);
     IS_BROKEN.store(true, Ordering::SeqCst);
     let (code, status) = client.request(CREATE, &config_map("a", ""));

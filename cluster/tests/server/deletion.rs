@@ -179,3 +179,43 @@ fn an_events_failed_precondition_names_no_group() {
     let refusal = cluster.send("DELETE", path, &[], options.into()).refused(409, "Conflict");
     assert!(refusal.starts_with(r#"Operation cannot be fulfilled on Event "a""#));
 }
+
+#[test]
+fn with_no_controllers_nothing_is_collected_or_emptied() {
+    let cluster = Cluster::builder().controllers(kubepatch_cluster::Controllers::None).build();
+    let owner = json!({"apiVersion": "v1", "kind": "Secret", "name": "absent", "uid": "1"});
+    let dependent = json!({"metadata": {"name": "a", "ownerReferences": [owner]}});
+    cluster.post(NAMESPACES, &named("shop")).ok();
+    cluster.post("/api/v1/namespaces/shop/configmaps", &dependent).ok();
+    cluster.delete("/api/v1/namespaces/shop").ok();
+    assert_eq!(cluster.names("/api/v1/namespaces/shop/configmaps"), ["a"]);
+    assert_eq!(cluster.names("/api/v1/serviceaccounts"), [""; 0]);
+}
+
+#[test]
+fn a_deleted_claim_stays_while_a_scheduled_pod_mounts_it() {
+    const CLAIMS: &str = "/api/v1/namespaces/default/persistentvolumeclaims";
+    let cluster = Cluster::new();
+    cluster
+        .seed(
+            "
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {name: data, finalizers: [kubernetes.io/pvc-protection]}
+spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: web}
+spec:
+  nodeName: node
+  containers: [{name: web, image: web}]
+  volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]
+",
+        )
+        .unwrap();
+    cluster.delete(&format!("{CLAIMS}/data")).ok();
+    assert_eq!(cluster.names(CLAIMS), ["data"]);
+    cluster.delete("/api/v1/namespaces/default/pods/web?gracePeriodSeconds=0").ok();
+    assert_eq!(cluster.names(CLAIMS), [""; 0]);
+}

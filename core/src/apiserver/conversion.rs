@@ -5,6 +5,7 @@
 //! built-in kind are in its strategy. A custom resource without a webhook only changes its
 //! `apiVersion`, and storage prunes what a version does not declare.
 
+use super::conversion_webhook::ConversionWebhook;
 use super::kinds::strategy::BuiltinConversion;
 use super::kinds::strategy_of;
 use super::refusal::{Code, Refusal};
@@ -22,6 +23,8 @@ pub(crate) struct VersionConverter<'a> {
     pub(crate) arena: &'a Arena,
     pub(crate) schema: &'a Schema,
     pub(crate) kind: &'a Kind,
+    /// With none, a kind that needs one cannot be converted.
+    pub(super) webhook: Option<&'a dyn ConversionWebhook>,
 }
 
 /// `live` as a client reads it at the API version of `body`, if that is another version of its
@@ -43,19 +46,24 @@ pub(crate) fn at_version_of<'a>(
         |other: &&Kind| other.group() == kind.group() || !(kind.custom || other.custom);
     match schema.find_kind(wanted, &kind.name).filter(is_version) {
         Some(other) if is_same_kind => {
-            VersionConverter { arena, schema, kind }.read_at(live, other)
+            VersionConverter::new(arena, schema, kind).read_at(live, other)
         }
         _ => Ok(live),
     }
 }
 
 impl<'a> VersionConverter<'a> {
+    pub(crate) fn new(arena: &'a Arena, schema: &'a Schema, kind: &'a Kind) -> Self {
+        Self { arena, schema, kind, webhook: None }
+    }
+
     /// The stored object `live`, as a request at the version of `to` finds it.
     pub(crate) fn read_at(self, live: Map<'a>, to: &'a Kind) -> Result<Map<'a>> {
         if !self.converts_to(to) {
             return Err(self.cannot_convert(to));
         }
-        let storage = self.storage().unwrap_or(to);
+        // A webhook gets the object as it is stored, even if the definition now stores another version.
+        let storage = if self.webhook.is_some() { self.kind } else { self.storage().unwrap_or(to) };
         let stored = self.form(storage).decode(self.converted(live, self.kind, storage)?)?;
         self.form(to).without_defaults(self.converted(stored, storage, to)?)
     }
@@ -65,7 +73,7 @@ impl<'a> VersionConverter<'a> {
         self.form(self.kind).decode(stored)
     }
 
-    /// `object` as it is stored: at the storage version, or at its own if only a webhook could convert it.
+    /// `object` as it is stored: at the storage version, or at its own if it cannot be converted.
     pub(super) fn as_stored(self, object: Map<'a>) -> Result<Map<'a>> {
         let Some(storage) = self.storage().filter(|storage| storage.ty != self.kind.ty) else {
             return Ok(object);
@@ -81,6 +89,10 @@ impl<'a> VersionConverter<'a> {
         let Some(storage) = self.storage().filter(|storage| storage.ty != self.kind.ty) else {
             return object;
         };
+        // A server that calls the webhook converts once each way: to store the object, and to answer.
+        if self.webhook.is_some() {
+            return object;
+        }
         let round_trip = || {
             let form = self.form(storage);
             let live = live.and_then(|live| self.converted(live, self.kind, storage).ok());
@@ -150,8 +162,12 @@ impl<'a> VersionConverter<'a> {
             Some(builtin) => [self.kind, other]
                 .iter()
                 .all(|kind| [builtin.older, builtin.storage].contains(&&*kind.api_version)),
-            None => self.kind.conversion == Conversion::None && other.group() == self.kind.group(),
+            None => self.converts_custom() && other.group() == self.kind.group(),
         }
+    }
+
+    fn converts_custom(self) -> bool {
+        self.kind.conversion == Conversion::None || self.webhook.is_some()
     }
 
     fn builtin(self) -> Option<&'static BuiltinConversion> {
@@ -160,11 +176,10 @@ impl<'a> VersionConverter<'a> {
 
     /// The kind at its storage version, if that is known and objects can be converted to it.
     fn storage(self) -> Option<&'a Kind> {
-        match self.kind.conversion {
-            Conversion::None => {
-                self.schema.versions(self.kind.group(), &self.kind.name).find(|kind| kind.storage)
-            }
-            _ => self.convertible(self.builtin()?.storage),
+        if self.converts_custom() {
+            self.schema.versions(self.kind.group(), &self.kind.name).find(|kind| kind.storage)
+        } else {
+            self.convertible(self.builtin()?.storage)
         }
     }
 
@@ -172,6 +187,9 @@ impl<'a> VersionConverter<'a> {
     fn converted(self, object: Map<'a>, from: &'a Kind, to: &'a Kind) -> Result<Map<'a>> {
         if from.api_version == to.api_version {
             return Ok(object);
+        }
+        if let Some(webhook) = self.webhook {
+            return self.converted_by(webhook, object, to);
         }
         let labelled = |object: Map<'a>| object.with(self.arena, "apiVersion", &*to.api_version);
         let Some(builtin) = self.builtin() else { return Ok(labelled(object)) };
@@ -259,6 +277,10 @@ impl<'a> Converter<'a> for VersionConverter<'a> {
             checked.map(|()| converted)
         };
         convert().map_err(|error: Error| {
+            // A webhook's failure has the server's words already.
+            if error.status().is_some() {
+                return error;
+            }
             let message = format!(
                 "{} at {}, the version of a `managedFields` entry; write at that version, or have \
                 the entry's manager move to {}",

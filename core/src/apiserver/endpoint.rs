@@ -111,7 +111,9 @@ impl<'a> Endpoint<'a> {
     }
 
     pub(super) fn versions(&self) -> VersionConverter<'a> {
-        VersionConverter { arena: self.request.arena, schema: self.request.schema, kind: self.kind }
+        let Request { arena, schema, environment, .. } = self.request;
+        let webhook = environment.conversion_webhook();
+        VersionConverter { arena, schema, kind: self.kind, webhook }
     }
 
     pub(super) fn propose(&self, body: Node<'a>) -> Result<Proposal<'a>> {

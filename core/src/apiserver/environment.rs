@@ -1,5 +1,6 @@
 //! What only a cluster can choose.
 
+use super::conversion_webhook::ConversionWebhook;
 use crate::document::Map;
 use crate::error::Result;
 use crate::time::Time;
@@ -20,6 +21,11 @@ pub(crate) trait Environment {
     /// Whether the write goes on to storage, as it does unless it has `dryRun`.
     fn reaches_storage(&self) -> bool {
         true
+    }
+
+    /// That of the request's resource, if it has one that can be called.
+    fn conversion_webhook(&self) -> Option<&dyn ConversionWebhook> {
+        None
     }
 
     /// `fieldValidation`, given a way to find the unknown fields. Returns what it refuses.

@@ -18,6 +18,7 @@
 pub(crate) mod admission;
 mod apply;
 mod conversion;
+mod conversion_webhook;
 mod custom;
 mod delete;
 mod endpoint;
@@ -32,6 +33,7 @@ mod refusal;
 mod request;
 mod scale;
 pub(crate) mod serving;
+mod status;
 mod store;
 pub(crate) mod stored;
 mod subresource;
@@ -98,8 +100,8 @@ impl<'a> Request<'a> {
         outcome: &mut Outcome<'a>,
     ) -> Result<()> {
         let Self { arena, schema, .. } = self;
-        let unseen = VersionConverter { arena, schema, kind: schema.kind_of(live)? }
-            .unseen_fields(live, seen);
+        let unseen =
+            VersionConverter::new(arena, schema, schema.kind_of(live)?).unseen_fields(live, seen);
         if !unseen.is_empty() && outcome.effect == Effect::Unchanged {
             outcome.effect = Effect::Updated;
         }

@@ -2,8 +2,9 @@
 
 use std::fmt::{self, Write};
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
+use super::status::{Status, StatusCause, StatusDetails};
 use super::{Endpoint, metadata_text};
 use crate::document::Map;
 use crate::document::limits::ResultBudget;
@@ -29,35 +30,13 @@ pub(super) enum Code {
 }
 
 impl Code {
-    fn status(self, message: String, details: Option<Value>) -> Value {
-        let reason = match self {
-            Self::BadRequest => Some("BadRequest"),
-            Self::Forbidden => Some("Forbidden"),
-            Self::NotFound => Some("NotFound"),
-            Self::MethodNotAllowed => Some("MethodNotAllowed"),
-            Self::Conflict => Some("Conflict"),
-            Self::TooLarge => Some("RequestEntityTooLarge"),
-            Self::UnsupportedMediaType => Some("UnsupportedMediaType"),
-            Self::Invalid => Some("Invalid"),
-            Self::Internal | Self::NotImplemented => None,
-        };
-        present([
-            ("kind", "Status".into()),
-            ("apiVersion", "v1".into()),
-            ("metadata", json!({})),
-            ("status", "Failure".into()),
-            ("message", message.into()),
-            ("reason", reason.into()),
-            ("details", details.into()),
-            ("code", (self as u16).into()),
-        ])
+    fn status(self, message: String, details: Option<StatusDetails>) -> Value {
+        let mut status = Status { details, ..Status::failure(self as u16, message) };
+        if matches!(self, Self::Internal) {
+            status.reason.clear();
+        }
+        status.to_value()
     }
-}
-
-/// An object of the members that are set.
-fn present<const N: usize>(members: [(&str, Value); N]) -> Value {
-    let set = members.into_iter().filter(|(_, value)| !value.is_null() && value != "");
-    crate::document::value::object(set.map(|(key, value)| (key.to_owned(), value)))
 }
 
 pub(super) trait Refusal {
@@ -108,10 +87,10 @@ pub(crate) fn unreadable(error: Error) -> Error {
 #[cold]
 pub(super) fn internal_error(problem: &str) -> Error {
     let message = format!("Internal error occurred: {problem}");
-    let details = json!({"causes": [{"message": problem}]});
-    let mut status = Code::Internal.status(message.clone(), Some(details));
-    status["reason"] = "InternalError".into();
-    Error::new(ErrorKind::Rejected, message).with_status(status)
+    let cause = StatusCause { message: problem.to_owned(), ..StatusCause::default() };
+    let details = StatusDetails { causes: vec![cause], ..StatusDetails::default() };
+    let status = Status { details: Some(details), ..Status::failure(500, &message) };
+    Error::new(ErrorKind::Rejected, message).with_status(status.to_value())
 }
 
 /// Whom a refusal is about. The server puts a plural in `kind` for most refusals.
@@ -123,17 +102,18 @@ pub(super) struct RefusedObject<'a> {
 }
 
 impl RefusedObject<'_> {
-    fn details(self, causes: Option<Value>) -> Value {
-        present([
-            ("name", self.name.into()),
-            ("group", self.group.into()),
-            ("kind", self.kind.into()),
-            ("causes", causes.into()),
-        ])
+    fn details(self, causes: Vec<StatusCause>) -> StatusDetails {
+        StatusDetails {
+            name: self.name.to_owned(),
+            group: self.group.to_owned(),
+            kind: self.kind.to_owned(),
+            causes,
+            ..StatusDetails::default()
+        }
     }
 
     pub(super) fn refuse(self, kind: ErrorKind, code: Code, message: String) -> Error {
-        Error::new(kind, &message).with_status(code.status(message, Some(self.details(None))))
+        Error::new(kind, &message).with_status(code.status(message, Some(self.details(Vec::new()))))
     }
 
     /// A 422, at the path of its first cause.
@@ -146,10 +126,12 @@ impl RefusedObject<'_> {
     /// `error`, with its kind and words, as a 422 with these causes.
     #[cold]
     pub(super) fn answer_invalid(self, error: Error, causes: Vec<FieldError>) -> Error {
-        let listed = causes.iter().map(|FieldError { reason, field, message, .. }| {
-            json!({"reason": reason.as_str(), "message": message, "field": field})
+        let listed = causes.iter().map(|FieldError { reason, field, message, .. }| StatusCause {
+            reason: reason.as_str().to_owned(),
+            message: message.clone(),
+            field: field.clone(),
         });
-        let details = self.details(Some(listed.collect()));
+        let details = self.details(listed.collect());
         error
             .with_status(Code::Invalid.status(self.summary(&causes), Some(details)))
             .with_causes(causes)
@@ -251,9 +233,14 @@ impl<'a> Disputes<'a> {
         }
         let cause = |(owner, path): (&ManagedFieldsEntry<'_>, &Path)| {
             let message = format!("conflict with {owner}");
-            json!({"reason": "FieldManagerConflict", "message": message, "field": path.to_string()})
+            StatusCause {
+                reason: "FieldManagerConflict".to_owned(),
+                message,
+                field: path.to_string(),
+            }
         };
-        let details = present([("causes", self.each().map(cause).collect())]);
+        let details =
+            StatusDetails { causes: self.each().map(cause).collect(), ..Default::default() };
         let first = conflicts.first().map(|conflict| conflict.path.clone()).unwrap_or_default();
         let error = Error::new(ErrorKind::Conflict, &message).at(first).with_conflicts(conflicts);
         let error = error.with_status(Code::Conflict.status(message, Some(details)));

@@ -63,13 +63,6 @@ pub(crate) fn key_segment<'a>(fields: impl IntoIterator<Item = Member<'a>>) -> S
     Segment::Key(fields.into_iter().map(|field| (field.key.into(), write(field.value))).collect())
 }
 
-/// A small object. Each `collect` into one would add a sort to the WebAssembly module.
-pub(crate) fn object(members: impl IntoIterator<Item = (String, Value)>) -> Value {
-    let mut object = serde_json::Map::new();
-    object.extend(members);
-    object.into()
-}
-
 /// An owned copy of `node`.
 pub fn write(node: Node<'_>) -> Value {
     match node {

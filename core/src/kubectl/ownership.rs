@@ -57,7 +57,7 @@ pub(crate) fn extract<'a>(
     let Some(own) = own.filter(|own| own.api_version != kind.api_version) else {
         return extract_at(arena, (schema, kind), live, &entries, manager);
     };
-    let versions = VersionConverter { arena, schema, kind };
+    let versions = VersionConverter::new(arena, schema, kind);
     let is_portable = fits(TypeRef::root(schema, kind.ty), own.fields);
     // A custom resource that was read at this version has lost the fields that the version lacks.
     match versions.convertible(own.api_version).filter(|_| is_portable || !kind.custom) {
@@ -121,7 +121,7 @@ pub(crate) fn migrate<'a>(
     let kind = schema.kind_of(live).ok();
     let type_ref = kind.map(|kind| TypeRef::root(schema, kind.ty));
     let convert = |entry: &ManagedFieldsEntry<'a>, to: &str| {
-        VersionConverter { arena, schema, kind: kind? }.convert_fields(
+        VersionConverter::new(arena, schema, kind?).convert_fields(
             live,
             entry.fields,
             [entry.api_version, to],

@@ -1,6 +1,6 @@
 //! The environment of a server that has a store.
 
-use super::{Address, FieldCheck};
+use super::{Address, ConversionWebhook, FieldCheck};
 use crate::apiserver::Environment;
 use crate::apiserver::admission::Surroundings;
 use crate::apiserver::kinds::Pools;
@@ -41,6 +41,7 @@ pub fn time_seconds(text: &str) -> Option<i64> {
 pub(super) struct InCluster<'a> {
     pub(super) choices: Choices<'a>,
     pub(super) fields: Option<&'a FieldCheck<'a>>,
+    pub(super) conversion_webhook: Option<&'a dyn ConversionWebhook>,
 }
 
 impl Environment for InCluster<'_> {
@@ -56,11 +57,12 @@ impl Environment for InCluster<'_> {
     }
 
     fn new_uid(&self) -> Option<String> {
-        Some(
-            self.choices
-                .uid
-                .map_or_else(|| uuid([(); 2].map(|()| (self.choices.random)())), str::to_owned),
-        )
+        let Choices { uid, random, .. } = self.choices;
+        Some(uid.map_or_else(|| new_uuid([random(), random()]), str::to_owned))
+    }
+
+    fn conversion_webhook(&self) -> Option<&dyn ConversionWebhook> {
+        self.conversion_webhook
     }
 
     fn refused_fields(&self, unknown: &dyn Fn() -> Vec<String>) -> Vec<String> {
@@ -80,9 +82,12 @@ impl Environment for InCluster<'_> {
     }
 }
 
-/// A UUID of version 4.
-fn uuid([high, low]: [u64; 2]) -> String {
-    let (version, variant) = (0x4000 | high & 0xfff, 0x8000 | low >> 50);
-    let (first, second, last) = (high >> 32, high >> 16 & 0xffff, low & 0xffff_ffff_ffff);
+/// A UUID of version 4, from two random numbers.
+pub fn new_uuid([high, low]: [u64; 2]) -> String {
+    let first = high >> 32;
+    let second = high >> 16 & 0xffff;
+    let version = 0x4000 | high & 0xfff;
+    let variant = 0x8000 | low >> 50;
+    let last = low & 0xffff_ffff_ffff;
     format!("{first:08x}-{second:04x}-{version:04x}-{variant:04x}-{last:012x}")
 }

@@ -2,14 +2,17 @@
 //!
 //! That server has the store and the resource versions. Every error here has a `Status`.
 
+mod catalog;
 mod choices;
 mod definitions;
 mod fields;
+mod quirks;
 mod resource;
 mod warnings;
 
+pub use self::catalog::SelectableField;
 use self::choices::InCluster;
-pub use self::choices::{Choices, time_seconds, time_text};
+pub use self::choices::{Choices, new_uuid, time_seconds, time_text};
 pub use self::definitions::Definitions;
 pub use self::fields::{FieldCheck, FieldValidation, text_problems};
 pub use self::resource::Resource;
@@ -17,12 +20,14 @@ pub use super::admission::{
     Admission, AdmissionOperation, Cache, GroupKind, Known, Lookup, Presence, Surroundings, User,
     Webhooks,
 };
+pub use super::conversion_webhook::ConversionWebhook;
 pub use super::delete::{
     DeleteOptions, Deletion, FOREGROUND_FINALIZER, ORPHAN_FINALIZER, Propagation,
 };
 pub use super::kinds::{Address, CLEANUP_FINALIZER, addresses};
 use super::refusal::{Code, Refusal, unreadable};
 pub use super::request::{Effect, Verb};
+pub use super::status::{Status, StatusCause, StatusDetails};
 use super::{
     Endpoint, OnConflict, Proposal, Request, Target, Validation, VersionConverter, metadata_text,
 };
@@ -47,6 +52,8 @@ pub struct Url<'a> {
     pub name: &'a str,
     /// Empty for the object itself.
     pub subresource: &'a str,
+    /// That of `resource`, if it has one and it may be called.
+    pub conversion_webhook: Option<&'a dyn ConversionWebhook>,
 }
 
 /// A write and its options.
@@ -84,6 +91,11 @@ pub fn minor_version(schema: &Schema) -> u8 {
     schema.release().minor()
 }
 
+/// A resource's name with its group, as in `deployments.apps`.
+pub fn qualified(plural: &str, group: &str) -> String {
+    if group.is_empty() { plural.to_owned() } else { format!("{plural}.{group}") }
+}
+
 impl<'a> Url<'a> {
     /// What a GET gives for a stored object.
     pub fn read(self, stored: Map<'a>) -> Result<Map<'a>> {
@@ -114,7 +126,7 @@ impl<'a> Url<'a> {
     ) -> Result<Proposed<'a>> {
         let live = stored.map(|stored| self.converted(stored)).transpose()?;
         let on_conflict = if force { OnConflict::Force } else { OnConflict::Refuse };
-        let environment = self.arena.alloc(InCluster { choices, fields: Some(fields) });
+        let environment = self.environment(choices, Some(fields));
         let request = Request { verb, manager, on_conflict, environment, ..self.request(choices) };
         request.check_manager()?;
         let name = match body.as_map() {
@@ -152,11 +164,19 @@ impl<'a> Url<'a> {
         self.schema.kind(&self.resource.api_version, &self.resource.kind).map_err(unreadable)
     }
 
+    fn environment(
+        self,
+        choices: Choices<'a>,
+        fields: Option<&'a FieldCheck<'a>>,
+    ) -> &'a InCluster<'a> {
+        self.arena.alloc(InCluster { choices, fields, conversion_webhook: self.conversion_webhook })
+    }
+
     fn request(self, choices: Choices<'a>) -> Request<'a> {
         Request {
             arena: self.arena,
             schema: self.schema,
-            environment: self.arena.alloc(InCluster { choices, fields: None }),
+            environment: self.environment(choices, None),
             surroundings: choices.surroundings,
             verb: Verb::Update,
             manager: "",
@@ -175,24 +195,24 @@ impl<'a> Url<'a> {
 
     /// `stored` at the URL's version. A custom resource gets what its definition now says.
     fn converted(self, stored: Map<'a>) -> Result<Map<'a>> {
-        let (Self { arena, schema, .. }, kind) = (self, self.kind()?);
+        let Self { arena, schema, conversion_webhook: webhook, .. } = self;
+        let kind = self.kind()?;
         let from = schema.kind_of(stored).map_err(|error| error.answered(Code::Internal))?;
-        let versions = VersionConverter { arena, schema, kind: from };
-        match from.ty == kind.ty {
-            true if kind.custom => versions.read(stored),
-            true => Ok(stored),
-            false if versions.convertible(&kind.api_version).is_some() => {
-                versions.read_at(stored, kind)
-            }
-            false => {
-                let message = format!(
-                    "the object is stored at {}, and conversion webhooks are not called; use that version",
-                    Quoted(&from.api_version),
-                );
-                Err(Error::new(ErrorKind::Rejected, message).answered(Code::NotImplemented))
-            }
-        }
-        .map_err(|error| if error.status().is_some() { error } else { error.answered(Code::Internal) })
+        let versions = VersionConverter { arena, schema, kind: from, webhook };
+        let converted = if from.ty == kind.ty {
+            if kind.custom { versions.read(stored) } else { Ok(stored) }
+        } else if versions.convertible(&kind.api_version).is_some() {
+            versions.read_at(stored, kind)
+        } else {
+            let version = Quoted(&from.api_version);
+            let message =
+                format!("the object is stored at {version}, and cannot be converted here");
+            Err(Error::new(ErrorKind::Rejected, message).answered(Code::NotImplemented))
+        };
+        converted.map_err(|error| match error.status() {
+            Some(_) => error,
+            None => error.answered(Code::Internal),
+        })
     }
 }
 
@@ -212,7 +232,9 @@ impl<'a> Proposed<'a> {
             let outcome = endpoint.accept(proposal, admission);
             let mut outcome =
                 outcome.inspect_err(|_| warnings.extend(headers(admission.findings())))?;
+            let calls_webhook = endpoint.versions().webhook.is_some();
             if let Some((stored, seen)) = stored.zip(endpoint.live)
+                && !calls_webhook
                 && stored.get("apiVersion") != seen.get("apiVersion")
             {
                 endpoint.request.note_unseen_fields(stored, seen, &mut outcome)?;
@@ -235,11 +257,13 @@ impl<'a> Proposed<'a> {
                 Effect::Deleted => outcome.object,
                 _ => endpoint.versions().as_stored(outcome.object)?,
             };
-            // Any write stores what a definition has since gained: a default, or a storage version.
-            let is_rewritten = outcome.effect == Effect::Unchanged
-                && kind.custom
-                && stored.is_some_and(|stored| stored != written);
-            let effect = if is_rewritten { Effect::Updated } else { outcome.effect };
+            let effect = match outcome.effect {
+                // Any write stores what a definition has since gained: a default, or a storage version.
+                Effect::Unchanged if kind.custom && stored != Some(written) => Effect::Updated,
+                // A webhook may drop what the storage version has no place for.
+                Effect::Updated if calls_webhook && stored == Some(written) => Effect::Unchanged,
+                effect => effect,
+            };
             Ok(Accepted { effect, stored: written })
         };
         accept().map_err(unreadable)

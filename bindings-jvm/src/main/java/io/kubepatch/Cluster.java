@@ -13,8 +13,8 @@ import java.util.Map;
  * An in-memory Kubernetes API for tests, which listens on loopback until it is closed. Threads may
  * share it. {@link io.kubepatch.junit.ClusterExtension} gives each test one.
  *
- * <p>It stores objects, collects garbage and empties deleted namespaces. Nothing else runs: no
- * workload controllers, scheduler, other admission, RBAC, exec or logs.
+ * <p>It stores objects, calls webhooks, collects garbage and empties deleted namespaces. No
+ * container runs.
  */
 public final class Cluster implements AutoCloseable {
   private final String url;
@@ -41,8 +41,33 @@ public final class Cluster implements AutoCloseable {
 
   /** {@return a cluster of a version, which may be null, with some feature gates set} */
   public static Cluster start(String version, Map<String, Boolean> featureGates) {
-    byte[] options = NativeCall.utf8(Schema.release(version, featureGates));
-    try (var call = new NativeCall("", List.of(), options)) {
+    return start(version, featureGates, "basic");
+  }
+
+  /**
+   * {@return a cluster with these controllers} With "none", nothing collects garbage or empties
+   * namespaces, as under envtest. The default is "basic".
+   */
+  public static Cluster start(
+      String version, Map<String, Boolean> featureGates, String controllers) {
+    return start(version, featureGates, controllers, List.of());
+  }
+
+  /** {@return a cluster without some admission plugins, such as "ServiceAccount"} */
+  public static Cluster start(
+      String version,
+      Map<String, Boolean> featureGates,
+      String controllers,
+      List<String> disableAdmissionPlugins) {
+    List<String> plugins = disableAdmissionPlugins.stream().map(Json::quote).toList();
+    String options =
+        Json.object(
+            Map.of(
+                "version", version == null ? "null" : Json.quote(version),
+                "featureGates", Json.object(featureGates),
+                "controllers", Json.quote(controllers),
+                "disableAdmissionPlugins", "[" + String.join(",", plugins) + "]"));
+    try (var call = new NativeCall("", List.of(), NativeCall.utf8(options))) {
       return call.startCluster();
     }
   }
@@ -97,6 +122,19 @@ public final class Cluster implements AutoCloseable {
   /** Lets every request through again. */
   public void clearFailures() {
     call("clearFailures", List.of());
+  }
+
+  /**
+   * Says where the webhooks that name this {@code service} are, as in {@code
+   * https://127.0.0.1:9443}.
+   *
+   * @throws KubepatchException unless the URL is HTTPS on loopback
+   */
+  public void routeService(String namespace, String name, String url) {
+    var route =
+        Map.of(
+            "namespace", Json.quote(namespace), "name", Json.quote(name), "url", Json.quote(url));
+    call("routeService", List.of(NativeCall.utf8(Json.object(route))));
   }
 
   /** Ends every connection, and removes the kubeconfig. */

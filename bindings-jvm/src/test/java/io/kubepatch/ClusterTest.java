@@ -155,6 +155,16 @@ class ClusterTest {
     }
   }
 
+  @Test
+  void withNoControllersADeletedNamespaceStays() {
+    try (var cluster = Cluster.start(null, Map.of(), "none");
+        var client = connect(cluster)) {
+      client.namespaces().withName("kube-node-lease").delete();
+      var namespace = client.namespaces().withName("kube-node-lease").get();
+      assertEquals("Terminating", namespace.getStatus().getPhase());
+    }
+  }
+
   private record Recorder(BlockingQueue<String> events) implements ResourceEventHandler<ConfigMap> {
     @Override
     public void onAdd(ConfigMap map) {

@@ -1,0 +1,102 @@
+//! The choices that are made when a cluster starts.
+
+use std::fmt;
+use std::hash::{BuildHasher, RandomState};
+use std::str::FromStr;
+use std::sync::Arc;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use kubepatch::Release;
+
+use crate::webhooks::{self, WebhookClient};
+use crate::{Cluster, Status};
+
+/// Which controllers run. What kube-apiserver does itself, such as serving CRDs, is always done.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Controllers {
+    /// None, as under envtest: dependents outlive their owners, and a deleted namespace stays.
+    None,
+    /// They collect garbage, empty deleted namespaces, give each namespace its `default`
+    /// ServiceAccount, and release deleted claims and volumes that nothing uses.
+    #[default]
+    Basic,
+}
+
+impl FromStr for Controllers {
+    type Err = Status;
+
+    fn from_str(name: &str) -> Result<Self, Status> {
+        match name {
+            "none" => Ok(Self::None),
+            "basic" => Ok(Self::Basic),
+            _ => Err(Status::bad_request(format!(
+                "controllers must be \"none\" or \"basic\", not {name:?}"
+            ))),
+        }
+    }
+}
+
+/// A [`Cluster`] with options.
+///
+/// ```
+/// use kubepatch_cluster::{Cluster, Controllers};
+///
+/// let release = kubepatch::Release::new("1.36")?;
+/// let cluster = Cluster::builder().release(&release).controllers(Controllers::None).build();
+/// # Ok::<(), kubepatch::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct ClusterBuilder {
+    pub(crate) release: Release,
+    pub(crate) controllers: Controllers,
+}
+
+impl ClusterBuilder {
+    /// The release to answer as, with its feature gates and admission plugins. The default is 1.34.
+    pub fn release(mut self, release: &Release) -> Self {
+        self.release = release.clone();
+        self
+    }
+
+    /// The default is [`Controllers::Basic`].
+    pub fn controllers(mut self, controllers: Controllers) -> Self {
+        self.controllers = controllers;
+        self
+    }
+
+    /// A cluster with the usual namespaces.
+    pub fn build(&self) -> Cluster {
+        self.build_on(Host {
+            clock: || {
+                let since_epoch = SystemTime::now().duration_since(UNIX_EPOCH);
+                since_epoch.map_or(0, |time| time.as_secs() as i64)
+            },
+            seed: RandomState::new().hash_one(()),
+            webhook_client: webhooks::native_client(),
+        })
+    }
+
+    /// For a host where the standard library has no clock, randomness or sockets.
+    #[doc(hidden)]
+    pub fn build_on(&self, host: Host) -> Cluster {
+        Cluster::start(self, host)
+    }
+}
+
+/// What a cluster needs of the program that it runs in.
+pub struct Host {
+    /// In Unix seconds.
+    pub clock: fn() -> i64,
+    /// For uids, generated names and addresses.
+    pub seed: u64,
+    /// With none, every webhook is unreachable.
+    pub webhook_client: Option<Arc<dyn WebhookClient>>,
+}
+
+impl fmt::Debug for Host {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Host").finish_non_exhaustive()
+    }
+}
