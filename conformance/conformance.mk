@@ -50,6 +50,10 @@ conformance-all: conformance-check
 conformance-check: kube build-debug
 	$(JUDGE) kubectl.check target/debug/kubepatch --seed $(SEED) $(if $(ROUNDS),--rounds $(ROUNDS))
 
+# The small deploys that every language's tests share, applied for real with the controllers running.
+conformance-deploys: kube build-debug
+	$(JUDGE) kubectl.deploys target/debug/kubepatch
+
 .PHONY: conformance-histories conformance-mistakes conformance-kinds record-stored
 
 conformance-all: conformance-histories conformance-mistakes conformance-kinds

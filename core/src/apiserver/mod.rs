@@ -46,6 +46,7 @@ use self::endpoint::Endpoint;
 pub(crate) use self::endpoint::{Target, typed_like};
 pub(crate) use self::environment::Environment;
 pub(crate) use self::features::gate_that_drops;
+pub(crate) use self::kinds::offspring::{Replica, Workload, ephemeral_claim};
 pub(crate) use self::refusal::unreadable;
 pub(crate) use self::request::{
     Effect, OnConflict, Outcome, ReadLive, Request, Validation, Verb, WriteOptions,

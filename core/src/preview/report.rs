@@ -132,8 +132,8 @@ pub enum WarningCode {
     NearMiss,
     /// In a check: a Pod needs an object or a key that is not there.
     MissingReference,
-    /// In a check: a workload has no replicas now, and a server would refuse those that it gets.
-    PodsWouldBeRefused,
+    /// In a check: a server would refuse the Pods of a workload that has no replicas now, or may refuse them.
+    PodsRefused,
 }
 
 impl WarningCode {
@@ -160,7 +160,7 @@ impl WarningCode {
         Self::ChosenByCluster,
         Self::NearMiss,
         Self::MissingReference,
-        Self::PodsWouldBeRefused,
+        Self::PodsRefused,
     ];
 
     /// The name that every language and the command use, such as `list-replaced`.
@@ -187,7 +187,7 @@ impl WarningCode {
             Self::ChosenByCluster => "chosen-by-cluster",
             Self::NearMiss => "near-miss",
             Self::MissingReference => "missing-reference",
-            Self::PodsWouldBeRefused => "pods-would-be-refused",
+            Self::PodsRefused => "pods-refused",
         }
     }
 }

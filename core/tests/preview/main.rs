@@ -1,9 +1,11 @@
 //! `Preview`: its changes, its warnings, and its silence where nothing is wrong.
 
 mod changes;
+mod deploys;
 mod in_turn;
 mod kubectl;
 mod large;
+mod pods;
 mod quiet;
 mod recorded;
 #[path = "../support/shared.rs"]

@@ -19,6 +19,7 @@ mod flowcontrol;
 mod lifecycle;
 mod networking;
 mod node;
+pub(super) mod offspring;
 mod policy;
 mod rbac;
 mod resource;

@@ -2,6 +2,7 @@
 
 mod addresses;
 mod order;
+mod references;
 
 use super::judge::Judgement;
 use super::pairing::settled;
@@ -22,6 +23,7 @@ pub(super) fn compare(plan: &Plan<'_>, cluster: &Cluster, judgements: &mut [Judg
     let mut judged = Judged { plan, cluster, judgements };
     addresses::compare(&mut judged);
     order::compare(&mut judged);
+    references::compare(&mut judged);
 }
 
 impl<'j, 'a> Judged<'j, 'a> {

@@ -5,6 +5,8 @@
 
 use super::Judged;
 use crate::check::definitions::is_definition;
+use crate::check::judge::is_core;
+use crate::check::pairing::settled;
 use crate::check::{Finding, path};
 use crate::document::Decoded;
 use crate::document::hash::{HashMap, HashSet};
@@ -15,6 +17,7 @@ const IN_EVERY_CLUSTER: [&str; 4] = ["default", "kube-system", "kube-public", "k
 
 pub(super) fn compare(judged: &mut Judged<'_, '_>) {
     late_namespaces(judged);
+    late_accounts(judged);
     new_definitions(judged);
 }
 
@@ -47,6 +50,35 @@ fn late_namespaces(judged: &mut Judged<'_, '_>) {
             judged.add(step, warning.with_cure("put the Namespace before all that is in it"));
         }
     }
+}
+
+/// A controller tries a workload's Pods again, but nobody does that for a Pod of the manifests.
+fn late_accounts(judged: &mut Judged<'_, '_>) {
+    let new = |kind| {
+        let is_wanted =
+            |&step: &usize| is_core(judged.subject(step).map, kind) && judged.is_new(step);
+        Vec::from_iter(judged.steps().filter(is_wanted)).into_iter()
+    };
+    let identity = |step| settled(judged.subject(step).identity());
+    let mut to_come: HashMap<_, _> =
+        new("ServiceAccount").map(|it| ((identity(it).namespace, identity(it).name), it)).collect();
+    let mut warnings = Vec::new();
+    for step in new("Pod") {
+        let account = judged.subject(step).map.part(&["spec"]).text("serviceAccountName");
+        let creator = to_come.remove(&(identity(step).namespace, account));
+        if let Some(creator) = creator.filter(|&creator| creator > step) {
+            let place = judged.subject(creator).place();
+            let problem =
+                format!("the ServiceAccount {} is created only later, at {place}", Quoted(account));
+            let warning = Finding::warning(
+                WarningCode::ApplyOrder,
+                path(&["spec", "serviceAccountName"]),
+                problem,
+            );
+            warnings.push((step, warning.with_cure("put the ServiceAccount before the Pod")));
+        }
+    }
+    warnings.into_iter().for_each(|(step, warning)| judged.add(step, warning));
 }
 
 /// kubectl looks up every kind before it sends anything, so the order of the files does not help.

@@ -1,7 +1,7 @@
 //! The previous revision, as a cluster would hold it by now.
 
 use super::write::Prediction;
-use super::{Judge, is_service, schemaless};
+use super::{Judge, is_core, is_service, schemaless};
 use crate::apiserver::{Verb, WriteOptions};
 use crate::check::options::ANY_TIME;
 use crate::check::{Finding, Object, Verdict, cures, path};
@@ -88,8 +88,7 @@ fn cannot_be_created(fault: FieldError) -> Finding {
 }
 
 fn is_claim(object: Map<'_>) -> bool {
-    let identity = Identity::of(object);
-    identity.kind == "PersistentVolumeClaim" && identity.api_version == "v1"
+    is_core(object, "PersistentVolumeClaim")
 }
 
 /// With the status that controllers soon give an object, where a later write depends on that.

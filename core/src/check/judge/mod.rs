@@ -1,6 +1,8 @@
 //! The outcomes of one step.
 
 mod base;
+mod pods;
+mod references;
 mod schemaless;
 mod write;
 
@@ -9,15 +11,19 @@ use super::plan::{Cluster, NAMESPACE, Step};
 use super::{Before, Code, Finding, Object, Outcome, Plan, Verdict, cures, path};
 use crate::apiserver::admission::Snapshot;
 use crate::apiserver::serving::{Address, addresses};
-use crate::document::{Arena, Decoded, Identity, Map, json};
+use crate::document::{Arena, Decoded, Map, json};
+use crate::path::Path;
 use crate::preview::{PreviewOptions, WarningCode, data_loss};
 
 /// What came of a step.
+#[derive(Default)]
 pub struct Judgement {
     /// One for each manifest of the step, or the one of its removal.
     pub(super) outcomes: Vec<Outcome>,
     /// What a Service holds after the step, if that is applied.
     pub(super) addresses: Vec<Address>,
+    /// As [`Missing::elsewhere`](references::Missing::elsewhere).
+    pub(super) needed_from_elsewhere: Vec<(Path, String)>,
 }
 
 #[derive(Clone, Copy)]
@@ -35,10 +41,11 @@ impl<'a> Judge<'a> {
         let deploy = &self.plan.deploy;
         if self.step.manifests.is_empty() {
             let outcomes = vec![removal(self.plan.subject(self.step))];
-            return Judgement { outcomes, addresses: Vec::new() };
+            return Judgement { outcomes, ..Judgement::default() };
         }
         let mut stored = self.stored_before();
-        let mut outcomes = Vec::new();
+        let live = stored;
+        let mut judgement = Judgement::default();
         let mut follows_twin = false;
         for (turn, &position) in self.step.manifests.iter().enumerate() {
             let given = deploy.manifests[position];
@@ -52,11 +59,18 @@ impl<'a> Judge<'a> {
                 stored = prediction.object.or(stored);
                 follows_twin = true;
             }
+            if turn + 1 == self.step.manifests.len() && prediction.verdict.is_applied() {
+                self.judge_pods(live, &mut prediction);
+                let missing = self.missing_references(manifest.map);
+                prediction.findings.extend(missing.findings);
+                judgement.needed_from_elsewhere = missing.elsewhere;
+            }
             prediction.findings.extend(self.twin_warning(turn));
-            outcomes.push(self.outcome(given, prediction));
+            judgement.outcomes.push(self.outcome(given, prediction));
         }
-        let addresses = stored.filter(|&it| is_service(it)).map(addresses).unwrap_or_default();
-        Judgement { outcomes, addresses }
+        judgement.addresses =
+            stored.filter(|&it| is_service(it)).map(addresses).unwrap_or_default();
+        judgement
     }
 
     fn stored_before(self) -> Option<Map<'a>> {
@@ -123,7 +137,10 @@ fn removal(object: Object<'_>) -> Outcome {
     outcome
 }
 
+pub(super) fn is_core(object: Map<'_>, kind: &str) -> bool {
+    object.text("kind") == kind && object.text("apiVersion") == "v1"
+}
+
 pub(super) fn is_service(object: Map<'_>) -> bool {
-    let identity = Identity::of(object);
-    identity.kind == "Service" && identity.api_version == "v1"
+    is_core(object, "Service")
 }
