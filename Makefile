@@ -69,6 +69,7 @@ release-check: conformance-schemas check-oldest-rust
 	$(MAKE) conformance-histories APPLIES=20100 SEED=5 PYTHON_PROFILE=quick
 	$(MAKE) conformance-sequences REQUESTS=20000 SEED=7
 	$(MAKE) $(addprefix conformance-kubernetes-,$(RELEASES)) PYTHON_PROFILE=quick
+	$(MAKE) conformance-rules conformance-rules-$(lastword $(RELEASES)) REFUSED=2000 SEED=7
 	$(MAKE) $(addprefix conformance-protobuf-,$(RELEASES))
 	cargo fuzz --version || cargo install --locked cargo-fuzz
 	$(MAKE) fuzz soak bench-refusals bench-growth

@@ -133,7 +133,7 @@ conformance-oldest: conformance-kubernetes-$(firstword $(RELEASES))
 conformance-kinds: kube
 	mkdir -p target
 	$(JUDGE) kinds target/kinds.jsonl
-	KUBEPATCH_WRITES="$(CURDIR)/target/kinds.jsonl" $(CARGO_TEST) --test writes -- --ignored
+	KUBEPATCH_WRITES="$(CURDIR)/target/kinds.jsonl" $(CARGO_TEST) --test writes fresh_writes -- --ignored
 
 # Records conformance/cases/stored.jsonl again, from conformance/histories/stories.yaml.
 record-stored: build-python kube
@@ -142,6 +142,21 @@ record-stored: build-python kube
 conformance-all: conformance-releases
 conformance-releases: kube build-python node build-debug
 	$(JUDGE_WITH_PACKAGE) releases target/debug/kubepatch
+
+# Generated CEL rules and policies, and the server's verdicts: `make conformance-rules REFUSED=2000 SEED=7`.
+# `conformance-rules-1.37` asks that release's server.
+conformance-all: conformance-rules
+define judge_rules
+	mkdir -p target
+	KUBE_BIN="$(1)" $(JUDGE) rules target/$@.jsonl --refused $(or $(REFUSED),150) --seed $(SEED)
+	KUBEPATCH_RULES="$(CURDIR)/target/$@.jsonl" $(CARGO_TEST) --test writes generated_rules -- --ignored --nocapture
+endef
+conformance-rules: kube
+	$(call judge_rules,$(KUBE_BIN))
+conformance-rules-%: kube
+	scripts/install-apiserver $* "$(CURDIR)/.tools/kubernetes/$*"
+	ln -sf "$(KUBE_BIN)/etcd" "$(KUBE_BIN)/kubectl" ".tools/kubernetes/$*/bin/"
+	$(call judge_rules,$(CURDIR)/.tools/kubernetes/$*/bin)
 
 # Records conformance/cases/validation/expressions.jsonl and definitions.jsonl again.
 record-expressions: kube

@@ -12,6 +12,7 @@ const LAYERS: &[&[&str]] = &[
     &["schema"],
     &["patch"],
     &["fieldmanager"],
+    &["cel"],
     &["validation"],
     &["apiserver"],
     &["kubectl"],

@@ -19,6 +19,7 @@
 mod api;
 mod apiserver;
 mod call;
+mod cel;
 mod check;
 mod document;
 mod error;

@@ -102,6 +102,15 @@ impl<'a> Field<'a> {
         )
     }
 
+    /// Refuses a CEL expression, or notes that a server might.
+    pub(crate) fn does_not_compile(self, problem: &crate::cel::Problem) {
+        if problem.is_certain() {
+            self.invalid(format_args!("compilation failed: {problem}"));
+        } else {
+            self.unchecked(format_args!("the expression was not checked: {problem}"));
+        }
+    }
+
     /// Notes a new CEL expression, which a server compiles against types that we do not have.
     pub(crate) fn uncompiled_expression(self) {
         if !self.text().trim().is_empty() && self.value != self.old {

@@ -277,6 +277,15 @@ impl<'a> Field<'a> {
         });
     }
 
+    /// Reports an error whose message leaves the value out.
+    #[cold]
+    pub(super) fn error_without_value(self, reason: Reason, detail: impl Display) {
+        self.collector.add_error(|| FieldError {
+            message: reason.message(String::new, &detail.to_string()),
+            ..self.holding(Node::Null).field_error(reason, &detail)
+        });
+    }
+
     fn field_error(self, reason: Reason, detail: &dyn Display) -> FieldError {
         FieldError {
             reason,

@@ -12,7 +12,6 @@
 //! false refusal is worse than a missed one, so a rule that cannot be sure calls [`Field::unchecked`].
 
 pub(crate) mod addresses;
-pub(crate) mod cel;
 mod checks;
 pub(crate) mod conditions;
 pub(crate) mod exclusive;

@@ -12,16 +12,6 @@ const WAITING: &[&str] = &[
     "default admission: the same Pod",
     "default admission: a Pod is replaced",
     "default admission: Pod with a projected token",
-    // CEL, patterns and the schemas of definitions.
-    "CRD with the rule self.sort()",
-    "CRD with the rule self.distinct()",
-    "CRD with nested repeats",
-    "CEL: the sum of no durations",
-    "CEL: double of 1_000",
-    "CEL reads the words",
-    "a pattern folds the Kelvin sign",
-    "a negated class",
-    "an integer whose maximum",
 ];
 
 #[test]

@@ -1,10 +1,10 @@
 //! CEL rules, patterns and formats, against what `conformance/expressions` recorded.
 
-use kubepatch::{Preview, Schema, WarningCode};
+use kubepatch::{Preview, WarningCode};
 use serde_json::{Value, json};
 
 use crate::definitions::with_spec;
-use crate::support::{NOW, widget};
+use crate::support::{NOW, schema_of, widget};
 
 const CASES: &str = include_str!("../../../conformance/cases/validation/expressions.jsonl");
 const SUBJECT: &str =
@@ -18,13 +18,11 @@ const UNCHECKED: &[&str] = &[
     "hostname é.example.com",
     "k8s-short-name A",
     "(?i)^ab[^c]$ ÀB",
-    r"^[\x00-\x{d800}]$ a",
-    "(?)a a",
 ];
 
 /// In the recording's words.
 fn outcome(schema: &Value, value: &Value) -> &'static str {
-    let schema = Schema::builtin().with_crds(&with_spec(schema.clone())).expect("loads");
+    let schema = schema_of(&json!({"crd": with_spec(schema.clone())}));
     let mut object = widget(json!({}));
     object["spec"] = value.clone();
     let preview = Preview::new().field_manager("ci").schema(&schema).now(NOW);
@@ -69,10 +67,10 @@ fn recorded_expressions_get_the_servers_answer() {
                 )
             }
         };
-        let is_refused = !kubepatch::validate(&with_spec(schema.clone())).expect(line).is_empty();
+        let errors = schema_of(&case).validate(&with_spec(schema.clone())).expect(line);
         let actual = match case["expect"].as_str() {
-            _ if is_refused => "syntax",
-            Some("untyped") => "untyped",
+            Some("untyped") if !errors.is_empty() => "untyped",
+            _ if !errors.is_empty() => "syntax",
             _ => outcome(&schema, value),
         };
         let expected =

@@ -142,7 +142,6 @@ fn what_cannot_be_judged_is_noted() -> Result<()> {
         ("resource.k8s.io/v1", "DeviceClass", selectors.clone(), 1),
         ("resource.k8s.io/v1beta1", "DeviceClass", selectors, 1),
         ("coordination.k8s.io/v1beta1", "LeaseCandidate", json!({}), 1),
-        ("admissionregistration.k8s.io/v1", "MutatingAdmissionPolicy", json!({}), 1),
         ("v1", "Service", node_port, 1),
         ("v1", "ServiceAccount", json!({}), 0),
         ("v1", "ConfigMap", json!({}), 0),

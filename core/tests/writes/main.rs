@@ -15,6 +15,7 @@ mod policies;
 mod quirks;
 mod refusals;
 mod releases;
+mod rules;
 mod secrets;
 mod snapshots;
 mod stories;

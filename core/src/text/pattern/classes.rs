@@ -2,6 +2,9 @@
 
 use regex_syntax::hir::{Class, HirKind};
 
+use crate::sort::Sort;
+
+/// The first and last code point of each range.
 pub(super) type Ranges = Vec<(u32, u32)>;
 
 /// Each class has the first and last character of each of its ranges.
@@ -22,39 +25,58 @@ const POSIX_CLASSES: [(&str, &str); 14] = [
     ("xdigit", "09AFaf"),
 ];
 
-pub(super) fn ranges(bounds: &str, negated: bool) -> Ranges {
+/// From the first and last character of each range.
+pub(super) fn ranges(bounds: &str) -> Ranges {
     let bounds: Vec<u32> = bounds.chars().map(u32::from).collect();
-    let listed = bounds.chunks_exact(2).map(|pair| (pair[0], pair[1]));
-    if !negated {
-        return listed.collect();
+    bounds.chunks_exact(2).map(|pair| (pair[0], pair[1])).collect()
+}
+
+/// All other characters.
+pub(super) fn complement(mut class: Ranges) -> Ranges {
+    class.order();
+    let mut gaps = Ranges::new();
+    let mut next = 0;
+    for (first, last) in class {
+        if next < first {
+            gaps.push((next, first - 1));
+        }
+        next = next.max(last + 1);
     }
-    let (mut gaps, mut next) = (Ranges::new(), 0);
-    for (first, last) in listed {
-        gaps.extend((next < first).then(|| (next, first - 1)));
-        next = last + 1;
+    if next <= char::MAX.into() {
+        gaps.push((next, char::MAX.into()));
     }
-    gaps.push((next, char::MAX.into()));
     gaps
 }
 
-/// A class's name may start with `^`, which negates it.
-fn without_caret(name: &str, negated: bool) -> (&str, bool) {
-    name.strip_prefix('^').map_or((name, negated), |name| (name, !negated))
+/// Adds the ASCII letters that differ from one of the class only in case.
+pub(super) fn with_other_cases(mut class: Ranges) -> Ranges {
+    const KELVIN_SIGN: u32 = 0x212a;
+    const LONG_S: u32 = 0x17f;
+    for lower in 'a'..='z' {
+        let upper = u32::from(lower.to_ascii_uppercase());
+        let third = match lower {
+            'k' => KELVIN_SIGN,
+            's' => LONG_S,
+            _ => upper,
+        };
+        let has = |code| class.iter().any(|&(first, last)| (first..=last).contains(&code));
+        let is_matched = has(lower.into()) || has(upper) || has(third);
+        let missing = [lower.into(), upper].map(|code| (is_matched && !has(code)).then_some(code));
+        class.extend(missing.into_iter().flatten().map(|code| (code, code)));
+    }
+    class
 }
 
 pub(super) fn posix_class(name: &str) -> Option<Ranges> {
-    let (name, negated) = without_caret(name, false);
-    POSIX_CLASSES.iter().find(|class| class.0 == name).map(|class| ranges(class.1, negated))
+    POSIX_CLASSES.iter().find(|(known, _)| *known == name).map(|(_, bounds)| ranges(bounds))
 }
 
 /// A general category or a script, from the tables of `regex-syntax`.
-pub(super) fn unicode_class(name: &str, negated: bool) -> Option<Ranges> {
-    let (name, negated) = without_caret(name, negated);
+pub(super) fn unicode_class(name: &str) -> Option<Ranges> {
     if !name.chars().all(|it| it.is_ascii_alphabetic() || it == '_') {
         return None;
     }
-    let escape = if negated { 'P' } else { 'p' };
-    match regex_syntax::parse(&format!("\\{escape}{{{name}}}")).ok()?.into_kind() {
+    match regex_syntax::parse(&format!("\\p{{{name}}}")).ok()?.into_kind() {
         HirKind::Class(Class::Unicode(class)) => {
             Some(class.iter().map(|range| (range.start().into(), range.end().into())).collect())
         }

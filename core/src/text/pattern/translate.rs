@@ -3,11 +3,12 @@
 use std::fmt::Write;
 
 use super::Problem::{self, Invalid, Unsupported};
-use super::classes::{Ranges, posix_class, ranges, unicode_class};
+use super::classes::{Ranges, complement, posix_class, ranges, unicode_class, with_other_cases};
 
-/// Go's limit on a repeat count.
+/// Go's limit on a repeat count, and on the product of nested ones.
 const MAX_REPEAT: u64 = 1000;
 pub(super) const MAX_NESTING: usize = 24;
+const BAD_FLAGS: Problem = Invalid("invalid or unsupported Perl syntax");
 /// Each is spelled out as hundreds of ranges.
 const MAX_UNICODE_CLASSES: usize = 32;
 
@@ -15,12 +16,44 @@ pub(super) struct Translator<'s> {
     rest: &'s str,
     pub(super) output: String,
     pub(super) ascii_only: bool,
+    /// The flag `i` is on. Classes are folded here, as `regex-lite` folds negated ones differently.
+    folds_case: bool,
     unicode_classes: usize,
+}
+
+/// The size of a part of a pattern.
+#[derive(Clone, Copy)]
+struct Weight {
+    states: u64,
+    /// The largest product of nested repeat counts in it.
+    copies: u64,
+}
+
+impl Weight {
+    const ONE: Self = Self { states: 1, copies: 1 };
+
+    fn then(self, next: Self) -> Self {
+        Self {
+            states: self.states.saturating_add(next.states),
+            copies: self.copies.max(next.copies),
+        }
+    }
 }
 
 impl<'s> Translator<'s> {
     pub(super) fn new(source: &'s str) -> Self {
-        Self { rest: source, output: String::new(), ascii_only: false, unicode_classes: 0 }
+        Self {
+            rest: source,
+            output: String::new(),
+            ascii_only: false,
+            folds_case: false,
+            unicode_classes: 0,
+        }
+    }
+
+    /// Fills `output`, and tells about how many states its matcher has.
+    pub(super) fn translate(&mut self) -> Result<u64, Problem> {
+        self.sequence(0).map(|weight| weight.states)
     }
 
     fn next(&mut self) -> Option<char> {
@@ -39,37 +72,46 @@ impl<'s> Translator<'s> {
         Some(before)
     }
 
-    /// Translates up to the end of the group, and counts its states.
-    pub(super) fn sequence(&mut self, depth: usize) -> Result<u64, Problem> {
-        // `last` counts the states of what a repeat would apply to.
-        let (mut total, mut last, mut repeated) = (1_u64, 0_u64, false);
+    /// Translates up to the end of the group.
+    fn sequence(&mut self, depth: usize) -> Result<Weight, Problem> {
+        let mut total = Weight::ONE;
         loop {
-            if let Some(times) = self.repeat()? {
-                match (last, repeated) {
-                    (0, _) => return Err(Invalid("missing argument to repetition operator")),
-                    (_, true) => return Err(Invalid("invalid nested repetition operator")),
-                    _ => {
-                        (total, repeated) = (total.saturating_add(last.saturating_mul(times)), true)
-                    }
-                }
-                continue;
+            if self.repeat()?.is_some() {
+                return Err(Invalid("missing argument to repetition operator"));
             }
-            repeated = false;
-            last = match self.next() {
+            let atom = match self.next() {
                 None if depth > 0 => return Err(Invalid("missing closing )")),
                 Some(')') if depth == 0 => return Err(Invalid("unexpected )")),
                 None | Some(')') => return Ok(total),
+                Some('|') => {
+                    self.output.push('|');
+                    total = total.then(Weight::ONE);
+                    continue;
+                }
                 Some('(') => self.group(depth)?,
-                Some('[') => self.class().map(|()| 1)?,
+                Some('[') => self.class()?,
                 Some('\\') => self.escape()?,
-                Some(special @ ('|' | '^' | '$' | '.')) => {
+                Some(special @ ('^' | '$' | '.')) => {
                     self.output.push(special);
-                    u64::from(special != '|')
+                    Weight::ONE
                 }
                 Some(literal) => self.literal(literal.into()),
             };
-            total = total.saturating_add(last.max(1));
+            total = total.then(self.repeated(atom)?);
         }
+    }
+
+    /// `atom`, with the repeat operator that follows it, if any.
+    fn repeated(&mut self, atom: Weight) -> Result<Weight, Problem> {
+        let Some(times) = self.repeat()? else { return Ok(atom) };
+        let copies = atom.copies * times;
+        if copies > MAX_REPEAT {
+            return Err(Invalid("invalid repeat count"));
+        }
+        if self.repeat()?.is_some() {
+            return Err(Invalid("invalid nested repetition operator"));
+        }
+        Ok(Weight { states: atom.states.saturating_mul(times + 1), copies })
     }
 
     /// Copies a repeat operator, and tells how many copies of its operand it makes.
@@ -87,6 +129,8 @@ impl<'s> Translator<'s> {
                     (Some(least), Some(most), Some(b'}')) if least > most || most > MAX_REPEAT => {
                         return Err(Invalid("invalid repeat count"));
                     }
+                    // `{0,}` is a star.
+                    (Some(0), _, Some(b'}')) if counts.ends_with(',') => (length + 2, 1),
                     (Some(_), Some(most), Some(b'}')) => (length + 2, most),
                     _ => return Ok(None),
                 }
@@ -102,55 +146,89 @@ impl<'s> Translator<'s> {
         Ok(Some(times))
     }
 
-    fn group(&mut self, depth: usize) -> Result<u64, Problem> {
+    fn group(&mut self, depth: usize) -> Result<Weight, Problem> {
         if depth == MAX_NESTING {
             return Err(Unsupported("the pattern nests too deeply"));
         }
-        let mut flags = "";
+        let outer_folds_case = self.folds_case;
+        let mut flags = String::new();
         if self.eat("?P<") || self.eat("?<") {
             let is_word = |name: &&str| {
                 !name.is_empty() && name.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_')
             };
             self.until(">").filter(is_word).ok_or(Invalid("invalid named capture"))?;
         } else if self.eat("?") {
-            let rest = self.rest.trim_start_matches(['i', 'm', 's', 'U', '-']);
-            (flags, self.rest) = self.rest.split_at(self.rest.len() - rest.len());
-            self.ascii_only |= flags.contains('i');
+            flags = self.flags()?;
+            // With no colon, the flags hold for the rest of the enclosing group.
             if self.eat(")") {
-                let _ = write!(self.output, "(?{flags})");
-                return Ok(1);
-            } else if !self.eat(":") {
-                return Err(Invalid("invalid or unsupported Perl syntax"));
+                // Go applies a repeat that follows to what precedes the flags. A star can be copied.
+                let follows_atom = !self.output.is_empty() && !self.output.ends_with([':', '|']);
+                if self.rest.starts_with(['+', '?', '{'])
+                    || (self.rest.starts_with('*') && !follows_atom)
+                {
+                    return Err(Unsupported("the pattern repeats its flags"));
+                }
+                if !flags.is_empty() {
+                    let _ = write!(self.output, "(?{flags})");
+                }
+                return Ok(Weight::ONE);
+            }
+            if !self.eat(":") {
+                return Err(BAD_FLAGS);
             }
         }
         let _ = write!(self.output, "(?{flags}:");
-        let states = self.sequence(depth + 1)?;
+        let weight = self.sequence(depth + 1)?;
         self.output.push(')');
-        Ok(states)
+        self.folds_case = outer_folds_case;
+        Ok(weight)
     }
 
-    fn literal(&mut self, code: u32) -> u64 {
+    /// Reads flags such as `is-m`. It follows `i` itself, and gives the others.
+    fn flags(&mut self) -> Result<String, Problem> {
+        let rest = self.rest.trim_start_matches(['i', 'm', 's', 'U', '-']);
+        let written = &self.rest[..self.rest.len() - rest.len()];
+        self.rest = rest;
+        let (set, cleared) = written.split_once('-').unwrap_or((written, ""));
+        if written.ends_with('-') || cleared.contains('-') {
+            return Err(BAD_FLAGS);
+        }
+        self.folds_case = (self.folds_case || set.contains('i')) && !cleared.contains('i');
+        self.ascii_only |= self.folds_case;
+        Ok(written.replace('i', "").trim_end_matches('-').to_owned())
+    }
+
+    fn literal(&mut self, code: u32) -> Weight {
+        if self.folds_case {
+            return self.write_class("[", &with_other_cases(vec![(code, code)]));
+        }
+        self.write_character(code);
+        Weight::ONE
+    }
+
+    fn write_character(&mut self, code: u32) {
         match char::from_u32(code) {
-            // Under `(?i)`, regex-lite takes no escaped letter as the end of a range.
-            Some(letter) if letter.is_ascii_alphabetic() => self.output.push(letter),
+            Some(plain) if plain.is_ascii_alphanumeric() => self.output.push(plain),
             _ => _ = write!(self.output, "\\x{{{code:x}}}"),
         }
-        1
     }
 
-    fn escape(&mut self) -> Result<u64, Problem> {
-        if let Some(ranges) = self.escaped_class()? {
-            self.write_class(&ranges, false);
-        } else if self.eat("Q") {
-            let quoted = self.until("\\E").unwrap_or_else(|| std::mem::take(&mut self.rest));
-            return Ok(quoted.chars().map(|it| self.literal(it.into())).sum::<u64>().max(1));
-        } else if let Some(anchor) = ["A", "z", "b", "B"].into_iter().find(|it| self.eat(it)) {
-            let _ = write!(self.output, "(?:\\{anchor})");
-        } else {
-            let code = self.escaped_character()?;
-            self.literal(code);
+    fn escape(&mut self) -> Result<Weight, Problem> {
+        if let Some(class) = self.escaped_class()? {
+            return Ok(self.write_class("[", &class));
         }
-        Ok(1)
+        if self.eat("Q") {
+            let quoted = self.until("\\E").unwrap_or_else(|| std::mem::take(&mut self.rest));
+            return Ok(quoted
+                .chars()
+                .fold(Weight::ONE, |all, it| all.then(self.literal(it.into()))));
+        }
+        if let Some(anchor) = ["A", "z", "b", "B"].into_iter().find(|it| self.eat(it)) {
+            let _ = write!(self.output, "(?:\\{anchor})");
+            return Ok(Weight::ONE);
+        }
+        let code = self.escaped_character()?;
+        Ok(self.literal(code))
     }
 
     /// Reads what follows a backslash, if it names a class.
@@ -159,25 +237,38 @@ impl<'s> Translator<'s> {
             return Ok(None);
         };
         self.next();
-        let negated = letter.is_ascii_uppercase();
-        Ok(Some(match letter.to_ascii_lowercase() {
-            'd' => ranges("09", negated),
-            's' => ranges("\t\n\x0c\r  ", negated),
-            'w' => ranges("09AZ__az", negated),
+        let mut is_negated = letter.is_ascii_uppercase();
+        let class = match letter.to_ascii_lowercase() {
+            'd' => ranges("09"),
+            's' => ranges("\t\n\x0c\r  "),
+            'w' => ranges("09AZ__az"),
             _ => {
-                self.unicode_classes += 1;
-                if self.unicode_classes > MAX_UNICODE_CLASSES {
-                    return Err(Unsupported("the pattern has too many Unicode classes"));
-                }
-                let name = match self.next() {
-                    Some('{') => self.until("}").map(str::to_owned),
-                    letter => letter.map(String::from),
-                };
-                let name = name.ok_or(Invalid("invalid character class range"))?;
-                unicode_class(&name, negated)
-                    .ok_or(Unsupported("the pattern has a Unicode class that is not known here"))?
+                is_negated ^= self.rest.starts_with("{^");
+                self.unicode_class()?
             }
-        }))
+        };
+        let class = self.folded(class);
+        Ok(Some(if is_negated { complement(class) } else { class }))
+    }
+
+    fn unicode_class(&mut self) -> Result<Ranges, Problem> {
+        self.unicode_classes += 1;
+        if self.unicode_classes > MAX_UNICODE_CLASSES {
+            return Err(Unsupported("the pattern has too many Unicode classes"));
+        }
+        let name = if self.eat("{^") || self.eat("{") {
+            self.until("}").map(str::to_owned)
+        } else {
+            self.next().map(String::from)
+        };
+        let name = name.ok_or(Invalid("invalid character class range"))?;
+        unicode_class(&name)
+            .ok_or(Unsupported("the pattern has a Unicode class that is not known here"))
+    }
+
+    /// Go folds a class before it negates it.
+    fn folded(&self, class: Ranges) -> Ranges {
+        if self.folds_case { with_other_cases(class) } else { class }
     }
 
     fn escaped_character(&mut self) -> Result<u32, Problem> {
@@ -209,8 +300,8 @@ impl<'s> Translator<'s> {
         code.ok_or(Invalid("invalid escape sequence"))
     }
 
-    fn class(&mut self) -> Result<(), Problem> {
-        let negated = self.eat("^");
+    fn class(&mut self) -> Result<Weight, Problem> {
+        let opening = if self.eat("^") { "[^" } else { "[" };
         let mut ranges = Ranges::new();
         // A bracket that comes first stands for itself.
         while ranges.is_empty() || !self.eat("]") {
@@ -226,15 +317,17 @@ impl<'s> Translator<'s> {
             }
             ranges.push((first, last));
         }
-        self.write_class(&ranges, negated);
-        Ok(())
+        Ok(self.write_class(opening, &self.folded(ranges)))
     }
 
     fn class_within_class(&mut self) -> Result<Option<Ranges>, Problem> {
         let start = self.rest;
         if self.eat("[:") {
+            let is_negated = self.eat("^");
             let class = self.until(":]").and_then(posix_class);
-            return class.map(Some).ok_or(Unsupported("the pattern has an unknown POSIX class"));
+            let class =
+                self.folded(class.ok_or(Unsupported("the pattern has an unknown POSIX class"))?);
+            return Ok(Some(if is_negated { complement(class) } else { class }));
         }
         let class = if self.eat("\\") { self.escaped_class()? } else { None };
         if class.is_none() {
@@ -250,14 +343,23 @@ impl<'s> Translator<'s> {
         }
     }
 
-    fn write_class(&mut self, ranges: &Ranges, negated: bool) {
-        self.output.push_str(if negated { "[^" } else { "[" });
-        for &(first, last) in ranges {
-            self.literal(first);
-            self.output.push('-');
-            self.literal(last);
+    fn write_class(&mut self, opening: &str, class: &Ranges) -> Weight {
+        self.output.push_str(opening);
+        for &(first, last) in class {
+            // Surrogates are in no text, and `regex-lite` cannot name one.
+            let is_surrogate = |code| char::from_u32(code).is_none();
+            let first = if is_surrogate(first) { 0xe000 } else { first };
+            let last = if is_surrogate(last) { 0xd7ff } else { last };
+            if first <= last {
+                self.write_character(first);
+                self.output.push('-');
+                self.write_character(last);
+            }
         }
-        self.output.push(']');
+        // An empty class would take the closing bracket for a member, so it is made to fail.
+        self.output.push_str(if self.output.ends_with(opening) { "\\x{d800}]" } else { "]" });
+        // Each copy of a class holds all its ranges, and a search looks through them.
+        Weight { states: 1 + class.len() as u64 / 16, copies: 1 }
     }
 }
 

@@ -1,11 +1,12 @@
 //! OpenAPI's constraints on values.
 
+use super::numbers::{self, is_whole};
 use super::ratchet::{OldItems, is_unchanged, old_members};
 use super::structural::{Counts, Limits};
 use super::violation::{Failure, Violation};
-use super::{JsonType, Structural, Validator, identity};
+use super::{JsonType, NO_DEFAULTS, Structural, Subject, Validator, identity};
 use crate::document::Node;
-use crate::text::pattern::LazyPattern;
+use crate::text::pattern::{LazyPattern, Problem};
 use crate::validation::Field;
 
 /// Failures are held back, as another branch or ratcheting may yet forgive them.
@@ -29,7 +30,16 @@ impl Validator {
         let mut walk = Walk { validator: self, failures: Vec::new(), matches: 0, in_branch: false };
         walk.value(schema, origin, old);
         for failure in walk.failures {
-            failure.report(origin, self.lacks_defaults);
+            match failure.violation {
+                Violation::Required | Violation::TooFew(_, "properties")
+                    if self.subject == Subject::UndefaultedResource =>
+                {
+                    failure.field.unchecked(format_args!(
+                        "a server may miss a field here, but {NO_DEFAULTS}"
+                    ));
+                }
+                _ => failure.report(origin),
+            }
         }
     }
 }
@@ -40,8 +50,8 @@ impl<'a> Walk<'_, 'a> {
     }
 
     fn spend(&mut self, field: Field<'a>, steps: u64) -> bool {
-        let left = self.validator.steps.checked_sub(steps);
-        self.validator.steps = left.unwrap_or(self.validator.steps);
+        let left = self.validator.budget.steps.checked_sub(steps);
+        self.validator.budget.steps = left.unwrap_or(self.validator.budget.steps);
         if left.is_none() {
             self.fail(field, Violation::Unchecked("checking it takes too many steps"));
         }
@@ -63,6 +73,9 @@ impl<'a> Walk<'_, 'a> {
         match field.value {
             Node::List(_) => self.items(schema, field, old),
             Node::Map(_) => self.members(schema, field, old),
+            Node::Int(_) | Node::Float(_) => {
+                numbers::check(schema, field, &mut |violation| self.fail(field, violation));
+            }
             _ => {}
         }
         if self.failures.len() > start && is_unchanged(schema, field.value, old) {
@@ -104,6 +117,7 @@ impl<'a> Walk<'_, 'a> {
             self.fail(field, Violation::Type(schema));
         }
         let is_typed = schema.ty.is_some() || schema.int_or_string || schema.format_check.is_some();
+        // The numbers are those of a server's own checks for each type of value.
         self.matches += match field.value {
             Node::Null => u64::from(fits),
             value => {
@@ -128,7 +142,6 @@ impl<'a> Walk<'_, 'a> {
     fn limits(&mut self, limits: &'a Limits, field: Field<'a>) {
         match field.value {
             Node::Str(text) => self.text(limits, field, text),
-            Node::Int(_) | Node::Float(_) => self.number(limits, field),
             Node::List(items) => self.count(limits.items, field, items.len(), "items"),
             Node::Map(members) => {
                 self.count(limits.properties, field, members.len(), "properties");
@@ -141,10 +154,10 @@ impl<'a> Walk<'_, 'a> {
                     }
                 }
             }
-            Node::Null | Node::Bool(_) => {}
+            _ => {}
         }
         if !limits.allowed.is_empty() && !is_allowed(&limits.allowed, field.value) {
-            self.fail(field, Violation::Enum(&limits.allowed));
+            self.fail(field, Violation::Enum(&limits.choices));
         }
     }
 
@@ -156,7 +169,7 @@ impl<'a> Walk<'_, 'a> {
                 self.fail(field, Violation::TooLong(most))
             }
             (Counts { least: Some(least), .. }, _) if length < least => {
-                self.fail(field, Violation::TooFew(least, "characters"));
+                self.fail(field, Violation::TooShort(least));
             }
             (_, Some(pattern)) => self.pattern(pattern, field, text),
             _ => {}
@@ -164,10 +177,11 @@ impl<'a> Walk<'_, 'a> {
     }
 
     fn pattern(&mut self, lazy: &'a LazyPattern, field: Field<'a>, text: &str) {
-        let pattern = lazy.get().map_err(|problem| problem.text());
-        match pattern.and_then(|pattern| Ok((pattern.steps(text.len()), pattern.matcher(text)?))) {
-            Ok((steps, regex)) => {
-                if self.spend(field, steps) && !regex.is_match(text) {
+        let budget = &mut self.validator.budget;
+        let pattern = budget.patterns.of_literal(lazy, &mut budget.steps).map_err(Problem::text);
+        match pattern.and_then(|pattern| pattern.can_judge(text).map(|()| pattern)) {
+            Ok(pattern) => {
+                if self.spend(field, pattern.steps(text.len())) && !pattern.regex.is_match(text) {
                     self.fail(field, Violation::Pattern(&lazy.source));
                 }
             }
@@ -184,38 +198,12 @@ impl<'a> Walk<'_, 'a> {
         }
     }
 
-    /// For an integer, a server cuts the fraction off each limit (`MaximumNativeType`).
-    fn number(&mut self, limits: &Limits, field: Field<'a>) {
-        if let Some(factor) = limits.multiple_of {
-            let is_multiple = match field.value {
-                Node::Float(number) if factor < 1.0 => {
-                    factor > 0.0 && is_whole(1.0 / factor * number)
-                }
-                Node::Float(number) => is_whole(number / factor),
-                _ => factor >= 1.0 && field.int() % factor as i64 == 0,
-            };
-            if !is_multiple {
-                self.fail(field, Violation::MultipleOf(factor));
-            }
-        }
-        for (bound, side) in [(limits.minimum, "greater"), (limits.maximum, "less")] {
-            let Some((bound, exclusive)) = bound else { continue };
-            let order = match field.value {
-                Node::Float(number) => (number - bound + 0.0).total_cmp(&0.0),
-                _ => field.int().cmp(&(bound as i64)),
-            };
-            if if order.is_eq() { exclusive } else { order.is_lt() != (side == "less") } {
-                self.fail(field, Violation::Bound { side, bound, exclusive });
-            }
-        }
-    }
-
     fn branches(&mut self, limits: &'a Limits, field: Field<'a>) {
         if !limits.any_of.is_empty() {
-            self.choose(&limits.any_of, field, false);
+            self.choose(&limits.any_of, field, Choice::AnyOf);
         }
         if !limits.one_of.is_empty() {
-            self.choose(&limits.one_of, field, true);
+            self.choose(&limits.one_of, field, Choice::OneOf);
         }
         for schema in &limits.all_of {
             let branch = self.branch(schema, field);
@@ -236,24 +224,27 @@ impl<'a> Walk<'_, 'a> {
         }
     }
 
-    /// `anyOf`, or `oneOf` if the choice must be `unique`.
-    fn choose(&mut self, schemas: &'a [Structural], field: Field<'a>, unique: bool) {
-        let (mut valid, mut open, mut best) = (Vec::new(), None, None::<Branch<'a>>);
+    fn choose(&mut self, schemas: &'a [Structural], field: Field<'a>, choice: Choice) {
+        let mut valid = Vec::new();
+        // A branch that we cannot judge.
+        let mut open = None;
+        // The failed branch that came closest.
+        let mut best: Option<Branch<'a>> = None;
         for schema in schemas {
             let branch = self.branch(schema, field);
             match branch.verdict() {
-                Some(true) if !unique => return self.adopt(branch),
+                Some(true) if choice == Choice::AnyOf => return self.adopt(branch),
                 Some(true) => valid.push(branch),
                 Some(false) => {
                     best = best.filter(|best| best.matches >= branch.matches).or(Some(branch))
                 }
-                None if self.validator.steps < BRANCH_STEPS => return self.adopt(branch),
+                None if self.validator.budget.steps < BRANCH_STEPS => return self.adopt(branch),
                 None => open = Some(branch),
             }
         }
-        let rule = match unique {
-            true => "must validate one and only one schema (oneOf)",
-            false => "must validate at least one schema (anyOf)",
+        let rule = match choice {
+            Choice::OneOf => "must validate one and only one schema (oneOf)",
+            Choice::AnyOf => "must validate at least one schema (anyOf)",
         };
         if valid.len() > 1 {
             self.fail(field, Violation::Branches(rule));
@@ -281,6 +272,12 @@ impl<'a> Walk<'_, 'a> {
 
 /// What one value costs inside a branch, or a failure that has no value. Both take memory.
 const BRANCH_STEPS: u64 = 8;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Choice {
+    AnyOf,
+    OneOf,
+}
 
 struct Branch<'a> {
     failures: Vec<Failure<'a>>,
@@ -321,13 +318,6 @@ fn has_type(schema: &Structural, value: Node<'_>) -> bool {
         Node::List(_) => is(JsonType::Array),
         Node::Map(_) => is(JsonType::Object),
     }
-}
-
-/// As `IsFloat64AJSONInteger`, which forgives a relative error of a billionth above a whole number.
-fn is_whole(number: f64) -> bool {
-    let whole = number.trunc();
-    number.abs() < (1_u64 << 53) as f64
-        && (number == whole || (whole > 0.0 && (number - whole) / (number + whole) < 1e-9))
 }
 
 fn is_allowed(allowed: &[String], value: Node<'_>) -> bool {

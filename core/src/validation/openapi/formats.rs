@@ -1,9 +1,9 @@
-//! The values of `format` that a server checks. It ignores all others, `int32` included.
+//! The values of `format` that a server checks. It ignores all others.
 
 use std::net::Ipv6Addr;
 
 use crate::text::duration;
-use crate::time::Time;
+use crate::text::encodings::{is_base64, is_date, is_date_time, is_decimal, is_hex, uuid_digits};
 use crate::validation::addresses::{Cidr, parse_ip};
 use crate::validation::formats::{dns_label, dns_subdomain};
 use crate::validation::url::Url;
@@ -52,49 +52,11 @@ pub(crate) fn format_check(name: &str) -> Option<FormatCheck> {
     })
 }
 
-fn is_hex(text: &str) -> bool {
-    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_hexdigit())
-}
-
-fn is_decimal(text: &str) -> bool {
-    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
-}
-
-fn is_base64(text: &str) -> bool {
-    let data = text.trim_end_matches('=');
-    !text.is_empty()
-        && text.len().is_multiple_of(4)
-        && text.len() - data.len() <= 2
-        && data.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'+' || byte == b'/')
-}
-
 fn is_mac(text: &str) -> bool {
     [(':', 2), ('-', 2), ('.', 4)].into_iter().any(|(separator, width)| {
         text.split(separator).all(|group| group.len() == width && is_hex(group))
             && matches!(text.split(separator).count() * width / 2, 6 | 8 | 20)
     })
-}
-
-fn is_date(text: &str) -> bool {
-    text.len() == 10 && Time::parse(&format!("{text}T00:00:00Z")).is_some()
-}
-
-/// Laxer than RFC 3339: any case, any character before the fraction, and any digits in the zone.
-fn is_date_time(text: &str) -> bool {
-    let mut parts = text.split(['t', 'T']);
-    let (date, time) = (parts.next().unwrap_or(""), parts.next().unwrap_or(""));
-    let local = time.strip_suffix(['z', 'Z']).or_else(|| {
-        let (local, zone) = time.rsplit_once(['+', '-'])?;
-        (zone.split(':').map(str::len).eq([2, 2]) && zone.split(':').all(is_decimal))
-            .then_some(local)
-    });
-    let Some((clock, fraction)) = local.and_then(|local| local.split_at_checked(8)) else {
-        return false;
-    };
-    let mut digits = fraction.chars();
-    is_date(date)
-        && Time::parse(&format!("{date}T{clock}Z")).is_some()
-        && digits.next().is_none_or(|point| point != '\n' && is_decimal(digits.as_str()))
 }
 
 /// `mail.ParseAddress` also takes names, quotes, comments and groups, which we leave open.
@@ -132,18 +94,6 @@ fn is_hostname(text: &str) -> bool {
             text.len() <= 63 && is_word(first) && is_word(rest.strip_prefix('-').unwrap_or(rest))
         }),
     }
-}
-
-/// The 32 digits. Each dash may be left out.
-fn uuid_digits(text: &str) -> Option<Vec<u8>> {
-    let (mut digits, mut rest) = (Vec::new(), text);
-    for width in [8, 4, 4, 4, 12] {
-        let group;
-        let start = if digits.is_empty() { rest } else { rest.strip_prefix('-').unwrap_or(rest) };
-        (group, rest) = start.split_at_checked(width).filter(|(group, _)| is_hex(group))?;
-        digits.extend(group.bytes());
-    }
-    rest.is_empty().then_some(digits)
 }
 
 fn is_uuid_of_version(text: &str, version: u8) -> bool {

@@ -1,25 +1,23 @@
 //! Validates a custom resource by the schema of its CustomResourceDefinition.
 
 mod constraints;
+mod declaration;
 pub(crate) mod field_path;
 mod formats;
+mod numbers;
 mod ratchet;
 mod rules;
 mod structural;
 mod structure;
 mod violation;
 
-use std::fmt::Write;
-
-pub(crate) use formats::format_check;
-pub(crate) use structural::{Expression, JsonType, ListType, Structural};
+pub(crate) use structural::{JsonType, Structural};
 
 use super::Field;
-use super::cel::MAX_WRITE_STEPS;
+use crate::cel::{Budget, ListType, identity};
 use crate::document::{Arena, Map, Node, json};
 use crate::error::Reason;
 use crate::schema::{Constraints, Name, Scale, Source};
-use crate::sort::Sort;
 
 pub(crate) const NO_DEFAULTS: &str =
     "OpenAPI v2 leaves out defaults; load the CRD or the v3 document";
@@ -28,12 +26,23 @@ pub(crate) const NO_DEFAULTS: &str =
 const BLOCKING: [Reason; 5] =
     [Reason::NotSupported, Reason::Required, Reason::TooLong, Reason::TooMany, Reason::TypeInvalid];
 
+/// Tests of controllers match on these words.
+const RULES_WERE_SKIPPED: &str = "some validation rules were not checked because the object was invalid; correct the existing errors to complete validation";
+
 /// What the checks of one write share.
 pub(crate) struct Validator {
-    /// How many are left for rules, patterns and branches.
-    steps: u64,
-    lacks_defaults: bool,
-    ratchets: bool,
+    /// For rules, patterns and branches.
+    budget: Budget,
+    subject: Subject,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Subject {
+    Resource,
+    /// A resource whose schema does not tell the defaults that a server would have filled in.
+    UndefaultedResource,
+    /// A `default` of a CustomResourceDefinition.
+    Default,
 }
 
 /// All that a server checks of a custom resource, besides its metadata.
@@ -42,11 +51,11 @@ pub(crate) fn custom_resource(object: Field<'_>) {
     let Some(constraints) = &context.kind.constraints else { return };
     let schema = compiled(constraints);
     let old = context.live.map(Node::Map);
-    let mut validator = Validator {
-        steps: MAX_WRITE_STEPS,
-        lacks_defaults: constraints.source == Source::OpenApiV2,
-        ratchets: true,
+    let subject = match constraints.source {
+        Source::OpenApiV2 => Subject::UndefaultedResource,
+        Source::Definition | Source::OpenApiV3 => Subject::Resource,
     };
+    let mut validator = Validator { budget: Budget::default(), subject };
     // Unknown fields have the reason `NotSupported`, and are no part of a server's validation.
     let unknown_fields = object.reasons().iter().filter(|&&it| it == Reason::NotSupported).count();
     let to_status = context.subresource == "status";
@@ -70,9 +79,7 @@ pub(crate) fn custom_resource(object: Field<'_>) {
     }
     let blocking = object.reasons().iter().filter(|reason| BLOCKING.contains(reason)).count();
     if schema.reaches.rules && blocking > unknown_fields {
-        named(object).holding(Node::Null).invalid(
-            "some validation rules were not checked because the object was invalid; correct the existing errors to complete validation",
-        );
+        named(object).holding(Node::Null).invalid(RULES_WERE_SKIPPED);
     } else {
         validator.rules(schema, object, old);
     }
@@ -101,7 +108,7 @@ fn unique_lists<'a>(schema: &'a Structural, object: Field<'a>, old: Option<Node<
             let is_duplicate = reason == Reason::Duplicate;
             item.error(
                 reason,
-                if is_duplicate { "" } else { "must be an object for an array of list-type map" },
+                if is_duplicate { "" } else { "an item of a list with keys must be an object" },
             );
         }
     }
@@ -124,15 +131,17 @@ fn scale_paths<'a>(scale: &'a Scale, object: Field<'a>, to_status: bool) {
     let is_count = |value: Node<'_>| {
         value.as_int().is_some_and(|count| (0..=i32::MAX.into()).contains(&count))
     };
-    for keys in [&scale.spec_replicas, &scale.status_replicas].into_iter().skip(to_status.into()) {
-        check(keys, is_count, "should be an integer from 0 to 2147483647");
+    const COUNT: &str = "should be an integer from 0 to 2147483647";
+    if !to_status {
+        check(&scale.spec_replicas, is_count, COUNT);
     }
+    check(&scale.status_replicas, is_count, COUNT);
     check(&scale.label_selector, |value| value.as_str().is_some(), "should be a string");
 }
 
 impl Validator {
     pub(crate) fn for_defaults() -> Self {
-        Self { steps: MAX_WRITE_STEPS, lacks_defaults: false, ratchets: false }
+        Self { budget: Budget::default(), subject: Subject::Default }
     }
 
     /// Checks a `default` of a CustomResourceDefinition against the schema that holds it.
@@ -163,34 +172,4 @@ impl Validator {
 /// A server calls the root `<nil>`.
 fn named(field: Field<'_>) -> Field<'_> {
     if field.is_root() { field.reported_as("<nil>") } else { field }
-}
-
-/// A text that equal values share, and no others. It ends in a comma, so that several can be joined.
-pub(crate) fn identity(value: Node<'_>) -> String {
-    fn write(text: &mut String, value: Node<'_>) {
-        match value {
-            Node::Float(number) if number.fract() == 0.0 => _ = write!(text, "{}", number + 0.0),
-            Node::List(items) => {
-                text.push('[');
-                items.into_iter().for_each(|item| write(text, item));
-                text.push(']');
-            }
-            Node::Map(members) => {
-                let mut sorted = members.to_vec();
-                sorted.order_by_key(|member| member.key);
-                text.push('{');
-                for member in sorted {
-                    *text += &json::write(member.key.into());
-                    text.push(':');
-                    write(text, member.value);
-                }
-                text.push('}');
-            }
-            scalar => *text += &json::write(scalar),
-        }
-        text.push(',');
-    }
-    let mut text = String::new();
-    write(&mut text, value);
-    text
 }

@@ -1,16 +1,17 @@
 //! `x-kubernetes-validations`.
 
 use std::cell::OnceCell;
+use std::fmt::Display;
 
 use super::field_path::{self, Step};
 use super::ratchet::{OldItems, is_unchanged, old_members};
 use super::structural::Rule;
 use super::structure::children;
-use super::{Structural, Validator, named};
-use crate::document::Node;
+use super::{JsonType, NO_DEFAULTS, Structural, Subject, Validator, named};
+use crate::cel::{Evaluation, OldSelf, Program, Stop};
+use crate::document::{Arena, Node};
 use crate::error::Reason;
 use crate::validation::Field;
-use crate::validation::cel::{Scope, Stop};
 
 /// A server's limit on what a `messageExpression` gives.
 const MAX_MESSAGE_BYTES: usize = 5 << 10;
@@ -27,6 +28,14 @@ impl Correlation<'_> {
     fn forgives(&self) -> bool {
         *self.unchanged.get_or_init(|| is_unchanged(self.schema, self.new, Some(self.old)))
     }
+}
+
+/// What a rule sees.
+#[derive(Clone, Copy)]
+struct Scope<'a> {
+    schema: &'a Structural,
+    field: Field<'a>,
+    old: Option<Node<'a>>,
 }
 
 impl Validator {
@@ -55,69 +64,113 @@ impl Validator {
             old,
             unchanged: OnceCell::new(),
         });
-        let correlation = own.as_ref().or(outer).filter(|_| self.ratchets);
+        let correlation = own.as_ref().or(outer).filter(|_| self.subject != Subject::Default);
         let old = old.filter(|old| !old.is_null());
         for rule in &schema.rules {
-            let (optional_old, lacks_defaults) = (rule.optional_old_self, self.lacks_defaults);
-            let scope = Scope { schema, value: field.value, old, optional_old, lacks_defaults };
-            if !self.rule(rule, scope, field, correlation) {
-                return;
+            self.rule(rule, Scope { schema, field, old }, correlation);
+            if self.budget.steps == 0 {
+                return field.unchecked("further rules were not checked: they take too many steps");
             }
         }
-        let (old_items, mut old_members) = (OldItems::new(schema, old), old_members(old));
+        let old_items = OldItems::new(schema, old);
+        let mut old_members = old_members(old);
         children(schema, field, |it| it.reaches.rules, &mut |schema, child, key| {
             let old = key.map_or_else(|| old_items.get(child.value), |key| old_members.get(key));
             self.rules_below(schema, child, old, correlation);
         });
     }
 
-    /// Tells whether there are steps left for further rules.
     fn rule<'a>(
         &mut self,
         rule: &'a Rule,
         scope: Scope<'a>,
-        field: Field<'a>,
         correlation: Option<&Correlation<'a>>,
-    ) -> bool {
+    ) {
+        let Scope { schema, field, old } = scope;
         let source = &rule.test.source;
-        let program = rule.test.program().map_err(|problem| Stop::Unknown(problem.text()));
+        let program = rule.test.program(schema);
         let is_transition =
-            program.as_ref().map_or_else(|_| source.contains("oldSelf"), |it| it.uses_old_self);
-        self.steps = self.steps.saturating_sub(1);
-        if source.is_empty() || (is_transition && scope.old.is_none() && !rule.optional_old_self) {
-            return true;
+            program.map_or_else(|_| source.contains("oldSelf"), |it| it.uses_old_self);
+        self.budget.steps = self.budget.steps.saturating_sub(1);
+        if source.is_empty() || (is_transition && old.is_none() && rule.old_self == OldSelf::Plain)
+        {
+            return;
         }
-        let title = if rule.message.is_empty() { source } else { &rule.message };
-        match program.and_then(|program| program.holds(scope, &mut self.steps)) {
-            Ok(true) => {}
+        let is_forgiven = || !is_transition && correlation.is_some_and(Correlation::forgives);
+        let unchecked = |why: &dyn Display| {
+            if !is_forgiven() {
+                field.unchecked(format_args!("the rule `{source}` was not checked: {why}"));
+            }
+        };
+        let program = match program {
+            Ok(program) => program,
+            Err(problem) if problem.is_certain() && self.subject == Subject::Default => {
+                return field.invalid(format_args!("its rule does not compile: {problem}"));
+            }
+            Err(problem) => return unchecked(problem),
+        };
+        match self.evaluate(&Arena::new(), program, scope, rule.old_self) {
+            Ok(Node::Bool(true)) => {}
+            Ok(_) if is_forgiven() => {}
+            Ok(_) => self.refuse(rule, scope),
             // An error is never forgiven.
             Err(Stop::Failed(error)) => {
-                named(field).invalid(format_args!("{error} evaluating rule: {title}"))
+                let title = if rule.message.is_empty() { source } else { &rule.message };
+                let field = named(field).holding(type_name(schema));
+                field.invalid(format_args!("{error} evaluating rule: {title}"));
             }
-            _ if !is_transition && correlation.is_some_and(Correlation::forgives) => {}
-            Ok(false) => self.refuse(rule, scope, field),
-            Err(Stop::Unknown(why)) => {
-                field.unchecked(format_args!("the rule `{source}` was not checked: {why}"));
-                return self.steps > 0;
-            }
+            Err(Stop::Unknown(why)) => unchecked(&why),
         }
-        true
     }
 
-    fn refuse<'a>(&mut self, rule: &'a Rule, scope: Scope<'a>, field: Field<'a>) {
+    fn evaluate<'e>(
+        &mut self,
+        arena: &'e Arena,
+        program: &'e Program,
+        scope: Scope<'e>,
+        old_self: OldSelf,
+    ) -> Result<Node<'e>, Stop> {
+        let mut evaluation = Evaluation::new(arena);
+        evaluation.bind_rule(scope.schema.declaration(), scope.field.value, scope.old, old_self);
+        std::mem::swap(evaluation.budget(), &mut self.budget);
+        let result = evaluation.run(program);
+        std::mem::swap(evaluation.budget(), &mut self.budget);
+        let may_need_default =
+            self.subject == Subject::UndefaultedResource && evaluation.saw_absent_field();
+        if may_need_default && !matches!(result, Ok(Node::Bool(true))) {
+            return Err(Stop::Unknown(NO_DEFAULTS));
+        }
+        result
+    }
+
+    fn refuse<'a>(&mut self, rule: &'a Rule, scope: Scope<'a>) {
+        let Scope { schema, field, .. } = scope;
+        let arena = Arena::new();
+        let program = rule.message_expression.as_ref().and_then(|it| it.program(schema).ok());
         // A server never gives a message the optional `oldSelf`.
-        let scope = Scope { optional_old: false, ..scope };
-        let program = rule.message_expression.as_ref().and_then(|it| it.program().ok());
-        let computed = program.and_then(|program| program.text(scope, &mut self.steps).ok());
+        let computed = program.and_then(|it| self.evaluate(&arena, it, scope, OldSelf::Plain).ok());
         let is_usable =
             |text: &&str| (1..=MAX_MESSAGE_BYTES).contains(&text.len()) && !text.contains('\n');
-        let target = named(target(rule, scope.schema, field));
-        match computed.as_deref().map(str::trim).filter(is_usable).unwrap_or(&rule.message) {
-            _ if rule.reason == Reason::Duplicate => target.error(rule.reason, ""),
-            "" => target.error(rule.reason, format_args!("failed rule: {}", rule.test.source)),
-            message => target.error(rule.reason, message),
+        let computed = computed.and_then(Node::as_str).map(str::trim).filter(is_usable);
+        let detail = match computed.unwrap_or(&rule.message) {
+            _ if rule.reason == Reason::Duplicate => String::new(),
+            "" => format!("failed rule: {}", rule.test.source),
+            message => message.to_owned(),
+        };
+        // Before 1.35 a server shows the value's type. It now shows the value, if that is a scalar.
+        let target = named(target(rule, schema, field));
+        match field.value {
+            _ if !field.is_since(35) => {
+                target.holding(type_name(schema)).error(rule.reason, detail)
+            }
+            Node::List(_) | Node::Map(_) => target.error_without_value(rule.reason, detail),
+            scalar => target.holding(scalar).error(rule.reason, detail),
         }
     }
+}
+
+fn type_name(schema: &Structural) -> &'static str {
+    schema.ty.map_or("", JsonType::name)
 }
 
 /// The place that a rule's `fieldPath` names.

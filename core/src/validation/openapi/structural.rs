@@ -1,14 +1,16 @@
 //! A custom resource's schema, in the form that validation walks.
 
-use std::sync::{LazyLock, OnceLock};
+use std::sync::{Arc, OnceLock};
 
 use super::formats::{FormatCheck, format_check};
-use super::identity;
-use crate::document::{Decoded, Map, Node};
+use crate::cel::{
+    Declaration, Environment, Libraries, ListType, OldSelf, Problem, Program, Returns, identity,
+};
+use crate::document::{Decoded, Map, Node, json};
 use crate::error::Reason;
+use crate::release::RELEASES;
 use crate::sort::Sort;
-use crate::text::pattern::{LazyPattern, Problem};
-use crate::validation::cel::Program;
+use crate::text::pattern::LazyPattern;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum JsonType {
@@ -35,14 +37,6 @@ impl JsonType {
     }
 }
 
-#[derive(Default, PartialEq, Eq)]
-pub(crate) enum ListType {
-    #[default]
-    Atomic,
-    Set,
-    Map(Vec<Box<str>>),
-}
-
 #[derive(Default)]
 pub(crate) struct Structural {
     pub(crate) ty: Option<JsonType>,
@@ -52,10 +46,11 @@ pub(crate) struct Structural {
     pub(crate) int_or_string: bool,
     pub(super) preserves_unknown_fields: bool,
     pub(super) embedded: bool,
+    pub(super) has_default: bool,
     /// The root, or an embedded resource.
     pub(crate) is_resource: bool,
     /// Sorted by name.
-    properties: Vec<(Box<str>, Structural)>,
+    pub(super) properties: Vec<(Box<str>, Structural)>,
     pub(super) additional: Option<Box<Structural>>,
     /// `additionalProperties`, when it is a boolean.
     pub(super) allows_additional: Option<bool>,
@@ -65,6 +60,8 @@ pub(crate) struct Structural {
     pub(crate) rules: Vec<Rule>,
     /// Whether this schema or one below it has each of these. They let a pass skip a subtree.
     pub(super) reaches: Reaches,
+    /// What rules see of it, which is made when one first needs it.
+    pub(super) declaration: OnceLock<Arc<Declaration>>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -80,10 +77,11 @@ pub(super) struct Limits {
     pub(super) required: Vec<Box<str>>,
     /// The [`identity`] of each value of `enum`, sorted.
     pub(super) allowed: Vec<String>,
+    /// The values of `enum` in their order, as a message quotes them.
+    pub(super) choices: Vec<String>,
     pub(super) pattern: Option<LazyPattern>,
-    /// Each bound, and whether it is exclusive.
-    pub(super) minimum: Option<(f64, bool)>,
-    pub(super) maximum: Option<(f64, bool)>,
+    pub(super) minimum: Option<Bound>,
+    pub(super) maximum: Option<Bound>,
     pub(super) multiple_of: Option<f64>,
     pub(super) length: Counts,
     pub(super) items: Counts,
@@ -94,6 +92,12 @@ pub(super) struct Limits {
     pub(super) not: Option<Box<Structural>>,
 }
 
+#[derive(Clone, Copy)]
+pub(super) struct Bound {
+    pub(super) limit: f64,
+    pub(super) is_exclusive: bool,
+}
+
 #[derive(Clone, Copy, Default)]
 pub(super) struct Counts {
     pub(super) least: Option<i64>,
@@ -102,27 +106,36 @@ pub(super) struct Counts {
 
 /// One of `x-kubernetes-validations`.
 pub(crate) struct Rule {
-    pub(crate) test: Expression,
+    pub(super) test: Expression,
     pub(super) message: Box<str>,
-    pub(crate) message_expression: Option<Expression>,
+    pub(super) message_expression: Option<Expression>,
     pub(super) reason: Reason,
     pub(super) field_path: Box<str>,
-    pub(super) optional_old_self: bool,
+    pub(crate) old_self: OldSelf,
 }
 
 /// It is compiled when it is first needed.
-pub(crate) struct Expression {
+pub(super) struct Expression {
     pub(super) source: Box<str>,
+    returns: Returns,
+    old_self: OldSelf,
     program: OnceLock<Result<Program, Problem>>,
 }
 
 impl Expression {
-    fn new(source: &str) -> Self {
-        Self { source: source.trim().into(), program: OnceLock::new() }
+    fn new(source: &str, returns: Returns, old_self: OldSelf) -> Self {
+        Self { source: source.trim().into(), returns, old_self, program: OnceLock::new() }
     }
 
-    pub(crate) fn program(&self) -> Result<&Program, Problem> {
-        self.program.get_or_init(|| Program::compile(&self.source)).as_ref().map_err(|it| *it)
+    /// `schema` is the one that holds the rule. A server that serves it has the libraries that it
+    /// needs, so those of the newest release will do.
+    pub(super) fn program(&self, schema: &Structural) -> Result<&Program, &Problem> {
+        let compile = || {
+            let libraries = Libraries::stored(*RELEASES.end());
+            let environment = Environment::for_rule(libraries, schema.declaration(), self.old_self);
+            environment.compile(&self.source, self.returns)
+        };
+        self.program.get_or_init(compile).as_ref()
     }
 }
 
@@ -157,6 +170,7 @@ impl Structural {
             int_or_string: flag(schema, "x-kubernetes-int-or-string"),
             preserves_unknown_fields: flag(schema, "x-kubernetes-preserve-unknown-fields"),
             embedded,
+            has_default: schema.get("default").is_some_and(|it| !it.is_null()),
             is_resource: embedded,
             allows_additional: schema.get("additionalProperties").and_then(Node::as_bool),
             list_type: match schema.text("x-kubernetes-list-type") {
@@ -195,20 +209,6 @@ impl Structural {
     pub(crate) fn values(&self) -> Option<&Self> {
         self.additional.as_deref().filter(|_| self.properties.is_empty() && !self.is_resource)
     }
-
-    /// A field as rules see it. Those of a resource always include its kind and name.
-    pub(crate) fn visible_field(&self, name: &str) -> Option<&Self> {
-        static METADATA: LazyLock<Structural> = LazyLock::new(|| {
-            let text = || Structural { ty: Some(JsonType::String), ..Structural::default() };
-            let properties = vec![("generateName".into(), text()), ("name".into(), text())];
-            Structural { ty: Some(JsonType::Object), properties, ..Structural::default() }
-        });
-        match name {
-            "metadata" if self.is_resource => Some(&METADATA),
-            "apiVersion" | "kind" if self.is_resource => METADATA.property("name"),
-            _ => self.property(name),
-        }
-    }
 }
 
 impl Limits {
@@ -236,16 +236,21 @@ impl Limits {
             Node::Float(number) => Some(number),
             _ => None,
         };
-        let bound = |key, exclusive| number(key).map(|bound| (bound, flag(schema, exclusive)));
+        let bound = |key, exclusive| {
+            number(key).map(|limit| Bound { limit, is_exclusive: flag(schema, exclusive) })
+        };
         let counts = |least, most| {
-            let [least, most] = [least, most].map(|key| number(key).map(|count| count as i64));
-            Counts { least, most }
+            let count = |key| number(key).map(|count| count as i64);
+            Counts { least: count(least), most: count(most) }
         };
         let mut allowed: Vec<_> = schema.items("enum").iter().copied().map(identity).collect();
         allowed.order();
+        let choice =
+            |&value: &Node<'_>| value.as_str().map_or_else(|| json::write(value), str::to_owned);
         Box::new(Self {
             required: texts(schema, "required"),
             allowed,
+            choices: schema.items("enum").iter().map(choice).collect(),
             pattern: schema.get_str("pattern").map(LazyPattern::new),
             minimum: bound("minimum", "exclusiveMinimum"),
             maximum: bound("maximum", "exclusiveMaximum"),
@@ -260,13 +265,15 @@ impl Limits {
 
 impl Rule {
     fn read(rule: Map<'_>) -> Self {
+        let old_self =
+            if flag(rule, "optionalOldSelf") { OldSelf::Optional } else { OldSelf::Plain };
         Self {
-            test: Expression::new(rule.text("rule")),
+            test: Expression::new(rule.text("rule"), Returns::Bool, old_self),
             message: rule.text("message").trim().into(),
             message_expression: rule
                 .get_str("messageExpression")
                 .filter(|it| !it.is_empty())
-                .map(Expression::new),
+                .map(|source| Expression::new(source, Returns::String, old_self)),
             reason: match rule.text("reason") {
                 "FieldValueForbidden" => Reason::Forbidden,
                 "FieldValueRequired" => Reason::Required,
@@ -274,7 +281,7 @@ impl Rule {
                 _ => Reason::Invalid,
             },
             field_path: rule.text("fieldPath").into(),
-            optional_old_self: flag(rule, "optionalOldSelf"),
+            old_self,
         }
     }
 }

@@ -1,9 +1,13 @@
 //! What a value does wrong, and how a server reports that.
+//!
+//! The short forms, such as `spec.size in body should be…`, are a server's own, because tests of
+//! controllers match on them.
 
-use std::fmt;
-
-use super::{NO_DEFAULTS, Structural, named};
+use super::structural::Bound;
+use super::{JsonType, Structural, named};
+use crate::document::Node;
 use crate::error::Reason;
+use crate::path::Quoted;
 use crate::validation::Field;
 
 pub(super) struct Failure<'a> {
@@ -15,82 +19,118 @@ pub(super) struct Failure<'a> {
 pub(super) enum Violation<'a> {
     Type(&'a Structural),
     Format(&'a str),
+    /// A number is too large for its format.
+    Range(&'a Structural),
     Required,
     ForbiddenProperty,
-    /// With the identity of each allowed value.
     Enum(&'a [String]),
     Pattern(&'a str),
     TooLong(i64),
+    TooShort(i64),
     TooMany(i64),
+    /// With the word for what is counted.
     TooFew(i64, &'static str),
     MultipleOf(f64),
-    Bound {
-        side: &'static str,
-        bound: f64,
-        exclusive: bool,
-    },
+    Bound(Side, Bound),
     Branches(&'static str),
     Unchecked(&'static str),
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Side {
+    Minimum,
+    Maximum,
+}
+
 impl Failure<'_> {
-    pub(super) fn report(&self, origin: Field<'_>, lacks_defaults: bool) {
-        let Self { field, violation } = *self;
-        let reason = match violation {
-            Violation::Unchecked(why) => {
-                return field.unchecked(format_args!("a constraint was not checked: {why}"));
-            }
-            Violation::Required | Violation::TooFew(_, "properties") if lacks_defaults => {
-                return field
-                    .unchecked(format_args!("a server may miss a field here, but {NO_DEFAULTS}"));
-            }
-            Violation::Branches(_) => {
-                let name = field.context().arena.str(&named(origin).server_name());
-                return field.reported_as(name).invalid(violation);
-            }
-            Violation::Type(_) | Violation::Format(_) => Reason::TypeInvalid,
-            Violation::Required => Reason::Required,
-            Violation::Enum(_) => Reason::NotSupported,
-            Violation::TooLong(_) => Reason::TooLong,
-            Violation::TooMany(_) => Reason::TooMany,
-            _ => Reason::Invalid,
+    /// `origin` is where the walk started: the resource, its status, or a default.
+    pub(super) fn report(&self, origin: Field<'_>) {
+        let field = named(self.field);
+        let whole_name = self.field.server_name();
+        let name = whole_name.strip_prefix(&origin.server_name()).unwrap_or(&whole_name);
+        let name = name.trim_start_matches('.');
+        let should = |rule: std::fmt::Arguments<'_>| {
+            field.invalid(format_args!("{name} in body should {rule}"));
         };
-        named(field).error(reason, violation);
+        let wrong_type = |wanted: &str, found: Field<'_>| {
+            let detail =
+                format!("{name} in body must be of type {wanted}: {}", found.shown(found.value));
+            found.error(Reason::TypeInvalid, detail);
+        };
+        // A server names no field for these.
+        let unplaced = || field.reported_on(named(origin));
+        match self.violation {
+            Violation::Unchecked(why) => {
+                field.unchecked(format_args!("a constraint was not checked: {why}"));
+            }
+            Violation::Type(schema) => {
+                wrong_type(type_name(schema), field.holding(json_type(field.value)));
+            }
+            Violation::Format(format) => wrong_type(format, field),
+            Violation::Range(schema) => {
+                unplaced()
+                    .invalid(format_args!("{name} does not fit the format {}", schema.format));
+            }
+            Violation::Branches(rule) => unplaced().invalid(rule),
+            Violation::Required => field.missing(""),
+            Violation::ForbiddenProperty => field.invalid("is a forbidden property"),
+            Violation::Enum(choices) => {
+                let choices: Vec<_> = choices.iter().map(|it| Quoted(it).to_string()).collect();
+                field.error(
+                    Reason::NotSupported,
+                    format!("supported values: {}", choices.join(", ")),
+                );
+            }
+            Violation::TooLong(most) => {
+                field.error(
+                    Reason::TooLong,
+                    format!("may not be more than {}", count(most, "byte")),
+                );
+            }
+            Violation::TooMany(most) => {
+                field.error(Reason::TooMany, format!("must have at most {}", count(most, "item")));
+            }
+            Violation::Pattern(pattern) => should(format_args!("match '{pattern}'")),
+            Violation::TooShort(least) => should(format_args!("be at least {least} chars long")),
+            Violation::TooFew(least, what) => should(format_args!("have at least {least} {what}")),
+            Violation::MultipleOf(factor)
+                if factor.fract() != 0.0 && field.value.as_int().is_some() =>
+            {
+                field.error_with_cure(
+                    Reason::Invalid,
+                    format_args!("{name} in body should be a multiple of {}", factor.trunc()),
+                    format_args!("for an integer, a server first cuts the fraction off {factor}"),
+                );
+            }
+            Violation::MultipleOf(factor) => should(format_args!("be a multiple of {factor}")),
+            Violation::Bound(side, Bound { limit, is_exclusive }) => {
+                let side = if side == Side::Minimum { "greater" } else { "less" };
+                let or_equal = if is_exclusive { "" } else { "or equal to " };
+                // A large whole number is printed with all its digits, and not rounded.
+                let decimals =
+                    if limit.fract() == 0.0 { format!("{limit:.0}") } else { limit.to_string() };
+                should(format_args!("be {side} than {or_equal}{decimals}"));
+            }
+        }
     }
 }
 
-impl fmt::Display for Violation<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match *self {
-            Self::Type(schema) => match schema.ty {
-                _ if schema.int_or_string => f.write_str("must be of type integer or string"),
-                Some(ty) => write!(f, "must be of type {}", ty.name()),
-                None => f.write_str("must be of type string"),
-            },
-            Self::Format(format) => write!(f, "must be of type {format}"),
-            Self::Required => Ok(()),
-            Self::ForbiddenProperty => f.write_str("is a forbidden property"),
-            Self::Enum(allowed) => {
-                let values: Vec<_> = allowed.iter().map(|it| it.trim_end_matches(',')).collect();
-                write!(f, "supported values: {}", values.join(", "))
-            }
-            Self::Pattern(pattern) => write!(f, "should match '{pattern}'"),
-            Self::TooLong(most) => write!(f, "may not be more than {most} characters"),
-            Self::TooMany(most) => write!(f, "must have at most {most} items"),
-            Self::TooFew(least, what) => write!(f, "should have at least {least} {what}"),
-            Self::MultipleOf(factor) if factor.fract() != 0.0 => write!(
-                f,
-                "should be a multiple of {factor}; for an integer, a server first cuts the fraction off that"
-            ),
-            Self::MultipleOf(factor) => write!(f, "should be a multiple of {factor}"),
-            Self::Bound { side, bound, exclusive } => {
-                write!(
-                    f,
-                    "should be {side} than {}{bound}",
-                    if exclusive { "" } else { "or equal to " }
-                )
-            }
-            Self::Branches(text) | Self::Unchecked(text) => f.write_str(text),
-        }
+fn count(count: i64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+fn type_name(schema: &Structural) -> &'static str {
+    if schema.int_or_string { "integer,string" } else { schema.ty.map_or("string", JsonType::name) }
+}
+
+fn json_type(value: Node<'_>) -> &'static str {
+    match value {
+        Node::Null => "null",
+        Node::Bool(_) => "boolean",
+        Node::Int(_) => "integer",
+        Node::Float(_) => "number",
+        Node::Str(_) => "string",
+        Node::List(_) => "array",
+        Node::Map(_) => "object",
     }
 }

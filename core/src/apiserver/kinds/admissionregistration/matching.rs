@@ -1,5 +1,7 @@
 //! The rules for how a webhook or a policy chooses its requests.
 
+use super::expressions::Expressions;
+use crate::cel::Returns;
 use crate::document::hash::HashSet;
 use crate::validation::enums::admissionregistration as enums;
 use crate::validation::selectors::LabelValues;
@@ -66,16 +68,10 @@ fn resources(list: Field<'_>) {
     );
 }
 
-pub(super) fn match_conditions(conditions: Field<'_>) {
+pub(super) fn match_conditions(conditions: Field<'_>, expressions: &mut Expressions<'_>) {
     let mut names = HashSet::default();
     for condition in conditions.max_items(64).items() {
         condition.get("name").required().format(formats::qualified_name).unique(&mut names);
-        expression(condition.get("expression"));
+        expressions.check(condition.get("expression"), Returns::Bool);
     }
-}
-
-/// A CEL expression, which must be given.
-pub(super) fn expression(expression: Field<'_>) {
-    expression.holding(expression.text().trim()).required();
-    expression.uncompiled_expression();
 }

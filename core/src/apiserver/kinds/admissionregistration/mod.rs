@@ -1,6 +1,8 @@
 //! Admission webhooks and policies.
 
+mod expressions;
 mod matching;
+mod mutating;
 mod policy;
 pub(super) mod webhook;
 
@@ -9,16 +11,12 @@ use crate::apiserver::kinds::strategy::*;
 pub(crate) const GROUP: Group = Group {
     name: "admissionregistration.k8s.io",
     strategies: &[
-        Strategy::of("MutatingAdmissionPolicy").with(&[
-            RequiresResourceVersion,
-            GenerationStartsAtOne,
-            GenerationFollowsSpec,
-        ]),
-        Strategy::of("MutatingAdmissionPolicyBinding").with(&[
-            RequiresResourceVersion,
-            GenerationStartsAtOne,
-            GenerationFollowsSpec,
-        ]),
+        Strategy::of("MutatingAdmissionPolicy")
+            .with(OF_MUTATING_POLICIES)
+            .validate(mutating::validate),
+        Strategy::of("MutatingAdmissionPolicyBinding")
+            .with(OF_MUTATING_POLICIES)
+            .validate(mutating::validate_binding),
         Strategy::of("MutatingWebhookConfiguration").with(OF_WEBHOOKS).validate(webhook::validate),
         Strategy::of("ValidatingAdmissionPolicy")
             .with(&[
@@ -48,6 +46,14 @@ pub(crate) const GROUP: Group = Group {
     defaults: DEFAULTS,
     ..Group::EMPTY
 };
+
+const OF_MUTATING_POLICIES: &[Behavior] = &[
+    RequiresResourceVersion,
+    GenerationStartsAtOne,
+    GenerationFollowsSpec,
+    AnyFinalizerName,
+    UpdateRevalidatesMetadata,
+];
 
 const OF_WEBHOOKS: &[Behavior] = &[
     RequiresResourceVersion,

@@ -1,16 +1,34 @@
 //! The rules for ValidatingAdmissionPolicies and their bindings.
 
-use super::matching::{expression, match_conditions, match_resources};
+use super::expressions::Expressions;
+use super::matching::{match_conditions, match_resources};
+use crate::cel::{Returns, is_reserved};
 use crate::document::hash::HashSet;
 use crate::validation::enums::admissionregistration as enums;
 use crate::validation::formats::{self, expect};
 use crate::validation::{Field, conditions, selectors};
 
-const RESERVED_WORDS: &str = "as break const continue else false for function if import in let loop \
-    namespace null package return true var void while";
-
 pub(super) fn validate(policy: Field<'_>) {
     let spec = policy.get("spec");
+    let mut expressions = common_spec(spec);
+    let checks = ["validations", "auditAnnotations"];
+    for key in checks.into_iter().filter(|_| spec.count_set(&checks) == 0) {
+        spec.get(key).missing("a policy needs a validation or an audit annotation");
+    }
+    let name = policy.at(&["metadata", "name"]).text();
+    audit_annotations(spec.get("auditAnnotations"), name, &mut expressions);
+    for validation in spec.get("validations").items() {
+        expressions.check(validation.get("expression"), Returns::Bool);
+    }
+    let mut for_messages = expressions.without_authorizer();
+    for validation in spec.get("validations").items() {
+        messages(validation, &mut for_messages);
+    }
+}
+
+/// What both kinds of policy have. Gives what their further expressions may use.
+pub(super) fn common_spec(spec: Field<'_>) -> Expressions<'_> {
+    let mut expressions = Expressions::of(spec);
     spec.get("failurePolicy").in_enum(enums::FAILURE_POLICY_TYPE);
     if let Some(kind) = spec.optional("paramKind") {
         kind.get("apiVersion").required().format(api_version);
@@ -24,21 +42,16 @@ pub(super) fn validate(policy: Field<'_>) {
     // A server does not look again at conditions that stay, with the same kind of parameters.
     let conditions = spec.get("matchConditions");
     if !spec.is_update() || conditions.is_changed() || spec.get("paramKind").is_changed() {
-        match_conditions(conditions);
+        match_conditions(conditions, &mut expressions);
     }
     for variable in spec.get("variables").items() {
         let name = variable.get("name");
         if name.holding(name.text().trim()).required().is_set() {
             name.format(identifier);
         }
-        expression(variable.get("expression"));
+        expressions.define(name.text(), variable.get("expression"));
     }
-    let checks = ["validations", "auditAnnotations"];
-    for key in checks.into_iter().filter(|_| spec.count_set(&checks) == 0) {
-        spec.get(key).missing("validations or auditAnnotations must contain at least one item");
-    }
-    spec.get("validations").items().for_each(validation);
-    audit_annotations(spec.get("auditAnnotations"), policy.at(&["metadata", "name"]).text());
+    expressions
 }
 
 fn api_version(text: &str) -> Result<(), &'static str> {
@@ -51,21 +64,23 @@ fn api_version(text: &str) -> Result<(), &'static str> {
 
 fn identifier(name: &str) -> Result<(), &'static str> {
     formats::c_identifier(name)?;
-    expect(RESERVED_WORDS.split(' ').all(|word| word != name), "is a reserved word in CEL")
+    expect(!is_reserved(name), "is a reserved word in CEL")
 }
 
-fn validation(validation: Field<'_>) {
-    expression(validation.get("expression"));
-    let [message, computed] = ["message", "messageExpression"].map(|key| validation.get(key));
+fn messages(validation: Field<'_>, expressions: &mut Expressions<'_>) {
+    let message = validation.get("message");
+    let computed = validation.get("messageExpression");
     for field in [message, computed] {
         field.format(|text| expect(!text.trim().is_empty(), "must be non-empty if specified"));
     }
     message.must(!message.text().trim().contains(['\n', '\r']), "must not contain line breaks");
-    computed.uncompiled_expression();
+    if !computed.text().trim().is_empty() {
+        expressions.check(computed, Returns::String);
+    }
     validation.get("reason").one_of(&["Forbidden", "Invalid", "RequestEntityTooLarge"]);
 }
 
-fn audit_annotations(annotations: Field<'_>, policy_name: &str) {
+fn audit_annotations(annotations: Field<'_>, policy_name: &str, expressions: &mut Expressions<'_>) {
     const PREFIXED: &str =
         "must make a qualified name when the policy's name and a slash precede it";
     let has_prefix = formats::dns_subdomain(policy_name).is_ok();
@@ -75,9 +90,10 @@ fn audit_annotations(annotations: Field<'_>, policy_name: &str) {
         let key = annotation.get("key").or_empty().unique(&mut keys);
         key.format(formats::qualified_name).must(has_prefix && !key.text().contains('/'), PREFIXED);
         let value = annotation.get("valueExpression");
-        expression(value);
         if value.text().trim().len() > 5 << 10 {
             value.missing("must not exceed 5120 bytes in length");
+        } else {
+            expressions.check(value, Returns::StringOrNull);
         }
     }
 }
@@ -96,14 +112,20 @@ pub(super) fn validate_status(policy: Field<'_>) {
 
 pub(super) fn validate_binding(binding: Field<'_>) {
     let spec = binding.get("spec");
-    spec.get("policyName").required().format(formats::dns_subdomain);
-    match_resources(spec.get("matchResources"));
-    let (actions, mut seen) = (spec.get("validationActions").required(), HashSet::default());
+    binding_target(spec);
+    let actions = spec.get("validationActions").required();
+    let mut seen = HashSet::default();
     for action in actions.items() {
         action.in_enum(enums::VALIDATION_ACTION).unique(&mut seen);
     }
     actions
         .must(!(actions.has("Deny") && actions.has("Warn")), "must not contain both Deny and Warn");
+}
+
+/// What both kinds of binding have: a policy, the resources, and the parameters.
+pub(super) fn binding_target(spec: Field<'_>) {
+    spec.get("policyName").required().format(formats::dns_subdomain);
+    match_resources(spec.get("matchResources"));
     let Some(parameters) = spec.optional("paramRef") else { return };
     let [name, selector] = ["name", "selector"].map(|key| parameters.get(key));
     name.format(formats::path_segment);

@@ -1,5 +1,6 @@
 //! The rules for both kinds of webhook configuration.
 
+use super::expressions::Expressions;
 use super::matching;
 use crate::document::hash::HashSet;
 use crate::validation::Field;
@@ -24,12 +25,13 @@ pub(super) fn validate(configuration: Field<'_>) {
     // A server does not look at the conditions again while every webhook keeps its own.
     let keeps_conditions = hooks.list().len() == hooks.previous().list().len()
         && hooks.items().all(|hook| !hook.get("matchConditions").is_changed());
+    let mut expressions = Expressions::of(hooks);
     for hook in hooks.items() {
         hook.get("name").required().format(webhook_name);
         hook.get("rules").items().for_each(matching::rule);
         matching::policy_and_selectors(hook, label_values);
         if !keeps_conditions {
-            matching::match_conditions(hook.get("matchConditions"));
+            matching::match_conditions(hook.get("matchConditions"), &mut expressions);
         }
         hook.get("failurePolicy").in_enum(enums::FAILURE_POLICY_TYPE);
         hook.get("reinvocationPolicy").in_enum(enums::REINVOCATION_POLICY_TYPE);

@@ -1,11 +1,11 @@
-//! The rules for each keyword of a schema, and for its `x-kubernetes-validations`.
+//! The rules for each keyword of a schema.
 
+use super::rules::{self, Compiler, Position};
 use super::schemas::{branches, has, inner, properties};
 use crate::document::hash::HashSet;
 use crate::document::{Map, Node};
-use crate::text::pattern::Problem;
 use crate::validation::Field;
-use crate::validation::openapi::{Expression, JsonType, Structural, field_path};
+use crate::validation::openapi::{JsonType, Structural};
 
 pub(super) const UNSUPPORTED: [&str; 6] =
     ["id", "additionalItems", "patternProperties", "definitions", "dependencies", "$ref"];
@@ -14,67 +14,88 @@ pub(super) const RESOURCE_FIELDS: [&str; 3] = ["apiVersion", "kind", "metadata"]
 const LIST_TYPE: &str = "x-kubernetes-list-type";
 const LIST_KEYS: &str = "x-kubernetes-list-map-keys";
 const MAP_TYPE: &str = "x-kubernetes-map-type";
-const RULES: &str = "x-kubernetes-validations";
-const REASONS: [&str; 4] =
-    ["FieldValueDuplicate", "FieldValueForbidden", "FieldValueInvalid", "FieldValueRequired"];
 
-/// Where in the resource a schema applies.
-#[derive(Clone, Copy, Default)]
-struct Place {
+/// One schema, and where in the resource it applies.
+#[derive(Clone, Copy)]
+struct Place<'c, 'a> {
+    schema: Field<'a>,
+    /// `None` in a branch.
+    compiled: Option<&'a Structural>,
     is_root: bool,
     in_metadata: bool,
     forbids_defaults: bool,
-    /// Below a list without keys, whose items have no old version.
-    uncorrelatable: bool,
-    /// A server compiles rules only in a structural schema with valid defaults.
-    compiles: bool,
+    /// `None` where a server compiles no rules: in a branch, and in a schema that is not sound.
+    position: Option<Position<'c, 'a>>,
 }
 
-pub(super) fn validate(root: Field<'_>, compiled: &Structural, compiles: bool) {
-    node(root, Some(compiled), Place { is_root: true, compiles, ..Place::default() });
+/// There is a compiler only if the schema is structural, with valid defaults.
+pub(super) fn validate<'a>(
+    root: Field<'a>,
+    compiled: &'a Structural,
+    compiler: Option<&Compiler<'a>>,
+) {
+    check(&Place {
+        schema: root,
+        compiled: Some(compiled),
+        is_root: true,
+        in_metadata: false,
+        forbids_defaults: false,
+        position: compiler.map(|compiler| Position::root(compiler, compiled)),
+    });
 }
 
 /// Tells whether all is well here and below, the rules' own text apart.
-fn node(schema: Field<'_>, compiled: Option<&Structural>, place: Place) -> bool {
-    let mut is_clean = schema.passes(|_| own_keywords(schema, compiled, place));
-    let below = Place { is_root: false, ..place };
-    if let Some(values) = inner(schema, "additionalProperties") {
-        let place =
-            Place { forbids_defaults: place.forbids_defaults || place.in_metadata, ..below };
-        is_clean &= node(values, compiled.and_then(Structural::values), place);
+fn check(place: &Place<'_, '_>) -> bool {
+    let mut is_clean = place.schema.passes(|_| own_keywords(place));
+    for child in &children(place) {
+        is_clean &= check(child);
     }
-    for (name, property) in properties(schema) {
-        let is_meta = RESOURCE_FIELDS.contains(&name)
-            && (place.is_root || has(schema, "x-kubernetes-embedded-resource"));
-        let (in_metadata, forbids_defaults) =
-            (place.in_metadata || is_meta, place.forbids_defaults || (is_meta && place.is_root));
-        is_clean &= node(
-            property,
-            compiled.and_then(|it| it.property(name)),
-            Place { in_metadata, forbids_defaults, ..below },
-        );
-    }
-    if let Some(items) = inner(schema, "items") {
-        let uncorrelatable = place.uncorrelatable || schema.get(LIST_TYPE).text() != "map";
-        is_clean &= node(
-            items,
-            compiled.and_then(|it| it.items.as_deref()),
-            Place { uncorrelatable, ..below },
-        );
-    }
-    for branch in branches(schema) {
-        is_clean &= node(branch, None, below);
-    }
-    if let Some(compiled) = compiled.filter(|it| is_clean && place.compiles && !it.rules.is_empty())
-    {
-        compile_rules(schema.get(RULES), compiled, place);
+    if is_clean && let Some(position) = &place.position {
+        position.compile(place.schema);
     }
     is_clean
 }
 
-fn own_keywords(schema: Field<'_>, compiled: Option<&Structural>, place: Place) {
+/// Apart from the recursion, which keeps its frames small.
+fn children<'c, 'a>(place: &Place<'c, 'a>) -> Vec<Place<'c, 'a>> {
+    let Place { schema, compiled, position, .. } = *place;
+    let below = |schema| Place { schema, compiled: None, is_root: false, position: None, ..*place };
+    let mut children = Vec::new();
+    if let Some(values) = inner(schema, "additionalProperties") {
+        children.push(Place {
+            compiled: compiled.and_then(Structural::values),
+            forbids_defaults: place.forbids_defaults || place.in_metadata,
+            position: position.and_then(|it| it.of_values(schema)),
+            ..below(values)
+        });
+    }
+    for (name, property) in properties(schema) {
+        let is_meta = RESOURCE_FIELDS.contains(&name)
+            && (place.is_root || has(schema, "x-kubernetes-embedded-resource"));
+        children.push(Place {
+            compiled: compiled.and_then(|it| it.property(name)),
+            in_metadata: place.in_metadata || is_meta,
+            forbids_defaults: place.forbids_defaults || (is_meta && place.is_root),
+            position: position.and_then(|it| it.of_property(schema, name)),
+            ..below(property)
+        });
+    }
+    if let Some(items) = inner(schema, "items") {
+        children.push(Place {
+            compiled: compiled.and_then(|it| it.items.as_deref()),
+            position: position.and_then(|it| it.of_items(schema)),
+            ..below(items)
+        });
+    }
+    children.extend(branches(schema).map(below));
+    children
+}
+
+fn own_keywords(place: &Place<'_, '_>) {
+    let Place { schema, compiled, .. } = *place;
     for member in schema.map().iter().filter(|member| member.key != "description") {
-        let (key, field) = (member.key, || schema.get(member.key));
+        let key = member.key;
+        let field = || schema.get(key);
         match (key, member.value) {
             ("x-kubernetes-preserve-unknown-fields", Node::Bool(false)) => {
                 field().invalid("must be true or undefined")
@@ -84,25 +105,26 @@ fn own_keywords(schema: Field<'_>, compiled: Option<&Structural>, place: Place) 
             ("type", ty) => {
                 field().one_of(&JsonType::NAMES);
                 if ty == "null".into() {
-                    field().forbidden("type cannot be set to null, use nullable as an alternative");
+                    field()
+                        .forbidden("there is no type null; a field that may be null is `nullable`");
                 }
             }
             ("default", _) if place.forbids_defaults => {
                 field().forbidden("must not be set in this part of a resource's metadata")
             }
             ("items", Node::List(all)) if !all.is_empty() => {
-                field().forbidden("items must be a schema object and not an array")
+                field().forbidden("must be one schema, and not a list of them")
             }
-            ("uniqueItems", _) => field().forbidden(
-                "uniqueItems cannot be set to true since the runtime complexity becomes quadratic",
-            ),
+            ("uniqueItems", _) => {
+                field().forbidden("is not supported; a list of type `set` has unique items")
+            }
             ("additionalProperties", Node::Bool(false) | Node::Map(_))
                 if has(schema, "properties") =>
             {
-                field().forbidden("additionalProperties and properties are mutual exclusive");
+                field().forbidden("cannot stand beside properties");
             }
             ("x-kubernetes-embedded-resource", _) if place.in_metadata => {
-                field().forbidden("must not be used inside of resource meta")
+                field().forbidden("cannot be used in a resource's metadata")
             }
             (MAP_TYPE, _) => {
                 field().one_of(&["atomic", "granular"]);
@@ -110,7 +132,7 @@ fn own_keywords(schema: Field<'_>, compiled: Option<&Structural>, place: Place) 
             }
             (LIST_TYPE, _) => list_type(schema),
             (LIST_KEYS, _) => must_be(schema.get(LIST_TYPE), "map", LIST_KEYS),
-            (RULES, _) => field().items().for_each(|rule| rule_members(rule, compiled)),
+            (rules::KEYWORD, _) => field().items().for_each(|rule| rules::members(rule, compiled)),
             _ if UNSUPPORTED.contains(&key) => {
                 field().forbidden(format_args!("{key} is not supported"))
             }
@@ -121,119 +143,64 @@ fn own_keywords(schema: Field<'_>, compiled: Option<&Structural>, place: Place) 
 
 fn must_be(field: Field<'_>, wanted: &str, keyword: &str) {
     if !field.is_set() {
-        field.missing(format_args!("must be {wanted} if {keyword} is specified"));
+        field.missing(format_args!("must be {wanted} where there is {keyword}"));
     } else if field.text() != wanted {
-        field.invalid(format_args!("must be {wanted} if {keyword} is specified"));
+        field.invalid(format_args!("must be {wanted} where there is {keyword}"));
     }
 }
 
 fn list_type(schema: Field<'_>) {
     must_be(schema.get("type"), "array", LIST_TYPE);
-    let (kind, items) =
-        (schema.get(LIST_TYPE).one_of(&["atomic", "set", "map"]).text(), schema.get("items"));
+    let kind = schema.get(LIST_TYPE).one_of(&["atomic", "set", "map"]).text();
+    let items = schema.get("items");
     if matches!(kind, "set" | "map") && has(items, "nullable") {
-        items
-            .get("nullable")
-            .forbidden(format_args!("cannot be nullable when {LIST_TYPE} is {kind}"));
+        items.get("nullable").forbidden(format_args!("an item of a {kind} list cannot be null"));
     }
     match (kind, items.get("type").text()) {
         ("set", ty @ ("array" | "object")) if schema.get("type").text() == "array" => {
             let marker = items.get(if ty == "array" { LIST_TYPE } else { MAP_TYPE });
             if marker.text() != "atomic" && (marker.is_set() || ty == "object") {
-                marker.invalid("must be atomic as item of a list with x-kubernetes-list-type=set");
+                marker.invalid("the items of a set must be atomic");
             }
         }
         ("map", ty) => {
             match items.required().value {
                 Node::List(_) => {
-                    items.invalid("must only have a single schema if x-kubernetes-list-type is map")
+                    items.invalid("a list with keys needs one schema for all its items")
                 }
-                Node::Map(_) if ty != "object" => items
-                    .get("type")
-                    .invalid("must be object if parent array's x-kubernetes-list-type is map"),
+                Node::Map(_) if ty != "object" => {
+                    items.get("type").invalid("the items of a list with keys must be objects")
+                }
                 _ => {}
             }
-            list_keys(schema.get(LIST_KEYS).required(), items, ty == "object");
+            list_keys(schema.get(LIST_KEYS).required(), items);
         }
         _ => {}
     }
 }
 
-fn list_keys(keys: Field<'_>, items: Field<'_>, are_objects: bool) {
+fn list_keys(keys: Field<'_>, items: Field<'_>) {
+    let are_objects = items.get("type").text() == "object";
     let required: HashSet<_> =
         items.get("required").list().iter().filter_map(|it| it.as_str()).collect();
     let declared = items.get("properties");
-    let (mut lookup, mut seen) = (declared.map().lookup(), HashSet::default());
+    let mut lookup = declared.map().lookup();
+    let mut seen = HashSet::default();
     for key in keys.items() {
         let property = lookup.get(key.text());
         if are_objects && (property.is_none() || !seen.insert(key.text())) {
-            key.unnamed().invalid("entries must all be names of item properties, each once");
+            key.unnamed().invalid("each key must name a property of the items, and come once");
         }
         let Some(property) = property else { continue };
         let property = declared.holding(Map::EMPTY).key(key.text()).holding(property);
         if are_objects && matches!(property.get("type").text(), "array" | "object") {
-            property
-                .get("type")
-                .invalid("must be a scalar type if parent array's x-kubernetes-list-type is map");
+            property.get("type").invalid("a key of a list must be a scalar");
         }
         if !required.contains(key.text()) && !has(property, "default") {
-            property.get("default").missing("this property is in x-kubernetes-list-map-keys, so it must have a default or be a required property");
+            property.get("default").missing("a key of a list must be required, or have a default");
         }
         if has(property, "nullable") {
-            property.get("nullable").forbidden(
-                "this property is in x-kubernetes-list-map-keys, so it cannot be nullable",
-            );
+            property.get("nullable").forbidden("a key of a list cannot be null");
         }
     }
-}
-
-fn rule_members(rule: Field<'_>, schema: Option<&Structural>) {
-    let [test, message, expression, path] =
-        ["rule", "message", "messageExpression", "fieldPath"].map(|key| rule.get(key));
-    let is_blank = |field: Field<'_>| field.text().trim().is_empty();
-    let has_breaks = |field: Field<'_>| field.text().trim().contains(['\n', '\r']);
-    if is_blank(test) {
-        test.missing("rule is not specified");
-    } else if has_breaks(message) || (is_blank(message) && !message.text().is_empty()) {
-        message.invalid("must be one line that is not blank");
-    } else if has_breaks(test) && is_blank(message) {
-        message.missing("message must be specified if rule contains line breaks");
-    }
-    if is_blank(expression) && !expression.text().is_empty() {
-        expression.missing("messageExpression must be non-empty if specified");
-    }
-    rule.get("reason").one_of(&REASONS);
-    if schema.is_some_and(|schema| field_path::resolve(path.text(), schema).is_none()) {
-        path.invalid("must be a valid path");
-    }
-}
-
-/// Types and costs are not checked, so only its syntax or an undeclared variable refuses a rule.
-fn compile_rules(fields: Field<'_>, schema: &Structural, place: Place) {
-    for (field, rule) in fields.items().zip(&schema.rules) {
-        let Some(uses_old_self) = compile(field.get("rule"), &rule.test) else { continue };
-        if let Some(expression) = &rule.message_expression {
-            compile(field.get("messageExpression"), expression);
-        }
-        if uses_old_self && place.uncorrelatable {
-            field
-                .get("rule")
-                .invalid("oldSelf cannot be used on the uncorrelatable portion of the schema");
-        } else if let Some(optional) = field.optional("optionalOldSelf").filter(|_| !uses_old_self)
-        {
-            optional.invalid("may not be set if oldSelf is not used in rule");
-        }
-    }
-}
-
-/// Tells whether the expression uses `oldSelf`, if it parses.
-fn compile(field: Field<'_>, expression: &Expression) -> Option<bool> {
-    match expression.program() {
-        Ok(program) => return Some(program.uses_old_self),
-        Err(Problem::Invalid(why)) => field.invalid(format_args!("compilation failed: {why}")),
-        Err(Problem::Unsupported(why)) => {
-            field.unchecked(format_args!("the expression was not checked: {why}"))
-        }
-    }
-    None
 }

@@ -2,6 +2,7 @@
 
 mod defaults;
 mod keywords;
+mod rules;
 mod schemas;
 mod structural;
 mod validation;

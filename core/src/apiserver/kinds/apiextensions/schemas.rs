@@ -1,5 +1,6 @@
 //! The schemas of a CustomResourceDefinition: which checks run on them, and in what order.
 
+use super::rules::{Compiler, StoredRules};
 use super::validation::per_version;
 use super::{keywords, structural};
 use crate::document::hash::HashSet;
@@ -41,12 +42,17 @@ fn all_versions(crd: Field<'_>) {
     let schemas = per_version(spec, "schema", "spec.validation");
     let selectable = per_version(spec, "selectableFields", "spec.selectableFields");
     let mut validator = Validator::for_defaults();
+    let stored = StoredRules::of(crd);
     for (at, &(version, schema)) in schemas.iter().enumerate() {
         let Some(root) = schema.optional("openAPIV3Schema") else { continue };
         let compiled = Structural::of_resource(root.map());
         let with_status =
             if schemas.len() == 1 { versions.clone().any(has_status) } else { has_status(version) };
-        one_schema(root, &compiled, with_status, &mut validator);
+        if with_status {
+            root_with_status(root);
+        }
+        let compiler = Compiler::new(&stored, version);
+        one_schema(root, &compiled, &compiler, &mut validator);
         if schemas.len() == selectable.len() {
             selectable_fields(selectable[at].1, &compiled);
         }
@@ -59,30 +65,31 @@ fn all_versions(crd: Field<'_>) {
     }
 }
 
+fn root_with_status(root: Field<'_>) {
+    if let Some(key) = NOT_WITH_STATUS.split_whitespace().find(|key| has(root, key)) {
+        let keyword = root.get(key).unnamed().holding(key);
+        keyword.invalid("cannot stand at the root of a resource that has a status subresource");
+    }
+}
+
 fn one_schema<'a>(
     root: Field<'a>,
     compiled: &'a Structural,
-    with_status: bool,
+    compiler: &Compiler<'a>,
     validator: &mut Validator,
 ) {
     let is_clean = root.passes(|_| {
-        if with_status
-            && let Some(key) = NOT_WITH_STATUS.split_whitespace().find(|key| has(root, key))
-        {
-            root.get(key).unnamed().holding(key).invalid(
-                "is not allowed at the root of the schema if the status subresource is enabled",
-            );
-        }
         if root.get("nullable").is_true() {
-            root.get("nullable").forbidden("nullable cannot be true at the root");
+            root.get("nullable").forbidden("a resource cannot be null");
         }
         let is_sound = !is_unsupported(root.value)
             && root.passes(|_| structural::validate(root))
             && root.passes(|_| defaults(root, compiled, false, validator));
-        keywords::validate(root, compiled, is_sound);
+        keywords::validate(root, compiled, is_sound.then_some(compiler));
+        compiler.check_total(root);
     });
     if is_clean && is_unsupported(root.value) {
-        root.holding("").invalid("OpenAPIV3Schema '$schema' is not supported");
+        root.holding("").invalid("$schema is not supported");
     }
 }
 
@@ -173,7 +180,7 @@ fn selectable_fields(fields: Field<'_>, schema: &Structural) {
             path.invalid("must not point to fields in metadata");
         }
         if !matches!(target.ty, Some(JsonType::String | JsonType::Boolean | JsonType::Integer)) {
-            path.invalid("must point to a field of type string, boolean or integer");
+            path.invalid("must lead to a string, a boolean or an integer");
         }
         if !seen.insert(steps) {
             path.error(Reason::Duplicate, "");

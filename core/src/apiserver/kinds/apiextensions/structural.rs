@@ -39,6 +39,7 @@ fn node(schema: Field<'_>, is_root: bool) {
     for child in children.chain(properties(schema).map(|(_, property)| property)) {
         node(child, false);
     }
+    // An int-or-string may spell its types out, in an `anyOf` of its own or of its first `allOf`.
     let first_of_all = schema.value.get("allOf").and_then(|all| all.as_list()?.first().copied());
     let spelled_out = [Some(schema.value), first_of_all]
         .map(|it| it?.get("anyOf").filter(|&it| is_int_or_string(it)));
@@ -46,8 +47,8 @@ fn node(schema: Field<'_>, is_root: bool) {
 }
 
 fn own_keywords(schema: Field<'_>, is_root: bool) {
-    let (ty, embedded) =
-        (schema.value.get("type").and_then(Node::as_str).unwrap_or(""), has(schema, EMBEDDED));
+    let ty = schema.value.get("type").and_then(Node::as_str).unwrap_or("");
+    let embedded = has(schema, EMBEDDED);
     if ty == "array" && !has(schema, "items") {
         schema.get("items").missing("must be specified");
     }
@@ -58,10 +59,12 @@ fn own_keywords(schema: Field<'_>, is_root: bool) {
         .into_iter()
         .filter(|key| has(schema, INT_OR_STRING) && has(schema, key))
     {
-        schema.get(key).invalid("must be false if x-kubernetes-int-or-string is true");
+        schema.get(key).invalid("cannot stand beside x-kubernetes-int-or-string");
     }
     if embedded && !has(schema, PRESERVES) && !has(schema, "properties") {
-        schema.get("properties").missing("must not be empty if x-kubernetes-embedded-resource is true without x-kubernetes-preserve-unknown-fields");
+        schema
+            .get("properties")
+            .missing("an embedded resource needs properties, unless it preserves unknown fields");
     }
     if !is_root && !embedded {
         return;
@@ -89,7 +92,9 @@ fn own_keywords(schema: Field<'_>, is_root: bool) {
         _ => has(metadata, key),
     };
     if is_root && metadata.map().iter().any(|member| says_more(member.key)) {
-        metadata.forbidden("must not specify anything other than name and generateName, but metadata is implicitly specified");
+        metadata.forbidden(
+            "of a resource's metadata, a schema may constrain only name and generateName",
+        );
     }
 }
 
@@ -113,7 +118,7 @@ fn checked_branches<'a>(schema: Field<'a>, exempt: &[Option<Node<'_>>]) -> Vec<F
     if let Some(field) = schema.optional("pattern")
         && let Err(Problem::Invalid(why)) = pattern::check_syntax(field.text())
     {
-        field.invalid(format_args!("must be a valid regular expression, but isn't: {why}"));
+        field.invalid(format_args!("is no valid regular expression: {why}"));
     }
     let is_exempt = |branch: &Field<'_>| {
         exempt
@@ -149,7 +154,7 @@ fn checked_children(schema: Field<'_>) -> Vec<Field<'_>> {
     let mut children = Vec::from_iter(inner(schema, "items"));
     for (name, property) in properties(schema) {
         if name == "metadata" {
-            property.forbidden("must not be specified in a nested context");
+            property.forbidden("cannot be constrained inside allOf, anyOf, oneOf or not");
         }
         children.push(property);
     }
@@ -158,7 +163,10 @@ fn checked_children(schema: Field<'_>) -> Vec<Field<'_>> {
 
 fn completeness(branch: Field<'_>, schema: Field<'_>) {
     if !schema.is_set() {
-        return schema.missing(format_args!("because it is defined in {}", branch.server_name()));
+        return schema.missing(format_args!(
+            "{} constrains it, so it must be declared here",
+            branch.server_name()
+        ));
     }
     branches(branch).for_each(|nested| completeness(nested, schema));
     inner(branch, "items").into_iter().for_each(|items| completeness(items, schema.get("items")));

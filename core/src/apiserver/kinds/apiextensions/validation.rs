@@ -18,7 +18,8 @@ const APPROVAL: &str = "api-approved.kubernetes.io";
 
 pub(super) fn definition(crd: Field<'_>) {
     let spec = crd.get("spec");
-    let (group, names) = (spec.get("group").immutable(), spec.get("names"));
+    let group = spec.get("group").immutable();
+    let names = spec.get("names");
     let expected = format!("{}.{}", names.get("plural").immutable().text(), group.text());
     for name in ["name", "generateName"].map(|key| crd.at(&["metadata", key])) {
         if !crd.is_update() && name.is_set() && name.text() != expected {
@@ -39,7 +40,7 @@ pub(super) fn definition(crd: Field<'_>) {
     }
     let preserves = spec.get("preserveUnknownFields");
     if preserves.is_true() && preserves.old != Node::Bool(true) {
-        preserves.invalid("cannot set to true, set x-kubernetes-preserve-unknown-fields to true in spec.versions[*].schema instead");
+        preserves.invalid("is no longer supported; each version's schema can have x-kubernetes-preserve-unknown-fields");
     }
     versions(spec);
     schemas::validate(crd);
@@ -113,9 +114,7 @@ fn versions(spec: Field<'_>) {
     }
     let stored = versions.items().filter(|version| version.get("storage").is_true()).count();
     if stored != 1 {
-        versions
-            .holding(stored as i64)
-            .invalid("must have exactly one version marked as storage version");
+        versions.holding(stored as i64).invalid("exactly one version must have `storage: true`");
     }
     for (_, subresources) in per_version(spec, "subresources", "spec.subresources") {
         subresources.optional("scale").into_iter().for_each(scale);
@@ -152,7 +151,7 @@ fn column(column: Field<'_>) {
     among(column.get("format"), "byte,date,date-time,double,float,int32,int64,password");
     let path = column.get("jsonPath").renamed("JSONPath").required();
     if path.is_set() && !path.text().starts_with('.') {
-        path.invalid("must be a simple json path starting with .");
+        path.invalid("must start with a dot");
     }
 }
 
@@ -161,7 +160,7 @@ fn conversion(crd: Field<'_>) {
     let strategy = conversion.get("strategy");
     strategy.required().one_of(&["None", "Webhook"]);
     if strategy.text() != "None" && crd.at(&["spec", "preserveUnknownFields"]).is_true() {
-        strategy.invalid("must be None if spec.preserveUnknownFields is true");
+        strategy.invalid("must be None while unknown fields are preserved");
     }
     let webhook = conversion.get("webhook").unnamed();
     let client = webhook.get("clientConfig").renamed("webhookClientConfig");
@@ -169,7 +168,7 @@ fn conversion(crd: Field<'_>) {
     if strategy.text() != "Webhook" {
         let given = [(client, client.is_set()), (reviews, !reviews.list().is_empty())];
         for (field, _) in given.into_iter().filter(|(_, is_set)| *is_set) {
-            field.forbidden("should not be set when strategy is not set to Webhook");
+            field.forbidden("is only for the strategy Webhook");
         }
         return;
     }
@@ -179,7 +178,7 @@ fn conversion(crd: Field<'_>) {
         && !may_hold_certificates(bundle.value)
         && may_hold_certificates(bundle.old)
     {
-        bundle.invalid("unable to load root certificates: unable to parse bytes as PEM block");
+        bundle.invalid("holds no certificate in PEM form");
     }
     let mut seen = HashSet::default();
     for review in reviews.required().items() {
@@ -210,7 +209,7 @@ fn stored_versions(crd: Field<'_>) {
     let mut listed = HashSet::default();
     for name in stored.items().collect::<Vec<_>>().into_iter().rev() {
         if listed.insert(name.text()) && !known.contains(name.text()) {
-            name.invalid("missing from spec.versions; it was a storage version, and must stay until its objects are migrated and it is removed from status.storedVersions");
+            name.invalid("objects may still be stored in this version, so spec.versions must keep it while it is listed here");
         }
     }
     for name in versions.filter(|it| it.get("storage").is_true()).map(|it| it.get("name").text()) {
@@ -236,6 +235,6 @@ fn approval(crd: Field<'_>) {
         && (group.ends_with(".k8s.io") || group.ends_with(".kubernetes.io"))
         && !(crd.is_update() && problem(annotation.old) == Some(reason))
     {
-        annotation.error(reason, "protected groups must have this annotation, with a URL or a reason starting with \"unapproved\"");
+        annotation.error(reason, "a group of the Kubernetes project needs the URL of its review here, or a text that starts with \"unapproved\"");
     }
 }

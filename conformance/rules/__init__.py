@@ -1,0 +1,1 @@
+"""Generated CEL expressions in definitions and policies, judged by a real server."""
