@@ -2,9 +2,9 @@
  *
  * Documents, options, answers and errors are JSON in UTF-8.
  *
- * Every function may be called from any thread, and threads may share a schema or a result until
- * one of them frees it. No function keeps a pointer of its caller, or changes an input. A call on a
- * thread with little stack left runs on a temporary stack of its own.
+ * Every function may be called from any thread, and threads may share a schema, a snapshot or a
+ * result until one of them frees it. No function keeps a pointer of its caller, or changes an input.
+ * A call on a thread with little stack left runs on a temporary stack of its own.
  *
  * Bad input and bugs in kubepatch give an error result. A failed allocation aborts the process.
  */
@@ -26,6 +26,9 @@ typedef struct {
 
 /* The kinds that a call knows, and the Kubernetes version that it predicts. It never changes. */
 typedef struct KubepatchSchema KubepatchSchema;
+
+/* The other objects of a cluster, which admission reads. It never changes. */
+typedef struct KubepatchSnapshot KubepatchSnapshot;
 
 /* An in-memory Kubernetes API for tests, served by a thread of its own. */
 typedef struct KubepatchCluster KubepatchCluster;
@@ -65,7 +68,7 @@ typedef struct KubepatchResult KubepatchResult;
  *   serverCreate(obj) [fieldManager, now, validate]
  *   serverUpdate(live, obj) [fieldManager, subresource, now, validate]
  *   serverPatch(live, patch) [type, fieldManager, subresource, now, validate]
- *       The object that a server would store.
+ *       The object that a server would store. With {"validate":false}, a sketch will do.
  *   validate(obj) []
  *       A list of {reason, field, message, path, segments}: why `kubectl create` would be refused.
  *   preview(live, body) [via, type, fieldManager, force, subresource, now, showSecrets]
@@ -84,6 +87,14 @@ KubepatchResult *kubepatch_call(const KubepatchSchema *schema, const char *opera
                                 const KubepatchText *documents, size_t count,
                                 const char *options_json);
 
+/* The same, in a cluster that has the objects of `snapshot`, which may be NULL. Only the
+ * operations that predict a write read it.
+ */
+KubepatchResult *kubepatch_call_with_snapshot(const KubepatchSchema *schema,
+                                              const KubepatchSnapshot *snapshot,
+                                              const char *operation, const KubepatchText *documents,
+                                              size_t count, const char *options_json);
+
 /* Makes a schema, and stores it in `*made`, or NULL on an error. The caller frees both it and the
  * result, whose answer is {"version":"1.36"}, or has null if no version was chosen.
  *
@@ -91,8 +102,9 @@ KubepatchResult *kubepatch_call(const KubepatchSchema *schema, const char *opera
  *   "fromOpenapi"  takes a cluster's OpenAPI documents, of version 2 or 3.
  *   "withCrds"     takes CustomResourceDefinitions, and adds them to the kinds of `base`.
  *
- * The first two ignore `base`, and take the options `version` and `featureGates`, as in
- * {"version":"1.33","featureGates":{"ImageVolume":true}}. A NULL `base` is the built-in schema.
+ * The first two ignore `base`, and take the options `version`, `featureGates` and
+ * `disableAdmissionPlugins`, as in {"version":"1.33","featureGates":{"ImageVolume":true}} or
+ * {"disableAdmissionPlugins":["ServiceAccount"]}. A NULL `base` is the built-in schema.
  * The new schema does not need `base` to stay.
  */
 KubepatchResult *kubepatch_schema_new(const KubepatchSchema *base, const char *operation,
@@ -101,6 +113,17 @@ KubepatchResult *kubepatch_schema_new(const KubepatchSchema *base, const char *o
 
 /* Frees a schema that no call is using. NULL is ignored. */
 void kubepatch_schema_free(KubepatchSchema *schema);
+
+/* Makes a snapshot, and stores it in `*made`, or NULL on an error. Each document is an object, an
+ * array of them, or a `List`. With {"complete":true} the cluster has no other objects, so a write
+ * that needs a missing one is refused. The answer is {"unreadable":[...]}, with a message for each
+ * object that was left out.
+ */
+KubepatchResult *kubepatch_snapshot_new(const KubepatchText *documents, size_t count,
+                                        const char *options_json, KubepatchSnapshot **made);
+
+/* Frees a snapshot that no call is using. NULL is ignored. */
+void kubepatch_snapshot_free(KubepatchSnapshot *snapshot);
 
 /* Starts a cluster on loopback, and stores it in `*made`, or NULL on an error. It takes the options
  * of the schema "builtin", and "controllers": "none" or "basic". The answer is

@@ -9,9 +9,9 @@ mod result;
 use std::ffi::c_char;
 use std::sync::LazyLock;
 
-use kubepatch::Schema;
 use kubepatch::internal::call::{framing, operations};
 use kubepatch::internal::{Arena, Node, json};
+use kubepatch::{Schema, Snapshot};
 
 use crate::arguments::{Arguments, Text, hand_over, null_pointer};
 use crate::result::{CallResult, guarded, with_enough_stack};
@@ -27,6 +27,20 @@ pub unsafe extern "C" fn kubepatch_call(
     count: usize,
     options_json: *const c_char,
 ) -> Box<CallResult> {
+    // SAFETY: the header asks the same of both functions' callers.
+    unsafe { kubepatch_call_with_snapshot(schema, None, operation, documents, count, options_json) }
+}
+
+/// The same, in a cluster that has the objects of a snapshot.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kubepatch_call_with_snapshot(
+    schema: Option<&Schema>,
+    snapshot: Option<&Snapshot>,
+    operation: *const c_char,
+    documents: *const Text,
+    count: usize,
+    options_json: *const c_char,
+) -> Box<CallResult> {
     guarded(|| {
         // SAFETY: the header asks the caller for what `read` needs.
         let Arguments { operation, texts, options } =
@@ -34,7 +48,7 @@ pub unsafe extern "C" fn kubepatch_call(
         let operation = operations::find(operation)?;
         let arena = Arena::for_text(texts.iter().map(|text| text.len()).sum());
         let schema = schema.unwrap_or(&BUILTIN);
-        Ok(json::write(framing::run(operation, &arena, schema, &texts, options)?))
+        Ok(json::write(framing::run(operation, &arena, schema, snapshot, &texts, options)?))
     })
 }
 
@@ -65,6 +79,34 @@ pub unsafe extern "C" fn kubepatch_schema_new(
 #[unsafe(no_mangle)]
 pub extern "C" fn kubepatch_schema_free(schema: Option<Box<Schema>>) {
     with_enough_stack(|| drop(schema));
+}
+
+/// Makes a snapshot, and answers with the objects that it left out.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kubepatch_snapshot_new(
+    documents: *const Text,
+    count: usize,
+    options_json: *const c_char,
+    made: *mut *mut Snapshot,
+) -> Box<CallResult> {
+    let make = || {
+        // SAFETY: the header asks the caller for what `read` needs.
+        let Arguments { texts, options, .. } =
+            unsafe { Arguments::read(c"snapshot".as_ptr(), documents, count, options_json) }?;
+        let snapshot = framing::build_snapshot(&texts, options)?;
+        let arena = &Arena::new();
+        let unreadable = arena.list(snapshot.unreadable().iter().map(String::as_str));
+        let answer = json::write(arena.map([("unreadable", unreadable)]).into());
+        Ok((snapshot, answer))
+    };
+    // SAFETY: the header asks that `made` can be written.
+    guarded(|| unsafe { hand_over(made, "snapshot", make) })
+}
+
+/// Frees a snapshot.
+#[unsafe(no_mangle)]
+pub extern "C" fn kubepatch_snapshot_free(snapshot: Option<Box<Snapshot>>) {
+    with_enough_stack(|| drop(snapshot));
 }
 
 /// Whether a result is an answer.

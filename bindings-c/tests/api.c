@@ -105,6 +105,22 @@ static void a_schema_outlives_its_base_and_serves_threads(void) {
     FAILS(create_widget(NULL), "\"hints\":[\"load-crd\"");
 }
 
+static void a_complete_snapshot_refuses_a_missing_namespace(void) {
+    static const char BY_CI[] = "{\"fieldManager\":\"ci\"}";
+    KubepatchText objects[] = {text("{\"kind\":\"Namespace\"}"), text("{")};
+    KubepatchText map = text("{\"apiVersion\":\"v1\",\"kind\":\"ConfigMap\","
+                             "\"metadata\":{\"name\":\"a\",\"namespace\":\"shop\"}}");
+    KubepatchSnapshot *snapshot;
+    FAILS(kubepatch_snapshot_new(objects, 2, NULL, &snapshot), "\"document\":1");
+    FAILS(kubepatch_snapshot_new(objects, 1, "{\"compleet\":true}", &snapshot), "no option");
+    ANSWERS(kubepatch_call_with_snapshot(NULL, snapshot, "serverCreate", &map, 1, BY_CI), "shop");
+    kubepatch_snapshot_free(snapshot);
+
+    ANSWERS(kubepatch_snapshot_new(objects, 1, "{\"complete\":true}", &snapshot), "no apiVersion");
+    FAILS(kubepatch_call_with_snapshot(NULL, snapshot, "serverCreate", &map, 1, BY_CI), ":404");
+    kubepatch_snapshot_free(snapshot);
+}
+
 static void nest(char *out, int levels, const char *leaf) {
     *out = '\0';
     for (int i = 0; i < levels; i++) strcat(out, "{\"a\":");
@@ -160,6 +176,7 @@ int main(void) {
     bad_arguments_are_errors();
     texts_need_no_zero_and_are_not_kept();
     a_schema_outlives_its_base_and_serves_threads();
+    a_complete_snapshot_refuses_a_missing_namespace();
     a_small_stack_is_enough();
     a_cluster_starts_and_stops();
     return EXIT_SUCCESS;

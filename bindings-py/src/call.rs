@@ -4,7 +4,7 @@ use kubepatch::internal::call::options::{KIND, TYPE};
 use kubepatch::internal::call::{Call, Inputs, OperationSpec, operations};
 use kubepatch::internal::{Arena, Node, json, yaml};
 use kubepatch::limits::check_text_length;
-use kubepatch::{Result, Schema};
+use kubepatch::{Result, Schema, Snapshot};
 use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyBytes, PyDict, PyList, PyMemoryView, PyString, PyTuple};
 
@@ -13,6 +13,7 @@ use crate::error::{Failure, Outcome, invalid_value};
 use crate::model::{ModelClass, is_identified};
 use crate::read::{Held, Reader, lone_surrogate};
 use crate::schema::{SchemaArgument, engine_schema};
+use crate::snapshot::PySnapshot;
 use crate::{options, package};
 
 pub(crate) type Any<'py> = Bound<'py, PyAny>;
@@ -89,21 +90,28 @@ pub(crate) fn items_of<'py>(argument: &Any<'py>) -> PyResult<Option<Vec<Any<'py>
 
 /// Runs an operation of the call layer. `arguments` are its documents, and then its options.
 #[pyfunction]
-#[pyo3(name = "_call", signature = (operation, schema, /, *arguments))]
+#[pyo3(name = "_call", signature = (operation, schema, /, *arguments, snapshot=None))]
 pub(crate) fn call<'py>(
     operation: &str,
     schema: SchemaArgument<'_, 'py>,
     arguments: &Bound<'py, PyTuple>,
+    snapshot: Option<&Bound<'py, PySnapshot>>,
 ) -> Outcome<Any<'py>> {
     static BUILTIN: std::sync::LazyLock<Schema> = std::sync::LazyLock::new(Schema::builtin);
     let operation = operations::find(operation)?;
     let schema = engine_schema(schema).unwrap_or_else(|| &BUILTIN);
-    run_operation(arguments.py(), operation, schema, &arguments.iter().collect::<Vec<_>>()).map_err(
-        |failure| match failure {
-            Failure::Refused(error) => operation.refuse(error).into(),
-            exception => exception,
-        },
+    let snapshot = snapshot.map(|snapshot| &snapshot.get().0);
+    run_operation(
+        arguments.py(),
+        operation,
+        schema,
+        snapshot,
+        &arguments.iter().collect::<Vec<_>>(),
     )
+    .map_err(|failure| match failure {
+        Failure::Refused(error) => operation.refuse(error).into(),
+        exception => exception,
+    })
 }
 
 /// A document of any form as new dicts and lists.
@@ -120,6 +128,7 @@ fn run_operation<'py>(
     py: Python<'py>,
     operation: &'static OperationSpec,
     schema: &Schema,
+    snapshot: Option<&Snapshot>,
     arguments: &[Any<'py>],
 ) -> Outcome<Any<'py>> {
     let (documents, values) = arguments.split_at(operation.documents.len().min(arguments.len()));
@@ -158,7 +167,7 @@ fn run_operation<'py>(
                 (_, input) => input.parse(arena, similar),
             }
         })?;
-        let answer = operation.run(Call { arena, schema, snapshot: None, documents, options })?;
+        let answer = operation.run(Call { arena, schema, snapshot, documents, options })?;
         Ok(with_json_texts(answer, operation.returns, as_text))
     })?;
     Ok(Writer { py, form }.answer(answer, operation.returns)?)
@@ -203,15 +212,15 @@ fn identifies(roles: Inputs, index: usize, inputs: &[Input<'_>]) -> bool {
     }
 }
 
-struct Read<'a, 'py> {
-    inputs: &'a [Input<'a>],
+pub(crate) struct Read<'a, 'py> {
+    pub(crate) inputs: &'a [Input<'a>],
     form: Form<'a, 'py>,
     definition: Option<&'a str>,
     /// About how much JSON the documents are.
-    bytes: usize,
+    pub(crate) bytes: usize,
 }
 
-fn read<'a, 'py>(
+pub(crate) fn read<'a, 'py>(
     arena: &'a Arena,
     reader: &mut Reader<'a, 'py>,
     roles: Inputs,

@@ -9,6 +9,7 @@ mod options;
 mod package;
 mod read;
 mod schema;
+mod snapshot;
 
 // The reader relies on the GIL to keep borrowed references alive.
 #[pyo3::pymodule(name = "_native", gil_used = true)]
@@ -21,6 +22,8 @@ mod native {
     use crate::error::error_at;
     #[pymodule_export]
     use crate::schema::PySchema;
+    #[pymodule_export]
+    use crate::snapshot::PySnapshot;
 
     #[pymodule_export]
     #[allow(non_upper_case_globals)]

@@ -17,14 +17,19 @@ use crate::read::{Held, Reader};
 /// The JSON texts of the documents of one call.
 type Sources = Arc<[String]>;
 
-type Gates = BTreeMap<String, bool>;
+/// The arguments that choose a release.
+struct ReleaseArguments {
+    version: Option<String>,
+    gates: BTreeMap<String, bool>,
+    disabled_plugins: Vec<String>,
+}
 
 /// The patch metadata and types of a set of kinds. It is immutable, and it pickles.
 #[pyclass(name = "Schema", module = "kubepatch", frozen, weakref)]
 pub(crate) struct PySchema {
     schema: Schema,
     /// What the schema was loaded from, which a pickle holds and loads again.
-    gates: Arc<Gates>,
+    release: Arc<ReleaseArguments>,
     openapi: Option<Sources>,
     crds: Option<Arc<Addition>>,
 }
@@ -54,34 +59,38 @@ pub(crate) fn engine_schema<'a>(argument: SchemaArgument<'a, '_>) -> Option<&'a 
 impl PySchema {
     /// The built-in kinds of a release. With no version, it is what every call uses by default.
     #[staticmethod]
-    #[pyo3(signature = (version=None, feature_gates=None))]
-    fn builtin(version: Option<&str>, feature_gates: Option<&Any<'_>>) -> Outcome<Self> {
-        let (arena, gates) = (Arena::new(), read_gates(feature_gates)?);
-        let options = release_options(&arena, version, &gates);
-        let schema = schemas::build("builtin", &Schema::builtin(), &[], options)?;
-        Ok(Self { schema, gates: gates.into(), openapi: None, crds: None })
+    #[pyo3(signature = (version=None, feature_gates=None, disable_admission_plugins=None))]
+    fn builtin(
+        version: Option<&str>,
+        feature_gates: Option<&Any<'_>>,
+        disable_admission_plugins: Option<&Any<'_>>,
+    ) -> Outcome<Self> {
+        let release = ReleaseArguments::read(version, feature_gates, disable_admission_plugins)?;
+        let schema =
+            schemas::build("builtin", &Schema::builtin(), &[], release.options(&Arena::new()))?;
+        Ok(Self { schema, release: release.into(), openapi: None, crds: None })
     }
 
     /// A cluster's own schema, from one OpenAPI v2 or v3 document or a list of them.
     #[staticmethod]
-    #[pyo3(signature = (document, version=None, feature_gates=None))]
+    #[pyo3(signature = (document, version=None, feature_gates=None, disable_admission_plugins=None))]
     fn from_openapi(
         document: &Any<'_>,
         version: Option<&str>,
         feature_gates: Option<&Any<'_>>,
+        disable_admission_plugins: Option<&Any<'_>>,
     ) -> Outcome<Self> {
-        let gates = read_gates(feature_gates)?;
-        let (schema, sources) = load("fromOpenapi", &Schema::builtin(), document, |arena| {
-            release_options(arena, version, &gates)
-        })?;
-        Ok(Self { schema, gates: gates.into(), openapi: Some(sources), crds: None })
+        let release = ReleaseArguments::read(version, feature_gates, disable_admission_plugins)?;
+        let (schema, sources) =
+            load("fromOpenapi", &Schema::builtin(), document, |arena| release.options(arena))?;
+        Ok(Self { schema, release: release.into(), openapi: Some(sources), crds: None })
     }
 
     /// A new schema that also knows these CustomResourceDefinitions.
     fn with_crds(&self, crds: &Any<'_>) -> Outcome<Self> {
         let (schema, sources) = load("withCrds", &self.schema, crds, |_| Node::Null)?;
         let crds = Some(Arc::new(Addition { sources, earlier: self.crds.clone() }));
-        Ok(Self { schema, gates: self.gates.clone(), openapi: self.openapi.clone(), crds })
+        Ok(Self { schema, release: self.release.clone(), openapi: self.openapi.clone(), crds })
     }
 
     /// The Kubernetes version that was chosen, such as "1.36".
@@ -91,27 +100,29 @@ impl PySchema {
     }
 
     fn __reduce__<'py>(this: &Bound<'py, Self>) -> PyResult<impl IntoPyObject<'py>> {
-        let Self { schema, gates, openapi, crds } = this.get();
+        let Self { release, openapi, crds, .. } = this.get();
         let additions = std::iter::successors(crds.as_deref(), |it| it.earlier.as_deref());
         let mut crds: Vec<&[String]> = additions.map(|it| &*it.sources).collect();
         crds.reverse();
-        let arguments =
-            (openapi.as_deref(), crds, schema.version(), &**gates).into_pyobject(this.py())?;
+        let ReleaseArguments { version, gates, disabled_plugins } = &**release;
+        let arguments = (openapi.as_deref(), crds, version, gates, disabled_plugins)
+            .into_pyobject(this.py())?;
         Ok((this.get_type().getattr("_restore")?, arguments))
     }
 
     #[classmethod]
-    #[pyo3(signature = (openapi, crds, version=None, gates=None))]
+    #[pyo3(signature = (openapi, crds, version=None, gates=None, plugins=None))]
     fn _restore(
         _class: &Bound<'_, PyType>,
         openapi: Option<&Any<'_>>,
         crds: Vec<Any<'_>>,
         version: Option<&str>,
         gates: Option<&Any<'_>>,
+        plugins: Option<&Any<'_>>,
     ) -> Outcome<Self> {
         let base = match openapi {
-            Some(document) => Self::from_openapi(document, version, gates)?,
-            None => Self::builtin(version, gates)?,
+            Some(document) => Self::from_openapi(document, version, gates, plugins)?,
+            None => Self::builtin(version, gates, plugins)?,
         };
         crds.iter().try_fold(base, |schema, crds| schema.with_crds(crds))
     }
@@ -121,22 +132,45 @@ impl PySchema {
     }
 }
 
-pub(crate) fn read_gates(mapping: Option<&Any<'_>>) -> PyResult<Gates> {
-    let Some(mapping) = mapping else { return Ok(Gates::new()) };
+impl ReleaseArguments {
+    fn read(
+        version: Option<&str>,
+        gates: Option<&Any<'_>>,
+        disabled_plugins: Option<&Any<'_>>,
+    ) -> PyResult<Self> {
+        Ok(Self {
+            version: version.map(str::to_owned),
+            gates: gates.map(read_gates).transpose()?.unwrap_or_default(),
+            disabled_plugins: disabled_plugins.map(read_plugins).transpose()?.unwrap_or_default(),
+        })
+    }
+
+    /// As the call layer takes them.
+    fn options<'a>(&self, arena: &'a Arena) -> Node<'a> {
+        let version = self.version.as_deref().map_or(Node::Null, |it| Node::Str(arena.str(it)));
+        let gates = arena.map(self.gates.iter().map(|(name, &on)| (arena.str(name), on)));
+        let plugins = arena.list(self.disabled_plugins.iter().map(|name| arena.str(name)));
+        let options = [
+            ("version", version),
+            ("featureGates", gates.into()),
+            ("disableAdmissionPlugins", plugins.into()),
+        ];
+        arena.map(options).into()
+    }
+}
+
+fn read_gates(mapping: &Any<'_>) -> PyResult<BTreeMap<String, bool>> {
     let items = mapping.cast::<PyMapping>().ok().map(PyMappingMethods::items).transpose()?;
     let gates = items.and_then(|items| items.extract::<Vec<(String, bool)>>().ok());
     let message = "argument 'feature_gates': it must map names to True or False";
-    gates.map(Gates::from_iter).ok_or_else(|| PyTypeError::new_err(message))
+    gates.map(BTreeMap::from_iter).ok_or_else(|| PyTypeError::new_err(message))
 }
 
-pub(crate) fn release_options<'a>(
-    arena: &'a Arena,
-    version: Option<&str>,
-    gates: &Gates,
-) -> Node<'a> {
-    let gates = arena.map(gates.iter().map(|(name, &on)| (arena.str(name), Node::Bool(on))));
-    let version = version.map_or(Node::Null, |version| Node::Str(arena.str(version)));
-    arena.map([("version", version), ("featureGates", gates.into())]).into()
+fn read_plugins(names: &Any<'_>) -> PyResult<Vec<String>> {
+    let names =
+        items_of(names)?.and_then(|items| items.iter().map(|it| it.extract().ok()).collect());
+    let message = "argument 'disable_admission_plugins': it must be a list of names";
+    names.ok_or_else(|| PyTypeError::new_err(message))
 }
 
 /// Builds a schema from one document or from several, each of which has limits of its own.

@@ -32,17 +32,19 @@ def live():
         "content_type(type)",
         "load_yaml(text)",
         "client_side_apply(live, manifest, *, faithful=False, schema=None, lock=False)",
-        "server_create(obj, *, field_manager, now=None, schema=None, validate=False)",
-        "validate(obj, *, schema=None)",
+        "server_create(obj, *, field_manager, now=None, schema=None, validate=True, snapshot=None)",
+        "validate(obj, *, schema=None, snapshot=None)",
         "server_side_apply(live, manifest, *, field_manager, force=False, subresource=None, now=None, schema=None,"
-        " validate=False)",
-        "server_update(live, obj, *, field_manager, subresource=None, now=None, schema=None, validate=False)",
-        "server_patch(live, patch, *, type, field_manager, subresource=None, now=None, schema=None, validate=False)",
+        " validate=True, snapshot=None)",
+        "server_update(live, obj, *, field_manager, subresource=None, now=None, schema=None, validate=True,"
+        " snapshot=None)",
+        "server_patch(live, patch, *, type, field_manager, subresource=None, now=None, schema=None, validate=True,"
+        " snapshot=None)",
         "owners(live, *, schema=None)",
         "extract(live, *, field_manager, schema=None)",
         "migrate(live, *, from_managers, to_manager, schema=None)",
         "preview(live, body, *, via='server-side', field_manager=None, force=False, subresource=None, now=None,"
-        " show_secrets=False, schema=None)",
+        " show_secrets=False, schema=None, snapshot=None)",
     ],
 )
 def test_signatures_are_fixed(signature):
@@ -173,11 +175,11 @@ def test_owners_and_extract(live):
 
 @pytest.mark.parametrize("managers", [["old"], {"old"}, "old"])
 def test_after_migrate_a_dropped_field_is_removed(live, managers):
-    live = kubepatch.server_patch(live, {"spec": {"hostname": "h"}}, type="merge", field_manager="old")
-    assert "hostname" in kubepatch.server_side_apply(live, pod(), field_manager="ci")["spec"]
+    live = kubepatch.server_patch(live, {"metadata": {"labels": {"old": "1"}}}, type="merge", field_manager="old")
+    assert "old" in kubepatch.server_side_apply(live, pod(), field_manager="ci")["metadata"]["labels"]
     patch = kubepatch.migrate(live, from_managers=managers, to_manager="ci")
     migrated = kubepatch.patch(live, patch, type="json")
-    assert "hostname" not in kubepatch.server_side_apply(migrated, pod(), field_manager="ci")["spec"]
+    assert "old" not in kubepatch.server_side_apply(migrated, pod(), field_manager="ci")["metadata"].get("labels", ())
 
 
 def test_preview_reports_changes_and_conflicts(live):

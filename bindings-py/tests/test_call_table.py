@@ -35,8 +35,8 @@ def test_each_argument_reaches_its_place_in_the_table(operation, monkeypatch):
     class Sent(Exception):
         pass
 
-    def record(*arguments):
-        raise Sent(*arguments)
+    def record(*arguments, **snapshot):
+        raise Sent(*arguments, *snapshot.values())
 
     monkeypatch.setattr(_calls, "_call", record)
     function = getattr(kubepatch, snake(operation["name"]))
@@ -48,7 +48,8 @@ def test_each_argument_reaches_its_place_in_the_table(operation, monkeypatch):
         None if (operation["name"], it["name"]) in LEFT_OUT else snake(it["name"]) for it in operation["options"]
     ]
     schema = "schema" if "schema" in parameters else None
-    assert sent.value.args == (operation["name"], schema, *operation["documents"], *options)
+    snapshot = ["snapshot"] if "snapshot" in parameters else []
+    assert sent.value.args == (operation["name"], schema, *operation["documents"], *options, *snapshot)
     assert set(parameters) <= set(sent.value.args)
 
 

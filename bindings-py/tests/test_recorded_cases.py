@@ -173,9 +173,9 @@ def test_writes(case, as_text):
 @each_case(case for case in VERDICTS if case["op"] != "client_side_apply")
 def test_validation_gives_the_servers_verdict(case):
     if "error" not in case:
-        assert run(case, False, validate=True)["kind"]
+        assert run(case, False)["kind"]
         return
-    error, expected = refusal(run, case, False, validate=True), case["error"]
+    error, expected = refusal(run, case, False), case["error"]
     assert error.status["code"] == expected["code"]
     if causes := expected.get("details", {}).get("causes"):
         assert {(it.reason, it.field) for it in error.causes} == {(it["reason"], it["field"]) for it in causes}

@@ -14,10 +14,10 @@ def secret(value):
     return {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "a"}, "stringData": {"key": value}}
 
 
-def test_a_write_is_validated_only_when_asked():
+def test_a_write_is_validated_unless_it_is_a_sketch():
     sketch = {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "web"}}
-    assert kubepatch.server_create(sketch, field_manager="ci")["kind"] == "Pod"
-    error = pickle.loads(pickle.dumps(refusal(kubepatch.server_create, sketch, field_manager="ci", validate=True)))
+    assert kubepatch.server_create(sketch, field_manager="ci", validate=False)["kind"] == "Pod"
+    error = pickle.loads(pickle.dumps(refusal(kubepatch.server_create, sketch, field_manager="ci")))
     assert (error.kind, error.status["code"]) == ("rejected", 422)
     assert error.causes == kubepatch.validate(sketch)
     [cause] = error.causes
@@ -29,7 +29,7 @@ def test_a_write_is_validated_only_when_asked():
 
 
 def test_an_error_that_is_no_422_has_no_causes():
-    assert refusal(kubepatch.server_update, None, pod(), field_manager="ci", validate=True).causes == []
+    assert refusal(kubepatch.server_update, None, pod(), field_manager="ci").causes == []
 
 
 def test_a_change_of_ownership_alone_needs_a_write():

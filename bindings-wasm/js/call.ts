@@ -11,7 +11,7 @@ import {
 } from "./client-names.js";
 import { decode } from "./decode.js";
 import { Encoder } from "./encode.js";
-import { run } from "./engine.js";
+import { type Runner, run } from "./engine.js";
 import { optionsForEngine } from "./options.js";
 import { stepsOf } from "./schema.js";
 import { isBytes, isObject, type Members } from "./values.js";
@@ -67,10 +67,10 @@ export class Call {
   }
 
   /** The engine's answer: one JSON text a line. */
-  run(operation: string): string {
+  run(operation: string, runner: Runner = run): string {
     const steps = stepsOf(this.schema);
     this.encoder.document("the options", this.options);
-    return run(operation, steps, this.encoder.finish());
+    return runner(operation, steps, this.encoder.finish());
   }
 
   /** A patch in the form of the first document. As data it is always plain. */

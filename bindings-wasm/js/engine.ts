@@ -43,6 +43,8 @@ interface Instance {
   readonly builtin: glue.Schema;
   /** A schema's memory is freed when its entry here is collected. */
   readonly schemas: WeakMap<readonly SchemaStep[], glue.Schema>;
+  /** The same for snapshots, by what they were loaded from. */
+  readonly snapshots: WeakMap<Input, glue.Snapshot>;
 }
 
 let exports: glue.InitOutput | undefined;
@@ -57,7 +59,12 @@ function start(): Instance {
   exports = glue.initSync({ module: wasmBytes() });
   const [seed = 0n] = crypto.getRandomValues(new BigUint64Array(1));
   glue.seed_hashes(seed);
-  return { memory: exports.memory, builtin: glue.Schema.builtin(), schemas: new WeakMap() };
+  return {
+    memory: exports.memory,
+    builtin: glue.Schema.builtin(),
+    schemas: new WeakMap(),
+    snapshots: new WeakMap(),
+  };
 }
 
 /** The schema that `steps` make. A new instance has lost its schemas, and runs the steps again. */
@@ -72,10 +79,14 @@ function schemaIn(current: Instance, steps: readonly SchemaStep[]): glue.Schema 
       if (base !== current.builtin) base.free();
     }
     current.schemas.set(steps, schema);
-    // Schemas that are still in use must not cause one replacement after another.
-    maxMemory = Math.max(maxMemory, 2 * current.memory.buffer.byteLength);
+    allowFor(current);
   }
   return schema;
+}
+
+/** Schemas and snapshots that are still in use must not cause one replacement after another. */
+function allowFor(current: Instance): void {
+  maxMemory = Math.max(maxMemory, 2 * current.memory.buffer.byteLength);
 }
 
 /** Runs `work` on the instance, and turns what it throws into a `PatchError`. */
@@ -108,6 +119,28 @@ export function run(operation: string, steps: readonly SchemaStep[], input: Inpu
   return withInstance(input.names, (current) =>
     schemaIn(current, steps).run(operation, input.bytes, input.ends),
   );
+}
+
+/** What runs an operation: `run`, or the same with a snapshot. */
+export type Runner = typeof run;
+
+/** Runs `work` on a snapshot and a schema. A new instance has lost the snapshot, and loads it again. */
+export function withSnapshot<T>(
+  objects: Input,
+  load: (objects: Input) => glue.Snapshot,
+  steps: readonly SchemaStep[],
+  names: readonly string[],
+  work: (snapshot: glue.Snapshot, schema: glue.Schema) => T,
+): T {
+  return withInstance(names, (current) => {
+    let snapshot = current.snapshots.get(objects);
+    if (!snapshot) {
+      snapshot = load(objects);
+      current.snapshots.set(objects, snapshot);
+      allowFor(current);
+    }
+    return work(snapshot, schemaIn(current, steps));
+  });
 }
 
 /** Each built-in apiVersion that has this kind. */

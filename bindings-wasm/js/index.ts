@@ -13,6 +13,7 @@ import { decode } from "./decode.js";
 import { withStatus } from "./engine.js";
 import type { FieldError } from "./errors.js";
 import { Report } from "./report.js";
+import { runnerOf } from "./snapshot.js";
 import type {
   ApplyOptions,
   ClientSideApplyOptions,
@@ -29,6 +30,7 @@ import type {
   PreviewOptions,
   SchemaOptions,
   ServerPatchOptions,
+  SnapshotOptions,
   Stored,
   WriteOptions,
 } from "./types.js";
@@ -38,6 +40,7 @@ export * from "./lite.js";
 export type { PatchOf } from "./overlay/patch-of.js";
 export * from "./overlays.js";
 export type { Report, ReportData } from "./report.js";
+export { Snapshot } from "./snapshot.js";
 
 /** The documents of a YAML or JSON text, read as kubectl reads them. */
 export function loadYaml<T = JsonObject>(text: string | Uint8Array): T[] {
@@ -68,16 +71,16 @@ function write<T>(
 ): T {
   try {
     const call = addDocuments(new Call(options).withClock());
-    return call.object(call.run(operation));
+    return call.object(call.run(operation, runnerOf(options)));
   } catch (error) {
     throw withStatus(error);
   }
 }
 
 /** Why `kubectl create` would be refused for this object. The list is empty if it would not. */
-export function validate(object: Document, options?: SchemaOptions): FieldError[] {
+export function validate(object: Document, options?: SnapshotOptions): FieldError[] {
   const call = new Call(options).addObject("the object", object);
-  return decode(call.run("validate")) as FieldError[];
+  return decode(call.run("validate", runnerOf(options))) as FieldError[];
 }
 
 /** The object that a server would store for a POST. */
@@ -146,5 +149,5 @@ export function preview<L extends Live, B extends Document>(
   options?: PreviewOptions,
 ): Report<Stored<L, B>> {
   const call = new Call(options).withClock().addLive(live).addObject("the body", body);
-  return new Report(call.run("preview"), (json) => call.object(json));
+  return new Report(call.run("preview", runnerOf(options)), (json) => call.object(json));
 }

@@ -2,8 +2,8 @@ import { refusal } from "./refusals.js";
 import { isObject, type Members, tagOf } from "./values.js";
 
 /**
- * The options that are set, but for `schema`, which does not travel as JSON. The engine checks their
- * names and types.
+ * The options that are set, but for `schema` and `snapshot`, which do not travel as JSON. The engine
+ * checks their names and types.
  */
 export function optionsForEngine(options: unknown, example = '{ type: "merge" }'): Members {
   if (options === undefined || options === null) return {};
@@ -11,6 +11,6 @@ export function optionsForEngine(options: unknown, example = '{ type: "merge" }'
     throw refusal(`options go in one object, such as ${example}`);
   }
   const isSent = ([name, value]: [string, unknown]): boolean =>
-    name !== "schema" && value !== undefined && value !== null;
+    name !== "schema" && name !== "snapshot" && value !== undefined && value !== null;
   return Object.fromEntries(Object.entries(options).filter(isSent));
 }

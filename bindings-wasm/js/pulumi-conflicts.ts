@@ -71,6 +71,7 @@ export function patchConflicts(
   const takesOver = !hasOwners && Boolean(options.fieldManager) && fromEnvironment === undefined;
   try {
     serverSideApply(live, manifest, {
+      validate: false,
       ...options,
       fieldManager: String(annotation("patchFieldManager") || options.fieldManager || NEW_MANAGER),
       force:
@@ -106,7 +107,11 @@ function identityOf(live: Document, object: Members, { schema }: SchemaOptions):
 function normalized(manifest: Members, { schema }: SchemaOptions): Members {
   let stored: Members;
   try {
-    stored = serverSideApply(null, manifest, { schema, fieldManager: NEW_MANAGER });
+    stored = serverSideApply(null, manifest, {
+      schema,
+      fieldManager: NEW_MANAGER,
+      validate: false,
+    });
   } catch (error) {
     // The provider, too, sends what it cannot convert as it is.
     if (error instanceof PatchError) return manifest;

@@ -1,5 +1,6 @@
 import type { Place } from "./errors.js";
 import type { Schema } from "./schema.js";
+import type { Snapshot } from "./snapshot.js";
 
 /** JSON data. An integer beyond 2^53 is a `bigint`. */
 export type JsonValue = null | boolean | number | bigint | string | JsonValue[] | JsonObject;
@@ -41,12 +42,20 @@ export interface ReleaseOptions {
   version?: string | null | undefined;
   /** The gates that the cluster sets, as with kube-apiserver's `--feature-gates`. */
   featureGates?: Readonly<Record<string, boolean>> | undefined;
+  /** The plugins that the cluster has switched off, as with `--disable-admission-plugins`. */
+  disableAdmissionPlugins?: readonly string[] | undefined;
 }
 
 /** What every call on objects takes. */
 export interface SchemaOptions {
   /** The kinds to know. The default is `Schema.builtin()`. */
   schema?: Schema | undefined;
+}
+
+/** What every call that predicts a write takes. */
+export interface SnapshotOptions extends SchemaOptions {
+  /** The cluster's other objects, which admission reads. With none, each of them is unknown. */
+  snapshot?: Snapshot | undefined;
 }
 
 /** The options of `combine`. */
@@ -87,8 +96,8 @@ export interface ManagerOptions extends SchemaOptions {
 }
 
 /** The options of `serverCreate`. */
-export interface CreateOptions extends ManagerOptions {
-  /** Refuses an invalid object as a server does: with a 422, whose `causes` say what is wrong. */
+export interface CreateOptions extends ManagerOptions, SnapshotOptions {
+  /** With `false`, a sketch is stored that a server's validation or admission would refuse. */
   validate?: boolean | undefined;
   /** The time of the write, as a `Date` or RFC 3339 text. The default is the clock's. */
   now?: Date | string | undefined;

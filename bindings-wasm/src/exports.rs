@@ -56,10 +56,23 @@ impl Schema {
 
     /// Runs an operation. The last document holds its options.
     pub fn run(&self, operation: &str, input: &[u8], ends: &[u32]) -> Result<String, String> {
+        self.run_with(None, operation, input, ends)
+    }
+}
+
+impl Schema {
+    pub(crate) fn run_with(
+        &self,
+        snapshot: Option<&kubepatch::Snapshot>,
+        operation: &str,
+        input: &[u8],
+        ends: &[u32],
+    ) -> Result<String, String> {
         let (arena, mut texts) = (Arena::for_text(input.len()), split(input, ends));
         let options = texts.pop().unwrap_or_default();
         let spec = crate::find(operation).map_err(thrown)?;
-        let answer = framing::run(spec, &arena, &self.0, &texts, options).map_err(thrown)?;
+        let answer =
+            framing::run(spec, &arena, &self.0, snapshot, &texts, options).map_err(thrown)?;
         let member = |name| answer.get(name).unwrap_or(Node::Null);
         // A document gets a line of its own, so that JavaScript can leave it as text.
         Ok(match (operation, answer) {
@@ -73,7 +86,7 @@ impl Schema {
     }
 }
 
-fn split<'a>(input: &'a [u8], ends: &[u32]) -> Vec<&'a [u8]> {
+pub(crate) fn split<'a>(input: &'a [u8], ends: &[u32]) -> Vec<&'a [u8]> {
     let starts = [0].iter().chain(ends);
     starts.zip(ends).map(|(&start, &end)| &input[start as usize..end as usize]).collect()
 }
@@ -89,6 +102,6 @@ fn lines(results: &[Node<'_>]) -> String {
     out
 }
 
-fn thrown(failure: impl Into<Failure>) -> String {
+pub(crate) fn thrown(failure: impl Into<Failure>) -> String {
     failure.into().to_json()
 }

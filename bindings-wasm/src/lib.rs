@@ -1,5 +1,6 @@
 //! The WebAssembly module of the npm package, with every operation.
 
 mod exports;
+mod snapshot;
 
 use kubepatch::internal::call::operations::find;

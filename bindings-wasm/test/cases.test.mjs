@@ -124,7 +124,7 @@ it("validation gives the server's verdict, reasons and fields", () => {
     const { name, op, type, force, subresource, error, field_manager: fieldManager } = recorded;
     const [call, ...inputs] = CALLS[op];
     const schema = schemaOf(recorded);
-    const options = { type, force, subresource, fieldManager, schema, validate: true };
+    const options = { type, force, subresource, fieldManager, schema };
     const write = () => kubepatch[call](...inputs.map((input) => recorded[input]), options);
     if (error) assert.deepEqual(places(refused(write).causes), places(error.details.causes), name);
     else assert.doesNotThrow(write, name);

@@ -155,6 +155,6 @@ test("an item of a list call gets its apiVersion and kind from its class", () =>
   };
   for (const [type, apiVersion] of Object.entries(versions)) {
     const bare = model({ metadata: { name: "a" } }, type);
-    assert.equal(serverSideApply(null, bare, ci).apiVersion, apiVersion);
+    assert.equal(serverSideApply(null, bare, { ...ci, validate: false }).apiVersion, apiVersion);
   }
 });

@@ -279,7 +279,8 @@ test("$patch: delete drops an object of a ConfigGroup, and is refused as a resou
   });
 });
 
-const applied = (manifest) => serverSideApply(null, manifest, { fieldManager: "helm" });
+const applied = (manifest) =>
+  serverSideApply(null, manifest, { fieldManager: "helm", validate: false });
 const paths = (...inputs) => patchConflicts(...inputs).map(({ path }) => path);
 
 test("patchConflicts reads stringData as data", () => {

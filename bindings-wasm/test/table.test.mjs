@@ -48,7 +48,7 @@ function optionsOf(name, parameters) {
   if (!options) return [];
   const all = checker.getTypeOfSymbol(options).getNonNullableType().getProperties();
   assert.ok(all.some((option) => option.name === "schema"));
-  return all.filter((option) => option.name !== "schema");
+  return all.filter((option) => !["schema", "snapshot"].includes(option.name));
 }
 
 test("the package's functions are the engine's operations", () => {

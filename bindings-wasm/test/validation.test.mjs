@@ -41,7 +41,7 @@ test("serverCreate gives the stored object, in the form of its input", () => {
   assert.equal(refused(() => serverCreate(configMap({ a: Number.NaN }), ci)).status.code, 400);
 });
 
-test("a write validates only when asked, and then gives its causes", () => {
+test("a write validates unless it is a sketch, and gives its causes", () => {
   const [live, bad] = [serverCreate(good, ci), patch(good, badLabel)];
   const writes = [
     (options) => serverCreate(bad, options),
@@ -50,8 +50,8 @@ test("a write validates only when asked, and then gives its causes", () => {
     (options) => serverPatch(live, badLabel, { ...options, type: "merge" }),
   ];
   for (const write of writes) {
-    assert.deepEqual(write(ci).metadata.labels, { team: "a b" });
-    const { status, causes } = refused(() => write({ ...ci, validate: true }), {
+    assert.deepEqual(write({ ...ci, validate: false }).metadata.labels, { team: "a b" });
+    const { status, causes } = refused(() => write(ci), {
       kind: "rejected",
     });
     assert.equal(status.code, 422);

@@ -27,6 +27,15 @@ pub struct SchemaFiles {
     /// The cluster's feature gates, as kube-apiserver takes them; may be repeated
     #[arg(long, global = true, value_name = "NAME=true|false,...", display_order = 104)]
     feature_gates: Vec<String>,
+    /// The admission plugins that the cluster has switched off; may be repeated
+    #[arg(
+        long,
+        global = true,
+        value_name = "NAME,...",
+        value_delimiter = ',',
+        display_order = 105
+    )]
+    disable_admission_plugins: Vec<String>,
 }
 
 impl SchemaFiles {
@@ -83,7 +92,14 @@ impl SchemaFiles {
             gates = gates.with(arena, name.trim(), Node::Bool(enabled));
         }
         let version = self.kubernetes_version.as_deref().map_or(Node::Null, Node::Str);
-        Ok(arena.map([("version", version), ("featureGates", gates.into())]).into())
+        let plugins = self.disable_admission_plugins.iter().map(|name| name.trim());
+        let plugins = arena.list(plugins.filter(|name| !name.is_empty()));
+        let options = [
+            ("version", version),
+            ("featureGates", gates.into()),
+            ("disableAdmissionPlugins", plugins.into()),
+        ];
+        Ok(arena.map(options).into())
     }
 }
 

@@ -545,12 +545,24 @@ fn changes_keep_the_order_of_their_keys() {
 }
 
 #[test]
+fn apply_refuses_what_a_server_would_unless_it_is_a_sketch() {
+    let folder = Folder::with(&[("none", ""), ("manifest", &config_map("Not_A_Name", "1"))]);
+    for apply in ["apply none manifest -o json", "apply none manifest -o json --server-side"] {
+        folder.run(apply).assert_fails("metadata.name");
+        let stored = folder.run(&format!("{apply} --validate=false")).json();
+        assert_eq!(stored["metadata"]["name"], "Not_A_Name");
+    }
+    let misspelt = "apply none manifest --disable-admission-plugins Priority,ServiceAcount";
+    folder.run(misspelt).assert_fails(r#"did you mean "ServiceAccount"?"#);
+}
+
+#[test]
 fn owners_under_a_long_name_are_past_the_limit() {
     let variables = String::from_iter((0..200).map(|n| format!("{{name: V{n}}},")));
     let manifest = deployment("", &format!("env: [{variables}]"));
     let manifest =
         manifest.replace("name: web, image", &format!("name: {}, image", "n".repeat(200_000)));
     let folder = Folder::with(&[("none", ""), ("manifest", &manifest)]);
-    folder.write("live", folder.run("apply none manifest --server-side").out);
+    folder.write("live", folder.run("apply none manifest --server-side --validate=false").out);
     folder.run("owners live").assert_fails("the limit of 64 MiB");
 }

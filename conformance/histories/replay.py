@@ -59,8 +59,7 @@ def _schema(crd: str | None, version: str | None) -> kubepatch.Schema:
 def answer(case: Case, validate: bool, version: str | None = None) -> Case:
     options: dict[str, Any] = {name: case[name] for name in OPTIONS if name in case}
     options["schema"] = _schema(json.dumps(case["crd"]) if "crd" in case else None, version)
-    if validate:
-        options["validate"] = True
+    options["validate"] = validate
     call, *documents = CALLS[case["op"]]
     try:
         return {"expect": getattr(kubepatch, call)(*(case[key] for key in documents), **options)}

@@ -7,7 +7,7 @@
 //! | Edit a manifest | [`overlay()`], [`dump_yaml()`] | [`Overlay`] |
 //! | Do what `kubectl apply` does | [`client_side_apply()`] | [`ClientSideApply`] |
 //! | Predict a server's answer | | [`Write`] |
-//! | Ask whether a server would refuse an object | [`validate()`] | [`Write::validate`] |
+//! | Ask whether a server would refuse an object | [`validate()`] | [`Schema::validate_in`] |
 //! | Read or move field ownership | [`owners()`], [`extract()`], [`migrate()`] | [`Ownership`] |
 //! | See what a write would change | | [`Preview`] |
 //! | Judge a whole deploy | | [`Check`] |

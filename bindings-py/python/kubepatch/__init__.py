@@ -23,7 +23,7 @@ from ._calls import (
     validate,
 )
 from ._errors import ConflictError, PatchError
-from ._native import Schema, __version__
+from ._native import Schema, Snapshot, __version__
 from ._results import ApplyPlan, Change, Conflict, FieldError, Owner, Report, WriteWarning
 
 __all__ = [
@@ -36,6 +36,7 @@ __all__ = [
     "PatchError",
     "Report",
     "Schema",
+    "Snapshot",
     "WriteWarning",
     "__version__",
     "client_side_apply",

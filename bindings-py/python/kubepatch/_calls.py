@@ -61,30 +61,34 @@ def client_side_apply(live, manifest, *, faithful=False, schema=None, lock=False
 
 
 def server_side_apply(
-    live, manifest, *, field_manager, force=False, subresource=None, now=None, schema=None, validate=False
+    live, manifest, *, field_manager, force=False, subresource=None, now=None, schema=None, validate=True, snapshot=None
 ):
     """The object that a server would store after a server-side apply of `manifest`."""
-    return _call("serverSideApply", schema, live, manifest, field_manager, force, subresource, now, validate)
+    return _call(
+        "serverSideApply", schema, live, manifest, field_manager, force, subresource, now, validate, snapshot=snapshot
+    )
 
 
-def server_create(obj, *, field_manager, now=None, schema=None, validate=False):
+def server_create(obj, *, field_manager, now=None, schema=None, validate=True, snapshot=None):
     """The object that a server would store after a POST of `obj`."""
-    return _call("serverCreate", schema, obj, field_manager, now, validate)
+    return _call("serverCreate", schema, obj, field_manager, now, validate, snapshot=snapshot)
 
 
-def server_update(live, obj, *, field_manager, subresource=None, now=None, schema=None, validate=False):
+def server_update(live, obj, *, field_manager, subresource=None, now=None, schema=None, validate=True, snapshot=None):
     """The object that a server would store after a PUT of `obj`."""
-    return _call("serverUpdate", schema, live, obj, field_manager, subresource, now, validate)
+    return _call("serverUpdate", schema, live, obj, field_manager, subresource, now, validate, snapshot=snapshot)
 
 
-def server_patch(live, patch, *, type, field_manager, subresource=None, now=None, schema=None, validate=False):
+def server_patch(
+    live, patch, *, type, field_manager, subresource=None, now=None, schema=None, validate=True, snapshot=None
+):
     """The object that a server would store after a PATCH."""
-    return _call("serverPatch", schema, live, patch, type, field_manager, subresource, now, validate)
+    return _call("serverPatch", schema, live, patch, type, field_manager, subresource, now, validate, snapshot=snapshot)
 
 
-def validate(obj, *, schema=None):
+def validate(obj, *, schema=None, snapshot=None):
     """Why `kubectl create` would be refused. The list is empty if it would not."""
-    return FieldError._each(_call("validate", schema, obj))
+    return FieldError._each(_call("validate", schema, obj, snapshot=snapshot))
 
 
 def owners(live, *, schema=None):
@@ -113,8 +117,22 @@ def preview(
     now=None,
     show_secrets=False,
     schema=None,
+    snapshot=None,
 ):
     """What a write would change and damage, and why a server would refuse it."""
     return Report._of(
-        _call("preview", schema, live, body, via, None, field_manager, force, subresource, now, show_secrets)
+        _call(
+            "preview",
+            schema,
+            live,
+            body,
+            via,
+            None,
+            field_manager,
+            force,
+            subresource,
+            now,
+            show_secrets,
+            snapshot=snapshot,
+        )
     )

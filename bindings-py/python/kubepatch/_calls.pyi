@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Any, Literal, Protocol, TypeAlias, TypeVar, overload
 
-from ._native import Schema
+from ._native import Schema, Snapshot
 from ._results import ApplyPlan, FieldError, Owner, Report
 
 class _OfficialModel(Protocol):
@@ -131,7 +131,8 @@ def server_side_apply(
     subresource: str | None = None,
     now: str | datetime | None = None,
     schema: Schema | None = None,
-    validate: bool = False,
+    validate: bool = True,
+    snapshot: Snapshot | None = None,
 ) -> Any:
     """The object that a server would store after a server-side apply. `live` may be None.
 
@@ -140,7 +141,8 @@ def server_side_apply(
         subresource: "status", "scale", "ephemeralcontainers", "resize", "finalize" or "approval".
             The result is always the parent object.
         now: The time for managedFields, as RFC 3339 text or a datetime. The default is the clock.
-        validate: Refuse what a server's validation would, with a `PatchError` that lists its `causes`.
+        validate: With False, store a sketch that a server's validation or admission would refuse.
+        snapshot: The cluster's other objects, which admission reads.
     """
 
 def server_create(
@@ -149,11 +151,12 @@ def server_create(
     field_manager: str,
     now: str | datetime | None = None,
     schema: Schema | None = None,
-    validate: bool = False,
+    validate: bool = True,
+    snapshot: Snapshot | None = None,
 ) -> Any:
     """The object that a server would store after a POST of `obj`. A `generateName` gets the suffix "xxxxx"."""
 
-def validate(obj: object, *, schema: Schema | None = None) -> list[FieldError]:
+def validate(obj: object, *, schema: Schema | None = None, snapshot: Snapshot | None = None) -> list[FieldError]:
     """Why `kubectl create` would be refused, unknown fields included. The list is empty if it would not."""
 
 def server_update(
@@ -164,7 +167,8 @@ def server_update(
     subresource: str | None = None,
     now: str | datetime | None = None,
     schema: Schema | None = None,
-    validate: bool = False,
+    validate: bool = True,
+    snapshot: Snapshot | None = None,
 ) -> Any:
     """The object that a server would store after a PUT of `obj`."""
 
@@ -177,7 +181,8 @@ def server_patch(
     subresource: str | None = None,
     now: str | datetime | None = None,
     schema: Schema | None = None,
-    validate: bool = False,
+    validate: bool = True,
+    snapshot: Snapshot | None = None,
 ) -> Any:
     """The object that a server would store after a PATCH."""
 
@@ -201,6 +206,7 @@ def preview(
     now: str | datetime | None = None,
     show_secrets: bool = False,
     schema: Schema | None = None,
+    snapshot: Snapshot | None = None,
 ) -> Report:
     """What writing `body` would change and damage. Conflicts and validation errors are reported, not raised.
 

@@ -44,7 +44,13 @@ is<readonly kubepatch.Conflict[]>()(patchConflicts(model, {}));
 is<readonly kubepatch.Conflict[]>()(patchConflicts(live, {}));
 is<kubepatch.WarningCode>()(warning.code);
 is<kubepatch.FieldError[]>()(kubepatch.validate(model));
-is<V1Deployment>()(kubepatch.serverCreate(model, { ...ci, validate: true }));
+is<V1Deployment>()(
+  kubepatch.serverCreate(model, {
+    ...ci,
+    validate: false,
+    snapshot: new kubepatch.Snapshot([model]),
+  }),
+);
 is<boolean>()(kubepatch.preview(live, model, { via: "kubectl-server-side" }).toDict().needsWrite);
 is<V1Deployment>()(lite.patch(model, {}));
 is<ApiObject[]>()(cdk8s.overlayChart(chart, { kind: "Deployment" }, {}));

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use kubepatch::internal::Arena;
 use kubepatch::internal::call::operations::{KUBECTL_APPLY, KUBECTL_APPLY_SERVER_SIDE};
-use kubepatch::internal::call::options::FAITHFUL;
+use kubepatch::internal::call::options::{FAITHFUL, VALIDATE};
 use kubepatch::{ErrorKind, Via};
 
 use super::{Context, WriteOptions, note_missing_history};
@@ -28,6 +28,18 @@ pub struct Arguments {
     /// Damage lists with duplicate keys, as kubectl's client-side apply does
     #[arg(long, conflicts_with = "server_side")]
     faithful: bool,
+    /// With false, store a sketch that a server's validation or admission would refuse
+    #[arg(
+        long,
+        value_name = "true|false",
+        action = clap::ArgAction::Set,
+        num_args = 0..=1,
+        require_equals = true,
+        default_value_t = true,
+        default_missing_value = "true",
+        hide_possible_values = true,
+    )]
+    validate: bool,
 }
 
 pub fn run<'a>(arguments: &'a Arguments, context: &Context<'a>) -> Result<()> {
@@ -43,6 +55,7 @@ pub fn run<'a>(arguments: &'a Arguments, context: &Context<'a>) -> Result<()> {
     note_missing_history(&live, via);
     let mut flags = options.for_engine();
     flags.push((FAITHFUL, arguments.faithful.into()));
+    flags.push((VALIDATE, arguments.validate.into()));
     let pairs = match pairing::sole_pair(&live, &manifests) {
         Some((live, manifest)) => vec![(Some(live), manifest)],
         None => pairing::pairs(&live, &manifests)?,

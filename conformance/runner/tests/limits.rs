@@ -109,7 +109,7 @@ fn the_deepest_objects_are_diffed_and_patched_on_a_small_stack() {
 #[test]
 fn the_deepest_objects_are_written_and_previewed_on_a_small_stack() {
     on_small_stack(|nesting, schema| {
-        let write = |manager| Write::by(manager).schema(schema).force(true);
+        let write = |manager| Write::by(manager).validate(false).schema(schema).force(true);
         write("ci").apply(None, &nesting.object(MAX_DEPTH, "type"))?;
 
         let [a, b] = ["type", "id"].map(|leaf| nesting.object(MAX_DEPTH - FIELDS_DEPTH, leaf));
@@ -158,7 +158,7 @@ fn deeper_input_is_refused() {
             let deep = nesting.object(depth, "id");
             assert_limit(Diff::new().schema(schema).two_way(&shallow, &deep));
             assert_limit(Patch::new().schema(schema).apply(&deep, &shallow));
-            assert_limit(Write::by("ci").schema(schema).apply(None, &deep));
+            assert_limit(Write::by("ci").validate(false).schema(schema).apply(None, &deep));
             assert_limit(Schema::from_openapi(&deep));
             assert_limit(kubepatch::load_yaml(format!("# YAML\n{deep}")));
             assert_limit(kubepatch::load_yaml(format!("a:\n{}x", "- ".repeat(depth))));

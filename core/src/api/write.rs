@@ -33,7 +33,17 @@ impl Schema {
         object: &(impl Document<F> + ?Sized),
     ) -> Result<Vec<FieldError>> {
         let arena = Arena::for_text(object.text_bytes());
-        kubectl::validate(&arena, self, object.read_into(&arena)?)
+        kubectl::validate(&arena, self, None, object.read_into(&arena)?)
+    }
+
+    /// As [`validate`](Self::validate), in a cluster that has the objects of `snapshot`.
+    pub fn validate_in<F: Form>(
+        &self,
+        snapshot: &Snapshot,
+        object: &(impl Document<F> + ?Sized),
+    ) -> Result<Vec<FieldError>> {
+        let arena = Arena::for_text(object.text_bytes());
+        kubectl::validate(&arena, self, Some(snapshot), object.read_into(&arena)?)
     }
 }
 
@@ -67,7 +77,7 @@ pub struct Write<'o>(pub(super) WriteOptions<'o>);
 impl<'o> Write<'o> {
     /// A write by this field manager.
     pub fn by(manager: &'o str) -> Self {
-        Self(WriteOptions { manager, ..WriteOptions::default() })
+        Self(WriteOptions { manager, validate: true, ..WriteOptions::default() })
     }
 
     /// The kinds that the server knows. The default is [`Schema::builtin`].
@@ -97,9 +107,8 @@ impl<'o> Write<'o> {
         Self(WriteOptions { now: Some(now.into()), ..self.0 })
     }
 
-    /// Refuses what a server's validation would, with [`ErrorKind::Rejected`](crate::ErrorKind::Rejected)
-    /// and each of the [`causes`](crate::Error::causes). It is off by default, so that a sketch of an
-    /// object will do.
+    /// By default, what a server's validation or admission would refuse is an
+    /// [`ErrorKind::Rejected`](crate::ErrorKind::Rejected). With `false`, a sketch of an object will do.
     pub fn validate(self, validate: bool) -> Self {
         Self(WriteOptions { validate, ..self.0 })
     }
@@ -149,7 +158,8 @@ impl<'o> Write<'o> {
     ///
     /// let live = json!({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "web"}});
     /// let patch = json!({"spec": {"replicas": 5}});
-    /// let stored = Write::by("hpa").subresource("scale").patch(Some(&live), &patch, PatchType::Merge)?;
+    /// let sketch = Write::by("hpa").validate(false);
+    /// let stored = sketch.subresource("scale").patch(Some(&live), &patch, PatchType::Merge)?;
     /// assert_eq!(stored["spec"]["replicas"], 5);
     /// # Ok::<(), kubepatch::Error>(())
     /// ```

@@ -1,6 +1,7 @@
 //! Calls whose documents, options and errors are JSON texts, as in WebAssembly and C.
 
-use super::{Call, Inputs, OperationSpec, options, schemas};
+use super::{Call, Inputs, OperationSpec, options, schemas, snapshots};
+use crate::apiserver::admission::Snapshot;
 use crate::document::{Arena, Map, Node, json, yaml};
 use crate::error::{Error, ErrorKind, Hint};
 use crate::schema::Schema;
@@ -51,6 +52,7 @@ pub fn run<'a>(
     operation: &OperationSpec,
     arena: &'a Arena,
     schema: &'a Schema,
+    snapshot: Option<&'a Snapshot>,
     texts: &[&'a [u8]],
     options: &'a [u8],
 ) -> Result<Node<'a>, Failure> {
@@ -59,7 +61,7 @@ pub fn run<'a>(
         Ok(Call {
             arena,
             schema,
-            snapshot: None,
+            snapshot,
             documents: read_documents(arena, operation.inputs, texts, &|at| operation.skims(at))?,
             options,
         })
@@ -82,6 +84,14 @@ pub fn build_schema(
     let options = json::parse_bytes_like(arena, options, Node::Null)?;
     let documents = read_documents(arena, Inputs::Objects, texts, &|_| false)?;
     Ok(schemas::build(operation, base, documents, options)?)
+}
+
+/// [`snapshots::build`] for JSON texts.
+pub fn build_snapshot(texts: &[&[u8]], options: &[u8]) -> Result<Snapshot, Failure> {
+    let arena = &Arena::new();
+    let options = json::parse_bytes_like(arena, options, Node::Null)?;
+    let documents = read_documents(arena, Inputs::Objects, texts, &|_| false)?;
+    Ok(snapshots::build(documents, options)?)
 }
 
 fn read_documents<'a>(

@@ -12,6 +12,7 @@ pub mod framing;
 pub mod operations;
 pub mod options;
 pub mod schemas;
+pub mod snapshots;
 
 pub use self::errors::{error, unreadable_request};
 use self::options::OptionSpec;

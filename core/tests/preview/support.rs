@@ -44,7 +44,11 @@ pub fn pod_patch(spec: &str) -> Value {
 }
 
 pub fn applied(manager: &str, live: Option<&Value>, manifest: &Value) -> Value {
-    Write::by(manager).force(true).apply(live, manifest).expect("the apply succeeds")
+    Write::by(manager)
+        .validate(false)
+        .force(true)
+        .apply(live, manifest)
+        .expect("the apply succeeds")
 }
 
 /// A write by the manager `ci`.

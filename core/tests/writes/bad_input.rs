@@ -86,7 +86,9 @@ fn a_bad_object_is_400_in_a_put_and_422_in_a_patch() {
 
 #[test]
 fn bad_patches() {
-    let patch = |patch: Value, patch_type| Write::by("b").patch(Some(&live()), &patch, patch_type);
+    let patch = |patch: Value, patch_type| {
+        Write::by("b").validate(false).patch(Some(&live()), &patch, patch_type)
+    };
     assert_refused(patch(json!([]), PatchType::Merge), 400, InvalidValue, "");
     assert_refused(patch(json!(1), PatchType::Strategic), 400, InvalidValue, "");
     assert_refused(patch(json!({}), PatchType::Json), 400, InvalidPatch, "");
@@ -111,7 +113,7 @@ fn bad_patches() {
     assert_refused(strategic(json!({order: 1})), 500, InvalidPatch, &format!(".spec.{order}"));
 
     let schema = widgets(json!({"type": "string"}));
-    let (write, live) = (Write::by("b").schema(&schema), widget(json!("a")));
+    let (write, live) = (Write::by("b").validate(false).schema(&schema), widget(json!("a")));
     assert_refused(write.patch(Some(&live), &json!({}), PatchType::Strategic), 415, Rejected, "");
     assert_refused(
         write.patch(Some(&live), &json!({"spec": 1}), PatchType::Merge),

@@ -9,7 +9,7 @@ use crate::support::{NOW, merged, widget, widgets};
 
 fn causes(schema: &Schema, old: Option<Value>, new: Value) -> Vec<String> {
     let versioned = |spec| merged(&widget(spec), &json!({"metadata": {"resourceVersion": "1"}}));
-    let write = Write::by("ci").schema(schema).now(NOW).validate(true);
+    let write = Write::by("ci").schema(schema).now(NOW);
     let result = match old {
         Some(old) => write.update(Some(&versioned(old)), &versioned(new)),
         None => write.create(&widget(new)),
@@ -105,7 +105,7 @@ fn an_unvalidated_refusal_keeps_its_kind_and_has_causes() {
     let set =
         json!({"type": "array", "items": {"type": "string"}, "x-kubernetes-list-type": "set"});
     let schema = widgets(object(json!({"name": {"type": "string"}, "tags": set}), json!([])));
-    let write = Write::by("ci").schema(&schema).now(NOW);
+    let write = Write::by("ci").validate(false).schema(&schema).now(NOW);
     let null = write
         .apply(None, &widget(json!({"tags": []})).to_string().replace("[]", "null"))
         .expect_err("null");
@@ -186,7 +186,12 @@ fn a_default_counts_each_time_that_it_is_used() {
         object(json!({"text": {"type": "string", "default": "x".repeat(30_000)}}), json!([]));
     let schema = widgets(json!({"type": "array", "items": item}));
     let create = |count| {
-        Write::by("ci").schema(&schema).now(NOW).create(&widget(json!(vec![json!({}); count])))
+        Write::by("ci").validate(false).schema(&schema).now(NOW).create(&widget(json!(vec![
+            json!(
+                {}
+            );
+            count
+        ])))
     };
     assert_eq!(create(3).expect("small")["spec"][2]["text"].as_str().map(str::len), Some(30_000));
     assert_eq!(create(12_000).expect_err("360 MB").kind(), ErrorKind::Limit);

@@ -49,7 +49,7 @@ fn recorded_definitions_get_the_servers_causes() {
 
 #[test]
 fn scope_and_kind_freeze_once_a_definition_is_established() {
-    let write = Write::by("ci").now(NOW).validate(true);
+    let write = Write::by("ci").now(NOW);
     let new = write.create(&with_spec(json!({"type": "object"}))).expect("valid");
     let new = merged(&new, &json!({"metadata": {"resourceVersion": "1"}}));
     let status = json!({"conditions": [{"type": "Established", "status": "True"}]});
@@ -69,5 +69,5 @@ fn a_stored_schema_that_is_not_structural_may_stay_so() {
     assert_eq!(kubepatch::validate(&live).expect("readable").len(), 1);
     let live = merged(&live, &json!({"metadata": {"resourceVersion": "1"}}));
     let labelled = merged(&live, &json!({"metadata": {"labels": {"a": "b"}}}));
-    Write::by("ci").now(NOW).validate(true).update(Some(&live), &labelled).expect("waived");
+    Write::by("ci").now(NOW).update(Some(&live), &labelled).expect("waived");
 }

@@ -154,7 +154,6 @@ fn validate_lists_what_kubectl_create_would_hear() -> kubepatch::Result<()> {
 fn a_create_generates_a_name_or_asks_for_one() -> kubepatch::Result<()> {
     let create = |metadata| {
         Write::by("ci")
-            .validate(true)
             .create(&json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata}))
     };
     assert_eq!(create(json!({"generateName": "app-"}))?["metadata"]["name"], "app-xxxxx");
@@ -196,10 +195,10 @@ fn paths_that_repeat_a_long_key_meet_the_result_limit() -> kubepatch::Result<()>
             (0..1000).map(|n| json!({"name": format!("V{n}"), "value": value})).collect();
         json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "a"}, "spec": {"containers": [{"name": "n".repeat(100_000), "env": env}]}})
     };
-    let live = Write::by("ci").apply(None, &pod("1"))?;
+    let live = Write::by("ci").validate(false).apply(None, &pod("1"))?;
     assert_eq!(kubepatch::owners(&live).unwrap_err().kind(), ErrorKind::Limit);
     assert_eq!(
-        Write::by("alice").apply(Some(&live), &pod("2")).unwrap_err().kind(),
+        Write::by("alice").validate(false).apply(Some(&live), &pod("2")).unwrap_err().kind(),
         ErrorKind::Limit
     );
     assert_eq!(

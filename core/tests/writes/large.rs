@@ -17,18 +17,22 @@ fn pod(names: impl Iterator<Item = usize>, value: &str) -> String {
 
 #[test]
 fn a_long_list_is_reversed_halved_and_disputed() -> Result<()> {
-    let live = Write::by("a").apply(None, &pod(0..MANY, "x"))?;
-    let halved = Write::by("a").apply(Some(&live), &pod((0..MANY).rev().step_by(2), "x"))?;
+    let live = Write::by("a").validate(false).apply(None, &pod(0..MANY, "x"))?;
+    let halved =
+        Write::by("a").validate(false).apply(Some(&live), &pod((0..MANY).rev().step_by(2), "x"))?;
     assert_eq!(halved.matches(r#""value":"x""#).count(), MANY / 2);
-    let refusal = Write::by("b").apply(Some(&halved), &pod(0..MANY, "y")).expect_err("a owns half");
+    let refusal = Write::by("b")
+        .validate(false)
+        .apply(Some(&halved), &pod(0..MANY, "y"))
+        .expect_err("a owns half");
     assert_eq!(refusal.conflicts().len(), MANY / 2);
     Ok(())
 }
 
 #[test]
 fn a_list_of_duplicates_collapses() -> Result<()> {
-    let live = Write::by("a").create(&pod(std::iter::repeat_n(1, MANY), "x"))?;
-    let stored = Write::by("b").force(true).apply(Some(&live), &pod(1..2, "y"))?;
+    let live = Write::by("a").validate(false).create(&pod(std::iter::repeat_n(1, MANY), "x"))?;
+    let stored = Write::by("b").validate(false).force(true).apply(Some(&live), &pod(1..2, "y"))?;
     assert!(stored.contains(r#""env":[{"name":"1","value":"y"}]"#));
     Ok(())
 }

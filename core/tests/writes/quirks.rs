@@ -18,7 +18,7 @@ fn schema() -> Schema {
 #[test]
 fn custom_resources_are_checked_against_their_types() -> Result<()> {
     let schema = schema();
-    let ci = Write::by("ci").schema(&schema);
+    let ci = Write::by("ci").validate(false).schema(&schema);
     let live = ci.apply(None, &widget(json!({"size": 1})))?;
     let patch = |patch: Value| ci.patch(Some(&live), &patch, PatchType::Merge);
     let mut manifest = widget(json!({}));
@@ -58,7 +58,7 @@ fn some_changes_that_are_not_stored_still_count_as_a_generation() -> Result<()> 
         (object("networking.k8s.io/v1", "Ingress", json!({"spec": {"rules": []}})), 1),
     ];
     for (manifest, generation) in manifests {
-        let ci = Write::by("ci").schema(&schema);
+        let ci = Write::by("ci").validate(false).schema(&schema);
         let again = ci.apply(Some(&ci.apply(None, &manifest)?), &manifest)?;
         assert_eq!(again["metadata"]["generation"], generation, "{manifest}");
     }
@@ -84,10 +84,11 @@ fn an_item_without_its_key_ends_ownership() -> Result<()> {
 #[test]
 fn the_template_count_of_a_daemon_set_must_be_a_number() -> Result<()> {
     let key = "deprecated.daemonset.template.generation";
-    let live = Write::by("ci").apply(None, &object("apps/v1", "DaemonSet", json!({})))?;
+    let live =
+        Write::by("ci").validate(false).apply(None, &object("apps/v1", "DaemonSet", json!({})))?;
     let patch = json!({"metadata": {"annotations": {key: "x"}}});
     for (patch_type, code) in [(PatchType::Merge, 422), (PatchType::Strategic, 500)] {
-        let patched = Write::by("ci").patch(Some(&live), &patch, patch_type);
+        let patched = Write::by("ci").validate(false).patch(Some(&live), &patch, patch_type);
         assert_refused(patched, code, InvalidValue, &format!(".metadata.annotations.{key}"));
     }
     Ok(())
@@ -107,7 +108,7 @@ fn a_map_left_with_only_an_empty_set_is_pruned() -> Result<()> {
 #[test]
 fn a_created_object_keeps_the_manifests_key_order() -> Result<()> {
     let manifest = r#"{"kind":"Service","apiVersion":"v1","metadata":{"name":"a"},"spec":{"type":"ExternalName"}}"#;
-    let stored = Write::by("ci").apply(None, manifest)?;
+    let stored = Write::by("ci").validate(false).apply(None, manifest)?;
     assert!(
         stored.starts_with(r#"{"kind":"Service","apiVersion":"v1","metadata":{"name":"a","#),
         "{stored}"
@@ -118,7 +119,8 @@ fn a_created_object_keeps_the_manifests_key_order() -> Result<()> {
 #[test]
 fn a_whole_number_written_as_a_float_is_a_generation_except_in_an_apply() -> Result<()> {
     let schema = schema();
-    let (ci, float) = (Write::by("ci").schema(&schema), widget(json!({"size": 1.0})));
+    let (ci, float) =
+        (Write::by("ci").validate(false).schema(&schema), widget(json!({"size": 1.0})));
     let live = ci.apply(None, &widget(json!({"size": 1})))?;
     assert_eq!(ci.apply(Some(&live), &float)?["metadata"]["generation"], 1);
     assert_eq!(ci.patch(Some(&live), &float, PatchType::Merge)?["metadata"]["generation"], 2);

@@ -112,7 +112,7 @@ fn strategies_and_rules_follow_the_release() -> Result<()> {
         [("1.32", false, false), ("1.33", true, false), ("1.36", true, true)]
     {
         let schema = schema(version);
-        let stored = Write::by("ci").schema(&schema).create(&pod)?;
+        let stored = Write::by("ci").validate(false).schema(&schema).create(&pod)?;
         assert_eq!(stored["metadata"].get("generation").is_some(), has_generation, "{version}");
         assert_eq!(schema.validate(&service)?.is_empty(), takes_name, "{version}");
     }

@@ -18,7 +18,7 @@ fn complete(objects: &[Value]) -> Snapshot {
 }
 
 fn create_in(namespace: &str, snapshot: &Snapshot) -> Result<Value> {
-    Write::by("ci").validate(true).snapshot(snapshot).create(&config_map_in(namespace))
+    Write::by("ci").snapshot(snapshot).create(&config_map_in(namespace))
 }
 
 #[test]
@@ -62,7 +62,7 @@ fn a_sketch_and_a_disabled_plugin_are_not_refused() {
     assert!(write.validate(false).create(&config_map_in("other")).is_ok());
     let release = Release::default().disable_admission_plugin("NamespaceLifecycle").unwrap();
     let schema = Schema::for_release(&release);
-    assert!(write.validate(true).schema(&schema).create(&config_map_in("other")).is_ok());
+    assert!(write.schema(&schema).create(&config_map_in("other")).is_ok());
 }
 
 #[test]
@@ -78,6 +78,13 @@ fn a_preview_lists_a_denial_among_its_errors() {
     let errors = preview.create(&config_map_in("other")).unwrap().errors;
     assert_eq!(errors.len(), 1);
     assert_eq!((errors[0].reason, &*errors[0].field), (Reason::Forbidden, "metadata.namespace"));
+}
+
+#[test]
+fn validate_lists_a_denial() {
+    let errors = Schema::builtin().validate_in(&complete(&[]), &config_map_in("other")).unwrap();
+    assert_eq!(errors.len(), 1);
+    assert_eq!(errors[0].message, r#"Forbidden: namespaces "other" not found"#);
 }
 
 #[test]

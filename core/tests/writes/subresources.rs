@@ -88,9 +88,9 @@ fn finalize_changes_a_namespaces_finalizers_by_put() -> Result<()> {
 fn approval_takes_the_conditions_and_dates_them() -> Result<()> {
     let labels = json!({"metadata": {"labels": {"a": "b"}}});
     let request = object("certificates.k8s.io/v1", "CertificateSigningRequest", labels);
-    let live = Write::by("ci").create(&request)?;
+    let live = Write::by("ci").validate(false).create(&request)?;
     let patch = json!({"status": {"certificate": "YQ==", "conditions": [{"type": "Approved", "status": "True"}]}});
-    let stored = Write::by("admin").now(NOW).subresource("approval").patch(
+    let stored = Write::by("admin").validate(false).now(NOW).subresource("approval").patch(
         Some(&live),
         &patch,
         PatchType::Merge,

@@ -318,7 +318,7 @@ fn version_1_can_only_leave_alone_an_object_metric_without_a_value() -> Result<(
         "metric": {"name": "hits"},
         "target": {"type": "AverageValue", "averageValue": "1"},
     }});
-    let ci = Write::by("ci").validate(true);
+    let ci = Write::by("ci");
     let live = Write::by("a").create(&autoscaler("v2", json!({"metrics": [metric]})))?;
     ci.apply(Some(&live), &autoscaler("v1", json!({})))?;
     let refusal = ci.force(true).apply(Some(&live), &autoscaler("v1", json!({"maxReplicas": 4})));

@@ -23,11 +23,7 @@ fn job() -> Value {
 
 /// Why a server would refuse this patch of the spec.
 fn causes(live: &Value, spec: Value) -> Vec<FieldError> {
-    let result = Write::by("me").validate(true).patch(
-        Some(live),
-        &json!({"spec": spec}),
-        PatchType::Strategic,
-    );
+    let result = Write::by("me").patch(Some(live), &json!({"spec": spec}), PatchType::Strategic);
     result.err().map_or_else(Vec::new, |error| {
         assert!(!error.causes().is_empty(), "{error}");
         error.causes().to_vec()
@@ -62,7 +58,7 @@ fn a_frozen_field_of_a_container_is_named_by_the_containers_name() {
 
 #[test]
 fn a_job_that_no_cluster_stored_needs_no_generated_selector() {
-    let predicted = Write::by("me").validate(true).create(&job()).expect("a valid Job");
+    let predicted = Write::by("me").create(&job()).expect("a valid Job");
     for live in [predicted, job()] {
         assert_eq!(causes(&live, json!({"parallelism": 2, "completions": 1})), []);
         let found = causes(&live, json!({"template": {"spec": {"hostname": "a"}}}));

@@ -101,11 +101,13 @@ fn a_typed_crd_loads() {
 
 #[test]
 fn writes_take_and_give_typed_objects() {
-    let live: Deployment = Write::by("ci").apply(None, &deployment("app:1")).unwrap();
+    let live: Deployment =
+        Write::by("ci").validate(false).apply(None, &deployment("app:1")).unwrap();
     assert_eq!(live.spec.replicas, Some(1));
     assert_eq!(kubepatch::owners(&live).unwrap()[0].manager, "ci");
 
-    let refused = Write::by("alice").apply(Some(&live), &deployment("app:2")).unwrap_err();
+    let refused =
+        Write::by("alice").validate(false).apply(Some(&live), &deployment("app:2")).unwrap_err();
     assert_eq!(refused.kind(), ErrorKind::Conflict);
     let report = Preview::new().field_manager("ci").run(Some(&live), &deployment("app:1")).unwrap();
     assert_eq!((report.changed, report.object.spec), (false, live.spec));

@@ -32,7 +32,7 @@ pub fn apply(input: &[u8]) -> Finding {
         name(&mut manifest);
         let manager = *generator.dice.pick(&["a", "b", "kubectl"]);
         let written = if live.is_some() && generator.dice.one_in(4) {
-            Write::by(manager).now(NOW).update(live.as_ref(), &manifest).ok()
+            Write::by(manager).validate(false).now(NOW).update(live.as_ref(), &manifest).ok()
         } else {
             let context =
                 |finding| format!("{finding}\n{manager}: {manifest}\nlive: {}", json!(live));
@@ -79,7 +79,7 @@ fn checked_apply(
     live: Option<&Value>,
     manifest: &Value,
 ) -> Result<Option<Value>, String> {
-    let write = |force| Write::by(manager).now(NOW).force(force);
+    let write = |force| Write::by(manager).validate(false).now(NOW).force(force);
     match (write(false).apply(live, manifest), write(true).apply(live, manifest)) {
         (_, Err(error)) if error.kind() == ErrorKind::Conflict => Err("force conflicts".to_owned()),
         (Ok(_), Err(error)) => Err(refused("only the forced apply")(error)),
@@ -96,7 +96,7 @@ fn checked_apply(
 }
 
 fn is_settled(manager: &str, stored: &Value, manifest: &Value) -> Finding {
-    let write = Write::by(manager).now(NOW);
+    let write = Write::by(manager).validate(false).now(NOW);
     let again = write.force(true).apply(Some(stored), manifest);
     let again = again.map_err(refused("a second apply"))?;
     unchanged("a second apply", [stored, &again])?;

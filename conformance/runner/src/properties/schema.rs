@@ -21,7 +21,7 @@ pub fn schema(input: &[u8]) -> Finding {
     };
     let is_same_kind = ["apiVersion", "kind"].iter().all(|&key| original[key] == modified[key]);
     for schema in schemas.iter().flatten() {
-        let write = Write::by("ci").schema(schema).now(NOW);
+        let write = Write::by("ci").validate(false).schema(schema).now(NOW);
         if let Ok(live) = write.apply(None, original) {
             let _ = (write.apply(Some(&live), modified), write.update(Some(&live), modified));
         }

@@ -26,7 +26,8 @@ fn fields_round_trip(fields: &Value) -> Finding {
     let mut live = pod(json!({"name": "web", "managedFields": [entry]}));
     live["spec"] = json!({"containers": [{"name": "a", "ports": [{"containerPort": 80}]}]});
     let manifest = pod(json!({"name": "web", "generateName": "w"}));
-    let applied = Write::by("ci").now(NOW).force(true).apply(Some(&live), &manifest);
+    let applied =
+        Write::by("ci").validate(false).now(NOW).force(true).apply(Some(&live), &manifest);
     let _ = (kubepatch::extract(&live, "other"), kubepatch::migrate(&live, &["other"], "ci"));
 
     let owned = |object: &Value| {
@@ -67,7 +68,7 @@ fn store_quantity(quantity: &Value) -> kubepatch::Result<Value> {
         "apiVersion": "v1", "kind": "Pod", "metadata": {"name": "web"},
         "spec": {"volumes": [{"name": "a", "emptyDir": {"sizeLimit": quantity}}]},
     });
-    let mut stored = Write::by("ci").now(NOW).apply(None, &pod)?;
+    let mut stored = Write::by("ci").validate(false).now(NOW).apply(None, &pod)?;
     Ok(stored["spec"]["volumes"][0]["emptyDir"]["sizeLimit"].take())
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::kinds::{NAMESPACE, PRIORITY_CLASS, SERVICE_ACCOUNT};
 use super::{Cache, GroupKind, Known, Lookup, Presence};
-use crate::document::{Arena, Decoded, Document, Form, Map, Node, json};
+use crate::document::{Arena, Decoded, Document, Form, Map, Node, flatten, json};
 use crate::error::{Error, ErrorKind, Result};
 use crate::fieldmanager::MANAGED_FIELDS;
 use crate::path::Printable;
@@ -25,7 +25,7 @@ use crate::sort::Sort;
 /// let snapshot = Snapshot::new(&[shop])?.complete(true);
 ///
 /// let typo = json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a", "namespace": "shpo"}});
-/// let refused = Write::by("ci").validate(true).snapshot(&snapshot).create(&typo).unwrap_err();
+/// let refused = Write::by("ci").snapshot(&snapshot).create(&typo).unwrap_err();
 /// assert_eq!(refused.message(), r#"namespaces "shpo" not found"#);
 /// # Ok::<(), kubepatch::Error>(())
 /// ```
@@ -86,6 +86,11 @@ impl Snapshot {
         Self { is_complete: complete, ..self }
     }
 
+    /// Whether the cluster has no other objects.
+    pub fn is_complete(&self) -> bool {
+        self.is_complete
+    }
+
     /// Names each object that was left out, and says why. Previews repeat these as `unchecked`.
     pub fn unreadable(&self) -> &[String] {
         &self.unreadable
@@ -99,6 +104,10 @@ impl Snapshot {
         let mut builder = SnapshotBuilder::over(None);
         builder.add_all(objects);
         Ok(builder.build())
+    }
+
+    pub(crate) fn objects(&self) -> impl Iterator<Item = Known<'_>> {
+        self.entries.iter().filter_map(|entry| entry.known())
     }
 
     /// The entries from `first` on.
@@ -261,18 +270,11 @@ impl SnapshotBuilder {
             // An empty YAML document.
             Node::Null => {}
             Node::List(items) => items.into_iter().for_each(|item| self.add_all(item)),
-            Node::Map(object) => match item_kind(object) {
-                None => self.add(object),
-                Some("") => object.items("items").iter().for_each(|&item| self.add_all(item)),
-                // A server leaves the type out of the items of a `PodList`.
-                Some(kind) => object.objects("items").for_each(|item| {
-                    let item = item.or_set(arena, "apiVersion", object.text("apiVersion"));
-                    self.add(item.or_set(arena, "kind", kind));
-                }),
-            },
-            other => {
-                self.count += 1;
-                self.leave_out(other, &format!("it is {}", other.type_name()));
+            _ => {
+                if let Err(error) = flatten(arena, document, &mut |object, _| self.add(object)) {
+                    self.count += 1;
+                    self.leave_out(document, &error.to_string());
+                }
             }
         }
     }
@@ -287,14 +289,6 @@ impl SnapshotBuilder {
         let number = self.count;
         self.unreadable.push(format!("object {number} of the snapshot{names} is left out: {why}"));
     }
-}
-
-/// What comes before `List` in the kind of a list. A custom `AllowList` is none, as it has a name.
-fn item_kind(object: Map<'_>) -> Option<&str> {
-    object
-        .text("kind")
-        .strip_suffix("List")
-        .filter(|_| object.get_at(&["metadata", "name"]).is_none())
 }
 
 /// The error is the field that the object lacks.

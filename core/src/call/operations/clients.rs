@@ -34,7 +34,7 @@ pub static KUBECTL_APPLY: OperationSpec = OperationSpec {
     name: "kubectlApply",
     documents: &["live", "manifest"],
     inputs: Inputs::Objects,
-    options: &[FIELD_MANAGER, FAITHFUL, SUBRESOURCE, NOW],
+    options: &[FIELD_MANAGER, FAITHFUL, SUBRESOURCE, NOW, VALIDATE],
     returns: Returns::Object,
     is_request: true,
     run: |call| {
@@ -49,7 +49,7 @@ pub static KUBECTL_APPLY_SERVER_SIDE: OperationSpec = OperationSpec {
     name: "kubectlApplyServerSide",
     documents: &["live", "manifest"],
     inputs: Inputs::Objects,
-    options: &[FIELD_MANAGER, FORCE, SUBRESOURCE, NOW],
+    options: &[FIELD_MANAGER, FORCE, SUBRESOURCE, NOW, VALIDATE],
     returns: Returns::Object,
     is_request: true,
     run: |call| {

@@ -59,7 +59,7 @@ pub static VALIDATE_OBJECT: OperationSpec = OperationSpec {
     returns: Returns::Data,
     is_request: false,
     run: |call| {
-        let errors = kubectl::validate(call.arena, call.schema, call.documents[0])?;
+        let errors = kubectl::validate(call.arena, call.schema, call.objects(), call.documents[0])?;
         Ok(json::field_errors(call.arena, &errors))
     },
 };
@@ -82,6 +82,6 @@ pub(super) fn write_options<'a>(call: Call<'a>, manager: &'a str) -> WriteOption
         force: call.is_set(FORCE),
         subresource: call.text(SUBRESOURCE).unwrap_or_default(),
         now: call.text(NOW).map(Into::into),
-        validate: call.is_set(VALIDATE),
+        validate: call.flag(VALIDATE).unwrap_or(true),
     }
 }

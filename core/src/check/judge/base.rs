@@ -76,7 +76,7 @@ impl<'a> Judge<'a> {
     }
 
     fn faults(self, schema: &'a Schema, object: Map<'a>) -> Vec<FieldError> {
-        kubectl::validate(self.arena, schema, object.into()).unwrap_or_default()
+        kubectl::validate(self.arena, schema, None, object.into()).unwrap_or_default()
     }
 }
 

@@ -79,11 +79,11 @@ impl<'a> Judge<'a> {
     /// What a server refuses in every custom resource, whatever its definition says.
     fn errors_of_any_kind(self, live: Option<Map<'a>>, manifest: Map<'a>) -> Vec<FieldError> {
         let stand_in = config_map_with_metadata_of(self.arena, manifest, is_in_a_cluster(live));
-        let errors = match kubectl::validate(self.arena, Schema::shared_builtin(), stand_in.into())
-        {
-            Ok(errors) => errors,
-            Err(error) => causes(&error),
-        };
+        let errors =
+            match kubectl::validate(self.arena, Schema::shared_builtin(), None, stand_in.into()) {
+                Ok(errors) => errors,
+                Err(error) => causes(&error),
+            };
         if !errors.is_empty() || self.plan.options.server_side || is_generated(manifest) {
             return errors;
         }

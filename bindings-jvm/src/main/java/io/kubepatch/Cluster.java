@@ -6,6 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -59,15 +60,9 @@ public final class Cluster implements AutoCloseable {
       Map<String, Boolean> featureGates,
       String controllers,
       List<String> disableAdmissionPlugins) {
-    List<String> plugins = disableAdmissionPlugins.stream().map(Json::quote).toList();
-    String options =
-        Json.object(
-            Map.of(
-                "version", version == null ? "null" : Json.quote(version),
-                "featureGates", Json.object(featureGates),
-                "controllers", Json.quote(controllers),
-                "disableAdmissionPlugins", "[" + String.join(",", plugins) + "]"));
-    try (var call = new NativeCall("", List.of(), NativeCall.utf8(options))) {
+    var options = new HashMap<>(Schema.release(version, featureGates, disableAdmissionPlugins));
+    options.put("controllers", Json.quote(controllers));
+    try (var call = new NativeCall("", List.of(), NativeCall.utf8(Json.object(options)))) {
       return call.startCluster();
     }
   }

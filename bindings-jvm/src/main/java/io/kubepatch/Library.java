@@ -17,13 +17,17 @@ final class Library {
 
   private Library() {}
 
-  static native long kubepatch_call(
-      long schema, long operation, long documents, long count, long options);
+  static native long kubepatch_call_with_snapshot(
+      long schema, long snapshot, long operation, long documents, long count, long options);
 
   static native long kubepatch_schema_new(
       long base, long operation, long documents, long count, long options, long made);
 
   static native void kubepatch_schema_free(long schema);
+
+  static native long kubepatch_snapshot_new(long documents, long count, long options, long made);
+
+  static native void kubepatch_snapshot_free(long snapshot);
 
   static native long kubepatch_cluster_new(long options, long made);
 

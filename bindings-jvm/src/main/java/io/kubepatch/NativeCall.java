@@ -66,8 +66,10 @@ final class NativeCall implements AutoCloseable {
   }
 
   /** Runs the operation, and gives the JSON of its answer. */
-  String run(long schema) {
-    return answer(Library.kubepatch_call(schema, operation, start + WORD, count, options));
+  String run(long schema, long snapshot) {
+    return answer(
+        Library.kubepatch_call_with_snapshot(
+            schema, snapshot, operation, start + WORD, count, options));
   }
 
   /** Runs an operation that makes a schema. */
@@ -76,6 +78,16 @@ final class NativeCall implements AutoCloseable {
         Library.kubepatch_schema_new(base, operation, start + WORD, count, options, start);
     long handle = block.getLong(0);
     return new Schema(handle, new Json(answer(result)).get("version").string());
+  }
+
+  /** What a call has made in native memory, and its answer. */
+  record Made(long address, Json answer) {}
+
+  /** Makes a snapshot of the documents. */
+  Made makeSnapshot() {
+    long result = Library.kubepatch_snapshot_new(start + WORD, count, options, start);
+    long address = block.getLong(0);
+    return new Made(address, new Json(answer(result)));
   }
 
   /** Starts a cluster with the options. */

@@ -20,22 +20,24 @@ public final class Options {
   private final Map<String, String> values;
 
   private final Schema schema;
+  private final Snapshot snapshot;
   private final byte[] json;
 
   private Options(Builder builder) {
     values = new LinkedHashMap<>(builder.values);
     schema = builder.schema;
+    snapshot = builder.snapshot;
     json = NativeCall.utf8(Json.object(values));
   }
 
   /** {@return a builder with every default} */
   public static Builder builder() {
-    return new Builder(Map.of(), null);
+    return new Builder(Map.of(), null, null);
   }
 
   /** {@return a builder that starts from these options} */
   public Builder toBuilder() {
-    return new Builder(values, schema);
+    return new Builder(values, schema, snapshot);
   }
 
   /** {@return the field manager, if one was set} */
@@ -55,8 +57,12 @@ public final class Options {
   /** Runs an operation with these options. */
   Json run(String operation, List<byte[]> documents) {
     try (var call = new NativeCall(operation, documents, json)) {
-      return new Json(schema == null ? call.run(0) : schema.use(call::run));
+      return new Json(schema == null ? run(call, 0) : schema.use(kinds -> run(call, kinds)));
     }
+  }
+
+  private String run(NativeCall call, long kinds) {
+    return snapshot == null ? call.run(kinds, 0) : snapshot.use(it -> call.run(kinds, it));
   }
 
   @Override
@@ -68,15 +74,23 @@ public final class Options {
   public static final class Builder {
     private final Map<String, String> values;
     private Schema schema;
+    private Snapshot snapshot;
 
-    private Builder(Map<String, String> values, Schema schema) {
+    private Builder(Map<String, String> values, Schema schema, Snapshot snapshot) {
       this.values = new LinkedHashMap<>(values);
       this.schema = schema;
+      this.snapshot = snapshot;
     }
 
     /** The kinds and the version that calls know. The default is {@link Schema#builtin()}. */
     public Builder schema(Schema schema) {
       this.schema = Objects.requireNonNull(schema, "schema");
+      return this;
+    }
+
+    /** The cluster's other objects, which admission reads. With none, each of them is unknown. */
+    public Builder snapshot(Snapshot snapshot) {
+      this.snapshot = Objects.requireNonNull(snapshot, "snapshot");
       return this;
     }
 
@@ -125,7 +139,7 @@ public final class Options {
       return text("now", now.toString());
     }
 
-    /** Also refuses what a server's validation would. */
+    /** With false, a sketch is stored that a server's validation or admission would refuse. */
     public Builder validate(boolean validate) {
       return set("validate", validate);
     }

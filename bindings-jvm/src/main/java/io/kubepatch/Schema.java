@@ -1,13 +1,9 @@
 package io.kubepatch;
 
-import java.lang.ref.Cleaner;
-import java.lang.ref.Reference;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.locks.ReadWriteLock;
-import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.LongFunction;
 
 /**
@@ -18,21 +14,12 @@ import java.util.function.LongFunction;
  * frees at once, and the garbage collector otherwise.
  */
 public final class Schema implements AutoCloseable {
-  private static final Cleaner CLEANER = Cleaner.create();
-
-  private final long handle;
+  private final NativeHandle handle;
   private final String version;
-  private final Cleaner.Cleanable memory;
 
-  /** Calls hold it for reading, so that closing waits for them. */
-  private final ReadWriteLock lock = new ReentrantReadWriteLock();
-
-  private boolean closed;
-
-  Schema(long handle, String version) {
-    this.handle = handle;
+  Schema(long address, String version) {
+    handle = new NativeHandle("schema", address, Library::kubepatch_schema_free);
     this.version = version;
-    memory = CLEANER.register(this, () -> Library.kubepatch_schema_free(handle));
   }
 
   /** {@return the built-in kinds, as calls know them with no schema} */
@@ -47,7 +34,13 @@ public final class Schema implements AutoCloseable {
 
   /** {@return the built-in kinds of a version, which may be null, with some feature gates set} */
   public static Schema builtin(String version, Map<String, Boolean> featureGates) {
-    return make(0, "builtin", List.of(), release(version, featureGates));
+    return builtin(version, featureGates, List.of());
+  }
+
+  /** {@return the same, for a cluster that has switched these admission plugins off} */
+  public static Schema builtin(
+      String version, Map<String, Boolean> featureGates, List<String> disableAdmissionPlugins) {
+    return make(0, "builtin", List.of(), release(version, featureGates, disableAdmissionPlugins));
   }
 
   /** {@return the kinds in a cluster's OpenAPI documents, which are JSON of version 2 or 3} */
@@ -58,7 +51,17 @@ public final class Schema implements AutoCloseable {
   /** {@return the kinds in OpenAPI documents, for a cluster of this version and these gates} */
   public static Schema fromOpenapi(
       List<String> documents, String version, Map<String, Boolean> featureGates) {
-    return make(0, "fromOpenapi", documents, release(version, featureGates));
+    return fromOpenapi(documents, version, featureGates, List.of());
+  }
+
+  /** {@return the same, for a cluster that has switched these admission plugins off} */
+  public static Schema fromOpenapi(
+      List<String> documents,
+      String version,
+      Map<String, Boolean> featureGates,
+      List<String> disableAdmissionPlugins) {
+    var options = release(version, featureGates, disableAdmissionPlugins);
+    return make(0, "fromOpenapi", documents, options);
   }
 
   /** {@return a new schema that also knows these CustomResourceDefinitions, given as JSON} */
@@ -68,7 +71,7 @@ public final class Schema implements AutoCloseable {
 
   /** {@return a new schema that also knows these CustomResourceDefinitions, given as JSON} */
   public Schema withCrds(List<String> crds) {
-    return use(base -> make(base, "withCrds", crds, "null"));
+    return use(base -> make(base, "withCrds", crds, Map.of()));
   }
 
   /** {@return the version that was chosen, such as "1.36"} */
@@ -82,36 +85,30 @@ public final class Schema implements AutoCloseable {
    */
   @Override
   public void close() {
-    lock.writeLock().lock();
-    try {
-      closed = true;
-      memory.clean();
-    } finally {
-      lock.writeLock().unlock();
-    }
+    handle.close();
   }
 
   <T> T use(LongFunction<T> call) {
-    lock.readLock().lock();
-    try {
-      if (closed) {
-        throw new IllegalStateException("the schema is closed");
-      }
-      return call.apply(handle);
-    } finally {
-      lock.readLock().unlock();
-      Reference.reachabilityFence(this);
-    }
+    return handle.use(call);
   }
 
-  static String release(String version, Map<String, Boolean> featureGates) {
-    String name = version == null ? "null" : Json.quote(version);
-    return Json.object(Map.of("version", name, "featureGates", Json.object(featureGates)));
+  /** The JSON of each option that chooses a release. */
+  static Map<String, String> release(
+      String version, Map<String, Boolean> featureGates, List<String> disableAdmissionPlugins) {
+    List<String> plugins = disableAdmissionPlugins.stream().map(Json::quote).toList();
+    return Map.of(
+        "version",
+        version == null ? "null" : Json.quote(version),
+        "featureGates",
+        Json.object(featureGates),
+        "disableAdmissionPlugins",
+        "[" + String.join(",", plugins) + "]");
   }
 
-  private static Schema make(long base, String operation, List<String> documents, String options) {
+  private static Schema make(
+      long base, String operation, List<String> documents, Map<String, String> options) {
     List<byte[]> texts = documents.stream().map(NativeCall::utf8).toList();
-    try (var call = new NativeCall(operation, texts, NativeCall.utf8(options))) {
+    try (var call = new NativeCall(operation, texts, NativeCall.utf8(Json.object(options)))) {
       return call.makeSchema(base);
     }
   }

@@ -44,12 +44,29 @@ class ApiTest {
   @Test
   void aRejectionHasItsCauses() {
     String invalid = DEPLOYMENT.replace("\"replicas\":2", "\"replicas\":-1");
-    Options validating = by("ci").toBuilder().validate(true).build();
-    var error = refusal(() -> Kubepatch.serverCreate(invalid, validating));
+    Options sketching = by("ci").toBuilder().validate(false).build();
+    assertTrue(Kubepatch.serverCreate(invalid, sketching).contains("\"replicas\":-1"));
+    var error = refusal(() -> Kubepatch.serverCreate(invalid, by("ci")));
     assertEquals(ErrorKind.REJECTED, error.kind());
     assertEquals(Optional.of("Invalid"), error.status().orElseThrow().reason());
     assertEquals(List.of("spec.replicas"), error.causes().stream().map(FieldError::field).toList());
     assertEquals(error.causes(), Kubepatch.validate(invalid));
+  }
+
+  @Test
+  void aCompleteSnapshotRefusesAMissingNamespace() {
+    String stray = Kubepatch.patch(DEPLOYMENT, "{\"metadata\":{\"namespace\":\"shpo\"}}");
+    Options inCluster;
+    try (var snapshot = new Snapshot(List.of("{\"kind\":\"Namespace\"}"), true);
+        var lenient = Schema.builtin(null, Map.of(), List.of("NamespaceLifecycle"))) {
+      assertEquals(1, snapshot.unreadable().size());
+      inCluster = by("ci").toBuilder().snapshot(snapshot).build();
+      var error = refusal(() -> Kubepatch.serverCreate(stray, inCluster));
+      assertEquals(404, error.status().orElseThrow().code());
+      assertEquals(
+          List.of(), Kubepatch.validate(stray, inCluster.toBuilder().schema(lenient).build()));
+    }
+    assertThrows(IllegalStateException.class, () -> Kubepatch.serverCreate(stray, inCluster));
   }
 
   @Test

@@ -58,7 +58,7 @@ class CallTableTest {
         TABLE.stream().flatMap(row -> names(row.get("options")).stream()).collect(toSet());
     List<Method> setters =
         publicMethods(Options.Builder.class)
-            .filter(method -> !Set.of("build", "schema").contains(method.getName()))
+            .filter(method -> !Set.of("build", "schema", "snapshot").contains(method.getName()))
             .toList();
     assertEquals(table, setters.stream().map(Method::getName).collect(toSet()));
     for (Method setter : setters) {
