@@ -87,9 +87,10 @@ pub mod internal {
             ConversionWebhook, Definitions, DeleteOptions, Effect, FOREGROUND_FINALIZER,
             FieldCheck, FieldValidation, GroupKind, Known, Lookup, ORPHAN_FINALIZER, Presence,
             Propagation, Resource, SelectableField, Status, StatusCause, StatusDetails,
-            Surroundings, Url, User, Verb, Webhooks, Write, addresses, minor_version, new_uuid,
-            qualified, text_problems, time_seconds, time_text,
+            Surroundings, Url, User, Verb, Webhook, WebhookStage, Webhooks, Write, addresses,
+            minor_version, new_uuid, qualified, text_problems, time_seconds, time_text,
         };
+        pub use crate::cel::{Access, Authorizer, Decision, ServiceAccount};
         pub use crate::document::Decoded;
     }
 

@@ -51,6 +51,7 @@ impl State {
             surroundings: Surroundings {
                 objects: Some(&Contents { registry: &self.registry, store: &self.store }),
                 user: Some(&exchange.user),
+                authorizer: None,
                 webhooks: None,
             },
         })

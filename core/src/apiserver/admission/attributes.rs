@@ -5,10 +5,12 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 
 use super::kinds::NAMESPACE;
+use super::policy::Reinvocable;
 use super::{GroupKind, Known, Lookup, Presence, Webhooks};
 use crate::apiserver::refusal::{Code, RefusedObject};
 use crate::apiserver::stored::StoredForm;
 use crate::apiserver::{Environment, metadata_text};
+use crate::cel::Authorizer;
 use crate::document::{Arena, Map, Node, json};
 use crate::error::{Error, ErrorKind, Result};
 use crate::path::{Path, Printable, Quoted};
@@ -23,6 +25,8 @@ pub struct Surroundings<'a> {
     pub objects: Option<&'a dyn Lookup>,
     /// With none, what depends on the requester is unchecked.
     pub user: Option<&'a User>,
+    /// It answers for `user`. With none, what a policy asks it is unchecked.
+    pub authorizer: Option<&'a dyn Authorizer>,
     /// With none, what a webhook would say is unchecked.
     pub webhooks: Option<&'a dyn Webhooks>,
 }
@@ -77,16 +81,20 @@ pub struct Admission<'a> {
     pub(crate) resource: &'a Kind,
     #[allow(dead_code)]
     pub(super) environment: &'a dyn Environment,
+    pub(super) field_manager: &'a str,
     /// The old object as it was given, which may lack defaults.
     pub(super) live: Option<Map<'a>>,
     pub(super) decoded_live: OnceCell<Option<Map<'a>>>,
     /// The Namespace of the object, once it has been looked up.
     pub(super) own_namespace: Option<Presence<Map<'a>>>,
     pub(super) objects: Option<&'a dyn Lookup>,
+    pub(super) authorizer: Option<&'a dyn Authorizer>,
     pub(super) webhooks: Option<&'a dyn Webhooks>,
     /// A policy or a webhook has changed the object, so the mutating plugins run once more.
     pub(super) is_replaced: bool,
-    /// A mutating webhook that would see the write, and is not called. It might prevent any refusal.
+    /// The runs of mutating policies that the second round repeats.
+    pub(super) reinvocable: Reinvocable,
+    /// Names a mutating webhook or policy whose change is not known. It might prevent any refusal.
     pub(super) uncalled_mutator: Option<String>,
     pub(super) findings: Findings,
 }
@@ -131,6 +139,11 @@ impl<'a> Admission<'a> {
             Presence::Absent => Presence::Absent,
             Presence::Unknown => Presence::Unknown,
         }
+    }
+
+    /// As policies and webhooks have it. A server takes a Namespace to be in itself.
+    pub(super) fn request_namespace(&self) -> &'a str {
+        if self.is_for(NAMESPACE) { self.name } else { self.namespace }
     }
 
     /// The Namespace that holds the object, which must be of a kind that has one.

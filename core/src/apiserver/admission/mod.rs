@@ -7,8 +7,10 @@
 mod attributes;
 pub(crate) mod kinds;
 mod lookup;
+mod matching;
 mod namespace_lifecycle;
 mod pod_security;
+mod policy;
 mod snapshot;
 mod stages;
 mod webhooks;
@@ -18,7 +20,7 @@ pub use self::lookup::{Cache, GroupKind, Known, Lookup, Presence};
 pub use self::snapshot::Snapshot;
 #[allow(unused_imports)]
 pub(crate) use self::snapshot::SnapshotBuilder;
-pub use self::webhooks::Webhooks;
+pub use self::webhooks::{Webhook, WebhookStage, Webhooks};
 use crate::error::Result;
 use crate::release::AdmissionPlugin::{self, *};
 
@@ -27,9 +29,13 @@ type Step = fn(&mut Admission<'_>) -> Result<()>;
 /// In the server's order.
 const MUTATING: &[(AdmissionPlugin, Step)] = &[
     (NamespaceLifecycle, namespace_lifecycle::mutate),
+    (MutatingAdmissionPolicy, policy::mutate),
     (MutatingAdmissionWebhook, webhooks::mutate),
 ];
 
 /// In the server's order.
-const VALIDATING: &[(AdmissionPlugin, Step)] =
-    &[(PodSecurity, pod_security::validate), (ValidatingAdmissionWebhook, webhooks::validate)];
+const VALIDATING: &[(AdmissionPlugin, Step)] = &[
+    (PodSecurity, pod_security::validate),
+    (ValidatingAdmissionPolicy, policy::validate),
+    (ValidatingAdmissionWebhook, webhooks::validate),
+];

@@ -15,7 +15,7 @@ impl<'a> Endpoint<'a> {
     /// The admission of this request, which has no object yet.
     pub(in crate::apiserver) fn admission(&self, operation: AdmissionOperation) -> Admission<'a> {
         let Request { arena, schema, environment, subresource, surroundings, .. } = self.request;
-        let Surroundings { objects, user, webhooks } = surroundings;
+        let Surroundings { objects, user, authorizer, webhooks } = surroundings;
         let is_unplaced = self.kind.namespaced && self.namespace.is_empty();
         Admission {
             arena,
@@ -30,12 +30,15 @@ impl<'a> Endpoint<'a> {
             is_reinvoked: false,
             resource: self.kind,
             environment,
+            field_manager: self.request.manager,
             live: self.live.map(|live| self.as_admitted(live)),
             decoded_live: Default::default(),
             own_namespace: None,
             objects,
+            authorizer,
             webhooks,
             is_replaced: false,
+            reinvocable: None,
             uncalled_mutator: None,
             findings: Findings::default(),
         }
@@ -150,7 +153,7 @@ impl Admission<'_> {
     }
 
     fn doubt(&mut self, path: Path, refusal: &str) {
-        let webhook = self.uncalled_mutator.as_deref().unwrap_or_default();
-        self.unchecked(path, format!("refused, unless the webhook {webhook} mends it: {refusal}"));
+        let mutator = self.uncalled_mutator.as_deref().unwrap_or_default();
+        self.unchecked(path, format!("refused, unless {mutator} mends it: {refusal}"));
     }
 }

@@ -18,7 +18,7 @@ pub use self::fields::{FieldCheck, FieldValidation, text_problems};
 pub use self::resource::Resource;
 pub use super::admission::{
     Admission, AdmissionOperation, Cache, GroupKind, Known, Lookup, Presence, Surroundings, User,
-    Webhooks,
+    Webhook, WebhookStage, Webhooks,
 };
 pub use super::conversion_webhook::ConversionWebhook;
 pub use super::delete::{

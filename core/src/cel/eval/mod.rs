@@ -128,10 +128,6 @@ impl<'a> Evaluation<'a> {
         }
         result
     }
-
-    pub(crate) fn holds(&mut self, program: &'a Program) -> Result<bool, Stop> {
-        self.run(program)?.as_bool().ok_or(Stop::Unknown("its result is no boolean"))
-    }
 }
 
 /// Whether an expression that has no variables has a value.

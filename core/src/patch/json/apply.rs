@@ -7,34 +7,25 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::path::{Path, Segment};
 
 pub(crate) fn apply<'a>(arena: &'a Arena, object: Node<'a>, patch: Node<'a>) -> Result<Node<'a>> {
-    let operations = match patch {
-        Node::List(operations) => operations.items(),
-        Node::Null => &[],
-        _ => {
-            return Err(invalid(format!(
-                "a JSON patch is a list of operations, not {}",
-                patch.type_name()
-            )));
-        }
-    };
-    if !object.is_container() {
-        let message = format!("expected an object to patch, found {}", object.type_name());
-        return Err(Error::new(ErrorKind::InvalidValue, message));
-    }
-    let draft = Draft { arena, containers: Vec::new() };
-    let mut editor = Editor { draft, root: Slot::Untouched(object), copied_bytes: 0 };
-    for (index, operation) in operations.iter().enumerate() {
-        editor.run(operation.as_map().unwrap_or(Map::EMPTY)).map_err(|error| {
-            error.in_context(format_args!("operation {index} of the JSON patch"))
-        })?;
-    }
-    editor.draft.freeze(editor.root)
+    Editor::new(arena, object).run_all(object, patch)
+}
+
+/// As [`apply`], but a `test` that finds another value gives `None`, and not an error.
+pub(crate) fn apply_if_tests_pass<'a>(
+    arena: &'a Arena,
+    object: Node<'a>,
+    patch: Node<'a>,
+) -> Result<Option<Node<'a>>> {
+    let mut editor = Editor::new(arena, object);
+    let patched = editor.run_all(object, patch);
+    if editor.has_failed_test { Ok(None) } else { patched.map(Some) }
 }
 
 struct Editor<'a> {
     draft: Draft<'a>,
     root: Slot<'a>,
     copied_bytes: usize,
+    has_failed_test: bool,
 }
 
 /// What a pointer names: a key or an index, which need not exist, in a container that does.
@@ -48,6 +39,34 @@ const NULL: Slot<'static> = Slot::Untouched(Node::Null);
 const MISSING: &str = "there is nothing here";
 
 impl<'a> Editor<'a> {
+    fn new(arena: &'a Arena, object: Node<'a>) -> Self {
+        let draft = Draft { arena, containers: Vec::new() };
+        Self { draft, root: Slot::Untouched(object), copied_bytes: 0, has_failed_test: false }
+    }
+
+    fn run_all(&mut self, object: Node<'a>, patch: Node<'a>) -> Result<Node<'a>> {
+        let operations = match patch {
+            Node::List(operations) => operations.items(),
+            Node::Null => &[],
+            _ => {
+                return Err(invalid(format!(
+                    "a JSON patch is a list of operations, not {}",
+                    patch.type_name()
+                )));
+            }
+        };
+        if !object.is_container() {
+            let message = format!("expected an object to patch, found {}", object.type_name());
+            return Err(Error::new(ErrorKind::InvalidValue, message));
+        }
+        for (index, operation) in operations.iter().enumerate() {
+            self.run(operation.as_map().unwrap_or(Map::EMPTY)).map_err(|error| {
+                error.in_context(format_args!("operation {index} of the JSON patch"))
+            })?;
+        }
+        self.draft.freeze(self.root)
+    }
+
     fn run(&mut self, operation: Map<'a>) -> Result<()> {
         let pointer = |name: &str| {
             operation
@@ -180,13 +199,14 @@ impl<'a> Editor<'a> {
         Ok(Slot::Untouched(copy))
     }
 
-    fn test(&self, found: Slot<'a>, expected: Node<'a>) -> Result<()> {
+    fn test(&mut self, found: Slot<'a>, expected: Node<'a>) -> Result<()> {
         if holds_null_item(expected) {
             return Err(invalid("a server cannot test a list that holds null; test its items"));
         }
         if self.draft.freeze(found)? == expected {
             return Ok(());
         }
+        self.has_failed_test = true;
         Err(invalid("the test failed, as the object holds another value; read it again"))
     }
 }

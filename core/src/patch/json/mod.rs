@@ -8,7 +8,7 @@ mod diff;
 mod draft;
 mod rope;
 
-pub(crate) use apply::apply;
+pub(crate) use apply::{apply, apply_if_tests_pass};
 pub(crate) use diff::{diff, operation};
 
 /// The most operations that a server accepts in one patch.

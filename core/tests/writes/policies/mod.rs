@@ -1,6 +1,9 @@
 //! Pod Security, admission policies and webhooks.
 
+mod mutating;
 mod pod_security;
+mod validating;
+mod webhooks;
 
 use kubepatch::{Preview, Release, Result, Schema, Snapshot, Via, WarningCode, Write};
 use serde_json::{Value, json};
@@ -65,4 +68,28 @@ fn deployment(pod: &Value) -> Value {
         "selector": {"matchLabels": labels},
         "template": {"metadata": {"labels": labels}, "spec": pod["spec"]},
     }})
+}
+
+fn config_map() -> Value {
+    json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a", "namespace": "shop"}})
+}
+
+/// It is for every write to an object itself.
+fn rule() -> Value {
+    json!({"operations": ["*"], "apiGroups": ["*"], "apiVersions": ["*"], "resources": ["*"]})
+}
+
+fn with_spec(kind: &str, name: &str, spec: Value) -> Value {
+    let api_version = "admissionregistration.k8s.io/v1";
+    json!({"apiVersion": api_version, "kind": kind, "metadata": {"name": name}, "spec": spec})
+}
+
+/// The policy `p`, which has [`rule`] unless `spec` says otherwise.
+fn policy(kind: &str, spec: Value) -> Value {
+    with_spec(kind, "p", merged(&json!({"matchConstraints": {"resourceRules": [rule()]}}), &spec))
+}
+
+/// The binding `b`, for the policy `p` of this kind.
+fn binding(kind: &str, spec: Value) -> Value {
+    with_spec(&format!("{kind}Binding"), "b", merged(&json!({"policyName": "p"}), &spec))
 }

@@ -1,0 +1,146 @@
+//! ValidatingAdmissionPolicy and MutatingAdmissionPolicy.
+//!
+//! A policy acts once for each of its bindings that matches a write, and for each of the binding's
+//! parameters. This file finds those [`Invocation`]s, which `validating` and `mutating` then run.
+
+mod definition;
+mod mutating;
+mod params;
+mod patch;
+mod validating;
+
+use std::fmt;
+use std::sync::Arc;
+
+use self::definition::{Binding, Policy};
+pub(super) use self::mutating::{Reinvocable, mutate};
+pub(super) use self::validating::validate;
+use super::matching::{Doubt, Inputs, REGISTRATION_GROUP, Trouble, View};
+use super::{Admission, GroupKind, Presence};
+use crate::apiserver::status::{Status, StatusCause};
+use crate::document::Map;
+use crate::error::{Error, ErrorKind};
+use crate::path::{Path, Printable};
+use crate::schema::Kind;
+use crate::sort::Sort;
+
+/// The two kinds that configure one of the plugins.
+#[derive(Clone, Copy)]
+struct Kinds {
+    policy: GroupKind<'static>,
+    binding: GroupKind<'static>,
+}
+
+impl Kinds {
+    const fn new(policy: &'static str, binding: &'static str) -> Self {
+        let group = REGISTRATION_GROUP;
+        Self {
+            policy: GroupKind { group, kind: policy },
+            binding: GroupKind { group, kind: binding },
+        }
+    }
+
+    fn include(self, admission: &Admission<'_>) -> bool {
+        admission.is_for(self.policy) || admission.is_for(self.binding)
+    }
+}
+
+const VALIDATING: Kinds =
+    Kinds::new("ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding");
+const MUTATING: Kinds = Kinds::new("MutatingAdmissionPolicy", "MutatingAdmissionPolicyBinding");
+
+/// A policy with a binding, both of which match the write.
+struct Invocation<'a> {
+    policy: Arc<Policy>,
+    binding: Arc<Binding>,
+    /// At the version that the policy names.
+    resource: &'a Kind,
+    /// Why a server might not run it.
+    doubt: Option<Doubt>,
+    /// One run for each, or why the binding is unusable.
+    params: Result<Vec<Option<Map<'a>>>, Trouble>,
+}
+
+/// By the names of the policy and the binding. A server keeps to no order.
+fn invocations<'a>(admission: &mut Admission<'a>, kinds: Kinds) -> Vec<Invocation<'a>> {
+    let mut invocations = Vec::new();
+    let Some(objects) = admission.objects else { return invocations };
+    // Otherwise a broken policy could prevent its own removal.
+    if VALIDATING.include(admission) || MUTATING.include(admission) {
+        return invocations;
+    }
+    let release = admission.release();
+    for known in admission.known(kinds.binding, "") {
+        let Some(binding) = admission.compiled(kinds.binding, known, Binding::new) else {
+            continue;
+        };
+        let Presence::Found(known) = objects.get(kinds.policy, "", &binding.policy_name) else {
+            continue;
+        };
+        let policy = admission.compiled(kinds.policy, known, |it| Policy::new(it, release));
+        invocations.extend(policy.and_then(|policy| Invocation::new(admission, policy, binding)));
+    }
+    invocations.order_by(|a, b| a.policy.name.cmp(&b.policy.name));
+    invocations
+}
+
+impl<'a> Invocation<'a> {
+    fn new(
+        admission: &mut Admission<'a>,
+        policy: Arc<Policy>,
+        binding: Arc<Binding>,
+    ) -> Option<Self> {
+        let by_policy = policy.criteria.matches(admission)?;
+        let mut doubt = policy.refusal.clone().or(by_policy.doubt);
+        // A server notices this before it looks at the binding.
+        let params = match params::check_kind(admission, &policy) {
+            Err(trouble) => Err(trouble),
+            Ok(()) => {
+                doubt = doubt.or(binding.criteria.matches(admission)?.doubt);
+                params::collect(admission, &policy, &binding)
+            }
+        };
+        Some(Self { policy, binding, resource: by_policy.resource, doubt, params })
+    }
+
+    fn inputs<'s>(
+        &'s self,
+        admission: &mut Admission<'a>,
+        view: View<'a>,
+        params: Option<Map<'a>>,
+    ) -> Inputs<'s> {
+        let mut inputs = Inputs::new(view);
+        inputs.params = params;
+        inputs.variables = &self.policy.variables;
+        inputs.hides_managed_fields = self.policy.names_managed_fields;
+        if admission.resource.namespaced {
+            inputs.namespace = match admission.own_namespace() {
+                // A server that has the object has its namespace, whatever a snapshot says.
+                Presence::Absent => Presence::Unknown,
+                other => other,
+            };
+        }
+        inputs
+    }
+}
+
+/// As in `'limits' with binding 'limits-prod'`.
+impl fmt::Display for Invocation<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let policy = Printable(&self.policy.name);
+        write!(f, "'{policy}' with binding '{}'", Printable(&self.binding.name))
+    }
+}
+
+/// Starts from the 403 about this object, which `edit` then makes a policy's own answer.
+fn refusal(admission: &Admission<'_>, why: &str, edit: impl FnOnce(&mut Status)) -> Error {
+    let forbidden = admission.forbidden(Path::default(), why);
+    let mut status = forbidden.status().map(Status::from_value).unwrap_or_default();
+    edit(&mut status);
+    Error::new(ErrorKind::Rejected, &status.message).with_status(status.to_value())
+}
+
+fn add_cause(status: &mut Status, message: &str) {
+    let cause = StatusCause { message: message.to_owned(), ..StatusCause::default() };
+    status.details.get_or_insert_default().causes.push(cause);
+}
