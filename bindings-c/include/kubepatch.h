@@ -50,7 +50,7 @@ typedef struct KubepatchResult KubepatchResult;
  *       The patch for `current`.
  *   patch(obj, patch) [type, kind]
  *       The patched object.
- *   overlay(obj, patch) [kind]
+ *   overlay(obj, patch) [kind, unkeyedLists]
  *       The object as a person who edits a manifest means it, or null if the patch deletes it.
  *   combine(patches) [type, kind]
  *       One strategic patch. Each of the patches is a document.

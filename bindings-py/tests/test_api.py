@@ -23,15 +23,15 @@ def live():
 @pytest.mark.parametrize(
     "signature",
     [
-        "diff(original, modified, *, type='strategic', lock=False, faithful=False, schema=None, kind=None)",
-        "diff3(original, modified, current, *, type='strategic', overwrite=True, lock=False, faithful=False,"
+        "diff(original, modified, *, type='strategic', lock=None, faithful=False, schema=None, kind=None)",
+        "diff3(original, modified, current, *, type='strategic', overwrite=True, lock=None, faithful=False,"
         " schema=None, kind=None)",
         "patch(obj, patch, *, type='strategic', schema=None, kind=None)",
         "combine(patches, *, schema=None, kind=None)",
         "patch_type(obj, *, schema=None)",
         "content_type(type)",
         "load_yaml(text)",
-        "client_side_apply(live, manifest, *, faithful=False, schema=None, lock=False)",
+        "client_side_apply(live, manifest, *, faithful=False, schema=None, lock=None)",
         "server_create(obj, *, field_manager, now=None, schema=None, validate=True, snapshot=None)",
         "validate(obj, *, schema=None, snapshot=None)",
         "server_side_apply(live, manifest, *, field_manager, force=False, subresource=None, now=None, schema=None,"

@@ -52,3 +52,23 @@ def test_the_pod_overlay_example(capsys):
     assert [list(variable.items())[1][0] for variable in container["env"]] == ["value", "valueFrom", "value"]
     assert [variable["name"] for variable in container["env"]] == ["HOST", "PASSWORD", "URL"]
     assert error.endswith('new container with no image; did you mean "base"?')
+
+
+def test_a_list_without_keys_follows_the_option():
+    def tolerations(**options):
+        spec, patch = {"tolerations": [{"key": "a"}]}, {"tolerations": [{"key": "b"}]}
+        return [item["key"] for item in kubepatch.overlay(spec, patch, kind="PodSpec", **options)["tolerations"]]
+
+    assert tolerations(unkeyed_lists="append") == ["a", "b"]
+    assert tolerations(unkeyed_lists="replace") == ["b"]
+    with pytest.raises(kubepatch.PatchError, match="unkeyed_lists"):
+        tolerations()
+    with pytest.raises(kubepatch.PatchError, match='not "merge"'):
+        tolerations(unkeyed_lists="merge")
+
+
+def test_a_diff_that_replaces_a_list_is_locked_by_default():
+    read = {**SERVICE, "metadata": {"resourceVersion": "7"}}
+    wanted = kubepatch.overlay(read, {"spec": {"ports": [QUIC]}})
+    assert kubepatch.diff(read, wanted)["metadata"] == {"resourceVersion": "7"}
+    assert "metadata" not in kubepatch.diff(read, wanted, lock=False)

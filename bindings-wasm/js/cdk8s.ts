@@ -6,17 +6,11 @@
 
 import { ApiObject } from "cdk8s";
 import type { IConstruct } from "constructs";
-import {
-  type Document,
-  overlay as overlayObject,
-  PatchError,
-  type PatchOptions,
-  patch,
-} from "kubepatch";
+import { type Document, overlay as overlayObject, PatchError, patch } from "kubepatch";
 import { decode } from "./decode.js";
 import { resolveTokens } from "./overlay/cdk8s-tokens.js";
 import { deletesObject } from "./overlay/deletion.js";
-import { type SafeOption, splitOptions } from "./overlay/options.js";
+import { type MergeOptions, splitOptions } from "./overlay/options.js";
 import type { Named, PatchOf } from "./overlay/patch-of.js";
 import { asNumberIfExact, rewrite } from "./overlay/rewrite.js";
 import {
@@ -27,13 +21,12 @@ import {
   selectsLabels,
   selectsType,
 } from "./overlay/selector.js";
-import { logDamage } from "./overlay/warnings.js";
 import { isBytes } from "./values.js";
 
 export type { Selector };
 
 /** The options of {@link overlay} and {@link overlayChart}. */
-export type OverlayOptions = PatchOptions & SafeOption;
+export type OverlayOptions = MergeOptions;
 
 /** Any patch, or one that the compiler checks against a model. */
 type Changes<Model> = unknown extends Model ? Document : PatchOf<Named<Model>>;
@@ -50,7 +43,7 @@ export function overlay<Model = unknown>(
   options?: OverlayOptions,
 ): void;
 export function overlay(target: IConstruct, changes: Document, given?: OverlayOptions): void {
-  const [safe, options] = splitOptions(given);
+  const { safe, options } = splitOptions(given);
   const object = ApiObject.of(target);
   const data = asData(changes);
   if (deletesObject(data, options)) {
@@ -60,8 +53,6 @@ export function overlay(target: IConstruct, changes: Document, given?: OverlayOp
   // `addJsonPatch` would not do: generated classes apply it before they unwrap quantities and
   // restore field names, and a patch made now would miss what is added to the object later.
   const render = object.toJson.bind(object);
-  // cdk8s may render an object more than once.
-  let isLogged = false;
   object.toJson = (): unknown => {
     const resolved = resolveTokens(data, object) as Document;
     if (deletesObject(resolved, options)) {
@@ -70,8 +61,6 @@ export function overlay(target: IConstruct, changes: Document, given?: OverlayOp
       throw new PatchError("invalid-patch", problem);
     }
     const rendered = render();
-    if (!safe && !isLogged) logDamage(rendered, resolved, options);
-    isLogged = true;
     const patched = safe
       ? overlayObject(rendered, resolved, options)
       : patch(rendered, resolved, options);

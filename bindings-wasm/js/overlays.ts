@@ -3,28 +3,28 @@
 import { Call } from "./call.js";
 import type { Named, PatchOf } from "./overlay/patch-of.js";
 import { refusal } from "./refusals.js";
-import type { CombineOptions, Document } from "./types.js";
+import type { Document, OverlayOptions } from "./types.js";
 
 /**
  * `object` with a strategic `patch` applied as the person who edits a manifest means it, or `null`
  * if the patch deletes it. List items are told apart by all their keys, new ones go last,
  * `"$append/args"` adds to any list, and what is misspelt is an error.
  */
-export function overlay(object: string, patch: Document, options?: CombineOptions): string | null;
+export function overlay(object: string, patch: Document, options?: OverlayOptions): string | null;
 /** With a type argument, the compiler checks the patch against that model. */
 export function overlay<Model = never>(
   object: Named<Model>,
   patch: PatchOf<Named<Model>>,
-  options?: CombineOptions,
+  options?: OverlayOptions,
 ): Model | null;
 // The second type parameter keeps a call that names a model from falling through to here.
 /** `object` with a strategic `patch` applied as the person who edits a manifest means it. */
 export function overlay<T, P extends Document>(
   object: T,
   patch: P,
-  options?: CombineOptions,
+  options?: OverlayOptions,
 ): T | null;
-export function overlay(object: unknown, patch: unknown, options?: CombineOptions): unknown {
+export function overlay(object: unknown, patch: unknown, options?: OverlayOptions): unknown {
   const call = new Call(options).add("the object", object).add("the patch", patch);
   const json = call.run("overlay");
   return json === "null" ? null : call.object(json);
@@ -43,7 +43,7 @@ export function dumpYaml(documents: readonly (Document | null)[]): string {
 /** @internal What `kubepatch/pulumi` and `kubepatch/cdk8s` need of the engine that they share. */
 export const _internal = {
   /** An overlay in which each string that starts with `prefix` fits any field. */
-  overlayInputs(object: object, patch: object, prefix: string, options: CombineOptions): unknown {
+  overlayInputs(object: object, patch: object, prefix: string, options: OverlayOptions): unknown {
     const call = new Call(options).add("the object", object).add("the patch", patch);
     return call.object(call.add("the prefix", JSON.stringify(prefix)).run("overlayInputs"));
   },

@@ -4,16 +4,15 @@
  * @module
  */
 
-import { PatchError, type PatchOptions } from "kubepatch";
+import { PatchError } from "kubepatch";
 import { deletesObject } from "./overlay/deletion.js";
-import { type SafeOption, splitOptions } from "./overlay/options.js";
+import { type MergeOptions, splitOptions } from "./overlay/options.js";
 import type { Named, PatchOf, Pending } from "./overlay/patch-of.js";
-import { LIST_DIRECTIVE, mergeInputs } from "./overlay/pulumi-merge.js";
-import { isPending, whenKnown, withoutPending } from "./overlay/pulumi-outputs.js";
+import { isPending, whenKnown } from "./overlay/pulumi-outputs.js";
+import { overlayInputs } from "./overlay/pulumi-overlay.js";
+import { patchInputs } from "./overlay/pulumi-patch.js";
 import { Selection } from "./overlay/pulumi-selection.js";
-import { rewrite } from "./overlay/rewrite.js";
 import { checkSelector, type Selector } from "./overlay/selector.js";
-import { logDamage } from "./overlay/warnings.js";
 import { isPlain, type Members, memberOf } from "./values.js";
 
 export { type PatchConflictsOptions, patchConflicts } from "./pulumi-conflicts.js";
@@ -36,7 +35,7 @@ export interface Overlay {
 }
 
 /** The options of {@link overlay}. */
-export type OverlayOptions = Omit<PatchOptions<"strategic" | "merge">, "kind"> & SafeOption;
+export type OverlayOptions = Omit<MergeOptions<"strategic" | "merge">, "kind">;
 
 const CANNOT_DELETE =
   "Pulumi cannot drop a resource from its options; pass this overlay in the `transformations` " +
@@ -60,7 +59,7 @@ export function overlay<Model = unknown>(
 ): Overlay;
 export function overlay(selector: Selector, changes: unknown, given?: OverlayOptions): Overlay {
   checkSelector(selector);
-  const [safe, options] = splitOptions(given);
+  const { safe, options } = splitOptions(given);
   if (!isPlain(changes) || isPending(changes) || (options.type as string) === "json") {
     const problem =
       "an overlay is a strategic or merge patch, as a plain object; its fields may be Outputs";
@@ -68,10 +67,7 @@ export function overlay(selector: Selector, changes: unknown, given?: OverlayOpt
   }
   const deletes = deletesObject(changes, options);
   const selection = new Selection(selector);
-  const merge = (props: Members, pulumiName: unknown): Members => {
-    if (!safe) logInputs(props, changes, options, pulumiName);
-    return mergeInputs(props, changes, options, safe);
-  };
+  const merge = safe ? overlayInputs : patchInputs;
   const overlaid = (props: Members, pulumiName?: unknown): Members | undefined => {
     const chosen = selection.chooses(props, pulumiName);
     if (chosen === false) return undefined;
@@ -80,7 +76,7 @@ export function overlay(selector: Selector, changes: unknown, given?: OverlayOpt
       field,
       whenKnown(chosen, (applies) => {
         if (applies && deletes) throw new PatchError("invalid-patch", CANNOT_DELETE);
-        if (applies) merged ??= merge(props, pulumiName);
+        if (applies) merged ??= merge(props, changes, options);
         return memberOf(applies ? merged : props, field);
       }),
     ]);
@@ -102,27 +98,7 @@ export function overlay(selector: Selector, changes: unknown, given?: OverlayOpt
   return callback as Overlay;
 }
 
-const STAND_IN = "an-output";
-
-function hasUnknownName(documents: Members[]): boolean {
-  let isFound = false;
-  rewrite(documents, (part, path) => {
-    isFound ||= part === STAND_IN && path.at(-1) === "name" && path.at(-2) !== "metadata";
-    return part;
-  });
-  return isFound;
-}
-
-/** An Output is previewed as a string, or else left out, as its field may take no string. */
-function logInputs(props: Members, changes: Members, options: PatchOptions, name: unknown): void {
-  for (const standIn of [STAND_IN, undefined]) {
-    const [object = {}, body = {}] = [props, changes].map((side) => withoutPending(side, standIn));
-    const metadata = { name, ...(isPlain(object.metadata) ? object.metadata : {}) };
-    // A field only seems to be missing if it was left out, or if its item's name is not known.
-    const isWhole = standIn !== undefined && !hasUnknownName([object, body]);
-    if (logDamage({ ...object, metadata }, body, options, isWhole)) return;
-  }
-}
+const LIST_DIRECTIVE = /^\$(?:append|setElementOrder|deleteFromPrimitiveList)\//;
 
 /** The top-level fields that `changes` can change. */
 function touchedFields(props: Members, changes: Members): string[] {

@@ -64,6 +64,15 @@ export interface CombineOptions extends SchemaOptions {
   kind?: string | undefined;
 }
 
+/** The options of `overlay`. */
+export interface OverlayOptions extends CombineOptions {
+  /**
+   * What to do where a list has neither keys nor names, and the patch leaves out one of its items.
+   * The default is `"refuse"`.
+   */
+  unkeyedLists?: "refuse" | "append" | "replace" | undefined;
+}
+
 /** The options of `patch`. */
 export interface PatchOptions<T extends PatchType = PatchType> extends CombineOptions {
   /** The default is `"strategic"`. */
@@ -74,7 +83,10 @@ export interface PatchOptions<T extends PatchType = PatchType> extends CombineOp
 export interface ClientSideApplyOptions extends SchemaOptions {
   /** Gives kubectl's own patch, even where it loses list items. */
   faithful?: boolean | undefined;
-  /** Puts the `resourceVersion` in the patch, so that a stale write is refused. */
+  /**
+   * Puts the `resourceVersion` in the patch, so that a stale write is refused. By default, only a
+   * patch that replaces a list to keep its duplicate keys is locked.
+   */
   lock?: boolean | undefined;
 }
 

@@ -1,4 +1,4 @@
-// `overlay` and `dumpYaml`, and what `safe`, labels and the logs add to Pulumi and cdk8s.
+// `overlay` and `dumpYaml`, and their rules in Pulumi and cdk8s.
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
@@ -10,7 +10,6 @@ import { overlayChart } from "kubepatch/cdk8s";
 import { overlay as callback } from "kubepatch/pulumi";
 import { deployment, podSpecPatch, refused, root } from "./support/fixtures.mjs";
 
-const safe = { safe: true };
 const [tcp, udp] = [{ containerPort: 443 }, { containerPort: 443, protocol: "UDP" }];
 const app = { name: "app", image: "app:1", args: ["serve", "--tls"], ports: [tcp] };
 const inApp = (fields) => podSpecPatch({ containers: [{ name: "app", ...fields }] });
@@ -19,7 +18,7 @@ const added = [{ ...app, args: [...app.args, "-v"], ports: [tcp, udp] }];
 const containersOf = ({ spec }) => spec.template.spec.containers;
 const resolved = (value) => pulumi.output(value).promise();
 
-function transformed(props, changes, options = safe, selector = { kind: "Deployment" }) {
+function transformed(props, changes, options = {}, selector = { kind: "Deployment" }) {
   const args = { type: "kubernetes:apps/v1:Deployment", name: "web", props, opts: {} };
   return callback(selector, changes, options)(args)?.props;
 }
@@ -45,9 +44,9 @@ test("dumpYaml reads back the same", () => {
   refused(() => dumpYaml({}), { kind: "invalid-value" });
 });
 
-test("safe follows the rules of overlay", () => {
+test("Pulumi and cdk8s follow the rules of overlay by default", () => {
   const web = deployment([app]);
-  const inCdk8s = (changes, options = safe) =>
+  const inCdk8s = (changes, options) =>
     synthesized([web], { kind: "Deployment" }, changes, options)[0];
   for (const apply of [(...args) => transformed(web, ...args), inCdk8s]) {
     assert.deepEqual(containersOf(apply(additions)), added);
@@ -84,46 +83,70 @@ test("a safe overlay waits for an Output that is a key or is added to", async ()
   assert.deepEqual(ports, [{ ...tcp, protocol: "TCP", name: "https" }]);
 });
 
-test("without safe the merge is a server's, and its damage is logged", (t) => {
-  const warn = t.mock.method(console, "warn", () => {});
-  const logOf = (apply) => {
-    warn.mock.resetCalls();
-    apply();
-    return warn.mock.calls.map((call) => call.arguments[0]).join("\n");
-  };
-  const web = deployment([app]);
-  const pending = { ...web, spec: { ...web.spec, replicas: pulumi.secret(2) } };
-  for (const apply of [
-    (changes) => transformed(web, changes, {}),
-    (changes) => transformed(pending, changes, {}),
-    (changes) => synthesized([web], { kind: "Deployment" }, changes)[0],
-  ]) {
-    const replaces = () =>
-      assert.deepEqual(containersOf(apply(inApp({ args: ["-v"] })))[0].args, ["-v"]);
-    assert.match(
-      logOf(replaces),
-      /^kubepatch: overlay of "Deployment web": list-replaced: .*args: /,
-    );
-    assert.equal(
-      logOf(() => apply(inApp({ image: "app:2" }))),
-      "",
-    );
+test("a list without keys follows the option, and safe: false gives a server's merge", () => {
+  const web = deployment([{ ...app, envFrom: [{ prefix: "A" }] }]);
+  const changes = inApp({ envFrom: [{ prefix: "B" }] });
+  const inPulumi = (options) => transformed(web, changes, options);
+  const inCdk8s = (options) => synthesized([web], { kind: "Deployment" }, changes, options)[0];
+  const prefixes = (object) => containersOf(object)[0].envFrom.map(({ prefix }) => prefix);
+  for (const apply of [inPulumi, inCdk8s, (options) => overlay(web, changes, options)]) {
+    refused(() => apply(), { kind: "invalid-patch", message: /unkeyedLists/ });
+    assert.deepEqual(prefixes(apply({ unkeyedLists: "append" })), ["A", "B"]);
+    assert.deepEqual(prefixes(apply({ unkeyedLists: "replace" })), ["B"]);
   }
-  const logOfName = (name) => logOf(() => transformed(web, inApp({ name }), {}));
-  assert.match(logOfName("apq"), /\[name="apq"\]\.image/);
-  assert.equal(logOfName(pulumi.output("app")), "");
+  for (const apply of [inPulumi, inCdk8s]) {
+    assert.deepEqual(prefixes(apply({ safe: false })), ["B"]);
+  }
+});
+
+test("an Output that decides what a list without keys keeps is waited for", async () => {
+  const rollout = (spec) => ({ apiVersion: "argoproj.io/v1alpha1", kind: "Rollout", spec });
+  const after = (spec, changes) =>
+    transformed(rollout(spec), { spec: changes }, {}, { kind: "Rollout" }).spec;
+  const sidecar = { name: "proxy" };
+  const image = pulumi.secret("app:2");
+  const bump = { containers: [{ name: "app", image }] };
+  assert.ok(after({ containers: [{ name: "app" }, sidecar] }, bump).containers[0].image === image);
+  const named = after({ containers: [{ name: pulumi.output("app") }, sidecar] }, bump);
+  assert.deepEqual(await resolved(named.containers), [{ name: "app", image: "app:2" }, sidecar]);
+  const rules = [{ host: "a" }, { host: "b" }];
+  const listed = after({ rules: [{ host: pulumi.output("a") }] }, { rules });
+  assert.deepEqual(await resolved(listed.rules), rules);
+});
+
+test("a strategy's type that is an Output still drops what it excludes", async () => {
+  const web = deployment([app]);
+  web.spec.strategy = { rollingUpdate: { maxSurge: 1 } };
+  const { spec } = transformed(web, { spec: { strategy: { type: pulumi.output("Recreate") } } });
+  assert.deepEqual(await resolved(spec.strategy), { type: "Recreate" });
+});
+
+test("a replaced resource keeps its name, even in an Output", async () => {
+  const metadata = { name: "web", labels: { a: "b" } };
+  for (const given of [metadata, pulumi.output(metadata)]) {
+    const replaced = transformed(deployment([app], given), { $patch: "replace", spec: {} });
+    assert.deepEqual(await resolved(replaced), { ...deployment([]), spec: {} });
+  }
+});
+
+test("an empty selector field is refused", () => {
+  for (const field of [{ name: "" }, { namespace: "" }, { labels: " " }, { labels: {} }]) {
+    const selector = { kind: "Deployment", ...field };
+    refused(() => callback(selector, {}), { message: /is empty/ });
+    refused(() => synthesized([deployment([app])], selector, {}), { message: /is empty/ });
+  }
 });
 
 test("selectors take labels", async () => {
   const labelled = (tier, more) => deployment([app], { name: "web", labels: { tier, ...more } });
   const changes = { spec: { replicas: 2 } };
   for (const labels of [{ tier: "front" }, "tier in (front),!canary"]) {
-    const objects = synthesized([labelled("back"), labelled("front")], { labels }, changes, safe);
+    const objects = synthesized([labelled("back"), labelled("front")], { labels }, changes, {});
     assert.deepEqual(
       objects.map(({ spec }) => spec.replicas),
       [undefined, 2],
     );
-    const replicasOf = (props) => transformed(props, changes, safe, { labels })?.spec;
+    const replicasOf = (props) => transformed(props, changes, {}, { labels })?.spec;
     assert.equal(replicasOf(labelled("front", { build: pulumi.output("1") })).replicas, 2);
     assert.equal((await resolved(replicasOf(labelled(pulumi.output("front"))))).replicas, 2);
   }
@@ -137,7 +160,7 @@ test("a Pulumi selector that has matched nothing is reported when the program en
     const { overlay } = require("kubepatch/pulumi");
     const selectors = [{ kind: "Pod", name: "web" }, { kind: "Pod", name: "wbe" }, { labels: "a=b" }];
     for (const selector of selectors) {
-      overlay(selector, {}, { safe: true })({ apiVersion: "v1", kind: "Pod", metadata: { name: "web" } });
+      overlay(selector, {})({ apiVersion: "v1", kind: "Pod", metadata: { name: "web" } });
     }`;
   const { status, stderr } = spawnSync(process.execPath, ["-e", program], {
     cwd: root,

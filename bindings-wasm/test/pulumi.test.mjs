@@ -125,7 +125,7 @@ test("Outputs, secrets and promises on either side are carried through untouched
   );
   const [container] = containersOf(result);
   assert.ok(
-    container.image === image && container.args === args && container.env[1].value === token,
+    container.image === image && container.args === args && container.env[0].value === token,
   );
   assert.ok(result.metadata.labels === labels);
   assert.equal(containersOf(props)[0].image, "app:1");
@@ -144,8 +144,7 @@ function* withOnePartWrapped(value, wrap) {
   }
 }
 
-test("wherever the Outputs are, the result is that of the resolved values", async (t) => {
-  t.mock.method(console, "warn", () => {});
+test("wherever the Outputs are, the result is that of the resolved values", async () => {
   const env = [
     { name: "A", value: "1" },
     { name: "B", value: "2" },
@@ -174,8 +173,11 @@ test("wherever the Outputs are, the result is that of the resolved values", asyn
   };
   const [expected, expectedIfSafe] = [patch(props, changes), overlayObject(props, changes)];
   const check = async (...sides) => {
-    assert.deepEqual(await pulumi.output(transformed(...sides)).promise(), expected);
-    const safely = transformed(...sides, { safe: true });
+    assert.deepEqual(
+      await pulumi.output(transformed(...sides, { safe: false })).promise(),
+      expected,
+    );
+    const safely = transformed(...sides);
     assert.deepEqual(await pulumi.output(safely).promise(), expectedIfSafe);
   };
   for (const wrap of [pulumi.output, (part) => Promise.resolve(part)]) {

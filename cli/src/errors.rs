@@ -20,6 +20,7 @@ fn in_flags(hint: Hint) -> &'static str {
     match hint {
         Hint::LoadCrd => "load its CRD with --crd",
         Hint::NameKind => "name a fragment's type with --kind (such as PodSpec)",
+        Hint::ChooseUnkeyedLists => "or give --unkeyed-lists append or replace",
         Hint::UseMergePatch => "use --type merge",
         Hint::UseJsonPatch => "for a list of operations, use --type json",
         Hint::Migrate => {

@@ -55,12 +55,44 @@ fn allows(wanted: &str, found: &str) -> bool {
     wanted.is_empty() || wanted == found
 }
 
+/// What a patch may say of its objects. `None` stands for any.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+struct Address<'a> {
+    group: Option<&'a str>,
+    kind: Option<&'a str>,
+    name: Option<&'a str>,
+    namespace: Option<&'a str>,
+}
+
+impl<'a> Address<'a> {
+    fn all_of(object: Identity<'a>) -> Vec<Self> {
+        let mut all = vec![Self::default()];
+        for group in [None, Some(object.group())] {
+            for name in [None, Some(object.name)] {
+                for namespace in [None, Some(object.namespace)] {
+                    all.push(Self { group, kind: Some(object.kind), name, namespace });
+                }
+            }
+        }
+        all
+    }
+
+    fn given_by(patch: Identity<'a>) -> Self {
+        let given = |text: &'a str| Some(text).filter(|text| !text.is_empty());
+        Self {
+            group: given(patch.api_version).map(|_| patch.group()),
+            kind: given(patch.kind),
+            name: given(patch.name),
+            namespace: given(patch.namespace),
+        }
+    }
+}
+
 pub struct Targets<'a> {
     source: &'a str,
     identities: Vec<Identity<'a>>,
-    /// The positions of the objects that the flags select, by kind and name. An empty kind or name
-    /// stands for any.
-    selected: HashMap<[&'a str; 2], Vec<usize>>,
+    /// The positions of the objects that the flags select, under each address that they have.
+    selected: HashMap<Address<'a>, Vec<usize>>,
     /// The kind that `--target` names, if a flag is given.
     flagged_kind: Option<String>,
 }
@@ -78,9 +110,9 @@ impl<'a> Targets<'a> {
             if target.is_none_or(|target| target.selects(identity))
                 && labels.is_none_or(|labels| labels.selects(own.unwrap_or(Map::EMPTY)))
             {
-                let mut keys = vec![["", ""], [identity.kind, ""], [identity.kind, identity.name]];
-                keys.dedup();
-                keys.into_iter().for_each(|key| selected.entry(key).or_default().push(position));
+                for address in Address::all_of(identity) {
+                    selected.entry(address).or_default().push(position);
+                }
             }
         }
         let flagged_kind = target.map(|it| it.kind.clone()).or(labels.map(|_| String::new()));
@@ -93,7 +125,7 @@ impl<'a> Targets<'a> {
 
     /// The positions of the objects for a patch that says this of itself. The flags take the place
     /// of its name and namespace, as a target does in kustomize.
-    pub fn of(&self, patch: Identity<'a>) -> Result<Vec<usize>> {
+    pub fn of(&self, patch: Identity<'a>) -> Result<&[usize]> {
         let wanted = match patch.kind {
             "" => Identity::default(),
             _ if self.has_flags() => Identity { name: "", namespace: "", ..patch },
@@ -105,18 +137,14 @@ impl<'a> Targets<'a> {
             "{source} holds {count} objects, so give the patch a kind and a metadata.name, or use --target or -l"
         );
         let namespace = |&position: &usize| self.identities[position].namespace;
-        let mut found = self.selected.get(&[wanted.kind, wanted.name]).cloned().unwrap_or_default();
-        found.retain(|&it| {
-            wanted.api_version.is_empty() || self.identities[it].group() == wanted.group()
-        });
-        if !wanted.namespace.is_empty() {
-            // An object that names no namespace may be meant for any.
-            let is_there = found.iter().any(|it| namespace(it) == wanted.namespace);
-            found.retain(|it| namespace(it) == if is_there { wanted.namespace } else { "" });
-        }
-        let Some(first) = found.first() else { bail!(self.nothing_matches(wanted)) };
+        let address = Address::given_by(wanted);
+        // An object that names no namespace may be meant for any.
+        let unplaced = Address { namespace: Some(""), ..address };
+        let Some(found) = self.selected.get(&address).or(self.selected.get(&unplaced)) else {
+            bail!(self.nothing_matches(wanted));
+        };
         ensure!(
-            wanted.name.is_empty() || found.iter().all(|it| namespace(it) == namespace(first)),
+            wanted.name.is_empty() || found.iter().all(|it| namespace(it) == namespace(&found[0])),
             "{source} holds {wanted} in several namespaces; say which one is meant, or use --target for all"
         );
         Ok(found)

@@ -53,6 +53,7 @@ pub use document::{Document, Form, form, limits};
 pub use error::{Conflict, Error, ErrorKind, FieldError, Hint, Reason, Result};
 pub use kubectl::{ClientSidePlan, Owner};
 pub use operation::Operation;
+pub use overlay::UnkeyedLists;
 pub use patch::{PatchType, content_type};
 pub use path::{Path, Segment};
 pub use preview::{Change, Report, Via, Warning, WarningCode};

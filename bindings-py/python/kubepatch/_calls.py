@@ -7,13 +7,13 @@ from ._native import _call
 from ._results import ApplyPlan, FieldError, Owner, Report
 
 
-def diff(original, modified, *, type="strategic", lock=False, faithful=False, schema=None, kind=None):
+def diff(original, modified, *, type="strategic", lock=None, faithful=False, schema=None, kind=None):
     """The patch that turns `original` into `modified`."""
     return _call("diff", schema, original, modified, type, lock, faithful, kind)
 
 
 def diff3(
-    original, modified, current, *, type="strategic", overwrite=True, lock=False, faithful=False, schema=None, kind=None
+    original, modified, current, *, type="strategic", overwrite=True, lock=None, faithful=False, schema=None, kind=None
 ):
     """The patch for `current` that makes the change from `original` to `modified`."""
     return _call("diff3", schema, original, modified, current, type, overwrite, lock, faithful, kind)
@@ -24,9 +24,9 @@ def patch(obj, patch, *, type="strategic", schema=None, kind=None):
     return _call("patch", schema, obj, patch, type, kind)
 
 
-def overlay(obj, patch, *, schema=None, kind=None):
+def overlay(obj, patch, *, schema=None, kind=None, unkeyed_lists="refuse"):
     """`obj` with `patch` applied as the person who edits a manifest means it, or None if it deletes `obj`."""
-    return _call("overlay", schema, obj, patch, kind)
+    return _call("overlay", schema, obj, patch, kind, unkeyed_lists)
 
 
 def combine(patches, *, schema=None, kind=None):
@@ -54,7 +54,7 @@ def dump_yaml(documents):
     return _call("dumpYaml", None, documents)
 
 
-def client_side_apply(live, manifest, *, faithful=False, schema=None, lock=False):
+def client_side_apply(live, manifest, *, faithful=False, schema=None, lock=None):
     """What `kubectl apply` would send: `.patch_type`, `.patch` and `.manifest`."""
     plan = _call("clientSideApply", schema, live, manifest, faithful, lock)
     return ApplyPlan(plan["patchType"], plan["patch"], plan["manifest"])

@@ -19,6 +19,7 @@ class _OfficialModel(Protocol):
 _Text = TypeVar("_Text", str, bytes)
 _Model = TypeVar("_Model", bound=_OfficialModel)
 _PatchType: TypeAlias = Literal["strategic", "merge", "json"]
+_UnkeyedLists: TypeAlias = Literal["refuse", "append", "replace"]
 _Via: TypeAlias = Literal["server-side", "kubectl-server-side", "client-side", "update", "strategic", "merge", "json"]
 
 @overload
@@ -27,7 +28,7 @@ def diff(
     modified: object,
     *,
     type: _PatchType = "strategic",
-    lock: bool = False,
+    lock: bool | None = None,
     faithful: bool = False,
     schema: Schema | None = None,
     kind: str | None = None,
@@ -38,7 +39,7 @@ def diff(
     modified: object,
     *,
     type: _PatchType = "strategic",
-    lock: bool = False,
+    lock: bool | None = None,
     faithful: bool = False,
     schema: Schema | None = None,
     kind: str | None = None,
@@ -47,6 +48,7 @@ def diff(
 
     Args:
         lock: Put the `resourceVersion` of `original` in the patch, so that a server refuses a stale write.
+            None does so only in a patch that replaces a list to keep its duplicate keys.
         faithful: Give the patch that Kubernetes computes, even where it loses list items.
         kind: The definition of a fragment that has no `apiVersion` and `kind`, such as "PodSpec".
     """
@@ -58,7 +60,7 @@ def diff3(
     *,
     type: Literal["strategic", "merge"] = "strategic",
     overwrite: bool = True,
-    lock: bool = False,
+    lock: bool | None = None,
     faithful: bool = False,
     schema: Schema | None = None,
     kind: str | None = None,
@@ -67,7 +69,7 @@ def diff3(
 
     Args:
         overwrite: When false, a field that another writer changed too raises `ConflictError`.
-        lock: Put the `resourceVersion` of `current` in the patch.
+        lock: Put the `resourceVersion` of `current` in the patch. None is as for `diff`.
     """
 
 @overload
@@ -85,16 +87,19 @@ def patch(
     """`obj` with `patch` applied, as a server would apply it. Neither input is changed."""
 
 @overload
-def overlay(obj: _Text, patch: object, *, schema: Schema | None = None, kind: str | None = None) -> _Text | None: ...
+def overlay(obj: _Text, patch: object, *, schema: Schema | None = None, kind: str | None = None, unkeyed_lists: _UnkeyedLists = "refuse") -> _Text | None: ...
 @overload
-def overlay(obj: _Model, patch: object, *, schema: Schema | None = None, kind: str | None = None) -> _Model | None: ...
+def overlay(obj: _Model, patch: object, *, schema: Schema | None = None, kind: str | None = None, unkeyed_lists: _UnkeyedLists = "refuse") -> _Model | None: ...
 @overload
-def overlay(obj: object, patch: object, *, schema: Schema | None = None, kind: str | None = None) -> Any:
+def overlay(obj: object, patch: object, *, schema: Schema | None = None, kind: str | None = None, unkeyed_lists: _UnkeyedLists = "refuse") -> Any:
     """`obj` with a strategic `patch` applied as the person who edits a manifest means it.
 
     Unlike `patch`, it tells list items apart by all their keys, puts new ones last, adds to any list with
-    "$append/<name>", drops the fields that a new one excludes, and raises for what is misspelt. A kind with no
-    schema gets a merge patch. The result is None for {"$patch": "delete"}.
+    "$append/<name>", drops the fields that a new one excludes, and raises for what is misspelt. The result is None
+    for {"$patch": "delete"}.
+
+    Args:
+        unkeyed_lists: What to do where a list has neither keys nor names, and the patch leaves out one of its items.
     """
 
 def combine(patches: Iterable[object], *, schema: Schema | None = None, kind: str | None = None) -> Any:
@@ -113,13 +118,13 @@ def dump_yaml(documents: Iterable[object]) -> str:
     """YAML that kubectl and `load_yaml` read back as these documents. Any that is None is left out."""
 
 def client_side_apply(
-    live: object, manifest: object, *, faithful: bool = False, schema: Schema | None = None, lock: bool = False
+    live: object, manifest: object, *, faithful: bool = False, schema: Schema | None = None, lock: bool | None = None
 ) -> ApplyPlan:
     """What `kubectl apply` would send. `live` is None when the object does not exist yet.
 
     Args:
         faithful: Do just what kubectl does, which corrupts lists that have duplicate keys.
-        lock: Put the `resourceVersion` of `live` in the patch, if it has one.
+        lock: Put the `resourceVersion` of `live` in the patch, if it has one. None is as for `diff`.
     """
 
 def server_side_apply(

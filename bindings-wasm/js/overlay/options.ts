@@ -1,24 +1,29 @@
-import { PatchError, type PatchOptions } from "kubepatch";
+import { type OverlayOptions, PatchError, type PatchOptions, type PatchType } from "kubepatch";
 
-/** What the overlays of Pulumi and cdk8s take besides the options of `patch`. */
-export interface SafeOption {
+/** What the overlays of Pulumi and cdk8s take. */
+export interface MergeOptions<T extends PatchType = PatchType>
+  extends PatchOptions<T>,
+    OverlayOptions {
   /**
-   * Follows the rules of `overlay`, which keep what the patch does not name and refuse what is
-   * misspelt. Without it the merge is a server's, and its damage is only logged.
+   * With `false`, the merge is a server's, which replaces lists that have no keys and takes what is
+   * misspelt. So is that of any `type` but `"strategic"`.
    */
   safe?: boolean | undefined;
 }
 
-/** `safe`, and the options for the engine. */
-export function splitOptions(
-  given: (PatchOptions & SafeOption) | undefined,
-): [boolean, PatchOptions] {
-  const { safe, ...options } = given ?? {};
-  if (typeof (safe ?? false) !== "boolean") {
+/** Whether the rules of `overlay` hold, and the options for the engine. */
+export function splitOptions(given: MergeOptions | undefined): {
+  safe: boolean;
+  options: Omit<MergeOptions, "safe">;
+} {
+  const { safe: asked, ...options } = given ?? {};
+  const isStrategic = (options.type ?? "strategic") === "strategic";
+  const safe = asked ?? isStrategic;
+  if (typeof safe !== "boolean") {
     throw new PatchError("invalid-value", "the option safe must be true or false");
   }
-  if (safe && (options.type ?? "strategic") !== "strategic") {
+  if (safe && !isStrategic) {
     throw new PatchError("invalid-value", "a safe overlay is a strategic patch; leave out type");
   }
-  return [safe ?? false, options];
+  return { safe, options };
 }

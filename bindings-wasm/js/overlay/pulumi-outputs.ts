@@ -36,14 +36,6 @@ function isReference(value: unknown): boolean {
   return Boolean(value.__pulumiResource ?? value.__pulumiAsset ?? value.__pulumiArchive);
 }
 
-/** A copy with `standIn` for each of Pulumi's values. With none, the field that holds one is left out. */
-export function withoutPending(value: Members, standIn: string | undefined): Members {
-  const isOpaque = (part: unknown): boolean => isPending(part) || isReference(part);
-  const isReplaced = (part: unknown): boolean =>
-    isOpaque(part) || (standIn === undefined && Array.isArray(part) && part.some(isOpaque));
-  return rewrite(value, (part) => (isReplaced(part) ? standIn : part)) as Members;
-}
-
 /** Swaps Pulumi's values for strings that no document holds, and back. */
 export class Tokens {
   readonly prefix = crypto.randomUUID();
@@ -66,7 +58,9 @@ export class Tokens {
   }
 
   private tokenOf(value: unknown): string {
-    const token = this.tokens.get(value) ?? `${this.prefix}-${this.tokens.size}`;
+    // The engine waits only for a token with a question mark.
+    const mark = isPending(value) ? "?" : "-";
+    const token = this.tokens.get(value) ?? `${this.prefix}${mark}${this.tokens.size}`;
     this.tokens.set(value, token);
     this.values.set(token, value);
     return token;

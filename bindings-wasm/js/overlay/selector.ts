@@ -23,7 +23,10 @@ const FIELDS = ["kind", "name", "namespace", "apiVersion", "labels"];
 
 const isText = (value: unknown): value is string => typeof value === "string";
 
-/** A misspelt field would otherwise widen the selection. */
+const isEmpty = (value: unknown): boolean =>
+  isText(value) ? value.trim() === "" : isObject(value) && Object.keys(value).length === 0;
+
+/** A misspelt or empty field would otherwise widen the selection. */
 export function checkSelector(selector: Selector): void {
   const isValid = ([field, value]: [string, unknown]): boolean =>
     field === "labels" && isPlain(value)
@@ -34,6 +37,11 @@ export function checkSelector(selector: Selector): void {
     const problem =
       "a selector has kind or labels, and may have name, namespace and apiVersion, all strings; " +
       "labels may also be an object of strings";
+    throw new PatchError("invalid-value", problem);
+  }
+  const empty = Object.entries(selector).find(([, value]) => isEmpty(value));
+  if (empty) {
+    const problem = `the selector's ${empty[0]} is empty; give it a value, or leave it out to match any`;
     throw new PatchError("invalid-value", problem);
   }
   // This has the engine parse the text.

@@ -85,11 +85,20 @@ is<V1Deployment | null>()(
 );
 const deployments = { kind: "Deployment" };
 overlay(deployments, { anything: 1 });
-overlay<V1Deployment>(deployments, { spec: { replicas: pulumi.secret(2) } }, { safe: true });
+overlay<V1Deployment>(
+  deployments,
+  { spec: { replicas: pulumi.secret(2) } },
+  { unkeyedLists: "append" },
+);
 overlay<k8s.apps.v1.DeploymentArgs>(deployments, {
   spec: { template: { spec: { containers: [{ name: "app", "$append/args": ["-v"] }] } } },
 });
-cdk8s.overlayChart<V1Deployment>(chart, { labels: "a" }, { spec: { replicas: 2 } }, { safe: true });
+cdk8s.overlayChart<V1Deployment>(
+  chart,
+  { labels: "a" },
+  { spec: { replicas: 2 } },
+  { safe: false },
+);
 // @ts-expect-error: the field is misspelt.
 kubepatch.overlay<V1Deployment>(model, { spec: { paused: true, replcas: 2 } });
 // @ts-expect-error: the field is misspelt.

@@ -23,9 +23,10 @@ pub struct Arguments {
     new: PathBuf,
     #[command(flatten)]
     options: PatchOptions,
-    /// Put the resourceVersion of OLD in the patch, so that a stale write is refused
-    #[arg(long)]
-    lock: bool,
+    /// Put the resourceVersion of OLD in the patch, so that a stale write is refused [default: only
+    /// in a patch that replaces a list with duplicate keys]
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    lock: Option<bool>,
     /// Give Kubernetes' own patch even where it loses list items
     #[arg(long)]
     faithful: bool,
@@ -79,7 +80,7 @@ fn diff<'a>(
     let options = [
         (TYPE, patch_type.as_str().into()),
         (KIND, or_null(kind.as_deref())),
-        (LOCK, arguments.lock.into()),
+        (LOCK, or_null(arguments.lock)),
         (FAITHFUL, arguments.faithful.into()),
     ];
     let patch = engine

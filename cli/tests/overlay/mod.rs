@@ -102,23 +102,26 @@ fn a_mistake_names_its_line() {
 
 #[test]
 fn patches_apply_in_order_and_may_delete() {
-    let deletion = "kind: Service\n$patch: delete\n";
+    let deletion = |namespace| {
+        format!(
+            "---\n{{kind: Service, metadata: {{name: web, namespace: {namespace}}}, $patch: delete}}\n"
+        )
+    };
+    let deletion = &["a", "b"].map(deletion).concat();
     let folder = Folder::with(&[("all.yaml", BUNDLE), ("p.yaml", PATCH), ("d.yaml", deletion)]);
     let [web] = &objects(&folder.run("overlay all.yaml --patch p.yaml d.yaml --patch p.yaml"))[..]
     else {
         panic!("one object stays")
     };
-    assert_eq!(
-        web["spec"]["template"]["spec"]["containers"][0]["args"],
-        json!(["serve", "yes", "yes"])
-    );
+    assert_eq!(web["spec"]["template"]["spec"]["containers"][0]["args"], json!(["serve", "yes"]));
     overlay(&format!("{deletion}---\nkind: Service\n"), "")
         .assert_fails("an earlier patch deletes");
 }
 
 #[test]
 fn each_of_many_patches_counts() {
-    let objects = objects(&overlay(&[PATCH; 40].join("---\n"), ""));
+    let patches = Vec::from_iter((0..40).map(|count| PATCH.replace("yes", &count.to_string())));
+    let objects = objects(&overlay(&patches.join("---\n"), ""));
     let args = &objects[0]["spec"]["template"]["spec"]["containers"][0]["args"];
     assert_eq!(args.as_array().map(Vec::len), Some(41));
 }
@@ -143,4 +146,78 @@ fn files_as_people_save_them_give_the_same_result() {
         let run = folder.run("overlay all.yaml --patch p.yaml");
         assert_eq!((run.code, &run.out), (0, &clean), "{}", run.err);
     }
+}
+
+#[test]
+fn a_faulty_address_is_refused() {
+    for (address, problem) in [
+        ("metadata: {name: ''}", "`metadata.name` is empty"),
+        ("metadata: {name: }", "`metadata.name` is empty"),
+        ("metadata: {name: 123}", "must be a string, not an integer; quote it"),
+        ("metadata: {name: web, namespace: ''}", "`metadata.namespace` is empty"),
+        ("metadata:\nname: web", "indent it under `metadata`"),
+        ("metadata: {name: web}\nnamespace: a", "indent it under `metadata`"),
+        ("metadata: web", "`metadata` must be an object"),
+        ("metdata: {name: web}", "metdata"),
+        ("metadata: {nmae: web}", "nmae"),
+    ] {
+        for body in ["$patch: delete", "spec: {paused: true}"] {
+            overlay(&format!("kind: Deployment\n{address}\n{body}"), "").assert_fails(problem);
+        }
+    }
+    overlay("$patch: delete", "--selector=").assert_fails("an empty selector");
+    let labelled = "{kind: Deployment, metadata: {labels: {tier: back}}, $patch: delete}";
+    overlay(labelled, "").assert_fails("`labels` does not choose what to delete");
+}
+
+#[test]
+fn deleting_from_several_objects_must_be_asked_for() {
+    for body in ["$patch: delete", "metadata: {labels: null}"] {
+        overlay(&format!("kind: Service\n{body}"), "").assert_fails("would reach 2 objects");
+    }
+    let deletion = "kind: Service\n$patch: delete";
+    assert_eq!(objects(&overlay(deletion, "--target kind=Service")).len(), 1);
+    assert_eq!(objects(&overlay(deletion, "-l tier")).len(), 2);
+    assert_eq!(objects(&overlay("kind: Deployment\n$patch: delete", "")).len(), 2);
+}
+
+#[test]
+fn a_replaced_object_keeps_its_identity() {
+    let patch = "{kind: Service, metadata: {name: web, namespace: a}, $patch: replace, spec: {}}";
+    let metadata = json!({"name": "web", "namespace": "a"});
+    let expected = json!({"apiVersion": "v1", "kind": "Service", "metadata": metadata, "spec": {}});
+    assert_eq!(objects(&overlay(patch, ""))[1], expected);
+}
+
+#[test]
+fn a_list_without_keys_follows_the_flag() {
+    let patch = |key| {
+        format!(
+            "---\n{{kind: Deployment, spec: {{template: {{spec: {{tolerations: [key: {key}]}}}}}}}}\n"
+        )
+    };
+    let patches = ["a", "b"].map(patch).concat();
+    overlay(&patches, "").assert_fails("--unkeyed-lists");
+    let tolerations = |flags| {
+        objects(&overlay(&patches, flags))[0]["spec"]["template"]["spec"]["tolerations"].take()
+    };
+    assert_eq!(tolerations("--unkeyed-lists append"), json!([{"key": "a"}, {"key": "b"}]));
+    assert_eq!(tolerations("--unkeyed-lists replace"), json!([{"key": "b"}]));
+}
+
+#[test]
+fn only_a_diff_that_replaces_a_list_is_locked_by_default() {
+    let service = |ports| {
+        format!(
+            "{{apiVersion: v1, kind: Service, metadata: {{name: a, resourceVersion: '7'}}, spec: {{ports: [{ports}]}}}}"
+        )
+    };
+    let old = service("{port: 53}");
+    let new = service("{port: 53}, {port: 53, protocol: UDP}");
+    let folder = Folder::with(&[("old.yaml", &old), ("new.yaml", &new)]);
+    let lock_of = |command| folder.run(command).json()["metadata"]["resourceVersion"].take();
+    assert_eq!(lock_of("diff old.yaml new.yaml"), "7");
+    assert_eq!(lock_of("diff old.yaml new.yaml --lock=false"), Value::Null);
+    assert_eq!(lock_of("diff old.yaml old.yaml"), Value::Null);
+    assert_eq!(lock_of("diff --lock old.yaml old.yaml"), "7");
 }

@@ -46,9 +46,10 @@ impl<'o> ClientSideApply<'o> {
     }
 
     /// Puts the `resourceVersion` of the live object in the patch, if it has one, so that a server
-    /// refuses the patch when the object has changed since.
+    /// refuses the patch when the object has changed since. By default, only a patch that replaces a
+    /// list to keep its duplicate keys is locked.
     pub fn lock(self, lock: bool) -> Self {
-        Self(ClientSideOptions { lock, ..self.0 })
+        Self(ClientSideOptions { lock: Some(lock), ..self.0 })
     }
 
     /// As [`client_side_apply()`].

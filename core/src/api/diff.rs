@@ -85,9 +85,10 @@ impl<'o> Diff<'o> {
     }
 
     /// Puts the `resourceVersion` of `original` (three-way: of `current`) in the patch, so that a
-    /// server refuses it if the object has changed since.
+    /// server refuses it if the object has changed since. By default, only a patch that replaces a
+    /// list to keep its duplicate keys is locked, if there is a version.
     pub fn lock(self, lock: bool) -> Self {
-        Self(DiffOptions { lock, ..self.0 })
+        Self(DiffOptions { lock: Some(lock), ..self.0 })
     }
 
     /// Gives Kubernetes' own patch even where that loses list items, to predict kubectl.

@@ -2,7 +2,7 @@
 
 use crate::document::{Arena, Document, Form, yaml};
 use crate::error::Result;
-use crate::overlay::OverlayOptions;
+use crate::overlay::{OverlayOptions, UnkeyedLists};
 use crate::schema::Schema;
 
 /// `object` after a strategic patch, read as the person who edits a manifest means it, or `None` if
@@ -10,7 +10,8 @@ use crate::schema::Schema;
 ///
 /// Unlike [`patch()`](crate::patch()), it tells list items apart by all their keys, puts new ones
 /// last, adds to any list with `$append/<name>`, drops the fields that a new one excludes, and refuses
-/// what is misspelt. A kind with no schema gets a merge patch, with `$append`.
+/// what is misspelt. A list without keys merges by the names of its items, or else as
+/// [`UnkeyedLists`] says.
 ///
 /// ```
 /// use serde_json::json;
@@ -55,6 +56,12 @@ impl<'o> Overlay<'o> {
     /// Names the type of a fragment that has no `apiVersion` and `kind`, such as `PodSpec`.
     pub fn kind(mut self, definition: &'o str) -> Self {
         self.0.subject.kind = Some(definition);
+        self
+    }
+
+    /// What to do where a list has neither keys nor names, and the patch leaves out one of its items.
+    pub fn unkeyed_lists(mut self, unkeyed_lists: UnkeyedLists) -> Self {
+        self.0.unkeyed_lists = unkeyed_lists;
         self
     }
 

@@ -43,6 +43,7 @@ fn javascript_words(hint: Hint) -> &'static str {
         Hint::NameKind => "name a fragment's type, as in { kind: \"PodSpec\" }",
         Hint::UseMergePatch => "use { type: \"merge\" }",
         Hint::UseJsonPatch => "for a list of operations, use { type: \"json\" }",
+        Hint::ChooseUnkeyedLists => r#"or set unkeyedLists to "append" or "replace""#,
         other => other.words(),
     }
 }

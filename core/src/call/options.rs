@@ -41,6 +41,7 @@ options! {
     SUBRESOURCE: "subresource", Text;
     TO_MANAGER: "toManager", Text;
     TYPE: "type", Text;
+    UNKEYED_LISTS: "unkeyedLists", Text;
     VALIDATE: "validate", Flag;
     VIA: "via", Text;
 }

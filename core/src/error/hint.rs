@@ -18,6 +18,8 @@ pub enum Hint {
     RetainField,
     /// The applier conflicts with its own earlier updates, which it can take over.
     Migrate,
+    /// Tell an overlay what to do with every list that has no keys.
+    ChooseUnkeyedLists,
 }
 
 impl Hint {
@@ -30,6 +32,7 @@ impl Hint {
             Self::UseJsonPatch => "use-json-patch",
             Self::RetainField => "retain-field",
             Self::Migrate => "migrate",
+            Self::ChooseUnkeyedLists => "choose-unkeyed-lists",
         }
     }
 
@@ -40,6 +43,7 @@ impl Hint {
             Self::NameKind => "name a fragment's type with kind= (such as \"PodSpec\")",
             Self::UseMergePatch => "use type=\"merge\"",
             Self::UseJsonPatch => "for a list of operations, use the type \"json\"",
+            Self::ChooseUnkeyedLists => r#"or set unkeyed_lists to "append" or "replace""#,
             Self::RetainField => "add it to `$retainKeys`",
             Self::Migrate => {
                 "a server counts one name's Update and Apply as two managers, \

@@ -21,7 +21,7 @@ const NAMESPACE: &[&str] = &["metadata", "namespace"];
 pub(crate) struct ClientSideOptions<'a> {
     pub(crate) schema: Option<&'a Schema>,
     pub(crate) faithful: bool,
-    pub(crate) lock: bool,
+    pub(crate) lock: Option<bool>,
 }
 
 /// What to send for a client-side apply.
@@ -88,11 +88,12 @@ impl<'a> ClientSideOptions<'a> {
         // kubectl compares JSON texts, in which 1.0 is the integer 1.
         let modified = json::parse(arena, arena.str(&json::write(manifest.into())))?;
         let original = last_applied(arena, live)?.map_or(Node::Null, Node::Map);
+        let has_version = !live.part(&["metadata"]).text("resourceVersion").is_empty();
         let diff = DiffOptions {
             subject: Subject { schema: Some(schema), kind: None },
             patch_type,
             faithful: self.faithful,
-            lock: self.lock && !live.part(&["metadata"]).text("resourceVersion").is_empty(),
+            lock: self.lock.map(|lock| lock && has_version),
             report_conflicts: false,
         };
         let patch = diff.three_way(arena, original, modified, live.into())?;
@@ -221,7 +222,7 @@ fn annotation_path(key: &str) -> Path {
 }
 
 /// kubectl's `pruneNullsFromMap`, which makes a create treat nulls as a patch would.
-fn without_null_members<'a>(arena: &'a Arena, node: Node<'a>) -> Node<'a> {
+pub(crate) fn without_null_members<'a>(arena: &'a Arena, node: Node<'a>) -> Node<'a> {
     let pruned = |value| without_null_members(arena, value);
     match node {
         Node::Map(map) => {

@@ -7,7 +7,9 @@ mod prune;
 mod server_side;
 
 pub use client_side::ClientSidePlan;
-pub(crate) use client_side::{CLIENT_SIDE_MANAGER, ClientSideOptions, last_applied};
+pub(crate) use client_side::{
+    CLIENT_SIDE_MANAGER, ClientSideOptions, last_applied, without_null_members,
+};
 pub(crate) use create::validate;
 pub use ownership::Owner;
 pub(crate) use ownership::{extract, migrate, owners};

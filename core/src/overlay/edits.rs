@@ -1,5 +1,6 @@
 //! A patch's members, grouped by the field that they edit.
 
+use super::Placeholders;
 use crate::document::hash::KeyIndex;
 use crate::document::{Arena, List, Map, Node};
 use crate::error::Result;
@@ -11,7 +12,7 @@ use crate::spelling::nearest;
 const APPEND: &str = "$append";
 
 /// All that a patch says about one field.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Edit<'a> {
     pub(super) name: &'a str,
     pub(super) value: Option<Node<'a>>,
@@ -21,27 +22,32 @@ pub(super) struct Edit<'a> {
     pub(super) removals: Option<List<'a>>,
     /// `$setElementOrder/<name>`
     pub(super) order: Option<List<'a>>,
+    /// The placeholder of one of those lists, if it is not known yet.
+    pub(super) pending_directive: Option<Node<'a>>,
 }
 
 impl<'a> Edit<'a> {
     /// In the order in which the patch first names each field.
-    pub(super) fn all_in(arena: &'a Arena, patch: Map<'a>) -> Result<&'a [Self]> {
+    pub(super) fn all_in(
+        arena: &'a Arena,
+        patch: Map<'a>,
+        placeholders: Option<Placeholders<'a>>,
+    ) -> Result<&'a [Self]> {
         let mut edits = arena.vec(patch.len());
         let mut names = KeyIndex::with_capacity(patch.len());
         for member in patch.iter().filter(|member| !matches!(member.key, PATCH | RETAIN_KEYS)) {
             let (prefix, name) = split(member.key).map_err(|error| error.within(member.key))?;
             let position = names.insert(name);
             if position == edits.len() {
-                edits.push(Self {
-                    name,
-                    value: None,
-                    additions: None,
-                    removals: None,
-                    order: None,
-                });
+                edits.push(Self { name, ..Self::default() });
             }
-            let (edit, list) = (&mut edits[position], || directive_list(member.key, member.value));
+            let edit = &mut edits[position];
+            let list = || directive_list(member.key, member.value);
+            let is_pending = placeholders.is_some_and(|it| it.is_pending(member.value));
             match prefix {
+                APPEND | DELETE_FROM | SET_ORDER if is_pending => {
+                    edit.pending_directive = Some(member.value);
+                }
                 APPEND => edit.additions = Some(list()?),
                 DELETE_FROM => edit.removals = Some(list()?),
                 SET_ORDER => edit.order = Some(list()?),
@@ -53,6 +59,7 @@ impl<'a> Edit<'a> {
 
     pub(super) fn has_list_directive(&self) -> bool {
         self.additions.or(self.removals).or(self.order).is_some()
+            || self.pending_directive.is_some()
     }
 }
 

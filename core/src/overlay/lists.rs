@@ -3,6 +3,7 @@
 use super::edits::Edit;
 use super::items::{Items, MOST_LISTED, text};
 use super::order::ordered;
+use super::unkeyed::{appended, united};
 use super::walk::{Step, Walk, object_type};
 use crate::apiserver::stored::wrong_type;
 use crate::document::hash::{HashMap, HashSet};
@@ -31,11 +32,14 @@ impl<'a> Walk<'a> {
         patch: List<'a>,
         field: Option<&'a Field>,
     ) -> Result<List<'a>> {
-        let replaces = patch.into_iter().any(replaces_list);
+        if patch.into_iter().any(replaces_list) {
+            return self.new_items(patch);
+        }
         match self.keys(field) {
-            Some(keys) if !replaces => self.merged(live, patch, keys, Matching::GivenKeys),
-            None if !replaces && is_merged(field) => self.extended(live, patch, true),
-            _ => self.extended(List::EMPTY, patch, false),
+            Some(keys) => self.merged(live, patch, keys, Matching::GivenKeys),
+            None if is_merged(field) => Ok(united(self.arena, live, self.new_items(patch)?)),
+            None if self.names_are_keys(live, patch) => self.merged_by_name(live, patch),
+            None => self.new_items(patch).and_then(|given| self.unkeyed(live, given)),
         }
     }
 
@@ -56,7 +60,10 @@ impl<'a> Walk<'a> {
             let is_set = self.list_type().is_some_and(|it| matches!(it.kind, ListKind::Set));
             list = match keys {
                 Some(keys) => self.merged(list, additions, keys, Matching::AllKeys)?,
-                None => self.extended(list, additions, is_set || is_merged(field))?,
+                None if is_set || is_merged(field) => {
+                    united(arena, list, self.new_items(additions)?)
+                }
+                None => appended(arena, list, self.new_items(additions)?),
             };
         }
         let before = before.and_then(Node::as_list).unwrap_or(List::EMPTY);
@@ -67,12 +74,12 @@ impl<'a> Walk<'a> {
         if let Shape::List(list) = &self.ty()?.shape { Some(list) } else { None }
     }
 
-    fn item_type(&self) -> Option<TypeId> {
+    pub(super) fn item_type(&self) -> Option<TypeId> {
         self.list_type().map(|list| list.item)
     }
 
     /// What tells the items of the list in hand apart: a server's keys, or else a patch's.
-    fn keys(&self, field: Option<&'a Field>) -> Option<ListKeys<'a>> {
+    pub(super) fn keys(&self, field: Option<&'a Field>) -> Option<ListKeys<'a>> {
         let list = self.list_type()?;
         let names = match &list.kind {
             ListKind::Map(names) => names,
@@ -81,22 +88,16 @@ impl<'a> Walk<'a> {
         (!names.is_empty()).then(|| ListKeys { names, item: &self.schema.ty(list.item).shape })
     }
 
-    /// `live`, and then the items of `patch`. With `distinct`, only those that it lacks.
-    fn extended(&mut self, live: List<'a>, patch: List<'a>, distinct: bool) -> Result<List<'a>> {
-        let arena = self.arena;
-        let mut items = arena.collect(live);
-        let mut seen: Option<HashSet<_>> =
-            distinct.then(|| live.into_iter().map(|item| text(arena, item)).collect());
+    /// The items of `patch`, checked, with nothing to merge into.
+    fn new_items(&mut self, patch: List<'a>) -> Result<List<'a>> {
+        let mut items = self.arena.vec(patch.len());
         for (index, item) in patch.into_iter().enumerate().filter(|it| !replaces_list(it.1)) {
             if item.get(PATCH).is_some() {
                 return Err(self.no_keys().within(index));
             }
-            let item = self.new_item(Step::Index(index), item, List::EMPTY)?;
-            if seen.as_mut().is_none_or(|seen| seen.insert(text(arena, item))) {
-                items.push(item);
-            }
+            items.push(self.new_item(Step::Index(index), item, List::EMPTY)?);
         }
-        Ok(arena.finish_list(items))
+        Ok(self.arena.finish_list(items))
     }
 
     fn merged(
@@ -190,7 +191,12 @@ impl<'a> Walk<'a> {
     }
 
     /// An item that is none of `others`.
-    fn new_item(&mut self, step: Step<'a>, patch: Node<'a>, others: List<'a>) -> Result<Node<'a>> {
+    pub(super) fn new_item(
+        &mut self,
+        step: Step<'a>,
+        patch: Node<'a>,
+        others: List<'a>,
+    ) -> Result<Node<'a>> {
         let may_be_null = self.list_type().is_none_or(|list| list.element.nullable);
         self.inside(step, self.item_type(), |walk| {
             let is_typed = walk.ty().is_some_and(|ty| !matches!(ty.shape, Shape::Any { .. }));
@@ -212,19 +218,20 @@ impl<'a> Walk<'a> {
     #[cold]
     fn no_keys(&self) -> Error {
         let error = invalid_patch(
-            "this list is replaced whole, so `$patch` cannot name one item; list the items to keep",
+            "this list can only be replaced whole, so `$patch` cannot name one item; \
+             list the items to keep, and add the item `{\"$patch\": \"replace\"}`",
         );
         let is_described = object_type(self.item_type().map(|id| self.schema.ty(id))).is_some();
         if is_described { error } else { error.with_hint(Hint::LoadCrd) }
     }
 }
 
-fn is_merged(field: Option<&Field>) -> bool {
+pub(super) fn is_merged(field: Option<&Field>) -> bool {
     field.is_some_and(|field| field.strategy == Strategy::Merge)
 }
 
 /// `{$patch: replace}` alone. Beside keys, it replaces only the item that they name.
-fn replaces_list(item: Node<'_>) -> bool {
+pub(super) fn replaces_list(item: Node<'_>) -> bool {
     is_replacement(item) && item.as_map().is_some_and(|members| members.len() == 1)
 }
 

@@ -18,7 +18,7 @@ impl<'a> Walk<'a> {
             Some(Marker::Replace) => Map::EMPTY,
             None => retained(arena, live, patch)?,
         };
-        let edits = Edit::all_in(arena, patch)?;
+        let edits = Edit::all_in(arena, patch, self.placeholders)?;
         let live = match self.ty().map(Type::builtin_name).and_then(Exclusive::in_type) {
             Some(rule) => without_rivals(arena, live, edits, rule),
             None => live,
@@ -46,6 +46,9 @@ impl<'a> Walk<'a> {
             }
         };
         self.inside(Step::Field(edit.name), ty, |walk| {
+            if let Some(later) = walk.deferred(live, edit, field) {
+                return Ok(Some(later));
+            }
             let value = edit.value.map_or(Ok(live), |patch| walk.value(live, patch, field))?;
             if !edit.has_list_directive() {
                 return Ok(value);
@@ -65,6 +68,9 @@ impl<'a> Walk<'a> {
 
     /// The type and the field of a member of the object in hand, or `None` if it may not have it.
     fn declaration(&self, name: &str) -> Option<(Option<TypeId>, Option<&'a Field>)> {
+        if self.is_at_root() && self.ty().is_none() && name == "metadata" {
+            return Some((Some(self.schema.object_meta()), None));
+        }
         let Some(object) = object_type(self.ty()) else { return Some((None, None)) };
         match (object.field(name), object.values) {
             (Some(field), _) => Some((Some(field.ty), Some(field))),

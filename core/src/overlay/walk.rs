@@ -1,11 +1,12 @@
 //! Where the walk stands in the schema, and what a patch may hold there.
 
+use super::{OverlayOptions, Placeholders, UnkeyedLists};
 use crate::apiserver::stored::{check_scalar, wrong_type};
 use crate::document::{Arena, List, Map, Node, value};
 use crate::error::{Error, ErrorKind, Result};
 use crate::patch::strategic::directive::is_deletion;
 use crate::path::{Path, Segment};
-use crate::schema::{Field, Lookup, ObjectType, Scalar, Schema, Shape, Strategy, Type, TypeId};
+use crate::schema::{Field, Lookup, ObjectType, Scalar, Schema, Shape, Type, TypeId};
 use crate::validation::guesses::Surroundings;
 
 /// From a value to one inside it.
@@ -29,7 +30,8 @@ impl Step<'_> {
 pub(super) struct Walk<'a> {
     pub(super) arena: &'a Arena,
     pub(super) schema: &'a Schema,
-    placeholder: Option<&'a str>,
+    pub(super) unkeyed_lists: UnkeyedLists,
+    pub(super) placeholders: Option<Placeholders<'a>>,
     /// From the root to the value in hand.
     steps: Vec<Step<'a>>,
     /// The type of the root, and the type after each step. `None` where anything goes.
@@ -41,12 +43,29 @@ pub(super) struct Walk<'a> {
 impl<'a> Walk<'a> {
     pub(super) fn new(
         arena: &'a Arena,
-        schema: &'a Schema,
+        options: &OverlayOptions<'a>,
         root: Option<TypeId>,
-        placeholder: Option<&'a str>,
     ) -> Self {
-        let types = vec![root.map(|id| schema.ty(id))];
-        Self { arena, schema, placeholder, steps: Vec::new(), types, remerged_bytes: 0 }
+        let schema = options.subject.schema();
+        Self {
+            arena,
+            schema,
+            unkeyed_lists: options.unkeyed_lists,
+            placeholders: options.placeholders,
+            steps: Vec::new(),
+            types: vec![root.map(|id| schema.ty(id))],
+            remerged_bytes: 0,
+        }
+    }
+
+    pub(super) fn is_at_root(&self) -> bool {
+        self.steps.is_empty()
+    }
+
+    /// The name of the innermost field on the way to the value in hand.
+    pub(super) fn field_name(&self) -> &'a str {
+        let name = |step: &Step<'a>| if let Step::Field(name) = *step { Some(name) } else { None };
+        self.steps.iter().rev().find_map(name).unwrap_or_default()
     }
 
     pub(super) fn ty(&self) -> Option<&'a Type> {
@@ -79,7 +98,6 @@ impl<'a> Walk<'a> {
             return Ok(None);
         }
         self.check_type(patch)?;
-        let live = live.filter(|_| field.is_none_or(|it| it.strategy != Strategy::Replace));
         Ok(match (live.and_then(Node::as_map), patch) {
             (None, _) if is_deletion(patch) => None,
             (live, Node::Map(patch)) => {
@@ -109,8 +127,8 @@ impl<'a> Walk<'a> {
         }
     }
 
-    pub(super) fn is_placeholder(&self, node: Node<'_>) -> bool {
-        node.as_str().zip(self.placeholder).is_some_and(|(text, prefix)| text.starts_with(prefix))
+    fn is_placeholder(&self, node: Node<'_>) -> bool {
+        self.placeholders.is_some_and(|placeholders| placeholders.include(node))
     }
 
     /// The error for a member that the object in hand may not have.

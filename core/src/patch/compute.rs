@@ -1,5 +1,6 @@
 //! Computing a patch of any type.
 
+use super::strategic::directive::is_replacement;
 use super::subject::{Subject, object_argument};
 use super::{PatchType, json as json_patch, merge as merge_patch};
 use super::{Scope, Versions};
@@ -13,7 +14,8 @@ const RESOURCE_VERSION: &[&str] = &["metadata", "resourceVersion"];
 pub(crate) struct DiffOptions<'a> {
     pub(crate) subject: Subject<'a>,
     pub(crate) patch_type: PatchType,
-    pub(crate) lock: bool,
+    /// `None` locks only a patch that replaces what a strategic patch would merge.
+    pub(crate) lock: Option<bool>,
     pub(crate) faithful: bool,
     pub(crate) report_conflicts: bool,
 }
@@ -30,7 +32,7 @@ impl<'a> DiffOptions<'a> {
         let original = original.read_for(arena, modified)?;
         let lock = self.lock_on(original)?;
         if let Some(version) = resource_version(original)
-            && (self.lock || (!self.faithful && resource_version(modified).is_none()))
+            && (lock.is_some() || (!self.faithful && resource_version(modified).is_none()))
             && matches!(modified.get("metadata"), None | Some(Node::Null | Node::Map(_)))
         {
             modified = modified.with_at(arena, RESOURCE_VERSION, version);
@@ -54,7 +56,7 @@ impl<'a> DiffOptions<'a> {
             }
             other => return Err(other.unsupported("a diff", r#""strategic", "merge" or "json""#)),
         };
-        Ok(locked(arena, patch, lock))
+        Ok(locked(arena, patch, lock.or_else(|| self.lock_needed_by(patch, original))))
     }
 
     pub(crate) fn three_way(
@@ -74,7 +76,8 @@ impl<'a> DiffOptions<'a> {
             .read_for(arena, versions.original)?
             .read_for(arena, versions.modified)?;
         let lock = self.lock_on(versions.current)?;
-        if self.lock || (!self.faithful && resource_version(versions.modified).is_none()) {
+        let current = versions.current;
+        if lock.is_some() || (!self.faithful && resource_version(versions.modified).is_none()) {
             versions = sparing_resource_version(arena, versions);
         }
         let overwrite = !self.report_conflicts;
@@ -92,12 +95,24 @@ impl<'a> DiffOptions<'a> {
             other => return Err(other.unsupported("a three-way diff", r#""strategic" or "merge""#)),
         };
         // A patch that replaces the metadata repeats the current one's, and may not go out as text.
-        Ok(locked(arena, patch.fully_read(arena)?, lock))
+        let patch = patch.fully_read(arena)?;
+        Ok(locked(arena, patch, lock.or_else(|| self.lock_needed_by(patch, current))))
     }
 
+    /// The version to lock `patch` on though nobody asked: one that replaces a whole list, to keep its
+    /// duplicate keys, would also undo what others have written to it since `object` was read.
+    fn lock_needed_by(&self, patch: Map<'a>, object: Map<'a>) -> Option<Node<'a>> {
+        if self.lock.is_some() || self.faithful || self.patch_type != PatchType::Strategic {
+            return None;
+        }
+        let version = resource_version(object).filter(|&version| version != "".into())?;
+        (replaces_anything(patch.into()) && resource_version(patch).is_none()).then_some(version)
+    }
+
+    /// The version to lock on because the caller asked.
     fn lock_on(&self, object: Map<'a>) -> Result<Option<Node<'a>>> {
         match resource_version(object) {
-            _ if !self.lock => Ok(None),
+            _ if self.lock != Some(true) => Ok(None),
             Some(version) if version != "".into() => Ok(Some(version)),
             _ => {
                 let message =
@@ -106,6 +121,16 @@ impl<'a> DiffOptions<'a> {
                     .at(RESOURCE_VERSION.iter().copied().collect()))
             }
         }
+    }
+}
+
+fn replaces_anything(patch: Node<'_>) -> bool {
+    match patch {
+        Node::List(items) => items.into_iter().any(replaces_anything),
+        Node::Map(members) => {
+            is_replacement(patch) || members.iter().any(|member| replaces_anything(member.value))
+        }
+        _ => false,
     }
 }
 

@@ -127,7 +127,7 @@ impl<'a> Run<'a> {
             }
             Via::ClientSide => {
                 let kubectl =
-                    ClientSideOptions { schema: Some(self.schema), faithful: true, lock: false };
+                    ClientSideOptions { schema: Some(self.schema), faithful: true, lock: None };
                 return match kubectl.plan(self.arena, live, self.body) {
                     Ok(plan) => (
                         plan.send(request, live),

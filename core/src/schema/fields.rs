@@ -6,6 +6,10 @@ use super::Field;
 use crate::document::same_name;
 
 const SLOTS: usize = 128;
+/// More fields than any built-in struct has.
+const MOST_COMPARED: usize = 128;
+/// How many names on each side of a misspelt one's place it is compared with, for each length.
+const NEIGHBOURS: usize = 4;
 
 /// Dereferences to a slice, in which the names must not change.
 #[derive(Clone, Debug)]
@@ -29,6 +33,20 @@ impl Fields {
     pub(super) fn get(&self, name: &str) -> Option<&Field> {
         let hinted = self.sorted.get(usize::from(self.hints[slot(name)]));
         hinted.filter(|field| same_name(&field.name, name)).or_else(|| self.search(name))
+    }
+
+    /// The names to compare a misspelt one with. Of very many, they are those that are about as
+    /// long and start alike, so that a suggestion takes no longer in a wider struct.
+    pub(crate) fn names_like(&self, name: &str) -> Vec<&str> {
+        if self.sorted.len() <= MOST_COMPARED {
+            return self.sorted.iter().map(|field| &*field.name).collect();
+        }
+        let lengths = name.len().saturating_sub(2)..=name.len() + 2;
+        let around = lengths.flat_map(|length| {
+            let at = self.sorted.partition_point(|it| (it.name.len(), &*it.name) < (length, name));
+            self.sorted[at.saturating_sub(NEIGHBOURS)..].iter().take(2 * NEIGHBOURS)
+        });
+        around.map(|field| &*field.name).collect()
     }
 
     #[inline(never)]

@@ -12,6 +12,8 @@ use crate::spelling::nearest;
 const DEEPEST_HOME: usize = 6;
 /// Keeps the search short in a custom resource that has thousands of types.
 const MOST_TYPES_SEARCHED: usize = 200;
+/// The same for a type that has thousands of fields.
+const MOST_FIELDS_SEARCHED: usize = 128;
 
 /// The values around an unknown field, from the object that holds it out to the root.
 pub(crate) struct Surroundings<'s> {
@@ -25,8 +27,9 @@ pub(crate) struct Surroundings<'s> {
 impl Surroundings<'_> {
     /// Advice for the field `name`: another spelling, another place, or failing those its removal.
     pub(crate) fn cure(&self, name: &str, value: Node<'_>) -> String {
-        let declared = self.types.first().into_iter().flatten().flat_map(|object| &object.fields);
-        if let Some(similar) = nearest(name, declared.map(|field| &*field.name)) {
+        let holder = self.types.first().into_iter().flatten();
+        let declared = holder.flat_map(|object| object.fields.names_like(name));
+        if let Some(similar) = nearest(name, declared) {
             format!("did you mean `{}`?", Printable(similar))
         } else if let Some(home) = self.home(name, value) {
             format!("did you mean to indent it under {home}?")
@@ -60,7 +63,8 @@ impl Surroundings<'_> {
         let mut queue = VecDeque::from([(self.types[start]?, String::new(), 0)]);
         let mut seen = HashSet::default();
         while let Some((object, path, level)) = queue.pop_front().filter(|next| next.2 < levels) {
-            for field in object.fields.iter().filter(|field| field.name != "status") {
+            let fields = object.fields.iter().take(MOST_FIELDS_SEARCHED);
+            for field in fields.filter(|field| field.name != "status") {
                 let (ty, is_list) = match &self.schema.ty(field.ty).shape {
                     Shape::List(list) => (list.item, true),
                     _ => (field.ty, false),

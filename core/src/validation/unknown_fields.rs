@@ -33,7 +33,7 @@ fn report(member: Field<'_>, parent: &ObjectType) {
     if member.context().schema.release().is_past_newest() {
         return member.unchecked("this field is unknown here, but the chosen release may have it");
     }
-    let known = parent.fields.iter().map(|field| &*field.name);
+    let known = parent.fields.names_like(member.text());
     let cure = crate::spelling::nearest(member.text(), known)
         .map_or("remove it".to_owned(), |name| format!("did you mean {}?", Quoted(name)));
     member.error_with_cure(Reason::NotSupported, "unknown field", cure);

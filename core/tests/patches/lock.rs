@@ -1,6 +1,6 @@
 //! Patches and the `resourceVersion`.
 
-use kubepatch::{Diff, ErrorKind, PatchType};
+use kubepatch::{ClientSideApply, Diff, ErrorKind, PatchType};
 use serde_json::{Value, json};
 
 fn object(version: Option<&str>, value: &str) -> Value {
@@ -78,4 +78,36 @@ fn keeping_the_version_does_not_hide_metadata_of_the_wrong_type() {
     let mut edited = object(None, "1");
     edited["metadata"] = false.into();
     assert_eq!(kubepatch::diff(&object(Some("7"), "1"), &edited), Ok(json!({"metadata": false})));
+}
+
+#[test]
+fn a_patch_that_replaces_a_list_is_locked_by_default() {
+    let service = |version: &str, protocols: &[&str]| {
+        let ports = protocols.iter().map(|protocol| json!({"port": 53, "protocol": protocol}));
+        let metadata = json!({"name": "dns", "resourceVersion": version});
+        json!({"apiVersion": "v1", "kind": "Service", "metadata": metadata, "spec": {"ports": Vec::from_iter(ports)}})
+    };
+    let lock_of = |patch: kubepatch::Result<Value>| {
+        patch.expect("there is a patch")["metadata"]["resourceVersion"].take()
+    };
+    let read = service("7", &["TCP"]);
+    let wanted = service("7", &["TCP", "UDP"]);
+    for (diff, expected) in [
+        (Diff::new(), json!("7")),
+        (Diff::new().lock(false), Value::Null),
+        (Diff::new().faithful(true), Value::Null),
+        (Diff::new().patch_type(PatchType::Merge), Value::Null),
+    ] {
+        assert_eq!(lock_of(diff.two_way(&read, &wanted)), expected);
+        assert_eq!(lock_of(diff.three_way(&read, &wanted, &read)), expected);
+    }
+    let sent = |apply: ClientSideApply<'_>| {
+        lock_of(apply.plan(Some(&read), &wanted).map(|plan| plan.patch.unwrap_or_default()))
+    };
+    assert_eq!(sent(ClientSideApply::new()), "7");
+    assert_eq!(sent(ClientSideApply::new().lock(false)), Value::Null);
+
+    assert_eq!(lock_of(kubepatch::diff(&read, &service("7", &["UDP"]))), Value::Null);
+    let unversioned = kubepatch::diff(&service("", &["TCP"]), &service("", &["TCP", "UDP"]));
+    assert_eq!(lock_of(unversioned), Value::Null);
 }

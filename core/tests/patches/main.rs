@@ -9,6 +9,8 @@ mod json_patch;
 mod json_text;
 mod lock;
 mod overlay;
+mod overlay_identity;
+mod overlay_lists;
 mod overlay_properties;
 #[path = "../support/shared.rs"]
 mod shared;

@@ -1,7 +1,7 @@
 //! Each way in which an overlay differs from a strategic patch.
 
 use kubepatch::internal::{Arena, LabelSelector, value};
-use kubepatch::{Error, ErrorKind, Overlay, Schema, dump_yaml, overlay, patch};
+use kubepatch::{Error, ErrorKind, Overlay, Schema, UnkeyedLists, dump_yaml, overlay, patch};
 use serde_json::{Value, json};
 
 use crate::{env, pod, service, with_finalizers};
@@ -71,7 +71,7 @@ fn append_adds_to_any_list() {
     });
     assert_eq!(
         edit("Container", container, additions),
-        json!({"args": ["-v", "-v"], "env": env("A=2 B=1"), "command": ["sh"], "envFrom": [{"prefix": "P"}]})
+        json!({"args": ["-v"], "env": env("A=2 B=1"), "command": ["sh"], "envFrom": [{"prefix": "P"}]})
     );
     let both = json!({"$append/args": ["c"], "args": ["b"], "$retainKeys": ["args"]});
     assert_eq!(
@@ -172,13 +172,14 @@ fn the_directives_of_a_strategic_patch_work() {
 }
 
 #[test]
-fn a_custom_resource_merges_by_its_crd_or_else_as_a_merge_patch() {
+fn a_custom_resource_merges_by_its_crd() {
     let widget =
         |spec: Value| json!({"apiVersion": "example.com/v1", "kind": "Widget", "spec": spec});
     let object = widget(json!({"parts": [{"id": 1}], "tags": ["a"], "size": 1}));
     let changes = json!({"spec": {"parts": [{"id": 1, "side": "left"}], "$append/tags": ["b"], "size": null}});
     let merged = widget(json!({"parts": [{"id": 1, "side": "left"}], "tags": ["a", "b"]}));
-    assert_eq!(overlay(&object, &changes), Ok(Some(merged)));
+    let replacing = Overlay::new().unkeyed_lists(UnkeyedLists::Replace);
+    assert_eq!(replacing.apply(&object, &changes), Ok(Some(merged)));
     assert_eq!(overlay(&object, &json!({"$patch": "delete"})), Ok(None));
 
     let part = json!({"id": {"type": "integer"}, "side": {"type": "string", "default": "right"}});

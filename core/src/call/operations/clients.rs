@@ -98,7 +98,7 @@ fn plan(call: Call<'_>) -> Result<ClientSidePlan<Node<'_>, Node<'_>>> {
     let options = ClientSideOptions {
         schema: Some(call.schema),
         faithful: call.is_set(FAITHFUL),
-        lock: call.is_set(LOCK),
+        lock: call.flag(LOCK),
     };
     options.plan(call.arena, call.live(), call.documents[1])
 }

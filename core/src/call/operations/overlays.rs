@@ -4,7 +4,7 @@ use crate::call::options::*;
 use crate::call::{Call, Inputs, OperationSpec, Returns};
 use crate::document::{Map, Node, yaml};
 use crate::error::Result;
-use crate::overlay::OverlayOptions;
+use crate::overlay::{OverlayOptions, Placeholders};
 use crate::patch::Subject;
 use crate::validation::LabelSelector;
 
@@ -12,7 +12,7 @@ pub static OVERLAY: OperationSpec = OperationSpec {
     name: "overlay",
     documents: &["obj", "patch"],
     inputs: Inputs::ObjectAndPatch,
-    options: &[KIND],
+    options: &[KIND, UNKEYED_LISTS],
     returns: Returns::ObjectOrNull,
     is_request: false,
     run: |call| overlay(call, None),
@@ -28,7 +28,7 @@ pub static DUMP_YAML: OperationSpec = OperationSpec {
     run: |call| Ok(call.arena.str(&yaml::write_stream(call.documents)).into()),
 };
 
-/// [`OVERLAY`] for Pulumi's inputs, in which each string that starts with `prefix` is an Output.
+/// [`OVERLAY`] for Pulumi's inputs, in which the strings that start with `prefix` are placeholders.
 pub static OVERLAY_INPUTS: OperationSpec = OperationSpec {
     name: "overlayInputs",
     documents: &["obj", "patch", "prefix"],
@@ -50,8 +50,12 @@ pub static SELECTS: OperationSpec = OperationSpec {
     },
 };
 
-fn overlay<'a>(call: Call<'a>, placeholder: Option<&'a str>) -> Result<Node<'a>> {
+fn overlay<'a>(call: Call<'a>, prefix: Option<&'a str>) -> Result<Node<'a>> {
     let subject = Subject { schema: Some(call.schema), kind: call.text(KIND) };
-    let options = OverlayOptions { subject, placeholder };
+    let options = OverlayOptions {
+        subject,
+        unkeyed_lists: call.choice(UNKEYED_LISTS)?.unwrap_or_default(),
+        placeholders: prefix.map(|prefix| Placeholders { prefix }),
+    };
     Ok(options.apply(call.arena, call.documents[0], call.documents[1])?.unwrap_or(Node::Null))
 }

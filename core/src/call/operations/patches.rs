@@ -87,7 +87,7 @@ fn diff(call: Call<'_>) -> Result<DiffOptions<'_>> {
     Ok(DiffOptions {
         subject,
         patch_type,
-        lock: call.is_set(LOCK),
+        lock: call.flag(LOCK),
         faithful: call.is_set(FAITHFUL),
         report_conflicts: call.flag(OVERWRITE) == Some(false),
     })

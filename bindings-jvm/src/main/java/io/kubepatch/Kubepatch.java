@@ -74,7 +74,7 @@ public final class Kubepatch {
    * {@return the object with the patch applied as a person who edits a manifest means it, or none
    * if the patch deletes it}
    *
-   * @param options {@code kind}
+   * @param options {@code kind} and {@code unkeyedLists}
    */
   public static Optional<String> overlay(String object, String patch, Options options) {
     return call("overlay", options, object, patch).unlessNull();

@@ -13,6 +13,7 @@ public final class KubepatchException extends RuntimeException {
       Map.of(
           "load-crd", "load its CRD with Schema.withCrds",
           "name-kind", "name a fragment's type, as in Options.builder().kind(\"PodSpec\")",
+          "choose-unkeyed-lists", "or set unkeyedLists to UnkeyedLists.APPEND or REPLACE",
           "use-merge-patch", "use the type PatchType.MERGE",
           "use-json-patch", "for a list of operations, use the type PatchType.JSON");
 

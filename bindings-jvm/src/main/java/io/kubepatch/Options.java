@@ -104,7 +104,15 @@ public final class Options {
       return text("kind", kind);
     }
 
-    /** Puts the {@code resourceVersion} in a patch, so that a server refuses a stale write. */
+    /** What an overlay does with a list without keys. The default is to refuse a loss. */
+    public Builder unkeyedLists(UnkeyedLists unkeyedLists) {
+      return text("unkeyedLists", Spelling.of(unkeyedLists));
+    }
+
+    /**
+     * Puts the {@code resourceVersion} in a patch, so that a server refuses a stale write. By
+     * default, only a patch that replaces a list to keep its duplicate keys is locked.
+     */
     public Builder lock(boolean lock) {
       return set("lock", lock);
     }

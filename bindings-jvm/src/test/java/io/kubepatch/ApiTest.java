@@ -134,6 +134,21 @@ class ApiTest {
   }
 
   @Test
+  void aListWithoutKeysFollowsTheOption() {
+    String spec = yaml("tolerations: [key: a]");
+    String patch = yaml("tolerations: [key: b]");
+    Options.Builder options = Options.builder().kind("PodSpec");
+    var refusal =
+        assertThrows(
+            KubepatchException.class, () -> Kubepatch.overlay(spec, patch, options.build()));
+    assertContains("UnkeyedLists.APPEND", refusal.getMessage());
+    Options appending = options.unkeyedLists(UnkeyedLists.APPEND).build();
+    assertJson(
+        yaml("tolerations: [key: a, key: b]"),
+        Kubepatch.overlay(spec, patch, appending).orElseThrow());
+  }
+
+  @Test
   void theRemainingOperationsAnswer() {
     assertEquals(Optional.empty(), Kubepatch.overlay(DEPLOYMENT, "{\"$patch\":\"delete\"}"));
     String patch = Kubepatch.diff(DEPLOYMENT, NEWER);

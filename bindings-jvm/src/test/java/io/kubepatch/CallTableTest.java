@@ -25,6 +25,7 @@ class CallTableTest {
           Map.entry(String[].class, new String[] {"a", "b"}),
           Map.entry(Instant.class, Instant.EPOCH),
           Map.entry(PatchType.class, PatchType.MERGE),
+          Map.entry(UnkeyedLists.class, UnkeyedLists.APPEND),
           Map.entry(Via.class, Via.UPDATE));
 
   private static Stream<Method> publicMethods(Class<?> type) {

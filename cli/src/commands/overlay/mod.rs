@@ -1,10 +1,12 @@
 //! `kubepatch overlay PATH... --patch FILE...`
 
+mod address;
+
 use std::path::PathBuf;
 
 use anyhow::{Context as _, Result, anyhow, ensure};
 use kubepatch::internal::call::operations::{OVERLAY, PATCH};
-use kubepatch::internal::call::options::{KIND, TYPE};
+use kubepatch::internal::call::options::{KIND, TYPE, UNKEYED_LISTS};
 use kubepatch::internal::{Arena, LabelSelector, Node, json, value};
 use kubepatch::{PatchType, Schema};
 
@@ -12,7 +14,7 @@ use super::Context;
 use crate::engine::{Engine, items, or_null};
 use crate::errors::describe;
 use crate::input::{Object, Origin, source_name};
-use crate::output::{Format, Layout, Output};
+use crate::output::{Format, Layout, Output, printable};
 use crate::pairing::Identity;
 use crate::targets::{Target, Targets};
 use crate::{folders, patches};
@@ -32,11 +34,21 @@ pub struct Arguments {
     #[arg(long)]
     target: Option<Target>,
     /// Patch the objects that have these labels, as in kubectl: app=web,tier!=db
-    #[arg(short = 'l', long)]
+    #[arg(short = 'l', long, value_parser = label_selector)]
     selector: Option<LabelSelector>,
     /// The type of a fragment that has no apiVersion and kind, such as PodSpec
     #[arg(long, value_name = "DEFINITION")]
     kind: Option<String>,
+    /// What to do when a list has neither keys nor names, and a patch leaves out one of its items
+    #[arg(long, default_value = "refuse", value_parser = ["refuse", "append", "replace"])]
+    unkeyed_lists: String,
+}
+
+/// kubectl takes an empty selector for everything, but it is more often a variable that is not set.
+fn label_selector(text: &str) -> Result<LabelSelector> {
+    let selector: LabelSelector = text.parse()?;
+    ensure!(!selector.is_empty(), "an empty selector would choose every object");
+    Ok(selector)
 }
 
 struct Patch<'a> {
@@ -62,14 +74,12 @@ pub fn run(arguments: &Arguments, context: &Context<'_>) -> Result<()> {
         ensure!(!documents.is_empty(), "{} holds no patch", source_name(path));
         for (document, origin) in patches::split(context.arena, documents)? {
             let place = || format!("{}:{}", origin.file, first_line(origin, document));
-            let (identity, body, patch_type) = patches::open(document).with_context(place)?;
-            for position in targets.of(identity).with_context(place)? {
+            let (patch, positions) =
+                addressed(context.arena, &targets, document, origin).with_context(place)?;
+            for &position in positions {
                 by_object[position].push(all.len());
             }
-            let implied =
-                if body.as_list().is_some() { PatchType::Json } else { PatchType::Strategic };
-            let body = without_address(context.arena, body, targets.has_flags());
-            all.push(Patch { body, patch_type: patch_type.unwrap_or(implied), origin, document });
+            all.push(patch);
         }
     }
 
@@ -79,15 +89,46 @@ pub fn run(arguments: &Arguments, context: &Context<'_>) -> Result<()> {
     let mut output = Output::held(context.output.or(Some(Format::Yaml)), layout);
     for (&object, positions) in objects.items.iter().zip(&by_object) {
         let patches = Vec::from_iter(positions.iter().map(|&position| &all[position]));
-        print_edited(&mut output, &schema, arguments.kind.as_deref(), object, &patches)?;
+        print_edited(&mut output, &schema, arguments, object, &patches)?;
     }
     output.finish()
+}
+
+/// A document of a patch file, and the positions of the objects that it is for.
+fn addressed<'a>(
+    arena: &'a Arena,
+    targets: &'a Targets<'a>,
+    document: Node<'a>,
+    origin: Origin<'a>,
+) -> Result<(Patch<'a>, &'a [usize])> {
+    let (identity, body, stated_type) = patches::open(document)?;
+    match stated_type {
+        // It is an entry of `kubepatch diff`, which has the name beside the patch.
+        Some(_) => address::check_text("name", document.get("name"))?,
+        None => address::check(document, targets.has_flags())?,
+    }
+    let positions = targets.of(identity)?;
+    let is_unaimed = identity.name.is_empty() && !targets.has_flags() && positions.len() > 1;
+    ensure!(
+        !is_unaimed || !address::deletes_anything(body),
+        "this patch deletes, and would reach {} objects; give it a metadata.name, or use -l or --target kind={}",
+        positions.len(),
+        printable(identity.kind),
+    );
+    let implied = if body.as_list().is_some() { PatchType::Json } else { PatchType::Strategic };
+    let patch = Patch {
+        body: without_address(arena, body, targets.has_flags()),
+        patch_type: stated_type.unwrap_or(implied),
+        origin,
+        document,
+    };
+    Ok((patch, positions))
 }
 
 fn print_edited(
     output: &mut Output,
     schema: &Schema,
-    kind: Option<&str>,
+    arguments: &Arguments,
     object: Object<'_>,
     mut patches: &[&Patch<'_>],
 ) -> Result<()> {
@@ -101,7 +142,7 @@ fn print_edited(
         let batch;
         (batch, patches) = patches.split_at(patches.len().min(PATCHES_PER_ARENA));
         for patch in batch {
-            edited = applied(engine, kind, object, edited, patch)?;
+            edited = applied(engine, arguments, object, edited, patch)?;
         }
         if patches.is_empty() {
             return if edited.is_null() { Ok(()) } else { output.document(edited) };
@@ -130,7 +171,7 @@ fn without_address<'a>(arena: &'a Arena, patch: Node<'a>, has_flags: bool) -> No
 /// `edited`, which is `object` after the earlier patches, with one more. Null is a deleted object.
 fn applied<'a>(
     engine: Engine<'a>,
-    kind: Option<&'a str>,
+    arguments: &'a Arguments,
     object: Object<'a>,
     edited: Node<'a>,
     patch: &Patch<'a>,
@@ -146,7 +187,11 @@ fn applied<'a>(
         return Err(failure(first_line(origin, document), problem));
     }
     let operation = if patch_type == PatchType::Strategic { &OVERLAY } else { &PATCH };
-    let flags = [(TYPE, patch_type.as_str().into()), (KIND, or_null(kind))];
+    let flags = [
+        (TYPE, patch_type.as_str().into()),
+        (KIND, or_null(arguments.kind.as_deref())),
+        (UNKEYED_LISTS, arguments.unkeyed_lists.as_str().into()),
+    ];
     engine.run(operation, &[edited, body], &flags).map_err(|error| {
         let (arena, path) = (Arena::new(), error.path().to_json());
         let line = match document {

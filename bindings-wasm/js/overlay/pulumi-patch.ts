@@ -1,7 +1,7 @@
-// Patches Pulumi inputs. Outputs pass through the engine as tokens. Where the merge depends on
-// one, only the field around it waits for the value, so the rest stays known and not secret.
+// Patches Pulumi inputs as a server would. Outputs pass through the engine as tokens. Where the merge
+// depends on one, only the field around it waits for the value, so the rest stays known and not secret.
 
-import { _internal, PatchError, type PatchOptions, patch } from "kubepatch";
+import { PatchError, type PatchOptions, patch } from "kubepatch";
 import { isObject, isPlain, type Members, memberOf } from "../values.js";
 import { Tokens, whenKnown } from "./pulumi-outputs.js";
 import { rewrite } from "./rewrite.js";
@@ -15,21 +15,16 @@ interface Cursor {
 /** The object and the patch at one cursor. */
 type Pair<T> = readonly [base: T, changes: T];
 
-export const LIST_DIRECTIVE = /^\$(?:append|setElementOrder|deleteFromPrimitiveList)\//;
+const LIST_DIRECTIVE = /^\$(?:setElementOrder|deleteFromPrimitiveList)\//;
 
 /** `props` with `changes` applied. */
-export function mergeInputs(
-  props: Members,
-  changes: Members,
-  options: PatchOptions,
-  safe: boolean,
-): Members {
+export function patchInputs(props: Members, changes: Members, options: PatchOptions): Members {
   const { apiVersion, kind } = props;
   const root: Cursor = {
     wrap: (value) => ({ apiVersion, kind, ...(value as Members) }),
     unwrap: (document) => document,
   };
-  return new Merge(options, safe).run(root, props, changes) as Members;
+  return new Merge(options).run(root, props, changes) as Members;
 }
 
 function fieldCursor(parent: Cursor, key: string): Cursor {
@@ -53,10 +48,7 @@ function pick(map: Members, keys: readonly string[]): Members {
 class Merge {
   private readonly tokens = new Tokens();
 
-  constructor(
-    private readonly options: PatchOptions,
-    private readonly safe: boolean,
-  ) {}
+  constructor(private readonly options: PatchOptions) {}
 
   run(cursor: Cursor, base: unknown, changes: unknown): unknown {
     const hidden = [base, changes].map((side) => this.tokens.hide(side) as Members);
@@ -65,23 +57,7 @@ class Merge {
   }
 
   private apply(cursor: Cursor, base: unknown, changes: unknown): unknown {
-    const [object, body] = [cursor.wrap(base), cursor.wrap(changes)];
-    return cursor.unwrap(
-      this.safe
-        ? _internal.overlayInputs(object, body, this.tokens.prefix, this.options)
-        : patch(object, body, this.options),
-    );
-  }
-
-  /** The list that a trial gives, unless it is refused. */
-  private attempt(cursor: Cursor, base: unknown[], changes: unknown[]): unknown[] | undefined {
-    try {
-      const list = this.apply(cursor, base, changes);
-      return Array.isArray(list) ? list : [];
-    } catch (error) {
-      if (error instanceof PatchError) return undefined;
-      throw error;
-    }
+    return cursor.unwrap(patch(cursor.wrap(base), cursor.wrap(changes), this.options));
   }
 
   /** Moves each field that must wait for an Output from the patch to the object, as an Output of its merged value. */
@@ -90,7 +66,6 @@ class Merge {
     const [object, body] = [new Map(Object.entries(base)), new Map(Object.entries(changes))];
     for (const field of new Set([...body.keys()].map((key) => key.replace(LIST_DIRECTIVE, "")))) {
       const keys = [field, `$setElementOrder/${field}`, `$deleteFromPrimitiveList/${field}`];
-      if (this.safe) keys.push(`$append/${field}`);
       const [old, edits] = [object.get(field), keys.map((key) => body.get(key))];
       const inner = fieldCursor(cursor, field);
       const token = this.awaitedToken(inner, old, edits);
@@ -114,9 +89,11 @@ class Merge {
     if (!Array.isArray(base) || !Array.isArray(changes)) return [base, changes];
     const keys = this.mergeKeys(cursor, [...base, ...changes]);
     if (keys.length === 0) return [base, changes];
-    const [items, positionOf] = [[...base], this.finder(cursor, base, keys)];
+    const identity = (item: unknown): string => keys.map((key) => memberOf(item, key)).join("\0");
+    const identities = base.map(identity);
+    const items = [...base];
     const edits = changes.map((edit) => {
-      const at = positionOf(edit);
+      const at = identities.indexOf(identity(edit));
       if (!isPlain(items[at]) || !isPlain(edit)) return edit;
       const [item, rest] = this.deferFields(itemCursor(cursor, pick(edit, keys)), [
         items[at],
@@ -126,23 +103,6 @@ class Merge {
       return rest;
     });
     return [items, edits];
-  }
-
-  /** Finds the item of `base` that a patch's item names, or gives -1. */
-  private finder(cursor: Cursor, base: unknown[], keys: string[]): (edit: unknown) => number {
-    const identity = (item: unknown): string => keys.map((key) => memberOf(item, key)).join("\0");
-    const identities = base.map(identity);
-    if (!this.safe) return (edit) => identities.indexOf(identity(edit));
-    const keysOf = (item: unknown): Members => (isPlain(item) ? pick(item, keys) : {});
-    // Only the engine knows the keys' defaults, so see which item it would delete. An edit that
-    // holds nothing but known scalars has no field to defer.
-    return (edit) => {
-      const mayWait = (value: unknown): boolean => isObject(value) || this.tokens.isPending(value);
-      if (!isPlain(edit) || !Object.values(edit).some(mayWait)) return -1;
-      const left = this.attempt(cursor, base.map(keysOf), [{ ...keysOf(edit), $patch: "delete" }]);
-      if (left === undefined) return -1;
-      return identities.findIndex((it, at) => at >= left.length || it !== identity(left[at]));
-    };
   }
 
   /** The token, if any, that must be resolved before a field can take its value and directives. */
@@ -168,31 +128,27 @@ class Merge {
       const [base, changes] = sides.map((side) =>
         this.tokens.restore(rewrite(side, (part) => (part === token ? value : part))),
       );
-      return memberOf(new Merge(this.options, this.safe).run(cursor, base, changes), field);
+      return memberOf(new Merge(this.options).run(cursor, base, changes), field);
     });
     return this.tokens.hide(merged);
   }
 
-  /**
-   * A list's keys, found by trial. In a patch, two items that differ only in a key both stay. In an
-   * overlay, any one key can name an item.
-   */
+  /** A list's keys, found by trial: two items that differ only in a key both stay. */
   private mergeKeys(cursor: Cursor, items: readonly unknown[]): string[] {
     const names = new Set(items.filter(isPlain).flatMap(Object.keys));
     const fields = [...names].filter((name) => !name.startsWith("$"));
-    if (this.safe) {
-      const items = fields.map((field) => ({ [field]: this.tokens.prefix }));
-      const isKey = (item: Members): boolean =>
-        this.attempt(cursor, [item], [{ ...item, $patch: "delete" }])?.length === 0;
-      return items.filter(isKey).flatMap(Object.keys);
-    }
     const item = Object.fromEntries(fields.map((field) => [field, "a"]));
     return fields.filter((field) => this.keepsBoth(cursor, item, { ...item, [field]: "b" }));
   }
 
   /** Whether a list holds both items after one is patched onto the other, unless that is refused. */
   private keepsBoth(cursor: Cursor, first: unknown, second: unknown): boolean | undefined {
-    const list = this.attempt(cursor, [first], [second]);
-    return list && list.length === 2;
+    try {
+      const list = this.apply(cursor, [first], [second]);
+      return Array.isArray(list) && list.length === 2;
+    } catch (error) {
+      if (error instanceof PatchError) return undefined;
+      throw error;
+    }
   }
 }
