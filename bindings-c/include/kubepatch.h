@@ -63,7 +63,8 @@ typedef struct KubepatchResult KubepatchResult;
  *   dumpYaml(documents) []
  *       The YAML of any number of documents, as a JSON string.
  *   clientSideApply(live, manifest) [faithful, lock]
- *       {patchType, patch, manifest}: what `kubectl apply` sends.
+ *       {patchType, patch, manifest}: what `kubectl apply` sends. A Secret's also has
+ *       `masked: true`, as it must stay out of logs.
  *   serverSideApply(live, manifest) [fieldManager, force, subresource, now, validate]
  *   serverCreate(obj) [fieldManager, now, validate]
  *   serverUpdate(live, obj) [fieldManager, subresource, now, validate]

@@ -1,7 +1,9 @@
 """The calls, their options, and the forms of their results."""
 
+import copy
 import inspect
 import json
+import pickle
 import subprocess
 import sys
 from datetime import datetime, timedelta, timezone
@@ -199,8 +201,12 @@ def test_preview_masks_secrets_everywhere_but_in_the_object(show_secrets):
     secret = {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "s"}, "data": {"key": "aHVudGVyMg=="}}
     report = kubepatch.preview(None, secret, via="client-side", show_secrets=show_secrets)
     assert report.object["data"] == secret["data"]
-    for text in (str(report), repr(report), repr(report.changes)):
+    for text in (str(report), repr(report), repr(report.changes), str(pickle.dumps(report))):
         assert ("aHVudGVyMg" in text) is show_secrets
+    assert pickle.loads(pickle.dumps(report)).to_dict() == report.to_dict()
+    assert copy.copy(report) == report == copy.deepcopy(report)
+    plan = kubepatch.client_side_apply(None, secret)
+    assert plan.manifest["data"] == secret["data"] and "aHVudGVyMg" not in repr(plan)
 
 
 def test_a_missing_manager_is_named_as_python_spells_it(live):

@@ -12,7 +12,7 @@ import { forClient } from "./client-models.js";
 import { decode } from "./decode.js";
 import { withStatus } from "./engine.js";
 import type { FieldError } from "./errors.js";
-import { Report } from "./report.js";
+import { INSPECT, Report } from "./report.js";
 import { runnerOf } from "./snapshot.js";
 import type {
   ApplyOptions,
@@ -55,12 +55,15 @@ export function clientSideApply<L extends Live, M extends Document>(
   options?: ClientSideApplyOptions,
 ): ClientSidePlan<InFormOf<NonNullable<L>, JsonObject>, Stored<L, M>> {
   const call = new Call(options).addLive(live).addObject("the manifest", manifest);
-  const [type = "", body = "", annotated = ""] = call.run("clientSideApply").split("\n");
-  return {
+  const [type = "", body = "", annotated = "", masked] = call.run("clientSideApply").split("\n");
+  const plan: ClientSidePlan<InFormOf<NonNullable<L>, JsonObject>, Stored<L, M>> = {
     patchType: JSON.parse(type),
     patch: body === "null" ? null : call.patch(body),
     manifest: call.object(annotated),
   };
+  if (masked !== "true") return plan;
+  // `console.log` must not show a Secret's values.
+  return Object.defineProperty(plan, INSPECT, { value: () => ({ patchType: plan.patchType }) });
 }
 
 /** Predicts a write. Every error of a write has the `Status` that a server would answer with. */

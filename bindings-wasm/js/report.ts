@@ -3,7 +3,7 @@ import type { Conflict, FieldError } from "./errors.js";
 import type { Change, JsonObject, Warning } from "./types.js";
 
 /** A report as plain data, with the members of `kubepatch preview -o json`. */
-export interface ReportData extends Omit<Report, "object" | "toDict" | "toString"> {
+export interface ReportData extends Omit<Report, "object" | "toDict" | "toJSON" | "toString"> {
   readonly apiVersion: string;
   readonly kind: string;
   readonly namespace?: string;
@@ -13,6 +13,9 @@ export interface ReportData extends Omit<Report, "object" | "toDict" | "toString
   /** The stored object. A Secret's is left out unless `showSecrets` is set. */
   readonly object?: JsonObject;
 }
+
+/** @internal The method with which Node prints a value. */
+export const INSPECT = Symbol.for("nodejs.util.inspect.custom");
 
 /** What a write would do. It prints as a readable diff. */
 export class Report<T = JsonObject> {
@@ -39,11 +42,13 @@ export class Report<T = JsonObject> {
   /** @internal `answer` is the engine's. `inForm` gives the object the form of the caller's documents. */
   constructor(answer: string, inForm: (json: string) => T) {
     const [object = "", findingsJson = "", text = ""] = answer.split("\n");
-    const findings = decode(findingsJson) as ReportData;
+    const findings = decode(findingsJson) as ReportData & { masked: boolean };
     this.changed = findings.changed;
     this.needsWrite = findings.needsWrite;
     this.needsReplace = findings.needsReplace;
     this.object = inForm(object);
+    // Loggers and test runners walk the members that they can see.
+    if (findings.masked) Object.defineProperty(this, "object", { enumerable: false });
     this.changes = findings.changes;
     this.conflicts = findings.conflicts;
     this.errors = findings.errors;
@@ -59,13 +64,18 @@ export class Report<T = JsonObject> {
     return masked ? data : { ...data, object: decode(this.#objectJson) as JsonObject };
   }
 
+  /** What `JSON.stringify` writes, which is {@link toDict}. */
+  toJSON(): ReportData {
+    return this.toDict();
+  }
+
   /** The readable diff. */
   toString(): string {
     return this.#text;
   }
 
   /** @internal `console.log` must not show `object`, which may hold a Secret's values. */
-  [Symbol.for("nodejs.util.inspect.custom")](): string {
+  [INSPECT](): string {
     return this.#text;
   }
 }

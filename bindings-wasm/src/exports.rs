@@ -76,7 +76,9 @@ impl Schema {
         let member = |name| answer.get(name).unwrap_or(Node::Null);
         // A document gets a line of its own, so that JavaScript can leave it as text.
         Ok(match (operation, answer) {
-            ("clientSideApply", _) => lines(&["patchType", "patch", "manifest"].map(member)),
+            ("clientSideApply", _) => {
+                lines(&["patchType", "patch", "manifest", "masked"].map(member))
+            }
             ("preview", Node::Map(report)) => {
                 let findings = report.without(&arena, "object").without(&arena, "text");
                 lines(&[member("object"), findings.into(), member("text")])

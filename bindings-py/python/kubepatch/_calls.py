@@ -4,7 +4,7 @@ Each hands its documents and options to the engine in the order of the call laye
 """
 
 from ._native import _call
-from ._results import ApplyPlan, FieldError, Owner, Report
+from ._results import ApplyPlan, FieldError, Owner, Report, _SecretApplyPlan
 
 
 def diff(original, modified, *, type="strategic", lock=None, faithful=False, schema=None, kind=None):
@@ -57,7 +57,8 @@ def dump_yaml(documents):
 def client_side_apply(live, manifest, *, faithful=False, schema=None, lock=None):
     """What `kubectl apply` would send: `.patch_type`, `.patch` and `.manifest`."""
     plan = _call("clientSideApply", schema, live, manifest, faithful, lock)
-    return ApplyPlan(plan["patchType"], plan["patch"], plan["manifest"])
+    record = _SecretApplyPlan if plan.get("masked") else ApplyPlan
+    return record(plan["patchType"], plan["patch"], plan["manifest"])
 
 
 def server_side_apply(

@@ -87,11 +87,32 @@ def patch(
     """`obj` with `patch` applied, as a server would apply it. Neither input is changed."""
 
 @overload
-def overlay(obj: _Text, patch: object, *, schema: Schema | None = None, kind: str | None = None, unkeyed_lists: _UnkeyedLists = "refuse") -> _Text | None: ...
+def overlay(
+    obj: _Text,
+    patch: object,
+    *,
+    schema: Schema | None = None,
+    kind: str | None = None,
+    unkeyed_lists: _UnkeyedLists = "refuse",
+) -> _Text | None: ...
 @overload
-def overlay(obj: _Model, patch: object, *, schema: Schema | None = None, kind: str | None = None, unkeyed_lists: _UnkeyedLists = "refuse") -> _Model | None: ...
+def overlay(
+    obj: _Model,
+    patch: object,
+    *,
+    schema: Schema | None = None,
+    kind: str | None = None,
+    unkeyed_lists: _UnkeyedLists = "refuse",
+) -> _Model | None: ...
 @overload
-def overlay(obj: object, patch: object, *, schema: Schema | None = None, kind: str | None = None, unkeyed_lists: _UnkeyedLists = "refuse") -> Any:
+def overlay(
+    obj: object,
+    patch: object,
+    *,
+    schema: Schema | None = None,
+    kind: str | None = None,
+    unkeyed_lists: _UnkeyedLists = "refuse",
+) -> Any:
     """`obj` with a strategic `patch` applied as the person who edits a manifest means it.
 
     Unlike `patch`, it tells list items apart by all their keys, puts new ones last, adds to any list with

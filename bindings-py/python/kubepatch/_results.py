@@ -97,7 +97,9 @@ class FieldError(_Record):
 
     def __str__(self) -> str:
         problem = f"{self.path}: {self.message}" if self.path else self.message
-        return f"{problem}; {self.cure}" if self.cure else problem
+        text = f"{problem}; {self.cure}" if self.cure else problem
+        # A rule's message is its author's text, which must stay text on a terminal.
+        return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)
 
 
 class Change(_Record):
@@ -141,12 +143,20 @@ class ApplyPlan(_Record):
     manifest: Any
 
 
+class _SecretApplyPlan(ApplyPlan):
+    """The plan for a Secret, whose documents stay out of print."""
+
+    def __repr__(self) -> str:
+        return f"ApplyPlan(patch_type={self.patch_type!r}, ...)"
+
+
 class Report(_Record):
     """What a write would do. It prints as a readable diff.
 
     Attributes:
         changed: Whether anything but bookkeeping, such as managedFields, would change.
-        object: What the server would store, or with conflicts, what `force` would store. It is never masked.
+        object: What the server would store, or with conflicts, what `force` would store. It is never masked,
+            but a Secret's is None in a pickle, unless `show_secrets` was given.
         changes: Each changed value. A Secret's are masked unless `show_secrets` was given.
         conflicts: The fields that the write would have to take from other managers.
         warnings: The damage that the write would do silently.
@@ -202,6 +212,20 @@ class Report(_Record):
             name: deepcopy(value) for name, value in self._answer.items() if name not in ("object", "masked", "text")
         }
         return data if self._answer["masked"] else {**data, "object": _plain_copy(self.object)}
+
+    def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
+        # Pickles end up in queues and caches, so they leave a masked Secret's `object` out.
+        if self._answer["masked"]:
+            return Report._of, ({**self._answer, "object": None},)
+        return self.__reduce__()
+
+    def __copy__(self) -> Report:
+        return Report(*self.__reduce__()[1])
+
+    def __deepcopy__(self, memo: dict[int, object]) -> Report:
+        from copy import deepcopy
+
+        return Report(*deepcopy(self.__reduce__()[1], memo))
 
     def __str__(self) -> str:
         return str(self._answer["text"])

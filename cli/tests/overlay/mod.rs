@@ -1,5 +1,7 @@
 //! `kubepatch overlay`
 
+mod printing;
+
 use super::*;
 
 const BUNDLE: &str = "\

@@ -67,6 +67,7 @@ impl<'o> ClientSideApply<'o> {
             patch_type: plan.patch_type,
             patch: plan.patch.map(F::write_patch),
             manifest,
+            masked: plan.masked,
         })
     }
 }

@@ -1,8 +1,10 @@
 //! What `kubectl apply` sends.
 
+use std::fmt;
+
 use crate::apiserver::last_applied::LAST_APPLIED;
 use crate::apiserver::{Effect, Outcome, Request, Verb, at_version_of, typed_like};
-use crate::document::{Arena, Decoded, Map, Member, Node, json};
+use crate::document::{Arena, Decoded, Map, Member, Node, is_secret_kind, json};
 use crate::error::{Error, ErrorKind, Result};
 use crate::patch::{DiffOptions, PatchOptions, PatchType, Subject, object_argument};
 use crate::path::Path;
@@ -25,7 +27,7 @@ pub(crate) struct ClientSideOptions<'a> {
 }
 
 /// What to send for a client-side apply.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, PartialEq)]
 #[non_exhaustive]
 pub struct ClientSidePlan<P, O> {
     /// Strategic for a built-in kind, merge for any other.
@@ -34,6 +36,19 @@ pub struct ClientSidePlan<P, O> {
     pub patch: Option<P>,
     /// The manifest with its last-applied annotation and no null member: the body with which to create the object.
     pub manifest: O,
+    /// The documents hold a Secret's values, so they stay out of print.
+    pub(crate) masked: bool,
+}
+
+impl<P: fmt::Debug, O: fmt::Debug> fmt::Debug for ClientSidePlan<P, O> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut plan = f.debug_struct("ClientSidePlan");
+        plan.field("patch_type", &self.patch_type);
+        if self.masked {
+            return plan.finish_non_exhaustive();
+        }
+        plan.field("patch", &self.patch).field("manifest", &self.manifest).finish()
+    }
 }
 
 impl<'a> ClientSidePlan<Node<'a>, Node<'a>> {
@@ -80,9 +95,10 @@ impl<'a> ClientSideOptions<'a> {
         let manifest = addressed(arena, schema, live, object_argument("the manifest", manifest)?)?;
         let manifest = annotated(arena, manifest)?;
         let to_create = without_null_members(arena, manifest.into());
+        let masked = is_secret_kind(manifest.text("kind"));
         let Some(live) = live else {
             check_annotation_size(manifest.into())?;
-            return Ok(ClientSidePlan { patch_type, patch: None, manifest: to_create });
+            return Ok(ClientSidePlan { patch_type, patch: None, manifest: to_create, masked });
         };
 
         // kubectl compares JSON texts, in which 1.0 is the integer 1.
@@ -110,7 +126,7 @@ impl<'a> ClientSideOptions<'a> {
             change.into(),
         )?)?;
         let patch = if self.faithful { patch } else { versioned(arena, patch, given, to_create) };
-        Ok(ClientSidePlan { patch_type, patch: Some(patch), manifest: to_create })
+        Ok(ClientSidePlan { patch_type, patch: Some(patch), manifest: to_create, masked })
     }
 }
 

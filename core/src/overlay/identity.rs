@@ -17,8 +17,9 @@ const IDENTITY: [&[&str]; 5] = [
 /// Refuses a kind that no CRD could define, such as `Deploymnet` in `apps/v1`.
 pub(super) fn check_kind(schema: &Schema, object: Map<'_>) -> Result<()> {
     match schema.absence(object.text("apiVersion"), object.text("kind")) {
-        Some(Absence::Certain(key, problem)) => {
-            Err(Error::new(ErrorKind::UnknownKind, problem).within(key))
+        Some(Absence::Certain { key, problem, cure }) => {
+            let error = Error::new(ErrorKind::UnknownKind, problem).within(key);
+            Err(cure.into_iter().fold(error, Error::with_cure))
         }
         _ => Ok(()),
     }

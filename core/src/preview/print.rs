@@ -6,7 +6,7 @@ use super::line_diff::{DiffLine, LineDiff};
 use super::{Change, Report, TreeReport, Warning, conflicts};
 use crate::document::{Arena, Node};
 use crate::error::Conflict;
-use crate::path::Path;
+use crate::path::{Path, Printable};
 
 /// What a line is, and its text. The kinds are `path`, `removed`, `added`, `conflict`, `error`,
 /// `warning` and `plain`.
@@ -18,6 +18,21 @@ impl<O> fmt::Display for Report<O> {
     }
 }
 
+/// The object is left out, as it may be a Secret.
+impl<O, V: fmt::Debug> fmt::Debug for Report<O, V> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Report")
+            .field("changed", &self.changed)
+            .field("needs_write", &self.needs_write)
+            .field("needs_replace", &self.needs_replace)
+            .field("changes", &self.changes)
+            .field("conflicts", &self.conflicts)
+            .field("errors", &self.errors)
+            .field("warnings", &self.warnings)
+            .finish_non_exhaustive()
+    }
+}
+
 impl fmt::Display for Change {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&joined(change_lines(&self.as_trees(&Arena::new()))))
@@ -26,7 +41,7 @@ impl fmt::Display for Change {
 
 impl fmt::Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "warning[{}]: {}: {}", self.code, self.path, self.message)
+        write!(f, "warning[{}]: {}: {}", self.code, self.path, Printable(&self.message))
     }
 }
 

@@ -13,7 +13,7 @@ use crate::path::{Path, Quoted};
 const BEFORE_CURE: &str = "; ";
 
 /// What a write would do. It prints as a readable diff, followed by conflicts, errors and warnings.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Report<O, V = Value> {
     /// Whether the stored object would differ in more than bookkeeping, such as `managedFields`.

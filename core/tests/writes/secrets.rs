@@ -79,3 +79,12 @@ fn unreadable_yaml() {
         assert_discreet(kubepatch::load_yaml(&text).err());
     }
 }
+
+#[test]
+fn debug_output() {
+    let changed = secret(json!({"stringData": {"b": PLAIN}}));
+    let report = Preview::new().via(Via::ClientSide).run(Some(&live()), &changed);
+    let plan = kubepatch::client_side_apply(Some(&live()), &changed);
+    let everything = format!("{:?} {:#?}", report.expect("a report"), plan.expect("a plan"));
+    assert!(!everything.contains(PLAIN) && !everything.contains(ENCODED), "{everything}");
+}

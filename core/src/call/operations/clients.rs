@@ -19,13 +19,14 @@ pub static CLIENT_SIDE_APPLY: OperationSpec = OperationSpec {
     returns: Returns::Record(&[("patch", Returns::Patch), ("manifest", Returns::Patch)]),
     is_request: false,
     run: |call| {
-        let ClientSidePlan { patch_type, patch, manifest } = plan(call)?;
+        let ClientSidePlan { patch_type, patch, manifest, masked } = plan(call)?;
         let members = [
             ("patchType", patch_type.as_str().into()),
             ("patch", patch.unwrap_or(Node::Null)),
             ("manifest", manifest),
         ];
-        Ok(call.arena.map(members).into())
+        let masked = masked.then_some(("masked", Node::Bool(true)));
+        Ok(call.arena.map(members.into_iter().chain(masked)).into())
     },
 };
 

@@ -1,5 +1,7 @@
 package io.kubepatch;
 
+import com.fasterxml.jackson.annotation.JsonRawValue;
+import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.LinkedHashMap;
 import java.util.List;
 
@@ -48,6 +50,13 @@ public record Report(
         answer.get("warnings").list(Warning::from),
         answer.get("text").string(),
         Json.object(data));
+  }
+
+  /** {@return the report with the members of {@code kubepatch preview -o json}} Jackson writes this. */
+  @JsonValue
+  @JsonRawValue
+  public String json() {
+    return json;
   }
 
   @Override

@@ -14,6 +14,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -129,6 +130,8 @@ class ApiTest {
     Report report = Kubepatch.preview(null, secret, by("ci"));
     assertContains("aHVzaA==", report.object());
     assertFalse((report + report.json() + report.changes()).contains("aHVzaA=="));
+    assertJson(report.json(), new KubernetesSerialization().asJson(report));
+    assertFalse(Kubepatch.clientSideApply(null, secret).toString().contains("aHVzaA=="));
     var shown = Kubepatch.preview(null, secret, by("ci").toBuilder().showSecrets(true).build());
     assertContains("aHVzaA==", shown);
   }
