@@ -13,6 +13,8 @@ import { decode } from "./decode.js";
 import { Encoder } from "./encode.js";
 import { type Runner, run } from "./engine.js";
 import { optionsForEngine } from "./options.js";
+import type { Outline } from "./outlines/outline.js";
+import type { Copies } from "./outlines/untouched.js";
 import { stepsOf } from "./schema.js";
 import { isBytes, isObject, type Members } from "./values.js";
 
@@ -34,17 +36,17 @@ export class Call {
 
   /** WebAssembly has no clock. */
   withClock(): this {
-    this.options.now ??= new Date();
+    this.options.now ??= new Date().toISOString();
     return this;
   }
 
-  add(name: string, document: unknown): this {
+  add(name: string, document: unknown, outline?: Outline): this {
     if (this.first === undefined && document !== null) {
       this.first = document;
       this.shape = shapeOfObject(document) ?? this.shape;
       this.inferKind(document);
     }
-    this.encoder.document(name, document, this.shape);
+    this.encoder.document(name, document, this.shape, outline);
     return this;
   }
 
@@ -78,10 +80,12 @@ export class Call {
     return (this.text(json) ?? decode(json)) as T;
   }
 
-  /** An object in the form of the first document. */
-  object<T>(json: string): T {
-    return (this.text(json) ??
-      forClient(decode(json), modelClassOf(this.first), this.shape, this.encoder.usage)) as T;
+  /** An object in the form of the first document, with the `copies` of what was left out of that. */
+  object<T>(json: string, copies?: Copies): T {
+    const text = this.text(json);
+    if (text !== undefined) return text as T;
+    const data = copies ? copies.restore(decode(json)) : decode(json);
+    return forClient(data, modelClassOf(this.first), this.shape, this.encoder.usage) as T;
   }
 
   /** A part of an object, which is never a model. */

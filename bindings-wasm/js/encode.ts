@@ -12,6 +12,7 @@ import {
 import type { Input } from "./engine.js";
 import type { ErrorKind, PatchError } from "./errors.js";
 import { JsonWriter } from "./json-writer.js";
+import { isBulky, type Outline } from "./outlines/outline.js";
 import { refusal } from "./refusals.js";
 import { isBytes, isObject, isPlain, type Members, tagOf, timestamp } from "./values.js";
 
@@ -69,7 +70,7 @@ export class Encoder {
   private written: Map<object, { start: number; end: number }> | undefined;
 
   /** Text passes as it is. `shape` serves when the document does not say its own kind. */
-  document(name: string, value: unknown, shape?: Shape): void {
+  document(name: string, value: unknown, shape?: Shape, outline?: Outline): void {
     this.maxLength = this.out.length + MAX_BYTES;
     try {
       if (typeof value === "string") {
@@ -82,7 +83,7 @@ export class Encoder {
       } else if (value === undefined) {
         throw new BadValue("expected an object or JSON text, not undefined");
       } else {
-        this.value(value, shapeOfObject(value) ?? shape, 0);
+        this.value(value, shapeOfObject(value) ?? shape, 0, outline);
       }
     } catch (error) {
       throw error instanceof BadValue ? error.toError(name) : error;
@@ -107,18 +108,31 @@ export class Encoder {
     if (this.out.length + room > this.maxLength) throw tooLarge();
   }
 
-  private value(value: unknown, shape: Shape | undefined, depth: number): void {
+  private value(value: unknown, shape: Shape | undefined, depth: number, outline?: Outline): void {
     if (typeof value === "string") {
       this.checkRoom(value.length);
       this.string(value);
     } else if (typeof value !== "object" || value === null) {
       this.checkRoom(0);
       this.out.ascii(scalar(value));
-    } else if (this.out.length < LARGE_BYTES || shape) {
-      this.object(value, shape, depth);
+    } else if (this.out.length < LARGE_BYTES || shape || outline) {
+      this.object(value, shape, depth, outline);
     } else {
       this.maybeRepeated(value, depth);
     }
+  }
+
+  /** A member of a value that has an outline. */
+  private outlined(
+    outline: Outline,
+    key: string | number,
+    member: unknown,
+    shape: Shape | undefined,
+    depth: number,
+  ): void {
+    const found = isBulky(member) ? outline.of(key, member) : undefined;
+    if (typeof found === "string") this.string(found);
+    else this.value(member, shape, depth, found);
   }
 
   private string(text: string): void {
@@ -127,10 +141,11 @@ export class Encoder {
     this.out.text(JSON.stringify(text));
   }
 
-  private object(value: object, shape: Shape | undefined, depth: number): void {
-    if (Array.isArray(value)) this.list(value, shape, depth);
-    else if (isPlain(value) && typeof value.toJSON !== "function") this.map(value, shape, depth);
-    else this.instance(value as Members, shape, depth);
+  private object(value: object, shape: Shape | undefined, depth: number, outline?: Outline): void {
+    if (Array.isArray(value)) this.list(value, shape, depth, outline);
+    else if (isPlain(value) && typeof value.toJSON !== "function")
+      this.map(value, shape, depth, outline);
+    else this.instance(value as Members, shape, depth, outline);
   }
 
   /** Copies the bytes of a value that was written before, so that `[a, a]` nested 60 deep meets the size limit at once. */
@@ -158,13 +173,19 @@ export class Encoder {
     this.out.byte(bracket);
   }
 
-  private list(list: readonly unknown[], shape: Shape | undefined, depth: number): void {
+  private list(
+    list: readonly unknown[],
+    shape: Shape | undefined,
+    depth: number,
+    outline?: Outline,
+  ): void {
     this.open(OPEN_LIST, depth);
     let index = 0;
     try {
       for (; index < list.length; index++) {
         if (index > 0) this.out.byte(COMMA);
-        this.value(list[index], shape, depth + 1);
+        if (outline) this.outlined(outline, index, list[index], shape, depth + 1);
+        else this.value(list[index], shape, depth + 1);
       }
     } catch (error) {
       throw addParent(error, list, index);
@@ -172,7 +193,7 @@ export class Encoder {
     this.out.byte(CLOSE_LIST);
   }
 
-  private map(map: Members, shape: Shape | undefined, depth: number): void {
+  private map(map: Members, shape: Shape | undefined, depth: number, outline?: Outline): void {
     this.open(OPEN_MAP, depth);
     const start = this.out.length;
     let field = "";
@@ -187,7 +208,9 @@ export class Encoder {
         if (this.out.length > start) this.out.byte(COMMA);
         this.string(field);
         this.out.byte(COLON);
-        this.value(member, shape && childShape(shape, field), depth + 1);
+        const inner = shape && childShape(shape, field);
+        if (outline) this.outlined(outline, key, member, inner, depth + 1);
+        else this.value(member, inner, depth + 1);
       }
     } catch (error) {
       throw addParent(error, map, field);
@@ -208,11 +231,16 @@ export class Encoder {
     return this.usage;
   }
 
-  private instance(value: Members, shape: Shape | undefined, depth: number): void {
+  private instance(
+    value: Members,
+    shape: Shape | undefined,
+    depth: number,
+    outline?: Outline,
+  ): void {
     const model = modelClassOf(value);
     if (model) {
       this.clientUsage().models.set(model.name, model);
-      this.map(value, shapeOfModel(model), depth);
+      this.map(value, shapeOfModel(model), depth, outline);
       return;
     }
     const data = dataOf(value);

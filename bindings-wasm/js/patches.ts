@@ -1,6 +1,9 @@
 // The calls that compute and apply patches, which both `kubepatch` and `kubepatch/lite` have.
 
 import { Call } from "./call.js";
+import { isMatchedByKey, outlineOfDiff, tryOutlined } from "./outlines/choice.js";
+import { STAND_IN } from "./outlines/outline.js";
+import { Copies, FORGET, outlineOfNamed } from "./outlines/untouched.js";
 import { refusal } from "./refusals.js";
 import type {
   CombineOptions,
@@ -21,8 +24,11 @@ export function diff<D extends Document, T extends PatchType = "strategic">(
   modified: Document,
   options?: DiffOptions<T>,
 ): InFormOf<D, Patch<T>> {
-  const call = new Call(options).add("original", original).add("modified", modified);
-  return call.patch(call.run("diff"));
+  return tryOutlined(outlineOfDiff(original, modified, options), (outline) => {
+    const call = new Call(options).add("original", original, outline);
+    const json = call.add("modified", modified, outline).run("diff");
+    return outline && json.includes(STAND_IN) ? undefined : call.patch(json);
+  });
 }
 
 /**
@@ -35,8 +41,14 @@ export function diff3<D extends Document>(
   current: Document,
   options?: Diff3Options,
 ): InFormOf<D, JsonObject> {
-  const call = new Call(options).add("original", original).add("modified", modified);
-  return call.patch(call.add("current", current).run("diff3"));
+  const named = isMatchedByKey(current, options)
+    ? outlineOfNamed([original, modified], FORGET)
+    : undefined;
+  return tryOutlined(named, (outline) => {
+    const call = new Call(options).add("original", original).add("modified", modified);
+    const json = call.add("current", current, outline).run("diff3");
+    return outline && json.includes(STAND_IN) ? undefined : call.patch(json);
+  });
 }
 
 /** `object` with `patch` applied, as Kubernetes applies it. */
@@ -44,8 +56,12 @@ export function patch(object: string, patch: Document, options?: PatchOptions): 
 /** `object` with `patch` applied, as Kubernetes applies it. */
 export function patch<T>(object: T, patch: Document, options?: PatchOptions): T;
 export function patch(object: unknown, patch: Document, options?: PatchOptions): unknown {
-  const call = new Call(options).add("the object", object).add("the patch", patch);
-  return call.object(call.run("patch"));
+  const copies = new Copies();
+  const named = isMatchedByKey(object, options) ? outlineOfNamed([patch], copies) : undefined;
+  return tryOutlined(named, (outline) => {
+    const call = new Call(options).add("the object", object, outline).add("the patch", patch);
+    return call.object(call.run("patch"), outline && copies);
+  });
 }
 
 /** Several strategic patches as one. */

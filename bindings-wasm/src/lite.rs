@@ -4,9 +4,12 @@ mod exports;
 
 use kubepatch::internal::call::OperationSpec;
 use kubepatch::internal::call::operations::{
-    COMBINE, CONTENT_TYPE, DIFF, DIFF3, PATCH, PATCH_TYPE, find_among,
+    COMBINE, CONTENT_TYPE, DIFF, DIFF3, FIELDS_SENT_UNCHANGED, PATCH, PATCH_TYPE, find_among,
 };
 
 fn find(name: &str) -> kubepatch::Result<&'static OperationSpec> {
-    find_among(&[&DIFF, &PATCH, &DIFF3, &COMBINE, &PATCH_TYPE, &CONTENT_TYPE], name)
+    find_among(
+        &[&DIFF, &PATCH, &DIFF3, &COMBINE, &PATCH_TYPE, &CONTENT_TYPE, &FIELDS_SENT_UNCHANGED],
+        name,
+    )
 }

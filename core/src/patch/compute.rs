@@ -4,8 +4,10 @@ use super::strategic::directive::is_replacement;
 use super::subject::{Subject, object_argument};
 use super::{PatchType, json as json_patch, merge as merge_patch};
 use super::{Scope, Versions};
+use crate::document::hash::HashSet;
 use crate::document::{Arena, Map, Node};
 use crate::error::{Error, ErrorKind, Result};
+use crate::schema::{Shape, Strategy};
 
 const RESOURCE_VERSION: &[&str] = &["metadata", "resourceVersion"];
 
@@ -97,6 +99,34 @@ impl<'a> DiffOptions<'a> {
         // A patch that replaces the metadata repeats the current one's, and may not go out as text.
         let patch = patch.fully_read(arena)?;
         Ok(locked(arena, patch, lock.or_else(|| self.lock_needed_by(patch, current))))
+    }
+
+    /// The names of the fields that a strategic diff of objects like this one may hold though they did
+    /// not change. Kubernetes sends a field whose strategy is `replace` every time, as it does a
+    /// PodDisruptionBudget's selector, and the order of merged scalars unless they are sorted.
+    pub(crate) fn fields_sent_unchanged(&self, object: Node<'a>) -> Result<Vec<&'a str>> {
+        let schema = self.subject.schema();
+        let mut pending = vec![self.subject.ty(&[object_argument("the object", object)?])?];
+        let mut seen = HashSet::default();
+        let mut names = Vec::new();
+        while let Some(id) = pending.pop() {
+            let ty = schema.ty(id);
+            if ty.inert || !seen.insert(id) {
+                continue;
+            }
+            match &ty.shape {
+                Shape::List(list) => pending.push(list.item),
+                Shape::Object(object) => {
+                    let sent = object.fields.iter().filter(|field| {
+                        field.strategy != Strategy::Default && field.merge_keys.is_empty()
+                    });
+                    names.extend(sent.map(|field| &*field.name));
+                    pending.extend(object.fields.iter().map(|field| field.ty).chain(object.values));
+                }
+                Shape::Any { .. } | Shape::Scalar(_) => {}
+            }
+        }
+        Ok(names)
     }
 
     /// The version to lock `patch` on though nobody asked: one that replaces a whole list, to keep its

@@ -270,3 +270,11 @@ fn a_null_that_was_given_needs_no_repair() {
     let current = volume(json!({"name": "v", "emptyDir": {}, "secret": null}));
     assert_eq!(diff3(&ours, &ours, &current), faithful.three_way(&ours, &ours, &current));
 }
+
+#[test]
+fn a_malformed_list_that_did_not_change_is_passed_over() {
+    let with_image = |image| pod(json!({"image": image, "env": [{"value": "no name"}]}));
+    let patch = kubepatch::diff(&with_image("a"), &with_image("b")).expect("a patch");
+    assert_eq!(kubepatch::patch(&with_image("a"), &patch), Ok(with_image("b")));
+    assert!(Diff::new().faithful(true).two_way(&with_image("a"), &with_image("b")).is_err());
+}

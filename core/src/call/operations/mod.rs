@@ -41,7 +41,8 @@ pub static ALL: &[&OperationSpec] = &[
 ];
 
 /// The operations that only this project's own front ends use.
-static INTERNAL: &[&OperationSpec] = &[&DESCRIBE, &OVERLAY_INPUTS, &SELECTS];
+static INTERNAL: &[&OperationSpec] =
+    &[&DESCRIBE, &FIELDS_SENT_UNCHANGED, &OVERLAY_INPUTS, &SELECTS];
 
 /// One of [`ALL`], or an internal one.
 pub fn find(name: &str) -> Result<&'static OperationSpec> {

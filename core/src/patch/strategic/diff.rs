@@ -90,10 +90,16 @@ impl<'a> Differ<'a> {
                 Some(before) => before.same(value) || before == value,
                 None => false,
             };
-            if !unchanged
-                && !self.member(key, before, value, scope, patch).map_err(|e| e.within(key))?
-            {
-                return Ok(false);
+            if unchanged {
+                continue;
+            }
+            match self.member(key, before, value, scope, patch) {
+                Ok(true) => {}
+                Ok(false) => return Ok(false),
+                // Kubernetes refuses a malformed list even if it did not change. A right patch has
+                // nothing to say of it, and JavaScript does not send it.
+                Err(_) if self.repairing && before == Some(value) => {}
+                Err(error) => return Err(error.within(key)),
             }
         }
         let mut drops_value = false;
