@@ -49,7 +49,13 @@ impl<'a> Walk<'a> {
         QUALIFIERS.iter().any(|keys| {
             let value_in = |item: Node<'a>| item.as_map()?.get_at(keys).filter(|it| !it.is_null());
             let default = || default_value(self.arena, shape?, keys[0]);
-            value_in(patch).is_some_and(|wanted| value_in(live).or_else(default) != Some(wanted))
+            match (value_in(live).or_else(default), value_in(patch)) {
+                (_, None) => false,
+                (Some(held), Some(wanted)) => held != wanted,
+                // In a reference, an absent one means something, such as the referrer's namespace.
+                // An embedded object, such as a claim template, merely leaves its `kind` unsaid.
+                (None, Some(_)) => live.get("name").is_some(),
+            }
         })
     }
 

@@ -55,6 +55,11 @@ fn a_claim_template_keeps_what_the_patch_does_not_name() {
     };
     let patch = json!({"spec": {"volumeClaimTemplates": [claim("2Gi")]}});
     assert_eq!(overlay(&set("1Gi"), &patch), Ok(Some(set("2Gi"))));
+    let typed = json!([{"kind": "PersistentVolumeClaim", "metadata": {"name": "logs"}}]);
+    assert_eq!(
+        list(UnkeyedLists::Refuse, json!([{"metadata": {"name": "logs"}}]), typed.clone()),
+        Ok(typed)
+    );
 }
 
 #[test]
