@@ -1,9 +1,14 @@
 // The calls that compute and apply patches, which both `kubepatch` and `kubepatch/lite` have.
 
 import { Call } from "./call.js";
-import { isMatchedByKey, outlineOfDiff, tryOutlined } from "./outlines/choice.js";
+import {
+  outlineOfCurrent,
+  outlineOfDiff,
+  outlineOfPatched,
+  tryOutlined,
+} from "./outlines/choice.js";
 import { STAND_IN } from "./outlines/outline.js";
-import { Copies, FORGET, outlineOfNamed } from "./outlines/untouched.js";
+import { Copies } from "./outlines/untouched.js";
 import { refusal } from "./refusals.js";
 import type {
   CombineOptions,
@@ -41,10 +46,7 @@ export function diff3<D extends Document>(
   current: Document,
   options?: Diff3Options,
 ): InFormOf<D, JsonObject> {
-  const named = isMatchedByKey(current, options)
-    ? outlineOfNamed([original, modified], FORGET)
-    : undefined;
-  return tryOutlined(named, (outline) => {
+  return tryOutlined(outlineOfCurrent(current, [original, modified], options), (outline) => {
     const call = new Call(options).add("original", original).add("modified", modified);
     const json = call.add("current", current, outline).run("diff3");
     return outline && json.includes(STAND_IN) ? undefined : call.patch(json);
@@ -57,8 +59,7 @@ export function patch(object: string, patch: Document, options?: PatchOptions): 
 export function patch<T>(object: T, patch: Document, options?: PatchOptions): T;
 export function patch(object: unknown, patch: Document, options?: PatchOptions): unknown {
   const copies = new Copies();
-  const named = isMatchedByKey(object, options) ? outlineOfNamed([patch], copies) : undefined;
-  return tryOutlined(named, (outline) => {
+  return tryOutlined(outlineOfPatched(object, patch, copies, options), (outline) => {
     const call = new Call(options).add("the object", object, outline).add("the patch", patch);
     return call.object(call.run("patch"), outline && copies);
   });

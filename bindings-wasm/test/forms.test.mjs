@@ -94,14 +94,14 @@ const container = (name) => ({
   ports: [{ containerPort: 53 }, { containerPort: 53, protocol: "UDP" }],
   resources: { limits: { cpu: "1" } },
 });
-const metadata = { name: "web", resourceVersion: "7", labels: { a: "b" }, finalizers: ["a", "b"] };
+const metadata = { name: "web", resourceVersion: "7", labels: { a: "b" } };
 const web = deployment(["app", "log"].map(container), metadata);
 web.spec.template.spec.volumes = [{ name: "v", secret: { items: [{ key: "k" }] } }];
 web.spec.strategy = { type: "RollingUpdate", rollingUpdate: { maxSurge: 1 } };
 const budget = {
   apiVersion: "policy/v1",
   kind: "PodDisruptionBudget",
-  metadata,
+  metadata: { ...metadata, finalizers: ["b", "a"] },
   spec: { minAvailable: 1, selector: { matchLabels: { a: "b" } } },
 };
 
@@ -112,6 +112,7 @@ test("on small edits of one object", () => {
     const original = edited([web, web, budget, others[roll(others.length)]][seed % 4], roll);
     const [modified, current] = [edited(original, roll), edited(original, roll)];
     current.status = { conditions: [{ type: "Ready" }] };
+    if (current.metadata?.name) current.metadata.finalizers ??= ["theirs", "other"];
     for (const type of ["strategic", "merge"]) {
       const changes = agreed(diff, [original, modified], { type });
       agreed(diff3, [original, modified, current], { type, overwrite: seed % 3 > 0 });

@@ -7,8 +7,9 @@ import { PatchError } from "../errors.js";
 import { stepsOf } from "../schema.js";
 import type { DiffOptions, PatchOptions } from "../types.js";
 import { isPlain, type Members } from "../values.js";
-import type { Outline } from "./outline.js";
-import { outlineOfChanges, type Rules } from "./unchanged.js";
+import { type Outline, STAND_IN } from "./outline.js";
+import { dispensableBy, outlineOfChanges, type Rules } from "./unchanged.js";
+import { type Copies, outlineOfNamed } from "./untouched.js";
 
 /** Runs a call with its outline. If that gives no answer, the whole documents do, and any error. */
 export function tryOutlined<T>(
@@ -33,16 +34,36 @@ export function outlineOfDiff(
   options: DiffOptions | undefined,
 ): Outline | undefined {
   if (!hasMembers(original) || !hasMembers(modified)) return undefined;
-  const type = options?.type ?? "strategic";
-  if (type === "merge") return outlineOfChanges(original, modified, MERGE_RULES);
   // Kubernetes' own diff refuses a malformed list even where it did not change.
-  if (type !== "strategic" || options?.faithful) return undefined;
-  const rules = strategicRules(original, options);
+  const rules = options?.faithful ? undefined : rulesOf(original, options);
   return rules && outlineOfChanges(original, modified, rules);
 }
 
+/** The outline of the current object of a three-way diff: what the other two documents name. */
+export function outlineOfCurrent(
+  current: unknown,
+  others: readonly unknown[],
+  options: DiffOptions | undefined,
+): Outline | undefined {
+  const rules = isMatchedByKey(current, options) && rulesOf(current, options);
+  if (!rules) return undefined;
+  const isDispensable = dispensableBy(rules);
+  const keep = (part: unknown, key: string) => (isDispensable(part, key) ? STAND_IN : undefined);
+  return outlineOfNamed(others, { entersLists: false, keep });
+}
+
+/** The outline of the object that `patch` is for. What is left out goes to `copies`. */
+export function outlineOfPatched(
+  object: unknown,
+  patch: unknown,
+  copies: Copies,
+  options: PatchOptions | undefined,
+): Outline | undefined {
+  return isMatchedByKey(object, options) ? outlineOfNamed([patch], copies) : undefined;
+}
+
 /** Whether a part of `object` is touched only by a patch that has its very key. */
-export function isMatchedByKey(object: unknown, options: PatchOptions | undefined): boolean {
+function isMatchedByKey(object: unknown, options: PatchOptions | undefined): object is Members {
   if (!hasMembers(object) || options?.type === "json") return false;
   // The official client has second names for some fields.
   const shape = shapeOfObject(object) ?? shapeOfKind(options?.kind);
@@ -50,6 +71,12 @@ export function isMatchedByKey(object: unknown, options: PatchOptions | undefine
 }
 
 const MERGE_RULES: Rules = { pairsItems: false, sentUnchanged: new Set() };
+
+function rulesOf(object: Members, options: DiffOptions | undefined): Rules | undefined {
+  const type = options?.type ?? "strategic";
+  if (type === "merge") return MERGE_RULES;
+  return type === "strategic" ? strategicRules(object, options) : undefined;
+}
 
 /** By schema and kind. Only kinds that a schema has are kept, so it stays small. */
 const knownRules = new WeakMap<readonly SchemaStep[], Map<string, Rules>>();

@@ -52,6 +52,13 @@ export function outlineOfChanges(
   return root;
 }
 
+/** Tells whether a member could be left out if both documents had it. */
+export function dispensableBy(rules: Rules): (member: unknown, key: string) => boolean {
+  const comparison = new Comparison(rules);
+  return (member, key) =>
+    !rules.sentUnchanged.has(key) && comparison.values(member, member, 0) === SAME;
+}
+
 const hasMember = (object: object, key: string): boolean =>
   Object.prototype.propertyIsEnumerable.call(object, key);
 

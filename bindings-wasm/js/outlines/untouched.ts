@@ -8,11 +8,8 @@ interface Keeper {
   /** Whether the items of a list that is named can have parts that are not. */
   readonly entersLists: boolean;
   /** The stand-in of a part, unless it must be written after all. */
-  keep(part: unknown): string | undefined;
+  keep(part: unknown, key: string): string | undefined;
 }
-
-/** For a call whose result needs none of them. If it does after all, it holds a stand-in. */
-export const FORGET: Keeper = { entersLists: false, keep: () => STAND_IN };
 
 /** The outline of an object, given the documents that may name its parts. */
 export function outlineOfNamed(others: readonly unknown[], keeper: Keeper): Outline | undefined {
@@ -53,7 +50,7 @@ class Named implements Outline {
     const mentions = this.named.get(key);
     if (!mentions) {
       const isOpened = this.isRoot && isObject(member) && !Array.isArray(member);
-      return isOpened ? new Named([], this.keeper) : this.keeper.keep(member);
+      return isOpened ? new Named([], this.keeper) : this.keeper.keep(member, key);
     }
     if (Array.isArray(member)) {
       mentions.ofList ??= { outline: this.ofList(mentions.values) };

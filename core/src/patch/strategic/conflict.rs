@@ -1,7 +1,7 @@
 //! Where a three-way patch collides with what another writer changed.
 
 use super::apply_list::ItemIds;
-use super::diff::{Differ, Emit};
+use super::diff::{Differ, Emit, UnchangedFaults};
 use super::directive::{DELETE_FROM, PATCH, RETAIN_KEYS};
 use super::key::{MergeKey, sample_item};
 use super::{Strategic, repair};
@@ -25,7 +25,12 @@ pub(super) fn check<'a>(
     let Strategic { arena, scope } = strategic;
     let drift =
         match Differ::new(arena, Emit::CONTENT).root(versions.original, versions.current, scope) {
-            Err(_) if !faithful => repair::diff(strategic, versions.original, versions.current)?,
+            Err(_) if !faithful => repair::diff(
+                strategic,
+                versions.original,
+                versions.current,
+                UnchangedFaults::Refused,
+            )?,
             drift => drift?,
         };
     let mut walk = ConflictFinder { arena, faithful, conflicts: Conflicts::default() };

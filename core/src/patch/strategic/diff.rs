@@ -23,11 +23,21 @@ impl Emit {
     pub(super) const CONTENT: Self = Self { order: false, ..Self::ALL };
 }
 
+/// What becomes of a malformed list that is the same on both sides.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum UnchangedFaults {
+    /// As in Kubernetes.
+    Refused,
+    /// A right two-way patch has nothing to say of it, and JavaScript does not send it.
+    PassedOver,
+}
+
 pub(super) struct Differ<'a> {
     pub(super) arena: &'a Arena,
     pub(super) emit: Emit,
     /// Check the patch of every merged list, and replace what merging cannot express.
     pub(super) repairing: bool,
+    pub(super) unchanged_faults: UnchangedFaults,
     /// Something was seen on which Kubernetes' patch may lose data, such as duplicate keys.
     pub(super) doubtful: bool,
 }
@@ -36,7 +46,13 @@ pub(super) type Members<'a> = ArenaVec<'a, Member<'a>>;
 
 impl<'a> Differ<'a> {
     pub(super) fn new(arena: &'a Arena, emit: Emit) -> Self {
-        Self { arena, emit, repairing: false, doubtful: false }
+        Self {
+            arena,
+            emit,
+            repairing: false,
+            unchanged_faults: UnchangedFaults::Refused,
+            doubtful: false,
+        }
     }
 
     pub(super) fn root(
@@ -96,9 +112,9 @@ impl<'a> Differ<'a> {
             match self.member(key, before, value, scope, patch) {
                 Ok(true) => {}
                 Ok(false) => return Ok(false),
-                // Kubernetes refuses a malformed list even if it did not change. A right patch has
-                // nothing to say of it, and JavaScript does not send it.
-                Err(_) if self.repairing && before == Some(value) => {}
+                Err(_)
+                    if self.unchanged_faults == UnchangedFaults::PassedOver
+                        && before == Some(value) => {}
                 Err(error) => return Err(error.within(key)),
             }
         }

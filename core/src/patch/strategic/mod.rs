@@ -24,7 +24,7 @@ use super::{Scope, Versions};
 use crate::document::{Arena, Equality, List, Map, Member, Node};
 use crate::error::Result;
 use apply::Merger;
-use diff::{Differ, Emit};
+use diff::{Differ, Emit, UnchangedFaults};
 
 /// The strategic operations on objects of one type.
 #[derive(Clone, Copy)]
@@ -52,10 +52,19 @@ impl<'a> Strategic<'a> {
 
     /// Kubernetes' patch if it gives `modified`, and otherwise the smallest one that does.
     pub(crate) fn diff(self, original: Map<'a>, modified: Map<'a>) -> Result<Map<'a>> {
+        self.sound_diff(original, modified, UnchangedFaults::PassedOver)
+    }
+
+    fn sound_diff(
+        self,
+        original: Map<'a>,
+        modified: Map<'a>,
+        faults: UnchangedFaults,
+    ) -> Result<Map<'a>> {
         let mut differ = Differ::new(self.arena, Emit::ALL);
         match differ.root(original, modified, self.scope) {
             Ok(patch) if !differ.doubtful || self.gives(original, patch, modified) => Ok(patch),
-            _ => repair::diff(self, original, modified),
+            _ => repair::diff(self, original, modified, faults),
         }
     }
 
@@ -81,7 +90,8 @@ impl<'a> Strategic<'a> {
                     it.patch
                 }
                 (_, (intended, conflicts)) => {
-                    let patch = self.diff(versions.current, intended)?;
+                    let patch =
+                        self.sound_diff(versions.current, intended, UnchangedFaults::Refused)?;
                     return conflicts.into_result().map(|()| patch);
                 }
             },

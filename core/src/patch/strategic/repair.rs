@@ -6,7 +6,7 @@
 use super::Strategic;
 use super::apply::Merger;
 use super::apply_list::ItemIds;
-use super::diff::{Differ, Emit};
+use super::diff::{Differ, Emit, UnchangedFaults};
 use super::directive::{Edit, replacing_list};
 use super::key::sample_item;
 use crate::document::{Equality, List, Map, Node};
@@ -17,8 +17,10 @@ pub(super) fn diff<'a>(
     strategic: Strategic<'a>,
     original: Map<'a>,
     modified: Map<'a>,
+    unchanged_faults: UnchangedFaults,
 ) -> Result<Map<'a>> {
-    let mut differ = Differ { repairing: true, ..Differ::new(strategic.arena, Emit::ALL) };
+    let mut differ =
+        Differ { repairing: true, unchanged_faults, ..Differ::new(strategic.arena, Emit::ALL) };
     let patch = differ.root(original, modified, strategic.scope)?;
     if strategic.gives(original, patch, modified) { Ok(patch) } else { Err(reserved_key()) }
 }
