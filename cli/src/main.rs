@@ -14,7 +14,7 @@ mod targets;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use commands::{apply, check, diff, overlay, owners, ownership, patch, preview, serve};
+use commands::{apply, check, diff, envtest, overlay, owners, ownership, patch, preview, serve};
 use kubepatch::internal::Arena;
 use output::Presentation;
 
@@ -59,6 +59,8 @@ enum Command {
     Extract(ownership::ExtractArguments),
     /// Run an in-memory Kubernetes API for tests, while a command runs or until a signal
     Serve(serve::Arguments),
+    /// Fill DIR with a kube-apiserver and an etcd for controller-runtime's envtest, and print it
+    Envtest(envtest::Arguments),
 }
 
 impl Command {
@@ -72,6 +74,9 @@ impl Command {
 }
 
 fn main() -> ExitCode {
+    if let Some(result) = envtest::stand_in() {
+        return result.map_or_else(fail, |()| ExitCode::SUCCESS);
+    }
     let Arguments { command, schema, output: presentation } = Arguments::parse();
     if presentation.is_some_and(|presentation| !command.prints(presentation)) {
         output::error(&anyhow::anyhow!("this command has no such output; use -o json or -o yaml"));
@@ -95,9 +100,12 @@ fn main() -> ExitCode {
         Command::Owners(arguments) => owners::run(arguments, &context).map(done),
         Command::Preview(arguments) => preview::run(arguments, &context),
         Command::Serve(arguments) => serve::run(arguments, &context),
+        Command::Envtest(arguments) => envtest::run(arguments, &context).map(done),
     };
-    result.unwrap_or_else(|error| {
-        output::error(&error);
-        ExitCode::from(FAILURE)
-    })
+    result.unwrap_or_else(fail)
+}
+
+fn fail(error: anyhow::Error) -> ExitCode {
+    output::error(&error);
+    ExitCode::from(FAILURE)
 }

@@ -80,16 +80,13 @@ impl SchemaFiles {
         Ok(named)
     }
 
-    fn release<'a>(&'a self, arena: &'a Arena) -> Result<Node<'a>> {
+    /// As the options of a built-in schema.
+    pub fn release<'a>(&'a self, arena: &'a Arena) -> Result<Node<'a>> {
         let mut gates = Map::EMPTY;
         let settings = self.feature_gates.iter().flat_map(|list| list.split(','));
         for setting in settings.map(str::trim).filter(|setting| !setting.is_empty()) {
-            let (name, value) = setting.split_once('=').unwrap_or((setting, ""));
-            let enabled: bool =
-                value.trim().to_ascii_lowercase().parse().ok().with_context(|| {
-                    format!("--feature-gates: write {0}=true or {0}=false", Printable(name))
-                })?;
-            gates = gates.with(arena, name.trim(), Node::Bool(enabled));
+            let (name, enabled) = feature_gate(setting)?;
+            gates = gates.with(arena, name, Node::Bool(enabled));
         }
         let version = self.kubernetes_version.as_deref().map_or(Node::Null, Node::Str);
         let plugins = self.disable_admission_plugins.iter().map(|name| name.trim());
@@ -101,6 +98,15 @@ impl SchemaFiles {
         ];
         Ok(arena.map(options).into())
     }
+}
+
+/// Reads `NAME=true` or `NAME=false`.
+pub fn feature_gate(setting: &str) -> Result<(&str, bool)> {
+    let (name, value) = setting.split_once('=').unwrap_or((setting, ""));
+    let enabled = value.trim().to_ascii_lowercase().parse().ok().with_context(|| {
+        format!("--feature-gates: write {0}=true or {0}=false", Printable(name))
+    })?;
+    Ok((name.trim(), enabled))
 }
 
 /// `schema` with the definitions among `inputs`, which replace those that it has.

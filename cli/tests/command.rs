@@ -1,6 +1,7 @@
 //! The command, run as a user runs it.
 
 mod check;
+mod envtest;
 mod overlay;
 mod serve;
 #[path = "../../core/tests/support/shared.rs"]

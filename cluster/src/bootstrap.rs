@@ -9,6 +9,7 @@ use crate::state::State;
 use crate::status::Result;
 
 pub(crate) fn create_objects(state: &mut State) -> Result<()> {
+    let cluster_ip = state.service_range.first_address();
     let exchange = Program::ApiServer.begin(state);
     let client = &mut Client::new(state, &exchange, Program::ApiServer);
     for name in ["kube-system", "kube-public", "default", "kube-node-lease"] {
@@ -20,7 +21,7 @@ pub(crate) fn create_objects(state: &mut State) -> Result<()> {
             "labels": {"component": "apiserver", "provider": "kubernetes"},
         },
         "spec": {
-            "clusterIP": "10.96.0.1",
+            "clusterIP": cluster_ip.to_string(),
             "ipFamilyPolicy": "SingleStack",
             "ports": [{"name": "https", "port": 443, "targetPort": 6443}],
         },

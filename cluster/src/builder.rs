@@ -7,7 +7,9 @@ use std::sync::Arc;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use kubepatch::Release;
+use kubepatch::internal::server::ServiceRange;
 
+use crate::runtime_config::RuntimeConfig;
 use crate::webhooks::{self, WebhookClient};
 use crate::{Cluster, Status};
 
@@ -37,6 +39,14 @@ impl FromStr for Controllers {
     }
 }
 
+/// kube-apiserver's `--authorization-mode`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Authorization {
+    #[default]
+    Rbac,
+    AlwaysAllow,
+}
+
 /// A [`Cluster`] with options.
 ///
 /// ```
@@ -51,6 +61,9 @@ impl FromStr for Controllers {
 pub struct ClusterBuilder {
     pub(crate) release: Release,
     pub(crate) controllers: Controllers,
+    pub(crate) service_range: ServiceRange,
+    pub(crate) runtime_config: RuntimeConfig,
+    pub(crate) authorization: Authorization,
 }
 
 impl ClusterBuilder {
@@ -63,6 +76,31 @@ impl ClusterBuilder {
     /// The default is [`Controllers::Basic`].
     pub fn controllers(mut self, controllers: Controllers) -> Self {
         self.controllers = controllers;
+        self
+    }
+
+    /// As `--service-cluster-ip-range`.
+    #[doc(hidden)]
+    pub fn service_range(mut self, cidr: &str) -> Result<Self, Status> {
+        self.service_range = ServiceRange::parse(cidr).ok_or_else(|| {
+            Status::bad_request(format!(
+                "one IPv4 range such as 10.0.0.0/24 is modelled, not {cidr:?}"
+            ))
+        })?;
+        Ok(self)
+    }
+
+    /// As one setting of `--runtime-config`.
+    #[doc(hidden)]
+    pub fn runtime_config(mut self, setting: &str) -> Result<Self, Status> {
+        self.runtime_config.set(setting)?;
+        Ok(self)
+    }
+
+    /// As `--authorization-mode=AlwaysAllow`.
+    #[doc(hidden)]
+    pub fn always_allow(mut self) -> Self {
+        self.authorization = Authorization::AlwaysAllow;
         self
     }
 

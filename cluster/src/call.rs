@@ -9,7 +9,7 @@ use serde_json::Value;
 pub use crate::access::{administrator, anonymous};
 pub use crate::builder::Host;
 #[cfg(feature = "listener")]
-pub use crate::listener::TestServer;
+pub use crate::listener::{Certificates, TestServer};
 use crate::testing::read_manifests;
 pub use crate::webhooks::{MAX_REPLY_BYTES, OnReply, Reply, WebhookCall, WebhookClient};
 use crate::{Cluster, ClusterBuilder, Status};

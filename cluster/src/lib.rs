@@ -31,6 +31,7 @@ mod query;
 mod registry;
 mod response;
 mod route;
+mod runtime_config;
 mod selector;
 #[cfg(feature = "tower")]
 mod service;

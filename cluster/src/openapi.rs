@@ -7,19 +7,51 @@ use serde_json::{Map, Value, json};
 
 use crate::registry::Registry;
 use crate::response::{self, Body};
-use crate::status::{Result, Status};
 
 /// kubectl asks for version 2 to check a `kind: List` itself. It passes over the kinds that it finds
-/// missing, and still asks the server for strict field validation. So the document is empty.
-pub(crate) fn v2(headers: &HeaderMap) -> Result<Response<Body>> {
+/// missing, and still asks the server for strict field validation. So the protobuf form is empty.
+pub(crate) fn v2(registry: &Registry, headers: &HeaderMap) -> Response<Body> {
     const CONTENT_TYPE: &str = "application/com.github.proto-openapi.spec.v2.v1.0+protobuf";
     // The field `swagger`, with "2.0".
     const DOCUMENT: &[u8] = b"\x0a\x032.0";
     let accepted = headers.get(ACCEPT).and_then(|value| value.to_str().ok()).unwrap_or_default();
     if !accepted.contains("+protobuf") {
-        return Err(Status::not_supported("OpenAPI v2"));
+        return response::json(200, v2_json(registry).to_string());
     }
-    Ok(response::new(200, CONTENT_TYPE, Body::Full(DOCUMENT.into())))
+    response::new(200, CONTENT_TYPE, Body::Full(DOCUMENT.into()))
+}
+
+/// The types of every resource, and no paths.
+fn v2_json(registry: &Registry) -> Value {
+    let mut definitions = Definitions::default();
+    for served in registry.served() {
+        definitions.add(&served.schema, &served.resource);
+    }
+    let mut definitions = definitions.into_json();
+    definitions.as_object_mut().into_iter().flat_map(Map::values_mut).for_each(to_v2);
+    let version = format!("v1.{}.0", minor_version(&registry.schema));
+    let info = json!({"title": "Kubernetes", "version": version});
+    json!({"swagger": "2.0", "info": info, "paths": {}, "definitions": definitions})
+}
+
+/// Version 2 has no `oneOf` and no `nullable`, and lets a reference have siblings.
+fn to_v2(schema: &mut Value) {
+    let Some(members) = schema.as_object_mut() else { return };
+    if let Some(all_of) = members.remove("allOf") {
+        let target = all_of[0]["$ref"].as_str().unwrap_or_default();
+        members.insert("$ref".into(), target.replace("components/schemas", "definitions").into());
+    }
+    if members.remove("oneOf").is_some() {
+        members.insert("type".into(), "string".into());
+    }
+    members.remove("nullable");
+    for (key, member) in members {
+        match (key.as_str(), member) {
+            ("properties", Value::Object(properties)) => properties.values_mut().for_each(to_v2),
+            ("items" | "additionalProperties", member) => to_v2(member),
+            _ => {}
+        }
+    }
 }
 
 /// As in `apis/apps/v1`.

@@ -39,7 +39,7 @@ pub(crate) fn json(code: u16, mut text: String) -> Response<Body> {
     new(code, JSON, Body::Full(text.into()))
 }
 
-pub(crate) fn text(code: u16, text: &'static str) -> Response<Body> {
+pub(crate) fn text(code: u16, text: impl Into<Bytes>) -> Response<Body> {
     new(code, "text/plain; charset=utf-8", Body::Full(text.into()))
 }
 

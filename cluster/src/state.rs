@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use http::{Request, Response};
-use kubepatch::internal::server::User;
+use kubepatch::internal::server::{ServiceRange, User};
 
-use crate::builder::Host;
+use crate::builder::{Authorization, Host};
 use crate::controllers::{self, Pace, Queue, Suspended};
 use crate::exchange::Exchange;
 use crate::query::Query;
@@ -34,6 +34,8 @@ pub(crate) struct State {
     pub(crate) failures: Failures,
     /// The uids of owners that a seed named and did not hold. They count as present.
     pub(crate) assumed_owners: HashSet<String>,
+    pub(crate) service_range: ServiceRange,
+    pub(crate) authorization: Authorization,
     /// In Unix seconds.
     pub(crate) clock: fn() -> i64,
     random: fastrand::Rng,
@@ -49,7 +51,7 @@ pub(crate) enum Step {
 impl State {
     pub(crate) fn new(options: &ClusterBuilder, host: Host) -> Self {
         let mut state = Self {
-            registry: Registry::new(&options.release),
+            registry: Registry::new(&options.release, &options.runtime_config),
             store: Store::default(),
             watchers: Watchers::default(),
             queue: Queue::new(options.controllers),
@@ -57,6 +59,8 @@ impl State {
             log: RequestLog::default(),
             failures: Failures::default(),
             assumed_owners: HashSet::new(),
+            service_range: options.service_range,
+            authorization: options.authorization,
             clock: host.clock,
             random: fastrand::Rng::with_seed(host.seed),
         };
@@ -89,7 +93,8 @@ impl State {
         let query = Query::of(request.uri());
         let route = Route::of(request.method(), &path, &query);
         if let ["kubepatch", control] = path[..] {
-            let answer = access::authorize(&exchange.user, request, &route)
+            let answer = self
+                .authorize(&exchange.user, request, &route)
                 .and_then(|()| self.control(control, request));
             return Step::Answered(answer.unwrap_or_else(Status::into_response));
         }
@@ -102,12 +107,12 @@ impl State {
         exchange.revision.get_or_insert(self.store.revision());
         let seed = exchange.seed.get();
         let mut warnings = Vec::new();
-        let mut answer = access::authorize(&exchange.user, request, &route).and_then(|()| {
+        let mut answer = self.authorize(&exchange.user, request, &route).and_then(|()| {
             if is_first_step && let Some(failure) = self.injected_failure(request, route) {
                 return Err(failure);
             }
             if route.resource.is_empty() {
-                return discovery::answer(&self.registry, request, &path);
+                return discovery::answer(&self.registry, &self.store, request, &path);
             }
             self.answer(&exchange, request, &route, &query, &mut warnings)
         });
@@ -128,6 +133,13 @@ impl State {
         response::warn(&mut response, warnings);
         self.log.add(request, &route, response.status());
         Step::Answered(response)
+    }
+
+    fn authorize(&self, user: &User, request: &Request<Bytes>, route: &Route<'_>) -> Result<()> {
+        match self.authorization {
+            Authorization::Rbac => access::authorize(user, request, route),
+            Authorization::AlwaysAllow => Ok(()),
+        }
     }
 
     /// Runs the controllers until they have nothing to do, and tells the watchers of every change.

@@ -87,12 +87,13 @@ pub mod internal {
             Address, Admission, AdmissionOperation, CLEANUP_FINALIZER, Cache, Choices,
             ConversionWebhook, Definitions, DeleteOptions, Effect, FOREGROUND_FINALIZER,
             FieldCheck, FieldValidation, GroupKind, Known, Lookup, ORPHAN_FINALIZER, Presence,
-            Propagation, Resource, SelectableField, Status, StatusCause, StatusDetails,
-            Surroundings, Url, User, Verb, Webhook, WebhookStage, Webhooks, Write, addresses,
-            minor_version, new_uuid, qualified, text_problems, time_seconds, time_text,
+            Propagation, Resource, SelectableField, ServiceRange, Status, StatusCause,
+            StatusDetails, Surroundings, Url, User, Verb, Webhook, WebhookStage, Webhooks, Write,
+            addresses, minor_version, new_uuid, qualified, text_problems, time_seconds, time_text,
         };
         pub use crate::cel::{Access, Authorizer, Decision, ServiceAccount};
         pub use crate::document::Decoded;
+        pub use crate::release::is_default_admission_plugin;
     }
 
     /// The table of operations, through which every front end calls the engine.

@@ -3,6 +3,7 @@
 pub mod apply;
 pub mod check;
 pub mod diff;
+pub mod envtest;
 pub mod overlay;
 pub mod owners;
 pub mod ownership;

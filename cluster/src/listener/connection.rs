@@ -1,4 +1,4 @@
-//! One connection: TLS, then HTTP/1.1 requests that carry the token.
+//! One connection: TLS, then HTTP/1.1 requests from the user of a token or of its certificate.
 
 use std::convert::Infallible;
 use std::future::poll_fn;
@@ -25,6 +25,7 @@ use tokio::sync::mpsc;
 use tokio::time::timeout;
 use tokio_rustls::TlsAcceptor;
 
+use super::client_certificates::ClientAuthority;
 use super::websocket::Handshake;
 use crate::service::{ResponseBody, answer, read_body};
 use crate::{Body, Cluster, Status, access};
@@ -40,6 +41,15 @@ pub(super) struct Endpoint {
     pub cluster: Cluster,
     pub tls: TlsAcceptor,
     pub token: String,
+    pub client_authority: Option<Arc<ClientAuthority>>,
+}
+
+/// What a connection's handshake says of its client.
+enum Peer {
+    Unnamed,
+    Certified(User),
+    /// Its certificate is not one of the client authority's.
+    Untrusted,
 }
 
 /// Ready when a watch's reader has fallen too far behind.
@@ -53,9 +63,17 @@ pub(super) async fn serve(socket: TcpStream, endpoint: Arc<Endpoint>) -> io::Res
     if first != [TLS_HANDSHAKE] {
         return refuse_plain_http(socket).await;
     }
-    let stream = TokioIo::new(endpoint.tls.accept(socket).await?);
+    let stream = endpoint.tls.accept(socket).await?;
+    let (_, session) = stream.get_ref();
+    let peer = match endpoint.client_authority.as_ref().zip(session.peer_certificates()) {
+        Some((authority, chain)) => {
+            authority.user_of(chain).map_or(Peer::Untrusted, Peer::Certified)
+        }
+        None => Peer::Unnamed,
+    };
+    let stream = TokioIo::new(stream);
     let (watches, started) = mpsc::unbounded_channel();
-    let service = service_fn(|request| endpoint.respond(request, &watches));
+    let service = service_fn(|request| endpoint.respond(request, &peer, &watches));
     let requests = http1::Builder::new().serve_connection(stream, service).with_upgrades();
     // hyper does not poll a body while the socket is full, so the body cannot end the connection.
     select(pin!(requests), pin!(latest_is_abandoned(started))).await;
@@ -85,11 +103,12 @@ impl Endpoint {
     async fn respond(
         &self,
         request: Request<Incoming>,
+        peer: &Peer,
         watches: &mpsc::UnboundedSender<Abandoned>,
     ) -> Result<Response<ResponseBody>, Infallible> {
         let (mut head, mut incoming) = request.into_parts();
         let accepted = async {
-            let user = self.authenticate(&head)?;
+            let user = self.authenticate(&head, peer)?;
             Ok::<_, Status>((user, read_body(Pin::new(&mut incoming)).await?))
         };
         let accepted = accepted.await;
@@ -113,13 +132,17 @@ impl Endpoint {
         Ok(Response::from_parts(head, ResponseBody::new(body)))
     }
 
-    fn authenticate(&self, head: &Parts) -> Result<User, Status> {
+    fn authenticate(&self, head: &Parts, peer: &Peer) -> Result<User, Status> {
+        if let Peer::Certified(user) = peer {
+            return Ok(user.clone());
+        }
         let header = head.headers.get(AUTHORIZATION).and_then(|header| header.to_str().ok());
         match header.and_then(|header| header.split_once(' ')) {
             Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => {
                 let is_ours = bool::from(token.as_bytes().ct_eq(self.token.as_bytes()));
                 is_ours.then(access::administrator).ok_or_else(Status::unauthorized)
             }
+            _ if matches!(peer, Peer::Untrusted) => Err(Status::unauthorized()),
             _ => access::anonymous(head.uri.path()),
         }
     }

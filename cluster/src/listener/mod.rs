@@ -1,12 +1,13 @@
 //! A cluster behind HTTPS on loopback, served by a thread of its own.
 
+mod client_certificates;
 mod connection;
 mod credentials;
 mod kubeconfig;
 mod test_server;
 mod websocket;
 
-use std::net::Ipv4Addr;
+use std::net::{Ipv4Addr, SocketAddr};
 use std::path::Path;
 use std::sync::{Arc, mpsc};
 use std::thread::{self, JoinHandle};
@@ -14,6 +15,7 @@ use std::time::Duration;
 use std::{fmt, io};
 
 use connection::Endpoint;
+pub use credentials::Certificates;
 use credentials::Credentials;
 pub use test_server::TestServer;
 use tokio::net::TcpListener;
@@ -43,11 +45,25 @@ impl Cluster {
     ///
     /// Those of the system, such as a port that is taken.
     pub fn listen(&self, port: u16) -> io::Result<Server> {
-        let Credentials { authority, tls, token } = Credentials::generate()?;
-        let listener = std::net::TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
+        self.serve((Ipv4Addr::LOCALHOST, port).into(), Credentials::generate()?)
+    }
+
+    /// As [`Cluster::listen`], with the certificates of envtest.
+    #[doc(hidden)]
+    pub fn listen_with(
+        &self,
+        address: SocketAddr,
+        certificates: &Certificates,
+    ) -> io::Result<Server> {
+        self.serve(address, Credentials::given(certificates)?)
+    }
+
+    fn serve(&self, address: SocketAddr, credentials: Credentials) -> io::Result<Server> {
+        let Credentials { authority, tls, token, client_authority } = credentials;
+        let listener = std::net::TcpListener::bind(address)?;
         let url = format!("https://{}", listener.local_addr()?);
         let kubeconfig = kubeconfig::text(&url, &authority, &token);
-        let endpoint = Endpoint { cluster: self.clone(), tls, token };
+        let endpoint = Endpoint { cluster: self.clone(), tls, token, client_authority };
         let (stop, stopped) = oneshot::channel();
         let (report, started) = mpsc::channel();
         // The runtime is made and dropped on its thread, as the caller may be inside another one.

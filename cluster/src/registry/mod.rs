@@ -11,6 +11,7 @@ use kubepatch::internal::{Map, json};
 use kubepatch::{Release, Schema};
 
 pub(crate) use self::served::{DEFINITIONS, EVENTS, NAMESPACES, Served, Target, priority};
+use crate::runtime_config::RuntimeConfig;
 use crate::store::Stored;
 
 /// The served versions of each resource, by names such as `deployments.apps`.
@@ -31,11 +32,11 @@ pub(crate) struct Registry {
 }
 
 impl Registry {
-    pub(crate) fn new(release: &Release) -> Self {
+    pub(crate) fn new(release: &Release, runtime_config: &RuntimeConfig) -> Self {
         let schema = Schema::for_release(release);
         let mut builtin = Resources::new();
         let mut unsupported = Resources::new();
-        for resource in Resource::builtin(&schema) {
+        for resource in runtime_config.resources(&schema) {
             let name = resource.qualified_name();
             let served = Served::builtin(&schema, resource);
             let resources =

@@ -45,6 +45,7 @@ impl State {
             now: exchange.now,
             random: &|| random.borrow_mut().u64(..),
             is_taken: &|address: Address| self.store.is_taken(address),
+            service_range: self.service_range,
             uid: None,
             dry_run: run == Run::Dry,
             is_seed: false,

@@ -1,7 +1,13 @@
 //! The server over HTTPS.
 #![allow(clippy::unwrap_used)]
 
+#[allow(dead_code)]
+#[path = "../server/client.rs"]
+mod api;
+mod certificates;
 mod client;
+mod conversion;
+mod hook;
 mod kubeconfig;
 mod watches;
 

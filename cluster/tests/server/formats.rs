@@ -53,7 +53,7 @@ fn openapi_follows_the_definitions() {
     cluster.delete(&format!("{DEFINITIONS}/widgets.example.com")).ok();
     assert!(url().is_null());
     cluster.get(&path).refused(404, "NotFound");
-    assert_eq!(cluster.get("/openapi/v2").code, 501);
+    assert_eq!(cluster.get("/openapi/v2").code, 200);
 }
 
 #[test]

@@ -79,3 +79,67 @@ fn discovery_describes_the_release() {
     assert_eq!(cluster.get("/version").ok()["emulationMinor"], "34");
     assert!(!cluster.get("/apis/storage.k8s.io/v1").ok().to_string().contains("csinodes/status"));
 }
+
+#[test]
+fn aggregated_discovery_has_every_group_in_one_answer() {
+    let aggregated = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList";
+    let cluster = Cluster::new();
+    let get = |path, accept| cluster.send("GET", path, &[("accept", accept)], Vec::new()).ok();
+    let find = |list: &serde_json::Value, pointer: &str, name: &str| {
+        let mut items = list.as_array().unwrap().iter();
+        items.find(|it| it.pointer(pointer).is_some_and(|it| it == name)).unwrap().clone()
+    };
+    let groups = get("/apis", aggregated)["items"].take();
+    let listed = cluster.get("/apis").ok()["groups"].take();
+    assert_eq!(groups.as_array().unwrap().len(), listed.as_array().unwrap().len());
+    let apps = find(&groups, "/metadata/name", "apps");
+    let deployments = find(&apps["versions"][0]["resources"], "/resource", "deployments");
+    assert_eq!(deployments["scope"], "Namespaced");
+    assert_eq!(deployments["shortNames"], json!(["deploy"]));
+    let scale = find(&deployments["subresources"], "/subresource", "scale");
+    assert_eq!(
+        scale["responseKind"],
+        json!({"group": "autoscaling", "version": "v1", "kind": "Scale"})
+    );
+    assert_eq!(get("/api", aggregated)["items"][0]["versions"][0]["version"], "v1");
+    let older = "application/json;g=apidiscovery.k8s.io;v=v2beta1;as=APIGroupDiscoveryList,application/json";
+    assert_eq!(get("/apis", older)["kind"], "APIGroupList");
+}
+
+#[test]
+fn a_client_that_asks_for_yaml_gets_it_except_in_a_watch() {
+    let cluster = Cluster::new();
+    let get = |path| cluster.send("GET", path, &[("accept", "application/yaml")], Vec::new());
+    for path in ["/api/v1/namespaces/default", NAMESPACES, "/api/v1/namespaces/absent", "/version"]
+    {
+        let text = get(path).body.as_str().unwrap().to_owned();
+        assert_eq!(kubepatch::load_yaml(text).unwrap(), [cluster.get(path).body]);
+    }
+    assert_eq!(get("/api/v1/namespaces?watch=true").code, 406);
+}
+
+#[test]
+fn openapi_v2_has_the_types_and_no_broken_reference() {
+    let definitions = Cluster::new().get("/openapi/v2").ok()["definitions"].take();
+    let spec = &definitions["io.k8s.api.apps.v1.Deployment"]["properties"]["spec"]["$ref"];
+    assert_eq!(spec, "#/definitions/io.k8s.api.apps.v1.DeploymentSpec");
+    assert!(!definitions.to_string().contains("#/components/"));
+}
+
+#[test]
+fn envtests_flags_choose_the_versions_and_the_service_range() {
+    let builder = Cluster::builder().release(&Release::new("1.34").unwrap());
+    let builder = builder.runtime_config("api/beta=true").unwrap();
+    let builder = builder.runtime_config("resource.k8s.io/v1beta1=false").unwrap();
+    let cluster = builder.service_range("10.0.0.0/29").unwrap().build();
+    assert_eq!(cluster.get("/apis/resource.k8s.io/v1beta2").code, 200);
+    assert_eq!(cluster.get("/apis/resource.k8s.io/v1beta1").code, 404);
+    assert_eq!(cluster.get("/apis/resource.k8s.io/v1alpha3").code, 404);
+
+    let service = json!({"metadata": {"generateName": "s"}, "spec": {"ports": [{"port": 80}]}});
+    let create = || cluster.post("/api/v1/namespaces/default/services", &service);
+    let mut ips: Vec<_> = (0..5).map(|_| create().ok()["spec"]["clusterIP"].to_string()).collect();
+    ips.sort();
+    assert_eq!(ips, Vec::from_iter((2..=6).map(|last| format!("\"10.0.0.{last}\""))));
+    assert!(create().refused(500, "InternalError").ends_with("range is full"));
+}

@@ -13,6 +13,7 @@ pub(crate) use kubepatch_schemas::RELEASES;
 
 pub(crate) use self::apis::Api;
 pub(crate) use self::plugins::AdmissionPlugin;
+pub use self::plugins::is_default_admission_plugin;
 pub(crate) use self::when::When;
 use crate::error::{Error, ErrorKind, Result};
 use crate::path::Quoted;

@@ -113,6 +113,11 @@ impl Release {
     }
 }
 
+/// Whether a plugin of this name is modelled, and on unless it is disabled.
+pub fn is_default_admission_plugin(name: &str) -> bool {
+    AdmissionPlugin::NAMED.iter().any(|(known, _)| *known == name)
+}
+
 fn unknown_plugin(name: &str) -> Error {
     let modelled = AdmissionPlugin::NAMED.iter().map(|&(known, _)| known);
     let mut message = format!("there is no admission plugin {}", Quoted(name));

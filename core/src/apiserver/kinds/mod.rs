@@ -30,7 +30,7 @@ pub(super) mod strategy;
 
 pub use self::apiextensions::CLEANUP_FINALIZER;
 pub(super) use self::core::service::pools::Pools;
-pub use self::core::service::pools::{Address, addresses};
+pub use self::core::service::pools::{Address, ServiceRange, addresses};
 use self::strategy::{Group, Strategy, StrategyIn};
 use crate::release::Release;
 use crate::schema::Kind;

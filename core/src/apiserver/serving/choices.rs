@@ -1,6 +1,6 @@
 //! The environment of a server that has a store.
 
-use super::{Address, ConversionWebhook, FieldCheck};
+use super::{Address, ConversionWebhook, FieldCheck, ServiceRange};
 use crate::apiserver::Environment;
 use crate::apiserver::admission::Surroundings;
 use crate::apiserver::kinds::Pools;
@@ -18,6 +18,8 @@ pub struct Choices<'a> {
     pub random: &'a dyn Fn() -> u64,
     /// Whether a stored Service holds the address.
     pub is_taken: &'a dyn Fn(Address) -> bool,
+    /// Where cluster IPs come from.
+    pub service_range: ServiceRange,
     /// The uid of a new object, in place of a random one.
     pub uid: Option<&'a str>,
     /// Nothing will be stored.
@@ -77,8 +79,9 @@ impl Environment for InCluster<'_> {
         if context.kind.custom || context.kind.name != "Service" {
             return Ok(object);
         }
-        let Choices { is_taken, random, dry_run, is_seed, .. } = self.choices;
-        Pools { is_taken, random, dry_run, has_ranges: !is_seed }.allocate(context, object)
+        let Choices { is_taken, random, dry_run, is_seed, service_range, .. } = self.choices;
+        Pools { is_taken, random, dry_run, has_ranges: !is_seed, service_range }
+            .allocate(context, object)
     }
 }
 

@@ -24,7 +24,7 @@ pub use super::conversion_webhook::ConversionWebhook;
 pub use super::delete::{
     DeleteOptions, Deletion, FOREGROUND_FINALIZER, ORPHAN_FINALIZER, Propagation,
 };
-pub use super::kinds::{Address, CLEANUP_FINALIZER, addresses};
+pub use super::kinds::{Address, CLEANUP_FINALIZER, ServiceRange, addresses};
 use super::refusal::{Code, Refusal, unreadable};
 pub use super::request::{Effect, Verb};
 pub use super::status::{Status, StatusCause, StatusDetails};
@@ -106,6 +106,7 @@ impl<'a> Url<'a> {
                     now: 0,
                     random: &|| 0,
                     is_taken: &|_| false,
+                    service_range: ServiceRange::default(),
                     uid: None,
                     dry_run: false,
                     is_seed: false,

@@ -31,6 +31,16 @@ impl Resource {
         served.map(|kind| Self::of(schema, kind)).collect()
     }
 
+    /// Those that it serves only when `--runtime-config` asks.
+    pub fn off_by_default(schema: &Schema) -> Vec<Self> {
+        let is_off = |kind: &&Kind| {
+            let api = Api::find(&kind.api_version, &kind.name);
+            !kind.plural.is_empty()
+                && api.is_some_and(|api| api.is_off_by_default(schema.release()))
+        };
+        schema.base_kinds().iter().filter(is_off).map(|kind| Self::of(schema, kind)).collect()
+    }
+
     /// The served versions of a custom resource.
     pub fn versions(schema: &Schema, group: &str, kind: &str) -> Vec<Self> {
         let served = schema.versions(group, kind).filter(|kind| kind.served);

@@ -1,7 +1,9 @@
-//! Handing out cluster IPs and node ports, as a cluster with IPv4 alone and the usual ranges does.
+//! Handing out cluster IPs and node ports, as a cluster with IPv4 alone does.
 
 use std::net::Ipv4Addr;
 use std::ops::RangeInclusive;
+
+use ipnet::Ipv4Net;
 
 use super::allocation;
 use super::prepare::{
@@ -14,10 +16,6 @@ use crate::error::{Error, ErrorKind, FieldError, Reason, Result};
 use crate::path::{Path, Printable, Quoted, Segment};
 use crate::validation::Context;
 
-const NETWORK: u32 = Ipv4Addr::new(10, 96, 0, 0).to_bits();
-/// 10.96.0.0/16. What is not asked for is drawn from above the band that is kept for static use.
-const IPS: Pool =
-    Pool { range: NETWORK + 1..=NETWORK + 0xfffe, reserved: 256, address: Address::Ip };
 const PORTS: Pool = Pool { range: 30000..=32767, reserved: 86, address: Address::NodePort };
 const FIRST_PLACEHOLDER: i64 = 32769;
 
@@ -39,6 +37,39 @@ pub fn addresses(service: Map<'_>) -> Vec<Address> {
     ports.map(|port| Address::NodePort(port as u32)).chain(ip).collect()
 }
 
+/// A cluster's `--service-cluster-ip-range`. The default is 10.96.0.0/16.
+#[derive(Clone, Copy, Debug)]
+pub struct ServiceRange(Ipv4Net);
+
+impl Default for ServiceRange {
+    fn default() -> Self {
+        Self(Ipv4Net::new_assert(Ipv4Addr::new(10, 96, 0, 0), 16))
+    }
+}
+
+impl ServiceRange {
+    /// `None` unless it is one IPv4 range with at least 8 addresses, as a server wants.
+    pub fn parse(cidr: &str) -> Option<Self> {
+        let network: Ipv4Net = cidr.parse().ok()?;
+        (1..=29).contains(&network.prefix_len()).then(|| Self(network.trunc()))
+    }
+
+    /// That of the Service `kubernetes`.
+    pub fn first_address(self) -> Ipv4Addr {
+        Ipv4Addr::from_bits(self.0.network().to_bits() + 1)
+    }
+
+    /// What is not asked for is drawn from above a band that is kept for static use.
+    fn pool(self) -> Pool {
+        let size = self.0.hostmask().to_bits() + 1;
+        Pool {
+            range: self.first_address().to_bits()..=self.0.broadcast().to_bits() - 1,
+            reserved: if size > 16 { (size / 16).clamp(16, 256) } else { 0 },
+            address: Address::Ip,
+        }
+    }
+}
+
 struct Pool {
     range: RangeInclusive<u32>,
     reserved: u32,
@@ -54,6 +85,7 @@ pub(crate) struct Pools<'a> {
     pub(crate) dry_run: bool,
     /// Whether an address that is asked for must be in its pool's range.
     pub(crate) has_ranges: bool,
+    pub(crate) service_range: ServiceRange,
 }
 
 impl Pools<'_> {
@@ -150,14 +182,20 @@ impl<'a> Allocation<'_, 'a> {
             Err(self.refuse([invalid(["clusterIPs".into()], ips, &detail)]))
         };
         match asked.parse().map(Ipv4Addr::to_bits) {
-            Ok(ip) if pools.has_ranges && !IPS.range.contains(&ip) => {
+            Ok(ip) if pools.has_ranges && !pools.service_range.pool().range.contains(&ip) => {
                 refuse("the provided network does not match the current range")
             }
             Ok(ip) if !pools.dry_run && (pools.is_taken)(Address::Ip(ip)) => {
                 refuse("provided IP is already allocated")
             }
             Err(_) if asked.is_empty() => {
-                let ip = if pools.dry_run { Some(NETWORK) } else { pools.draw(&IPS, |_| false) };
+                let range = pools.service_range;
+                let placeholder = range.0.network().to_bits();
+                let ip = if pools.dry_run {
+                    Some(placeholder)
+                } else {
+                    pools.draw(&range.pool(), |_| false)
+                };
                 let full = || internal_error("failed to allocate a serviceIP: range is full");
                 let ip = arena.str(&Ipv4Addr::from_bits(ip.ok_or_else(full)?).to_string());
                 Ok(spec.with(arena, "clusterIP", ip).with(arena, "clusterIPs", arena.list([ip])))

@@ -1,5 +1,7 @@
 //! The paths that name no resource: discovery, the version and health.
 
+mod aggregated;
+
 use std::cmp::Reverse;
 use std::sync::Arc;
 
@@ -13,16 +15,21 @@ use crate::registry::{Registry, Served, priority};
 use crate::response::{self, Body};
 use crate::route::Verb;
 use crate::status::{Result, Status};
+use crate::store::Store;
 
 pub(crate) fn answer(
     registry: &Registry,
+    store: &Store,
     request: &Request<Bytes>,
     path: &[&str],
 ) -> Result<Response<Body>> {
+    let is_get = request.method() == Method::GET;
     let document = match *path {
         ["healthz" | "livez" | "readyz"] => return Ok(response::text(200, "ok")),
-        ["openapi", "v2"] if request.method() == Method::GET => {
-            return openapi::v2(request.headers());
+        ["metrics"] if is_get => return Ok(response::text(200, metrics(store))),
+        ["openapi", "v2"] if is_get => return Ok(openapi::v2(registry, request.headers())),
+        [root @ ("api" | "apis")] if is_get && aggregated::is_wanted(request.headers()) => {
+            return Ok(aggregated::answer(registry, root));
         }
         ["openapi", "v3"] => Some(openapi::index(registry)),
         ["openapi", "v3", ref prefix @ ..] => openapi::document(registry, &prefix.join("/")),
@@ -34,21 +41,33 @@ pub(crate) fn answer(
         })),
         ["apis"] => Some(groups(registry)),
         ["apis", name] => group(registry, name).map(|mut group| {
-            (group["kind"], group["apiVersion"]) = ("APIGroup".into(), "v1".into());
+            group["kind"] = "APIGroup".into();
+            group["apiVersion"] = "v1".into();
             group
         }),
         ["api", version] => resources(registry, version),
         ["apis", group, version] => resources(registry, &format!("{group}/{version}")),
-        ["metrics" | "logs" | "debug" | "openid" | ".well-known", ..] => {
+        ["logs" | "debug", ..] => {
             return Err(Status::not_supported(format_args!("/{}", path[0])));
         }
         _ => None,
     };
     match document {
         None => Err(Status::no_such_resource()),
-        Some(_) if request.method() != Method::GET => Err(Status::method_not_allowed()),
+        Some(_) if !is_get => Err(Status::method_not_allowed()),
         Some(document) => Ok(response::json(200, document.to_string())),
     }
+}
+
+/// The one metric of a server that means the same here.
+fn metrics(store: &Store) -> String {
+    const NAME: &str = "apiserver_storage_objects";
+    let mut text = format!("# TYPE {NAME} gauge\n");
+    for collection in store.collections() {
+        let count = store.list(collection, "").count();
+        text += &format!("{NAME}{{resource=\"{collection}\"}} {count}\n");
+    }
+    text
 }
 
 /// The official clients insist on every member.
@@ -74,25 +93,36 @@ fn version(registry: &Registry) -> Value {
     version
 }
 
-fn groups(registry: &Registry) -> Value {
+/// Without the core group.
+fn group_names(registry: &Registry) -> Vec<&str> {
     let mut names = Vec::new();
     for name in registry.served().map(|served| served.resource.group()) {
         if !name.is_empty() && !names.contains(&name) {
             names.push(name);
         }
     }
-    let groups: Value = names.into_iter().filter_map(|name| group(registry, name)).collect();
+    names
+}
+
+fn groups(registry: &Registry) -> Value {
+    let groups: Value =
+        group_names(registry).into_iter().filter_map(|name| group(registry, name)).collect();
     json!({"kind": "APIGroupList", "apiVersion": "v1", "groups": groups})
 }
 
-fn group(registry: &Registry, name: &str) -> Option<Value> {
+/// The preferred one comes first.
+fn versions<'a>(registry: &'a Registry, name: &str) -> Vec<&'a str> {
     let resources = registry.served().map(|served| &served.resource);
     let mut versions: Vec<_> =
         resources.filter(|it| it.group() == name).map(|it| it.version()).collect();
     versions.sort_by_key(|&version| (Reverse(priority(version)), version));
     versions.dedup();
+    versions
+}
+
+fn group(registry: &Registry, name: &str) -> Option<Value> {
     let entry = |version| json!({"groupVersion": format!("{name}/{version}"), "version": version});
-    let versions: Vec<_> = versions.into_iter().map(entry).collect();
+    let versions: Vec<_> = versions(registry, name).into_iter().map(entry).collect();
     Some(json!({"name": name, "preferredVersion": versions.first()?, "versions": versions}))
 }
 
@@ -126,7 +156,8 @@ fn entries(served: &Arc<Served>) -> impl Iterator<Item = Value> {
             }
         }
         if subresource == "scale" {
-            (entry["group"], entry["version"]) = ("autoscaling".into(), "v1".into());
+            entry["group"] = "autoscaling".into();
+            entry["version"] = "v1".into();
             entry["kind"] = "Scale".into();
         }
         entry
