@@ -10,6 +10,7 @@ KUBE_BIN names the folder that holds kube-apiserver, kubectl and etcd.
 import http.client
 import json
 import os
+import re
 import shutil
 import socket
 import ssl
@@ -56,6 +57,11 @@ def _encoded(body: Any) -> bytes:
     return json.dumps(body, separators=(",", ":"), sort_keys=True).encode()
 
 
+def _warning_text(header: str) -> str:
+    """The header is like `299 - "a \\"quoted\\" text"`."""
+    return re.sub(r"\\(.)", r"\1", header.partition('"')[2].removesuffix('"'))
+
+
 class Cluster:
     """Runs inside a `with` block. `flags` go to kube-apiserver. Use it from one thread."""
 
@@ -65,6 +71,8 @@ class Cluster:
         self.bin = Path(os.environ["KUBE_BIN"]).resolve()
         self.flags = flags
         self.processes: list[subprocess.Popen[bytes]] = []
+        # The texts of the last answer's Warning headers.
+        self.warnings: list[str] = []
 
     def __enter__(self: C) -> C:
         self.dir = Path(tempfile.mkdtemp(prefix="cluster-"))
@@ -169,6 +177,7 @@ class Cluster:
             self._connection.close()
             raise
         self._last_used = time.monotonic()
+        self.warnings = [_warning_text(header) for header in response.headers.get_all("Warning", [])]
         is_json = "json" in (response.getheader("Content-Type") or "")
         return response.status, json.loads(data) if is_json else data.decode(errors="replace")
 

@@ -279,6 +279,7 @@ class History:
             answered["crd"] = self.kind.crd
         if code >= 300:
             return {**answered, "error": answer}
+        answered["warnings"] = self.cluster.warnings
         if subresource == "scale":
             answer = self.cluster.request("GET", self.url)[1]
         # The clock may have ticked while the request was under way.
