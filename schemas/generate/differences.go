@@ -127,7 +127,7 @@ var retiredPackages = []string{
 
 // apisText lists the resources and subresources that are not on in every release, and the removed ones.
 func apisText(oldestFirst []*release) string {
-	rows, notes := columns{}, map[string]string{}
+	rows, notes, schedules := columns{}, map[string]string{}, map[string]string{}
 	for index, r := range oldestFirst {
 		for _, it := range r.resources() {
 			name, letter := it.apiVersion+" "+it.kind, byte('-')
@@ -146,10 +146,10 @@ func apisText(oldestFirst []*release) string {
 			delete(rows, name)
 		}
 	}
-	for _, r := range oldestFirst {
+	for index, r := range oldestFirst {
 		for _, t := range r.kinds(retiredPackages...) {
 			name := t.apiVersion() + " " + t.spec.Name.Name
-			removed, replacement := t.lifecycle()
+			deprecated, removed, replacement := t.lifecycle()
 			if removed == "" || t.markers["genclient"] == nil && replacement == "" || strings.HasSuffix(name, "List") {
 				continue
 			}
@@ -159,6 +159,10 @@ func apisText(oldestFirst []*release) string {
 				}
 				rows.set(name, 0, '.')
 				notes[name] = " removed=" + removed
+			}
+			// A later release may put the dates off, so the last to serve the kind has the say.
+			if rows[name][index] != '.' {
+				schedules[name] = " deprecated=" + deprecated + " unavailable=" + removed
 			}
 			if replacement != "" && !strings.Contains(notes[name], " use=") {
 				notes[name] += " use=" + replacement
@@ -172,30 +176,33 @@ func apisText(oldestFirst []*release) string {
 	fmt.Fprintf(&out, "# %s\n", generatedFrom(releases))
 	for _, name := range slices.Sorted(maps.Keys(rows)) {
 		if strings.Trim(string(rows[name]), "+") != "" {
-			fmt.Fprintf(&out, "%s %s%s\n", rows[name], name, notes[name])
+			fmt.Fprintf(&out, "%s %s%s%s\n", rows[name], name, schedules[name], notes[name])
 		}
 	}
 	return out.String()
 }
 
-// lifecycle gives the release in which an alpha or beta kind goes, and the apiVersion that replaces it.
-func (t *goType) lifecycle() (removed, replacement string) {
+// lifecycle gives the releases in which an alpha or beta kind is deprecated and goes, and the apiVersion that replaces it.
+func (t *goType) lifecycle() (deprecated, removed, replacement string) {
 	const marker = "k8s:prerelease-lifecycle-gen:"
 	if stableVersion.MatchString(t.apiVersion()) || t.markers.first(marker+"introduced") == "" {
-		return "", ""
+		return "", "", ""
 	}
 	// Unless a marker says otherwise, each stage lasts three releases.
 	minor := must(parseMinor(t.markers.first(marker + "introduced")))
-	for _, stage := range []string{"deprecated", "removed"} {
+	next := func(stage string) string {
 		minor += 3
 		if given := t.markers.first(marker + stage); given != "" {
 			minor = must(parseMinor(given))
 		}
+		return fmt.Sprintf("1.%d", minor)
 	}
+	deprecated = next("deprecated")
+	removed = next("removed")
 	if parts := strings.Split(t.markers.first(marker+"replacement"), ","); len(parts) == 3 {
 		replacement = parts[0] + "/" + parts[1]
 	}
-	return fmt.Sprintf("1.%d", minor), replacement
+	return deprecated, removed, replacement
 }
 
 func parseMinor(version string) (minor int, err error) {

@@ -32,7 +32,8 @@ pub const TABLE: &str = include_str!("builtin.txt");
 pub const DIFFERENCES: &str = include_str!("differences.txt");
 
 /// The resources and subresources that not every release serves by default: `+` is on, and `-` is
-/// off by default. A row may end in `removed=RELEASE` and `use=APIVERSION`.
+/// off by default. A row may end in `removed=`, `deprecated=` and `unavailable=` with a release, and
+/// `use=APIVERSION`.
 pub const APIS: &str = include_str!("apis.txt");
 
 macro_rules! gates {

@@ -28,6 +28,11 @@ pub(crate) trait Environment {
         None
     }
 
+    /// Whether a client gets the `Warning` headers. Finding them takes another walk of the object.
+    fn sends_warnings(&self) -> bool {
+        false
+    }
+
     /// `fieldValidation`, given a way to find the unknown fields. Returns what it refuses.
     fn refused_fields(&self, _: &dyn Fn() -> Vec<String>) -> Vec<String> {
         Vec::new()

@@ -35,7 +35,15 @@ impl<'a> Endpoint<'a> {
                     let given = object.holding(undecoded).replacing(live.unwrap_or(Map::EMPTY));
                     unknown_fields::check(given, kind.ty);
                 }
-                self.all_rules(object);
+                let is_valid = object.passes(|object| self.all_rules(object));
+                if validation == Validation::Report || self.request.environment.sends_warnings() {
+                    if let Some(deprecation) = context.schema.deprecation(kind) {
+                        object.get("apiVersion").warn(deprecation);
+                    }
+                    if is_valid {
+                        self.strategy.warnings(context.subresource)(object);
+                    }
+                }
             });
             admission.add_findings(findings);
         }

@@ -46,6 +46,16 @@ impl Api {
         self.note("use=")
     }
 
+    /// The minor version from which a server warns of an alpha or beta API that it still has.
+    pub(crate) fn deprecated_since(self) -> Option<u8> {
+        self.note("deprecated=1.")?.parse().ok()
+    }
+
+    /// The minor version in which that warning says that it will go.
+    pub(crate) fn unavailable_from(self) -> Option<u8> {
+        self.note("unavailable=1.")?.parse().ok()
+    }
+
     fn note(self, name: &str) -> Option<&'static str> {
         self.notes.split(' ').find_map(|word| word.strip_prefix(name))
     }

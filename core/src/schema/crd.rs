@@ -7,7 +7,7 @@ use super::definitions::Definition;
 use super::graph::Builder;
 use super::kind::custom_definition_name;
 use super::read::{each, expect, flag, inside, inside_required, invalid, optional, required};
-use super::{Constraints, Contents, Conversion, Kind, Lookup, Name, Scale, Source};
+use super::{Constraints, Contents, Conversion, Kind, Lookup, Name, Scale, Source, deprecation};
 use crate::document::hash::HashMap;
 use crate::document::{Decoded, Map, Node};
 use crate::error::Result;
@@ -63,6 +63,7 @@ impl<'a> Loader {
             Ok((required::<&str>(names, "kind")?, optional::<&str>(names, "plural")?))
         })?;
         let resource = Resource {
+            spec,
             group,
             kind,
             plural: plural.map_or_else(|| kind.to_lowercase() + "s", str::to_owned),
@@ -95,6 +96,7 @@ impl<'a> Loader {
 
 /// What the versions of one definition share.
 struct Resource<'a> {
+    spec: Map<'a>,
     group: &'a str,
     kind: &'a str,
     plural: String,
@@ -133,6 +135,7 @@ impl Resource<'_> {
             served: optional(version, "served")?.unwrap_or(true),
             storage: flag(version, "storage")?,
             conversion: self.conversion,
+            deprecation: deprecation::of_version(self.spec, version).map(Name::from),
             ..Kind::new(format!("{}/{name}", self.group).into(), self.kind.to_owned().into(), ty)
         })
     }

@@ -26,6 +26,8 @@ pub(crate) struct Kind {
     /// Its CustomResourceDefinition stores objects at this version.
     pub(crate) storage: bool,
     pub(crate) conversion: Conversion,
+    /// The warning for a version that its CustomResourceDefinition has deprecated.
+    pub(super) deprecation: Option<Name>,
 }
 
 /// A CustomResourceDefinition's `spec.conversion.strategy`.
@@ -68,6 +70,7 @@ impl Kind {
             namespaced: false,
             status: false,
             scale: None,
+            deprecation: None,
             served: true,
             storage: false,
             conversion: Conversion::Unknown,
@@ -78,6 +81,11 @@ impl Kind {
     /// Empty for the core group.
     pub(crate) fn group(&self) -> &str {
         group_of(&self.api_version)
+    }
+
+    /// A custom resource, or a built-in kind at a version that is neither alpha nor beta.
+    pub(crate) fn is_stable(&self) -> bool {
+        self.custom || !(self.version().contains("alpha") || self.version().contains("beta"))
     }
 
     pub(crate) fn version(&self) -> &str {

@@ -3,6 +3,7 @@
 //! Newer fields take only one spelling. Older ones take what Go once parsed, such as `010.0.0.1`,
 //! unless the gate `StrictIPCIDRValidation` is on, as it is from 1.36.
 
+use std::fmt;
 use std::net::IpAddr;
 
 use ipnet::IpNet;
@@ -71,6 +72,15 @@ impl Cidr {
             (IpNet::V6(mapped), IpAddr::V4(address)) => mapped.contains(&address.to_ipv6_mapped()),
             (range, address) => range.contains(&address),
         }
+    }
+}
+
+/// The range from its first address, and as IPv4 if it is mapped.
+impl fmt::Display for Cidr {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let network = self.network();
+        let mapping_bits = if network == self.0.network() { 0 } else { 96 };
+        write!(f, "{network}/{}", self.prefix_length() - mapping_bits)
     }
 }
 

@@ -73,11 +73,15 @@ pub(crate) fn name_prefix(prefix: Field<'_>, format: Format) {
 
 /// Most built-in kinds want a domain in each finalizer that is not Kubernetes' own.
 pub(crate) fn standard_finalizer(finalizer: Field<'_>) {
-    let name = finalizer.text();
     finalizer.must(
-        name.contains('/') || matches!(name, "kubernetes" | "orphan" | "foregroundDeletion"),
+        is_standard_finalizer(finalizer.text()),
         "a finalizer that is not Kubernetes' own needs a domain, as in example.com/cleanup",
     );
+}
+
+/// Whether it has a domain, or is Kubernetes' own.
+pub(crate) fn is_standard_finalizer(name: &str) -> bool {
+    name.contains('/') || matches!(name, "kubernetes" | "orphan" | "foregroundDeletion")
 }
 
 /// The metadata in the template of a claim, which holds only labels and annotations.

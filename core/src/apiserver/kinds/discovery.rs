@@ -1,6 +1,7 @@
 //! EndpointSlices.
 
 use crate::apiserver::kinds::strategy::*;
+use crate::apiserver::kinds::warnings;
 use crate::document::hash::HashSet;
 use crate::document::{Decoded, Map};
 use crate::validation::formats::{self, Format};
@@ -17,7 +18,8 @@ pub(crate) const GROUP: Group = Group {
             UpdateRevalidatesMetadata,
         ])
         .prepare(endpoint_slice)
-        .validate(validate)],
+        .validate(validate)
+        .warn(warn)],
     defaults: DEFAULTS,
     ..Group::EMPTY
 };
@@ -93,5 +95,23 @@ fn hints(hints: Field<'_>, format: Format) {
     let mut names = HashSet::default();
     for hint in hints.max_items(8).items() {
         hint.get("name").or_empty().unique(&mut names).format(format);
+    }
+}
+
+fn warn(slice: Field<'_>) {
+    let family = slice.get("addressType");
+    if family.text() == "FQDN" && !slice.is_update() {
+        // The server puts the field below a `spec` that this kind does not have.
+        family.reported_as("spec.addressType").warn_of("FQDN endpoints are deprecated");
+    }
+    // Kubernetes' own controllers copy addresses that they cannot mend.
+    let manager = slice.at(LABELS).key("endpointslice.kubernetes.io/managed-by").text();
+    if !matches!(
+        manager,
+        "endpointslice-controller.k8s.io" | "endpointslicemirroring-controller.k8s.io"
+    ) {
+        for endpoint in slice.get("endpoints").items() {
+            endpoint.get("addresses").items().for_each(warnings::ip);
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! What is particular to each kind: its strategy, defaults, gated fields and validation.
+//! What is particular to each kind: its strategy, defaults, gated fields, validation and warnings.
 //!
 //! Each API group has a file or a folder, which gives one [`Group`].
 
@@ -27,6 +27,7 @@ mod scheduling;
 mod storage;
 mod storagemigration;
 pub(super) mod strategy;
+mod warnings;
 
 pub use self::apiextensions::CLEANUP_FINALIZER;
 pub(super) use self::core::service::pools::Pools;

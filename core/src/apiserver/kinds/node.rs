@@ -2,6 +2,7 @@
 
 use crate::apiserver::kinds::core::pod::rules;
 use crate::apiserver::kinds::strategy::*;
+use crate::apiserver::kinds::warnings;
 use crate::document::hash::HashSet;
 use crate::validation::{Field, formats, metadata};
 
@@ -14,7 +15,8 @@ pub(crate) const GROUP: Group = Group {
             AnyFinalizerName,
             UpdateRevalidatesMetadata,
         ])
-        .validate(validate)],
+        .validate(validate)
+        .warn(warn)],
     ..Group::EMPTY
 };
 
@@ -28,5 +30,11 @@ fn validate(class: Field<'_>) {
     for toleration in tolerations.items() {
         let identity = ["key", "operator", "value", "effect"].map(|key| toleration.get(key).text());
         toleration.unique_by(identity, &mut seen);
+    }
+}
+
+fn warn(class: Field<'_>) {
+    for (key, label) in class.at(&["scheduling", "nodeSelector"]).entries() {
+        warnings::node_label(label.unnamed(), key);
     }
 }

@@ -204,6 +204,10 @@ pub(crate) struct Strategy {
     validate: Option<fn(Field<'_>)>,
     /// The rules for a write to the status subresource.
     validate_status: fn(Field<'_>),
+    /// `WarningsOnCreate` and `WarningsOnUpdate`, given a valid object.
+    warn: fn(Field<'_>),
+    /// The same for a write to the status subresource.
+    warn_status: fn(Field<'_>),
     pub(crate) subresources: &'static [Subresource],
     /// The subresources that a server has for other things than writing the object's fields.
     pub(crate) unmodelled_subresources: &'static [&'static str],
@@ -220,6 +224,8 @@ impl Strategy {
             name_format: formats::dns_subdomain,
             validate: None,
             validate_status: |_| {},
+            warn: |_| {},
+            warn_status: |_| {},
             subresources: &[],
             unmodelled_subresources: &[],
             conversions: &[],
@@ -245,6 +251,14 @@ impl Strategy {
 
     pub(crate) const fn validate_status(self, validate_status: fn(Field<'_>)) -> Self {
         Self { validate_status, ..self }
+    }
+
+    pub(crate) const fn warn(self, warn: fn(Field<'_>)) -> Self {
+        Self { warn, ..self }
+    }
+
+    pub(crate) const fn warn_status(self, warn_status: fn(Field<'_>)) -> Self {
+        Self { warn_status, ..self }
     }
 
     pub(crate) const fn subresources(self, subresources: &'static [Subresource]) -> Self {
@@ -290,14 +304,21 @@ impl StrategyIn<'_> {
 
     /// The rules for a write to `kind`. Those of a built-in kind are written for its stable version.
     pub(crate) fn rules(&self, kind: &Kind, subresource: &str) -> fn(Field<'_>) {
-        let is_stable =
-            kind.custom || !["alpha", "beta"].iter().any(|it| kind.version().contains(it));
-        match (self.validate.filter(|_| is_stable), subresource) {
+        match (self.validate.filter(|_| kind.is_stable()), subresource) {
             (None, _) => |object| {
                 object.unchecked("a server's own rules for this kind and version are not checked")
             },
             (Some(_), "status") => self.validate_status,
             (Some(validate), name) => self.subresource(name).map_or(validate, |it| it.validate),
+        }
+    }
+
+    /// The warnings for a write that a server takes.
+    pub(crate) fn warnings(&self, subresource: &str) -> fn(Field<'_>) {
+        match subresource {
+            "" | "scale" => self.warn,
+            "status" => self.warn_status,
+            _ => |_| {},
         }
     }
 

@@ -67,6 +67,10 @@ impl Environment for InCluster<'_> {
         self.conversion_webhook
     }
 
+    fn sends_warnings(&self) -> bool {
+        !self.choices.is_seed
+    }
+
     fn refused_fields(&self, unknown: &dyn Fn() -> Vec<String>) -> Vec<String> {
         self.fields.map_or_else(Vec::new, |fields| fields.refused(unknown))
     }

@@ -8,7 +8,6 @@ mod definitions;
 mod fields;
 mod quirks;
 mod resource;
-mod warnings;
 
 pub use self::catalog::SelectableField;
 use self::choices::InCluster;
@@ -240,15 +239,7 @@ impl<'a> Proposed<'a> {
             {
                 endpoint.request.note_unseen_fields(stored, seen, &mut outcome)?;
             }
-            let Endpoint { request, kind, live, .. } = endpoint;
-            if request.subresource.is_empty() {
-                warnings.extend(warnings::about(
-                    request.schema.release(),
-                    kind,
-                    live,
-                    outcome.object,
-                ));
-            }
+            let kind = endpoint.kind;
             // All that is left open about a Service is its range, which the pools have settled.
             if !kind.custom && kind.name == "Service" {
                 outcome.findings.unchecked.retain(|it| it.path.is_empty());

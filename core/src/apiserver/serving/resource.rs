@@ -21,6 +21,8 @@ pub struct Resource {
     pub subresources: Vec<&'static str>,
     /// Those that a real server has for other things, such as `exec`.
     pub unmodelled_subresources: &'static [&'static str],
+    /// The warning for every request, if the version is deprecated.
+    pub deprecation: Option<String>,
 }
 
 impl Resource {
@@ -65,6 +67,7 @@ impl Resource {
             custom: kind.custom,
             subresources,
             unmodelled_subresources: strategy.unmodelled_subresources,
+            deprecation: schema.deprecation(kind),
         }
     }
 

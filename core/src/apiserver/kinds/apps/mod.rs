@@ -3,9 +3,10 @@
 pub(super) mod rules;
 mod stateful_set;
 
+use crate::apiserver::kinds::core::pod::warnings as pod;
 use crate::apiserver::kinds::strategy::*;
 use crate::document::{Arena, Decoded, Map};
-use crate::validation::formats;
+use crate::validation::{Field, formats};
 
 pub(crate) const GROUP: Group = Group {
     name: "apps",
@@ -16,6 +17,7 @@ pub(crate) const GROUP: Group = Group {
         Strategy::of("DaemonSet")
             .with(&[GenerationStartsAtOne, GenerationFollowsSpec, TemplateGeneration])
             .validate(rules::daemon_set)
+            .warn(warn_of_daemon_set)
             .validate_status(rules::counts),
         Strategy::of("Deployment")
             .with(&[
@@ -26,15 +28,18 @@ pub(crate) const GROUP: Group = Group {
                 StatusResetField(LABELS),
             ])
             .validate(rules::deployment)
+            .warn(pod::workload)
             .validate_status(rules::counts),
         Strategy::of("ReplicaSet")
             .with(&[GenerationStartsAtOne, GenerationFollowsSpec])
             .validate(rules::replica_set)
+            .warn(pod::workload)
             .validate_status(rules::counts),
         Strategy::of("StatefulSet")
             .with(&[GenerationStartsAtOne, GenerationFollowsSpec])
             .named(formats::dns_label)
             .validate(stateful_set::validate)
+            .warn(stateful_set::warn)
             .validate_status(rules::counts),
     ],
     defaults: include_str!("defaults.txt"),
@@ -47,4 +52,11 @@ fn claim_templates<'a>(arena: &'a Arena, spec: Map<'a>) -> Map<'a> {
         let claim = claim.set(arena, "apiVersion", Some("v1".into()));
         claim.set(arena, "kind", Some("PersistentVolumeClaim".into()))
     })
+}
+
+fn warn_of_daemon_set(set: Field<'_>) {
+    let template = set.at(&["spec", "template"]);
+    if !set.is_update() || template.is_changed() {
+        pod::template(template);
+    }
 }

@@ -2,7 +2,9 @@
 
 use super::rules::{is_zero, selects_template};
 use crate::apiserver::kinds::core::pod::rules as pod;
+use crate::apiserver::kinds::core::pod::warnings::workload;
 use crate::apiserver::kinds::core::volume::claim_spec;
+use crate::apiserver::kinds::warnings;
 use crate::error::Reason;
 use crate::validation::enums::apps::POD_MANAGEMENT_POLICY_TYPE;
 use crate::validation::{Field, Gate, formats};
@@ -98,5 +100,23 @@ fn update_strategy(strategy: Field<'_>) {
             }
         }
         _ => kind.invalid("must be 'RollingUpdate' or 'OnDelete'"),
+    }
+}
+
+pub(super) fn warn(set: Field<'_>) {
+    workload(set);
+    let spec = set.get("spec");
+    for claim in spec.get("volumeClaimTemplates").items() {
+        // The server leaves this step out on a create, and spells it as Go does on an update.
+        let claim_spec = claim.get("spec");
+        warnings::claim_spec(if set.is_update() {
+            claim_spec.renamed("Spec")
+        } else {
+            claim_spec.unnamed()
+        });
+    }
+    let limit = spec.get("revisionHistoryLimit");
+    if limit.int() < 0 && set.is_since(33) {
+        limit.warn_of("with a negative limit, no revision is ever removed");
     }
 }

@@ -1,7 +1,9 @@
 //! What a server refuses in a CronJob.
 
-use super::job::job_spec;
+use super::job::{job_spec, warn_of_indexes};
 use super::schedule;
+use crate::apiserver::kinds::core::pod::warnings::template;
+use crate::apiserver::kinds::warnings;
 use crate::error::Reason;
 use crate::validation::Field;
 use crate::validation::enums::batch::CONCURRENCY_POLICY;
@@ -52,5 +54,20 @@ fn time_zone(zone: Field<'_>) {
     if !is_known(name) {
         let cure = "use an IANA name such as Europe/Berlin";
         zone.error_with_cure(Reason::Invalid, "unknown time zone", cure);
+    }
+}
+
+pub(super) fn warn(cron_job: Field<'_>) {
+    warnings::name_of_pods(cron_job);
+    let spec = cron_job.get("spec");
+    if warnings::starts_generation(cron_job) {
+        let job = spec.at(&["jobTemplate", "spec"]);
+        warn_of_indexes(job);
+        template(job.get("template"));
+    }
+    // Only a CronJob that already has such a schedule gets here.
+    let schedule = spec.get("schedule");
+    if schedule.text().contains("TZ") {
+        schedule.warn_of("TZ and CRON_TZ are not supported here; use timeZone");
     }
 }

@@ -2,6 +2,8 @@
 
 use super::policies;
 use crate::apiserver::kinds::core::pod::rules as pod;
+use crate::apiserver::kinds::core::pod::warnings::workload;
+use crate::apiserver::kinds::warnings::starts_generation;
 use crate::document::{Decoded, Map};
 use crate::error::Reason;
 use crate::validation::enums::batch::{COMPLETION_MODE, POD_REPLACEMENT_POLICY};
@@ -226,5 +228,21 @@ fn indexes(spec: Field<'_>) {
             }
         }
         Some(_) => {}
+    }
+}
+
+pub(super) fn warn(job: Field<'_>) {
+    workload(job);
+    if starts_generation(job) {
+        warn_of_indexes(job.get("spec"));
+    }
+}
+
+pub(super) fn warn_of_indexes(spec: Field<'_>) {
+    if is_indexed(spec)
+        && spec.get("completions").int() > 100_000
+        && spec.get("parallelism").int() > 10_000
+    {
+        spec.warn_of("with so many indexes at once, the status may have no room to list those that completed");
     }
 }

@@ -15,7 +15,8 @@ pub(crate) const GROUP: Group = Group {
     strategies: &[
         Strategy::of("CronJob")
             .with(&[GenerationStartsAtOne, GenerationFollowsSpec, AnyFinalizerNameInStatus])
-            .validate(cron_job::validate),
+            .validate(cron_job::validate)
+            .warn(cron_job::warn),
         Strategy::of("Job")
             .on_delete(&OnDelete::ORPHAN)
             .with(&[
@@ -25,6 +26,7 @@ pub(crate) const GROUP: Group = Group {
             ])
             .prepare(job)
             .validate(job::validate)
+            .warn(job::warn)
             .validate_status(status::validate),
     ],
     defaults: include_str!("defaults.txt"),

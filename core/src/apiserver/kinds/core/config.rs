@@ -11,13 +11,17 @@ pub(crate) const GROUP: Group = Group {
     name: "",
     strategies: &[
         Strategy::of("ConfigMap").with(&[UpdateRevalidatesMetadata]).validate(validate_config_map),
-        Strategy::of("Secret").with(&[UpdateRevalidatesMetadata]).validate(validate_secret),
+        Strategy::of("Secret")
+            .with(&[UpdateRevalidatesMetadata])
+            .validate(validate_secret)
+            .warn(warn_of_secret),
         Strategy::of("ServiceAccount")
             .on_delete(&OnDelete::RETURN_OBJECT)
             .unmodelled_subresources(&["token"])
             .with(&[ListItemsMayLackKeys, UpdateRevalidatesMetadata])
             .prepare(service_account)
-            .validate(|_| {}),
+            .validate(|_| {})
+            .warn(warn_of_account),
     ],
     defaults: DEFAULTS,
     defaulters: &[("core.Secret", string_data)],
@@ -138,5 +142,26 @@ fn json_object(entry: Field<'_>) {
             _ => entry.invalid("must be a JSON object"),
         }
         entry.must(!text.starts_with('\u{feff}'), "must not start with a byte order mark");
+    }
+}
+
+/// A server also parses the certificate and the key, and warns if they are no pair.
+fn warn_of_secret(secret: Field<'_>) {
+    if secret.get("type").text() != "kubernetes.io/tls" {
+        return;
+    }
+    for (key, what) in [("tls.crt", "certificate"), ("tls.key", "key")] {
+        let entry = secret.get("data").key(key);
+        let bytes = BASE64.decode(entry.text()).unwrap_or_default();
+        if !String::from_utf8_lossy(&bytes).contains("-----BEGIN ") {
+            return entry.warn(format_args!("tls: failed to find any PEM data in {what} input"));
+        }
+    }
+}
+
+fn warn_of_account(account: Field<'_>) {
+    let annotation = account.at(ANNOTATIONS).key("kubernetes.io/enforce-mountable-secrets");
+    if account.is_since(32) && !annotation.previous().is_set() {
+        annotation.warn_if_set("deprecated in v1.32+; keep secrets apart with namespaces instead");
     }
 }

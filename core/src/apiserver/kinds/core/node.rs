@@ -2,6 +2,7 @@
 
 use super::first_and_all;
 use crate::apiserver::kinds::strategy::*;
+use crate::apiserver::kinds::warnings;
 use crate::document::hash::HashSet;
 use crate::document::{Arena, Decoded, Map};
 use crate::validation::addresses::{self, Cidr};
@@ -14,6 +15,7 @@ pub(crate) const GROUP: Group = Group {
         .with(&[CreateKeepsStatus, UpdateRevalidatesMetadata])
         .prepare(node)
         .validate(validate)
+        .warn(warn)
         .validate_status(validate_status)],
     defaulters: &[("core.NodeSpec", pod_cidrs), ("core.NodeStatus", allocatable)],
     ..Group::EMPTY
@@ -96,4 +98,11 @@ fn taints(taints: Field<'_>) {
         let effect = taint.get("effect").required().in_enum(enums::core::TAINT_EFFECT);
         taint.unique_by((key.text(), effect.text()), &mut seen);
     }
+}
+
+fn warn(node: Field<'_>) {
+    let spec = node.get("spec");
+    spec.get("configSource").warn_if_set("the feature is removed");
+    spec.get("externalID").warn_if_set("deprecated, and nothing reads it");
+    spec.get("podCIDRs").items().for_each(warnings::cidr);
 }

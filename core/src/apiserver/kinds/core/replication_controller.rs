@@ -3,6 +3,7 @@
 use super::pod::rules as pod;
 use crate::apiserver::kinds::apps;
 use crate::apiserver::kinds::strategy::*;
+use crate::apiserver::kinds::warnings;
 use crate::document::{Arena, Decoded, Map};
 use crate::validation::Field;
 
@@ -12,6 +13,7 @@ pub(crate) const GROUP: Group = Group {
         .on_delete(&OnDelete::ORPHAN)
         .with(&[GenerationStartsAtOne, GenerationFollowsSpec, UpdateRevalidatesMetadata])
         .validate(validate)
+        .warn(warn)
         .validate_status(apps::rules::counts)],
     defaults: DEFAULTS,
     defaulters: &[("core.ReplicationController", replication_controller)],
@@ -46,5 +48,15 @@ fn validate(controller: Field<'_>) {
         pod::must_be_selected(template, is_selected);
         pod::template(template);
         pod::runs_forever(template.get("spec"));
+    }
+}
+
+fn warn(controller: Field<'_>) {
+    // On an update, the server looks at the template that is being replaced.
+    let template = controller.at(&["spec", "template"]);
+    let template = if controller.is_update() { template.previous() } else { template };
+    warnings::name_of_pods(controller);
+    if warnings::starts_generation(controller) {
+        super::pod::warnings::template(template);
     }
 }

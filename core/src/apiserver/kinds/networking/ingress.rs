@@ -141,3 +141,13 @@ pub(super) fn validate_class(class: Field<'_>) {
         _ => {}
     }
 }
+
+pub(super) fn warn(ingress: Field<'_>) {
+    let annotation = ingress.at(ANNOTATIONS).key("kubernetes.io/ingress.class");
+    if !ingress.is_update()
+        && annotation.is_set()
+        && !ingress.at(&["spec", "ingressClassName"]).is_set()
+    {
+        annotation.warn(r#"annotation "kubernetes.io/ingress.class" is deprecated, please use 'spec.ingressClassName' instead"#);
+    }
+}

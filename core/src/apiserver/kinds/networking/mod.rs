@@ -4,6 +4,7 @@ mod ingress;
 mod policy;
 
 use crate::apiserver::kinds::strategy::*;
+use crate::apiserver::kinds::warnings;
 use crate::validation::addresses::{self, Cidr};
 use crate::validation::{Field, formats};
 
@@ -17,7 +18,9 @@ pub(crate) const GROUP: Group = Group {
         Strategy::of("Ingress")
             .with(&[GenerationStartsAtOne, GenerationFollowsSpec, UpdateRevalidatesMetadata])
             .validate(ingress::validate)
-            .validate_status(ingress::validate_status),
+            .validate_status(ingress::validate_status)
+            .warn(ingress::warn)
+            .warn_status(warnings::load_balancer),
         Strategy::of("IngressClass")
             .with(&[GenerationStartsAtOne, GenerationFollowsSpec, UpdateRevalidatesMetadata])
             .validate(ingress::validate_class),
@@ -28,7 +31,8 @@ pub(crate) const GROUP: Group = Group {
                 GenerationFollowsEmptyValues,
                 UpdateRevalidatesMetadata,
             ])
-            .validate(policy::validate),
+            .validate(policy::validate)
+            .warn(policy::warn),
         Strategy::of("ServiceCIDR")
             .with(&[
                 Only(Since(32), &[StatusUpdatePreserves(METADATA)]),

@@ -1,5 +1,6 @@
 //! The rules for NetworkPolicies.
 
+use crate::apiserver::kinds::warnings;
 use crate::document::Node;
 use crate::document::hash::HashSet;
 use crate::validation::addresses::Cidr;
@@ -89,4 +90,8 @@ fn peer(peer: Field<'_>, inherited: &Inherited<'_>) {
             except.must(is_inside, "must be a strict subset of `cidr`");
         }
     }
+}
+
+pub(super) fn warn(policy: Field<'_>) {
+    ranges(policy.get("spec")).for_each(warnings::cidr);
 }

@@ -43,7 +43,8 @@ pub(crate) const GROUP: Group = Group {
         Strategy::of("ResourceSlice")
             .on_delete(&OnDelete::RETURN_OBJECT)
             .with(&[GenerationStartsAtOne, GenerationFollowsSpec, GenerationFollowsDroppedFields])
-            .validate(slice::validate),
+            .validate(slice::validate)
+            .warn(slice::warn),
     ],
     defaults: DEFAULTS,
     ..Group::EMPTY

@@ -68,3 +68,10 @@ fn semantic_version(text: &str) -> Result<(), &'static str> {
     let version = semver::Version::parse(&format!("{}{rest}", shortened.join(".")));
     expect(version.is_ok(), "must be a semantic version, such as 1.2.3 or 1.2.3-rc.1")
 }
+
+pub(super) fn warn(slice: Field<'_>) {
+    let driver = slice.at(&["spec", "driver"]);
+    if slice.is_since(35) && driver.text().contains(char::is_uppercase) {
+        driver.warn_of("driver names should be lowercase");
+    }
+}

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::apiserver::kinds::warnings;
 use crate::document::hash::HashSet;
 use crate::error::Reason;
 use crate::validation::{Field, enums, formats, metadata};
@@ -69,4 +70,12 @@ fn topology(expressions: Field<'_>) -> BTreeMap<&str, BTreeSet<&str>> {
 fn frozen(field: Field<'_>) -> Field<'_> {
     let is_invalid = field.is_since(36) && field.context().kind.name == "StorageClass";
     if is_invalid { field.immutable() } else { field.forbid_changes() }
+}
+
+pub(super) fn warn_of_storage_class(class: Field<'_>) {
+    for term in class.get("allowedTopologies").items() {
+        for key in term.get("matchLabelExpressions").items().map(|it| it.get("key")) {
+            warnings::node_label(key, key.text());
+        }
+    }
 }

@@ -3,6 +3,7 @@
 use super::classes::limit_size;
 use crate::apiserver::kinds::core::pod::rules::driver_name;
 use crate::apiserver::kinds::core::volume::inline_volume_spec;
+use crate::apiserver::kinds::warnings;
 use crate::document::Node;
 use crate::document::hash::{HashMap, HashSet};
 use crate::error::Reason;
@@ -93,5 +94,25 @@ pub(super) fn attachment_status(attachment: Field<'_>) {
     for error in ["attachError", "detachError"].map(|key| status.get(key)) {
         error.get("message").max_bytes(1024);
         error.get("errorCode").at_least(0);
+    }
+}
+
+pub(super) fn warn_of_driver(driver: Field<'_>) {
+    let requests = driver.at(&["spec", "tokenRequests"]);
+    let in_secrets = driver.at(&["spec", "serviceAccountTokenInSecrets"]);
+    let asks_for_tokens = requests.is_set() && (!driver.is_update() || requests.is_changed());
+    if asks_for_tokens
+        && !in_secrets.is_set()
+        && driver.is_enabled(Gate::CSIServiceAccountTokenSecrets)
+    {
+        in_secrets.warn("spec.serviceAccountTokenInSecrets is unset, so tokens travel in volume attributes, which may be logged");
+    }
+}
+
+pub(super) fn warn_of_capacity(capacity: Field<'_>) {
+    let topology = capacity.get("nodeTopology");
+    warnings::node_expressions(topology);
+    for (key, label) in topology.get("matchLabels").members() {
+        warnings::node_label(label, key);
     }
 }

@@ -11,7 +11,8 @@ pub(crate) const GROUP: Group = Group {
         Strategy::of("CSIDriver")
             .on_delete(&OnDelete::RETURN_OBJECT)
             .with(&[RequiresResourceVersion, GenerationFollowsSpec])
-            .validate(csi::driver),
+            .validate(csi::driver)
+            .warn(csi::warn_of_driver),
         Strategy::of("CSINode")
             .on_delete(&OnDelete::RETURN_OBJECT)
             .with(&[
@@ -23,11 +24,13 @@ pub(crate) const GROUP: Group = Group {
             .validate(csi::node),
         Strategy::of("CSIStorageCapacity")
             .with(&[RequiresResourceVersion, UpdateRevalidatesMetadata])
-            .validate(csi::capacity),
+            .validate(csi::capacity)
+            .warn(csi::warn_of_capacity),
         Strategy::of("StorageClass")
             .on_delete(&OnDelete::RETURN_OBJECT)
             .with(&[UpdateRevalidatesMetadata])
-            .validate(classes::storage_class),
+            .validate(classes::storage_class)
+            .warn(classes::warn_of_storage_class),
         Strategy::of("VolumeAttachment")
             .on_delete(&OnDelete::RETURN_OBJECT)
             .with(&[

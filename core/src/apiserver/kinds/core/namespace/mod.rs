@@ -24,6 +24,7 @@ pub(crate) const GROUP: Group = Group {
         Strategy::of("ResourceQuota")
             .on_delete(&OnDelete::RETURN_OBJECT)
             .validate(quota::validate)
+            .warn(quota::warn)
             .validate_status(quota::validate_status),
     ],
     defaults: DEFAULTS,

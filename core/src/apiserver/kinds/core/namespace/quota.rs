@@ -98,3 +98,28 @@ fn requirement(expression: Field<'_>) {
         _ => operator.invalid("not a valid selector operator"),
     }
 }
+
+/// No Pod may request more than its limit, so a larger quota for requests cannot be used.
+pub(super) fn warn(quota: Field<'_>) {
+    if quota.is_update() || !quota.is_since(35) {
+        return;
+    }
+    let hard = quota.at(&["spec", "hard"]);
+    let arena = quota.context().arena;
+    for resource in ["cpu", "memory", "ephemeral-storage"] {
+        let mut requests_key = arena.concat(&["requests.", resource]);
+        // The server counts a bare `cpu` or `memory` as a request too.
+        if !hard.key(requests_key).is_set() && resource != "ephemeral-storage" {
+            requests_key = resource;
+        }
+        let requests = hard.key(requests_key);
+        let limits = hard.key(arena.concat(&["limits.", resource]));
+        if limits.is_set() && requests.amount() > limits.amount() {
+            requests.warn(format_args!(
+                "ResourceQuota {requests_key} ({}) should be less than limits.{resource} ({})",
+                requests.text(),
+                limits.text()
+            ));
+        }
+    }
+}

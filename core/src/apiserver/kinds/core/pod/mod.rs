@@ -6,10 +6,13 @@ mod image;
 mod prepare;
 pub(crate) mod rules;
 mod subresources;
+pub(crate) mod warnings;
 
 use super::first_and_all;
 use crate::apiserver::kinds::strategy::*;
+use crate::apiserver::kinds::warnings::starts_generation;
 use crate::document::{Arena, Decoded, Map};
+use crate::validation::Field;
 
 pub(crate) const GROUP: Group = Group {
     name: "",
@@ -30,11 +33,14 @@ pub(crate) const GROUP: Group = Group {
             .unmodelled_subresources(subresources::UNMODELLED)
             .prepare(prepare::prepare)
             .validate(rules::pod)
-            .validate_status(rules::pod_status),
+            .validate_status(rules::pod_status)
+            .warn(warnings::pod)
+            .warn_status(warnings::pod_status),
         Strategy::of("PodTemplate")
             .on_delete(&OnDelete::RETURN_OBJECT)
             .with(&[GenerationStartsAtOne, GenerationFollowsSpec])
-            .validate(|object| rules::template(object.get("template"))),
+            .validate(|object| rules::template(object.get("template")))
+            .warn(warn_of_template),
     ],
     defaults: include_str!("defaults.txt"),
     defaulters: &[
@@ -80,6 +86,12 @@ impl ContainerList {
             Self::Init => "initContainerStatuses",
             Self::Ephemeral => "ephemeralContainerStatuses",
         }
+    }
+}
+
+fn warn_of_template(object: Field<'_>) {
+    if starts_generation(object) {
+        warnings::template(object.get("template"));
     }
 }
 

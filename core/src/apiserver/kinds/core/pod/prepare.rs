@@ -9,7 +9,7 @@ use crate::quantity::Amount;
 use crate::release::Release;
 
 pub(super) const APP_ARMOR_ANNOTATION: &str = "container.apparmor.security.beta.kubernetes.io/";
-const APP_ARMOR_PROFILE: [&str; 2] = ["securityContext", "appArmorProfile"];
+pub(super) const APP_ARMOR_PROFILE: [&str; 2] = ["securityContext", "appArmorProfile"];
 
 pub(super) fn prepare<'a>(request: &Preparation<'a>, new: Map<'a>) -> Map<'a> {
     let Preparation { arena, release, .. } = *request;
@@ -201,17 +201,7 @@ fn with_app_armor<'a>(arena: &'a Arena, spec: Map<'a>, annotations: Map<'a>) -> 
     let of_pod = spec.get_at(&APP_ARMOR_PROFILE);
     let mut profile = |container: Map<'a>| {
         let key = format!("{APP_ARMOR_ANNOTATION}{}", container.text("name"));
-        let profile = match annotations.get(&key)?.as_str()? {
-            "unconfined" => arena.map([("type", "Unconfined")]),
-            "runtime/default" => arena.map([("type", "RuntimeDefault")]),
-            other => {
-                // A name that the field would refuse stays in the annotation alone.
-                let is_valid =
-                    |name: &&str| (1..4096).contains(&name.len()) && name.trim() == *name;
-                let name = other.strip_prefix("localhost/").filter(is_valid)?;
-                arena.map([("type", "Localhost"), ("localhostProfile", name)])
-            }
-        };
+        let profile = app_armor_profile(arena, annotations.get(&key)?.as_str()?)?;
         let unset = container.get_at(&APP_ARMOR_PROFILE).is_none();
         Some(Node::Map(profile)).filter(|&profile| unset && Some(profile) != of_pod)
     };
@@ -220,6 +210,19 @@ fn with_app_armor<'a>(arena: &'a Arena, spec: Map<'a>, annotations: Map<'a>) -> 
             profile(container)
                 .map_or(container, |it| container.with_at(arena, &APP_ARMOR_PROFILE, it))
         })
+    })
+}
+
+/// The field that means what an annotation says. A name that the field would refuse gives none.
+pub(super) fn app_armor_profile<'a>(arena: &'a Arena, annotation: &'a str) -> Option<Map<'a>> {
+    Some(match annotation {
+        "unconfined" => arena.map([("type", "Unconfined")]),
+        "runtime/default" => arena.map([("type", "RuntimeDefault")]),
+        other => {
+            let is_valid = |name: &&str| (1..4096).contains(&name.len()) && name.trim() == *name;
+            let name = other.strip_prefix("localhost/").filter(is_valid)?;
+            arena.map([("type", "Localhost"), ("localhostProfile", name)])
+        }
     })
 }
 

@@ -5,9 +5,11 @@ mod endpoints;
 pub(crate) mod pools;
 mod prepare;
 mod rules;
+mod warnings;
 
 pub(crate) use self::rules::ingress_points;
 use crate::apiserver::kinds::strategy::*;
+use crate::apiserver::kinds::warnings::load_balancer;
 use crate::document::is_zero;
 use crate::document::{Arena, Decoded, Map};
 use crate::validation::formats;
@@ -17,7 +19,8 @@ pub(crate) const GROUP: Group = Group {
     strategies: &[
         Strategy::of("Endpoints")
             .with(&[AllowCreateOnUpdate, UpdateRevalidatesMetadata])
-            .validate(endpoints::validate),
+            .validate(endpoints::validate)
+            .warn(warnings::endpoints),
         Strategy::of("Service")
             .on_delete(&OnDelete::RETURN_OBJECT)
             .unmodelled_subresources(&["proxy"])
@@ -28,7 +31,9 @@ pub(crate) const GROUP: Group = Group {
             .prepare(prepare::prepare)
             .named(formats::dns_1035_label)
             .validate(rules::validate)
-            .validate_status(rules::validate_status),
+            .validate_status(rules::validate_status)
+            .warn(warnings::service)
+            .warn_status(load_balancer),
     ],
     defaults: include_str!("defaults.txt"),
     defaulters: &[("core.Service", service), ("core.ServicePort", target_port)],

@@ -1,6 +1,7 @@
 //! The rules for PersistentVolumeClaims, and for the templates that make them.
 
 use crate::apiserver::kinds::strategy::ANNOTATIONS;
+use crate::apiserver::kinds::warnings;
 use crate::error::Reason;
 use crate::validation::enums::core as enums;
 use crate::validation::{Field, Gate, formats, resources, selectors};
@@ -146,4 +147,9 @@ fn resource_name(name: Field<'_>) -> bool {
         return name.one_of(&["storage"]).text() == "storage";
     }
     is_qualified
+}
+
+pub(super) fn warn(claim: Field<'_>) {
+    warnings::class_annotation(claim);
+    warnings::claim_spec(claim.get("spec"));
 }

@@ -16,11 +16,13 @@ pub(crate) const GROUP: Group = Group {
             .on_delete(&OnDelete::RETURN_OBJECT)
             .with(&[UpdateRevalidatesMetadata])
             .prepare(prepare::volume)
-            .validate(persistent::validate),
+            .validate(persistent::validate)
+            .warn(persistent::warn),
         Strategy::of("PersistentVolumeClaim")
             .on_delete(&OnDelete::RETURN_OBJECT)
             .prepare(prepare::claim)
             .validate(claim::validate)
+            .warn(claim::warn)
             .validate_status(claim::validate_status)
             .with(&[UpdateRevalidatesMetadata]),
     ],

@@ -3,6 +3,7 @@
 use super::claim::access_modes;
 use super::sources::{self, SOURCES};
 use crate::apiserver::kinds::strategy::ANNOTATIONS;
+use crate::apiserver::kinds::warnings;
 use crate::error::Reason;
 use crate::validation::enums::core as enums;
 use crate::validation::{Field, Gate, formats, selectors};
@@ -108,5 +109,23 @@ fn update_limits(spec: Field<'_>) {
     let class = spec.get("volumeAttributesClassName");
     if !class.is_set() {
         class.immutable_except(Reason::Forbidden, &[], "may not be removed");
+    }
+}
+
+pub(super) fn warn(volume: Field<'_>) {
+    warnings::class_annotation(volume);
+    let options = volume.at(ANNOTATIONS).key("volume.beta.kubernetes.io/mount-options");
+    options.warn_if_set(r#"deprecated since v1.31; use "mountOptions" attribute instead"#);
+    let spec = volume.get("spec");
+    let policy = spec.get("persistentVolumeReclaimPolicy");
+    if policy.text() == "Recycle" {
+        policy.warn_of("Recycle is deprecated; provision volumes dynamically instead");
+    }
+    spec.at(&["nodeAffinity", "required", "nodeSelectorTerms"])
+        .items()
+        .for_each(warnings::node_expressions);
+    // The server warns of these two only in a pod.
+    for (key, source) in spec.members().filter(|(key, _)| !matches!(*key, "flocker" | "quobyte")) {
+        warnings::retired_source(key, source);
     }
 }

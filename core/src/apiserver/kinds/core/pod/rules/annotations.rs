@@ -9,8 +9,8 @@ use crate::validation::{Field, formats};
 pub(super) const MIRROR: &str = "kubernetes.io/config.mirror";
 const TOLERATIONS: &str = "scheduler.alpha.kubernetes.io/tolerations";
 const DELETION_COST: &str = "controller.kubernetes.io/pod-deletion-cost";
-const POD_SECCOMP: &str = "seccomp.security.alpha.kubernetes.io/pod";
-const SECCOMP: &str = "container.seccomp.security.alpha.kubernetes.io/";
+pub(crate) const POD_SECCOMP: &str = "seccomp.security.alpha.kubernetes.io/pod";
+pub(crate) const SECCOMP: &str = "container.seccomp.security.alpha.kubernetes.io/";
 
 pub(super) fn check(annotations: Field<'_>, spec: Field<'_>) {
     let mut names = None;

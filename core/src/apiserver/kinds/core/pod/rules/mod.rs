@@ -17,8 +17,10 @@ mod update;
 mod volumes;
 mod windows;
 
+pub(super) use self::annotations::{POD_SECCOMP, SECCOMP};
 pub(crate) use self::resources::overhead;
 pub(crate) use self::scheduling::tolerations;
+pub(super) use self::scheduling::{PREFERRED, REQUIRED};
 pub(crate) use self::sources::{driver_name, storage};
 pub(super) use self::status::pod_status;
 pub(super) use self::subresources::{ephemeral_containers, resize};
@@ -173,7 +175,7 @@ fn pod_spec<'a>(spec: Field<'a>, owner: Owner<'a>) {
     }
 }
 
-fn all_containers(spec: Field<'_>) -> impl Iterator<Item = Field<'_>> {
+pub(super) fn all_containers(spec: Field<'_>) -> impl Iterator<Item = Field<'_>> {
     let lists = ["initContainers", "containers", "ephemeralContainers"];
     lists.into_iter().filter_map(move |list| spec.optional(list)).flat_map(Field::items)
 }
@@ -183,7 +185,7 @@ fn texts_of<'a>(items: &[Node<'a>], key: &str) -> HashSet<&'a str> {
     items.iter().map(|item| item.get(key).and_then(Node::as_str).unwrap_or_default()).collect()
 }
 
-fn os_name(spec: Field<'_>) -> &str {
+pub(super) fn os_name(spec: Field<'_>) -> &str {
     spec.map().get_at(&["os", "name"]).and_then(Node::as_str).unwrap_or_default()
 }
 

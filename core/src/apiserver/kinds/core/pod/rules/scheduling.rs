@@ -10,8 +10,8 @@ use crate::validation::enums::core::{
 use crate::validation::selectors::LabelValues;
 use crate::validation::{Field, Gate, formats, selectors};
 
-pub(super) const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
-const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
+pub(crate) const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
+pub(crate) const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
 const SELECTORS: [&str; 2] = ["labelSelector", "namespaceSelector"];
 const NEEDS_SELECTOR: &str = "must not be specified when labelSelector is not set";
 const IN_BOTH: &str = "exists in both matchLabelKeys and labelSelector";
