@@ -4,7 +4,7 @@
 
 use super::{DroppedBy, Feature, GatedField};
 use crate::release::Gate;
-use crate::release::When::{Before, Since, Versioned};
+use crate::release::When::{Before, Since};
 
 const fn feature(gate: Gate, fields: &'static [GatedField]) -> Feature {
     Feature { gate, fields }
@@ -139,7 +139,7 @@ pub(super) const FEATURES: &[Feature] = &[
         field("core.PodStatus", "resourceClaimStatuses").when(&[Since(33)]),
     ]),
     feature(Gate::EmptyDirVolumeMode, &[field("core.EmptyDirVolumeSource", "mode")]),
-    feature(Gate::EnvFiles, &[field("core.EnvVarSource", "fileKeyRef").when(&[Versioned])]),
+    feature(Gate::EnvFiles, &[field("core.EnvVarSource", "fileKeyRef")]),
     feature(Gate::EvictionRequestAPI, &[field("core.PodSpec", "evictionResponders")]),
     feature(Gate::GRPCContainerProbeTLS, &[field("core.GRPCAction", "mode")]),
     feature(Gate::GenericWorkload, &[

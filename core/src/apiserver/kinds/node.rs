@@ -21,11 +21,18 @@ pub(crate) const GROUP: Group = Group {
 };
 
 fn validate(class: Field<'_>) {
-    class.get("handler").immutable().or_empty().format(formats::dns_label);
+    let handler = class.get("handler").immutable();
+    let handler = if class.is_since(36) { handler.required() } else { handler.or_empty() };
+    handler.format(formats::dns_label);
     rules::overhead(class.at(&["overhead", "podFixed"]).unnamed());
     metadata::labels(class.at(&["scheduling", "nodeSelector"]));
     let tolerations = class.at(&["scheduling", "tolerations"]);
-    rules::tolerations(tolerations.suffixed("tolerations"));
+    // Before 1.35 the server says the name of the list twice.
+    rules::tolerations(if class.is_since(35) {
+        tolerations
+    } else {
+        tolerations.suffixed("tolerations")
+    });
     let mut seen = HashSet::default();
     for toleration in tolerations.items() {
         let identity = ["key", "operator", "value", "effect"].map(|key| toleration.get(key).text());

@@ -38,7 +38,10 @@ pub(super) fn validate(autoscaler: Field<'_>) {
 }
 
 pub(super) fn validate_status(autoscaler: Field<'_>) {
-    autoscaler.get("status").nonnegative(&["currentReplicas", "desiredReplicas"]);
+    let status = autoscaler.get("status").nonnegative(&["currentReplicas", "desiredReplicas"]);
+    for condition in status.get("conditions").items() {
+        condition.get("observedGeneration").at_least(0);
+    }
 }
 
 /// The object as a server holds it.

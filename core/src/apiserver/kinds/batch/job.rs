@@ -154,17 +154,18 @@ fn template_update(template: Field<'_>, old: Field<'_>) {
     } else {
         is_suspended && never_started
     };
-    let mut mutable = if may_move { SCHEDULING_DIRECTIVES.to_vec() } else { Vec::new() };
     if is_idle && old.is_enabled(Gate::MutablePodResourcesForSuspendedJobs) {
-        let lists = ["containers", "initContainers"].map(|key| template.at(&["spec", key]));
-        if lists.iter().all(|list| list.list().len() == list.previous().list().len()) {
-            mutable.extend(["spec.containers", "spec.initContainers", "spec.resources"]);
-            let containers = lists.into_iter().flat_map(Field::items);
-            let frozen = Vec::from_iter(containers.flat_map(|it| it.changes(&["resources"])));
-            template.get("spec").refuse_changes(Reason::Invalid, &frozen, "field is immutable");
+        // The server then compares only the pod's spec, and names that.
+        let mut mutable = vec!["containers.resources", "initContainers.resources"];
+        if may_move {
+            mutable
+                .extend(SCHEDULING_DIRECTIVES.iter().filter_map(|keys| keys.strip_prefix("spec.")));
         }
+        template.get("spec").immutable_except(Reason::Invalid, &mutable, "field is immutable");
+    } else {
+        let mutable: &[&str] = if may_move { &SCHEDULING_DIRECTIVES } else { &[] };
+        template.immutable_except(Reason::Invalid, mutable, "field is immutable");
     }
-    template.immutable_except(Reason::Invalid, &mutable, "field is immutable");
 }
 
 pub(super) fn job_spec(spec: Field<'_>) {

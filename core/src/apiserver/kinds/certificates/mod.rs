@@ -1,11 +1,13 @@
 //! Certificate requests and trust bundles.
 
+mod pod_request;
 mod request;
+pub(super) mod signers;
 
 use self::request::DECISIONS;
 use crate::apiserver::kinds::strategy::*;
 use crate::document::{Arena, Decoded, Map};
-use crate::validation::formats;
+use crate::validation::{Field, formats};
 
 pub(crate) const GROUP: Group = Group {
     name: "certificates.k8s.io",
@@ -21,13 +23,19 @@ pub(crate) const GROUP: Group = Group {
             .validate(request::validate)
             .validate_status(request::validate_status)
             .prepare(signing_request),
-        Strategy::of("ClusterTrustBundle").with(&[RequiresResourceVersion]),
-        Strategy::of("PodCertificateRequest").with(&[
-            RequiresResourceVersion,
-            StatusUpdatePreserves(METADATA),
-            Only(Before(37), &[NoResetFields]),
-            StatusResetField(METADATA),
-        ]),
+        Strategy::of("ClusterTrustBundle")
+            .with(&[RequiresResourceVersion])
+            .named(formats::path_segment)
+            .validate(trust_bundle),
+        Strategy::of("PodCertificateRequest")
+            .with(&[
+                RequiresResourceVersion,
+                StatusUpdatePreserves(METADATA),
+                Only(Before(37), &[NoResetFields]),
+                StatusResetField(METADATA),
+            ])
+            .validate(pod_request::validate)
+            .validate_status(pod_request::validate_status),
     ],
     defaults: DEFAULTS,
     ..Group::EMPTY
@@ -48,6 +56,19 @@ const APPROVAL: Subresource = Subresource {
     prepare: with_condition_times,
     validate: request::validate_conditions,
 };
+
+fn trust_bundle(bundle: Field<'_>) {
+    let signer = bundle.at(&["spec", "signerName"]).immutable();
+    if signer.is_set() {
+        signers::signer_name(signer);
+    }
+    signers::bundle_name(bundle.at(&["metadata", "name"]), signer.text());
+    let anchors = bundle.at(&["spec", "trustBundle"]);
+    let is_new = !bundle.is_update() || anchors.is_changed();
+    if is_new && anchors.passes(|anchors| anchors.max_bytes(1 << 20)) {
+        request::pem_text(anchors, anchors.text(), "CERTIFICATE");
+    }
+}
 
 /// The spec never changes, and on creation its requester is whoever the server authenticated.
 fn signing_request<'a>(request: &Preparation<'a>, new: Map<'a>) -> Map<'a> {

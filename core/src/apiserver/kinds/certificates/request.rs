@@ -2,10 +2,11 @@
 
 use base64::Engine;
 
+use super::signers;
 use crate::apiserver::stored::BASE64;
 use crate::document::hash::HashSet;
 use crate::error::Reason;
-use crate::validation::formats::{self, expect};
+
 use crate::validation::{Field, enums};
 
 /// The conditions that only the `approval` subresource adds.
@@ -22,24 +23,23 @@ pub(super) fn validate(request: Field<'_>) {
     for usage in spec.get("usages").required().items() {
         usage.in_enum(enums::certificates::KEY_USAGE).unique(&mut seen);
     }
-    let signer = spec.get("signerName").required().format(signer_name).max_bytes(571);
-    signer.holding(signer.text().split('/').next().unwrap_or_default()).max_bytes(253);
+    let signer = spec.get("signerName");
+    signers::signer_name(signer);
+    signer.must(
+        signer.text() != "kubernetes.io/legacy-unknown",
+        "the legacy signerName is not allowed",
+    );
     spec.get("expirationSeconds").at_least(600);
 }
 
-fn signer_name(name: &str) -> Result<(), &'static str> {
-    const RULE: &str = "must be a domain and a path, such as example.com/signer-name";
-    expect(name != "kubernetes.io/legacy-unknown", "the legacy signerName is not allowed")?;
-    let (domain, path) =
-        name.split_once('/').filter(|(domain, _)| domain.contains('.')).ok_or(RULE)?;
-    domain.split('.').try_for_each(formats::dns_label)?;
-    path.split('.').try_for_each(formats::dns_subdomain)
+/// A field that holds PEM data as base64.
+fn pem(field: Field<'_>, label: &str) {
+    let bytes = BASE64.decode(field.text()).unwrap_or_default();
+    pem_text(field, &String::from_utf8_lossy(&bytes), label);
 }
 
 /// Only the armor is checked. The bytes are not shown, as they may be a key that was pasted here.
-fn pem(field: Field<'_>, label: &str) {
-    let bytes = BASE64.decode(field.text()).unwrap_or_default();
-    let text = String::from_utf8_lossy(&bytes);
+pub(super) fn pem_text(field: Field<'_>, text: &str, label: &str) {
     if ["BEGIN", "END"].iter().all(|edge| text.contains(&format!("-----{edge} {label}-----"))) {
         field.unchecked("a server parses this PEM data, and refuses it if it is malformed");
     } else {

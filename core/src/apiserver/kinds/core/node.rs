@@ -1,10 +1,13 @@
 //! Nodes.
 
+use std::cmp::Ordering;
+
 use super::first_and_all;
 use crate::apiserver::kinds::strategy::*;
 use crate::apiserver::kinds::warnings;
 use crate::document::hash::HashSet;
 use crate::document::{Arena, Decoded, Map};
+use crate::error::Reason;
 use crate::validation::addresses::{self, Cidr};
 use crate::validation::{Field, enums, formats, resources};
 
@@ -58,9 +61,15 @@ fn validate(node: Field<'_>) {
         range.legacy_cidr();
     }
     addresses::one_of_each_family(ranges, |text| Cidr::parse(text).map(Cidr::network));
-    for set_once in [ranges, spec.get("providerID")] {
-        if set_once.previous().is_set() {
-            set_once.forbid_changes();
+    if ranges.previous().is_set() {
+        ranges.forbid_changes();
+    }
+    let provider = spec.get("providerID");
+    if provider.previous().is_set() {
+        if provider.is_since(37) {
+            provider.immutable();
+        } else {
+            provider.forbid_changes();
         }
     }
     spec.get("externalID").forbid_changes();
@@ -76,6 +85,7 @@ fn validate_status(node: Field<'_>) {
     for key in ["capacity", "allocatable"] {
         status.get(key).members().for_each(|(name, amount)| resources::quantity(name, amount));
     }
+    declared_features(status.get("declaredFeatures"));
     let mut seen = HashSet::default();
     for address in status.get("addresses").items().filter(|_| node.is_update()) {
         address.unique_by(["type", "address"].map(|key| address.get(key).text()), &mut seen);
@@ -88,6 +98,31 @@ fn validate_status(node: Field<'_>) {
             annotation.unchecked("a server checks the JSON in this annotation");
         }
     }
+}
+
+fn declared_features(features: Field<'_>) {
+    for feature in features.items() {
+        feature.format(feature_name);
+    }
+    for (before, feature) in features.items().zip(features.items().skip(1)) {
+        match feature.text().cmp(before.text()) {
+            Ordering::Less => feature.invalid("the list must be sorted"),
+            Ordering::Equal => feature.error(Reason::Duplicate, ""),
+            Ordering::Greater => {}
+        }
+    }
+}
+
+fn feature_name(name: &str) -> Result<(), &'static str> {
+    let is_part = |part: &str| {
+        part.starts_with(|c: char| c.is_ascii_alphabetic())
+            && part.chars().all(|c| c.is_ascii_alphanumeric())
+    };
+    formats::expect(name.len() <= 253, "must be no more than 253 characters")?;
+    formats::expect(
+        name.starts_with(|c: char| c.is_ascii_uppercase()) && name.split('/').all(is_part),
+        "must be like MyFeature or MyFeature/myPart",
+    )
 }
 
 fn taints(taints: Field<'_>) {

@@ -20,7 +20,7 @@ pub(super) fn validate(level: Field<'_>) {
         is_named_exempt == (kind.text() == "Exempt"),
         "the level named 'exempt', and no other, has the type 'Exempt'",
     );
-    match kind.or_empty().one_of(&["Exempt", "Limited"]).text() {
+    match required_type(kind).one_of(&["Exempt", "Limited"]).text() {
         "Exempt" => {
             limited.not_allowed("may not be set when the type is Exempt");
             shares(exempt);
@@ -37,6 +37,11 @@ pub(super) fn validate(level: Field<'_>) {
     keeps_fixed_spec(level, if is_named_exempt { &["exempt"] } else { &[] });
 }
 
+/// Before 1.36 a missing type is called unsupported.
+fn required_type(kind: Field<'_>) -> Field<'_> {
+    if kind.is_since(36) { kind.required() } else { kind.or_empty() }
+}
+
 fn shares(limits: Field<'_>) {
     limits.get("nominalConcurrencyShares").at_least(0);
     limits.get("lendablePercent").between(0, 100);
@@ -45,7 +50,7 @@ fn shares(limits: Field<'_>) {
 
 fn response(response: Field<'_>) {
     let queuing = response.get("queuing");
-    match response.get("type").or_empty().one_of(&["Queue", "Reject"]).text() {
+    match required_type(response.get("type")).one_of(&["Queue", "Reject"]).text() {
         "Reject" => queuing.not_allowed("may not be set when the type is Reject"),
         "Queue" if queuing.required().is_set() => {
             queuing.get("queueLengthLimit").at_least(1);

@@ -11,7 +11,7 @@ pub(super) fn validate(ingress: Field<'_>) {
     if spec.count_set(&["rules", "defaultBackend"]) == 0 {
         rules.unnamed().invalid("either `defaultBackend` or `rules` must be specified");
     }
-    let service_name = service_name_format(rules);
+    let service_name = service_name_format(spec);
     if let Some(default) = spec.optional("defaultBackend") {
         backend(default, service_name);
     }
@@ -41,11 +41,14 @@ pub(super) fn validate_status(ingress: Field<'_>) {
     ingress_points(ingress.at(&["status", "loadBalancer", "ingress"]));
 }
 
-/// A Service's name may start with a digit if one in the live rules does.
-fn service_name_format(rules: Field<'_>) -> Format {
-    let paths = rules.previous().items().flat_map(|rule| rule.at(&["http", "paths"]).items());
-    let mut names = paths.map(|path| path.at(&["backend", "service", "name"]).text());
-    let is_relaxed = rules.is_enabled(Gate::RelaxedServiceNameValidation)
+/// A Service's name may start with a digit if one in the live rules does, or from 1.35 the default's.
+fn service_name_format(spec: Field<'_>) -> Format {
+    let live = spec.previous();
+    let paths = live.get("rules").items().flat_map(|rule| rule.at(&["http", "paths"]).items());
+    let default = live.optional("defaultBackend").filter(|_| spec.is_since(35));
+    let backends = paths.map(|path| path.get("backend")).chain(default);
+    let mut names = backends.map(|backend| backend.at(&["service", "name"]).text());
+    let is_relaxed = spec.is_enabled(Gate::RelaxedServiceNameValidation)
         || names.any(|name| name.starts_with(|c: char| c.is_ascii_digit()));
     if is_relaxed { formats::dns_label } else { formats::dns_1035_label }
 }

@@ -1,7 +1,7 @@
 //! The status of a ResourceClaim.
 
-use super::claim::{MAX_ITEMS, Requests, admin_access, configuration, raw_object};
-use super::names::{driver_name, pool_name};
+use super::claim::{MAX_ITEMS, Requests, admin_access, configuration, raw_object, tolerations};
+use super::names::{binding_conditions, driver_name, limited, pool_name, unique_item};
 use crate::apiserver::kinds::strategy::{DELETION_TIMESTAMP, Preparation};
 use crate::document::hash::HashSet;
 use crate::document::{Decoded, Map, Node};
@@ -44,10 +44,13 @@ pub(super) fn validate(claim: Field<'_>) {
     }
     let allocated = allocated(status.map());
     let mut seen = HashSet::default();
-    // Gate: DRAResourceClaimDeviceStatus keeps this list.
+
     for device in status.get("devices").items() {
         if !seen.insert(identity(device.map())) {
-            device.get("device").renamed("deviceID").error(Reason::Duplicate, "");
+            let name = device.get("device");
+            let blamed =
+                if device.is_since(35) { name.unnamed() } else { name.renamed("deviceID") };
+            blamed.error(Reason::Duplicate, "");
         }
         device.must(
             allocated.contains(&identity(device.map())),
@@ -69,15 +72,28 @@ fn device_names(device: Field<'_>) {
     driver_name(device.get("driver"));
     pool_name(device.get("pool"));
     device.get("device").or_empty().format(formats::dns_label);
+    device.get("shareID").format(uuid);
+}
+
+fn uuid(text: &str) -> Result<(), &'static str> {
+    let is_hex = text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f' | b'-'));
+    formats::expect(
+        is_hex && text.split('-').map(str::len).eq([8, 4, 4, 4, 12]),
+        "must be a UUID in lowercase, with its dashes",
+    )
 }
 
 fn new_allocation(allocation: Field<'_>, requests: &Requests<'_>) {
-    for result in allocation.at(&["devices", "results"]).max_items(MAX_ITEMS).items() {
+    for result in limited(allocation.at(&["devices", "results"]), MAX_ITEMS) {
         requests.reference(result.get("request"));
         device_names(result);
         admin_access(result);
+        binding_conditions(result);
+        if result.is_since(37) {
+            tolerations(result.get("tolerations"));
+        }
     }
-    for config in allocation.at(&["devices", "config"]).max_items(2 * MAX_ITEMS).items() {
+    for config in limited(allocation.at(&["devices", "config"]), 2 * MAX_ITEMS) {
         config.get("source").required().one_of(&["FromClaim", "FromClass"]);
         requests.references(config.get("requests"));
         configuration(config);
@@ -88,10 +104,11 @@ fn new_allocation(allocation: Field<'_>, requests: &Requests<'_>) {
 fn reservations(consumers: Field<'_>, is_deleted: bool) {
     let held: HashSet<_> = consumers.previous().items().map(|it| it.get("uid").text()).collect();
     let mut seen = HashSet::default();
-    for consumer in consumers.max_items(256).items() {
+    for consumer in limited(consumers, 256) {
         consumer.get("resource").required();
         consumer.get("name").required();
-        let uid = consumer.get("uid").or_empty().unique(&mut seen).required();
+        unique_item(consumer, "uid", &mut seen);
+        let uid = consumer.get("uid").required();
         if is_deleted && !held.contains(uid.text()) {
             consumer.unnamed().forbidden("a claim that is being deleted takes no new consumer");
         }
@@ -106,7 +123,7 @@ fn device_status(device: Field<'_>) {
     network.get("interfaceName").max_bytes(256);
     network.get("hardwareAddress").max_bytes(128);
     let mut seen = HashSet::default();
-    for address in network.get("ips").max_items(16).items() {
+    for address in limited(network.get("ips"), 16) {
         address.format(addresses::interface_address).unique(&mut seen);
     }
 }

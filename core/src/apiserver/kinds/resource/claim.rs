@@ -1,11 +1,11 @@
 //! The rules for ResourceClaims, their templates, and DeviceClasses.
 
-use super::names::{self, driver_name};
+use super::names::{self, driver_name, limited};
 use crate::document::hash::{HashMap, HashSet};
 use crate::document::{Node, json};
 use crate::error::Reason;
 use crate::validation::enums::resource as enums;
-use crate::validation::{Field, formats, metadata, resources};
+use crate::validation::{Field, Gate, formats, metadata, resources};
 
 /// The most requests, constraints, selectors, configurations and results in one list.
 pub(super) const MAX_ITEMS: usize = 32;
@@ -36,24 +36,34 @@ impl<'a> Requests<'a> {
 
     pub(super) fn references(&self, list: Field<'_>) {
         let mut seen = HashSet::default();
-        list.max_items(MAX_ITEMS).items().for_each(|item| self.reference(item.unique(&mut seen)));
+        limited(list, MAX_ITEMS).for_each(|item| self.reference(item.unique(&mut seen)));
     }
 }
 
 pub(super) fn claim(claim: Field<'_>) {
-    claim_spec(claim.get("spec").immutable());
+    let spec = claim.get("spec").immutable();
+    if is_judged(spec) {
+        claim_spec(spec);
+    }
+}
+
+/// From 1.35 a server only compares the spec of an update, as it cannot change.
+fn is_judged(spec: Field<'_>) -> bool {
+    !spec.is_update() || !spec.is_since(35)
 }
 
 pub(super) fn template(template: Field<'_>) {
     let spec = template.get("spec").immutable();
-    metadata::of_claim_template(spec.get("metadata"));
-    claim_spec(spec.get("spec"));
+    if is_judged(spec) {
+        metadata::of_claim_template(spec.get("metadata"));
+        claim_spec(spec.get("spec"));
+    }
 }
 
 pub(super) fn class(class: Field<'_>) {
     let spec = class.get("spec");
     selectors(spec.get("selectors"));
-    spec.get("config").max_items(MAX_ITEMS).items().for_each(configuration);
+    limited(spec.get("config"), MAX_ITEMS).for_each(configuration);
     spec.get("extendedResourceName").format(|name| {
         formats::expect(resources::is_extended(name), "must be a valid extended resource name")
     });
@@ -63,23 +73,29 @@ fn claim_spec(spec: Field<'_>) {
     let devices = spec.get("devices");
     let requests = Requests::of(spec);
     for request in names::named_items(devices.get("requests"), MAX_ITEMS) {
-        // Gate: DRAPrioritizedList keeps `firstAvailable`.
-        names::named_items(request.get("firstAvailable"), 8).for_each(wanted_devices);
-        request.optional("exactly").into_iter().for_each(wanted_devices);
-        names::one_member(request, &["exactly", "firstAvailable"]);
+        let is_clear =
+            request.passes(|request| names::one_member(request, &["exactly", "firstAvailable"]));
+        if is_clear || !request.is_since(35) {
+            names::named_items(request.get("firstAvailable"), 8).for_each(wanted_devices);
+            request.optional("exactly").into_iter().for_each(wanted_devices);
+        }
     }
-    for constraint in devices.get("constraints").max_items(MAX_ITEMS).items() {
+    for constraint in limited(devices.get("constraints"), MAX_ITEMS) {
         requests.references(constraint.get("requests"));
-        // Gate: DRAConsumableCapacity adds `distinctAttribute`, and then blames the constraint.
-        let attribute =
-            constraint.optional("matchAttribute").or(constraint.optional("distinctAttribute"));
-        let attribute = attribute.unwrap_or(constraint.get("matchAttribute")).or_empty();
-        names::attribute_name(attribute);
-        attribute
-            .unless_empty()
-            .format(|name| formats::expect(name.contains('/'), "must include a domain"));
+        match constraint.optional("matchAttribute").or(constraint.optional("distinctAttribute")) {
+            Some(attribute) => {
+                names::attribute_name(attribute);
+                let is_judged = attribute.is_since(35) || !attribute.text().is_empty();
+                attribute
+                    .must(!is_judged || attribute.text().contains('/'), "must include a domain");
+            }
+            None if constraint.is_enabled(Gate::DRAConsumableCapacity) => {
+                constraint.missing("needs matchAttribute or distinctAttribute")
+            }
+            None => constraint.get("matchAttribute").missing(""),
+        }
     }
-    for config in devices.get("config").max_items(MAX_ITEMS).items() {
+    for config in limited(devices.get("config"), MAX_ITEMS) {
         requests.references(config.get("requests"));
         configuration(config);
     }
@@ -97,7 +113,11 @@ fn wanted_devices(request: Field<'_>) {
     if !request.is_update() {
         admin_access(request);
     }
-    for toleration in request.get("tolerations").items() {
+    tolerations(request.get("tolerations"));
+}
+
+pub(super) fn tolerations(tolerations: Field<'_>) {
+    for toleration in tolerations.items() {
         toleration.get("key").format(formats::qualified_name);
         toleration.get("effect").in_enum(enums::DEVICE_TAINT_EFFECT);
         let value = toleration.get("value");
@@ -117,7 +137,7 @@ pub(super) fn admin_access(owner: Field<'_>) {
 }
 
 fn selectors(selectors: Field<'_>) {
-    for selector in selectors.max_items(MAX_ITEMS).items() {
+    for selector in limited(selectors, MAX_ITEMS) {
         if selector.get("cel").required().is_set() {
             let expression = selector.at(&["cel", "expression"]).max_bytes(MAX_RAW_BYTES);
             expression.must(!expression.text().trim().is_empty(), "must be a CEL expression");

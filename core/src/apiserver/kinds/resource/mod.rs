@@ -1,9 +1,11 @@
 //! Dynamic resource allocation.
 
 mod allocation;
+mod capacity;
 mod claim;
 mod names;
 mod slice;
+mod taints;
 
 use crate::apiserver::kinds::strategy::*;
 use crate::document::Map;
@@ -15,12 +17,16 @@ pub(crate) const GROUP: Group = Group {
             .on_delete(&OnDelete::RETURN_OBJECT)
             .with(&[GenerationStartsAtOne, GenerationFollowsSpec, UpdateRevalidatesMetadata])
             .validate(claim::class),
-        Strategy::of("DeviceTaintRule").prepare(taint_rule).with(&[
-            GenerationStartsAtOne,
-            GenerationFollowsSpec,
-            StatusUpdatePreserves(METADATA),
-            StatusResetField(METADATA),
-        ]),
+        Strategy::of("DeviceTaintRule")
+            .prepare(taint_rule)
+            .validate(taints::rule)
+            .validate_status(taints::rule_status)
+            .with(&[
+                GenerationStartsAtOne,
+                GenerationFollowsSpec,
+                StatusUpdatePreserves(METADATA),
+                StatusResetField(METADATA),
+            ]),
         Strategy::of("ResourceClaim")
             .on_delete(&OnDelete::RETURN_OBJECT)
             .with(&[

@@ -82,7 +82,8 @@ pub(super) fn attachment(attachment: Field<'_>) {
             name.required();
         }
     }
-    if !attachment.is_update() {
+    // Before 1.36 only a create is held to these.
+    if !attachment.is_update() || attachment.is_since(36) {
         driver_name(attacher);
         name.format(formats::dns_subdomain);
     }

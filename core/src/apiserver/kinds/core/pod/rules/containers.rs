@@ -67,9 +67,26 @@ fn init<'a>(container: Field<'a>, pod: &Pod<'a>) {
     if container.get("restartPolicy").text() == "Always" {
         return probes::check(container, pod.spec);
     }
+    // From 1.36 an init container can be resized, but not by starting it again.
+    for policy in restarts_on_resize(container).filter(|policy| policy.is_since(36)) {
+        let live = pod.spec.get("initContainers").previous().items();
+        let mut live = live
+            .filter(|it| it.get("restartPolicy").text() != "Always")
+            .flat_map(restarts_on_resize);
+        if live.next().is_some() {
+            break;
+        }
+        policy.invalid("only a sidecar can be restarted for a resize");
+    }
     for field in WHILE_RUNNING.into_iter().filter_map(|key| container.optional(key)) {
         field.forbidden("may not be set for init containers without restartPolicy=Always");
     }
+}
+
+/// The `restartPolicy` of each resize policy that restarts the container.
+pub(super) fn restarts_on_resize(container: Field<'_>) -> impl Iterator<Item = Field<'_>> {
+    let policies = container.get("resizePolicy").items().map(|it| it.get("restartPolicy"));
+    policies.filter(|policy| policy.text() == "RestartContainer")
 }
 
 fn ephemeral(container: Field<'_>, targets: &HashSet<&str>) {

@@ -39,14 +39,6 @@ const RESOURCES: [&str; 6] = [
 const BYTE_DIVISORS: [&str; 13] =
     ["1", "1k", "1M", "1G", "1T", "1P", "1E", "1Ki", "1Mi", "1Gi", "1Ti", "1Pi", "1Ei"];
 
-/// Whether the server keeps `fileKeyRef`.
-pub(super) fn allows_files(spec: Field<'_>) -> bool {
-    let mut old = all_containers(spec.previous()).flat_map(|container| container.get("env").list());
-    spec.is_enabled(Gate::EnvFiles)
-        || old
-            .any(|variable| variable.get("valueFrom").and_then(|it| it.get("fileKeyRef")).is_some())
-}
-
 /// Any printable name came with 1.32. Before that, only a pod that keeps such a name may have more.
 pub(super) fn name_format(spec: Field<'_>) -> Format {
     if spec.is_enabled(Gate::RelaxedEnvironmentVariableValidation) {
@@ -88,15 +80,13 @@ fn value_from(variable: Field<'_>, pod: &Pod<'_>) {
                 source.get("name").or_empty().format(formats::dns_subdomain);
                 source.get("key").required().format(formats::config_key);
             }
-            "fileKeyRef" if pod.allows_env_files => file_ref(source, pod),
+            "fileKeyRef" => file_ref(source, pod),
             _ => continue,
         }
         count += 1;
     }
     match count {
-        0 if from.optional("fileKeyRef").is_some() => {
-            from.invalid("`fileKeyRef` needs the feature gate EnvFiles");
-        }
+        
         0 => from.invalid(
             "must specify one of: `fieldRef`, `resourceFieldRef`, `configMapKeyRef` or `secretKeyRef`",
         ),

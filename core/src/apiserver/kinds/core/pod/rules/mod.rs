@@ -1,7 +1,9 @@
 //! What a server refuses in a Pod or a pod template.
 
 mod annotations;
+mod certificates;
 mod containers;
+mod device_status;
 mod env;
 mod mounts;
 mod network;
@@ -48,7 +50,7 @@ struct Pod<'a> {
     claims: HashSet<&'a str>,
     /// What the name of an environment variable must look like.
     variable_name: formats::Format,
-    allows_env_files: bool,
+
     huge_pages: resources::HugePages,
 }
 
@@ -134,7 +136,7 @@ fn pod_spec<'a>(spec: Field<'a>, owner: Owner<'a>) {
         volumes: volumes::check(spec, owner),
         claims: resources::pod_claims(spec.get("resourceClaims"), owner),
         variable_name: env::name_format(spec),
-        allows_env_files: env::allows_files(spec),
+
         huge_pages: resources::HugePages::allowed_in(spec),
     });
     security::pod(spec);
@@ -166,6 +168,9 @@ fn pod_spec<'a>(spec: Field<'a>, owner: Owner<'a>) {
             "tolerations" => tolerations(field),
             "topologySpreadConstraints" => scheduling::spread(field),
             "schedulingGates" => scheduling::gates(field),
+            "schedulingGroup" => {
+                field.get("podGroupName").or_empty().format(formats::dns_subdomain);
+            }
             "readinessGates" => field.items().for_each(|gate| {
                 gate.get("conditionType").or_empty().format(formats::qualified_name);
             }),

@@ -15,6 +15,14 @@ pub(super) fn mounts<'a>(mounts: Field<'a>, container: Field<'a>, pod: &Pod<'a>)
             let is_alone = mount.optional("subPath").is_none();
             expression.must(is_alone, "subPathExpr and subPath are mutually exclusive");
         }
+        if let Some(options) = mount.optional("bindMountOptions") {
+            let mut seen = HashSet::default();
+            for option in options.items() {
+                option.one_of(&["nodev", "noexec", "nosuid"]).unique(&mut seen);
+            }
+            let is_image = matches!(pod.volumes.get(mount.get("name").text()), Some(Kind::Image));
+            options.must(!is_image, "an image volume takes no mount options");
+        }
         // The server leaves the mount's index out of these.
         for (key, field) in mount.unnamed().members() {
             match (key, field.text()) {

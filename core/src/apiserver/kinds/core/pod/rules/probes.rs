@@ -1,7 +1,7 @@
 //! Probes and lifecycle hooks.
 
 use super::os_name;
-use crate::validation::enums::core::{SIGNAL, URI_SCHEME};
+use crate::validation::enums::core::{GRPC_PROBE_MODE, HTTP_PROTOCOL, SIGNAL, URI_SCHEME};
 use crate::validation::{Field, Gate, formats};
 
 pub(super) fn check(container: Field<'_>, spec: Field<'_>) {
@@ -62,8 +62,17 @@ fn handler(handler: Field<'_>, spec: Field<'_>) {
             action.get("port").or_zero().port_number_or_name();
         }
     }
+    if key == "grpc" {
+        action.get("mode").in_enum(GRPC_PROBE_MODE);
+    }
     if key == "httpGet" {
-        action.get("scheme").in_enum(URI_SCHEME);
+        let scheme = action.get("scheme").in_enum(URI_SCHEME);
+        let protocol = action.get("protocol").in_enum(HTTP_PROTOCOL);
+        if protocol.text() == "HTTP2" && scheme.text() != "HTTP" {
+            protocol.invalid("HTTP2 needs the scheme HTTP");
+        } else if protocol.text() == "HTTP2" {
+            action.get("host").must(!action.get("host").is_set(), "must be empty with HTTP2");
+        }
         for header in action.get("httpHeaders").items() {
             header.unnamed().get("name").unnamed().or_empty().format(header_name);
         }

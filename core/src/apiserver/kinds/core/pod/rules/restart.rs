@@ -34,6 +34,23 @@ pub(super) fn restarts_all(spec: Field<'_>) -> bool {
     rules.any(|rule| rule.get("action").text() == RESTART_ALL)
 }
 
+/// Whether a container starts again after this exit. Its rules come first, and then its own policy.
+pub(super) fn follows_exit(container: Field<'_>, pod_policy: &str, exit_code: i64) -> bool {
+    let Some(own_policy) = container.optional("restartPolicy") else {
+        return by_policy(pod_policy, exit_code);
+    };
+    let matches = |codes: Field<'_>| {
+        let is_listed = codes.get("values").items().any(|code| code.int() == exit_code);
+        is_listed == (codes.get("operator").text() == "In")
+    };
+    container.get("restartPolicyRules").items().any(|rule| matches(rule.get("exitCodes")))
+        || by_policy(own_policy.text(), exit_code)
+}
+
+pub(super) fn by_policy(policy: &str, exit_code: i64) -> bool {
+    policy == "Always" || (policy == "OnFailure" && exit_code != 0)
+}
+
 fn may_restart_all(container: Field<'_>, spec: Field<'_>) -> bool {
     let was_used = || {
         let mut rules = container.previous().get("restartPolicyRules").items();

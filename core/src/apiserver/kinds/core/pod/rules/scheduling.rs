@@ -153,6 +153,12 @@ pub(crate) fn tolerations(tolerations: Field<'_>) {
             "Lt" | "Gt" if operator.is_since(35) && !allows_comparisons => {
                 operator.one_of(&["Equal", "Exists"]);
             }
+            "Lt" | "Gt" if operator.is_since(35) => {
+                let bound = toleration.get("value");
+                let is_plain =
+                    bound.text().parse::<i64>().is_ok_and(|it| it.to_string() == bound.text());
+                bound.must(is_plain, "must be a whole number, with no '+' or leading zero");
+            }
             "Exists" => {
                 value.must(
                     value.text().is_empty(),

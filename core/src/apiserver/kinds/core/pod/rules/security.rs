@@ -33,8 +33,11 @@ pub(super) fn pod(spec: Field<'_>) {
         spec.ratcheted(host_sysctls);
     }
     if spec.get("hostPID").is_true() {
-        let shared =
-            spec.get("shareProcessNamespace").renamed("securityContext.shareProcessNamespace");
+        let mut shared = spec.get("shareProcessNamespace");
+        if !spec.is_since(37) {
+            // That is where the server's internal type had it.
+            shared = shared.renamed("securityContext.shareProcessNamespace");
+        }
         shared.must(!shared.is_true(), "shareProcessNamespace and hostPID cannot both be enabled");
     }
     if spec.get("hostUsers").value == FALSE {
@@ -67,13 +70,23 @@ pub(super) fn container(context: Field<'_>, spec: Field<'_>) {
     }
     let escalation = context.get("allowPrivilegeEscalation");
     if escalation.value == FALSE {
-        let is_admin =
-            context.at(&["capabilities", "add"]).list().contains(&"CAP_SYS_ADMIN".into());
+        // From 1.37 a pod that has this contradiction may keep it.
+        let is_spared = || {
+            spec.is_since(37)
+                && all_containers(spec.previous())
+                    .any(|it| is_confined_admin(it.get("securityContext")))
+        };
+        let is_admin = is_confined_admin(context) && !is_spared();
         escalation.unnamed().must(
             !is_admin && !context.get("privileged").is_true(),
             "allowPrivilegeEscalation cannot be false with `privileged` or the capability CAP_SYS_ADMIN",
         );
     }
+}
+
+fn is_confined_admin(context: Field<'_>) -> bool {
+    context.get("allowPrivilegeEscalation").value == FALSE
+        && context.at(&["capabilities", "add"]).has("CAP_SYS_ADMIN")
 }
 
 /// The fields of either kind of security context that stand alone.

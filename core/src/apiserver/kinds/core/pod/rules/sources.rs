@@ -104,10 +104,9 @@ fn azure_disk(disk: Field<'_>) {
 
 /// The name of a CSI or device driver.
 pub(crate) fn driver_name(name: Field<'_>) {
-    name.required()
-        .or_empty()
-        .max_bytes(63)
-        .format(|name| formats::dns_subdomain(&name.to_lowercase()));
+    // Before 1.35 a missing name is called malformed too.
+    let name = if name.is_since(35) { name.required() } else { name.required().or_empty() };
+    name.max_bytes(63).format(|name| formats::dns_subdomain(&name.to_lowercase()));
 }
 
 fn csi(source: Field<'_>) {

@@ -2,8 +2,8 @@
 
 use super::super::ContainerList;
 use super::security::unix_id;
-use super::{annotations, os_name, restart, texts_of};
-use crate::document::hash::HashSet;
+use super::{annotations, device_status, os_name, restart, texts_of};
+use crate::document::hash::{HashMap, HashSet};
 use crate::validation::{Field, Gate, addresses, formats};
 
 pub(crate) fn pod_status(pod: Field<'_>) {
@@ -37,7 +37,7 @@ pub(crate) fn pod_status(pod: Field<'_>) {
             linux_user(user, spec);
         }
     }
-    claims(status.get("resourceClaimStatuses"), spec);
+    device_status::check(status, spec);
     for list in ["podIPs", "hostIPs"] {
         one_address_per_family(status.get(list));
     }
@@ -48,26 +48,25 @@ pub(crate) fn pod_status(pod: Field<'_>) {
 
 /// A container that will not be restarted cannot come back to life.
 fn stay_terminated<'a>(statuses: Field<'a>, spec: Field<'a>, list: ContainerList) {
-    let policy = match list {
+    let pod_policy = match list {
         ContainerList::Ephemeral if spec.is_since(34) => "Never",
         ContainerList::Ephemeral => return,
         _ if restart::restarts_all(spec) => return,
         _ => spec.get("restartPolicy").text(),
     };
-    let has_own_policy = |container: &Field<'_>| match container.get("restartPolicy").text() {
-        "" => false,
-        "Always" if list == ContainerList::Init => true,
-        _ => spec.is_enabled(Gate::ContainerRestartRules),
-    };
     let name = |it| Field::get(it, "name").text();
     let ended = |it| Field::at(it, &["state", "terminated"]);
-    let exempt: HashSet<_> =
-        spec.get(list.key()).items().filter(has_own_policy).map(name).collect();
+    let containers: HashMap<_, _> = spec.get(list.key()).items().map(|it| (name(it), it)).collect();
     let alive: HashSet<_> = statuses.items().filter(|&it| !ended(it).is_set()).map(name).collect();
-    for old in statuses.previous().items().filter(|&old| ended(old).is_set()) {
-        let restarts =
-            policy == "Always" || (policy == "OnFailure" && ended(old).get("exitCode").int() != 0);
-        if !restarts && !exempt.contains(name(old)) && alive.contains(name(old)) {
+    for old in
+        statuses.previous().items().filter(|&old| ended(old).is_set() && alive.contains(name(old)))
+    {
+        let exit_code = ended(old).get("exitCode").int();
+        let restarts = match containers.get(name(old)) {
+            Some(&container) => restart::follows_exit(container, pod_policy, exit_code),
+            None => restart::by_policy(pod_policy, exit_code),
+        };
+        if !restarts {
             old.get("state").forbidden("may not be transitioned to non-terminated state");
         }
     }
@@ -82,16 +81,6 @@ fn linux_user(user: Field<'_>, spec: Field<'_>) {
         user.get("uid").between(0, u32::MAX.into());
     } else {
         unix_id(user.get("uid"))
-    }
-}
-
-fn claims(statuses: Field<'_>, spec: Field<'_>) {
-    let declared = texts_of(spec.get("resourceClaims").list(), "name");
-    let mut names = HashSet::default();
-    for status in statuses.items() {
-        let name = status.get("name").or_empty().unique(&mut names);
-        name.must(declared.contains(name.text()), "must name an entry in `spec.resourceClaims`");
-        status.get("resourceClaimName").renamed("name").format(formats::dns_subdomain);
     }
 }
 

@@ -1,14 +1,16 @@
 //! Writes to a Pod's `ephemeralcontainers` and `resize` subresources.
 
-use super::super::ContainerList;
 use super::super::prepare::qos_class;
 use super::annotations::MIRROR;
+use super::containers::restarts_on_resize;
 use super::{metadata_and_spec, os_name};
 use crate::document::hash::HashMap;
 use crate::document::{Node, is_zero};
 use crate::error::Reason;
 use crate::validation::{Field, Gate};
 
+const ONLY_CPU_AND_MEMORY: &str =
+    "only the cpu and memory of containers and sidecars can be resized";
 const SIDES: [&str; 2] = ["requests", "limits"];
 
 fn is_static(pod: Field<'_>) -> bool {
@@ -64,19 +66,16 @@ pub(crate) fn resize(pod: Field<'_>) {
         return;
     }
     let mut frozen = Vec::new();
-    for list in [ContainerList::Main, ContainerList::Init] {
-        for container in spec.get(list.key()).items() {
-            let is_resizable = list == ContainerList::Main
-                || container.get("restartPolicy").text() == "Always"
-                || pod.is_enabled(Gate::InPlacePodVerticalScalingInitContainers);
-            frozen.extend(container.changes(if is_resizable { &["resources"] } else { &[] }));
-            if is_resizable {
-                resized(container.get("resources"), spec, &mut frozen);
-            }
-        }
+    if has_own || spec.get("resources").previous().is_set() {
+        resized(spec.get("resources"), &mut frozen);
     }
-    let rule = "only the cpu and memory of containers and sidecars can be resized";
-    spec.refuse_changes(Reason::Forbidden, &frozen, rule);
+    for container in spec.get("containers").items() {
+        resized_container(container, spec, &mut frozen);
+    }
+    for container in spec.get("initContainers").items() {
+        resized_init_container(container, spec, &mut frozen);
+    }
+    spec.refuse_changes(Reason::Forbidden, &frozen, ONLY_CPU_AND_MEMORY);
 }
 
 fn same_containers(list: Field<'_>) {
@@ -89,21 +88,45 @@ fn same_containers(list: Field<'_>) {
     }
 }
 
+fn resized_init_container<'a>(container: Field<'a>, spec: Field<'a>, frozen: &mut Vec<Field<'a>>) {
+    let is_sidecar = container.get("restartPolicy").text() == "Always";
+    if !is_sidecar && !spec.is_enabled(Gate::InPlacePodVerticalScalingInitContainers) {
+        return frozen.extend(container.changes(&[]));
+    }
+    if !spec.is_since(36) {
+        return resized_container(container, spec, frozen);
+    }
+    // From 1.36 the server names the init container, and not the whole spec.
+    let mut own = Vec::new();
+    resized_container(container, container, &mut own);
+    container.refuse_changes(Reason::Forbidden, &own, ONLY_CPU_AND_MEMORY);
+    if !is_sidecar && container.is_changed() && restarts_on_resize(container).next().is_some() {
+        container.forbidden("only a sidecar can be restarted for a resize");
+    }
+}
+
+fn resized_container<'a>(container: Field<'a>, blamed: Field<'a>, frozen: &mut Vec<Field<'a>>) {
+    frozen.extend(container.changes(&["resources"]));
+    resized(container.get("resources"), frozen);
+    let claims = container.at(&["resources", "claims"]);
+    // Before 1.37 the server loses the claims as it compares, so that they look changed.
+    if !is_zero(claims.old) && !claims.is_since(37) {
+        claims.reported_on(blamed).forbidden("a container with claims cannot be resized");
+    }
+}
+
 /// Adds the changes that no resize can make to `frozen`.
-fn resized<'a>(resources: Field<'a>, spec: Field<'a>, frozen: &mut Vec<Field<'a>>) {
-    for side in
-        SIDES.map(|key| resources.get(key)).into_iter().filter(|side| side.old != Node::Null)
-    {
+fn resized<'a>(resources: Field<'a>, frozen: &mut Vec<Field<'a>>) {
+    for side in SIDES.map(|key| resources.get(key)) {
         for (_, removed) in side.removed_entries() {
             removed.unnamed().forbidden("resources cannot be removed");
         }
-        frozen.extend(side.changes(&["cpu", "memory"]));
+        // Before 1.35 the server does not look at a list that the write adds.
+        if side.old != Node::Null || side.is_since(35) {
+            frozen.extend(side.changes(&["cpu", "memory"]));
+        }
     }
-    // Before 1.37 `dropCPUMemoryResourcesFromContainer` loses the claims, which then look changed.
-    if !is_zero(resources.get("claims").old) && !spec.is_since(37) {
-        resources
-            .get("claims")
-            .reported_on(spec)
-            .forbidden("a container with claims cannot be resized");
+    if resources.is_since(37) {
+        frozen.extend(resources.get("claims").changes(&[]));
     }
 }

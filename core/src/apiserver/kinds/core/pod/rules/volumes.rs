@@ -1,7 +1,8 @@
 //! A pod's volumes: their names, and the sources that only a pod can have.
 
 use super::super::super::volume::claim_spec;
-use super::{Owner, descending_path, env, storage};
+use super::security::unix_id;
+use super::{Owner, certificates, descending_path, env, storage};
 use crate::document::hash::{HashMap, HashSet};
 use crate::document::{Decoded, Node};
 use crate::error::Reason;
@@ -13,6 +14,7 @@ use crate::validation::{Field, formats, metadata};
 pub(super) enum Kind {
     Claim,
     EmptyDir,
+    Image,
     Other,
 }
 
@@ -27,11 +29,11 @@ const SOURCES: [&str; 30] = [
 ];
 
 struct Volumes<'a> {
-    owner: Owner<'a>,
     /// Empty in a template.
     pod_name: &'a str,
     /// Old servers did not check where a token is written.
     any_token_path: bool,
+    needs_image_reference: bool,
 }
 
 /// Checks the volumes, and returns the valid ones.
@@ -45,7 +47,8 @@ pub(super) fn check<'a>(spec: Field<'a>, owner: Owner<'a>) -> HashMap<&'a str, K
     let pod_name = if let Owner::Pod(metadata) = owner { metadata.text("name") } else { "" };
     let any_token_path =
         volumes.already_breaks(|old| tokens(old).for_each(|it| file_path(it.get("path"))));
-    let rules = Volumes { owner, pod_name, any_token_path };
+    let needs_image_reference = needs_image_reference(volumes, owner);
+    let rules = Volumes { pod_name, any_token_path, needs_image_reference };
     // A StatefulSet's claims come first, and replace the volumes of the same name.
     let own = volumes.items().filter(|volume| !claimed.contains(volume.get("name").text()));
     for (volume, index) in own.zip(claimed.len()..) {
@@ -66,6 +69,15 @@ pub(super) fn check<'a>(spec: Field<'a>, owner: Owner<'a>) -> HashMap<&'a str, K
         of_pod(spec, pod_name);
     }
     valid
+}
+
+/// Before 1.37 a template could leave it to its controller, and one that has done so may go on.
+fn needs_image_reference(volumes: Field<'_>, owner: Owner<'_>) -> bool {
+    if !volumes.is_since(37) {
+        return matches!(owner, Owner::Pod(_));
+    }
+    let mut live_images = volumes.previous().list().iter().filter_map(|volume| volume.get("image"));
+    live_images.all(|image| image.get("reference").is_some())
 }
 
 /// Returns the names of all templates, and adds the good ones to `valid`.
@@ -137,11 +149,19 @@ impl<'a> Volumes<'a> {
                 .must(length < 64, "with iscsi.targetPortal, must be under 64 characters");
         }
         file_mode(source.get("defaultMode"));
+        source.optional("defaultUser").into_iter().for_each(unix_id);
         match key {
-            "emptyDir" if source.get("sizeLimit").amount() < 0 => {
-                source.get("sizeLimit").forbidden("must not be negative");
+            "emptyDir" => {
+                if source.get("sizeLimit").amount() < 0 {
+                    source.get("sizeLimit").forbidden("must not be negative");
+                }
+                let mode = source.get("mode");
+                mode.must(
+                    (0..=0o1777).contains(&mode.int()),
+                    "must be between 0 and 01777 (octal)",
+                );
+                return Kind::EmptyDir;
             }
-            "emptyDir" => return Kind::EmptyDir,
             "persistentVolumeClaim" => {
                 source.get("claimName").required();
             }
@@ -154,10 +174,11 @@ impl<'a> Volumes<'a> {
                 source.requires(&["repository"]).get("directory").format(descending_path);
             }
             "image" => {
-                if matches!(self.owner, Owner::Pod(_)) {
+                if self.needs_image_reference {
                     source.get("reference").required();
                 }
                 source.get("pullPolicy").in_enum(PULL_POLICY);
+                return Kind::Image;
             }
             _ => storage(key, source),
         }
@@ -190,6 +211,7 @@ impl<'a> Volumes<'a> {
         };
         for source in volume.get("sources").items() {
             for (key, projection) in source.members() {
+                projection.optional("user").into_iter().for_each(unix_id);
                 let items = projection.get("items").items();
                 match key {
                     "secret" | "configMap" => {
@@ -199,8 +221,19 @@ impl<'a> Volumes<'a> {
                     "downwardAPI" => downward_files(projection),
                     "serviceAccountToken" => self.token(projection, volume),
                     "clusterTrustBundle" => {
+                        certificates::trust_bundle(projection);
                         file_path(projection.get("path"));
                         unique(projection.get("path"));
+                    }
+                    "podCertificate" => {
+                        certificates::pod_certificate(projection);
+                        for path in certificates::CERTIFICATE_FILES
+                            .into_iter()
+                            .filter_map(|key| projection.optional(key))
+                        {
+                            file_path(path);
+                            unique(path);
+                        }
                     }
                     _ => {}
                 }
@@ -225,6 +258,7 @@ fn key_to_path(item: Field<'_>) {
     item.get("key").required();
     file_path(item.get("path"));
     file_mode(item.get("mode"));
+    unix_id(item.get("user"));
 }
 
 /// The server reports each file on its volume.
@@ -235,6 +269,7 @@ fn downward_files(source: Field<'_>) {
 fn downward_file(file: Field<'_>) {
     file_path(file.get("path"));
     file_mode(file.get("mode"));
+    unix_id(file.get("user"));
     match (file.optional("fieldRef"), file.optional("resourceFieldRef")) {
         (Some(reference), other) => {
             env::field_ref(reference, &env::IN_VOLUMES);
