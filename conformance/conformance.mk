@@ -71,6 +71,7 @@ conformance-histories: build-python kube
 	$(HISTORIES) record ../target/histories.jsonl.gz --applies $(APPLIES) --seed $(SEED)
 	$(HISTORIES) replay ../target/histories.jsonl.gz $(if $(IS_DEFAULT),--ceilings histories)
 	$(HISTORIES) replay ../target/histories.jsonl.gz --validate $(if $(IS_DEFAULT),--ceilings validated-histories)
+	$(HISTORIES) warnings ../target/histories.jsonl.gz
 
 # Single mistakes in valid objects, and the server's verdicts: `make conformance-mistakes WRITES=20000 SEED=7`.
 conformance-mistakes: build-python kube
@@ -86,6 +87,7 @@ conformance-kubernetes-%: build-python kube
 	ln -sf "$(KUBE_BIN)/etcd" "$(KUBE_BIN)/kubectl" "$(SERVER)/bin/"
 	$(ON_RELEASE) record ../target/histories-$*.jsonl.gz --applies $(APPLIES) --seed $(SEED)
 	$(ON_RELEASE) replay ../target/histories-$*.jsonl.gz --kubernetes $* --validate
+	$(ON_RELEASE) warnings ../target/histories-$*.jsonl.gz --kubernetes $*
 	$(ON_RELEASE) mistakes ../target/mistakes-$*.jsonl.gz --writes $(WRITES) --seed $(SEED)
 	$(ON_RELEASE) replay ../target/mistakes-$*.jsonl.gz --kubernetes $* --validate
 

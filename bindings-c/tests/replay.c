@@ -6,6 +6,7 @@
 #include <kubepatch.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MOST_DOCUMENTS = 3 };
 
@@ -19,6 +20,11 @@ static KubepatchText read_text(bool with_zero) {
 }
 
 int main(void) {
+    /* The writes were recorded on this release. The patches have the kinds of every release. */
+    const char *release = "{\"version\":\"1.34\"}";
+    KubepatchSchema *recorded;
+    kubepatch_result_free(kubepatch_schema_new(NULL, "builtin", NULL, 0, release, &recorded));
+    if (!recorded) abort();
     char operation[32];
     size_t count;
     while (scanf("%31s %zu", operation, &count) == 2) {
@@ -28,12 +34,14 @@ int main(void) {
         KubepatchText documents[MOST_DOCUMENTS];
         for (size_t i = 0; i < count; i++) documents[i] = read_text(false);
 
+        const KubepatchSchema *base = strstr(operation, "server") ? recorded : NULL;
         KubepatchSchema *schema = NULL;
         if (crd.length > 0) {
-            kubepatch_result_free(kubepatch_schema_new(NULL, "withCrds", &crd, 1, NULL, &schema));
+            kubepatch_result_free(kubepatch_schema_new(base, "withCrds", &crd, 1, NULL, &schema));
             if (!schema) abort();
         }
-        KubepatchResult *result = kubepatch_call(schema, operation, documents, count, options.data);
+        KubepatchResult *result =
+            kubepatch_call(schema ? schema : base, operation, documents, count, options.data);
 
         /* The result must need none of these. */
         kubepatch_schema_free(schema);
@@ -45,5 +53,6 @@ int main(void) {
         printf("%s %s\n", outcome, kubepatch_result_json(result, NULL));
         kubepatch_result_free(result);
     }
+    kubepatch_schema_free(recorded);
     return EXIT_SUCCESS;
 }

@@ -71,7 +71,8 @@ def test_the_official_client_sends_our_patches_and_models(cluster):
     edited = kubepatch.patch(read, overlay(image="web:2"))
 
     patch = kubepatch.diff(read, edited, lock=True)
-    predicted = kubepatch.server_patch(read, patch, type="strategic", field_manager="editor")
+    schema = kubepatch.Schema.builtin("1.34")
+    predicted = kubepatch.server_patch(read, patch, type="strategic", field_manager="editor", schema=schema)
     stored = api.patch_namespaced_pod("typed", "default", patch, _content_type=kubepatch.content_type("strategic"))
     assert stored.spec == edited.spec == predicted.spec
 

@@ -11,6 +11,8 @@ from support import CHOSEN, LATER, ROOT, SHARED, read_cases, refusal
 
 import kubepatch
 
+# The writes were recorded on this release. The patches have the kinds of every release.
+RECORDED = kubepatch.Schema.builtin("1.34")
 UPSTREAM = SHARED / "cases/upstream"
 UPSTREAM_KINDS = {"merge-item": "mergeItem", "precision-item": "precisionItem"}
 CASES = [case for path in sorted((ROOT / "conformance/cases").glob("*.jsonl")) for case in read_cases(path)]
@@ -62,7 +64,8 @@ def upstream_schema(name):
 def schema_options(case):
     if "schema" in case:
         return {"schema": upstream_schema(case["schema"]), "kind": UPSTREAM_KINDS[case["schema"]]}
-    return {"schema": kubepatch.Schema.builtin().with_crds(case["crd"])} if "crd" in case else {}
+    schema = RECORDED if case["op"] in WRITES else kubepatch.Schema.builtin()
+    return {"schema": schema.with_crds(case["crd"]) if "crd" in case else schema}
 
 
 def run(case, as_text, **more):

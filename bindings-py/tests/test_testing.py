@@ -106,7 +106,7 @@ def test_with_no_controllers_a_deleted_namespace_stays(core):
         Cluster(controllers="all")
 
 
-@pytest.mark.parametrize(("kubepatch_cluster", "minor"), [(None, "34"), ("1.31", "31")], indirect=["kubepatch_cluster"])
+@pytest.mark.parametrize(("kubepatch_cluster", "minor"), [(None, "37"), ("1.31", "31")], indirect=["kubepatch_cluster"])
 def test_the_fixture_has_a_version_and_is_the_default_of_clients(kubepatch_cluster, minor):
     assert os.environ["KUBECONFIG"] == config.kube_config.KUBE_CONFIG_DEFAULT_LOCATION == kubepatch_cluster.kubeconfig
     assert client.VersionApi(config.new_client_from_config()).get_code().minor == minor

@@ -17,7 +17,7 @@ export class Schema {
     this.#steps = steps;
   }
 
-  /** The built-in kinds of a release. With no options it is the default, which predicts as 1.34 does. */
+  /** The built-in kinds of a release. With no options it is the default, which predicts as 1.37 does. */
   static builtin(options?: ReleaseOptions): Schema {
     if (options === undefined) return Schema.#builtin;
     return Schema.#builtin.#derive("builtin", "", [], options);

@@ -73,7 +73,7 @@ export class Cluster {
     this.kubeconfig = writeKubeconfig(url, listener.token);
   }
 
-  /** A cluster that is ready for requests. With no options it answers as Kubernetes 1.34 does. */
+  /** A cluster that is ready for requests. With no options it answers as Kubernetes 1.37 does. */
   static async start(options: ClusterOptions = {}): Promise<Cluster> {
     const engine = newCluster(options);
     const listener = new Listener(engine);

@@ -38,7 +38,7 @@ export type Patch<T extends PatchType> = T extends "json" ? JsonPatchOperation[]
 
 /** The Kubernetes that a schema predicts. */
 export interface ReleaseOptions {
-  /** From `"1.31"` on, also as in `"v1.36.2-eks-abc"`. With none, writes are predicted as 1.34's. */
+  /** From `"1.31"` on, also as in `"v1.36.2-eks-abc"`. With none, writes are predicted as 1.37's. */
   version?: string | null | undefined;
   /** The gates that the cluster sets, as with kube-apiserver's `--feature-gates`. */
   featureGates?: Readonly<Record<string, boolean>> | undefined;

@@ -99,7 +99,13 @@ function checkYaml({ text, expect, error, differs }) {
   }
 }
 
-const schemaOf = ({ crd }) => (crd ? Schema.builtin().withCrds([crd]) : undefined);
+/** The writes were recorded on this release. The patches have the kinds of every release. */
+const RECORDED = Schema.builtin({ version: "1.34" });
+
+function schemaOf({ op, crd }) {
+  const schema = CALLS[op][0].startsWith("server") ? RECORDED : Schema.builtin();
+  return crd ? schema.withCrds([crd]) : schema;
+}
 
 const folder = join(root, "conformance", "cases");
 for (const file of readdirSync(folder).filter((name) => name.endsWith(".jsonl"))) {

@@ -21,7 +21,7 @@ pub struct SchemaFiles {
     /// Use a cluster's own OpenAPI document, v2 or v3, in place of the built-in schema; may be repeated
     #[arg(long, global = true, value_name = "FILE", display_order = 102)]
     openapi: Vec<PathBuf>,
-    /// Predict this release of Kubernetes, from 1.31 on [default: 1.34, with the kinds of later ones]
+    /// Predict this release of Kubernetes, from 1.31 on [default: 1.37]
     #[arg(long, global = true, value_name = "VERSION", display_order = 103)]
     kubernetes_version: Option<String>,
     /// The cluster's feature gates, as kube-apiserver takes them; may be repeated

@@ -67,7 +67,7 @@ pub struct ClusterBuilder {
 }
 
 impl ClusterBuilder {
-    /// The release to answer as, with its feature gates and admission plugins. The default is 1.34.
+    /// The release to answer as, with its feature gates and admission plugins. The default is 1.37.
     pub fn release(mut self, release: &Release) -> Self {
         self.release = release.clone();
         self

@@ -19,7 +19,7 @@ use crate::{Body, ClusterBuilder, Failure, SeenRequest, Status, access};
 pub struct Cluster(Arc<Mutex<State>>);
 
 impl Cluster {
-    /// A cluster of Kubernetes 1.34 with the usual namespaces.
+    /// A cluster of Kubernetes 1.37 with the usual namespaces.
     pub fn new() -> Self {
         Self::builder().build()
     }

@@ -24,6 +24,9 @@ from typing import Any, TypeVar
 
 C = TypeVar("C", bound="Cluster")
 
+# That of the server which `make kube` installs. A judge has kubepatch predict it.
+RELEASE = "1.34"
+
 CONTENT_TYPES = {
     "strategic": "application/strategic-merge-patch+json",
     "merge": "application/merge-patch+json",
@@ -191,7 +194,8 @@ def serving(command: Path) -> Iterator[Path]:
     """Runs `kubepatch serve`, and gives its kubeconfig, which is in a folder of its own."""
     with tempfile.TemporaryDirectory() as folder:
         kubeconfig = Path(folder, "kubeconfig")
-        with subprocess.Popen([command, "serve", "--kubeconfig", kubeconfig], stdout=subprocess.DEVNULL) as server:
+        words = [str(command), "serve", f"--kubeconfig={kubeconfig}", f"--kubernetes-version={RELEASE}"]
+        with subprocess.Popen(words, stdout=subprocess.DEVNULL) as server:
             try:
                 deadline = time.monotonic() + START_SECONDS
                 while not kubeconfig.exists():

@@ -6,6 +6,8 @@ import sys
 from functools import partial
 from pathlib import Path
 
+from harness.cluster import RELEASE
+
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="histories", description=__doc__)
@@ -27,10 +29,13 @@ def main() -> int:
     replay.add_argument("--kind", action="append", default=[], help="only this kind; may be repeated")
     replay.add_argument("--group", action="append", default=[], help="only this API group, such as core or apps")
     replay.add_argument("--validate", action="store_true", help="make the writes with validate=True")
-    replay.add_argument("--kubernetes", metavar="VERSION", help="predict this release, which made the recording")
+    replay.add_argument("--kubernetes", metavar="VERSION", default=RELEASE, help="the release that was recorded")
     replay.add_argument("--ceilings", metavar="TABLE", help="hold known differences to this table of known.toml")
     replay.add_argument("--list", action="store_true", help="print each difference in a few lines")
     replay.add_argument("--show", action="store_true", help="print each differing case as a JSON line")
+    warnings = commands.add_parser("warnings", help="compare a preview's server warnings with a recording's")
+    warnings.add_argument("file", type=Path)
+    warnings.add_argument("--kubernetes", metavar="VERSION", default=RELEASE, help="the release that was recorded")
     stories = commands.add_parser("stories", help="record stories.yaml from a real server")
     stories.add_argument("file", type=Path, help="JSON lines")
     arguments = parser.parse_args()
@@ -54,6 +59,10 @@ def main() -> int:
         return 0
     from . import replay as judge
 
+    if arguments.command == "warnings":
+        from .warned import compare_warnings
+
+        return 0 if compare_warnings(judge.read(arguments.file), arguments.kubernetes) else 1
     cases = judge.read(arguments.file, match=arguments.match, kinds=arguments.kind, groups=arguments.group)
     describe = judge.as_json if arguments.show else judge.in_brief if arguments.list else None
     engine = partial(judge.answer, version=arguments.kubernetes)

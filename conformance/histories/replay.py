@@ -12,6 +12,7 @@ from typing import Any
 import tomllib
 
 import kubepatch
+from harness.cluster import RELEASE
 
 from .compare import FALSE_REFUSAL, MISSED, Difference, causes, differences, is_validation, kind_of, outcome
 from .history import Case
@@ -51,14 +52,18 @@ def ceilings(table: str) -> dict[str, int]:
 
 
 @cache
-def _schema(crd: str | None, version: str | None) -> kubepatch.Schema:
+def _schema(crd: str | None, version: str) -> kubepatch.Schema:
     builtin = kubepatch.Schema.builtin(version)
     return builtin.with_crds([json.loads(crd)]) if crd else builtin
 
 
-def answer(case: Case, validate: bool, version: str | None = None) -> Case:
+def schema_of(case: Case, version: str) -> kubepatch.Schema:
+    return _schema(json.dumps(case["crd"]) if "crd" in case else None, version)
+
+
+def answer(case: Case, validate: bool, version: str = RELEASE) -> Case:
     options: dict[str, Any] = {name: case[name] for name in OPTIONS if name in case}
-    options["schema"] = _schema(json.dumps(case["crd"]) if "crd" in case else None, version)
+    options["schema"] = schema_of(case, version)
     options["validate"] = validate
     call, *documents = CALLS[case["op"]]
     try:

@@ -18,7 +18,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from harness.cluster import Cluster
+from harness.cluster import RELEASE, Cluster
 from harness.manifests import PROJECTS, SKIPPED, WITHOUT_WEBHOOKS, Object, read_objects, remove, url
 
 WAYS = {"client-side": [], "server-side": ["--server-side"]}
@@ -153,6 +153,7 @@ class Trial:
 
     def compare(self, bundle: Bundle, verdicts: list[str], mode: str, earlier: list[Object]) -> None:
         flags = [*WAYS[self.way], *([mode, str(self.file("earlier", earlier))] if earlier else [])]
+        flags.append(f"--kubernetes-version={RELEASE}")
         words = [self.command, "check", str(self.file("checked", bundle.objects)), "-o=json", *flags]
         done = subprocess.run(words, capture_output=True, text=True, check=False)
         if not done.stdout:

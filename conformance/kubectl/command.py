@@ -15,7 +15,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from harness.cluster import Cluster
+from harness.cluster import RELEASE, Cluster
 from harness.manifests import PROJECTS, SKIPPED, WITHOUT_WEBHOOKS, Object, read_objects, remove, url
 from kubectl.histories import KubectlApply
 
@@ -79,6 +79,7 @@ class Check:
 
     def preview(self, via: str, live: Object, body: Any) -> Object:
         flags = [f"--via={via}", f"--field-manager={MANAGER}", "--show-secrets", "-o=json"]
+        flags.append(f"--kubernetes-version={RELEASE}")
         report: Object = json.loads(self.kubepatch("preview", live, body, *flags))[0]
         return report
 

@@ -94,6 +94,7 @@ pub mod internal {
         pub use crate::cel::{Access, Authorizer, Decision, ServiceAccount};
         pub use crate::document::Decoded;
         pub use crate::release::is_default_admission_plugin;
+        pub use crate::schema::version_priority;
     }
 
     /// The table of operations, through which every front end calls the engine.

@@ -70,7 +70,7 @@ fn a_custom_resource_in_openapi_is_known_by_its_name() {
 
 #[test]
 fn an_unknown_kind_names_both_cures_and_the_known_versions() {
-    let old = json!({"apiVersion": "batch/v1beta1", "kind": "CronJob"});
+    let old = json!({"apiVersion": "batch/v3", "kind": "CronJob"});
     let error = kubepatch::diff(&old, &old).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::UnknownKind);
     for words in ["CRD", r#"type="merge""#, "known in batch/v1)"] {

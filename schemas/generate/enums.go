@@ -121,24 +121,3 @@ func (e enums) rust() string {
 func (r *release) minor() int {
 	return must(strconv.Atoi(strings.Split(r.version, ".")[1]))
 }
-
-// newerFields writes the fields that later releases add to the types of the oldest.
-func newerFields(oldestFirst []*release) string {
-	var rows []string
-	for name, def := range oldestFirst[0].table {
-		known := maps.Clone(def.fields)
-		for _, r := range oldestFirst[1:] {
-			if later := r.table[name]; later != nil {
-				for key, f := range later.fields {
-					if _, ok := known[key]; !ok {
-						known[key] = f
-						rows = append(rows, fmt.Sprintf("    (%q, %q, %d),\n", name, key, r.minor()))
-					}
-				}
-			}
-		}
-	}
-	slices.Sort(rows)
-	return "\n/// A type, a field that it gained, and the minor release that first has the field.\n" +
-		"pub const NEWER_FIELDS: &[(&str, &str, u8)] = &[\n" + strings.Join(rows, "") + "];\n"
-}

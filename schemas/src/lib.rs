@@ -76,7 +76,7 @@ macro_rules! gates {
 
 include!("gates.rs");
 
-/// The values of the Go types that are marked `+enum`, by API group, and the fields that are new.
+/// The values of the Go types that are marked `+enum`, by API group.
 pub mod enums {
     /// Each value, with the minor release that first has it, or 0 if all of the table's do.
     pub type Enum = &'static [(&'static str, u8)];

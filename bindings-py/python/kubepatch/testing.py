@@ -47,7 +47,7 @@ class Cluster:
     """A Kubernetes API server in this process, which listens on loopback until it is closed.
 
     Args:
-        version: The release to answer as, such as "1.36". The default is 1.34.
+        version: The release to answer as, such as "1.36". The default is 1.37.
         feature_gates: Names of gates, with True or False.
         controllers: With "none", nothing collects garbage or empties namespaces, as under envtest.
         disable_admission_plugins: Names of plugins, such as "ServiceAccount".

@@ -7,11 +7,11 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use http::{Method, Request, Response};
-use kubepatch::internal::server::minor_version;
+use kubepatch::internal::server::{minor_version, version_priority};
 use serde_json::{Value, json};
 
 use crate::openapi;
-use crate::registry::{Registry, Served, priority};
+use crate::registry::{Registry, Served};
 use crate::response::{self, Body};
 use crate::route::Verb;
 use crate::status::{Result, Status};
@@ -115,7 +115,7 @@ fn versions<'a>(registry: &'a Registry, name: &str) -> Vec<&'a str> {
     let resources = registry.served().map(|served| &served.resource);
     let mut versions: Vec<_> =
         resources.filter(|it| it.group() == name).map(|it| it.version()).collect();
-    versions.sort_by_key(|&version| (Reverse(priority(version)), version));
+    versions.sort_by_key(|&version| (Reverse(version_priority(version)), version));
     versions.dedup();
     versions
 }

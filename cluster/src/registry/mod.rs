@@ -10,7 +10,7 @@ use kubepatch::internal::server::{Decoded, GroupKind, Resource};
 use kubepatch::internal::{Map, json};
 use kubepatch::{Release, Schema};
 
-pub(crate) use self::served::{DEFINITIONS, EVENTS, NAMESPACES, Served, Target, priority};
+pub(crate) use self::served::{DEFINITIONS, EVENTS, NAMESPACES, Served, Target};
 use crate::runtime_config::RuntimeConfig;
 use crate::store::Stored;
 

@@ -1,11 +1,10 @@
 //! One version of one resource.
 
-use std::cmp::Reverse;
 use std::sync::Arc;
 
 use kubepatch::Schema;
-use kubepatch::internal::server::{Decoded, Resource, Url, minor_version};
-use kubepatch::internal::{Arena, Map, Node, value};
+use kubepatch::internal::server::{Decoded, Resource, Url};
+use kubepatch::internal::{Arena, Map, value};
 use serde_json::Value;
 
 use crate::route::Verb;
@@ -32,15 +31,13 @@ pub(crate) struct Served {
     pub(crate) printer_columns: Vec<Value>,
     /// Set if a webhook converts between its versions.
     conversion: Option<ConversionConfig>,
-    /// The warning for every request.
-    pub(crate) deprecation: Option<String>,
 }
 
 impl Served {
     pub(super) fn builtin(schema: &Schema, resource: Resource) -> Self {
         let entry = resource.catalog_entry();
         let owned = |names: &[&str]| names.iter().map(|&name| name.to_owned()).collect();
-        let is_deprecated = resource.kind == "Endpoints" && minor_version(schema) >= 33;
+
         Self {
             schema: schema.clone(),
             collection: resource.collection().into(),
@@ -51,9 +48,6 @@ impl Served {
             selectable_fields: entry.selectable.iter().map(SelectableField::builtin).collect(),
             conversion: None,
             printer_columns: Vec::new(),
-            deprecation: is_deprecated.then(|| {
-                "v1 Endpoints is deprecated in v1.33+; use discovery.k8s.io/v1 EndpointSlice".into()
-            }),
             resource,
         }
     }
@@ -66,7 +60,7 @@ impl Served {
             versions.find(|it| it.text("name") == resource.version()).unwrap_or(Map::EMPTY);
         let paths = version.objects("selectableFields").map(|field| field.text("jsonPath"));
         let columns = version.items("additionalPrinterColumns").iter().copied();
-        let usual_warning = || deprecation(&resource, definition);
+
         Self {
             schema: schema.clone(),
             collection: resource.collection().into(),
@@ -77,9 +71,6 @@ impl Served {
             selectable_fields: paths.map(SelectableField::custom).collect(),
             conversion: ConversionConfig::of(definition),
             printer_columns: columns.map(value::write).collect(),
-            deprecation: (version.get("deprecated") == Some(Node::Bool(true))).then(|| {
-                version.get_str("deprecationWarning").map_or_else(usual_warning, str::to_owned)
-            }),
             resource,
         }
     }
@@ -96,19 +87,6 @@ impl Served {
             _ => matches!(verb, Verb::Get | Verb::Patch | Verb::Update),
         })
     }
-}
-
-/// The warning for a deprecated version, with the best of the later ones that are not.
-fn deprecation(resource: &Resource, definition: Map<'_>) -> String {
-    let is = |version: Map<'_>, key| version.get(key) == Some(Node::Bool(true));
-    let rank = |&name: &_| (priority(name), Reverse(name));
-    let versions = definition.part(&["spec"]).objects("versions");
-    let usable = versions.filter(|&it| is(it, "served") && !is(it, "deprecated"));
-    let best = usable.map(|it| it.text("name")).max_by_key(rank);
-    let (group, kind) = (resource.group(), &resource.kind);
-    let later = best.filter(|best| rank(best) > rank(&resource.version()));
-    let advice = later.map(|name| format!("; use {group}/{name} {kind}")).unwrap_or_default();
-    format!("{} {kind} is deprecated{advice}", resource.api_version)
 }
 
 /// An object, a subresource of it, or with no name a collection.
@@ -136,16 +114,4 @@ impl<'a> Target<'a> {
             subresource,
         }
     }
-}
-
-/// Stable versions come before betas, and those before alphas. Any other name comes last.
-pub(crate) fn priority(version: &str) -> Option<(u8, u32, u32)> {
-    let version = version.strip_prefix('v')?;
-    let (stability, (major, minor)) =
-        match (version.split_once("beta"), version.split_once("alpha")) {
-            (Some(numbers), _) => (1, numbers),
-            (_, Some(numbers)) => (0, numbers),
-            _ => (2, (version, "0")),
-        };
-    Some((stability, major.parse().ok()?, minor.parse().ok()?))
 }

@@ -65,7 +65,11 @@ impl State {
         // Only a custom resource's handler is reached by every path below it.
         let routing = check_route(route, target);
         warnings.extend(
-            served.deprecation.clone().filter(|_| routing.is_ok() || served.resource.custom),
+            served
+                .resource
+                .deprecation
+                .clone()
+                .filter(|_| routing.is_ok() || served.resource.custom),
         );
         let verb = routing?;
         let view = &View::negotiate(target, verb, request.headers(), query, self.clock)?;

@@ -76,8 +76,8 @@ fn what_is_not_there_is_never_a_success() {
 #[test]
 fn discovery_describes_the_release() {
     let cluster = Cluster::new();
-    assert_eq!(cluster.get("/version").ok()["emulationMinor"], "34");
-    assert!(!cluster.get("/apis/storage.k8s.io/v1").ok().to_string().contains("csinodes/status"));
+    assert_eq!(cluster.get("/version").ok()["emulationMinor"], "37");
+    assert!(cluster.get("/apis/storage.k8s.io/v1").ok().to_string().contains("csinodes/status"));
 }
 
 #[test]

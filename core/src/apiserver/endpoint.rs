@@ -84,6 +84,10 @@ impl<'a> Endpoint<'a> {
             .schema
             .kind(target.api_version, target.kind)
             .map_err(|error| error.answered(Code::NotFound))?;
+        if !kind.served && !kind.custom {
+            let error = request.schema.unknown_kind(target.api_version, target.kind);
+            return Err(error.answered(Code::NotFound));
+        }
         if !kind.served {
             let message = format!("{} is not served", Quoted(&kind.api_version));
             let error = Error::new(ErrorKind::Rejected, message).with_cure("use another version");

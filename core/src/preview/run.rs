@@ -93,7 +93,7 @@ impl<'a> Run<'a> {
         };
         warnings.extend(findings.warnings.into_iter().map(of_server));
         let about_release = |kind| warnings::about_release(self.schema.release(), kind);
-        warnings.extend(self.kind.and_then(about_release).into_iter().flatten());
+        warnings.extend(self.kind.map(about_release).into_iter().flatten());
         let needs_replace = !findings.errors.is_empty() && self.could_be_created_anew(object);
         let replaced = self.live.and_then(Node::as_map).filter(|_| needs_replace);
         warnings.extend(replaced.and_then(data_loss::of_replacing));

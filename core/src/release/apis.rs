@@ -24,6 +24,19 @@ impl Api {
         })
     }
 
+    /// The `apiVersion` and name of each API that only other known releases have.
+    pub(crate) fn missing_from(
+        release: &Release,
+    ) -> impl Iterator<Item = (&'static str, &'static str)> {
+        APIS.lines().skip(1).filter_map(|line| {
+            let mut words = line.split(' ');
+            let states = words.next()?.as_bytes();
+            let is_missing =
+                letter_of(states, release.minor) == b'.' && states.iter().any(|&it| it != b'.');
+            is_missing.then_some((words.next()?, words.next()?))
+        })
+    }
+
     pub(crate) fn is_in(self, release: &Release) -> bool {
         letter_of(self.states, release.minor) != b'.'
     }

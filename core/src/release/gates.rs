@@ -67,8 +67,7 @@ impl Release {
         by_name.or(by_stage).unwrap_or_else(|| is_on_by_default(gate, self.minor))
     }
 
-    /// Whether the release has this gate and it is off. With no version, the fields of later
-    /// releases' gates are thus kept.
+    /// Whether the release has this gate and it is off.
     pub(crate) fn has_disabled(&self, gate: Gate) -> bool {
         self.letter(gate) != ABSENT && !self.is_enabled(gate)
     }

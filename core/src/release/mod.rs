@@ -18,12 +18,12 @@ pub(crate) use self::when::When;
 use crate::error::{Error, ErrorKind, Result};
 use crate::path::Quoted;
 
-/// The minor version that is predicted when none is chosen.
-const DEFAULT: u8 = 34;
+/// The minor version that is predicted when none is chosen: the newest.
+const DEFAULT: u8 = *RELEASES.end();
 
 /// The version and feature gates of a cluster, for [`Schema::for_release`](crate::Schema::for_release).
 ///
-/// The default has no version: it predicts as 1.34 does, and knows the kinds of later releases too.
+/// The default has no version: it predicts as 1.37 does, and can still patch the kinds of 1.34 to 1.36.
 ///
 /// ```
 /// use kubepatch::{Release, Schema};

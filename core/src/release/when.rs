@@ -9,18 +9,16 @@ pub(crate) enum When {
     Before(u8),
     On(Gate),
     Off(Gate),
-    /// The schema has a version, and so only the fields of one release.
-    Versioned,
 }
 
 impl When {
-    /// Reads `since 35`, `before 35`, `gate NAME` or `versioned`.
+    /// Reads `since 35`, `before 35` or `gate NAME`.
     pub(crate) fn parse(text: &str) -> Option<Self> {
-        match text.split_once(' ').unwrap_or((text, "")) {
+        match text.split_once(' ')? {
             ("since", minor) => minor.parse().ok().map(Self::Since),
             ("before", minor) => minor.parse().ok().map(Self::Before),
             ("gate", name) => Gate::named(name).map(Self::On),
-            ("versioned", "") => Some(Self::Versioned),
+
             _ => None,
         }
     }
@@ -33,7 +31,6 @@ impl Release {
             When::Before(minor) => self.minor < minor,
             When::On(gate) => self.is_enabled(gate),
             When::Off(gate) => !self.is_enabled(gate),
-            When::Versioned => self.version.is_some(),
         })
     }
 }

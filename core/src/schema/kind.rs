@@ -19,7 +19,8 @@ pub(crate) struct Kind {
     /// It has the `status` subresource.
     pub(crate) status: bool,
     pub(crate) scale: Option<Scale>,
-    /// False for a version that its CustomResourceDefinition keeps but does not serve.
+    /// False for a version that its CustomResourceDefinition keeps but does not serve, and for a
+    /// built-in one that only an earlier release has.
     pub(crate) served: bool,
     /// What validation needs of a custom resource's schema.
     pub(crate) constraints: Option<Arc<Constraints>>,

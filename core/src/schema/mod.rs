@@ -101,12 +101,17 @@ impl Contents {
     }
 
     fn builtin(release: Release, table: &'static Table) -> Self {
-        Self::new(
-            release,
-            Graph::new(table),
-            table.kinds().collect(),
-            table.definitions().collect(),
-        )
+        let mut kinds: Vec<Kind> = table.kinds().collect();
+        if release.version().is_none() {
+            // This table also has the kinds that only earlier releases serve, for the patch calls.
+            for (api_version, name) in Api::missing_from(&release) {
+                let kind = kinds
+                    .iter_mut()
+                    .find(|kind| kind.name == name && kind.api_version == api_version);
+                kind.into_iter().for_each(|kind| kind.served = false);
+            }
+        }
+        Self::new(release, Graph::new(table), kinds, table.definitions().collect())
     }
 
     fn into_schema(self) -> Schema {
@@ -123,8 +128,8 @@ impl Base {
 }
 
 impl Schema {
-    /// The built-in kinds of Kubernetes 1.34 to 1.37, with which writes are predicted as 1.34 makes
-    /// them. Every operation uses it by default.
+    /// Predicts writes as Kubernetes 1.37 makes them, and can patch every built-in kind of 1.34 to
+    /// 1.37. Every operation uses it by default.
     pub fn builtin() -> Self {
         Self::shared_builtin().clone()
     }
@@ -307,10 +312,11 @@ impl Schema {
     }
 
     #[cold]
-    fn unknown_kind(&self, api_version: &str, name: &str) -> Error {
+    pub(crate) fn unknown_kind(&self, api_version: &str, name: &str) -> Error {
         let mut message = format!("no schema for kind {} of {}", Quoted(name), Quoted(api_version));
         let versions = self.versions(kind::group_of(api_version), name);
-        let known: Vec<_> = versions.map(|kind| &*kind.api_version).collect();
+        let others = versions.filter(|kind| kind.api_version != api_version);
+        let known: Vec<_> = others.map(|kind| &*kind.api_version).collect();
         if !known.is_empty() {
             message += &format!(" (it is known in {})", Printable(&known.join(", ")));
         }
@@ -323,7 +329,7 @@ impl Schema {
             }
         }
         let error = Error::new(ErrorKind::UnknownKind, message);
-        if absent.and(release.version()).is_some() { error } else { error.with_hint(Hint::LoadCrd) }
+        if absent.is_some() { error } else { error.with_hint(Hint::LoadCrd) }
     }
 
     /// The definition with exactly this full name.

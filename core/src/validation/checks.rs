@@ -211,9 +211,7 @@ impl<'a> Field<'a> {
     pub(crate) fn exactly_one(self, keys: &[&'a str], what: &str) -> Option<(&'a str, Self)> {
         let mut set = keys.iter().filter_map(|&key| Some((key, self.optional(key)?)));
         let Some((key, first)) = set.next() else {
-            if !self.has_newer_member() {
-                self.missing(format_args!("must specify a {what}"));
-            }
+            self.missing(format_args!("must specify a {what}"));
             return None;
         };
         for (_, extra) in set {

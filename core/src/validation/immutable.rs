@@ -117,10 +117,7 @@ impl<'a> Field<'a> {
                     || !(new.is_null() || old.is_null()) =>
             {
                 for (key, member) in self.members().chain(self.removed_entries()) {
-                    if is_same(member.value, member.old)
-                        || mutable.contains(&key)
-                        || member.is_ignored(ty, key)
-                    {
+                    if is_same(member.value, member.old) || mutable.contains(&key) {
                         continue;
                     }
                     let below = |keys: &&'_ str| {

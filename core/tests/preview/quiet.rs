@@ -34,7 +34,7 @@ fn false_alarms(schema: &Schema, manifest: &Value) -> Vec<String> {
             WarningCode::NullNotStored => {
                 is_bump && !report.changes.iter().any(|c| c.after.is_none())
             }
-            WarningCode::UnknownField => false,
+            WarningCode::UnknownField | WarningCode::ServerWarning => false,
             code => is_bump || DAMAGE.contains(&code),
         });
         alarms.extend(found.map(|warning| {

@@ -2,14 +2,18 @@
 
 use std::collections::BTreeSet;
 
-use kubepatch::{ErrorKind, Preview, Result, Schema};
+use kubepatch::{ErrorKind, Preview, Release, Result, Schema};
 use serde_json::Value;
 
 use crate::support::{Outcome, cases, lines_of, without_managed_fields};
 
+/// The cases were recorded on 1.34.
 pub fn schema_of(case: &Value) -> Schema {
-    let with_crd = |crd| Schema::builtin().with_crds(crd).expect("the definition is valid");
-    case.get("crd").map_or_else(Schema::builtin, with_crd)
+    let builtin = Schema::for_release(&Release::new("1.34").expect("a known version"));
+    match case.get("crd") {
+        Some(crd) => builtin.with_crds(crd).expect("the definition is valid"),
+        None => builtin,
+    }
 }
 
 /// The recorded writes, and those of the file that `KUBEPATCH_WRITES` names.

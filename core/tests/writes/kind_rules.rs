@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::support::*;
 
 fn checked() -> Write<'static> {
-    Write::by("ci")
+    Write::by("ci").schema(&RECORDED)
 }
 
 fn errors(result: Result<Value>) -> Vec<FieldError> {

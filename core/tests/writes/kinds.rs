@@ -11,7 +11,7 @@ fn kinds_follow_their_observed_rules() -> Result<()> {
     let text = std::fs::read_to_string(path).expect(path);
     let kinds: Map<String, Value> = serde_json::from_str(&text).expect("an object");
     assert!(kinds.len() > 40);
-    let ci = Write::by("ci").validate(false);
+    let ci = Write::by("ci").schema(&RECORDED).validate(false);
     for (kind, observed) in kinds {
         let manifest = object(observed["apiVersion"].as_str().expect("text"), &kind, json!({}));
         let live = ci.apply(None, &manifest)?;

@@ -17,6 +17,7 @@ mod refusals;
 mod releases;
 mod rules;
 mod secrets;
+mod server_warnings;
 mod snapshots;
 mod stories;
 mod subresources;

@@ -69,11 +69,14 @@ fn some_changes_that_are_not_stored_still_count_as_a_generation() -> Result<()> 
 fn an_item_without_its_key_ends_ownership() -> Result<()> {
     let manifest = object("v1", "ServiceAccount", json!({"automountServiceAccountToken": true}));
     let live = Write::by("ci").apply(None, &manifest)?;
-    let live =
-        Write::by("editor").patch(Some(&live), &json!({"secrets": [{}]}), PatchType::Merge)?;
+    let live = Write::by("editor").schema(&RECORDED).patch(
+        Some(&live),
+        &json!({"secrets": [{}]}),
+        PatchType::Merge,
+    )?;
     assert_eq!(live["metadata"].get("managedFields"), None);
     assert_refused(
-        Write::by("ci").apply(Some(&live), &manifest),
+        Write::by("ci").schema(&RECORDED).apply(Some(&live), &manifest),
         500,
         MissingMergeKey,
         ".secrets[0]",

@@ -45,7 +45,7 @@ fn a_gated_field_is_kept_by_a_later_release_or_by_its_gate() -> Result<()> {
     let gated =
         |name| Release::new("1.31")?.feature_gate(name, true).map(|it| Schema::for_release(&it));
     for (schema, is_kept) in [
-        (Schema::builtin(), false),
+        (Schema::builtin(), true),
         (schema("1.31"), false),
         (schema("1.35"), true),
         (gated("ImageVolume")?, true),
@@ -94,7 +94,7 @@ fn a_release_serves_only_its_own_kinds_and_fields() {
     };
     let beta = object("resource.k8s.io/v1beta1", "DeviceClass");
     assert!(warnings(&schema("1.32"), &beta).iter().any(is_off));
-    assert!(!warnings(&Schema::builtin(), &beta).iter().any(is_off));
+    assert!(warnings(&Schema::builtin(), &beta).iter().any(is_off));
 }
 
 #[test]

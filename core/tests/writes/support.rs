@@ -33,6 +33,9 @@ pub fn recorded_writes() -> Vec<Value> {
         .collect()
 }
 
+/// The schema of the release that the recordings and `make kube` have.
+pub static RECORDED: LazyLock<Schema> = LazyLock::new(|| schema_of(&json!({})));
+
 /// The schema of the release that a case was recorded on, which is 1.34 unless it says otherwise.
 pub fn schema_of(case: &Value) -> Schema {
     let release =

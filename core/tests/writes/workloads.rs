@@ -3,7 +3,7 @@
 use kubepatch::{FieldError, PatchType, Reason, Write};
 use serde_json::{Value, json};
 
-use crate::support::{merged, object};
+use crate::support::{RECORDED, merged, object};
 
 fn pod_spec() -> Value {
     json!({"containers": [{"name": "app", "image": "app:1"}]})
@@ -23,7 +23,11 @@ fn job() -> Value {
 
 /// Why a server would refuse this patch of the spec.
 fn causes(live: &Value, spec: Value) -> Vec<FieldError> {
-    let result = Write::by("me").patch(Some(live), &json!({"spec": spec}), PatchType::Strategic);
+    let result = Write::by("me").schema(&RECORDED).patch(
+        Some(live),
+        &json!({"spec": spec}),
+        PatchType::Strategic,
+    );
     result.err().map_or_else(Vec::new, |error| {
         assert!(!error.causes().is_empty(), "{error}");
         error.causes().to_vec()

@@ -8,7 +8,7 @@ use k8s_openapi::api::apps::v1::Deployment;
 use kube::api::PostParams;
 use kube::config::Kubeconfig;
 use kube::{Api, Client};
-use kubepatch::{Diff, PatchType, Schema, Write};
+use kubepatch::{Diff, PatchType, Release, Schema, Write};
 use kubepatch_examples::reconcile;
 use serde_json::{Value, json};
 
@@ -62,6 +62,11 @@ async fn the_example_changes_one_image() {
     assert_eq!(deployments.get("web").await.unwrap().spec, expected);
 }
 
+/// That of the server which `make kube` installs.
+fn release() -> Release {
+    Release::new("1.34").unwrap()
+}
+
 /// The server's OpenAPI v2 and v3, once both have the `Widget` kind.
 async fn published_schemas(client: &Client) -> [Schema; 2] {
     for _ in 0..100 {
@@ -74,7 +79,10 @@ async fn published_schemas(client: &Client) -> [Schema; 2] {
             for entry in paths.values() {
                 v3.push(get(client, entry["serverRelativeURL"].as_str().unwrap()).await);
             }
-            return [Schema::from_openapi(&v2).unwrap(), Schema::from_openapi(&v3).unwrap()];
+            return [
+                Schema::from_openapi_for_release(&v2, &release()).unwrap(),
+                Schema::from_openapi_for_release(&v3, &release()).unwrap(),
+            ];
         }
         tokio::time::sleep(Duration::from_millis(500)).await;
     }
@@ -106,7 +114,7 @@ async fn a_clusters_own_schema_predicts_that_cluster() {
     let crd_path = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/widgetries.example.com";
     apply(&client, crd_path, &crd).await;
     let [v2, v3] = published_schemas(&client).await;
-    let schemas = [Schema::builtin().with_crds(&crd).unwrap(), v2, v3];
+    let schemas = [Schema::for_release(&release()).with_crds(&crd).unwrap(), v2, v3];
 
     let widget = json!({"apiVersion": "example.com/v1", "kind": "Widget", "metadata": {"name": "a", "finalizers": ["example.com/a"]},
         "spec": {"bare": {"a": 1}, "free": {"a": {"b": [1]}}, "port": "http",
@@ -140,7 +148,7 @@ async fn a_clusters_own_schema_predicts_that_cluster() {
 #[ignore = "needs a server"]
 async fn the_reconciler_writes_only_when_it_must() {
     let (api, schema): (Api<Deployment>, _) =
-        (Api::default_namespaced(client()), Schema::builtin());
+        (Api::default_namespaced(client()), Schema::for_release(&release()));
     for (image, must_write) in
         [("app:1", true), ("app:1", false), ("app:2", true), ("app:2", false)]
     {

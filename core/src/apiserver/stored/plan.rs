@@ -9,10 +9,6 @@ use crate::apiserver::kinds::strategy::StructEdit;
 use crate::release::Gate;
 use crate::schema::{Field, ObjectType, Scalar, Schema, Shape, TypeId};
 
-/// Fields that newer servers always write, and that a schema with no version leaves out as 1.34 does.
-const NEVER_ADDED: [(&str, &str); 2] =
-    [("storage.CSINode", "status"), ("resource.v1alpha3.DeviceTaintRule", "status")];
-
 /// Defaulters that fill a nil map. An empty one is not nil until it has been stored.
 const WAITS_ON_EMPTY: [(&str, &str); 1] = [("core.NodeStatus", "allocatable")];
 
@@ -22,7 +18,7 @@ pub(super) struct Plans(Box<[OnceLock<Box<Plan>>]>);
 pub(super) struct Plan {
     /// The fields that Go writes even when they are unset.
     pub(super) always_written: Box<[Field]>,
-    pub(super) never_added: Option<&'static str>,
+
     pub(super) constants: Box<[(&'static Constant, Fills)]>,
     pub(super) gated: Box<[(Gates, &'static str)]>,
     pub(super) gated_features: Box<[(Gates, StructEdit)]>,
@@ -81,7 +77,7 @@ impl Plan {
             gated_features: features
                 .map(|&(gate, _, without)| (Gates::of(gate), without))
                 .collect(),
-            never_added: name.row(&NEVER_ADDED).filter(|_| release.version().is_none()),
+
             defaulters: defaulter.into_iter().chain(of_release.map(|&(_, _, edit)| edit)).collect(),
             defaulter_is_gated: name.is("core.ImageVolumeSource")
                 && !release.is_enabled(Gate::ImageVolume),
@@ -207,7 +203,7 @@ type = 1 if gate EnvFile
         for (_, field) in GatedField::all() {
             assert!(exists(field.owner, &[field.key]), "{} has no {}", field.owner, field.key);
         }
-        for (owner, key) in NEVER_ADDED.into_iter().chain(WAITS_ON_EMPTY) {
+        for (owner, key) in WAITS_ON_EMPTY {
             assert!(exists(owner, &[key]), "{owner} has no {key}");
         }
         for group in GROUPS {

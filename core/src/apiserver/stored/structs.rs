@@ -205,7 +205,7 @@ impl<'a> RoundTrip<'a> {
 
     fn with_zero_values(&mut self, plan: &'a Plan, mut map: Map<'a>) -> Result<Map<'a>> {
         for field in &plan.always_written {
-            if map.get(&field.name).is_none() && plan.never_added != Some(&field.name) {
+            if map.get(&field.name).is_none() {
                 let zero = self.field(plan, field, true, Node::Null)?;
                 map = map.with(self.arena, &field.name, zero.unwrap_or(Node::Null));
             }

@@ -28,9 +28,11 @@ pub(super) fn feature_gated(Context { cursor, .. }: &Context<'_, '_>) -> Option<
 }
 
 /// What is true of every write to this kind.
-pub(crate) fn about_release(release: &Release, kind: &Kind) -> Option<Vec<Warning>> {
-    let (version, mut warnings) = (release.version()?, Vec::new());
-    if release.is_past_newest() {
+pub(crate) fn about_release(release: &Release, kind: &Kind) -> Vec<Warning> {
+    let mut warnings = Vec::new();
+    if let Some(version) = release.version()
+        && release.is_past_newest()
+    {
         let message =
             format!("{version} is newer than this kubepatch, which predicts it as {release}");
         warnings.push(Warning::new(WarningCode::Unchecked, Path::default(), message));
@@ -44,5 +46,5 @@ pub(crate) fn about_release(release: &Release, kind: &Kind) -> Option<Vec<Warnin
         );
         warnings.push(advice.at(WarningCode::FeatureGated, Path::default()));
     }
-    Some(warnings)
+    warnings
 }

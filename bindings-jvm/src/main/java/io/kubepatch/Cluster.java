@@ -30,7 +30,7 @@ public final class Cluster implements AutoCloseable {
     kubeconfig = Path.of(address.get("kubeconfig").string());
   }
 
-  /** {@return a cluster of Kubernetes 1.34, which is ready for requests} */
+  /** {@return a cluster of Kubernetes 1.37, which is ready for requests} */
   public static Cluster start() {
     return start(null);
   }

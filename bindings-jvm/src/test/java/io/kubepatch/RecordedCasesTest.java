@@ -69,9 +69,11 @@ class RecordedCasesTest {
     }
 
     void check() {
-      try (Schema builtin = Schema.builtin();
+      String op = text("op").orElseThrow();
+      // The writes were recorded on this release. The patches have the kinds of every release.
+      try (Schema builtin = Schema.builtin(WRITES.contains(op) ? "1.34" : null);
           Schema schema = json.has("crd") ? builtin.withCrds(document("crd")) : builtin) {
-        check(text("op").orElseThrow(), options(schema));
+        check(op, options(schema));
       } catch (AssertionError failure) {
         throw new AssertionError(text("name").orElseThrow() + ": " + failure.getMessage(), failure);
       }

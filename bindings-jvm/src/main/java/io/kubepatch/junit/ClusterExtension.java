@@ -22,7 +22,7 @@ public final class ClusterExtension
 
   private final Supplier<Cluster> start;
 
-  /** For {@code @ExtendWith(ClusterExtension.class)}: clusters of Kubernetes 1.34. */
+  /** For {@code @ExtendWith(ClusterExtension.class)}: clusters of Kubernetes 1.37. */
   public ClusterExtension() {
     this(Cluster::start);
   }

@@ -86,7 +86,6 @@ fn value_from(variable: Field<'_>, pod: &Pod<'_>) {
         count += 1;
     }
     match count {
-        
         0 => from.invalid(
             "must specify one of: `fieldRef`, `resourceFieldRef`, `configMapKeyRef` or `secretKeyRef`",
         ),
