@@ -75,6 +75,10 @@ typedef struct KubepatchResult KubepatchResult;
  *   preview(live, body) [via, type, fieldManager, force, subresource, now, showSecrets]
  *       {changed, needsWrite, needsReplace, changes, conflicts, errors, warnings, object, text}.
  *       A Secret's values are masked everywhere but in `object`.
+ *   check(manifests, base, live) [via, fieldManager, force, subresource, namespace, prune, complete, failOn, ignore, showSecrets]
+ *       {ok, summary, notes, outcomes, rendered: {text, markdown, github, ...}}. Each document is
+ *       an object, a List, YAML text as a JSON string, a file as {"file":name,"text":text}, or a
+ *       list of these. `base` and `live` may be the text null.
  *   owners(live) []
  *       A list of {path, segments, manager, operation, subresource}.
  *   extract(live) [fieldManager]

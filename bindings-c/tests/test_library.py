@@ -107,6 +107,19 @@ class LibraryTest(unittest.TestCase):
                 print(program, file=source, flush=True)
                 self.assertEqual(run(source.name).decode(), output)
 
+    def test_the_shared_deploys(self):
+        cases = [json.loads(line) for line in (CASES / "deploys/deploys.jsonl").read_bytes().splitlines()]
+        calls = [
+            framed("check", case.get("options"), "", [json.dumps(case.get(it)) for it in ("manifests", "base", "live")])
+            for case in cases
+        ]
+        for case, (_, report) in zip(cases, replay(calls), strict=True):
+            outcomes = [
+                " ".join([outcome["verdict"], *(f"{it['code']}:{it['line']}" for it in outcome["findings"])])
+                for outcome in report["outcomes"]
+            ]
+            self.assertEqual((report["ok"], outcomes), (case["ok"], case["outcomes"]), case["name"])
+
     def test_the_recorded_cases(self):
         files = [*sorted(CASES.glob("*.jsonl")), CASES / "validation/refusals.jsonl"]
         cases = [json.loads(line) for file in files for line in file.read_bytes().splitlines()]

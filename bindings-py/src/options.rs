@@ -33,7 +33,7 @@ pub(crate) fn read<'a>(
 
 /// `None` for one of these is a `TypeError`, which has the name as Python spells it.
 fn is_required_manager(operation: &OperationSpec, spec: &OptionSpec) -> bool {
-    operation.name != operations::PREVIEW.name
+    ![operations::PREVIEW.name, operations::CHECK.name].contains(&operation.name)
         && [FIELD_MANAGER, FROM_MANAGERS, TO_MANAGER].iter().any(|it| it.name == spec.name)
 }
 

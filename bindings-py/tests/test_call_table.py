@@ -39,6 +39,7 @@ def test_each_argument_reaches_its_place_in_the_table(operation, monkeypatch):
         raise Sent(*arguments, *snapshot.values())
 
     monkeypatch.setattr(_calls, "_call", record)
+    monkeypatch.setattr(_calls, "_side", lambda side: side)
     function = getattr(kubepatch, snake(operation["name"]))
     parameters = inspect.signature(function).parameters
     with pytest.raises(Sent) as sent:

@@ -36,6 +36,17 @@ import type {
 } from "./types.js";
 import { yamlText } from "./yaml-text.js";
 
+export type {
+  CheckOptions,
+  CheckReport,
+  CheckReportData,
+  Finding,
+  ManifestFile,
+  Manifests,
+  Outcome,
+  Verdict,
+} from "./check.js";
+export { check } from "./check.js";
 export * from "./lite.js";
 export type { PatchOf } from "./overlay/patch-of.js";
 export * from "./overlays.js";

@@ -190,6 +190,8 @@ export type WarningCode =
   | "env-order"
   | "unknown-field"
   | "one-of"
+  | "data-loss"
+  | "server-warning"
   | "unchecked"
   | "feature-gated"
   | "client-side-leftover"

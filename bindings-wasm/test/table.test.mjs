@@ -61,14 +61,17 @@ for (const { name, documents, options } of operations) {
     // combine reads `type` only to refuse any but the default.
     const expected = options.filter((option) => !(name === "combine" && option.name === "type"));
     for (const { parameters } of signaturesOf(name)) {
-      const typed = optionsOf(name, parameters);
+      // check takes its later documents by name, among its options.
+      const all = optionsOf(name, parameters);
+      const named = all.filter((option) => documents.includes(option.name));
+      const typed = all.filter((option) => !named.includes(option));
       assert.deepEqual(
         Object.fromEntries(typed.map((option) => [option.name, takes(option)])),
         Object.fromEntries(expected.map((option) => [option.name, option.takes])),
       );
       const inputs = parameters.filter((one) => one.name !== "options" && !typed.includes(one));
       assert.deepEqual(
-        inputs.map((input) => input.name),
+        [...inputs, ...named].map((input) => input.name),
         documents.map((document) => (document === "obj" ? "object" : document)),
       );
     }

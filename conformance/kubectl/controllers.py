@@ -48,11 +48,11 @@ class ControlledCluster(Cluster):
     def refusal_of_pods(self, workload: Object) -> str | None:
         """The event that says why a stored workload's Pods are refused, or None once it has them.
 
-        A StatefulSet waits for each Pod to run before it makes the next, so its first one must do.
+        An ordered StatefulSet waits for each Pod to run before it makes the next, so its first one must do.
         """
         kind, name, namespace = workload["kind"], workload["metadata"]["name"], workload["metadata"]["namespace"]
         wanted = workload["spec"].get("replicas", 1)
-        wanted = min(wanted, 1) if kind == "StatefulSet" else wanted
+        wanted = min(wanted, 1) if workload["spec"].get("podManagementPolicy") == "OrderedReady" else wanted
         for _ in attempts(f"{kind} {namespace}/{name} has neither its Pods nor an event"):
             makers = {workload["metadata"]["uid"]}
             if kind == "Deployment":

@@ -19,7 +19,6 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from harness.manifests import Object, read_objects
-
 from kubectl.controllers import WORKLOADS, ControlledCluster
 
 Case = dict[str, Any]

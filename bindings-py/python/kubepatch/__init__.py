@@ -2,6 +2,7 @@
 
 # Start-up time is a feature: no module that loads here imports typing, dataclasses or datetime.
 from ._calls import (
+    check,
     client_side_apply,
     combine,
     content_type,
@@ -22,6 +23,7 @@ from ._calls import (
     server_update,
     validate,
 )
+from ._check_results import CheckReport, Finding, Outcome
 from ._errors import ConflictError, PatchError
 from ._native import Schema, Snapshot, __version__
 from ._results import ApplyPlan, Change, Conflict, FieldError, Owner, Report, WriteWarning
@@ -29,9 +31,12 @@ from ._results import ApplyPlan, Change, Conflict, FieldError, Owner, Report, Wr
 __all__ = [
     "ApplyPlan",
     "Change",
+    "CheckReport",
     "Conflict",
     "ConflictError",
     "FieldError",
+    "Finding",
+    "Outcome",
     "Owner",
     "PatchError",
     "Report",
@@ -39,6 +44,7 @@ __all__ = [
     "Snapshot",
     "WriteWarning",
     "__version__",
+    "check",
     "client_side_apply",
     "combine",
     "content_type",

@@ -3,7 +3,8 @@
 Each hands its documents and options to the engine in the order of the call layer's table.
 """
 
-from ._native import _call
+from ._check_results import CheckReport
+from ._native import _call, _plain_copy
 from ._results import ApplyPlan, FieldError, Owner, Report, _SecretApplyPlan
 
 
@@ -137,3 +138,40 @@ def preview(
             snapshot=snapshot,
         )
     )
+
+
+def check(
+    manifests,
+    *,
+    base=None,
+    live=None,
+    via="client-side",
+    field_manager=None,
+    force=False,
+    subresource=None,
+    namespace=None,
+    prune=False,
+    complete=False,
+    fail_on=(),
+    ignore=(),
+    show_secrets=False,
+    schema=None,
+    snapshot=None,
+):
+    """Whether `kubectl apply` of a whole deploy would succeed, and what it would change."""
+    sides = map(_side, (manifests, base, live))
+    options = (via, field_manager, force, subresource, namespace, prune, complete, fail_on, ignore, show_secrets)
+    return CheckReport._of(_call("check", schema, *sides, *options, snapshot=snapshot))
+
+
+def _side(given):
+    """One side of a deploy as a list, in which text stays a string and is not taken for JSON."""
+    from ._plain import is_collection
+
+    def part(value):
+        if isinstance(value, (bytes, bytearray, memoryview)):
+            return load_yaml(value)
+        # A model learns its kind from its class only as a document of its own.
+        return value if value is None or isinstance(value, (str, dict)) else _plain_copy(value)
+
+    return None if given is None else [part(value) for value in (given if is_collection(given) else [given])]

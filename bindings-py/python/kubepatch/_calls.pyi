@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Any, Literal, Protocol, TypeAlias, TypeVar, overload
 
+from ._check_results import CheckReport
 from ._native import Schema, Snapshot
 from ._results import ApplyPlan, FieldError, Owner, Report
 
@@ -240,4 +241,37 @@ def preview(
         via: How `body` is written. "server-side" is one request, and needs `field_manager`.
             "client-side" and "kubectl-server-side" predict `kubectl apply` without and with `--server-side`.
         show_secrets: Leave a Secret's values unmasked in `.changes` and in print.
+    """
+
+def check(
+    manifests: object,
+    *,
+    base: object = None,
+    live: object = None,
+    via: Literal["client-side", "server-side", "kubectl-server-side"] = "client-side",
+    field_manager: str | None = None,
+    force: bool = False,
+    subresource: str | None = None,
+    namespace: str | None = None,
+    prune: bool = False,
+    complete: bool = False,
+    fail_on: Iterable[str] = (),
+    ignore: Iterable[str] = (),
+    show_secrets: bool = False,
+    schema: Schema | None = None,
+    snapshot: Snapshot | None = None,
+) -> CheckReport:
+    """Whether `kubectl apply` of a whole deploy would succeed, and what it would change. A refusal is not raised.
+
+    Args:
+        manifests: An object, a `List`, YAML or JSON text, a file as `{"file": name, "text": text}`, or several of
+            these. So are `base` and `live`. With neither of those, each manifest is judged as a create.
+        base: The previous revision of the manifests, which is applied to an empty cluster first.
+        live: The objects as the cluster has them, with their managedFields.
+        via: Both of the server-side ways are `kubectl apply --server-side`.
+        namespace: As kubectl's `--namespace`.
+        prune: Remove a live object that no manifest names, if kubectl or the field manager applied it.
+        complete: The cluster has no objects but those that the check is given.
+        fail_on: What else makes the report not `ok`: "warning", "change" or "unchecked".
+        ignore: The codes of the warnings to leave out.
     """

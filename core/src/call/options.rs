@@ -29,14 +29,19 @@ macro_rules! options {
 }
 
 options! {
+    COMPLETE: "complete", Flag;
+    FAIL_ON: "failOn", TextList;
     FAITHFUL: "faithful", Flag;
     FIELD_MANAGER: "fieldManager", Text;
     FORCE: "force", Flag;
     FROM_MANAGERS: "fromManagers", TextList;
+    IGNORE: "ignore", TextList;
     KIND: "kind", Text;
     LOCK: "lock", Flag;
+    NAMESPACE: "namespace", Text;
     NOW: "now", Time;
     OVERWRITE: "overwrite", Flag;
+    PRUNE: "prune", Flag;
     SHOW_SECRETS: "showSecrets", Flag;
     SUBRESOURCE: "subresource", Text;
     TO_MANAGER: "toManager", Text;

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::{
     Before, CheckOptions, Code, FailOn, Format, Outcome, Severity, Verdict, counted, format,
 };
-use crate::document::{Arena, value};
+use crate::document::{Arena, json, value};
 use crate::preview::Via;
 use crate::preview::print::Line;
 use crate::release::Release;
@@ -53,6 +53,11 @@ impl CheckReport {
     /// `ok`, `summary`, `notes`, and `outcomes`, which is the command's JSON.
     pub fn to_dict(&self) -> Value {
         value::write(format::report(&Arena::new(), self).into())
+    }
+
+    /// [`to_dict`](Self::to_dict) as JSON text, in the order of each object's keys.
+    pub(crate) fn to_json_text(&self) -> String {
+        json::write(format::report(&Arena::new(), self).into())
     }
 
     /// What the command prints in this format.

@@ -47,7 +47,7 @@ impl<'a> Source<'a> {
     pub fn documents(self, arena: &'a Arena, text: &'a str) -> Result<Vec<(Node<'a>, Origin<'a>)>> {
         let (documents, lines) = yaml::load_with_lines(arena, text)?;
         let origin = Origin {
-            lines: Some(arena.alloc(lines)),
+            lines: Some(lines.indexed(arena)),
             is_alone: documents.len() == 1,
             is_from_helm: text.starts_with("# Source: ") || text.contains("\n# Source: "),
             ..self.origin()

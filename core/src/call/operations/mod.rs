@@ -1,11 +1,13 @@
 //! The operations. Each is a static of its own, so that a build can leave out those it does not name.
 
+mod check;
 mod clients;
 mod overlays;
 mod patches;
 mod preview;
 mod writes;
 
+pub use self::check::*;
 pub use self::clients::*;
 pub use self::overlays::*;
 pub use self::patches::*;
@@ -38,6 +40,7 @@ pub static ALL: &[&OperationSpec] = &[
     &OWNERS,
     &EXTRACT,
     &MIGRATE,
+    &CHECK,
 ];
 
 /// The operations that only this project's own front ends use.

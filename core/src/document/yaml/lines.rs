@@ -3,9 +3,7 @@
 //! The parsers keep no positions. They borrow keys and strings from the text, so the address of one
 //! tells where it was written. Only one with an escape in it is a copy, and then its parent counts.
 
-use std::sync::OnceLock;
-
-use crate::document::{Member, Node};
+use crate::document::{Arena, Member, Node};
 
 /// The text that some documents were read from.
 #[derive(Default)]
@@ -13,9 +11,9 @@ pub struct Lines<'a> {
     pub(super) text: &'a str,
     /// The documents that were read from a respelled copy, each with its offset in `text`. They are
     /// in the order of their addresses.
-    pub(super) respelled: Vec<(&'a str, usize)>,
-    /// The offset of each line break, once a line is asked for.
-    breaks: OnceLock<Vec<usize>>,
+    pub(super) respelled: &'a [(&'a str, usize)],
+    /// The offset of each line break, once [`indexed`](Self::indexed) has found them.
+    breaks: &'a [usize],
 }
 
 impl Lines<'_> {
@@ -49,8 +47,15 @@ impl Lines<'_> {
     }
 
     fn at(&self, offset: usize) -> usize {
-        let breaks = self.breaks.get_or_init(|| line_breaks(self.text).collect());
-        1 + breaks.partition_point(|&at| at < offset)
+        1 + self.breaks.partition_point(|&at| at < offset)
+    }
+}
+
+impl<'a> Lines<'a> {
+    /// Ready to [`find`](Self::find) lines. An arena runs no destructors, so the index lies in it too.
+    pub(crate) fn indexed(self, arena: &'a Arena) -> &'a Self {
+        let breaks = arena.slice(&Vec::from_iter(line_breaks(self.text)));
+        arena.alloc(Self { breaks, ..self })
     }
 }
 
@@ -102,7 +107,7 @@ mod tests {
         let arena = &Arena::new();
         let (documents, lines) = load_with_lines(arena, text)?;
         let segments = json::parse(arena, path)?.as_list().expect("a list").items();
-        Ok(lines.find(documents[documents.len() - 1], segments))
+        Ok(lines.indexed(arena).find(documents[documents.len() - 1], segments))
     }
 
     #[test]

@@ -78,8 +78,9 @@ fn load_stream<'a>(
         let end = start + text[start..end].trim_end_matches('\u{feff}').len();
         documents.push(loader.document(&text[..end], start)?);
     }
-    (lines.text, lines.respelled) = (text, loader.respelled);
-    lines.respelled.order_by_key(|(copy, _)| copy.as_ptr());
+    loader.respelled.order_by_key(|(copy, _)| copy.as_ptr());
+    lines.text = text;
+    lines.respelled = arena.slice(&loader.respelled);
     Ok(())
 }
 

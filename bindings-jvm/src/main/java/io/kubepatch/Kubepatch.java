@@ -228,6 +228,23 @@ public final class Kubepatch {
     return call("dumpYaml", Options.NONE, documents).string();
   }
 
+  /** {@return what {@code kubectl apply} of these YAML or JSON texts would do} */
+  public static CheckReport check(List<String> manifests, Options options) {
+    return check(Manifests.of(manifests), options);
+  }
+
+  /**
+   * {@return whether {@code kubectl apply} of a deploy would succeed, and what it would change}
+   *
+   * @param options {@code base} or {@code live}, {@code snapshot}, {@code complete}, {@code via},
+   *     {@code fieldManager}, {@code force}, {@code subresource}, {@code namespace}, {@code prune},
+   *     {@code failOn}, {@code ignore} and {@code showSecrets}. The default way is client-side.
+   */
+  public static CheckReport check(Manifests manifests, Options options) {
+    return new CheckReport(
+        call("check", options, manifests.json(), options.side("base"), options.side("live")));
+  }
+
   private static String orAbsent(String live) {
     return live == null ? "null" : live;
   }

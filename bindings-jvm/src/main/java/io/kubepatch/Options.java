@@ -21,12 +21,17 @@ public final class Options {
 
   private final Schema schema;
   private final Snapshot snapshot;
+
+  /** The base and the live objects of a check, by those names. They may hold Secrets. */
+  private final Map<String, Manifests> sides;
+
   private final byte[] json;
 
   private Options(Builder builder) {
     values = new LinkedHashMap<>(builder.values);
     schema = builder.schema;
     snapshot = builder.snapshot;
+    sides = Map.copyOf(builder.sides);
     json = NativeCall.utf8(Json.object(values));
   }
 
@@ -37,7 +42,9 @@ public final class Options {
 
   /** {@return a builder that starts from these options} */
   public Builder toBuilder() {
-    return new Builder(values, schema, snapshot);
+    var builder = new Builder(values, schema, snapshot);
+    builder.sides.putAll(sides);
+    return builder;
   }
 
   /** {@return the field manager, if one was set} */
@@ -52,6 +59,11 @@ public final class Options {
 
   Optional<Json> text(String name) {
     return Optional.ofNullable(values.get(name)).map(Json::new);
+  }
+
+  /** The JSON of the base or of the live objects. */
+  String side(String name) {
+    return sides.containsKey(name) ? sides.get(name).json() : "null";
   }
 
   /** Runs an operation with these options. */
@@ -73,6 +85,7 @@ public final class Options {
   /** Builds {@link Options}. No argument may be null. */
   public static final class Builder {
     private final Map<String, String> values;
+    private final Map<String, Manifests> sides = new LinkedHashMap<>();
     private Schema schema;
     private Snapshot snapshot;
 
@@ -164,13 +177,49 @@ public final class Options {
 
     /** The managers whose updates {@code migrate} hands over. */
     public Builder fromManagers(String... fromManagers) {
-      List<String> names = Arrays.stream(fromManagers).map(Json::quote).toList();
-      return set("fromManagers", "[" + String.join(",", names) + "]");
+      return texts("fromManagers", fromManagers);
     }
 
     /** The applier to which {@code migrate} hands the fields. */
     public Builder toManager(String toManager) {
       return text("toManager", toManager);
+    }
+
+    /** For a check: the previous revision, which is applied to an empty cluster first. */
+    public Builder base(Manifests base) {
+      sides.put("base", Objects.requireNonNull(base, "base"));
+      return this;
+    }
+
+    /** For a check: the objects as the cluster has them, with their {@code managedFields}. */
+    public Builder live(Manifests live) {
+      sides.put("live", Objects.requireNonNull(live, "live"));
+      return this;
+    }
+
+    /** For a check: as kubectl's {@code --namespace}. */
+    public Builder namespace(String namespace) {
+      return text("namespace", namespace);
+    }
+
+    /** Lets a check remove a live object that was applied, and that no manifest names. */
+    public Builder prune(boolean prune) {
+      return set("prune", prune);
+    }
+
+    /** Says that the cluster has no objects but those that a check is given. */
+    public Builder complete(boolean complete) {
+      return set("complete", complete);
+    }
+
+    /** What else a check fails for: "warning", "change" or "unchecked". */
+    public Builder failOn(String... failOn) {
+      return texts("failOn", failOn);
+    }
+
+    /** The codes of the warnings that a check leaves out. */
+    public Builder ignore(String... codes) {
+      return texts("ignore", codes);
     }
 
     /** {@return the options so far} */
@@ -180,6 +229,11 @@ public final class Options {
 
     private Builder text(String name, String value) {
       return set(name, Json.quote(Objects.requireNonNull(value, name)));
+    }
+
+    private Builder texts(String name, String... values) {
+      List<String> quoted = Arrays.stream(values).map(Json::quote).toList();
+      return set(name, "[" + String.join(",", quoted) + "]");
     }
 
     private Builder set(String name, Object json) {

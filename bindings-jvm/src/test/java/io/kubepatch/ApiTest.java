@@ -96,9 +96,9 @@ class ApiTest {
     String map =
         "{\"apiVersion\":\"v1\",\"kind\":\"ConfigMap\",\"metadata\":{\"name\":\"a\"},\"data\":{%s:\"\"}}";
     String manager = "\"\\é😀,:]}";
+    Options sketch = by(manager).toBuilder().validate(false).build();
     Owner owner =
-        Kubepatch.owners(
-                Kubepatch.serverSideApply(null, map.formatted(Json.quote(text)), by(manager)))
+        Kubepatch.owners(Kubepatch.serverSideApply(null, map.formatted(Json.quote(text)), sketch))
             .get(0);
     assertEquals(manager, owner.manager());
     assertEquals(List.of("data", text), owner.segments());

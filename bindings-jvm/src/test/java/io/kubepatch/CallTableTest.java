@@ -18,6 +18,9 @@ import org.junit.jupiter.api.Test;
 class CallTableTest {
   private static final List<Json> TABLE = Options.NONE.run("describe", List.of()).list(row -> row);
 
+  private static final Set<String> OUTSIDE_THE_TABLE =
+      Set.of("build", "schema", "snapshot", "base", "live");
+
   private static final Map<Class<?>, Object> SAMPLES =
       Map.ofEntries(
           Map.entry(boolean.class, true),
@@ -44,7 +47,8 @@ class CallTableTest {
         publicMethods(Kubepatch.class).map(Method::getName).collect(toSet()));
     for (Json row : TABLE) {
       String name = row.get("name").string();
-      int documents = row.get("documents").list(Json::string).size();
+      // The base and the live objects of a check are among its options.
+      int documents = name.equals("check") ? 1 : row.get("documents").list(Json::string).size();
       int parameters = documents + (names(row.get("options")).isEmpty() ? 0 : 1);
       assertTrue(
           publicMethods(Kubepatch.class)
@@ -59,7 +63,7 @@ class CallTableTest {
         TABLE.stream().flatMap(row -> names(row.get("options")).stream()).collect(toSet());
     List<Method> setters =
         publicMethods(Options.Builder.class)
-            .filter(method -> !Set.of("build", "schema", "snapshot").contains(method.getName()))
+            .filter(method -> !OUTSIDE_THE_TABLE.contains(method.getName()))
             .toList();
     assertEquals(table, setters.stream().map(Method::getName).collect(toSet()));
     for (Method setter : setters) {
