@@ -115,19 +115,20 @@ fuzz:
 	done
 
 # `make bench ONLY="diff/small patch/"` runs the rows whose names hold one of those words.
-# The rows named "releases" need the Python package as users get it, "bindings" also the npm one, and
-# "native" C and Java.
+# "releases" is the table of interfaces, which also takes HALF and INTERFACES: see benches/README.md.
+# "bindings" needs the Python and npm packages as users get them, and "native" the C library.
+WHEN_CHOSEN = $(if $(ONLY),$(if $(findstring $1,$(ONLY)),$2),$2)
 ## Speed beside Go and other peers
 bench: PYTHON_PROFILE = release
-bench: $(if $(ONLY),$(if $(findstring native,$(ONLY)),build-native-benches),build-native-benches)
-bench: $(if $(ONLY),$(if $(findstring bindings,$(ONLY)),build-python node),build-python node)
-bench: $(if $(ONLY),$(if $(findstring releases,$(ONLY)),build-release-benches),build-release-benches)
+bench: $(call WHEN_CHOSEN,native,target/bench/c) $(call WHEN_CHOSEN,bindings,build-python node)
+bench: $(call WHEN_CHOSEN,releases,build-release-benches)
 	go -C benches/go build -o ../../target/bench/go .
-	PYTHON="$(VENV)/bin/python" cargo run --locked --release -p kubepatch-benches --bin compare -- $(ONLY)
+	cargo build --locked --release -p kubepatch-benches --bin compare --bin worker
+	PYTHON="$(VENV)/bin/python" "$(CARGO_TARGET)/release/compare" $(ONLY)
 	$(if $(ONLY),,$(MAKE) bench-kubeconform bench-cluster)
 
 .PHONY: build-release-benches
-build-release-benches: build-python
+build-release-benches: build-python node target/bench/classpath
 	"$(VENV)/bin/pip" install --quiet pysimdjson==7.0.2
 
 .tools/kubeconform/kubeconform:

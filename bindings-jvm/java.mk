@@ -1,6 +1,6 @@
 # The Java library's targets, which the Makefile includes.
 
-.PHONY: jdk test-java lint-java conformance-java soak-java build-native-benches release-check-native
+.PHONY: jdk test-java lint-java conformance-java soak-java release-check-native
 
 test: test-java
 lint: lint-java
@@ -37,8 +37,6 @@ conformance-java: jdk build-debug kube
 target/bench/classpath: jdk build-c
 	$(MAVEN) -Dnative.folder="$(CARGO_TARGET)/release" compile exec:exec \
 		-Dexec.executable=echo -Dexec.args="-cp %classpath" -Dexec.outputFile="$(CURDIR)/$@"
-
-build-native-benches: target/bench/c target/bench/classpath
 
 soak-java: target/bench/classpath
 	"$(JAVA)" @$< -Xms64m -Xmx64m -XX:+AlwaysPreTouch -XX:+UseSerialGC -XX:TieredStopAtLevel=1 bindings-jvm/Soak.java

@@ -1,4 +1,4 @@
-// Command benches times Kubernetes' own libraries on the tasks that it reads, one a line.
+// Command benches is the worker for Kubernetes' own libraries. See ../src/worker.rs.
 package main
 
 import (
@@ -12,53 +12,49 @@ import (
 	"time"
 )
 
-type task struct {
+// A request has either Op and Calls, or Repeat.
+type request struct {
 	Op string
 	// Calls holds the documents of each call, as JSON text.
-	Calls [][]string
-	// Repeat is how many times to make all the calls.
+	Calls  [][]string
 	Repeat int
-}
-
-type timing struct {
-	Outputs []string `json:"outputs"`
-	// Seconds is the CPU time of all repeats.
-	Seconds float64 `json:"seconds"`
 }
 
 func main() {
 	runtime.GOMAXPROCS(1)
-	tasks, timings := json.NewDecoder(os.Stdin), json.NewEncoder(os.Stdout)
+	requests, answers := json.NewDecoder(os.Stdin), json.NewEncoder(os.Stdout)
+	var calls []call
 	for {
-		var t task
-		err := tasks.Decode(&t)
+		var r request
+		err := requests.Decode(&r)
 		if errors.Is(err, io.EOF) {
 			return
 		}
 		check(err)
-		check(timings.Encode(t.run()))
+		if r.Repeat > 0 {
+			check(answers.Encode(map[string]any{"seconds": measure(calls, r.Repeat).Seconds()}))
+			continue
+		}
+		calls = make([]call, len(r.Calls))
+		outputs := make([]string, len(calls))
+		for i, documents := range r.Calls {
+			calls[i] = prepare(r.Op, documents)
+			outputs[i] = string(must(calls[i]()))
+		}
+		check(answers.Encode(map[string]any{"outputs": outputs}))
 	}
 }
 
-func (t task) run() timing {
-	calls := make([]call, len(t.Calls))
-	for i, documents := range t.Calls {
-		calls[i] = prepare(t.Op, documents)
-	}
-	outputs := make([][]byte, len(calls))
+func measure(calls []call, repeat int) time.Duration {
 	// Garbage from reading the task is not the library's.
 	runtime.GC()
 	start := cpuTime()
-	for range t.Repeat {
-		for i, call := range calls {
-			outputs[i] = must(call())
+	for range repeat {
+		for _, call := range calls {
+			must(call())
 		}
 	}
-	result := timing{Seconds: (cpuTime() - start).Seconds()}
-	for _, output := range outputs {
-		result.Outputs = append(result.Outputs, string(output))
-	}
-	return result
+	return cpuTime() - start
 }
 
 func cpuTime() time.Duration {

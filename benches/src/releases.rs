@@ -19,18 +19,53 @@ struct Upgrade {
     new: String,
 }
 
-/// Each folder of `MANIFESTS`, or else of `../shared/manifests`. It holds `old.yaml` and `new.yaml`.
-fn projects() -> Result<Vec<PathBuf>> {
-    let shared = || Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/manifests");
-    let manifests = std::env::var_os("MANIFESTS").map_or_else(shared, PathBuf::from);
-    let Ok(entries) = fs::read_dir(&manifests) else {
-        eprintln!("skipped the real releases: {} is absent", manifests.display());
+/// The projects are split, so that the reported figures are of objects that no change was tuned on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Half {
+    /// For profiling: `../shared/manifests`, and every second chart of `../shared/charts`.
+    Tuning,
+    /// For reporting: the other charts, from the first by name.
+    Untuned,
+}
+
+impl Half {
+    /// The one that the variable `HALF` names.
+    ///
+    /// # Errors
+    /// When it names neither.
+    pub fn chosen() -> Result<Self> {
+        match std::env::var("HALF").unwrap_or_default().as_str() {
+            "tuning" => Ok(Self::Tuning),
+            "untuned" | "" => Ok(Self::Untuned),
+            other => Err(format!("HALF is `tuning` or `untuned`, not `{other}`").into()),
+        }
+    }
+
+    /// Folders with an `old.yaml` and a `new.yaml`. Those in `MANIFESTS`, if set, replace either half.
+    fn projects(self) -> Result<Vec<PathBuf>> {
+        if let Some(manifests) = std::env::var_os("MANIFESTS") {
+            return folders(Path::new(&manifests));
+        }
+        let shared = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared");
+        let charts = folders(&shared.join("charts"))?.into_iter();
+        Ok(match self {
+            Self::Untuned => charts.step_by(2).collect(),
+            Self::Tuning => {
+                charts.skip(1).step_by(2).chain(folders(&shared.join("manifests"))?).collect()
+            }
+        })
+    }
+}
+
+fn folders(parent: &Path) -> Result<Vec<PathBuf>> {
+    let Ok(entries) = fs::read_dir(parent) else {
+        eprintln!("skipped the real releases of {}, which is absent", parent.display());
         return Ok(Vec::new());
     };
-    let mut projects = entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
-    projects.retain(|project| project.is_dir());
-    projects.sort();
-    Ok(projects)
+    let mut folders = entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    folders.retain(|folder| folder.is_dir());
+    folders.sort();
+    Ok(folders)
 }
 
 /// The objects that both releases of a project have.
@@ -54,13 +89,13 @@ fn identity(object: &Value) -> [Value; 3] {
 }
 
 impl Upgrade {
-    /// A built-in object of an ordinary size, other than a CRD, that changes within one API version.
+    /// An object of an ordinary size that changes within one API version, and whose struct client-go has.
     fn is_timed(&self) -> bool {
         let read = |text| serde_json::from_str::<Value>(text).unwrap_or_default();
         let (old, new) = (read(&self.old), read(&self.new));
         old != new
             && old["apiVersion"] == new["apiVersion"]
-            && old["kind"] != "CustomResourceDefinition"
+            && !matches!(old["kind"].as_str(), Some("CustomResourceDefinition" | "APIService"))
             && self.old.len().max(self.new.len()) < MAX_OBJECT_BYTES
             && kubepatch::patch_type(&old).is_ok_and(|it| it == kubepatch::PatchType::Strategic)
     }
@@ -71,7 +106,8 @@ impl Upgrade {
 /// # Errors
 /// When a server would refuse it.
 pub fn live_object(manifest: &str) -> Result<Value> {
-    let mut live = Write::by(MANAGER).apply(None, &serde_json::from_str::<Value>(manifest)?)?;
+    let manifest: Value = serde_json::from_str(manifest)?;
+    let mut live = Write::by(MANAGER).validate(false).apply(None, &manifest)?;
     live["metadata"]["uid"] = json!("6f1c2b7e-3d4a-4c58-9e0f-a1b2c3d4e5f6");
     live["metadata"]["resourceVersion"] = json!("48213");
     Ok(live)
@@ -79,39 +115,32 @@ pub fn live_object(manifest: &str) -> Result<Value> {
 
 /// The object's text with its keys in the order that a server writes them.
 fn as_served(go: &mut Worker, object: &Value) -> Result<String> {
-    Ok(go.run_op("encode", &[vec![object.to_string()]], 1)?.outputs.concat())
+    Ok(go.load_calls("encode", "text", &[vec![object.to_string()]])?.outputs.concat())
 }
 
-/// The work of a deploy or a controller on the changed objects of all projects. It has no tasks
-/// when there are none.
+/// The work of a deploy or a controller on the changed objects of one half: a task for each column
+/// of the table, or none when the projects are absent.
 ///
 /// # Errors
 /// When a release is there but cannot be read.
-pub fn changed_objects(go: &mut Worker) -> Result<Vec<Task>> {
+pub fn changed_objects(go: &mut Worker, half: Half) -> Result<Vec<Task>> {
     let mut tasks = [
         ("diff-label", Op::Diff),
         ("diff", Op::Diff),
         ("diff3", Op::Diff3),
         ("patch", Op::Patch),
         ("server_side_apply", Op::ServerSideApply),
-        ("preview", Op::Preview),
     ]
     .map(|(name, op)| Task { name: format!("releases/{name}"), op, calls: Vec::new() });
-    for project in projects()? {
+    for project in half.projects()? {
         for Upgrade { old, new } in upgrades(&project)?.iter().filter(|it| it.is_timed()) {
             let mut object = live_object(old)?;
             let live = &as_served(go, &object)?;
             object["metadata"]["labels"]["example.com/team"] = json!("shop");
             let labelled = &as_served(go, &object)?;
             let patch = &kubepatch::diff3(old, new, live)?;
-            let calls: [&[&String]; 6] = [
-                &[live, labelled],
-                &[old, new],
-                &[old, new, live],
-                &[live, patch],
-                &[live, new],
-                &[live, new],
-            ];
+            let calls: [&[&String]; 5] =
+                [&[live, labelled], &[old, new], &[old, new, live], &[live, patch], &[live, new]];
             for (task, documents) in tasks.iter_mut().zip(calls) {
                 task.calls.push(documents.iter().copied().cloned().collect());
             }
@@ -120,22 +149,14 @@ pub fn changed_objects(go: &mut Worker) -> Result<Vec<Task>> {
     Ok(tasks.into_iter().filter(|task| !task.calls.is_empty()).collect())
 }
 
-/// The diff and the patch of each project's manifests, changed or not.
-///
-/// # Errors
-/// When a release is there but cannot be read.
-pub fn whole_projects() -> Result<Vec<Task>> {
-    let mut tasks = Vec::new();
-    for project in projects()? {
-        let name = project.file_name().unwrap_or_default().to_string_lossy();
-        let [mut diff, mut patch] = [Op::Diff, Op::Patch].map(|op| Task::new(op, &name, &[]));
-        for Upgrade { old, new } in upgrades(&project)? {
-            // Go has no struct for a custom resource.
-            let Ok(change) = kubepatch::diff(&old, &new) else { continue };
-            patch.calls.push(vec![old.clone(), change]);
-            diff.calls.push(vec![old, new]);
-        }
-        tasks.extend([diff, patch]);
-    }
-    Ok(tasks)
+/// The same task for the Deployments alone.
+#[must_use]
+pub fn deployments(task: &Task) -> Task {
+    let is_deployment = |documents: &Vec<String>| {
+        serde_json::from_str::<Value>(&documents[0]).is_ok_and(|it| it["kind"] == "Deployment")
+    };
+    let mut task = task.clone();
+    task.name.push_str("-deployments");
+    task.calls.retain(is_deployment);
+    task
 }

@@ -1,4 +1,8 @@
-//! The timed tasks: an operation on a workload, JSON bytes in and out.
+//! The timed tasks: an operation on the JSON texts of a workload.
+
+use std::hint::black_box;
+
+use kubepatch::{Document, Form, Preview, Write};
 
 use crate::documents::{as_current, config_map, deployment, pod};
 use crate::{Result, layout, releases};
@@ -6,7 +10,7 @@ use crate::{Result, layout, releases};
 /// Who applies, in every language.
 pub const MANAGER: &str = "ci";
 
-/// An operation. Go has all but the preview.
+/// An operation. Go has the first four.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Op {
     /// Takes the original and the modified object.
@@ -15,14 +19,28 @@ pub enum Op {
     Diff3,
     /// Takes an object and a patch.
     Patch,
-    /// Takes the live object and a manifest.
+    /// Takes the live object and a manifest, as do the rest. Validation is off, as Go has none.
     ServerSideApply,
-    /// Takes the same.
+    /// An apply with the default options. A refusal is an answer too.
+    ValidatingApply,
+    /// A preview of which only `needs_write` is read.
+    NeedsWrite,
+    /// A preview of which the changes and the warnings are read.
     Preview,
 }
 
+/// What a call gives.
+pub enum Answer<F: Form> {
+    /// That of a diff.
+    Patch(F::Patch),
+    /// That of a patch or an apply.
+    Object(F::Object),
+    /// Go has no answer to hold this one against.
+    Unchecked,
+}
+
 impl Op {
-    /// The operation's name in `ratios.json`.
+    /// The operation's name in `ratios.json`, and for a worker.
     #[must_use]
     pub fn name(self) -> &'static str {
         match self {
@@ -30,27 +48,50 @@ impl Op {
             Op::Diff3 => "diff3",
             Op::Patch => "patch",
             Op::ServerSideApply => "server_side_apply",
+            Op::ValidatingApply => "validating_apply",
+            Op::NeedsWrite => "needs_write",
             Op::Preview => "preview",
         }
     }
 
-    fn call(self, documents: &[String]) -> Result<Vec<u8>> {
-        let bytes = |index: usize| documents[index].as_bytes();
+    /// The operation of that name.
+    #[must_use]
+    pub fn named(name: &str) -> Option<Self> {
+        use Op::*;
+        let all = [Diff, Diff3, Patch, ServerSideApply, ValidatingApply, NeedsWrite, Preview];
+        all.into_iter().find(|op| op.name() == name)
+    }
+
+    /// Makes one call.
+    ///
+    /// # Errors
+    /// When kubepatch refuses it.
+    pub fn call<F: Form>(self, documents: &[impl Document<F>]) -> Result<Answer<F>> {
+        let first = &documents[0];
+        let second = &documents[1];
+        let write = Write::by(MANAGER);
+        let preview = Preview::new().field_manager(MANAGER);
         Ok(match self {
-            Op::Diff => kubepatch::diff(bytes(0), bytes(1))?,
-            Op::Diff3 => kubepatch::diff3(bytes(0), bytes(1), bytes(2))?,
-            Op::Patch => kubepatch::patch(bytes(0), bytes(1))?,
-            Op::ServerSideApply => kubepatch::Write::by(MANAGER).apply(Some(bytes(0)), bytes(1))?,
-            Op::Preview => {
-                let preview = kubepatch::Preview::new().field_manager(MANAGER);
-                preview.run(Some(bytes(0)), bytes(1))?.object
+            Op::Diff => Answer::Patch(kubepatch::diff(first, second)?),
+            Op::Diff3 => Answer::Patch(kubepatch::diff3(first, second, &documents[2])?),
+            Op::Patch => Answer::Object(kubepatch::patch(first, second)?),
+            Op::ServerSideApply => {
+                Answer::Object(write.validate(false).apply(Some(first), second)?)
+            }
+            Op::ValidatingApply => {
+                black_box(write.validate(true).apply(Some(first), second).ok());
+                Answer::Unchecked
+            }
+            Op::NeedsWrite | Op::Preview => {
+                black_box(preview.run(Some(first), second)?);
+                Answer::Unchecked
             }
         })
     }
 }
 
 /// One row of the results.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Task {
     /// Such as `diff/deployment`.
     pub name: String,
@@ -70,15 +111,18 @@ impl Task {
         }
     }
 
-    /// Makes every call once.
+    /// The answer of each call.
     ///
     /// # Errors
     /// When kubepatch refuses a call.
-    pub fn run(&self, mut output: impl FnMut(Vec<u8>)) -> Result<()> {
-        for documents in &self.calls {
-            output(self.op.call(documents)?);
-        }
-        Ok(())
+    pub fn outputs(&self) -> Result<Vec<String>> {
+        let output = |documents: &Vec<String>| {
+            Ok(match self.op.call(documents)? {
+                Answer::Patch(text) | Answer::Object(text) => text,
+                Answer::Unchecked => String::new(),
+            })
+        };
+        self.calls.iter().map(output).collect()
     }
 
     /// Makes every call once, and keeps the optimiser from dropping any.
@@ -86,7 +130,16 @@ impl Task {
     /// # Errors
     /// When kubepatch refuses a call.
     pub fn run_and_discard(&self) -> Result<()> {
-        self.run(|output| drop(std::hint::black_box(output)))
+        for documents in &self.calls {
+            black_box(self.op.call(documents)?);
+        }
+        Ok(())
+    }
+
+    /// The same documents for another operation.
+    #[must_use]
+    pub fn with_op(&self, op: Op) -> Self {
+        Self { op, ..self.clone() }
     }
 
     /// The size of all inputs.

@@ -14,14 +14,10 @@ pub(crate) fn table(go: &mut Worker) -> Result<Vec<Row>> {
     let task = standard.iter().find(|task| task.name == "diff/deployment");
     let task = task.ok_or("there is no deployment diff")?;
     let python = std::env::var("PYTHON").unwrap_or_else(|_| "python3".to_owned());
-    let java = std::env::var("JAVA").unwrap_or_else(|_| "java".to_owned());
     let mut scripts = Vec::new();
     if selected("bindings") {
         scripts.push(("python", vec![python.as_str(), "bindings-py/bench.py"]));
         scripts.push(("node", vec!["node", "bindings-wasm/bench.mjs"]));
-    }
-    if selected("native") {
-        scripts.push(("java", vec![&java, "@target/bench/classpath", "bindings-jvm/Bench.java"]));
     }
 
     println!("\n| Deployment diff | µs | Times faster than Go | Times faster than the rival |");

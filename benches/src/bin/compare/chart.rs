@@ -6,7 +6,7 @@ use kubepatch_benches::Result;
 
 use crate::{Row, figure};
 
-const LEFT: f64 = 210.0;
+const LEFT: f64 = 250.0;
 const TOP: f64 = 40.0;
 const ROW: f64 = 22.0;
 const BARS: f64 = 450.0;

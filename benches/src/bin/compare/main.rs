@@ -4,24 +4,24 @@
 
 mod bindings;
 mod chart;
+mod interfaces;
 mod releases;
+mod rounds;
 
 use std::collections::BTreeMap;
 use std::fs;
 
-use kubepatch_benches::releases::whole_projects;
 use kubepatch_benches::tasks::{self, MANAGER, Op, Task};
-use kubepatch_benches::worker::Worker;
+use kubepatch_benches::worker::{Loaded, Program, Worker};
 use kubepatch_benches::{Result, clock, selected};
 use serde_json::Value;
 
 const OUT: &str = "target/bench";
-const BATCH_SECONDS: f64 = 0.1;
-const ROUNDS: usize = 7;
 /// A call that takes Go longer than this is timed once.
 const SLOW_SECONDS: f64 = 3.0;
 
 /// Seconds for one run of a task.
+#[derive(Clone)]
 struct Row {
     name: String,
     go: f64,
@@ -29,18 +29,24 @@ struct Row {
 }
 
 impl Row {
+    /// Our time is the one that gives the median ratio of the rounds.
+    fn new(name: &str, go: &rounds::Timing, ours: &rounds::Timing) -> Self {
+        Self { name: name.to_owned(), go: go.seconds(), ours: go.seconds() / go.over(ours) }
+    }
+
     fn ratio(&self) -> f64 {
         self.go / self.ours
     }
 }
 
 fn main() -> Result<()> {
-    let mut go = Worker::go(100)?;
+    let mut go = Worker::start(Program::Go)?;
     let mut rows = if selected("releases") { releases::tables(&mut go)? } else { Vec::new() };
+    if !rows.is_empty() {
+        fs::write(format!("{OUT}/chart.svg"), chart::draw(&releases::charted(&rows))?)?;
+    }
     rows.extend(table(&mut go, &tasks::standard()?)?);
-    fs::write(format!("{OUT}/chart.svg"), chart::draw(&rows)?)?;
     rows.extend(table(&mut go, &tasks::other_layouts()?)?);
-    rows.extend(table(&mut go, &whole_projects()?)?);
     if selected("bindings") || selected("native") {
         rows.extend(bindings::table(&mut go)?);
     }
@@ -67,62 +73,50 @@ fn table(go: &mut Worker, tasks: &[Task]) -> Result<Vec<Row>> {
 }
 
 fn measure(go: &mut Worker, task: &Task) -> Result<Row> {
-    let first = go.run(task, 1)?;
-    check_outputs(task, &first.outputs)?;
-    let slow = first.seconds > SLOW_SECONDS;
-    let [go, ours] = median_round([
-        &mut |repeat| Ok(if slow { first.seconds } else { go.run(task, repeat)?.seconds }),
-        &mut |repeat| Ok(clock::time(repeat, || task.run_and_discard())),
-    ])?;
-    Ok(Row { name: task.name.clone(), go, ours })
+    check_outputs(task, &go.load(task, "text")?.outputs)?;
+    let first = go.time(1)?;
+    let mut go = |repeat| if first > SLOW_SECONDS { Ok(first) } else { go.time(repeat) };
+    let mut ours = |repeat| Ok(clock::time(repeat, || task.run_and_discard()));
+    let timings = rounds::in_turns(&mut [&mut go, &mut ours])?;
+    Ok(Row::new(&task.name, &timings[0], &timings[1]))
 }
 
-/// Runs a task so many times, and gives the CPU seconds.
-type Side<'s> = &'s mut dyn FnMut(u32) -> Result<f64>;
-
-/// The seconds that each side takes for one run, in the round with the median ratio of the first two.
-/// The sides take turns, so that a machine's changing speed touches all alike.
-fn median_round<const N: usize>(mut sides: [Side<'_>; N]) -> Result<[f64; N]> {
-    let mut repeats = [0; N];
-    for (repeat, side) in repeats.iter_mut().zip(&mut sides) {
-        (*repeat, _) = clock::calibrate(BATCH_SECONDS, side)?;
-    }
-    let mut rounds = [[0.0; N]; ROUNDS];
-    for round in &mut rounds {
-        for ((seconds, side), repeat) in round.iter_mut().zip(&mut sides).zip(repeats) {
-            *seconds = side(repeat)? / f64::from(repeat);
-        }
-    }
-    rounds.sort_by(|a, b| (a[0] / a[1]).total_cmp(&(b[0] / b[1])));
-    Ok(rounds[ROUNDS / 2])
+/// Holds a worker's outputs against those of Rust's text calls on the same documents.
+fn check_loaded(task: &Task, loaded: Loaded) -> Result<()> {
+    let calls = loaded.held.unwrap_or_else(|| task.calls.clone());
+    check_outputs(&Task { calls, name: task.name.clone(), op: task.op }, &loaded.outputs)
 }
 
 fn check_outputs(task: &Task, theirs: &[String]) -> Result<()> {
-    let mut ours = Vec::new();
-    task.run(|output| ours.push(output))?;
-    for (ours, theirs) in ours.iter().zip(theirs) {
-        let mut ours: Value = serde_json::from_slice(ours)?;
+    if theirs.len() != task.calls.len() {
+        return Err(format!("{} has {} outputs", task.name, theirs.len()).into());
+    }
+    for (ours, theirs) in task.outputs()?.iter().zip(theirs) {
+        let mut ours: Value = serde_json::from_str(ours)?;
         let mut theirs: Value = serde_json::from_str(theirs)?;
         if task.op == Op::ServerSideApply {
             allow_for_the_server(&mut ours, &mut theirs)?;
         }
         if ours != theirs {
             let diff = kubepatch::Diff::new().patch_type(kubepatch::PatchType::Json);
-            eprintln!("from Go's output to ours: {}", diff.two_way(&theirs, &ours)?);
+            eprintln!("from the other output to ours: {}", diff.two_way(&theirs, &ours)?);
             return Err(format!("the outputs of {} differ", task.name).into());
         }
     }
     Ok(())
 }
 
-/// Go's `FieldManager` reads its own clock, and leaves defaults and `generation` to later steps of
+/// Go's `FieldManager` reads its own clock, and leaves defaults and generations to later steps of
 /// the server, which our timed call includes.
 fn allow_for_the_server(ours: &mut Value, theirs: &mut Value) -> Result<()> {
     let metadata = theirs["metadata"].clone();
-    *theirs = kubepatch::Write::by(MANAGER).update(Some(&*theirs), &*theirs)?;
+    *theirs = kubepatch::Write::by(MANAGER).validate(false).update(Some(&*theirs), &*theirs)?;
     theirs["metadata"] = metadata;
     for metadata in [&mut ours["metadata"], &mut theirs["metadata"]] {
         metadata["generation"].take();
+        if let Some(annotations) = metadata["annotations"].as_object_mut() {
+            annotations.remove("deprecated.daemonset.template.generation");
+        }
         for entry in metadata["managedFields"].as_array_mut().into_iter().flatten() {
             entry["time"].take();
         }

@@ -83,7 +83,7 @@ fn patch(inputs: &Inputs, patch_type: PatchType) -> Result<Call<'_>> {
 }
 
 fn writer(manager: &str) -> Write<'_> {
-    Write::by(manager).now("2030-01-01T00:00:00Z")
+    Write::by(manager).validate(false).now("2030-01-01T00:00:00Z")
 }
 
 fn preview(live: &String, inputs: &Inputs, via: Via) -> Result<usize> {
