@@ -68,6 +68,7 @@ pub mod internal {
     pub use crate::document::{
         Arena, Identity, List, Map, Member, Node, flatten, json, value, yaml,
     };
+    pub use crate::document::{ArenaVec, same_name};
     pub use crate::patch::InTurn;
     pub use crate::path::Printable;
     pub use crate::preview::{masked_secret, match_paths};

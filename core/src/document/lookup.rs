@@ -5,7 +5,7 @@ use super::{Member, Node};
 
 /// As `==`. Names are short, so comparing their two overlapping ends beats a call to `memcmp`.
 #[inline]
-pub(crate) fn same_name(a: &str, b: &str) -> bool {
+pub fn same_name(a: &str, b: &str) -> bool {
     fn same_ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
         a.first_chunk::<N>() == b.first_chunk() && a.last_chunk::<N>() == b.last_chunk()
     }

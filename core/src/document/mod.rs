@@ -6,6 +6,8 @@
 mod arena;
 mod compare;
 mod decoded;
+#[cfg(feature = "k8s-openapi")]
+mod deserialize;
 pub mod form;
 pub(crate) mod hash;
 mod identity;
@@ -31,7 +33,9 @@ pub use form::{Document, Form};
 pub use identity::Identity;
 pub(crate) use identity::is_secret_kind;
 pub use lists::flatten;
-pub(crate) use lookup::{MemberLookup, same_name};
+pub(crate) use lookup::MemberLookup;
+pub use lookup::same_name;
 pub use node::{List, Map, Member, Node};
 pub(crate) use stacks::Stacks;
-pub(crate) use vec::{ArenaString, ArenaVec};
+pub(crate) use vec::ArenaString;
+pub use vec::ArenaVec;

@@ -6,7 +6,7 @@ use k8s_openapi::serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::form::{Form, sealed};
-use super::{Arena, Member, Node, json, value};
+use super::{Arena, Member, Node, deserialize, json, value};
 use crate::error::{Error, ErrorKind, Result};
 use crate::path::Segment;
 
@@ -23,7 +23,7 @@ impl<T: Resource + Serialize + DeserializeOwned> Form for Typed<T> {
     type Patch = Value;
 
     fn write_object(node: Node<'_>) -> Result<T> {
-        write(node, T::KIND, LATER_VERSION)
+        deserialize::without_loss(node).map_or_else(|| write(node, T::KIND, LATER_VERSION), Ok)
     }
 
     fn write_patch(node: Node<'_>) -> Value {
@@ -39,13 +39,17 @@ impl<T: Resource + Serialize> sealed::Read<Typed<T>> for T {
 
 pub(super) const LATER_VERSION: &str = "choose a later version feature of k8s-openapi";
 
+const USUAL_JSON_BYTES: usize = 8 << 10;
+
 pub(super) fn read<'a>(
     arena: &'a Arena,
     object: &impl Serialize,
     similar: Node<'a>,
 ) -> Result<Node<'a>> {
-    let text = serde_json::to_string(object).map_err(unwritable)?;
-    json::parse_like(arena, arena.str(&text), similar)
+    let mut text = Vec::with_capacity(USUAL_JSON_BYTES);
+    serde_json::to_writer(&mut text, object).map_err(unwritable)?;
+    arena.reserve_for_text(text.len());
+    json::parse_bytes_like(arena, arena.slice(&text), similar)
 }
 
 /// `cure` says how the type could gain a field that it lacks.

@@ -159,3 +159,43 @@ fn a_dynamic_object_is_a_document() {
     assert_eq!(serde_json::to_value(sent).unwrap(), operations);
     assert_eq!(PatchType::Json.kube_patch(json!({})).unwrap_err().kind(), ErrorKind::InvalidPatch);
 }
+
+/// A typed result is the text's result read into the type, or else a refusal of what it would lose.
+#[test]
+fn types_and_their_texts_give_the_same_answers_on_the_generated_cases() {
+    fn compare<T>(case: &Value) -> bool
+    where
+        T: k8s_openapi::Resource + Serialize + DeserializeOwned + PartialEq + std::fmt::Debug,
+    {
+        let read = |key: &str| serde_json::from_value::<T>(case[key].clone()).ok();
+        let text = |object: &T| serde_json::to_string(object).unwrap();
+        if let (Some(old), Some(new)) = (read("original"), read("modified")) {
+            let from_text = kubepatch::diff(&text(&old), &text(&new));
+            assert_eq!(kubepatch::diff(&old, &new), from_text.map(|it| it.parse().unwrap()));
+            return true;
+        }
+        let Some(object) = read("object") else { return false };
+        let patch = Patch::new().patch_type(case["type"].as_str().unwrap().parse().unwrap());
+        let from_text = patch.apply(&text(&object), &case["patch"]);
+        match (patch.apply(&object, &case["patch"]), from_text) {
+            (Ok(typed), Ok(text)) => assert_eq!(typed, serde_json::from_str::<T>(&text).unwrap()),
+            (Err(typed), Ok(text)) => assert!(
+                typed.kind() == ErrorKind::UnknownField
+                    || serde_json::from_str::<T>(&text).is_err()
+            ),
+            (typed, Err(error)) => assert_eq!(typed.unwrap_err(), error),
+        }
+        true
+    }
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../conformance/cases/generated.jsonl");
+    let cases = std::fs::read_to_string(path).unwrap();
+    let compared =
+        cases.lines().map(|line| line.parse::<Value>().unwrap()).filter(|case| {
+            match case.get("object").unwrap_or(&case["original"])["kind"].as_str() {
+                Some("Deployment") => compare::<Deployment>(case),
+                Some("Service") => compare::<Service>(case),
+                _ => false,
+            }
+        });
+    assert!(compared.count() >= 10);
+}

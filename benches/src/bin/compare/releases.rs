@@ -19,7 +19,7 @@ pub(crate) fn tables(go: &mut Worker) -> Result<Vec<Row>> {
     let deployments: Vec<_> = tasks.iter().map(releases::deployments).collect();
     println!("\nIts {} Deployments:", deployments[0].calls.len());
     rows.extend(beside_go(&deployments, &[RUST_TYPED], &mut misses)?);
-    beside_each_other(&pairs(diff, &releases::deployments(patch), apply), &mut misses)?;
+    beside_each_other(&pairs(diff, &releases::deployments(patch), apply)?, &mut misses)?;
     if PYTHON_TEXT.is_chosen() {
         large_preview()?;
     }
@@ -121,14 +121,17 @@ struct Pair {
     goal: Option<f64>,
 }
 
-fn pairs(diff: &Task, deployment_patch: &Task, apply: &Task) -> Vec<Pair> {
+fn pairs(diff: &Task, live_patch: &Task, apply: &Task) -> Result<Vec<Pair>> {
+    let manifest_patch = tasks::standard()?.into_iter().find(|it| it.name == "patch/deployment");
+    let typed = |what: &str, task: &Task| Pair {
+        name: format!("Rust: a typed patch of {what}, against the text's"),
+        ours: (RUST_TYPED, task.clone()),
+        baseline: (RUST_TEXT, task.clone()),
+        goal: Some(6.0),
+    };
     let mut pairs = vec![
-        Pair {
-            name: "Rust: a typed Deployment's patch, against its text's".to_owned(),
-            ours: (RUST_TYPED, deployment_patch.clone()),
-            baseline: (RUST_TEXT, deployment_patch.clone()),
-            goal: Some(6.0),
-        },
+        typed("the workload `deployment`", &manifest_patch.ok_or("there is no such workload")?),
+        typed("the live Deployments", live_patch),
         Pair {
             name: "Java: a diff of fabric8's models, against zjsonpatch's".to_owned(),
             ours: (JAVA_MODELS, diff.clone()),
@@ -152,7 +155,7 @@ fn pairs(diff: &Task, deployment_patch: &Task, apply: &Task) -> Vec<Pair> {
     }
     let what = "a preview's changes and warnings, against a validating apply";
     add(PYTHON_TEXT, what, Op::Preview, Op::ValidatingApply, None);
-    pairs
+    Ok(pairs)
 }
 
 fn beside_each_other(pairs: &[Pair], misses: &mut Vec<String>) -> Result<()> {
