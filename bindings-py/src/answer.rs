@@ -4,8 +4,9 @@ use kubepatch::internal::call::Returns;
 use kubepatch::internal::{Node, json};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyDict, PyList, PyString};
+use pyo3::types::{PyBytes, PyDict, PyList};
 
+use crate::held::Strings;
 use crate::package;
 
 /// An operation's result, or one member of it.
@@ -51,9 +52,15 @@ pub(crate) enum Form<'a, 'py> {
 pub(crate) struct Writer<'a, 'py> {
     pub(crate) py: Python<'py>,
     pub(crate) form: Form<'a, 'py>,
+    pub(crate) strings: Strings<'a, 'py>,
 }
 
 impl<'py> Writer<'_, 'py> {
+    /// For plain data that has nothing of a call's inputs.
+    pub(crate) fn plain(py: Python<'py>) -> Self {
+        Self { py, form: Form::Plain, strings: Strings::default() }
+    }
+
     pub(crate) fn answer(
         &self,
         answer: Answer<'_>,
@@ -93,7 +100,7 @@ impl<'py> Writer<'_, 'py> {
                 }
             }
             Node::Float(float) => float.into_bound_py_any(py),
-            Node::Str(text) => text.into_bound_py_any(py),
+            Node::Str(text) => Ok(self.strings.get(py, text)),
             Node::List(items) => self.list(items.into_iter().map(|item| self.node(item))),
             Node::Map(map) => self.dict(map.into_iter().map(|it| (it.key, self.node(it.value)))),
         }
@@ -113,7 +120,8 @@ impl<'py> Writer<'_, 'py> {
         mut members: impl Iterator<Item = (&'k str, PyResult<Bound<'py, PyAny>>)>,
     ) -> PyResult<Bound<'py, PyAny>> {
         let dict = PyDict::new(self.py);
-        members.try_for_each(|(key, value)| dict.set_item(PyString::new(self.py, key), value?))?;
+        members
+            .try_for_each(|(key, value)| dict.set_item(self.strings.get(self.py, key), value?))?;
         Ok(dict.into_any())
     }
 }

@@ -1,5 +1,7 @@
 //! The steps of every call: read the documents, run the engine, and build the result.
 
+use std::sync::Arc;
+
 use kubepatch::internal::call::options::{KIND, TYPE};
 use kubepatch::internal::call::{Call, Inputs, OperationSpec, operations};
 use kubepatch::internal::{Arena, Node, json, yaml};
@@ -10,8 +12,9 @@ use pyo3::types::{PyByteArray, PyBytes, PyDict, PyList, PyMemoryView, PyString, 
 
 use crate::answer::{Form, Writer, with_json_texts};
 use crate::error::{Failure, Outcome, invalid_value};
+use crate::held::Held;
 use crate::model::{ModelClass, is_identified};
-use crate::read::{Held, Reader, lone_surrogate};
+use crate::read::{Reader, lone_surrogate};
 use crate::schema::{SchemaArgument, engine_schema};
 use crate::snapshot::PySnapshot;
 use crate::{options, package};
@@ -121,7 +124,7 @@ pub(crate) fn plain_copy<'py>(document: &Any<'py>) -> Outcome<Any<'py>> {
     let (py, arena, mut held) = (document.py(), Arena::new(), Held::default());
     let mut reader = Reader::new(py, &arena, &mut held);
     let inputs = read(&arena, &mut reader, Inputs::Objects, std::slice::from_ref(document))?.inputs;
-    Ok(Writer { py, form: Form::Plain }.node(inputs[0].parse(&arena, Node::Null)?)?)
+    Ok(Writer::plain(py).node(inputs[0].parse(&arena, Node::Null)?)?)
 }
 
 fn run_operation<'py>(
@@ -170,14 +173,14 @@ fn run_operation<'py>(
         let answer = operation.run(Call { arena, schema, snapshot, documents, options })?;
         Ok(with_json_texts(answer, operation.returns, as_text))
     })?;
-    Ok(Writer { py, form }.answer(answer, operation.returns)?)
+    Ok(Writer { py, form, strings: reader.held().strings() }.answer(answer, operation.returns)?)
 }
 
-/// Zero for anything but plain `str` and `bytes`.
+/// That of an everyday object for anything but plain `str` and `bytes`.
 fn rough_text_length(document: &Any<'_>) -> usize {
     let is_text =
         document.is_exact_instance_of::<PyString>() || document.is_exact_instance_of::<PyBytes>();
-    if is_text { document.len().unwrap_or(0) } else { 0 }
+    if is_text { document.len().unwrap_or(0) } else { 4 << 10 }
 }
 
 /// Runs `work`, which reads about `bytes` of JSON, and lets other threads run if that is a lot.
@@ -274,7 +277,7 @@ pub(crate) fn read<'a, 'py>(
     Ok(Read { inputs, form: form.unwrap_or(Form::Plain), definition, bytes })
 }
 
-fn model_class(document: &Any<'_>) -> PyResult<Option<ModelClass>> {
+fn model_class(document: &Any<'_>) -> PyResult<Option<Arc<ModelClass>>> {
     if document.is_exact_instance_of::<PyDict>() || document.is_exact_instance_of::<PyList>() {
         return Ok(None);
     }

@@ -4,7 +4,7 @@ use kubepatch::internal::{Arena, call};
 use kubepatch::{Error, ErrorKind, Hint, Segment};
 use pyo3::prelude::*;
 
-use crate::answer::{Form, Writer};
+use crate::answer::Writer;
 use crate::package;
 
 #[cold]
@@ -49,8 +49,7 @@ impl From<Failure> for PyErr {
 fn exception<'py>(py: Python<'py>, error: &Error) -> PyResult<Bound<'py, PyAny>> {
     // Rust and Python have the same names, so the library's own words for hints will do.
     let arena = Arena::new();
-    let data =
-        Writer { py, form: Form::Plain }.node(call::error(&arena, error, Hint::words).into())?;
+    let data = Writer::plain(py).node(call::error(&arena, error, Hint::words).into())?;
     package::error_from(data)
 }
 

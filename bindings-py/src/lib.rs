@@ -4,6 +4,8 @@ mod answer;
 mod call;
 mod cluster;
 mod error;
+mod held;
+mod members;
 mod model;
 mod options;
 mod package;

@@ -1,31 +1,117 @@
-//! What an official model's class says about its kind.
+//! What an official model's class says about its kind and its fields.
 //!
 //! Models built by hand, and the items of a list that a server returned, have no `apiVersion` and
 //! `kind`, and fragments such as `V1PodSpec` never do.
 
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+
+use foldhash::{HashMap, HashSet};
 use kubepatch::Schema;
 use kubepatch::internal::{Arena, Node};
 use pyo3::prelude::*;
+use pyo3::types::{PyString, PyType};
 
 use crate::package;
+
+/// A program may make classes without end, so the cache starts again at this size. The client has
+/// under a thousand.
+const MAX_CLASSES: usize = 4096;
+
+/// By the address of each class that was seen, which the entry keeps from being used again.
+static CLASSES: LazyLock<Mutex<HashMap<usize, SeenClass>>> = LazyLock::new(Mutex::default);
+
+struct SeenClass {
+    _class: Py<PyType>,
+    model: Option<Arc<ModelClass>>,
+}
 
 pub(crate) struct ModelClass {
     /// The group's first label, where the class name needs it to be unique. Otherwise empty.
     group: String,
     version: String,
     name: String,
+    /// `None` when Python code must run to read a field.
+    pub(crate) stored_fields: Option<StoredFields>,
+}
+
+/// The fields as an instance's `__dict__` holds them.
+pub(crate) struct StoredFields(Vec<StoredField>);
+
+struct StoredField {
+    /// Interned, as are the keys of nearly every `__dict__`.
+    attribute: Py<PyString>,
+    attribute_text: String,
+    key: &'static str,
+}
+
+impl StoredFields {
+    fn new(py: Python<'_>, names: Vec<(String, String)>) -> Self {
+        let field = |(attribute, key): (String, String)| StoredField {
+            attribute: PyString::intern(py, &attribute).unbind(),
+            attribute_text: attribute,
+            key: lasting(&key),
+        };
+        Self(names.into_iter().map(field).collect())
+    }
+
+    /// The JSON key of a key of `__dict__`. `None` for an attribute that is no field.
+    #[inline]
+    pub(crate) fn key(&self, attribute: Borrowed<'_, '_, PyAny>) -> Option<&'static str> {
+        let by_text = || {
+            let name = attribute.cast_exact::<PyString>().ok()?;
+            let name = name.to_str().ok()?;
+            self.0.iter().find(|field| field.attribute_text == name)
+        };
+        let by_address = self.0.iter().find(|field| field.attribute.as_ptr() == attribute.as_ptr());
+        by_address.or_else(by_text).map(|field| field.key)
+    }
+}
+
+/// One copy of `key` for the life of the process, so that trees can borrow it.
+fn lasting(key: &str) -> &'static str {
+    static KEYS: LazyLock<Mutex<HashSet<&'static str>>> = LazyLock::new(Mutex::default);
+    let mut keys = KEYS.lock().unwrap_or_else(PoisonError::into_inner);
+    let lasting = keys.get(key).copied().unwrap_or_else(|| String::from(key).leak());
+    keys.insert(lasting);
+    lasting
 }
 
 impl ModelClass {
     /// `None` unless `value` is an official model.
-    pub(crate) fn of(value: &Bound<'_, PyAny>) -> PyResult<Option<Self>> {
-        let parts = package::definition_of(value)?;
-        Ok(parts.map(|[group, version, name]| Self { group, version, name }))
+    pub(crate) fn of(value: &Bound<'_, PyAny>) -> PyResult<Option<Arc<Self>>> {
+        Self::cached(value).map_or_else(|| Self::describe(value.get_type()), Ok)
+    }
+
+    /// The answer of [`of`](Self::of), if it needs no Python code.
+    #[inline]
+    pub(crate) fn cached(value: &Bound<'_, PyAny>) -> Option<Option<Arc<Self>>> {
+        let classes = CLASSES.lock().unwrap_or_else(PoisonError::into_inner);
+        classes.get(&value.get_type_ptr().addr()).map(|seen| seen.model.clone())
+    }
+
+    /// No Python code runs while the cache is locked, as it might call the package.
+    #[cold]
+    fn describe(class: Bound<'_, PyType>) -> PyResult<Option<Arc<Self>>> {
+        let model = match package::definition_of(&class)? {
+            Some([group, version, name]) => {
+                let names = package::stored_fields(&class)?;
+                let stored_fields = names.map(|names| StoredFields::new(class.py(), names));
+                Some(Arc::new(Self { group, version, name, stored_fields }))
+            }
+            None => None,
+        };
+        let address = class.as_ptr().addr();
+        let seen = SeenClass { _class: class.unbind(), model: model.clone() };
+        let mut classes = CLASSES.lock().unwrap_or_else(PoisonError::into_inner);
+        let _forgotten = (classes.len() == MAX_CLASSES).then(|| std::mem::take(&mut *classes));
+        let _replaced = classes.insert(address, seen);
+        drop(classes);
+        Ok(model)
     }
 
     /// The name for `kind=`, such as `v1.PodSpec`. `None` when the class name does not tell.
     pub(crate) fn definition(&self) -> Option<String> {
-        let Self { group, version, name } = self;
+        let Self { group, version, name, .. } = self;
         let dot = if group.is_empty() { "" } else { "." };
         (!name.is_empty()).then(|| format!("{group}{dot}{version}.{name}"))
     }

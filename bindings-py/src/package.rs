@@ -2,6 +2,7 @@
 
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
+use pyo3::types::PyType;
 
 type Import = PyOnceLock<Py<PyAny>>;
 
@@ -34,11 +35,20 @@ pub(crate) fn is_collection(value: &Bound<'_, PyAny>) -> PyResult<bool> {
 }
 
 /// The group, version and name that an official model's class stands for.
-pub(crate) fn definition_of(value: &Bound<'_, PyAny>) -> PyResult<Option<[String; 3]>> {
+pub(crate) fn definition_of(class: &Bound<'_, PyType>) -> PyResult<Option<[String; 3]>> {
     static DEFINITION_OF: Import = Import::new();
     DEFINITION_OF
-        .import(value.py(), "kubepatch._models", "definition_of")?
-        .call1((value,))?
+        .import(class.py(), "kubepatch._models", "definition_of")?
+        .call1((class,))?
+        .extract()
+}
+
+/// For each field of an official model's class, its key in an instance's `__dict__` and in JSON.
+pub(crate) fn stored_fields(class: &Bound<'_, PyType>) -> PyResult<Option<Vec<(String, String)>>> {
+    static STORED_FIELDS: Import = Import::new();
+    STORED_FIELDS
+        .import(class.py(), "kubepatch._models", "stored_fields")?
+        .call1((class,))?
         .extract()
 }
 

@@ -4,28 +4,26 @@
 //! counted references and copied strings, a diff of two Deployments takes 41 µs instead of 26.
 #![allow(unsafe_code)]
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use kubepatch::internal::value::integer_out_of_range;
-use kubepatch::internal::{Arena, List, Map, Member, Node, json};
+use kubepatch::internal::{Arena, List, Map, Member, Node, json, same_name};
 use kubepatch::limits::{MAX_DEPTH, MAX_TEXT_BYTES, too_deep};
 use kubepatch::{Error, ErrorKind, Result};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyString};
-use pyo3::{Borrowed, ffi};
+use pyo3::{Borrowed, ffi, intern};
 
 use crate::error::{Failure, Outcome, invalid_value, is_patch_error};
+use crate::held::Held;
+use crate::members::Members;
+use crate::model::{ModelClass, StoredFields};
 use crate::package;
 
 /// The values in one document. One that is referred to twice counts twice, as it would in JSON.
 const MAX_VALUES: usize = 2_000_000;
 
-/// How far from its expected place a key is looked for in a similar object.
-const KEY_SEARCH_WINDOW: usize = 16;
-
-/// Keeps alive the strings that nodes borrow, whatever other threads do to the inputs.
-#[derive(Default)]
-pub(crate) struct Held<'py>(Vec<Bound<'py, PyAny>>);
+/// Most of a model's fields are `None`.
+const USUAL_SET_FIELDS: usize = 8;
 
 pub(crate) struct Reader<'a, 'py> {
     py: Python<'py>,
@@ -33,8 +31,8 @@ pub(crate) struct Reader<'a, 'py> {
     held: &'a mut Held<'py>,
     /// The addresses of the objects and lists that enclose the current value.
     ancestors: Vec<usize>,
-    /// What `_plain.plain` answered, by the address of the value, which is held.
-    converted: HashMap<usize, Bound<'py, PyAny>>,
+    /// By the address of the value.
+    converted: HashMap<usize, Converted<'py>>,
     /// Counts the times that Python code had a say, after which a dict's keys may come twice.
     detours: usize,
     values: usize,
@@ -45,6 +43,12 @@ pub(crate) struct Reader<'a, 'py> {
     exception: Option<PyErr>,
 }
 
+/// What `_plain.plain` answered for a value, which is kept so that no other gets its address.
+struct Converted<'py> {
+    _value: Bound<'py, PyAny>,
+    plain: Bound<'py, PyAny>,
+}
+
 impl<'a, 'py> Reader<'a, 'py> {
     pub(crate) fn new(py: Python<'py>, arena: &'a Arena, held: &'a mut Held<'py>) -> Self {
         Self {
@@ -52,7 +56,7 @@ impl<'a, 'py> Reader<'a, 'py> {
             arena,
             held,
             ancestors: Vec::new(),
-            converted: HashMap::new(),
+            converted: HashMap::default(),
             detours: 0,
             values: 0,
             string_bytes: 0,
@@ -67,11 +71,16 @@ impl<'a, 'py> Reader<'a, 'py> {
         document: &Bound<'py, PyAny>,
         similar: Node<'a>,
     ) -> Outcome<Node<'a>> {
-        self.held.0.reserve(512);
+        self.held.reserve();
         self.ancestors.reserve(16);
         self.value(document.as_borrowed(), similar)
             .and_then(refuse_snake_case)
             .map_err(|error| self.exception.take().map_or(Failure::Refused(error), Failure::from))
+    }
+
+    /// The strings of all that was read.
+    pub(crate) fn held(&self) -> &Held<'py> {
+        self.held
     }
 
     /// Gives the next document limits of its own. Returns about how long the last ones are as JSON.
@@ -84,10 +93,18 @@ impl<'a, 'py> Reader<'a, 'py> {
     #[inline(always)]
     fn value(&mut self, value: Borrowed<'_, 'py, PyAny>, similar: Node<'a>) -> Result<Node<'a>> {
         if value.is_exact_instance_of::<PyString>() {
-            return self.string(value, similar.as_str()).map(Node::Str);
+            let text = self.text(value)?;
+            return Ok(match similar {
+                Node::Str(known) if same_name(known, text) => similar,
+                _ => Node::Str(self.held.hold(value, text)),
+            });
         }
         let address = value.as_ptr().addr();
         if let Ok(dict) = value.cast_exact::<PyDict>() {
+            // Most of the values in `managedFields`.
+            if dict.is_empty() && self.ancestors.len() < MAX_DEPTH {
+                return Ok(Map::EMPTY.into());
+            }
             return self.map(&dict.to_owned(), address, similar);
         }
         self.other(value, address, similar)
@@ -123,7 +140,7 @@ impl<'a, 'py> Reader<'a, 'py> {
             let not_finite = || invalid_value("JSON has no NaN or infinity; use a string or None");
             Some(if float.is_finite() { Ok(Node::Float(float)) } else { Err(not_finite()) })
         } else if value.is_instance_of::<PyString>() {
-            Some(self.string(value, None).map(Node::Str))
+            Some(self.text(value).map(|text| Node::Str(self.held.hold(value, text))))
         } else {
             None
         }
@@ -140,13 +157,9 @@ impl<'a, 'py> Reader<'a, 'py> {
         if self.rounds_integers || is_exact() { Ok(float) } else { Err(integer_out_of_range()) }
     }
 
-    /// `string` must be a `str`.
+    /// `string` must be a `str`. The text may be kept only once the string is [held](Held::hold).
     #[inline(always)]
-    fn string(
-        &mut self,
-        string: Borrowed<'_, 'py, PyAny>,
-        similar: Option<&'a str>,
-    ) -> Result<&'a str> {
+    fn text(&mut self, string: Borrowed<'_, 'py, PyAny>) -> Result<&'a str> {
         let mut length = 0;
         // SAFETY: `string` is a live object, and this thread has the GIL.
         let start = unsafe { ffi::PyUnicode_AsUTF8AndSize(string.as_ptr(), &raw mut length) };
@@ -154,8 +167,8 @@ impl<'a, 'py> Reader<'a, 'py> {
             drop(PyErr::take(self.py));
             return Err(lone_surrogate());
         }
-        // SAFETY: the bytes are UTF-8 and last as long as the string. They are returned only once
-        // it is in `held`, which is borrowed for 'a and never shrinks.
+        // SAFETY: the bytes are UTF-8 and last as long as the string. Each caller either drops them
+        // before any Python code runs, or puts it in `held`, which is borrowed for 'a and never shrinks.
         let text: &'a str = unsafe {
             str::from_utf8_unchecked(std::slice::from_raw_parts(start.cast(), length as usize))
         };
@@ -163,10 +176,7 @@ impl<'a, 'py> Reader<'a, 'py> {
         if self.string_bytes > MAX_TEXT_BYTES {
             return Err(too_large());
         }
-        Ok(similar.filter(|similar| *similar == text).unwrap_or_else(|| {
-            self.held.0.push(string.to_owned());
-            text
-        }))
+        Ok(text)
     }
 
     fn map(
@@ -177,9 +187,8 @@ impl<'a, 'py> Reader<'a, 'py> {
     ) -> Result<Node<'a>> {
         let length = dict.len();
         self.enter(address, length)?;
-        let known = similar.as_map().unwrap_or(Map::EMPTY).members();
-        let mut members = self.arena.vec(length);
-        let (mut position, mut next, mut same, detours) = (0, 0, 0, self.detours);
+        let mut members = Members::new(self.arena, length, similar);
+        let (mut position, detours) = (0, self.detours);
         while members.len() < length {
             // SAFETY: reading the key runs no Python code unless it fails, which ends the loop, and
             // `self.value` takes a reference before it runs any.
@@ -187,20 +196,55 @@ impl<'a, 'py> Reader<'a, 'py> {
             if !key.is_exact_instance_of::<PyString>() {
                 self.check_key(key)?;
             }
-            let key = self.string(key, known.get(next).map(|member| member.key))?;
-            let twin = position_near(known, next, key);
-            let twin_value = twin.map_or(Node::Null, |at| known[at].value);
-            let value = self.value(value, twin_value).map_err(|error| error.within(key))?;
-            same += usize::from(twin == Some(members.len()) && value.same(twin_value));
-            next = twin.map_or(next, |at| at + 1);
-            members.push(Member { key, value });
+            let text = self.text(key)?;
+            let twin = members.twin(text);
+            let key = twin.map_or_else(|| self.held.hold(key, text), |twin| twin.key);
+            self.member(&mut members, key, twin, value)?;
         }
         self.ancestors.pop();
-        Ok(match similar {
-            Node::Map(_) if same == length && same == known.len() => similar,
-            _ if detours == self.detours => self.arena.finish_map(members).into(),
-            _ => self.arena.map_last_wins(&members).into(),
-        })
+        Ok(members.finish(self.arena, detours != self.detours))
+    }
+
+    /// An official model from its `__dict__`. Its `None` means absent, where a dict's deletes.
+    fn model(
+        &mut self,
+        fields: &StoredFields,
+        dict: &Bound<'py, PyDict>,
+        address: usize,
+        similar: Node<'a>,
+    ) -> Result<Node<'a>> {
+        self.enter(address, 0)?;
+        let length = dict.len();
+        let mut members = Members::new(self.arena, length.min(USUAL_SET_FIELDS), similar);
+        let (mut position, detours) = (0, self.detours);
+        for _ in 0..length {
+            // SAFETY: finding the key runs no Python code, and `self.value` takes a reference before
+            // it runs any.
+            let Some((name, value)) = (unsafe { next_member(dict, &mut position) }) else { break };
+            if !value.is_none()
+                && let Some(key) = fields.key(name)
+            {
+                let twin = members.twin(key);
+                self.member(&mut members, key, twin, value)?;
+            }
+        }
+        self.ancestors.pop();
+        self.count_values(members.len())?;
+        Ok(members.finish(self.arena, detours != self.detours))
+    }
+
+    #[inline(always)]
+    fn member(
+        &mut self,
+        members: &mut Members<'a>,
+        key: &'a str,
+        twin: Option<&Member<'a>>,
+        value: Borrowed<'_, 'py, PyAny>,
+    ) -> Result<()> {
+        let similar = twin.map_or(Node::Null, |twin| twin.value);
+        let value = self.value(value, similar).map_err(|error| error.within(key))?;
+        members.push(Member { key, value });
+        Ok(())
     }
 
     #[cold]
@@ -239,12 +283,25 @@ impl<'a, 'py> Reader<'a, 'py> {
         })
     }
 
-    /// Reads a model, a mapping, a time or the like through what Python code makes of it.
-    #[cold]
+    /// Reads a model, a mapping, a time or the like.
+    #[inline(never)]
     fn foreign(&mut self, value: &Bound<'py, PyAny>, similar: Node<'a>) -> Result<Node<'a>> {
         let address = value.as_ptr().addr();
+        let class = match ModelClass::cached(value) {
+            Some(class) => class,
+            None => {
+                self.detours += 1;
+                ModelClass::of(value).map_err(|error| self.raised(error))?
+            }
+        };
+        if let Some(fields) = class.as_ref().and_then(|class| class.stored_fields.as_ref())
+            && let Ok(dict) = value.getattr(intern!(self.py, "__dict__"))
+            && let Ok(dict) = dict.cast_exact()
+        {
+            return self.model(fields, dict, address, similar);
+        }
         let plain = match self.converted.get(&address) {
-            Some(plain) => plain.clone(),
+            Some(converted) => converted.plain.clone(),
             None => self.convert(value)?,
         };
         if let Ok(dict) = plain.cast_exact() {
@@ -259,20 +316,21 @@ impl<'a, 'py> Reader<'a, 'py> {
 
     fn convert(&mut self, value: &Bound<'py, PyAny>) -> Result<Bound<'py, PyAny>> {
         self.detours += 1;
-        match package::plain(value) {
-            Ok(plain) => {
-                self.held.0.push(value.clone());
-                self.converted.insert(value.as_ptr().addr(), plain.clone());
-                Ok(plain)
-            }
-            Err(error) if is_patch_error(self.py, &error) => {
-                Err(invalid_value(error.value(self.py).to_string()))
-            }
-            Err(error) => {
-                self.exception = Some(error);
-                Err(invalid_value("reading the value raised an exception"))
-            }
+        let plain = package::plain(value).map_err(|error| self.raised(error))?;
+        self.converted.insert(
+            value.as_ptr().addr(),
+            Converted { _value: value.clone(), plain: plain.clone() },
+        );
+        Ok(plain)
+    }
+
+    #[cold]
+    fn raised(&mut self, error: PyErr) -> Error {
+        if is_patch_error(self.py, &error) {
+            return invalid_value(error.value(self.py).to_string());
         }
+        self.exception = Some(error);
+        invalid_value("reading the value raised an exception")
     }
 
     #[inline(always)]
@@ -284,7 +342,12 @@ impl<'a, 'py> Reader<'a, 'py> {
             return Err(too_deep());
         }
         self.ancestors.push(address);
-        self.values += length;
+        self.count_values(length)
+    }
+
+    #[inline(always)]
+    fn count_values(&mut self, count: usize) -> Result<()> {
+        self.values += count;
         if self.values > MAX_VALUES { Err(too_large()) } else { Ok(()) }
     }
 }
@@ -306,15 +369,6 @@ unsafe fn next_member<'d, 'py>(
         (ffi::PyDict_Next(dict.as_ptr(), position, &raw mut key, &raw mut value) != 0)
             .then(|| (Borrowed::from_ptr(dict.py(), key), Borrowed::from_ptr(dict.py(), value)))
     }
-}
-
-#[inline(always)]
-fn position_near(members: &[Member<'_>], expected: usize, key: &str) -> Option<usize> {
-    if std::ptr::eq(members.get(expected).or(members.last())?.key, key) {
-        return Some(expected.min(members.len() - 1));
-    }
-    let end = members.len().min(expected + KEY_SEARCH_WINDOW);
-    (expected.saturating_sub(KEY_SEARCH_WINDOW)..end).find(|&at| members[at].key == key)
 }
 
 /// Such a dict has lost its real field names, and no case rule brings them back (`hostIPC`).

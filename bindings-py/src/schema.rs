@@ -12,7 +12,8 @@ use pyo3::types::{PyMapping, PyType};
 
 use crate::call::{Any, Input, items_of, run};
 use crate::error::Outcome;
-use crate::read::{Held, Reader};
+use crate::held::Held;
+use crate::read::Reader;
 
 /// The JSON texts of the documents of one call.
 type Sources = Arc<[String]>;

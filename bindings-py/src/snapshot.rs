@@ -8,7 +8,8 @@ use pyo3::types::{IntoPyDict, PyDict};
 
 use crate::call::{Any, items_of, read, run};
 use crate::error::Outcome;
-use crate::read::{Held, Reader};
+use crate::held::Held;
+use crate::read::Reader;
 
 /// The other objects of a cluster, which admission reads. It is immutable, and it pickles.
 #[pyclass(name = "Snapshot", module = "kubepatch", frozen, weakref)]

@@ -174,3 +174,54 @@ def test_objects_of_the_dynamic_client():
     from kubernetes.dynamic.resource import ResourceInstance
 
     assert kubepatch.patch(ResourceInstance(None, pod()), overlay(image="web:2")) == pod("web:2")
+
+
+def answer(call, *documents, **options):
+    try:
+        result = call(*documents, **options)
+    except kubepatch.PatchError as error:
+        return error.kind, error.path
+    return json.loads(result) if isinstance(result, str) else result
+
+
+def test_models_and_their_texts_give_the_same_answers_on_the_generated_cases():
+    compared = 0
+    for case in read_cases(ROOT / "conformance/cases/generated.jsonl"):
+        if case["op"] == "patch" or "kind" in case:
+            continue
+        try:
+            models = [deserialized(case[key]) for key in ("original", "modified", "current") if key in case]
+        except (AttributeError, KeyError, TypeError, ValueError):
+            continue  # The client has no such class, or the case lacks a field that it requires.
+        sent = map(client.ApiClient().sanitize_for_serialization, models)
+        texts = [json.dumps(data).replace("+00:00", "Z") for data in sent]
+        call = getattr(kubepatch, case["op"])
+        assert answer(call, *models, type=case["type"]) == answer(call, *texts, type=case["type"]), case["name"]
+        compared += 1
+    assert compared >= 20
+
+
+def test_a_subclass_may_compute_a_field():
+    class Pinned(client.V1EnvVar):
+        pass
+
+    class Shouting(client.V1EnvVar):
+        def __getattribute__(self, name):
+            value = super().__getattribute__(name)
+            return value.upper() if name == "value" and value else value
+
+    pinned = Pinned(name="A", value="b")
+    Pinned.value = property(lambda self: self.name + "!")
+    assert as_read(pinned) == {"name": "A", "value": "A!"}
+    assert as_read(Shouting(name="A", value="b")) == {"name": "A", "value": "B"}
+
+
+def test_the_clients_own_classes_are_read_without_python_code():
+    assert "from" in dict(_models.stored_fields(client.V1NetworkPolicyIngressRule)).values()
+    assert len(_models.stored_fields(client.V1PodSpec)) == len(client.V1PodSpec.attribute_map)
+
+
+def test_a_model_that_contains_itself_is_refused():
+    schema = client.V1JSONSchemaProps(all_of=[])
+    schema.all_of.append(schema)
+    assert "contains itself" in str(refusal(as_read, schema))

@@ -13,6 +13,8 @@ _CLASS_NAME = re.compile(r"(?P<group>[A-Za-z]*?)(?P<version>V\d+(?:(?:alpha|beta
 _COLLECTION = re.compile(r"list\[(?P<item>.+)\]|dict[\[(]str, (?P<value>.+)[\])]", re.IGNORECASE)
 _UNCONVERTED = frozenset({"bool", "bytes", "float", "int", "object", "str"})
 _USE_A_DICT = "pass the object as a dict (ApiClient().sanitize_for_serialization) to get a dict back"
+# The fields of type MicroTime, which a server reads only with six decimals.
+MICRO_TIME_FIELDS = frozenset({"acquireTime", "eventTime", "lastObservedTime", "renewTime"})
 # A manifest may give a quantity as a number, such as `cpu: 1`, but the client declares each one as `str`.
 _QUANTITY_FIELDS = {
     "CSIStorageCapacity": {"capacity", "maximumVolumeSize"},
@@ -60,12 +62,34 @@ def _generated_class(kind: type) -> type:
     return next((base for base in reversed(kind.__mro__) if is_model(base)), kind)
 
 
-def definition_of(value: object) -> tuple[str, str, str] | None:
-    """The group (often empty), version and name that the class of a model stands for. None for any other value."""
-    if not is_model(type(value)):
+def definition_of(kind: type) -> tuple[str, str, str] | None:
+    """The group (often empty), version and name that the class of a model stands for. None for any other class."""
+    if not is_model(kind):
         return None
-    parts = _CLASS_NAME.fullmatch(_generated_class(type(value)).__name__)
+    parts = _CLASS_NAME.fullmatch(_generated_class(kind).__name__)
     return (parts["group"].lower(), parts["version"].lower(), parts["name"]) if parts else ("", "", "")
+
+
+def stored_fields(kind: Any) -> list[tuple[str, str]] | None:
+    """For each field of a model, its key in an instance's `__dict__` and in JSON.
+
+    The native reader then needs no Python code. None when some must run, such as the property of a user's subclass.
+    """
+    members = {name: member for base in reversed(kind.__mro__) for name, member in vars(base).items()}
+    has_own_lookup = members["__getattribute__"] is not object.__getattribute__ or (
+        "__getattr__" in members and not members["__getattr__"].__module__.startswith("pydantic.")
+    )
+    if has_own_lookup or "__dict__" not in members or not MICRO_TIME_FIELDS.isdisjoint(kind.attribute_map.values()):
+        return None
+    fields = [(_forwarded_name(members.get(name)) or name, key) for name, key in kind.attribute_map.items()]
+    stored = {name for name, _ in fields}
+    return fields if len(stored) == len(fields) and stored.isdisjoint(members) else None
+
+
+def _forwarded_name(member: object) -> str | None:
+    """The attribute that a property returns, if that is all that it does."""
+    code = getattr(member.fget, "__code__", None) if type(member) is property else None
+    return code.co_names[0] if code and code.co_code == (lambda self: self.name).__code__.co_code else None
 
 
 def rebuild(like: object, data: object) -> object:

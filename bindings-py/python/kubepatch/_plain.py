@@ -10,14 +10,15 @@ from enum import Enum
 from typing import Any
 
 from ._errors import PatchError
-from ._models import is_model
-
-# The fields of type MicroTime, which a server reads only with six decimals.
-_MICRO_TIME_FIELDS = frozenset({"acquireTime", "eventTime", "lastObservedTime", "renewTime"})
+from ._models import MICRO_TIME_FIELDS, is_model
 
 
 def plain(value: Any) -> object:
     """A dict, list or scalar that means the same as `value`. What it contains is not converted yet."""
+    if isinstance(value, datetime):
+        # Every time that a client has read is in UTC already, and a live object holds several.
+        text = datetime.isoformat(value)
+        return text[:-6] + "Z" if text.endswith("+00:00") else _rfc3339(value)
     kind = type(value)
     if is_model(kind):
         return _present((key, getattr(value, name)) for name, key in kind.attribute_map.items())
@@ -25,8 +26,6 @@ def plain(value: Any) -> object:
         return dict(value.items())
     if isinstance(value, (list, tuple)):
         return list(value)
-    if isinstance(value, datetime):
-        return _rfc3339(value)
     if isinstance(value, date):
         return value.isoformat()
     if isinstance(value, Enum):
@@ -60,7 +59,7 @@ def _plain_or_scalar(value: object) -> object:
 def _present(fields: Iterable[tuple[str, object]]) -> dict[str, object]:
     """A model's fields without the unset ones: its None means absent, where a dict's None deletes."""
     return {
-        key: _rfc3339(value, "microseconds") if key in _MICRO_TIME_FIELDS and isinstance(value, datetime) else value
+        key: _rfc3339(value, "microseconds") if key in MICRO_TIME_FIELDS and isinstance(value, datetime) else value
         for key, value in fields
         if value is not None
     }
@@ -68,7 +67,7 @@ def _present(fields: Iterable[tuple[str, object]]) -> dict[str, object]:
 
 def _rfc3339(moment: datetime, timespec: str = "auto") -> str:
     """A time with no zone is taken as UTC, so that the answer does not depend on the machine."""
-    if moment.utcoffset() is not None:
+    if moment.utcoffset():
         try:
             moment = moment.astimezone(timezone.utc)
         except OverflowError:
