@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::fmt::Write;
 
-use crate::document::{Arena, ArenaString, Map, Node, json, value};
+use crate::document::{Arena, ArenaString, Map, Node, json, same_name, value};
 use crate::path::Segment;
 use crate::sort::Sort;
 
@@ -147,35 +147,67 @@ fn push_escaped(text: &mut ArenaString<'_>, character: char, escape_html: bool) 
 /// The order of `PathElement.Compare`, in which the server lists conflicts. It compares values, not
 /// their text, so port 80 comes before port 443.
 impl Ord for PathElement<'_> {
-    #[inline]
+    #[inline(always)]
     fn cmp(&self, other: &Self) -> Ordering {
-        let (a, b) = (self.text.as_bytes(), other.text.as_bytes());
+        let (a, b) = (self.text, other.text);
         match (self.kind, other.kind) {
-            // Sibling fields mostly differ in their first letter.
+            // Sibling fields mostly differ in their first letter, and two sets mostly have the same ones.
             (ElementKind::Field, ElementKind::Field) => {
-                a.first().cmp(&b.first()).then_with(|| a.cmp(b))
+                let first = |name: &str| name.as_bytes().first().copied().unwrap_or(0);
+                first(a).cmp(&first(b)).then_with(|| cmp_names(a, b))
             }
-            (mine, theirs) if mine != theirs || a == b => mine.cmp(&theirs),
-            _ => cmp_plain_strings(a, b).unwrap_or_else(|| {
-                SortKeys::of(self.text).cmp(SortKeys::of(other.text)).then_with(|| a.cmp(b))
-            }),
+            (mine, theirs) => mine.cmp(&theirs).then_with(|| cmp_items(a, b)),
         }
     }
 }
 
-/// The order of two canonical texts that first differ inside a string, with no escape up to there.
-fn cmp_plain_strings(a: &[u8], b: &[u8]) -> Option<Ordering> {
-    let mut in_string = false;
-    for (&a, &b) in a.iter().zip(b) {
-        if a == b'\\' || b == b'\\' {
+#[inline(never)]
+fn cmp_names(a: &str, b: &str) -> Ordering {
+    if same_name(a, b) { Ordering::Equal } else { a.cmp(b) }
+}
+
+#[inline(never)]
+fn cmp_items(a: &str, b: &str) -> Ordering {
+    if same_name(a, b) {
+        return Ordering::Equal;
+    }
+    cmp_plain(a.as_bytes(), b.as_bytes()).unwrap_or_else(|| cmp_by_sort_keys(a, b))
+}
+
+#[cold]
+fn cmp_by_sort_keys(a: &str, b: &str) -> Ordering {
+    SortKeys::of(a).cmp(SortKeys::of(b)).then_with(|| a.cmp(b))
+}
+
+/// The order of two canonical texts that first differ inside a string or a key's small positive
+/// integer, with no escape up to there.
+fn cmp_plain(a: &[u8], b: &[u8]) -> Option<Ordering> {
+    const BY_NAME: &[u8] = br#"{"name":""#;
+    let mut in_string = a.starts_with(BY_NAME) && b.starts_with(BY_NAME);
+    let start = if in_string { BY_NAME.len() } else { 0 };
+    for at in start..a.len().min(b.len()) {
+        let (mine, theirs) = (a[at], b[at]);
+        if mine == b'\\' || theirs == b'\\' {
             break;
         }
-        if a != b {
-            return in_string.then(|| (a != b'"', a).cmp(&(b != b'"', b)));
+        if mine != theirs && in_string {
+            return Some((mine != b'"', mine).cmp(&(theirs != b'"', theirs)));
         }
-        in_string ^= a == b'"';
+        if mine != theirs {
+            let colon = a[..at].iter().rposition(|byte| !byte.is_ascii_digit());
+            let value = colon.filter(|&colon| a[colon] == b':')? + 1;
+            return Some(small_integer(&a[value..])?.cmp(&small_integer(&b[value..])?))
+                .filter(|order| order.is_ne());
+        }
+        in_string ^= mine == b'"';
     }
     None
+}
+
+/// The count and the digits of a leading integer with no sign, which together sort as its size does.
+fn small_integer(text: &[u8]) -> Option<(usize, &[u8])> {
+    let length = text.iter().position(|byte| !byte.is_ascii_digit())?;
+    matches!((length, text[length]), (1..=15, b',' | b'}')).then(|| (length, &text[..length]))
 }
 
 impl PartialOrd for PathElement<'_> {
@@ -242,6 +274,40 @@ impl Iterator for SortKeys<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_quick_order_of_keys_is_that_of_their_sort_keys() {
+        let values = [
+            "0",
+            "9",
+            "80",
+            "443",
+            "8080",
+            "-1",
+            "-20",
+            "1.5",
+            "1e+21",
+            "9007199254740993",
+            "true",
+            r#""""#,
+            r#""a""#,
+            r#""a b""#,
+            r#""a:1,""#,
+            r#""a:20,""#,
+            r#""a\"""#,
+            "[1,2]",
+            "[1,10]",
+        ];
+        let mut keys = Vec::new();
+        for (name, first) in ["name", "port", "a:5,"].iter().flat_map(|it| values.map(|v| (it, v)))
+        {
+            keys.push(format!(r#"{{"{name}":{first}}}"#));
+            keys.extend(values[..6].iter().map(|it| format!(r#"{{"{name}":{first},"z":{it}}}"#)));
+        }
+        for (a, b) in keys.iter().flat_map(|a| keys.iter().map(move |b| (a, b))) {
+            assert_eq!(cmp_items(a, b), cmp_by_sort_keys(a, b), "{a} and {b}");
+        }
+    }
 
     #[test]
     fn members_are_spelled_and_ordered_as_the_server_does() {

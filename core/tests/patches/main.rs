@@ -5,6 +5,7 @@ mod client_side;
 mod combine;
 mod errors;
 mod fixed_answers;
+mod forms;
 mod json_patch;
 mod json_text;
 mod lock;

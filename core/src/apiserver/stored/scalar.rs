@@ -126,8 +126,13 @@ fn time<'a>(arena: &'a Arena, text: &'a str) -> Result<Node<'a>> {
     let utc = crate::time::Time::parse(text).ok_or_else(|| {
         invalid("the time is not in the form of RFC 3339; write it as 2006-01-02T15:04:05Z")
     })?;
+    const ZERO: &str = "0001-01-01T00:00:00Z";
+    // Only a time in UTC and whole seconds is this short, and that is how a server writes it.
+    if text.len() == ZERO.len() && text != ZERO {
+        return Ok(text.into());
+    }
     Ok(match &*utc.to_string() {
-        "0001-01-01T00:00:00Z" => Node::Null,
+        ZERO => Node::Null,
         utc => respelled(arena, text, utc),
     })
 }

@@ -36,8 +36,9 @@ impl Comparison {
             }
             (Shape::Object(object), Node::Map(given), Node::Map(decoded)) => {
                 let shows = |key: &str, given: Node<'_>, decoded: Node<'_>| {
-                    member_type(schema, id, key)
-                        .is_some_and(|id| self.shows(schema, id, given, decoded))
+                    !given.same(decoded)
+                        && member_type(schema, id, key)
+                            .is_some_and(|id| self.shows(schema, id, given, decoded))
                 };
                 let mut in_decoded = decoded.lookup();
                 let written = |it: Member<'_>| {

@@ -98,6 +98,8 @@ pub(super) struct Parser<'a> {
     /// Counts what the writer would spell otherwise: white space, floats and unusual escapes. An
     /// object or list in which the count does not grow can be copied out as it is.
     pub(super) respellings: usize,
+    /// Some object had its keys in another order than its twin in the similar document.
+    pub(super) has_other_order: bool,
     /// The members so far of every open object, and the items of every open list.
     pub(super) members: Vec<Member<'a>>,
     pub(super) items: Vec<Node<'a>>,
@@ -122,6 +124,7 @@ impl<'a> Parser<'a> {
             depth: 0,
             skims_to_depth: 0,
             respellings: 0,
+            has_other_order: false,
             // As many as fit the allocator's cache of small blocks.
             members: Vec::with_capacity(25),
             items: Vec::new(),
@@ -261,7 +264,7 @@ impl<'a> Parser<'a> {
         if self.eat_token(":") { Ok(key) } else { Err(self.syntax_error("expected `:`")) }
     }
 
-    fn map(&mut self) -> Result<Map<'a>> {
+    pub(super) fn map(&mut self) -> Result<Map<'a>> {
         let opening = self.open("{", self.members.len())?;
         // Keys with distinct fingerprints are distinct, which spares most maps a real check.
         let (mut fingerprints, mut repeated) = (0, 0);

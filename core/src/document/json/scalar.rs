@@ -1,9 +1,12 @@
 //! The strings, numbers and literals of JSON.
 
 use super::parse::Parser;
-use super::scan::plain_length;
+use super::scan::{copy_plain, plain_length};
 use crate::document::Node;
 use crate::error::Result;
+
+/// Room for a short file, within the allocator's cache of small blocks.
+const USUAL_ESCAPED_BYTES: usize = 1000;
 
 impl<'a> Parser<'a> {
     /// Reads a string after its opening quote.
@@ -28,17 +31,24 @@ impl<'a> Parser<'a> {
     /// Reads a string that has an escape or a fault after so many plain bytes.
     #[inline(never)]
     fn finish_string(&mut self, plain: usize) -> Result<&'a str> {
-        let mut run = self.take(plain);
-        self.unescaped.clear();
-        loop {
-            self.unescaped.push_str(run);
-            if self.eat("\"") {
-                return Ok(self.arena.str(&self.unescaped));
+        // A local can stay in registers. The parser keeps it for the next string.
+        let mut unescaped = std::mem::take(&mut self.unescaped);
+        unescaped.clear();
+        unescaped.reserve(USUAL_ESCAPED_BYTES);
+        unescaped.push_str(self.take(plain));
+        while !self.eat("\"") {
+            match self.rest.strip_prefix("\\n") {
+                Some(rest) => {
+                    unescaped.push('\n');
+                    self.rest = rest;
+                }
+                None => unescaped.push(self.escape()?),
             }
-            let character = self.escape()?;
-            self.unescaped.push(character);
-            run = self.take(plain_length(self.rest.as_bytes()));
+            self.rest = copy_plain(&mut unescaped, self.rest);
         }
+        let string = self.arena.str(&unescaped);
+        self.unescaped = unescaped;
+        Ok(string)
     }
 
     #[inline(always)]
@@ -70,6 +80,9 @@ impl<'a> Parser<'a> {
             code_unit(self.rest.as_bytes()).ok_or_else(|| self.syntax_error("invalid escape"))?;
         self.take(6);
         self.respellings += 1;
+        if let Some(character) = char::from_u32(first.into()) {
+            return Ok(character);
+        }
         let units = [first].into_iter().chain(code_unit(self.rest.as_bytes()));
         let character = char::decode_utf16(units).next().and_then(Result::ok);
         let character = character.unwrap_or(char::REPLACEMENT_CHARACTER);

@@ -30,6 +30,30 @@ pub(super) fn plain_length(bytes: &[u8]) -> usize {
     at + short_plain_length(&bytes[at..])
 }
 
+/// Appends the start of `text` that a JSON string can hold as it is, and gives the rest.
+///
+/// The runs between a file's line breaks are short, so copying whole blocks and taking the excess
+/// back beats a call to `memcpy` for each.
+#[inline(always)]
+pub(super) fn copy_plain<'t>(out: &mut String, mut text: &'t str) -> &'t str {
+    const BLOCK: usize = 32;
+    while let Some(block) = text.get(..BLOCK) {
+        let [low, high] = *block.as_bytes().as_chunks().0 else { break };
+        let special = special_bytes(low) | special_bytes(high) << 16;
+        let start = out.len();
+        out.push_str(block);
+        if special != 0 {
+            let length = special.trailing_zeros() as usize;
+            out.truncate(start + length);
+            return &text[length..];
+        }
+        text = &text[BLOCK..];
+    }
+    let (run, rest) = text.split_at(plain_length(text.as_bytes()));
+    out.push_str(run);
+    rest
+}
+
 #[inline(never)]
 fn short_plain_length(bytes: &[u8]) -> usize {
     bytes.iter().take_while(|&&byte| byte != b'"' && byte != b'\\' && byte >= 0x20).count()
@@ -104,6 +128,19 @@ mod tests {
             let mut other = text;
             other[at] = b'b';
             assert_eq!([common_prefix(&text, &other), common_prefix(&text, &text[..at])], [at; 2]);
+        }
+    }
+
+    #[test]
+    fn a_plain_start_is_copied_whatever_its_length_and_letters() {
+        for (letter, count) in ["a", "é", "€"].iter().flat_map(|it| (0..80).map(move |n| (it, n)))
+        {
+            let plain = letter.repeat(count);
+            for rest in [String::new(), "\"".to_owned(), format!("\n{plain}\\")] {
+                let mut out = "é".to_owned();
+                assert_eq!(copy_plain(&mut out, &format!("{plain}{rest}")), rest);
+                assert_eq!(out, format!("é{plain}"));
+            }
         }
     }
 

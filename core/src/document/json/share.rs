@@ -9,10 +9,17 @@ use crate::document::node::Block;
 use crate::document::{List, Map, Member, Node, same_name};
 use crate::error::Result;
 
+/// Once two texts order their keys differently, a smaller object that differs at all has too little
+/// in common with its twin to pay for the search.
+const LEAST_REORDERED_BYTES: usize = 2048;
+
 impl<'a> Parser<'a> {
     pub(super) fn map_like(&mut self, similar: Map<'a>) -> Result<Map<'a>> {
         if self.skip(similar.0) {
             return Ok(similar);
+        }
+        if self.has_other_order && similar.0.source.len() < LEAST_REORDERED_BYTES {
+            return self.map();
         }
         let opening = self.open("{", self.members.len())?;
         // While keys follow the order of `similar`, none can repeat.
@@ -39,6 +46,7 @@ impl<'a> Parser<'a> {
             }
             let position = position_near(similar, next, key);
             is_reordered |= position.is_some_and(|at| at < next) && similar.len() <= 2 * SCAN_LIMIT;
+            self.has_other_order |= is_reordered;
             may_repeat |= position.is_none_or(|position| position < next);
             let value =
                 self.member_value(key, position.map_or(Node::Null, |at| similar[at].value))?;
@@ -81,8 +89,14 @@ impl<'a> Parser<'a> {
     /// Steps over the text of `block` if it comes next.
     #[inline(always)]
     fn skip<T>(&mut self, block: &Block<'a, T>) -> bool {
-        let found = !block.source.is_empty() && !block.braceless && self.eat(block.source);
-        self.respellings += usize::from(found && !block.verbatim);
+        let (source, rest) = (block.source.as_bytes(), self.rest.as_bytes());
+        // Most texts that differ do so in their length, and `memcmp` is slow in WebAssembly.
+        let ends_alike = source.last().is_some_and(|last| rest.get(source.len() - 1) == Some(last));
+        let found = ends_alike && !block.braceless && common_prefix(rest, source) == source.len();
+        if found {
+            self.take(source.len());
+            self.respellings += usize::from(!block.verbatim);
+        }
         found
     }
 

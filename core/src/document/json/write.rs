@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::scan::{is_plain, plain_length};
+use super::scan::{copy_plain, is_plain, plain_length};
 use crate::document::{List, Map, Member, Node};
 use crate::sort::Sort;
 
@@ -127,12 +127,13 @@ fn write_string<const LIKE_GO: bool>(out: &mut String, text: &str) {
 
 fn write_escaped<const LIKE_GO: bool>(out: &mut String, mut text: &str) {
     loop {
-        let (run, rest) = text.split_at(plain_length(text.as_bytes()));
-        if LIKE_GO {
+        let rest = if LIKE_GO {
+            let (run, rest) = text.split_at(plain_length(text.as_bytes()));
             write_safe_for_html(out, run);
+            rest
         } else {
-            out.push_str(run);
-        }
+            copy_plain(out, text)
+        };
         let Some(&special) = rest.as_bytes().first() else { break };
         write_escape(out, char::from(special));
         text = &rest[1..];
@@ -148,20 +149,25 @@ fn write_safe_for_html(out: &mut String, text: &str) {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn write_escape(out: &mut String, character: char) {
-    let letter = match character {
-        '"' | '\\' => character,
-        '\n' => 'n',
-        '\t' => 't',
-        '\r' => 'r',
-        '\x08' => 'b',
-        '\x0c' => 'f',
+    match character {
+        '\n' => out.push_str("\\n"),
+        '"' => out.push_str("\\\""),
+        _ => write_rare_escape(out, character),
+    }
+}
+
+#[inline(never)]
+fn write_rare_escape(out: &mut String, character: char) {
+    match character {
+        '\\' => out.push_str("\\\\"),
+        '\t' => out.push_str("\\t"),
+        '\r' => out.push_str("\\r"),
+        '\x08' => out.push_str("\\b"),
+        '\x0c' => out.push_str("\\f"),
         _ => {
             let _ = write!(out, "\\u{:04x}", u32::from(character));
-            return;
         }
-    };
-    out.push('\\');
-    out.push(letter);
+    }
 }
