@@ -78,6 +78,14 @@ conformance-mistakes: build-python kube
 	$(HISTORIES) mistakes ../target/mistakes.jsonl.gz --writes $(WRITES) --seed $(SEED)
 	$(HISTORIES) replay ../target/mistakes.jsonl.gz --validate $(if $(IS_DEFAULT),--ceilings mistakes)
 
+# Random worlds, and the writes that admission touches: `make conformance-worlds WORLD_WRITES=10000 SEED=7`.
+conformance-all: conformance-worlds
+WORLD_WRITES ?= 400
+conformance-worlds: build-python kube
+	"$(VENV)/bin/pytest" -q conformance/tests/test_worlds.py
+	$(JUDGE_WITH_PACKAGE) worlds record target/worlds.jsonl.gz --writes $(WORLD_WRITES) --seed $(SEED)
+	$(JUDGE_WITH_PACKAGE) worlds replay target/worlds.jsonl.gz
+
 # One release's server, with the etcd and kubectl of KUBE_BIN.
 RELEASES := $(basename $(shell cat schemas/generate/releases.txt))
 conformance-kubernetes-%: SERVER = $(CURDIR)/.tools/kubernetes/$*

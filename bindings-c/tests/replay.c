@@ -19,9 +19,10 @@ static KubepatchText read_text(bool with_zero) {
     return (KubepatchText){data, length};
 }
 
-int main(void) {
+int main(int argc, char **argv) {
     /* The writes were recorded on this release. The patches have the kinds of every release. */
-    const char *release = "{\"version\":\"1.34\"}";
+    if (argc != 2) abort();
+    const char *release = argv[1];
     KubepatchSchema *recorded;
     kubepatch_result_free(kubepatch_schema_new(NULL, "builtin", NULL, 0, release, &recorded));
     if (!recorded) abort();

@@ -22,6 +22,8 @@ CXX = [os.environ.get("CXX", "c++"), "-std=c++11", "-x", "c++"]
 
 CASES = ROOT / "conformance/cases"
 CHOSEN = json.loads((CASES / "chosen-by-cluster.json").read_text())
+PLUGINS_OFF = json.loads((CASES / "plugins-off.json").read_text())
+RECORDED_ON = {"version": "1.34", "disableAdmissionPlugins": PLUGINS_OFF}
 NOT_MODELLED = {"deletion", "go_decoding"}
 # For each operation of a case: its name here, and the keys that hold its documents.
 OPERATIONS = {
@@ -51,7 +53,7 @@ def framed(operation, options, crd, documents):
 
 
 def replay(calls):
-    lines = run(HERE / "replay.c", stdin=b"".join(calls)).splitlines()
+    lines = run(HERE / "replay.c", json.dumps(RECORDED_ON), stdin=b"".join(calls)).splitlines()
     return [(outcome == b"ok", json.loads(text)) for outcome, text in (line.split(b" ", 1) for line in lines)]
 
 

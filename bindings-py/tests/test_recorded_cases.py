@@ -11,8 +11,9 @@ from support import CHOSEN, LATER, ROOT, SHARED, read_cases, refusal
 
 import kubepatch
 
+PLUGINS_OFF = json.loads((ROOT / "conformance/cases/plugins-off.json").read_text())
 # The writes were recorded on this release. The patches have the kinds of every release.
-RECORDED = kubepatch.Schema.builtin("1.34")
+RECORDED = kubepatch.Schema.builtin("1.34", disable_admission_plugins=PLUGINS_OFF)
 UPSTREAM = SHARED / "cases/upstream"
 UPSTREAM_KINDS = {"merge-item": "mergeItem", "precision-item": "precisionItem"}
 CASES = [case for path in sorted((ROOT / "conformance/cases").glob("*.jsonl")) for case in read_cases(path)]

@@ -100,7 +100,12 @@ function checkYaml({ text, expect, error, differs }) {
 }
 
 /** The writes were recorded on this release. The patches have the kinds of every release. */
-const RECORDED = Schema.builtin({ version: "1.34" });
+const RECORDED = Schema.builtin({
+  version: "1.34",
+  disableAdmissionPlugins: JSON.parse(
+    readFileSync(join(root, "conformance/cases/plugins-off.json")),
+  ),
+});
 
 function schemaOf({ op, crd }) {
   const schema = CALLS[op][0].startsWith("server") ? RECORDED : Schema.builtin();

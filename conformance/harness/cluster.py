@@ -1,4 +1,4 @@
-"""A throwaway kube-apiserver and etcd on loopback.
+"""A throwaway kube-apiserver and etcd on loopback, with the default admission plugins.
 
     with Cluster() as c:
         status, body = c.request("GET", "/version")
@@ -34,15 +34,6 @@ CONTENT_TYPES = {
     "apply": "application/apply-patch+yaml",
     "object": "application/json",
 }
-
-# These change objects, or need controllers that do not run here.
-DISABLED_ADMISSION = (
-    "ServiceAccount",
-    "DefaultTolerationSeconds",
-    "Priority",
-    "TaintNodesByCondition",
-    "StorageObjectInUseProtection",
-)
 
 START_SECONDS = 180
 # The server closes a connection that stays idle for 90 seconds.
@@ -147,12 +138,12 @@ class Cluster:
             "--authorization-mode=AlwaysAllow",
             "--service-cluster-ip-range=10.96.0.0/16",
             "--allow-privileged",
-            f"--disable-admission-plugins={','.join(DISABLED_ADMISSION)}",
             *self.flags,
         )
         deadline = time.monotonic() + START_SECONDS
         while time.monotonic() < deadline and all(process.poll() is None for process in self.processes):
             if self._is_ready():
+                self.add_default_account("default")
                 return
             time.sleep(0.2)
         raise RuntimeError("kube-apiserver did not start:\n" + (self.dir / "kube-apiserver.log").read_text()[-2000:])
@@ -184,17 +175,21 @@ class Cluster:
         is_json = "json" in (response.getheader("Content-Type") or "")
         return response.status, json.loads(data) if is_json else data.decode(errors="replace")
 
+    def add_default_account(self, namespace: str) -> None:
+        """A controller would do this, and until then the namespace takes no Pod."""
+        self.request("POST", f"/api/v1/namespaces/{namespace}/serviceaccounts", {"metadata": {"name": "default"}})
+
     def kubectl(self, *args: str, stdin: str | None = None) -> subprocess.CompletedProcess[str]:
         command = [str(self.bin / "kubectl"), f"--kubeconfig={self.kubeconfig}", f"--cache-dir={self.dir}/cache", *args]
         return subprocess.run(command, input=stdin, capture_output=True, text=True, timeout=120, check=False)
 
 
 @contextmanager
-def serving(command: Path) -> Iterator[Path]:
+def serving(command: Path, *flags: str) -> Iterator[Path]:
     """Runs `kubepatch serve`, and gives its kubeconfig, which is in a folder of its own."""
     with tempfile.TemporaryDirectory() as folder:
         kubeconfig = Path(folder, "kubeconfig")
-        words = [str(command), "serve", f"--kubeconfig={kubeconfig}", f"--kubernetes-version={RELEASE}"]
+        words = [str(command), "serve", f"--kubeconfig={kubeconfig}", f"--kubernetes-version={RELEASE}", *flags]
         with subprocess.Popen(words, stdout=subprocess.DEVNULL) as server:
             try:
                 deadline = time.monotonic() + START_SECONDS

@@ -31,7 +31,7 @@ def read_objects(printed: str) -> list[Object]:
 def url(manifest: Object) -> str:
     version, kind, metadata = manifest["apiVersion"], manifest["kind"], manifest["metadata"]
     plural = kind.lower() + ("es" if kind.endswith("s") else "s")
-    is_global = kind.startswith("Cluster") or kind.endswith(("Namespace", "Class", "Configuration"))
+    is_global = kind.startswith("Cluster") or kind.endswith(("Namespace", "Class", "Configuration", "Node", "Volume"))
     scope = "" if is_global else f"/namespaces/{metadata.get('namespace', 'default')}"
     return f"/{'apis' if '/' in version else 'api'}/{version}{scope}/{plural}/{metadata['name']}"
 

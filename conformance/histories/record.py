@@ -13,12 +13,15 @@ from .kinds import ALLOCATORS, builtin_kinds, install_custom_kinds
 from .values import HINTS, Values
 from .versions import AUTOSCALER, MixedHistory, install_versioned_kinds
 
-# Admission is not modelled, and the generated webhooks and policies must never be called.
-ADMISSION = (
-    "LimitRanger,ResourceQuota,DefaultStorageClass,DefaultIngressClass,RuntimeClass,PodSecurity,"
-    "PersistentVolumeClaimResize,MutatingAdmissionWebhook,ValidatingAdmissionWebhook,ValidatingAdmissionPolicy"
-)
-FLAGS = (f"--disable-admission-plugins={ADMISSION}", "--enable-priority-and-fairness=false", "--watch-cache=false")
+# A history's LimitRange, quota, class or webhook must not act on the next history, and a Pod's made-up account or
+# class must not hide the rest of it. The package `worlds` judges these plugins.
+PLUGINS_OFF = [
+    *json.loads((Path(__file__).parents[1] / "cases/plugins-off.json").read_text()),
+    *("LimitRanger", "ResourceQuota", "DefaultStorageClass", "DefaultIngressClass", "PodSecurity"),
+    *("MutatingAdmissionWebhook", "ValidatingAdmissionWebhook", "ValidatingAdmissionPolicy"),
+]
+WITHOUT_PLUGINS = f"--disable-admission-plugins={','.join(PLUGINS_OFF)}"
+FLAGS = (WITHOUT_PLUGINS, "--enable-priority-and-fairness=false", "--watch-cache=false")
 
 
 def record(path: Path, *, seed: int, applies: int, only: list[str], flags: list[str]) -> None:

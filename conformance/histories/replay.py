@@ -16,6 +16,7 @@ from harness.cluster import RELEASE
 
 from .compare import FALSE_REFUSAL, MISSED, Difference, causes, differences, is_validation, kind_of, outcome
 from .history import Case
+from .record import PLUGINS_OFF
 
 KNOWN = Path(__file__).with_name("known.toml")
 OPTIONS = ("field_manager", "force", "type", "subresource", "now")
@@ -53,7 +54,7 @@ def ceilings(table: str) -> dict[str, int]:
 
 @cache
 def _schema(crd: str | None, version: str) -> kubepatch.Schema:
-    builtin = kubepatch.Schema.builtin(version)
+    builtin = kubepatch.Schema.builtin(version, disable_admission_plugins=PLUGINS_OFF)
     return builtin.with_crds([json.loads(crd)]) if crd else builtin
 
 

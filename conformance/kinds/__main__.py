@@ -79,6 +79,7 @@ class Probe:
     def write(self, step: str, kind: str, body: Json, subresource: str = "", *, dry: bool = False) -> Json:
         op, argument = OPERATIONS[kind]
         case = {"name": f"{self.label} {step}", "op": op, "live": self.read(), argument: body, "field_manager": step}
+        case["admission"] = "default"
         if kind == "merge":
             case["type"] = kind
         url = self.url
@@ -117,6 +118,7 @@ class Probe:
             yield self.write("status", "merge", everything, "status", dry=True)
         if "scale" in subresources:
             yield self.write("scale", "merge", {"spec": {"replicas": 4}}, "scale")
+        self.cluster.request("PATCH", self.url, {"metadata": {"finalizers": None}}, "merge")
         self.cluster.request("DELETE", self.url)
 
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from harness.cluster import Cluster, serving
-from histories.record import FLAGS
+from histories.record import FLAGS, WITHOUT_PLUGINS
 
 from .wire import Client
 
@@ -43,7 +43,7 @@ class RealCluster(Cluster):
 
 @contextmanager
 def in_memory(command: Path, *, patience: float) -> Iterator[Client]:
-    with serving(command) as kubeconfig:
+    with serving(command, WITHOUT_PLUGINS) as kubeconfig:
         text = kubeconfig.read_text()
         (port,) = re.findall(r"https://127\.0\.0\.1:(\d+)", text)
         (token,) = re.findall(r'token"?: *"?([^"\s]+)', text)

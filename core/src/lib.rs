@@ -88,9 +88,10 @@ pub mod internal {
             Address, Admission, AdmissionOperation, CLEANUP_FINALIZER, Cache, Choices,
             ConversionWebhook, Definitions, DeleteOptions, Effect, FOREGROUND_FINALIZER,
             FieldCheck, FieldValidation, GroupKind, Known, Lookup, ORPHAN_FINALIZER, Presence,
-            Propagation, Resource, SelectableField, ServiceRange, Status, StatusCause,
+            Propagation, QuotaTally, Resource, SelectableField, ServiceRange, Status, StatusCause,
             StatusDetails, Surroundings, Url, User, Verb, Webhook, WebhookStage, Webhooks, Write,
-            addresses, minor_version, new_uuid, qualified, text_problems, time_seconds, time_text,
+            addresses, charged_quota, minor_version, new_uuid, qualified, text_problems,
+            time_seconds, time_text,
         };
         pub use crate::cel::{Access, Authorizer, Decision, ServiceAccount};
         pub use crate::document::Decoded;

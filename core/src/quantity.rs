@@ -7,6 +7,7 @@ use std::borrow::Cow;
 pub(crate) enum Precision {
     Nano = -9,
     Milli = -3,
+    Whole = 0,
 }
 
 /// A quantity keeps the family of suffixes that it was written in.
@@ -118,6 +119,10 @@ impl Amount {
         Written::parse(text).ok().map(|written| Self::of(&written))
     }
 
+    pub(crate) fn whole(count: i64) -> Self {
+        Self::from_nanos(i128::from(count) * NANOS, Notation::Decimal)
+    }
+
     fn of(written: &Written<'_>) -> Self {
         let Written { negative, whole, fraction, notation, power } = *written;
         let digits = whole.bytes().chain(fraction.bytes()).map(|digit| digit - b'0').collect();
@@ -185,6 +190,16 @@ impl Amount {
     pub(crate) fn plus(&self, other: &Self) -> Self {
         let notation = if self.digits.is_empty() { other.notation } else { self.notation };
         Self::from_nanos(self.nanos().saturating_add(other.nanos()), notation)
+    }
+
+    pub(crate) fn times(&self, factor: i64) -> Self {
+        Self::from_nanos(self.nanos().saturating_mul(factor.into()), self.notation)
+    }
+
+    /// To a whole number, away from zero.
+    pub(crate) fn rounded_up(mut self) -> Self {
+        self.round_up(Precision::Whole);
+        self
     }
 
     pub(crate) fn larger(&self, other: &Self) -> Self {

@@ -18,6 +18,9 @@ def both(kubeconfig, real_kubeconfig):
 def rows(kubectl):
     kubectl("apply", "--server-side", "--force-conflicts", "-f", CHART / "crds")
     kubectl("wait", "crd/widgets.example.com", "--for=condition=Established", "--timeout=60s")
+    # On the real server, no controller has made it.
+    account = {"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": "default"}}
+    kubectl("apply", "--server-side", "-f", "-", stdin=account)
     # The statuses lack fields that only kubectl's own check of a List requires.
     create = ("create", "--validate=false", "-f", ROWS)
     objects = kubectl(*create, "--dry-run=client", "-o", "jsonpath={@}{'\\n'}").splitlines()

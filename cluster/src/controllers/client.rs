@@ -40,7 +40,7 @@ impl Program {
         }
     }
 
-    fn field_manager(self) -> &'static str {
+    pub(super) fn field_manager(self) -> &'static str {
         match self {
             Self::ApiServer => "kube-apiserver",
             Self::ControllerManager(_) => "kube-controller-manager",
@@ -82,6 +82,11 @@ impl<'a> Client<'a> {
 
     pub(super) fn find_kind(&self, api_version: &str, kind: &str) -> Option<&Arc<Served>> {
         self.state.registry.find_kind(api_version, kind)
+    }
+
+    /// Each served version of each resource.
+    pub(super) fn served(&self) -> impl Iterator<Item = &Arc<Served>> {
+        self.state.registry.served()
     }
 
     /// Whether a seed named this owner and did not hold it.

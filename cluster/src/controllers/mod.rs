@@ -12,6 +12,7 @@ mod garbage;
 mod namespaces;
 mod protection;
 mod queue;
+pub(crate) mod quotas;
 
 use std::collections::BTreeMap;
 
@@ -49,6 +50,7 @@ fn enabled(controllers: Controllers) -> Vec<&'static Controller> {
             &protection::VOLUMES,
             &protection::ATTRIBUTES_CLASSES,
             &namespaces::DEFAULT_ACCOUNTS,
+            &quotas::CONTROLLER,
             &namespaces::DELETIONS,
             &definitions::CONTROLLER,
         ],

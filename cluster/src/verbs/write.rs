@@ -10,6 +10,7 @@ use kubepatch::internal::server::{
 use kubepatch::internal::{Arena, Map, Node};
 
 use super::{Routed, Run};
+use crate::controllers::quotas;
 use crate::exchange::Exchange;
 use crate::registry::{Served, Target};
 use crate::response::{self, Body};
@@ -138,7 +139,12 @@ impl State {
         match written.effect {
             _ if options.run == Run::Dry => {}
             Effect::Created | Effect::Updated => {
+                let old = self.store.get(&written.stored.id);
                 self.store.put(written.stored.clone());
+                // The quotas of a dump have counted its objects.
+                if !(options.is_seed && options.uid.is_some()) {
+                    quotas::charge(self, target, old.as_deref(), &written.stored);
+                }
                 exchange.advance_seed();
             }
             Effect::Deleted => self.store.remove(&written.stored.id),

@@ -1,6 +1,7 @@
 //! The server, through `Cluster::handle`.
 #![allow(clippy::unwrap_used)]
 
+mod admission;
 mod client;
 mod definitions;
 mod deletion;

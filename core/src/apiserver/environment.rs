@@ -6,12 +6,26 @@ use crate::error::Result;
 use crate::time::Time;
 use crate::validation::Context;
 
+/// Where the object of a write comes from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Origin {
+    Request,
+    /// A manifest that fills an in-memory server.
+    Seed,
+    /// A seed that a cluster has stored, and so has already admitted.
+    Dump,
+}
+
 /// The clock, names and addresses of a cluster. What it does not choose stays unset, or as it was.
 pub(crate) trait Environment {
     fn now(&self) -> Time;
 
     /// The five characters that follow a `generateName`.
     fn name_suffix(&self) -> String;
+
+    fn origin(&self) -> Origin {
+        Origin::Request
+    }
 
     /// For an object that is created.
     fn new_uid(&self) -> Option<String> {

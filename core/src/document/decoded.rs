@@ -17,6 +17,8 @@ pub trait Decoded<'a>: Sized {
     fn set(self, arena: &'a Arena, key: &'a str, value: Option<Node<'a>>) -> Self;
     /// With a member set, unless it already is.
     fn or_set(self, arena: &'a Arena, key: &'a str, value: impl Into<Node<'a>>) -> Self;
+    /// With one more item at the end of a list, which may be absent.
+    fn with_item(self, arena: &'a Arena, key: &'a str, item: impl Into<Node<'a>>) -> Self;
     /// With the members of `other` that it lacks.
     fn filled_from(self, arena: &'a Arena, other: Map<'a>) -> Self;
     /// With the map below a chain of keys changed. An absent one stays absent if it gains nothing.
@@ -56,6 +58,10 @@ impl<'a> Decoded<'a> for Map<'a> {
 
     fn or_set(self, arena: &'a Arena, key: &'a str, value: impl Into<Node<'a>>) -> Self {
         if self.get(key).is_none_or(Node::is_null) { self.with(arena, key, value) } else { self }
+    }
+
+    fn with_item(self, arena: &'a Arena, key: &'a str, item: impl Into<Node<'a>>) -> Self {
+        self.with(arena, key, arena.list(self.items(key).iter().copied().chain([item.into()])))
     }
 
     fn filled_from(self, arena: &'a Arena, other: Map<'a>) -> Self {

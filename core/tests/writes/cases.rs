@@ -41,8 +41,8 @@ fn fresh_writes_get_the_servers_answer() {
     assert_none_differs(&cases, difference);
 }
 
-fn difference(case: &Value) -> Option<String> {
-    let (expected, actual) = match (case.get("expect"), send(case, false)) {
+pub fn difference(case: &Value) -> Option<String> {
+    let (expected, actual) = match (case.get("expect"), send(case, case.get("world").is_some())) {
         (Some(_), Ok(actual)) if case.get("now").is_some() => (predictable(case), actual),
         (Some(_), Ok(actual)) => (without_clock(predictable(case)), without_clock(actual)),
         (None, Err(error)) => {
@@ -85,10 +85,37 @@ fn predictable(case: &Value) -> Value {
         let spec = object["spec"].as_object_mut().expect("an object");
         spec.retain(|key, _| !is_chosen_by_cluster("requester", key));
     }
+    if object["kind"] == "Job" && case["live"].is_null() {
+        without_uid(&mut object, &case["expect"]["metadata"]["uid"]);
+    }
+    if object["kind"] == "Pod" && case["live"].is_null() {
+        object = with_placeholder_token_volume(&object, case);
+    }
     if object["kind"] == "Service" {
         without_allocations(case, &mut object["spec"]);
     }
     object
+}
+
+/// Leaves out the labels that hold a new Job's uid, and a selector that holds nothing else.
+fn without_uid(value: &mut Value, uid: &Value) {
+    let Value::Object(members) = value else { return };
+    members.retain(|_, member| {
+        let was_empty = *member == json!({});
+        without_uid(member, uid);
+        member != uid && (was_empty || *member != json!({}))
+    });
+}
+
+/// The suffix of a new token volume is random.
+fn with_placeholder_token_volume(pod: &Value, case: &Value) -> Value {
+    let volumes = pod["spec"]["volumes"].as_array().into_iter().flatten();
+    let is_sent = |name: &Value| holds(&case["object"], name) || holds(&case["manifest"], name);
+    let mut added = volumes.map(|volume| &volume["name"]).filter(|name| !is_sent(name));
+    let Some(name) = added.find(|name| name.to_string().contains("kube-api-access-")) else {
+        return pod.clone();
+    };
+    pod.to_string().replace(&name.to_string(), r#""kube-api-access-xxxxx""#).parse().expect("JSON")
 }
 
 /// Leaves out the addresses and ports that neither the live object nor the request holds.

@@ -6,14 +6,6 @@ use serde_json::{Value, json};
 use crate::refusals::difference;
 use crate::support::{assert_none_differs, merged, object, writes_in};
 
-/// The starts of the names of cases on which we still differ.
-const WAITING: &[&str] = &[
-    // Admission.
-    "default admission: the same Pod",
-    "default admission: a Pod is replaced",
-    "default admission: Pod with a projected token",
-];
-
 #[test]
 fn edge_cases_get_the_servers_verdict() {
     let mut cases = writes_in(concat!(
@@ -21,10 +13,7 @@ fn edge_cases_get_the_servers_verdict() {
         "/../conformance/cases/validation/edges.jsonl"
     ));
     assert_eq!(cases.len(), 24);
-    cases.retain(|case| {
-        let name = case["name"].as_str().expect("a name");
-        !WAITING.iter().any(|start| name.starts_with(start))
-    });
+    cases.iter_mut().for_each(|case| case["admission"] = "default".into());
     assert_none_differs(&cases, difference);
 }
 

@@ -1,5 +1,6 @@
 //! Server-side apply, updates, patches and ownership, through the public API.
 
+mod admission;
 mod bad_input;
 mod cases;
 mod custom_resources;

@@ -1,6 +1,6 @@
 use std::sync::LazyLock;
 
-use kubepatch::{ErrorKind, PatchType, Release, Result, Schema, Write};
+use kubepatch::{ErrorKind, PatchType, Release, Result, Schema, Snapshot, Write};
 use serde_json::{Value, json};
 
 /// Later than every time in the recorded cases.
@@ -36,11 +36,21 @@ pub fn recorded_writes() -> Vec<Value> {
 /// The schema of the release that the recordings and `make kube` have.
 pub static RECORDED: LazyLock<Schema> = LazyLock::new(|| schema_of(&json!({})));
 
+/// `release` less the admission plugins that were off for the recordings that have no `world`.
+pub fn without_plugins(release: Release) -> Release {
+    let names = include_str!("../../../conformance/cases/plugins-off.json");
+    let names: Vec<String> = serde_json::from_str(names).expect("JSON");
+    let disable = |release: Release, name: &String| release.disable_admission_plugin(name);
+    names.iter().try_fold(release, disable).expect("known plugins")
+}
+
 /// The schema of the release that a case was recorded on, which is 1.34 unless it says otherwise.
 pub fn schema_of(case: &Value) -> Schema {
     let release =
         Release::new(case["version"].as_str().unwrap_or("1.34")).expect("a known version");
-    let builtin = Schema::for_release(&release);
+    let has_admission = case.get("world").is_some() || case["admission"] == "default";
+    let builtin =
+        Schema::for_release(&if has_admission { release } else { without_plugins(release) });
     match case.get("crd") {
         Some(crd) => builtin.with_crds(crd).expect("a valid CRD"),
         None => builtin,
@@ -53,7 +63,8 @@ pub fn send(case: &Value, validate: bool) -> Result<Value> {
     let schema = schema_of(case);
     let write = Write::by(text("field_manager")).schema(&schema).subresource(text("subresource"));
     let write = write.force(case["force"] == true).now(case["now"].as_str().unwrap_or(NOW));
-    let write = write.validate(validate);
+    let world = case.get("world").map(|it| Snapshot::new(it).expect("objects").complete(true));
+    let write = world.iter().fold(write.validate(validate), Write::snapshot);
     let live = Some(&case["live"]).filter(|live| !live.is_null());
     match (text("op"), text("type")) {
         ("server_side_apply", _) => write.apply(live, &case["manifest"]),

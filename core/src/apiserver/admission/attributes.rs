@@ -7,11 +7,12 @@ use std::fmt::Display;
 use super::kinds::NAMESPACE;
 use super::policy::Reinvocable;
 use super::{GroupKind, Known, Lookup, Presence, Webhooks};
+use crate::apiserver::environment::Origin;
 use crate::apiserver::refusal::{Code, RefusedObject};
 use crate::apiserver::stored::StoredForm;
 use crate::apiserver::{Environment, metadata_text};
 use crate::cel::Authorizer;
-use crate::document::{Arena, Map, Node, json};
+use crate::document::{Arena, Decoded, Map, Node, json};
 use crate::error::{Error, ErrorKind, Result};
 use crate::path::{Path, Printable, Quoted};
 use crate::release::Release;
@@ -79,7 +80,6 @@ pub struct Admission<'a> {
     pub is_reinvoked: bool,
     /// The resource that the URL names. For a `Scale`, its parent's.
     pub(crate) resource: &'a Kind,
-    #[allow(dead_code)]
     pub(super) environment: &'a dyn Environment,
     pub(super) field_manager: &'a str,
     /// The old object as it was given, which may lack defaults.
@@ -135,6 +135,12 @@ impl<'a> Admission<'a> {
         match self.objects.map_or(Presence::Unknown, |it| it.get(kind, namespace, name)) {
             Presence::Found(known) => {
                 self.read(kind, known).map_or(Presence::Unknown, Presence::Found)
+            }
+            // A seed may name what it does not hold, but it must have a place to go.
+            Presence::Absent
+                if self.environment.origin() != Origin::Request && kind != NAMESPACE =>
+            {
+                Presence::Unknown
             }
             Presence::Absent => Presence::Absent,
             Presence::Unknown => Presence::Unknown,
@@ -192,6 +198,21 @@ impl<'a> Admission<'a> {
     /// Whether the URL names this built-in kind, or one of its subresources.
     pub(crate) fn is_for(&self, kind: GroupKind<'_>) -> bool {
         self.resource.name == kind.kind && self.resource.group() == kind.group
+    }
+
+    pub(super) fn creates(&self, kind: GroupKind<'_>) -> bool {
+        self.operation == AdmissionOperation::Create && self.is_for(kind)
+    }
+
+    /// Whether this creates or updates an object of this kind, and not through a subresource.
+    pub(super) fn writes(&self, kind: GroupKind<'_>) -> bool {
+        self.operation != AdmissionOperation::Delete
+            && self.subresource.is_empty()
+            && self.is_for(kind)
+    }
+
+    pub(super) fn edit_spec(&mut self, edit: impl FnOnce(Map<'a>) -> Map<'a>) {
+        self.object = self.object.edit(self.arena, &["spec"], edit);
     }
 
     /// The server's 403, which says `why` after the object's name.

@@ -5,20 +5,30 @@
 //! the cluster's other objects comes from a [`Lookup`].
 
 mod attributes;
+mod default_classes;
 pub(crate) mod kinds;
+mod limit_ranger;
 mod lookup;
 mod matching;
 mod namespace_lifecycle;
+mod node_conditions;
+mod places;
 mod pod_security;
 mod policy;
+mod priority;
+pub(crate) mod quota;
+mod resources;
+mod runtime_class;
+mod service_account;
 mod snapshot;
 mod stages;
+mod storage;
+mod topology_labels;
 mod webhooks;
 
 pub use self::attributes::{Admission, AdmissionOperation, Surroundings, User};
 pub use self::lookup::{Cache, GroupKind, Known, Lookup, Presence};
 pub use self::snapshot::Snapshot;
-#[allow(unused_imports)]
 pub(crate) use self::snapshot::SnapshotBuilder;
 pub use self::webhooks::{Webhook, WebhookStage, Webhooks};
 use crate::error::Result;
@@ -29,13 +39,29 @@ type Step = fn(&mut Admission<'_>) -> Result<()>;
 /// In the server's order.
 const MUTATING: &[(AdmissionPlugin, Step)] = &[
     (NamespaceLifecycle, namespace_lifecycle::mutate),
+    (LimitRanger, limit_ranger::mutate),
+    (ServiceAccount, service_account::mutate),
+    (TaintNodesByCondition, node_conditions::taint_node),
+    (Priority, priority::mutate),
+    (DefaultTolerationSeconds, node_conditions::add_tolerations),
+    (DefaultStorageClass, default_classes::storage),
+    (StorageObjectInUseProtection, storage::protect),
+    (RuntimeClass, runtime_class::mutate),
+    (DefaultIngressClass, default_classes::ingress),
+    (PodTopologyLabels, topology_labels::mutate),
     (MutatingAdmissionPolicy, policy::mutate),
     (MutatingAdmissionWebhook, webhooks::mutate),
 ];
 
 /// In the server's order.
 const VALIDATING: &[(AdmissionPlugin, Step)] = &[
+    (LimitRanger, limit_ranger::validate),
+    (ServiceAccount, service_account::validate),
     (PodSecurity, pod_security::validate),
+    (Priority, priority::validate),
+    (PersistentVolumeClaimResize, storage::check_resize),
+    (RuntimeClass, runtime_class::validate),
     (ValidatingAdmissionPolicy, policy::validate),
     (ValidatingAdmissionWebhook, webhooks::validate),
+    (ResourceQuota, quota::validate),
 ];

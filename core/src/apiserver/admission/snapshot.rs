@@ -181,13 +181,30 @@ fn made_by_every_server(kind: GroupKind<'_>, name: &str) -> Presence<Known<'stat
         (NAMESPACE, "kube-system") => namespace!("kube-system"),
         (NAMESPACE, "kube-public") => namespace!("kube-public"),
         (NAMESPACE, "kube-node-lease") => namespace!("kube-node-lease"),
-        // The Priority plugin knows their values with no snapshot too.
-        (PRIORITY_CLASS, "system-cluster-critical" | "system-node-critical") => {
-            return Presence::Unknown;
+        (PRIORITY_CLASS, _) => {
+            return system_priority_class(name).map_or(Presence::Absent, Presence::Found);
         }
         _ => return Presence::Absent,
     };
     Presence::Found(Known { namespace: "", name, text, cache: None })
+}
+
+/// Every server makes these two, and their values cannot change.
+pub(super) fn system_priority_class(name: &str) -> Option<Known<'static>> {
+    macro_rules! class {
+        ($name:literal, $value:literal) => {
+            ($name, concat!(
+                r#"{"apiVersion":"scheduling.k8s.io/v1","kind":"PriorityClass","metadata":{"name":""#,
+                $name, r#""},"value":"#, $value, "}",
+            ))
+        };
+    }
+    let classes = [
+        class!("system-cluster-critical", "2000000000"),
+        class!("system-node-critical", "2000001000"),
+    ];
+    let (name, text) = classes.into_iter().find(|(known, _)| *known == name)?;
+    Some(Known { namespace: "", name, text, cache: None })
 }
 
 /// It shows no object, since one may be a Secret.
@@ -234,18 +251,15 @@ impl SnapshotBuilder {
     }
 
     /// Makes the object of this kind and name absent.
-    #[allow(dead_code)]
     pub(crate) fn remove(&mut self, object: Map<'_>) {
         self.entries.extend(entry(object, None).ok().map(Arc::new));
     }
 
-    #[allow(dead_code)]
     pub(crate) fn complete(&mut self) {
         self.is_complete = true;
     }
 
     /// Every namespace has a ServiceAccount `default`, as it does once the controllers have run.
-    #[allow(dead_code)]
     pub(crate) fn with_default_accounts(&mut self) {
         self.has_default_accounts = true;
     }

@@ -2,6 +2,7 @@
 
 use super::snapshot::DEFAULT_NAMESPACE;
 use super::{Admission, AdmissionOperation, MUTATING, Step, Surroundings, VALIDATING};
+use crate::apiserver::environment::Origin;
 use crate::apiserver::{Endpoint, Request, Validation, metadata_text};
 use crate::document::{Decoded, Map};
 use crate::error::{Error, FieldError, Reason, Result};
@@ -97,7 +98,11 @@ impl<'a> Endpoint<'a> {
         steps: &[(AdmissionPlugin, Step)],
     ) -> Result<()> {
         let release = admission.release();
-        for &(plugin, step) in steps.iter().filter(|(plugin, _)| release.runs(*plugin)) {
+        let is_admitted = self.request.environment.origin() == Origin::Dump;
+        let runs = |plugin| {
+            release.runs(plugin) && (!is_admitted || plugin == AdmissionPlugin::NamespaceLifecycle)
+        };
+        for &(plugin, step) in steps.iter().filter(|(plugin, _)| runs(*plugin)) {
             let Err(error) = step(admission) else { continue };
             match self.request.validation {
                 Validation::Skip => {}

@@ -30,6 +30,7 @@ pub(super) mod strategy;
 mod warnings;
 
 pub use self::apiextensions::CLEANUP_FINALIZER;
+pub(super) use self::core::pod::peaks;
 pub(super) use self::core::service::pools::Pools;
 pub use self::core::service::pools::{Address, ServiceRange, addresses};
 use self::strategy::{Group, Strategy, StrategyIn};

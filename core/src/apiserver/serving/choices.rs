@@ -3,6 +3,7 @@
 use super::{Address, ConversionWebhook, FieldCheck, ServiceRange};
 use crate::apiserver::Environment;
 use crate::apiserver::admission::Surroundings;
+use crate::apiserver::environment::Origin;
 use crate::apiserver::kinds::Pools;
 use crate::document::Map;
 use crate::error::Result;
@@ -73,6 +74,14 @@ impl Environment for InCluster<'_> {
 
     fn refused_fields(&self, unknown: &dyn Fn() -> Vec<String>) -> Vec<String> {
         self.fields.map_or_else(Vec::new, |fields| fields.refused(unknown))
+    }
+
+    fn origin(&self) -> Origin {
+        match self.choices {
+            Choices { is_seed: false, .. } => Origin::Request,
+            Choices { uid: None, .. } => Origin::Seed,
+            _ => Origin::Dump,
+        }
     }
 
     fn reaches_storage(&self) -> bool {

@@ -7,6 +7,7 @@ mod choices;
 mod definitions;
 mod fields;
 mod quirks;
+mod quota;
 mod resource;
 
 pub use self::catalog::SelectableField;
@@ -14,6 +15,7 @@ use self::choices::InCluster;
 pub use self::choices::{Choices, new_uuid, time_seconds, time_text};
 pub use self::definitions::Definitions;
 pub use self::fields::{FieldCheck, FieldValidation, text_problems};
+pub use self::quota::{QuotaTally, charged_quota};
 pub use self::resource::Resource;
 pub use super::admission::{
     Admission, AdmissionOperation, Cache, GroupKind, Known, Lookup, Presence, Surroundings, User,

@@ -17,6 +17,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -32,13 +33,15 @@ class RecordedCasesTest {
   @TestFactory
   Stream<DynamicTest> recordedCases() throws IOException {
     var chosen = parse(Files.readString(FOLDER.resolve("chosen-by-cluster.json")));
+    String listed = Files.readString(FOLDER.resolve("plugins-off.json"));
+    List<String> pluginsOff = new Json(listed).list(Json::string);
     var cases = new ArrayList<Case>();
     var files = new ArrayList<>(List.of(FOLDER.resolve("validation/refusals.jsonl")));
     try (var others = Files.newDirectoryStream(FOLDER, "*.jsonl")) {
       others.forEach(files::add);
     }
     for (Path file : files) {
-      Files.readAllLines(file).forEach(line -> cases.add(new Case(parse(line), chosen)));
+      Files.readAllLines(file).forEach(line -> cases.add(new Case(parse(line), chosen, pluginsOff)));
     }
     cases.removeIf(it -> it.needs().stream().anyMatch(NOT_MODELLED::contains));
     assertTrue(cases.size() > 1000);
@@ -53,7 +56,7 @@ class RecordedCasesTest {
     return holder.get(key) instanceof JsonArray items ? items.asList() : List.of();
   }
 
-  private record Case(JsonObject json, JsonObject chosen) {
+  private record Case(JsonObject json, JsonObject chosen, List<String> pluginsOff) {
     Optional<String> text(String key) {
       return Optional.ofNullable(json.get(key))
           .filter(JsonElement::isJsonPrimitive)
@@ -71,7 +74,7 @@ class RecordedCasesTest {
     void check() {
       String op = text("op").orElseThrow();
       // The writes were recorded on this release. The patches have the kinds of every release.
-      try (Schema builtin = Schema.builtin(WRITES.contains(op) ? "1.34" : null);
+      try (Schema builtin = Schema.builtin(WRITES.contains(op) ? "1.34" : null, Map.of(), pluginsOff);
           Schema schema = json.has("crd") ? builtin.withCrds(document("crd")) : builtin) {
         check(op, options(schema));
       } catch (AssertionError failure) {

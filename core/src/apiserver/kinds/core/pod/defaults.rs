@@ -121,7 +121,7 @@ struct Usage {
 }
 
 /// The most of each wanted resource that the containers request, or may use, at one time.
-pub(super) fn peaks<'a>(
+pub(crate) fn peaks<'a>(
     arena: &'a Arena,
     spec: Map<'a>,
     side: &str,

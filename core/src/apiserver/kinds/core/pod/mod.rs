@@ -8,6 +8,7 @@ pub(crate) mod rules;
 mod subresources;
 pub(crate) mod warnings;
 
+pub(crate) use self::defaults::peaks;
 use super::first_and_all;
 use crate::apiserver::kinds::strategy::*;
 use crate::apiserver::kinds::warnings::starts_generation;

@@ -110,9 +110,7 @@ fn of_pod(spec: Field<'_>, pod_name: &str) {
     }
     if spec.optional("serviceAccountName").is_none() {
         for token in tokens(volumes) {
-            token.forbidden(
-                "needs serviceAccountName, unless the ServiceAccount admission plugin fills that in",
-            );
+            token.forbidden("needs serviceAccountName");
         }
     }
 }

@@ -1,0 +1,54 @@
+"""The judge of admission must notice wrong answers."""
+
+import copy
+import json
+from collections.abc import Callable
+from pathlib import Path
+
+import pytest
+
+from histories.history import Case
+from worlds.replay import replay
+
+RECORDED = map(json.loads, (Path(__file__).parents[1] / "cases/admission/plugins.jsonl").read_text().splitlines())
+# Over a live object, so that nothing in the server's answer is its own choice but the version.
+CASES = [{**case, "now": ""} for case in RECORDED if case["live"]]
+
+
+def as_the_server(case: Case) -> Case:
+    answer = copy.deepcopy({key: case[key] for key in ("expect", "error") if key in case})
+    if "expect" in answer:
+        answer["expect"]["metadata"]["resourceVersion"] = case["live"]["metadata"]["resourceVersion"]
+    return answer
+
+
+def accept(case: Case, _: Case) -> Case:
+    return {"expect": as_the_server(case).get("expect", case["live"])}
+
+
+def refuse(_: Case, answer: Case) -> Case:
+    return {"error": answer.get("error", {"code": 403, "reason": "Forbidden", "message": "no"})}
+
+
+def drop_tolerations(_: Case, answer: Case) -> Case:
+    answer.get("expect", {}).get("spec", {}).pop("tolerations", None)
+    return answer
+
+
+def miscount(_: Case, answer: Case) -> Case:
+    if "error" in answer:
+        answer["error"]["message"] = answer["error"]["message"].replace("used: ", "used: 1")
+    return answer
+
+
+def test_the_servers_own_answers_pass() -> None:
+    assert replay(CASES, as_the_server)
+
+
+@pytest.mark.parametrize("spoil", [accept, refuse, drop_tolerations, miscount])
+def test_a_wrong_answer_fails(spoil: Callable[[Case, Case], Case]) -> None:
+    assert not replay(CASES, lambda case: spoil(case, as_the_server(case)))
+
+
+def test_an_empty_recording_fails() -> None:
+    assert not replay([])

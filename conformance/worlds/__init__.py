@@ -1,0 +1,1 @@
+"""Random clusters and the writes that admission touches, judged by a server with its default flags."""
