@@ -85,7 +85,7 @@ pub(crate) fn unreadable(error: Error) -> Error {
 
 /// An error that the server itself calls internal.
 #[cold]
-pub(super) fn internal_error(problem: &str) -> Error {
+pub fn internal_error(problem: &str) -> Error {
     let message = format!("Internal error occurred: {problem}");
     let cause = StatusCause { message: problem.to_owned(), ..StatusCause::default() };
     let details = StatusDetails { causes: vec![cause], ..StatusDetails::default() };
@@ -120,26 +120,26 @@ impl RefusedObject<'_> {
     #[cold]
     pub(super) fn invalid(self, causes: Vec<FieldError>) -> Error {
         let path = causes.first().map(|cause| cause.path.clone()).unwrap_or_default();
-        self.answer_invalid(Error::new(ErrorKind::Rejected, self.summary(&causes)).at(path), causes)
+        let message = self.summary(&causes, |cause| &cause.message);
+        self.answer_invalid(Error::new(ErrorKind::Rejected, message).at(path), causes)
     }
 
     /// `error`, with its kind and words, as a 422 with these causes.
     #[cold]
     pub(super) fn answer_invalid(self, error: Error, causes: Vec<FieldError>) -> Error {
-        let listed = causes.iter().map(|FieldError { reason, field, message, .. }| StatusCause {
-            reason: reason.as_str().to_owned(),
-            message: message.clone(),
-            field: field.clone(),
+        let listed = causes.iter().map(|cause| StatusCause {
+            reason: cause.reason.as_str().to_owned(),
+            message: cause.server_message().to_owned(),
+            field: cause.field.clone(),
         });
+        let message = self.summary(&causes, FieldError::server_message);
         let details = self.details(listed.collect());
-        error
-            .with_status(Code::Invalid.status(self.summary(&causes), Some(details)))
-            .with_causes(causes)
+        error.with_status(Code::Invalid.status(message, Some(details))).with_causes(causes)
     }
 
-    fn summary(self, causes: &[FieldError]) -> String {
+    fn summary(self, causes: &[FieldError], words: fn(&FieldError) -> &str) -> String {
         let line = |cause: &FieldError| {
-            Printable(&format!("{}: {}", cause.field, cause.message)).to_string()
+            Printable(&format!("{}: {}", cause.field, words(cause))).to_string()
         };
         match causes {
             [only] => format!("{self} is invalid: {}", line(only)),

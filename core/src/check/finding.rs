@@ -111,7 +111,7 @@ impl Finding {
     }
 
     pub(super) fn of_error(error: FieldError) -> Self {
-        let FieldError { reason, field, message, path, cure } = error;
+        let FieldError { reason, field, message, path, cure, .. } = error;
         Self { cure, field: Some(field), ..Self::new(Code::Refusal(reason), path, message) }
     }
 

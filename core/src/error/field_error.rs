@@ -20,6 +20,8 @@ pub struct FieldError {
     pub path: Path,
     /// What to do about it, where we know more than the reason says. It is no part of a `Status`.
     pub cure: Option<String>,
+    /// How many bytes at the end of `message` say more than a server does. A `Status` leaves them out.
+    pub(crate) addition_length: usize,
 }
 
 /// The class of a [`FieldError`]. It prints as the server's name for it.
@@ -90,7 +92,20 @@ impl FieldError {
     /// An error at a place that the server and we name alike.
     pub(crate) fn at(path: Path, reason: Reason, detail: &str) -> Self {
         let field = path.to_string().trim_start_matches('.').to_owned();
-        Self { reason, field, message: reason.message(String::new, detail), path, cure: None }
+        Self {
+            reason,
+            field,
+            message: reason.message(String::new, detail),
+            path,
+            cure: None,
+            addition_length: 0,
+        }
+    }
+
+    /// The message as clients match on it.
+    pub(crate) fn server_message(&self) -> &str {
+        let length = self.message.len().saturating_sub(self.addition_length);
+        self.message.get(..length).unwrap_or(&self.message)
     }
 
     /// A refusal that came before validation, as a cause.

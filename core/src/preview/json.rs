@@ -40,7 +40,7 @@ pub(crate) fn conflicts<'a>(arena: &'a Arena, conflicts: &[Conflict]) -> Node<'a
 }
 
 pub(crate) fn field_errors<'a>(arena: &'a Arena, errors: &[FieldError]) -> Node<'a> {
-    let entries = errors.iter().map(|FieldError { reason, field, message, path, cure }| {
+    let entries = errors.iter().map(|FieldError { reason, field, message, path, cure, .. }| {
         let members = [
             ("reason", reason.as_str()),
             ("field", arena.str(field)),

@@ -277,6 +277,22 @@ impl<'a> Field<'a> {
         });
     }
 
+    /// As [`error_with_cure`](Self::error_with_cure), with words after those of a server's `Status`.
+    #[cold]
+    pub(super) fn error_with_addition(
+        self,
+        reason: Reason,
+        detail: impl Display,
+        addition: &str,
+        cure: &str,
+    ) {
+        self.collector.add_error(|| FieldError {
+            cure: Some(cure.to_owned()),
+            addition_length: addition.len(),
+            ..self.field_error(reason, &format_args!("{detail}{addition}"))
+        });
+    }
+
     /// Reports an error whose message leaves the value out.
     #[cold]
     pub(super) fn error_without_value(self, reason: Reason, detail: impl Display) {
@@ -293,6 +309,7 @@ impl<'a> Field<'a> {
             message: reason.message(|| self.shown(self.value), &detail.to_string()),
             path: self.path(),
             cure: None,
+            addition_length: 0,
         }
     }
 

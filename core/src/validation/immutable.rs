@@ -27,14 +27,17 @@ pub(crate) fn data_held_by(group: &str, kind: &str) -> Option<&'static str> {
 impl<'a> Field<'a> {
     /// Reports a change that no update can make.
     pub(crate) fn refuse_change(self, reason: Reason, detail: impl Display) {
+        self.error_with_cure(reason, detail, self.cure_for_change());
+    }
+
+    fn cure_for_change(self) -> &'static str {
         let kind = self.context().kind;
-        let cure = match data_held_by(kind.group(), &kind.name) {
+        match data_held_by(kind.group(), &kind.name) {
             None => "to change it, delete the object and create it again",
             Some(_) => {
                 "to change it, save its data, and then delete the object and create it again"
             }
-        };
-        self.error_with_cure(reason, detail, cure);
+        }
     }
 
     /// Whether this is an update that changes the field's meaning: `1Gi` is `1024Mi`.
@@ -93,8 +96,13 @@ impl<'a> Field<'a> {
         if changes.len() > MAX_LISTED_CHANGES {
             listed.push(format!("and {} more", changes.len() - MAX_LISTED_CHANGES));
         }
-        let detail = format!("{rule}: {}", listed.join("; "));
-        first.reported_on(self).refuse_change(reason, detail);
+        let addition = format!(": {}", listed.join("; "));
+        first.reported_on(self).error_with_addition(
+            reason,
+            rule,
+            &addition,
+            self.cure_for_change(),
+        );
     }
 
     /// This field's two values are spelled differently.
