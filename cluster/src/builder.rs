@@ -23,6 +23,9 @@ pub enum Controllers {
     /// ServiceAccount, and release deleted claims and volumes that nothing uses.
     #[default]
     Basic,
+    /// Those, and Deployments, ReplicaSets, StatefulSets, DaemonSets and Jobs get their Pods and
+    /// status. No container runs, and a rollout takes one step.
+    Workloads,
 }
 
 impl FromStr for Controllers {
@@ -32,8 +35,9 @@ impl FromStr for Controllers {
         match name {
             "none" => Ok(Self::None),
             "basic" => Ok(Self::Basic),
+            "workloads" => Ok(Self::Workloads),
             _ => Err(Status::bad_request(format!(
-                "controllers must be \"none\" or \"basic\", not {name:?}"
+                "controllers must be \"none\", \"basic\" or \"workloads\", not {name:?}"
             ))),
         }
     }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use kubepatch::internal::server::{
     Decoded, DeleteOptions, Propagation, Verb, minor_version, time_text,
 };
-use kubepatch::internal::{Arena, Map, Node};
+use kubepatch::internal::{Arena, Map, Node, json, value};
+use serde_json::Value;
 
 use super::Pace;
 use super::conditions::{Condition, with_conditions};
@@ -24,6 +25,8 @@ pub(crate) enum Program {
     ApiServer,
     /// Its writes are those of a ServiceAccount of this name in `kube-system`.
     ControllerManager(&'static str),
+    Scheduler,
+    Kubelet,
 }
 
 impl Program {
@@ -37,6 +40,10 @@ impl Program {
                 &format!("system:serviceaccount:kube-system:{account}"),
                 &["system:serviceaccounts", "system:serviceaccounts:kube-system"],
             )),
+            Self::Scheduler => state.begin(access::authenticated("system:kube-scheduler", &[])),
+            Self::Kubelet => {
+                state.begin(access::authenticated("system:node:kubepatch", &["system:nodes"]))
+            }
         }
     }
 
@@ -44,6 +51,8 @@ impl Program {
         match self {
             Self::ApiServer => "kube-apiserver",
             Self::ControllerManager(_) => "kube-controller-manager",
+            Self::Scheduler => "kube-scheduler",
+            Self::Kubelet => "kubelet",
         }
     }
 }
@@ -115,6 +124,15 @@ impl<'a> Client<'a> {
         self.write(Target { served, namespace, name: "", subresource: "" }, Verb::Create, object)
     }
 
+    pub(crate) fn create_value(
+        &mut self,
+        collection: &str,
+        namespace: &str,
+        object: &Value,
+    ) -> Result<Arc<Stored>> {
+        self.create(collection, namespace, value::read(&Arena::new(), object)?)
+    }
+
     /// Updates an object, if it exists and `edit` changes it.
     pub(super) fn edit(
         &mut self,
@@ -122,16 +140,52 @@ impl<'a> Client<'a> {
         subresource: &str,
         edit: impl for<'b> FnOnce(&'b Arena, Map<'b>) -> Map<'b>,
     ) -> Result<()> {
+        let arena = &Arena::new();
+        self.edit_in(arena, id, subresource, |object| edit(arena, object))
+    }
+
+    /// As [`Client::edit`], for an edit that uses other values of `arena`.
+    pub(super) fn edit_in<'b>(
+        &mut self,
+        arena: &'b Arena,
+        id: &Id,
+        subresource: &str,
+        edit: impl FnOnce(Map<'b>) -> Map<'b>,
+    ) -> Result<()> {
         let Some(stored) = self.state.store.get(id) else { return Ok(()) };
         let Some(served) = self.state.registry.serving(&stored) else { return Ok(()) };
-        let arena = &Arena::for_text(stored.text.len());
         let target = id.target(&served);
-        let object = target.url(arena, self.exchange.calls.as_ref()).read(stored.object(arena))?;
-        let edited = edit(arena, object);
+        let scratch = &Arena::for_text(stored.text.len());
+        let read =
+            target.url(scratch, self.exchange.calls.as_ref()).read(stored.object(scratch))?;
+        let object = json::parse(arena, arena.str(&json::write(read.into())))?;
+        let object = object.as_map().unwrap_or(Map::EMPTY);
+        let edited = edit(object);
         if edited == object {
             return Ok(());
         }
         self.write(Target { subresource, ..target }, Verb::Update, edited.into()).map(drop)
+    }
+
+    /// Writes the status of what `edit` gives, unless a client has written that object's status.
+    pub(super) fn edit_status<'b>(
+        &mut self,
+        arena: &'b Arena,
+        id: &Id,
+        edit: impl FnOnce(Map<'b>) -> Map<'b>,
+    ) -> Result<()> {
+        if self.state.store.borrow(id).is_some_and(|stored| stored.has_clients_status) {
+            return Ok(());
+        }
+        self.edit_in(arena, id, "status", edit)
+    }
+
+    /// Stores a Pod that has been given its Node, which no update may do.
+    pub(super) fn bind<'b>(&mut self, arena: &'b Arena, id: &Id, pod: Map<'b>) -> Result<()> {
+        self.exchange.check_not_waiting()?;
+        let store = &mut self.state.store;
+        store.put(store.next(arena, &id.collection, pod));
+        Ok(())
     }
 
     pub(super) fn set_conditions(&mut self, id: &Id, conditions: &[Condition<'_>]) -> Result<()> {
@@ -149,15 +203,24 @@ impl<'a> Client<'a> {
         stored: &Stored,
         propagation: Option<Propagation>,
     ) -> Result<()> {
+        self.delete_with(stored, &DeleteOptions { propagation, ..DeleteOptions::default() })
+    }
+
+    /// As a kubelet does once a Pod's containers have stopped.
+    pub(super) fn delete_at_once(&mut self, pod: &Stored) -> Result<()> {
+        let options = DeleteOptions { grace_period_seconds: Some(0), ..DeleteOptions::default() };
+        self.delete_with(pod, &options)
+    }
+
+    fn delete_with(&mut self, stored: &Stored, options: &DeleteOptions) -> Result<()> {
         self.exchange.check_not_waiting()?;
         let Some(served) = self.state.registry.serving(stored) else {
             // With no version served, nobody could ever take a finalizer off.
             self.purge(&stored.id);
             return Ok(());
         };
-        let options = DeleteOptions { propagation, ..DeleteOptions::default() };
         let target = stored.id.target(&served);
-        self.state.delete(self.exchange, target, &options, Run::Real, &mut Vec::new()).map(drop)
+        self.state.delete(self.exchange, target, options, Run::Real, &mut Vec::new()).map(drop)
     }
 
     /// Takes an object out of the store, whatever it waits for.

@@ -13,6 +13,7 @@ mod namespaces;
 mod protection;
 mod queue;
 pub(crate) mod quotas;
+pub(crate) mod workloads;
 
 use std::collections::BTreeMap;
 
@@ -27,7 +28,7 @@ use crate::store::{Change, Id, Store};
 
 /// How often one object is reconciled after one request. More means that two controllers, or a
 /// controller and a policy, undo each other's work.
-const MAX_RECONCILES_OF_AN_OBJECT: u32 = 1_000;
+const MAX_RECONCILES_OF_AN_OBJECT: u32 = 5_000;
 /// How many reconciles one request waits for. The next request goes on with the rest.
 const MAX_RECONCILES: usize = 1_000_000;
 
@@ -54,6 +55,10 @@ fn enabled(controllers: Controllers) -> Vec<&'static Controller> {
             &namespaces::DELETIONS,
             &definitions::CONTROLLER,
         ],
+        // After the garbage collector, or they would replace the Pods of an owner that is gone.
+        Controllers::Workloads => {
+            [enabled(Controllers::Basic), workloads::CONTROLLERS.to_vec()].concat()
+        }
     }
 }
 

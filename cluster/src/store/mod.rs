@@ -56,6 +56,10 @@ impl Store {
         self.collections.keys()
     }
 
+    pub(crate) fn count(&self, collection: &str) -> usize {
+        self.collections.get(collection).map_or(0, BTreeMap::len)
+    }
+
     /// A collection's objects in one namespace, or with none in all.
     pub(crate) fn list<'a>(
         &'a self,
@@ -101,7 +105,9 @@ impl Store {
         object: Map<'a>,
     ) -> Arc<Stored> {
         let mut stored = Stored::at(arena, collection.clone(), object, self.revision + 1);
-        stored.is_as_created = self.borrow(&stored.id).is_none();
+        let previous = self.borrow(&stored.id);
+        stored.is_as_created = previous.is_none();
+        stored.has_clients_status = previous.is_some_and(|it| it.has_clients_status);
         stored.into()
     }
 

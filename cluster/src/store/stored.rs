@@ -1,7 +1,9 @@
 //! One state of one object.
 
+use std::any::Any;
 use std::sync::Arc;
 
+use kubepatch::Release;
 use kubepatch::internal::server::{
     Address, Cache, Decoded, FOREGROUND_FINALIZER, Known, ORPHAN_FINALIZER, Propagation, addresses,
 };
@@ -45,6 +47,7 @@ pub(crate) struct OwnerReference {
     pub(crate) kind: String,
     pub(crate) name: String,
     pub(crate) uid: String,
+    pub(crate) is_controller: bool,
     pub(crate) blocks_owner_deletion: bool,
 }
 
@@ -62,6 +65,8 @@ pub(crate) struct Stored {
     pub(super) addresses: Vec<Address>,
     /// Nothing has been written to it since its creation.
     pub(crate) is_as_created: bool,
+    /// A client or a seed has written its status, so the workloads' controllers leave that alone.
+    pub(crate) has_clients_status: bool,
     /// What admission has compiled from this state.
     cache: Cache,
 }
@@ -81,6 +86,7 @@ impl Stored {
             kind: reference.text("kind").to_owned(),
             name: reference.text("name").to_owned(),
             uid: reference.text("uid").to_owned(),
+            is_controller: reference.get("controller") == Some(Node::Bool(true)),
             blocks_owner_deletion: reference.get("blockOwnerDeletion") == Some(Node::Bool(true)),
         };
         let finalizers = metadata.items("finalizers").iter().filter_map(|name| name.as_str());
@@ -88,6 +94,7 @@ impl Stored {
             text,
             untyped_start,
             is_as_created: false,
+            has_clients_status: false,
             cache: Cache::default(),
             api_version: object.text("apiVersion").to_owned(),
             uid: metadata.text("uid").to_owned(),
@@ -128,6 +135,22 @@ impl Stored {
     pub(crate) fn known(&self) -> Known<'_> {
         let Self { id, text, cache, .. } = self;
         Known { namespace: id.namespace(), name: id.name(), text, cache: Some(cache) }
+    }
+
+    /// What `derive` makes of this state. It is made once for each type.
+    pub(crate) fn derived<T: Any + Send + Sync>(
+        &self,
+        derive: impl FnOnce(Map<'_>) -> T,
+    ) -> Arc<T> {
+        // The cache tells releases apart, and what is derived here is the same for all.
+        let any_release = &Release::default();
+        self.known()
+            .prepared(any_release, || derive(self.object(&Arena::for_text(self.text.len()))))
+    }
+
+    /// The owner that manages it.
+    pub(crate) fn controller(&self) -> Option<&OwnerReference> {
+        self.owners.iter().find(|owner| owner.is_controller)
     }
 
     /// Appends the object as an item of a built-in list, which does not repeat its type.

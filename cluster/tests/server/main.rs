@@ -11,4 +11,5 @@ mod routes;
 mod services;
 mod testing;
 mod watches;
+mod workloads;
 mod writes;
