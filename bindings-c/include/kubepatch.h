@@ -131,7 +131,7 @@ KubepatchResult *kubepatch_snapshot_new(const KubepatchText *documents, size_t c
 void kubepatch_snapshot_free(KubepatchSnapshot *snapshot);
 
 /* Starts a cluster on loopback, and stores it in `*made`, or NULL on an error. It takes the options
- * of the schema "builtin", and "controllers": "none" or "basic". The answer is
+ * of the schema "builtin", and "controllers": "none", "basic" or "workloads". The answer is
  * {"url":...,"kubeconfig":...}, with the path of a file. A forked child cannot call it.
  */
 KubepatchResult *kubepatch_cluster_new(const char *options_json, KubepatchCluster **made);

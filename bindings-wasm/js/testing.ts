@@ -44,8 +44,11 @@ export interface Failure extends Partial<Pick<SeenRequest, Matched>> {
 
 /** How a cluster starts. */
 export interface ClusterOptions extends ReleaseOptions {
-  /** With `"none"`, nothing collects garbage or empties namespaces, as under envtest. */
-  controllers?: "none" | "basic" | undefined;
+  /**
+   * With `"none"`, nothing collects garbage or empties namespaces, as under envtest. With
+   * `"workloads"`, Deployments and the like also get their Pods and status.
+   */
+  controllers?: "none" | "basic" | "workloads" | undefined;
 }
 
 /** YAML or JSON text, a file's bytes, an object, or a list of these. */

@@ -14,7 +14,9 @@ pub(crate) const YAML: &str = "application/yaml";
 
 /// Clients refuse a response with very many headers.
 const MAX_WARNINGS: usize = 32;
-const MAX_WARNING_CHARACTERS: usize = 256;
+/// As on a server, each warning is cut only when they are longer than this together.
+const MAX_TOTAL_CHARACTERS: usize = 4096;
+const CUT_WARNING_CHARACTERS: usize = 256;
 
 /// The body of a response.
 #[derive(Debug)]
@@ -102,8 +104,10 @@ pub(crate) fn warn(response: &mut Response<Body>, mut warnings: Vec<String>) {
         warnings.truncate(MAX_WARNINGS);
         warnings.push(format!("{left_out} more warnings are left out"));
     }
+    let total: usize = warnings.iter().map(|warning| warning.chars().count()).sum();
+    let longest = if total > MAX_TOTAL_CHARACTERS { CUT_WARNING_CHARACTERS } else { total };
     for warning in warnings {
-        let text: String = warning.chars().take(MAX_WARNING_CHARACTERS).collect();
+        let text: String = warning.chars().take(longest).collect();
         let text = Printable(&text).to_string().replace('\\', "\\\\").replace('"', "\\\"");
         if let Ok(value) = HeaderValue::from_bytes(format!("299 - \"{text}\"").as_bytes()) {
             response.headers_mut().append(WARNING, value);

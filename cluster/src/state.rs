@@ -64,7 +64,8 @@ impl State {
             clock: host.clock,
             random: fastrand::Rng::with_seed(host.seed),
         };
-        bootstrap::create_objects(&mut state).expect("every release takes these objects");
+        bootstrap::create_objects(&mut state, options.controllers)
+            .expect("every release takes these objects");
         state.settle();
         state
     }

@@ -37,6 +37,10 @@ impl Status {
         self.object.to_value()
     }
 
+    pub(crate) fn reason(&self) -> &str {
+        &self.object.reason
+    }
+
     pub(crate) fn to_text(&self) -> String {
         self.object.to_text()
     }

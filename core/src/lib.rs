@@ -93,6 +93,7 @@ pub mod internal {
             addresses, charged_quota, minor_version, new_uuid, qualified, text_problems,
             time_seconds, time_text,
         };
+        pub use crate::apiserver::serving::{Replica, Workload, internal_error};
         pub use crate::cel::{Access, Authorizer, Decision, ServiceAccount};
         pub use crate::document::Decoded;
         pub use crate::release::is_default_admission_plugin;

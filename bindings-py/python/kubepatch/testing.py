@@ -49,7 +49,8 @@ class Cluster:
     Args:
         version: The release to answer as, such as "1.36". The default is 1.37.
         feature_gates: Names of gates, with True or False.
-        controllers: With "none", nothing collects garbage or empties namespaces, as under envtest.
+        controllers: With "none", nothing collects garbage or empties namespaces, as under envtest. With
+            "workloads", Deployments and the like also get their Pods and status.
         disable_admission_plugins: Names of plugins, such as "ServiceAccount".
 
     Attributes:
@@ -61,7 +62,7 @@ class Cluster:
         self,
         version: str | None = None,
         feature_gates: Mapping[str, bool] | None = None,
-        controllers: Literal["none", "basic"] = "basic",
+        controllers: Literal["none", "basic", "workloads"] = "basic",
         disable_admission_plugins: Sequence[str] | None = None,
     ) -> None:
         options = {

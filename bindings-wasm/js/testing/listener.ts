@@ -1,14 +1,14 @@
 // Carries HTTP requests to a cluster, and its answers and events back.
 
 import { randomBytes, timingSafeEqual } from "node:crypto";
-import { once, setMaxListeners } from "node:events";
+import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { clearInterval, clearTimeout, setInterval, setTimeout } from "node:timers";
 import { PatchError } from "kubepatch";
 import * as glue from "#testing-glue";
 import { withPatchErrors } from "./engine.js";
-import { makeCall } from "./webhooks.js";
+import { Caller } from "./webhooks.js";
 
 const BOOKMARK_PERIOD_MS = 60_000;
 /** Node runs a timer at once if its delay is longer. */
@@ -21,10 +21,10 @@ export class Listener {
   private readonly watches = new Map<ServerResponse, glue.Response>();
   /** The requests that wait for a webhook. */
   private readonly waiting = new Map<ServerResponse, glue.Request>();
-  private readonly closing = new AbortController();
+  private readonly caller = new Caller();
+  private isClosed = false;
 
   constructor(private readonly cluster: glue.Cluster) {
-    setMaxListeners(0, this.closing.signal);
     // Otherwise a client may send a request just as its idle connection is closed.
     this.server.keepAliveTimeout = 0;
     // A cluster that a test forgets to close must not keep the runner from ending.
@@ -38,7 +38,8 @@ export class Listener {
   }
 
   async close(): Promise<void> {
-    this.closing.abort();
+    this.isClosed = true;
+    this.caller.close();
     for (const request of this.waiting.values()) request.free();
     this.waiting.clear();
     const closed = once(this.server.close(), "close");
@@ -48,11 +49,11 @@ export class Listener {
 
   /** Does all that can be done now. Call it after whatever may have changed the cluster. */
   advance(): void {
-    if (this.closing.signal.aborted) return;
+    if (this.isClosed) return;
     for (const [response, request] of this.waiting) this.tryAnswer(request, response);
     for (const [response, watch] of this.watches) flush(watch, response);
     for (let call = this.cluster.next_call(); call; call = this.cluster.next_call()) {
-      void makeCall(call, this.closing.signal).then(() => this.advance());
+      void this.caller.make(call).then(() => this.advance());
     }
   }
 

@@ -24,38 +24,52 @@ interface Call {
   timeoutMs: number;
 }
 
-/** Settles `pending`, within its timeout or when `closing` aborts. It never rejects. */
-export async function makeCall(pending: glue.WebhookCall, closing: AbortSignal): Promise<void> {
-  const call: Call = JSON.parse(pending.describe());
-  const ending = new AbortController();
-  const abort = (): void => ending.abort();
-  const timer = setTimeout(abort, call.timeoutMs).unref();
-  closing.addEventListener("abort", abort);
-  try {
-    const { code, body } = await post(call, ending.signal);
-    pending.answer(code, body);
-  } catch (error) {
-    const { code, message } = error as NodeJS.ErrnoException;
-    if (ending.signal.aborted) pending.time_out();
-    else if (code === "ECONNREFUSED") pending.refuse();
-    else pending.fail(message);
-  } finally {
-    clearTimeout(timer);
-    closing.removeEventListener("abort", abort);
+class TimedOut extends Error {}
+
+/** @internal It ends a call by destroying its socket: under jsdom, an `AbortSignal` is not Node's. */
+export class Caller {
+  private readonly sockets = new Set<Socket>();
+
+  /** Settles `pending`, within its timeout. It never rejects. */
+  async make(pending: glue.WebhookCall): Promise<void> {
+    const call: Call = JSON.parse(pending.describe());
+    const opened: Socket[] = [];
+    const onOpen = (socket: Socket): void => {
+      opened.push(socket);
+      this.sockets.add(socket);
+    };
+    let timer: NodeJS.Timeout | undefined;
+    const timeout = new Promise<never>((_, reject) => {
+      timer = setTimeout(() => reject(new TimedOut()), call.timeoutMs).unref();
+    });
+    try {
+      const answer = open(call.addresses, onOpen).then((socket) => post(call, socket));
+      const { code, body } = await Promise.race([answer, timeout]);
+      pending.answer(code, body);
+    } catch (error) {
+      const { code, message } = error as NodeJS.ErrnoException;
+      if (error instanceof TimedOut) pending.time_out();
+      else if (code === "ECONNREFUSED") pending.refuse();
+      else pending.fail(message);
+    } finally {
+      clearTimeout(timer);
+      for (const socket of opened) this.sockets.delete(socket.destroy());
+    }
+  }
+
+  close(): void {
+    for (const socket of this.sockets) socket.destroy();
   }
 }
 
-async function post(call: Call, signal: AbortSignal): Promise<{ code: number; body: Buffer }> {
-  const socket = await open(call.addresses, signal);
+async function post(call: Call, socket: Socket): Promise<{ code: number; body: Buffer }> {
   // With no `ca`, Node would trust the system's authorities.
   if (!call.caBundle.includes("-----BEGIN CERTIFICATE-----")) {
-    socket.destroy();
     throw new Error("tls: the caBundle holds no certificate, so none is trusted");
   }
   const [firstName] = call.serverNames;
   const options = {
     socket,
-    signal,
     agent: false,
     method: "POST",
     path: call.path,
@@ -71,34 +85,31 @@ async function post(call: Call, signal: AbortSignal): Promise<{ code: number; bo
       return errors.includes(undefined) ? undefined : errors[0];
     },
   };
-  try {
-    return await new Promise((resolve, reject) => {
-      const sent = request(options, (response) => {
-        const chunks: Buffer[] = [];
-        let room = glue.max_reply_bytes();
-        const finish = (): void =>
-          resolve({ code: response.statusCode ?? 0, body: Buffer.concat(chunks) });
-        response.on("data", (chunk: Buffer) => {
-          chunks.push(chunk);
-          room -= chunk.length;
-          if (room < 0) finish();
-        });
-        response.on("end", finish).on("error", reject);
+  return new Promise((resolve, reject) => {
+    const sent = request(options, (response) => {
+      const chunks: Buffer[] = [];
+      let room = glue.max_reply_bytes();
+      const finish = (): void =>
+        resolve({ code: response.statusCode ?? 0, body: Buffer.concat(chunks) });
+      response.on("data", (chunk: Buffer) => {
+        chunks.push(chunk);
+        room -= chunk.length;
+        if (room < 0) finish();
       });
-      sent.on("error", reject).end(call.body);
+      response.on("end", finish).on("error", reject);
     });
-  } finally {
-    socket.destroy();
-  }
+    sent.on("error", reject).end(call.body);
+  });
 }
 
 /** The error is that of the first address. */
-async function open(addresses: Address[], signal: AbortSignal): Promise<Socket> {
+async function open(addresses: Address[], onOpen: (socket: Socket) => void): Promise<Socket> {
   let firstError: unknown;
   for (const address of addresses) {
     try {
       return await new Promise((resolve, reject) => {
-        const socket = connect({ ...address, signal }, () => resolve(socket)).on("error", reject);
+        const socket = connect(address, () => resolve(socket)).on("error", reject);
+        onOpen(socket);
       });
     } catch (error) {
       firstError ??= error;

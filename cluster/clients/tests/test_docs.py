@@ -12,9 +12,8 @@ def test_the_script_of_the_testing_page(tmp_path):
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     path = os.pathsep.join(map(str, [ROOT / "target/debug", Path(os.environ["KUBE_BIN"]), os.environ["PATH"]]))
     environment = {"PATH": path, "HOME": tmp_path}
-    # A server that a failed step leaves behind would keep the pipe open.
-    guarded = f"trap 'kill $! 2>/dev/null || true' EXIT\n{script}"
-    output = subprocess.check_output(["sh", "-ec", guarded], cwd=tmp_path, env=environment, text=True, timeout=120)
+    output = subprocess.check_output(["sh", "-ec", script], cwd=tmp_path, env=environment, text=True, timeout=120)
     assert "deployment.apps/shop serverside-applied" in output
+    assert 'deployment "shop" successfully rolled out' in output
     last = json.loads(output.splitlines()[-1])[-1]
     assert (last["verb"], last["name"], last["code"]) == ("delete", "shop", 403)

@@ -64,7 +64,7 @@ fn metrics(store: &Store) -> String {
     const NAME: &str = "apiserver_storage_objects";
     let mut text = format!("# TYPE {NAME} gauge\n");
     for collection in store.collections() {
-        let count = store.list(collection, "").count();
+        let count = store.count(collection);
         text += &format!("{NAME}{{resource=\"{collection}\"}} {count}\n");
     }
     text

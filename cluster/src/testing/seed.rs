@@ -13,7 +13,7 @@ use crate::registry::{DEFINITIONS, NAMESPACES, Target};
 use crate::state::State;
 use crate::status::{Result, Status};
 use crate::store::{Id, Stored};
-use crate::verbs::{Run, WriteOptions};
+use crate::verbs::{Origin, Run, WriteOptions};
 
 const MANAGER: &str = "kubepatch-seed";
 const RESOURCE_VERSION: [&str; 2] = ["metadata", "resourceVersion"];
@@ -100,7 +100,7 @@ impl State {
             manager: MANAGER,
             field_validation: FieldValidation::Strict,
             uid: Some(metadata.text("uid")).filter(|uid| !uid.is_empty()),
-            is_seed: true,
+            origin: Origin::Seed,
             ..WriteOptions::default()
         };
         let new = object.without_at(arena, &RESOURCE_VERSION).without_at(arena, &UID);

@@ -12,6 +12,7 @@ use crate::registry::{DEFINITIONS, Registry, Target};
 use crate::state::State;
 use crate::status::{self, Result, Status};
 use crate::store::{Id, Store};
+use crate::webhooks::Reviewer;
 
 /// A cluster's objects. Nothing about them is unknown.
 pub(crate) struct Contents<'a> {
@@ -41,6 +42,7 @@ impl State {
         decide: impl FnOnce(Choices<'_>) -> Result<T>,
     ) -> Result<T> {
         let random = RefCell::new(fastrand::Rng::with_seed(exchange.seed.get()));
+        let reviewer = exchange.calls.as_ref().map(Reviewer::new);
         decide(Choices {
             now: exchange.now,
             random: &|| random.borrow_mut().u64(..),
@@ -53,7 +55,7 @@ impl State {
                 objects: Some(&Contents { registry: &self.registry, store: &self.store }),
                 user: Some(&exchange.user),
                 authorizer: None,
-                webhooks: None,
+                webhooks: reviewer.as_ref().map(|reviewer| reviewer as _),
             },
         })
     }

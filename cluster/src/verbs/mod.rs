@@ -9,7 +9,7 @@ mod write;
 use bytes::Bytes;
 use http::{Request, Response};
 
-pub(crate) use self::write::WriteOptions;
+pub(crate) use self::write::{Origin, WriteOptions};
 use crate::exchange::Exchange;
 use crate::query::Query;
 use crate::registry::Target;

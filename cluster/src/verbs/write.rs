@@ -25,6 +25,16 @@ const MAX_CUSTOM_BYTES: usize = 3 << 19;
 const MAX_BUILTIN_BYTES: usize = 8 << 20;
 const NAME_ATTEMPTS: usize = 8;
 
+/// Where a write comes from.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Origin {
+    /// The server itself, or one of its controllers.
+    #[default]
+    Cluster,
+    Client,
+    Seed,
+}
+
 #[derive(Clone, Copy, Default)]
 pub(crate) struct WriteOptions<'a> {
     pub(crate) manager: &'a str,
@@ -35,7 +45,7 @@ pub(crate) struct WriteOptions<'a> {
     pub(crate) text_problems: &'a [String],
     /// For a new object, in place of a random one.
     pub(crate) uid: Option<&'a str>,
-    pub(crate) is_seed: bool,
+    pub(crate) origin: Origin,
 }
 
 pub(crate) struct Written {
@@ -67,7 +77,14 @@ impl<'a> WriteOptions<'a> {
             "" if verb != Verb::Apply => program(request.headers()),
             given => given,
         };
-        Ok(Self { manager, force: force == Some(true), run, field_validation, ..Self::default() })
+        Ok(Self {
+            manager,
+            force: force == Some(true),
+            run,
+            field_validation,
+            origin: Origin::Client,
+            ..Self::default()
+        })
     }
 }
 
@@ -142,7 +159,7 @@ impl State {
                 let old = self.store.get(&written.stored.id);
                 self.store.put(written.stored.clone());
                 // The quotas of a dump have counted its objects.
-                if !(options.is_seed && options.uid.is_some()) {
+                if !(options.origin == Origin::Seed && options.uid.is_some()) {
                     quotas::charge(self, target, old.as_deref(), &written.stored);
                 }
                 exchange.advance_seed();
@@ -163,7 +180,7 @@ impl State {
         options: WriteOptions<'_>,
         warnings: &mut Vec<String>,
     ) -> Result<Written> {
-        let WriteOptions { manager, force, run, uid, is_seed, .. } = options;
+        let WriteOptions { manager, force, run, uid, origin, .. } = options;
         let live = if verb == Verb::Create { None } else { self.store.borrow(&Id::of(target)) };
         let fields = &FieldCheck {
             validation: options.field_validation,
@@ -174,7 +191,7 @@ impl State {
         self.choose(exchange, run, |choices| {
             let arena = &Arena::for_text(live.map_or(0, |live| live.text.len()));
             let url = target.url(arena, exchange.calls.as_ref());
-            let choices = Choices { uid, is_seed, ..choices };
+            let choices = Choices { uid, is_seed: origin == Origin::Seed, ..choices };
             let proposed = url.propose(choices, live.map(|it| it.object(arena)), write);
             warnings.extend(fields.warnings.take());
             let proposed = proposed?;
@@ -196,7 +213,13 @@ impl State {
             let stored = match (effect, live) {
                 (Effect::Unchanged, Some(live)) => live.clone(),
                 (Effect::Created | Effect::Updated, _) if run == Run::Real => {
-                    self.store.next(arena, collection, accepted.stored)
+                    let mut next = self.store.next(arena, collection, accepted.stored);
+                    let is_clients_status =
+                        origin != Origin::Cluster && target.subresource == "status";
+                    if is_clients_status && let Some(next) = Arc::get_mut(&mut next) {
+                        next.has_clients_status = true;
+                    }
+                    next
                 }
                 _ => Stored::new(arena, collection.clone(), accepted.stored).into(),
             };

@@ -8,6 +8,7 @@ use kubepatch::internal::server::new_uuid;
 
 use super::conversion::{Batch, WantedConversion};
 use super::outbound::Outcome;
+use super::review::{Review, Verdict};
 use super::{Outbound, WebhookCall};
 
 /// How many calls of one request are under way at one time.
@@ -19,6 +20,8 @@ pub(crate) struct Calls {
     random: fastrand::Rng,
     /// By the question, the converted object or why there is none.
     pub(super) conversions: HashMap<String, Result<String, String>>,
+    /// By the question, what an admission webhook said or why the call failed.
+    pub(super) verdicts: HashMap<String, Result<Verdict, String>>,
     wanted: Mutex<Wanted>,
     rounds: u32,
 }
@@ -27,11 +30,13 @@ pub(crate) struct Calls {
 #[derive(Default)]
 pub(super) struct Wanted {
     pub(super) conversions: Vec<WantedConversion>,
+    pub(super) reviews: Vec<(WebhookCall, Review)>,
 }
 
 /// What a call's answer is for.
 enum Purpose {
     Conversion(Batch),
+    Admission(Review),
 }
 
 impl Calls {
@@ -40,6 +45,7 @@ impl Calls {
             outbound,
             random: fastrand::Rng::with_seed(seed),
             conversions: HashMap::new(),
+            verdicts: HashMap::new(),
             wanted: Mutex::default(),
             rounds: 0,
         }
@@ -51,7 +57,8 @@ impl Calls {
     }
 
     pub(crate) fn is_waiting(&self) -> bool {
-        !self.wanted().conversions.is_empty()
+        let wanted = self.wanted();
+        !(wanted.conversions.is_empty() && wanted.reviews.is_empty())
     }
 
     /// How often it has waited.
@@ -78,6 +85,10 @@ impl Calls {
         for (call, batch) in Batch::split(wanted.conversions, &mut uid) {
             unsent.push((call, Purpose::Conversion(batch)));
         }
+        for (call, mut review) in wanted.reviews {
+            let body = review.body(uid());
+            unsent.push((WebhookCall { body, ..call }, Purpose::Admission(review)));
+        }
         let count = unsent.len();
         let outbound = self.outbound.clone();
         let round = Arc::new(Mutex::new(Some(Round {
@@ -94,6 +105,10 @@ impl Calls {
     fn record(&mut self, purpose: Purpose, outcome: Outcome) {
         match purpose {
             Purpose::Conversion(batch) => self.conversions.extend(batch.results(outcome)),
+            Purpose::Admission(review) => {
+                let verdict = review.verdict(outcome);
+                self.verdicts.insert(review.question, verdict);
+            }
         }
     }
 }

@@ -1,15 +1,18 @@
 //! Calling out: where a webhook is, who makes the call, and the answers that a request has so far.
 
+mod admission;
 mod calls;
 mod conversion;
 #[cfg(feature = "webhooks")]
 mod https;
 mod outbound;
+mod review;
 
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub(crate) use self::admission::Reviewer;
 pub(crate) use self::calls::Calls;
 pub(crate) use self::conversion::{ConversionConfig, Converter};
 pub(crate) use self::outbound::{ClientConfig, Outbound};

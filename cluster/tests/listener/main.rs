@@ -10,6 +10,7 @@ mod conversion;
 mod hook;
 mod kubeconfig;
 mod watches;
+mod webhooks;
 
 use std::io::{ErrorKind, Read, Write};
 use std::sync::atomic::{AtomicBool, Ordering};

@@ -68,13 +68,15 @@ impl<'a> Endpoint<'a> {
     }
 
     fn with_generated_name(&self, object: Map<'a>) -> Map<'a> {
-        let (arena, prefix) = (self.request.arena, metadata_text(object, "generateName"));
-        if prefix.is_empty() && self.name.is_empty() && self.strategy.has(Behavior::NameIsOptional)
-        {
+        let arena = self.request.arena;
+        let prefix = metadata_text(object, "generateName");
+        // Admission may have named it.
+        let is_named = !metadata_text(object, "name").is_empty();
+        if prefix.is_empty() && !is_named && self.strategy.has(Behavior::NameIsOptional) {
             let name = arena.str(&self.request.environment.name_suffix());
             return object.with_at(arena, &["metadata", "name"], name);
         }
-        if prefix.is_empty() || !self.name.is_empty() {
+        if prefix.is_empty() || is_named {
             return object;
         }
         if self.strategy.has(Behavior::GeneratedNameHasNoSuffix) {

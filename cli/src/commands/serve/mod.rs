@@ -29,7 +29,7 @@ pub struct Arguments {
     /// The port on 127.0.0.1 [default: a free one]
     #[arg(long, value_name = "N")]
     port: Option<u16>,
-    /// `basic` collects garbage and empties deleted namespaces; `none` does neither, as under envtest
+    /// `basic` collects garbage and empties deleted namespaces; `none` does neither, as under envtest; `workloads` also makes Pods
     #[arg(long, value_name = "WHICH", default_value = "basic")]
     controllers: Controllers,
     /// Run this with KUBECONFIG set, then stop, and exit with its code

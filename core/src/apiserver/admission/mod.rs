@@ -24,6 +24,7 @@ mod snapshot;
 mod stages;
 mod storage;
 mod topology_labels;
+mod webhook_patch;
 mod webhooks;
 
 pub use self::attributes::{Admission, AdmissionOperation, Surroundings, User};

@@ -129,7 +129,7 @@ impl<'a> Admission<'a> {
     /// # Errors
     ///
     /// When it cannot be converted, or does not fit its kind's type.
-    pub fn replace_converted(&mut self, object: Map<'a>) -> Result<()> {
+    pub(super) fn replace_converted(&mut self, object: Map<'a>) -> Result<()> {
         let object = converted(self, object, self.object.text("apiVersion"));
         self.replace_object(object.map_err(|doubt| internal_error(&doubt))?)
     }

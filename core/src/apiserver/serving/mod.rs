@@ -25,7 +25,9 @@ pub use super::conversion_webhook::ConversionWebhook;
 pub use super::delete::{
     DeleteOptions, Deletion, FOREGROUND_FINALIZER, ORPHAN_FINALIZER, Propagation,
 };
+pub use super::kinds::offspring::{Replica, Workload};
 pub use super::kinds::{Address, CLEANUP_FINALIZER, ServiceRange, addresses};
+pub use super::refusal::internal_error;
 use super::refusal::{Code, Refusal, unreadable};
 pub use super::request::{Effect, Verb};
 pub use super::status::{Status, StatusCause, StatusDetails};

@@ -3,7 +3,7 @@
 use super::Doubt;
 use super::rules::operation_name;
 use crate::apiserver::admission::{Admission, AdmissionOperation, Presence, User};
-use crate::apiserver::at_version_of;
+use crate::apiserver::{VersionConverter, at_version_of};
 use crate::cel::{Authorizer, Evaluation, Unknown, Variable};
 use crate::document::{Arena, Decoded, Map, Node, is_secret_kind, is_zero};
 use crate::fieldmanager::MANAGED_FIELDS;
@@ -71,6 +71,13 @@ pub(crate) fn converted<'a>(
         return Ok(object);
     }
     let relabelled = object.with(arena, "apiVersion", api_version);
+    let webhook = admission.environment.conversion_webhook();
+    if let Some(webhook) = webhook.filter(|_| is_of_kind(object, admission.resource))
+        && let Ok(to) = schema.kind_of(relabelled)
+    {
+        let converter = VersionConverter::new(arena, schema, to);
+        return converter.converted_by(webhook, object, to).map_err(|error| error.to_string());
+    }
     match schema.kind_of(relabelled) {
         // Nothing is pruned or defaulted on the way to a policy.
         Ok(kind) if kind.conversion == Conversion::None => Some(relabelled),

@@ -47,7 +47,8 @@ public final class Cluster implements AutoCloseable {
 
   /**
    * {@return a cluster with these controllers} With "none", nothing collects garbage or empties
-   * namespaces, as under envtest. The default is "basic".
+   * namespaces, as under envtest. With "workloads", Deployments and the like also get their Pods
+   * and status. The default is "basic".
    */
   public static Cluster start(
       String version, Map<String, Boolean> featureGates, String controllers) {
