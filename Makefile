@@ -63,7 +63,7 @@ OLDEST_RUST := $(shell sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
 release-check: conformance-schemas check-oldest-rust
 	scripts/check-install/run git
 	$(MAKE) release-check-native
-	$(MAKE) conformance-deploys
+	$(MAKE) conformance-deploys conformance-pods
 	go -C benches/go vet ./...
 	$(MAKE) conformance-go CASES=1000000 CARGO_FLAGS="--profile quick"
 	$(MAKE) conformance-histories APPLIES=20100 SEED=5 PYTHON_PROFILE=quick

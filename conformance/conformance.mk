@@ -54,6 +54,10 @@ conformance-check: kube build-debug
 conformance-deploys: kube build-debug
 	$(JUDGE) kubectl.deploys target/debug/kubepatch
 
+# `pods-refused` on the workloads of public charts, under Pod Security, a quota and a LimitRange.
+conformance-pods: kube build-debug
+	$(JUDGE) kubectl.pods target/debug/kubepatch
+
 .PHONY: conformance-histories conformance-mistakes conformance-kinds record-stored
 
 conformance-all: conformance-histories conformance-mistakes conformance-kinds

@@ -1,6 +1,6 @@
 //! `Check`, on the deploys that every language shares. `make conformance-deploys` holds them against kubectl.
 
-use kubepatch::{Check, Manifests, Outcome};
+use kubepatch::{Check, Manifests, Outcome, Release, Schema, Verdict};
 use serde_json::{Value, json};
 
 fn files(side: &Value) -> Manifests {
@@ -52,5 +52,32 @@ fn a_report_has_the_changes_of_a_secret_but_not_its_values() -> kubepatch::Resul
     assert!(!printed.contains("b25l") && !printed.contains("dHdv"), "{printed}");
     let shown = check.show_secrets(true).run(&manifests)?;
     assert_eq!(shown.outcomes[0].changes()[0].after, Some(json!("dHdv")));
+    Ok(())
+}
+
+/// Each `live` is all that its cluster had.
+#[test]
+fn deploys_from_bug_reports_get_the_answers_of_their_servers() -> kubepatch::Result<()> {
+    let schema = Schema::for_release(&Release::new("1.34")?);
+    for line in include_str!("../../../conformance/cases/deploys/reported.jsonl").lines() {
+        let case: Value = line.parse().expect("JSON");
+        let live = Manifests::new().objects(&case["live"])?;
+        let check = Check::new().schema(&schema).live(&live).complete(true);
+        let report = check.run(&Manifests::new().objects(&case["manifests"])?)?;
+        let has_webhook = case["name"].as_str().is_some_and(|name| name.starts_with("webhook"));
+        for outcome in &report.outcomes {
+            let draws = |code| outcome.findings.iter().any(|it| it.code.as_str() == code);
+            let answer = match outcome.verdict {
+                Verdict::Refused | Verdict::NeedsReplace => "refused",
+                Verdict::PodsRefused => "pods-refused",
+                _ if draws("missing-reference") => "cannot-start",
+                _ if draws("unchecked") => "unchecked",
+                _ => "accepted",
+            };
+            let recorded = &case["expect"][format!("{}/{}", outcome.kind, outcome.name)];
+            let expected = if has_webhook { Some("unchecked") } else { recorded.as_str() };
+            assert_eq!(Some(answer), expected, "{}\n{report}", case["name"]);
+        }
+    }
     Ok(())
 }

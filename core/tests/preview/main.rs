@@ -7,6 +7,7 @@ mod kubectl;
 mod large;
 mod pods;
 mod quiet;
+mod quotas;
 mod recorded;
 #[path = "../support/shared.rs"]
 mod shared;

@@ -65,6 +65,11 @@ impl<'a> Workload<'a> {
         }
     }
 
+    /// Whether its Pods run to an end.
+    pub(crate) fn is_batch(self) -> bool {
+        matches!(self.kind, Kind::Job | Kind::CronJob)
+    }
+
     /// Whether it is a Job that will make no more Pods.
     pub(crate) fn is_finished(self) -> bool {
         let ends = |it: Map<'_>| {

@@ -2,6 +2,7 @@
 
 mod addresses;
 mod order;
+mod quotas;
 mod references;
 
 use super::judge::Judgement;
@@ -22,6 +23,7 @@ struct Judged<'j, 'a> {
 pub(super) fn compare(plan: &Plan<'_>, cluster: &Cluster, judgements: &mut [Judgement]) {
     let mut judged = Judged { plan, cluster, judgements };
     addresses::compare(&mut judged);
+    quotas::compare(&mut judged);
     order::compare(&mut judged);
     references::compare(&mut judged);
 }

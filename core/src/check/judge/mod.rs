@@ -1,6 +1,7 @@
 //! The outcomes of one step.
 
 mod base;
+pub(super) mod charges;
 mod pods;
 mod references;
 mod schemaless;
@@ -24,6 +25,7 @@ pub struct Judgement {
     pub(super) addresses: Vec<Address>,
     /// As [`Missing::elsewhere`](references::Missing::elsewhere).
     pub(super) needed_from_elsewhere: Vec<(Path, String)>,
+    pub(super) charges: Vec<charges::Charge>,
 }
 
 #[derive(Clone, Copy)]
@@ -41,7 +43,8 @@ impl<'a> Judge<'a> {
         let deploy = &self.plan.deploy;
         if self.step.manifests.is_empty() {
             let outcomes = vec![removal(self.plan.subject(self.step))];
-            return Judgement { outcomes, ..Judgement::default() };
+            let charges = self.charges(self.stored_before(), None);
+            return Judgement { outcomes, charges, ..Judgement::default() };
         }
         let mut stored = self.stored_before();
         let live = stored;
@@ -64,6 +67,7 @@ impl<'a> Judge<'a> {
                 let missing = self.missing_references(manifest.map);
                 prediction.findings.extend(missing.findings);
                 judgement.needed_from_elsewhere = missing.elsewhere;
+                judgement.charges = self.charges(live, stored);
             }
             prediction.findings.extend(self.twin_warning(turn));
             judgement.outcomes.push(self.outcome(given, prediction));

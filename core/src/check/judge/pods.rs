@@ -20,30 +20,22 @@ const DOUBTFUL_LENGTHS: [usize; 2] = [53, 54];
 /// The last Pod of a workload and its claims, as a server would store them.
 #[derive(Default)]
 pub(super) struct Offspring<'a> {
-    pub(super) pod: Option<Map<'a>>,
-    /// Those of a StatefulSet's templates.
-    pub(super) claims: Vec<Map<'a>>,
-    /// Those of the Pod's volumes.
-    pub(super) ephemeral_claims: Vec<Map<'a>>,
+    /// A refused one is as if it were not.
+    pub(super) objects: Vec<Map<'a>>,
     /// With the paths of the workload.
     findings: Vec<Finding>,
 }
 
 impl<'a> Judge<'a> {
     /// Adds what a server would say to the Pods and claims of an accepted workload.
-    pub(super) fn judge_pods(
-        self,
-        live: Option<Map<'a>>,
-        prediction: &mut Prediction<'a>,
-    ) -> Offspring<'a> {
+    pub(super) fn judge_pods(self, live: Option<Map<'a>>, prediction: &mut Prediction<'a>) {
         let stored = prediction.object.filter(|_| prediction.verdict.is_applied());
         let Some(workload) = stored.and_then(Workload::of).filter(|it| !it.is_finished()) else {
-            return Offspring::default();
+            return;
         };
         let replicas_before = live.and_then(Workload::of).map_or(0, Workload::replicas);
         let needs_claims = live.is_none() || workload.replicas() > replicas_before;
-        let mut offspring = self.offspring(workload, needs_claims);
-        for finding in std::mem::take(&mut offspring.findings) {
+        for finding in self.offspring(workload, needs_claims).findings {
             let is_said = |it: &Finding| it.code == finding.code && it.message == finding.message;
             match finding.code {
                 Code::Refusal(reason) if workload.replicas() == 0 => {
@@ -61,7 +53,6 @@ impl<'a> Judge<'a> {
             }
         }
         prediction.findings.extend(stored.and_then(doubtful_name));
-        offspring
     }
 
     /// Claims that exist already are not judged again, unless it `needs_claims`.
@@ -72,7 +63,7 @@ impl<'a> Judge<'a> {
         for (position, claim) in workload.claims(self.arena, index).into_iter().enumerate() {
             let template = ["spec".into(), "volumeClaimTemplates".into(), Segment::Index(position)];
             let (stored, findings) = self.create(claim);
-            offspring.claims.extend(stored);
+            offspring.objects.extend(stored);
             if needs_claims {
                 offspring.add("claims", findings, |in_claim| below(&template, in_claim));
             }
@@ -80,7 +71,7 @@ impl<'a> Judge<'a> {
         let replica = Replica { index, revision: SHORT_HASH, node: "any-node" };
         let (pod, findings) = self.create(workload.pod(self.arena, replica));
         offspring.add("Pods", findings, |in_pod| workload.source_of(in_pod));
-        offspring.pod = pod;
+        offspring.objects.extend(pod);
 
         let Some(pod) = pod else { return offspring };
         for volume in pod.part(&["spec"]).objects("volumes") {
@@ -94,7 +85,7 @@ impl<'a> Judge<'a> {
                 "volumeClaimTemplate".into(),
             ];
             let (stored, findings) = self.create(claim);
-            offspring.ephemeral_claims.extend(stored);
+            offspring.objects.extend(stored);
             offspring.add("claims", findings, |in_claim| {
                 workload.source_of(&below(&template, in_claim))
             });
@@ -102,7 +93,7 @@ impl<'a> Judge<'a> {
         offspring
     }
 
-    /// What a server stores for a controller's POST, unless it refuses it, and what it finds.
+    /// What a server stores for a controller's POST, as far as it can read it, and what it finds.
     fn create(self, object: Map<'a>) -> (Option<Map<'a>>, Findings) {
         let options = WriteOptions {
             schema: Some(&self.cluster.schema),
@@ -115,7 +106,7 @@ impl<'a> Judge<'a> {
             Request { validation: Validation::Report, ..request }.send(None, object.into())
         });
         match outcome {
-            Ok(it) => (it.findings.errors.is_empty().then_some(it.object), it.findings),
+            Ok(it) => (Some(it.object), it.findings),
             Err(error) => (None, Findings { errors: causes(&error), ..Findings::default() }),
         }
     }

@@ -2,7 +2,7 @@
 //! each over the one before.
 
 use super::{Before, Cluster, Deploy, Step};
-use crate::apiserver::admission::kinds::PRIORITY_CLASS;
+use crate::apiserver::admission::kinds::{PRIORITY_CLASS, RESOURCE_QUOTA};
 use crate::apiserver::admission::{GroupKind, Lookup, Snapshot, SnapshotBuilder};
 use crate::check::{CheckOptions, Object, Source};
 use crate::document::{Arena, Decoded, Map, json};
@@ -55,7 +55,7 @@ impl Layers<'_, '_> {
         }
         for cluster in clusters {
             cluster.earlier_objects = self.before(&common, cluster);
-            cluster.objects = self.after(cluster);
+            cluster.objects = with_boundless_quotas(self.after(cluster));
         }
     }
 
@@ -116,6 +116,24 @@ impl Layers<'_, '_> {
         before.filter_map(|&other| class_of(other)).for_each(|class| add(&mut builder, class));
         Some(builder.build())
     }
+}
+
+/// Admission sees one write at a time, so a check adds up the whole deploy itself. What is left for
+/// the plugin is that a container must state what a quota limits, for which it reads the `status`.
+fn with_boundless_quotas(objects: Snapshot) -> Snapshot {
+    let arena = &Arena::new();
+    let quotas = objects_in(arena, Some(&objects), RESOURCE_QUOTA);
+    if quotas.is_empty() {
+        return objects.clone();
+    }
+    let mut builder = SnapshotBuilder::over(Some(&objects));
+    for quota in quotas {
+        let hard = quota.map.part(&["spec", "hard"]);
+        let each = |amount| arena.map(hard.iter().map(|resource| (resource.key, amount)));
+        let status = arena.map([("hard", each("9E")), ("used", each("0"))]);
+        builder.add(quota.map.with(arena, "status", status));
+    }
+    builder.build()
 }
 
 /// A manifest that lacks its kind or name has a finding of its own, and is no gap in the snapshot.
