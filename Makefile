@@ -60,7 +60,7 @@ check-install:
 OLDEST_RUST := $(shell sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
 
 ## What is too slow for every change
-release-check: conformance-schemas check-oldest-rust
+release-check: conformance-schemas conformance-helm check-oldest-rust
 	scripts/check-install/run git
 	$(MAKE) release-check-native
 	$(MAKE) conformance-deploys conformance-pods

@@ -106,6 +106,22 @@ conformance-kubernetes-%: build-python kube
 .tools/helm/bin/helm:
 	scripts/conda-install "$(CURDIR)/.tools/helm" kubernetes-helm=4.2
 
+.tools/kustomize/bin/kustomize:
+	scripts/conda-install "$(CURDIR)/.tools/kustomize" kustomize
+
+# The commands that docs/check.md opens with, on a repository, with the real renderers.
+conformance-all: conformance-renderers
+conformance-renderers: .tools/kustomize/bin/kustomize .tools/helm/bin/helm .tools/venv/installed build-debug
+	PATH="$(CURDIR)/target/debug:$(CURDIR)/.tools/kustomize/bin:$(CURDIR)/.tools/helm/bin:$$PATH" \
+		"$(VENV)/bin/pytest" -q conformance/kubectl/tests
+
+.tools/helm-3/bin/helm:
+	scripts/conda-install "$(CURDIR)/.tools/helm-3" kubernetes-helm=3
+
+# `check --helm` against real upgrades by Helm 3 and Helm 4.
+conformance-helm: .tools/helm-3/bin/helm .tools/helm/bin/helm kube build-debug
+	$(JUDGE) helm target/debug/kubepatch $(wordlist 1,2,$^)
+
 # kubectl, Helm and client-go against `kubepatch serve`. CLIENT_FLAGS=--real runs them on kube-apiserver.
 conformance-all: conformance-go-clients
 conformance-go-clients: .tools/helm/bin/helm .tools/venv/installed kube build-debug

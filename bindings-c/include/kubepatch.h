@@ -75,7 +75,7 @@ typedef struct KubepatchResult KubepatchResult;
  *   preview(live, body) [via, type, fieldManager, force, subresource, now, showSecrets]
  *       {changed, needsWrite, needsReplace, changes, conflicts, errors, warnings, object, text}.
  *       A Secret's values are masked everywhere but in `object`.
- *   check(manifests, base, live) [via, fieldManager, force, subresource, namespace, prune, complete, failOn, ignore, showSecrets]
+ *   check(manifests, base, live) [via, fieldManager, force, subresource, namespace, prune, complete, failOn, ignore, showSecrets, helm]
  *       {ok, summary, notes, outcomes, rendered: {text, markdown, github, ...}}. Each document is
  *       an object, a List, YAML text as a JSON string, a file as {"file":name,"text":text}, or a
  *       list of these. `base` and `live` may be the text null.
@@ -106,6 +106,7 @@ KubepatchResult *kubepatch_call_with_snapshot(const KubepatchSchema *schema,
  *   "builtin"      takes no documents, and gives the built-in kinds.
  *   "fromOpenapi"  takes a cluster's OpenAPI documents, of version 2 or 3.
  *   "withCrds"     takes CustomResourceDefinitions, and adds them to the kinds of `base`.
+ *   "withJsonSchemas" takes one object of JSON schemas by "GROUP/VERSION/KIND", and does the same.
  *
  * The first two ignore `base`, and take the options `version`, `featureGates` and
  * `disableAdmissionPlugins`, as in {"version":"1.33","featureGates":{"ImageVolume":true}} or

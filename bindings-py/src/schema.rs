@@ -25,6 +25,9 @@ struct ReleaseArguments {
     disabled_plugins: Vec<String>,
 }
 
+const WITH_CRDS: &str = "withCrds";
+const WITH_JSON_SCHEMAS: &str = "withJsonSchemas";
+
 /// The patch metadata and types of a set of kinds. It is immutable, and it pickles.
 #[pyclass(name = "Schema", module = "kubepatch", frozen, weakref)]
 pub(crate) struct PySchema {
@@ -35,8 +38,10 @@ pub(crate) struct PySchema {
     crds: Option<Arc<Addition>>,
 }
 
-/// One call of `with_crds`. A schema shares the earlier ones with the schema that it came from.
+/// One call of `with_crds` or `with_json_schemas`. A schema shares the earlier ones with the schema
+/// that it came from.
 struct Addition {
+    operation: &'static str,
     sources: Sources,
     earlier: Option<Arc<Addition>>,
 }
@@ -89,9 +94,12 @@ impl PySchema {
 
     /// A new schema that also knows these CustomResourceDefinitions.
     fn with_crds(&self, crds: &Any<'_>) -> Outcome<Self> {
-        let (schema, sources) = load("withCrds", &self.schema, crds, |_| Node::Null)?;
-        let crds = Some(Arc::new(Addition { sources, earlier: self.crds.clone() }));
-        Ok(Self { schema, release: self.release.clone(), openapi: self.openapi.clone(), crds })
+        self.with_addition(WITH_CRDS, crds)
+    }
+
+    /// A new schema that also knows the kinds of a catalogue.
+    fn with_json_schemas(&self, schemas: &Any<'_>) -> Outcome<Self> {
+        self.with_addition(WITH_JSON_SCHEMAS, schemas)
     }
 
     /// The Kubernetes version that was chosen, such as "1.36".
@@ -103,16 +111,22 @@ impl PySchema {
     fn __reduce__<'py>(this: &Bound<'py, Self>) -> PyResult<impl IntoPyObject<'py>> {
         let Self { release, openapi, crds, .. } = this.get();
         let additions = std::iter::successors(crds.as_deref(), |it| it.earlier.as_deref());
-        let mut crds: Vec<&[String]> = additions.map(|it| &*it.sources).collect();
-        crds.reverse();
+        let mut additions = Vec::from_iter(additions);
+        additions.reverse();
+        let sources_of = |operation| {
+            let wanted = additions.iter().filter(|it| it.operation == operation);
+            Vec::from_iter(wanted.map(|it| &*it.sources))
+        };
+        let crds = sources_of(WITH_CRDS);
+        let catalogues = sources_of(WITH_JSON_SCHEMAS);
         let ReleaseArguments { version, gates, disabled_plugins } = &**release;
-        let arguments = (openapi.as_deref(), crds, version, gates, disabled_plugins)
+        let arguments = (openapi.as_deref(), crds, version, gates, disabled_plugins, catalogues)
             .into_pyobject(this.py())?;
         Ok((this.get_type().getattr("_restore")?, arguments))
     }
 
     #[classmethod]
-    #[pyo3(signature = (openapi, crds, version=None, gates=None, plugins=None))]
+    #[pyo3(signature = (openapi, crds, version=None, gates=None, plugins=None, catalogues=Vec::new()))]
     fn _restore(
         _class: &Bound<'_, PyType>,
         openapi: Option<&Any<'_>>,
@@ -120,16 +134,27 @@ impl PySchema {
         version: Option<&str>,
         gates: Option<&Any<'_>>,
         plugins: Option<&Any<'_>>,
+        catalogues: Vec<Any<'_>>,
     ) -> Outcome<Self> {
         let base = match openapi {
             Some(document) => Self::from_openapi(document, version, gates, plugins)?,
             None => Self::builtin(version, gates, plugins)?,
         };
+        // A definition wins over a catalogue, so their order among each other does not matter.
+        let base = catalogues.iter().try_fold(base, |schema, it| schema.with_json_schemas(it))?;
         crds.iter().try_fold(base, |schema, crds| schema.with_crds(crds))
     }
 
     fn __repr__(&self) -> String {
         format!("<kubepatch.{:?}>", self.schema)
+    }
+}
+
+impl PySchema {
+    fn with_addition(&self, operation: &'static str, documents: &Any<'_>) -> Outcome<Self> {
+        let (schema, sources) = load(operation, &self.schema, documents, |_| Node::Null)?;
+        let crds = Some(Arc::new(Addition { operation, sources, earlier: self.crds.clone() }));
+        Ok(Self { schema, release: self.release.clone(), openapi: self.openapi.clone(), crds })
     }
 }
 

@@ -37,6 +37,8 @@ export interface CheckOptions extends SnapshotOptions {
   namespace?: string | undefined;
   /** Removes a live object that no manifest names, if kubectl or the field manager applied it. */
   prune?: boolean | undefined;
+  /** Predicts `helm upgrade --install` of this release, whose current manifest is the `base`. */
+  helm?: string | undefined;
   /** The cluster has no objects but those that the check is given. */
   complete?: boolean | undefined;
   /** What else makes the report not `ok`: `"warning"`, `"change"` or `"unchecked"`. */

@@ -22,7 +22,7 @@ export interface Input {
 
 /** One call that built a schema, kept so that it can be run again. */
 export interface SchemaStep {
-  readonly operation: "builtin" | "fromOpenapi" | "withCrds";
+  readonly operation: "builtin" | "fromOpenapi" | "withCrds" | "withJsonSchemas";
   readonly input: Input;
 }
 

@@ -33,6 +33,11 @@ export class Schema {
     return this.#derive("withCrds", "the CustomResourceDefinition", crds);
   }
 
+  /** A new schema that also knows the kinds of a catalogue: JSON schemas by `GROUP/VERSION/KIND`. */
+  withJsonSchemas(schemas: Document): Schema {
+    return this.#derive("withJsonSchemas", "the JSON schemas", schemas);
+  }
+
   /** The Kubernetes version that was chosen, such as `"1.36"`. */
   get version(): string | null {
     return versionOf(this.#steps);

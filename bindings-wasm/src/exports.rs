@@ -47,7 +47,7 @@ impl Schema {
         self.0.version().map(str::to_owned)
     }
 
-    /// The schema that `builtin`, `fromOpenapi` or `withCrds` makes. The last document holds its options.
+    /// The schema that an operation of `call::schemas` makes. The last document holds its options.
     pub fn derive(&self, operation: &str, input: &[u8], ends: &[u32]) -> Result<Schema, String> {
         let mut texts = split(input, ends);
         let options = texts.pop().unwrap_or_default();

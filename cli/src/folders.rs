@@ -1,46 +1,63 @@
 //! The files of a directory, and which of them hold Kubernetes objects.
 
 use std::collections::HashSet;
-use std::fs;
 use std::path::{self, Path, PathBuf};
 
 use anyhow::{Context, Result};
+use ignore::WalkBuilder;
 use kubepatch::internal::Node;
 
 use crate::input::source_name;
+use crate::text::is_standard_input;
 
 /// The ones that kubectl reads from a directory.
 const EXTENSIONS: [&str; 3] = ["yaml", "yml", "json"];
 
-/// The YAML and JSON files below `folder`, in the order of their names. Links are followed, and
-/// what several of them lead to comes once, so a loop ends.
+/// The YAML and JSON files below `folder`.
 pub fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
-    let (mut files, mut seen) = (Vec::new(), HashSet::new());
-    let mut pending = vec![folder.to_owned()];
-    while let Some(path) = pending.pop() {
-        let extension = path.extension().unwrap_or_default();
-        let is_folder = path.is_dir() && !path.ends_with(".git");
-        if !is_folder && !EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)) {
-            continue;
-        }
-        let named = || source_name(&path);
-        if !seen.insert(path.canonicalize().with_context(named)?) {
-            continue;
-        }
-        if is_folder {
-            pending.extend(entries(&path).with_context(named)?.into_iter().rev());
-        } else if path.is_file() {
-            files.push(path);
-        }
+    let mut walk = WalkBuilder::new(folder);
+    walk.standard_filters(false).filter_entry(|entry| entry.file_name() != ".git");
+    let files = files_of(walk);
+    for file in &files {
+        file.metadata().with_context(|| source_name(file))?;
     }
     Ok(files)
 }
 
-fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
-    let paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path()));
-    let mut paths = paths.collect::<Result<Vec<_>>>()?;
-    paths.sort();
-    Ok(paths)
+/// The YAML and JSON files of a walk in the order of their names, and whatever it cannot enter or
+/// open. Links are followed, and a file that several of them lead to comes once.
+pub fn files_of(mut walk: WalkBuilder) -> Vec<PathBuf> {
+    let mut seen = HashSet::new();
+    let mut files = Vec::new();
+    for entry in walk.follow_links(true).sort_by_file_name(Ord::cmp).build() {
+        let path = match entry {
+            Ok(entry) if entry.file_type().is_some_and(|it| it.is_file()) => entry.into_path(),
+            Ok(_) => continue,
+            Err(error) => {
+                files
+                    .extend(unreachable_path(&error).filter(|it| has_extension(it) || it.is_dir()));
+                continue;
+            }
+        };
+        if has_extension(&path) && seen.insert(path.canonicalize().unwrap_or(path.clone())) {
+            files.push(path);
+        }
+    }
+    files
+}
+
+/// `None` for a link to a folder above it, whose files come anyway.
+fn unreachable_path(error: &ignore::Error) -> Option<PathBuf> {
+    match error {
+        ignore::Error::WithPath { path, err } if err.is_io() => Some(path.clone()),
+        ignore::Error::WithDepth { err, .. } => unreachable_path(err),
+        _ => None,
+    }
+}
+
+fn has_extension(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
 }
 
 /// The folder that holds a file, from the root, with a `/` after each part.
@@ -52,9 +69,11 @@ pub fn folder_of(file: &Path) -> String {
 
 /// The deepest folder that holds all of `paths`, in the form of [`folder_of`].
 pub fn top_of(paths: &[PathBuf]) -> String {
-    let mut folders = paths.iter().map(|path| match path.is_dir() {
-        true => folder_of(&path.join("file")),
-        false => folder_of(path),
+    let mut folders = paths.iter().map(|path| {
+        // It may be a folder that only an earlier revision has.
+        let is_folder =
+            path.is_dir() || !(path.exists() || has_extension(path) || is_standard_input(path));
+        if is_folder { folder_of(&path.join("file")) } else { folder_of(path) }
     });
     let first = folders.next().unwrap_or_default();
     folders.fold(first, |top, folder| {

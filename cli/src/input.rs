@@ -1,24 +1,22 @@
 //! Files in: their documents, their objects, and where each came from.
 
-use std::cell::Cell;
-use std::fs::File;
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use kubepatch::internal::check::Source;
 pub use kubepatch::internal::check::{Object, Origin};
-use kubepatch::internal::{Arena, Node, yaml};
+use kubepatch::internal::{Arena, Node};
 use kubepatch::limits::MAX_TEXT_BYTES;
 
-use crate::folders;
 use crate::output::{self, printable};
+use crate::{folders, text};
 
 pub type Document<'a> = (Node<'a>, Origin<'a>);
 
 pub struct Files<'a> {
     arena: &'a Arena,
-    has_read_stdin: Cell<bool>,
+    /// The most bytes of one file.
+    limit: usize,
 }
 
 /// The objects of a file or a directory, with those of a `List` in its place.
@@ -30,7 +28,11 @@ pub struct Objects<'a> {
 
 impl<'a> Files<'a> {
     pub fn new(arena: &'a Arena) -> Self {
-        Self { arena, has_read_stdin: Cell::new(false) }
+        Self { arena, limit: MAX_TEXT_BYTES }
+    }
+
+    pub fn for_dumps(arena: &'a Arena) -> Self {
+        Self { arena, limit: text::MAX_DUMP_BYTES }
     }
 
     /// The documents of a file, or of those files below a directory that hold objects.
@@ -45,7 +47,7 @@ impl<'a> Files<'a> {
         wanted: &str,
         is_wanted: fn(Node<'_>) -> bool,
     ) -> Result<Vec<Document<'a>>> {
-        if path == Path::new("-") || !path.is_dir() {
+        if text::is_standard_input(path) || !path.is_dir() {
             return self.documents_of_file(path, false);
         }
         let mut all = Vec::new();
@@ -66,9 +68,8 @@ impl<'a> Files<'a> {
             folder: self.arena.str(&folders::folder_of(path)),
         };
         let read = || {
-            let bytes = self.bytes(path)?;
-            let text = self.arena.str(yaml::decode_text(self.arena, &bytes)?);
-            anyhow::Ok(source.documents(self.arena, text)?)
+            let text = text::decode(text::bytes_of(path, self.limit)?)?;
+            anyhow::Ok(text::documents(source, text)?)
         };
         let mut documents = read().with_context(|| source.file.to_owned())?;
         documents.iter_mut().for_each(|(_, origin)| origin.is_alone &= !is_in_folder);
@@ -104,27 +105,10 @@ impl<'a> Files<'a> {
         ensure!(!objects.items.is_empty(), "{} holds no objects", objects.source);
         Ok(objects)
     }
-
-    fn bytes(&self, path: &Path) -> Result<Vec<u8>> {
-        let reader: Box<dyn Read> = if path == Path::new("-") {
-            ensure!(!self.has_read_stdin.replace(true), "only one file can be `-`");
-            Box::new(io::stdin())
-        } else {
-            Box::new(File::open(path)?)
-        };
-        let mut bytes = Vec::new();
-        reader.take(MAX_TEXT_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-        let limit = MAX_TEXT_BYTES >> 20;
-        ensure!(
-            bytes.len() <= MAX_TEXT_BYTES,
-            "the file is past the limit of {limit} MiB; split it"
-        );
-        Ok(bytes)
-    }
 }
 
 pub fn source_name(path: &Path) -> String {
-    if path == Path::new("-") {
+    if text::is_standard_input(path) {
         Source::STANDARD_INPUT.into()
     } else {
         printable(&path.to_string_lossy())

@@ -10,10 +10,13 @@ mod pairing;
 mod patches;
 mod schema;
 mod targets;
+mod text;
 
+use std::env;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use anyhow::{Result, anyhow};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use commands::{apply, check, diff, envtest, overlay, owners, ownership, patch, preview, serve};
 use kubepatch::internal::Arena;
 use output::Presentation;
@@ -32,7 +35,7 @@ struct Arguments {
     command: Command,
     #[command(flatten)]
     schema: schema::SchemaFiles,
-    /// The output format [default: text for check, owners and preview; yaml for overlay; otherwise json]. Only check has markdown and github
+    /// The output format [default: text for check, owners and preview; yaml for overlay; otherwise json]. Only check has markdown, github, sarif and junit
     #[arg(short, long, global = true, value_name = "FORMAT", display_order = 100)]
     output: Option<Presentation>,
 }
@@ -40,7 +43,7 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     /// Say whether a deploy would fail and what it would change; exit with 1 if it would fail, and 2 for errors
-    Check(check::Arguments),
+    Check(Box<check::Arguments>),
     /// Print the patch that turns OLD into NEW
     Diff(diff::Arguments),
     /// Print FILE with PATCH applied
@@ -73,23 +76,51 @@ impl Command {
     }
 }
 
+/// The command line, and for `check` what its configuration adds to it.
+fn arguments() -> Result<(Arguments, check::Config)> {
+    let mut command = Arguments::command();
+    let matches = command.get_matches_mut();
+    let Some((check, given)) =
+        command.find_subcommand("check").zip(matches.subcommand_matches("check"))
+    else {
+        return Ok((Arguments::from_arg_matches(&matches)?, check::Config::default()));
+    };
+    let config = check::Config::load(check, given)?;
+    let mut words = Vec::from_iter(env::args_os());
+    let end_of_flags = words.iter().position(|word| word == "--").unwrap_or(words.len());
+    words.splice(end_of_flags..end_of_flags, config.flags.iter().cloned());
+    let arguments = Arguments::try_parse_from(words).map_err(|error| {
+        // The rest is advice about the command line.
+        let text = error.to_string();
+        let problem = text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
+        anyhow!("{}: {}", config.name, output::printable(&problem.replace("\n ", "")))
+    })?;
+    Ok((arguments, config))
+}
+
 fn main() -> ExitCode {
+    run().unwrap_or_else(|error| {
+        output::error(&error);
+        ExitCode::from(FAILURE)
+    })
+}
+
+fn run() -> Result<ExitCode> {
     if let Some(result) = envtest::stand_in() {
-        return result.map_or_else(fail, |()| ExitCode::SUCCESS);
+        return result.map(|()| ExitCode::SUCCESS);
     }
-    let Arguments { command, schema, output: presentation } = Arguments::parse();
+    let (Arguments { command, schema, output: presentation }, config) = arguments()?;
     if presentation.is_some_and(|presentation| !command.prints(presentation)) {
-        output::error(&anyhow::anyhow!("this command has no such output; use -o json or -o yaml"));
-        return ExitCode::from(FAILURE);
+        return Err(anyhow!("this command has no such output; use -o json or -o yaml"));
     }
     let output = presentation.and_then(Presentation::format);
     let arena = Arena::new();
     let context =
         commands::Context { files: input::Files::new(&arena), arena: &arena, schema, output };
     let done = |()| ExitCode::SUCCESS;
-    let result = match &command {
+    match &command {
         Command::Check(arguments) => {
-            check::run(arguments, &context, presentation.unwrap_or(Presentation::Text))
+            check::run(arguments, &config, &context, presentation.unwrap_or(Presentation::Text))
         }
         Command::Migrate(arguments) => ownership::migrate(arguments, &context).map(done),
         Command::Extract(arguments) => ownership::extract(arguments, &context).map(done),
@@ -101,11 +132,5 @@ fn main() -> ExitCode {
         Command::Preview(arguments) => preview::run(arguments, &context),
         Command::Serve(arguments) => serve::run(arguments, &context),
         Command::Envtest(arguments) => envtest::run(arguments, &context).map(done),
-    };
-    result.unwrap_or_else(fail)
-}
-
-fn fail(error: anyhow::Error) -> ExitCode {
-    output::error(&error);
-    ExitCode::from(FAILURE)
+    }
 }

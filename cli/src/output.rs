@@ -22,6 +22,8 @@ pub enum Presentation {
     Text,
     Markdown,
     Github,
+    Sarif,
+    Junit,
 }
 
 impl Presentation {
@@ -29,7 +31,7 @@ impl Presentation {
         match self {
             Self::Json => Some(Format::Json),
             Self::Yaml => Some(Format::Yaml),
-            Self::Text | Self::Markdown | Self::Github => None,
+            Self::Text | Self::Markdown | Self::Github | Self::Sarif | Self::Junit => None,
         }
     }
 

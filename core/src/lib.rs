@@ -72,13 +72,14 @@ pub mod internal {
     pub use crate::patch::InTurn;
     pub use crate::path::Printable;
     pub use crate::preview::{masked_secret, match_paths};
+    pub use crate::spelling::nearest;
     pub use crate::validation::LabelSelector;
 
     /// A check in steps, for the command, which reads the files and has the threads.
     pub mod check {
         pub use crate::check::{
-            Before, CheckOptions, Deploy, Namesakes, Object, Origin, Plan, Source, snapshot_of,
-            with_definitions,
+            Before, CheckOptions, Deploy, Namesakes, Object, Origin, Override, Place, Plan, Source,
+            Unreadable, Waiver, snapshot_of, with_definitions,
         };
     }
 

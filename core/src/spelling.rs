@@ -4,7 +4,7 @@
 const LONGEST_NAME: usize = 64;
 
 /// The nearest known name, whatever its case and separators, within one slip in four letters.
-pub(crate) fn nearest<'k>(name: &str, known: impl IntoIterator<Item = &'k str>) -> Option<&'k str> {
+pub fn nearest<'k>(name: &str, known: impl IntoIterator<Item = &'k str>) -> Option<&'k str> {
     let letters = |name: &str| name.replace(['_', '-'], "").to_ascii_lowercase();
     let name = letters(Some(name).filter(|name| name.len() <= LONGEST_NAME)?);
     let candidates = known.into_iter().filter(|known| known.len() <= LONGEST_NAME);

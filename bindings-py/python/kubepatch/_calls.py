@@ -151,6 +151,7 @@ def check(
     subresource=None,
     namespace=None,
     prune=False,
+    helm=None,
     complete=False,
     fail_on=(),
     ignore=(),
@@ -161,6 +162,7 @@ def check(
     """Whether `kubectl apply` of a whole deploy would succeed, and what it would change."""
     sides = map(_side, (manifests, base, live))
     options = (via, field_manager, force, subresource, namespace, prune, complete, fail_on, ignore, show_secrets)
+    options += (helm,)
     return CheckReport._of(_call("check", schema, *sides, *options, snapshot=snapshot))
 
 

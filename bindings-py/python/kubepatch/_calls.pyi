@@ -254,6 +254,7 @@ def check(
     subresource: str | None = None,
     namespace: str | None = None,
     prune: bool = False,
+    helm: str | None = None,
     complete: bool = False,
     fail_on: Iterable[str] = (),
     ignore: Iterable[str] = (),
@@ -271,6 +272,7 @@ def check(
         via: Both of the server-side ways are `kubectl apply --server-side`.
         namespace: As kubectl's `--namespace`.
         prune: Remove a live object that no manifest names, if kubectl or the field manager applied it.
+        helm: Predict `helm upgrade --install` of this release, whose current manifest is the `base`.
         complete: The cluster has no objects but those that the check is given.
         fail_on: What else makes the report not `ok`: "warning", "change" or "unchecked".
         ignore: The codes of the warnings to leave out.

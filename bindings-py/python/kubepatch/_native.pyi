@@ -36,6 +36,9 @@ class Schema:
     def with_crds(self, crds: object) -> Schema:
         """A new schema that also knows these CustomResourceDefinitions: one, several, or a `List` object."""
 
+    def with_json_schemas(self, schemas: object) -> Schema:
+        """A new schema that also knows the kinds of a catalogue: JSON schemas by `GROUP/VERSION/KIND`."""
+
 @final
 class Snapshot:
     """The other objects of a cluster, which admission reads. It is immutable, and it pickles.

@@ -90,7 +90,7 @@ struct PatchOptions {
 
 /// The flags that `apply`, `preview` and `check` share with kubectl.
 #[derive(clap::Args)]
-struct WriteOptions {
+pub struct WriteOptions {
     /// Apply on the server, which tracks who owns each field
     #[arg(long)]
     server_side: bool,

@@ -43,14 +43,15 @@ fn links_are_followed_once() {
     }
     folder.assert_verdicts("app --fail-on warning", 0, "created created");
     link("z.yaml", "app/z.yaml").unwrap();
-    folder.run("check app").assert_fails("app/z.yaml");
+    folder.assert_verdicts("app", 2, "refused created created");
+    folder.run("diff app app").assert_fails("app/z.yaml");
 }
 
 #[test]
-fn input_with_no_object_or_a_template_cannot_be_read() {
+fn an_empty_file_is_skipped_but_a_missing_one_or_a_template_cannot_be_read() {
     let folder =
         tree(&[("empty", "---\n# nothing\n"), ("chart/a.yaml", "{{- if .Values.a }}\na: b\n")]);
-    folder.run("check empty").assert_fails("empty holds no objects");
+    folder.assert_verdicts("empty", 0, "");
     folder.run("check missing").assert_fails("missing");
     folder.run("check chart").assert_fails("render it first");
 }
@@ -68,11 +69,4 @@ fn lines_are_the_same_however_a_file_is_saved() {
         folder.write("a", bytes);
         assert_eq!(folder.run("check a").out, clean);
     }
-}
-
-#[test]
-fn a_hook_that_needs_replacing_names_the_way_out() {
-    let hook = WEB.replace("name: web", "name: web\n  annotations: {helm.sh/hook: pre-upgrade}");
-    let folder = Folder::with(&[("old", &hook), ("new", &hook.replace("app: web", "app: b"))]);
-    folder.assert_prints("check new --base old", "helm template --no-hooks");
 }

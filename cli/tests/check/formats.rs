@@ -2,7 +2,7 @@
 
 use super::*;
 
-const FORMATS: [&str; 5] = ["text", "json", "yaml", "markdown", "github"];
+const FORMATS: [&str; 7] = ["text", "json", "yaml", "markdown", "github", "sarif", "junit"];
 
 #[test]
 fn an_entry_has_the_members_of_a_preview_and_its_places() {
@@ -87,4 +87,65 @@ fn the_output_does_not_depend_on_the_threads() {
 #[test]
 fn other_commands_refuse_the_formats_of_check() {
     Folder::with(&[("a", WEB)]).run("diff a a -o markdown").assert_fails("use -o json");
+}
+
+#[test]
+fn a_comment_leads_with_failures_and_workloads_and_counts_the_rest() {
+    let long = |text: &str| {
+        let lines: String = (0..500).map(|at| format!("    {text} {at}\n")).collect();
+        format!(
+            "---\napiVersion: v1\nkind: ConfigMap\nmetadata: {{name: long}}\ndata:\n  k: |\n{lines}"
+        )
+    };
+    let wide = |end| config_map("wide", &("x".repeat(5000) + end));
+    let widgets: String =
+        (0..300).map(|at| format!("---\n{}", WIDGET.replace(": w", &format!(": w{at}")))).collect();
+    let old = [long("old"), wide("before"), widgets.clone(), format!("---\n{WEB}")].concat();
+    let web = format!("---\n{}", WEB.replace("web:1", "web:2"));
+    let new = [long("new"), wide("after"), widgets, web, config_map("Bad", "1")].concat();
+    let folder = Folder::with(&[("old", &old), ("new", &new)]);
+    let out = folder.run("check new --base old -o markdown").out;
+    let line_of = |text| out.lines().position(|line| line.contains(text)).expect(text);
+    let lines = ["error[", "+ web:2", "new 0", "xafter", "(300 objects)"].map(line_of);
+    assert!(lines.is_sorted() && out.lines().count() < 100, "{out}");
+    assert_eq!(folder.run("check new --base old").out.matches("Widget").count(), 1);
+}
+
+#[test]
+fn a_definitions_change_is_a_summary() {
+    let new = CRD.replace(
+        "maximum: 5}",
+        "maximum: 6}, shape: {type: object, properties: {a: {type: string}}}",
+    ) + "  - {name: v2, served: true, storage: false, schema: {openAPIV3Schema: {type: object}}}\n";
+    let summary = ".spec.versions\n+ v1: .spec.shape\n  v1: other rules for .spec.size\n+ version v2, with 1 field\n";
+    Folder::with(&[("old", CRD), ("new", &new)]).assert_prints("check new --base old", summary);
+}
+
+#[test]
+fn annotations_keep_to_ten_of_a_level() {
+    let many: String = (0..13).map(|at| config_map(&format!("C{at}"), "1")).collect();
+    let out = Folder::with(&[("a", &many)]).run("check a -o github").out;
+    assert_eq!(out.matches("::error ").count(), 10);
+    assert!(out.contains("\n3 more errors left out"), "{out}");
+}
+
+#[test]
+fn sarif_and_junit_keep_users_text_as_text() {
+    let objects =
+        config_map(r#""<a>&\"\e[x](y)""#, "1") + &config_map("fine", "1") + "---\n" + WIDGET;
+    let folder = Folder::with(&[("a#b", &objects)]);
+    let log = folder.run("check a#b -o sarif").json();
+    let result = &log["runs"][0]["results"][0];
+    let place = &result["locations"][0]["physicalLocation"];
+    let found =
+        json!([result["level"], place["artifactLocation"]["uri"], place["region"]["startLine"]]);
+    assert_eq!(found, json!(["error", "a%23b", 4]));
+    assert!(!log.to_string().contains("]("));
+
+    let xml = folder.run("check a#b -o junit").out;
+    assert!(xml.contains(r#"tests="3" failures="1" errors="0" skipped="1""#), "{xml}");
+    assert!(
+        xml.contains(r#"name="ConfigMap &lt;a&gt;&amp;&quot;\x1b"#) && !xml.contains('\x1b'),
+        "{xml}"
+    );
 }

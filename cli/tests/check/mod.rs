@@ -1,8 +1,13 @@
 //! `kubepatch check`: its verdicts. `conformance/kubectl/check.py` holds them against kubectl.
 
+mod catalogue;
+mod config;
 mod deploys;
 mod files;
+mod filled_in;
 mod formats;
+mod helm;
+mod repositories;
 
 use super::*;
 

@@ -130,6 +130,14 @@ impl<'o> Check<'o> {
         self
     }
 
+    /// Predicts `helm upgrade --install` of this release: Helm 3's, or with a server-side
+    /// [`via`](Self::via) Helm 4's. The base is then the release's current manifest, and may be
+    /// given beside the live objects.
+    pub fn helm(mut self, release: &'o str) -> Self {
+        self.options.helm = Some(release);
+        self
+    }
+
     /// Who writes, if not kubectl's own manager.
     pub fn field_manager(mut self, manager: &'o str) -> Self {
         self.options.field_manager = Some(manager);

@@ -35,6 +35,7 @@ options! {
     FIELD_MANAGER: "fieldManager", Text;
     FORCE: "force", Flag;
     FROM_MANAGERS: "fromManagers", TextList;
+    HELM: "helm", Text;
     IGNORE: "ignore", TextList;
     KIND: "kind", Text;
     LOCK: "lock", Flag;

@@ -1,4 +1,4 @@
-//! The three ways to make a schema.
+//! The four ways to make a schema.
 //!
 //! `options` is null, or has `version` (text), `featureGates` (names with true or false) and
 //! `disableAdmissionPlugins` (names). Several documents may come one by one, or as one list.
@@ -11,7 +11,8 @@ use crate::schema::Schema;
 
 const RELEASE_OPTIONS: [&str; 3] = ["version", "featureGates", "disableAdmissionPlugins"];
 
-/// Runs `builtin`, `fromOpenapi` or `withCrds`. Only the last one uses `base`, and it has no options.
+/// Runs `builtin`, `fromOpenapi`, `withCrds` or `withJsonSchemas`. Only the last two use `base`, and
+/// they have no options.
 pub fn build(
     operation: &str,
     base: &Schema,
@@ -28,12 +29,13 @@ pub fn build(
         "builtin" if documents.is_empty() => Ok(Schema::for_release(&release(options)?)),
         "builtin" => refuse("builtin takes no documents".to_owned()),
         "fromOpenapi" => Schema::load_openapi(all, &release(options)?),
-        "withCrds" if has_options => {
-            refuse("withCrds takes no options; the schema keeps its version".to_owned())
+        "withCrds" | "withJsonSchemas" if has_options => {
+            refuse(format!("{operation} takes no options; the schema keeps its version"))
         }
         "withCrds" => base.load_crds(all),
+        "withJsonSchemas" => base.load_json_schemas(all),
         other => refuse(format!(
-            "a schema is made by builtin, fromOpenapi or withCrds, not by {}",
+            "a schema is made by builtin, fromOpenapi, withCrds or withJsonSchemas, not by {}",
             Quoted(other)
         )),
     }

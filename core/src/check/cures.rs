@@ -8,20 +8,16 @@ use crate::preview::{WarningCode, data_loss};
 
 pub(super) const CONFLICT: &str =
     "drop the field from the manifest, or take it with --force-conflicts";
-pub(super) const NO_SCHEMA: &str =
-    "put its CustomResourceDefinition among the manifests, or name it with --crd";
+pub(super) const NO_SCHEMA: &str = "give a catalogue with --schemas, put its \
+    CustomResourceDefinition among the manifests, or name it with --crd";
 pub(super) const TWIN: &str = "rename or remove one of the two";
 
 /// Gives each error of one manifest its cure.
 pub(super) fn complete(findings: &mut Vec<Finding>, manifest: Map<'_>, verdict: Verdict) {
     merge_unknown_fields(findings);
-    let is_hook = manifest.get_at(&["metadata", "annotations", "helm.sh/hook"]).is_some();
     for finding in findings {
         let Code::Refusal(reason) = finding.code else { continue };
         let cure = match verdict {
-            Verdict::NeedsReplace if is_hook => {
-                "delete the object first, or if Helm deploys it, check `helm template --no-hooks`"
-            }
             Verdict::NeedsReplace if data_loss::deleted_with(manifest).is_some() => {
                 "undo this change, or save the data before you delete the object and create it again"
             }

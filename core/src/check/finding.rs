@@ -24,6 +24,12 @@ pub struct Finding {
     pub file: Option<String>,
     /// From one. For a missing field it is the parent's. `None` unless the object comes from text.
     pub line: Option<usize>,
+    /// In Helm's output, the template that the `# Source:` comment names.
+    pub template: Option<String>,
+    /// The reason of the waiver that has made it a notice.
+    pub(super) waiver: Option<String>,
+    /// It says that the kind has no schema, and so is the same for each object of the kind.
+    pub(super) is_about_kind: bool,
     /// The server's name for the place of an error.
     pub(super) field: Option<String>,
     /// The other manager of a conflict.
@@ -38,7 +44,7 @@ pub enum Severity {
     Error,
     /// What its author is unlikely to want, or what may fail.
     Warning,
-    /// Why a whole object is unchecked.
+    /// Why an object or a value is unchecked, and whatever else fails nothing.
     Notice,
 }
 
@@ -50,6 +56,8 @@ pub enum Code {
     Refusal(Reason),
     /// Another manager owns the field. It prints as `conflict`.
     Conflict,
+    /// A file of the manifests cannot be read. It prints as `unreadable`.
+    Unreadable,
     /// It prints as the warning's code.
     Warning(WarningCode),
 }
@@ -71,8 +79,13 @@ impl Code {
         match self {
             Self::Refusal(reason) => reason.as_str(),
             Self::Conflict => "conflict",
+            Self::Unreadable => "unreadable",
             Self::Warning(code) => code.as_str(),
         }
+    }
+
+    pub(super) fn is_error(self) -> bool {
+        !matches!(self, Self::Warning(_))
     }
 }
 
@@ -85,10 +98,7 @@ impl fmt::Display for Code {
 impl Finding {
     /// It gets its file and line when it joins an outcome.
     pub(super) fn new(code: Code, path: Path, message: impl Into<String>) -> Self {
-        let severity = match code {
-            Code::Refusal(_) | Code::Conflict => Severity::Error,
-            Code::Warning(_) => Severity::Warning,
-        };
+        let severity = if code.is_error() { Severity::Error } else { Severity::Warning };
         Self {
             severity,
             code,
@@ -97,6 +107,9 @@ impl Finding {
             cure: None,
             file: None,
             line: None,
+            template: None,
+            waiver: None,
+            is_about_kind: false,
             field: None,
             manager: None,
         }
@@ -123,8 +136,20 @@ impl Finding {
     /// The path, the message and the cure, as one printable line.
     pub(super) fn sentence(&self) -> String {
         let colon = if self.path.is_empty() { "" } else { ": " };
-        let cure = self.cure.as_ref().map(|cure| format!("; {cure}")).unwrap_or_default();
-        Printable(&format!("{}{colon}{}{cure}", self.path, self.message)).to_string()
+        let ending = match (&self.waiver, &self.cure) {
+            (Some(reason), _) => format!("; waived: {reason}"),
+            (None, Some(cure)) => format!("; {cure}"),
+            (None, None) => String::new(),
+        };
+        let template = self.template.as_ref().filter(|_| self.template != self.file);
+        let template = template.map(|name| format!(" (from {name})")).unwrap_or_default();
+        Printable(&format!("{}{colon}{}{ending}{template}", self.path, self.message)).to_string()
+    }
+
+    /// The name by which a code host knows the file.
+    pub(super) fn file_in_repository(&self) -> Option<&str> {
+        let file = self.file.as_deref().filter(|&file| file != super::Source::STANDARD_INPUT)?;
+        Some(file.trim_start_matches("./"))
     }
 
     pub(super) fn place(&self) -> Option<String> {

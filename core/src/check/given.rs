@@ -1,6 +1,6 @@
 //! A deploy as a caller of the library gives it.
 
-use super::{Before, CheckOptions, CheckReport, Deploy, Object, Plan, Source};
+use super::{CheckOptions, CheckReport, Deploy, Object, Plan, Source};
 use crate::document::{Arena, Node};
 use crate::error::{Error, ErrorKind, Result};
 use crate::path::Printable;
@@ -23,14 +23,17 @@ impl<'a> Given<'a> {
             Some(Via::ServerSide | Via::KubectlServerSide) => true,
             Some(_) => return refuse("a check predicts a client-side or a server-side apply"),
         };
-        let (before, earlier) = match (self.base, self.live) {
-            (None, None) => (Before::Unknown, Vec::new()),
-            (Some(base), None) => (Before::Base, objects_of(arena, base, "the base")?),
-            (None, Some(live)) => (Before::Live, objects_of(arena, live, "the live objects")?),
-            (Some(_), Some(_)) => return refuse("a check takes a base or live objects, not both"),
-        };
+        let base = self.base.map(|base| objects_of(arena, base, "the base")).transpose()?;
+        let live = self.live.map(|live| objects_of(arena, live, "the live objects")).transpose()?;
+        if base.is_some() && live.is_some() && options.helm.is_none() {
+            return refuse("a check takes a base or live objects, not both");
+        }
         let manifests = objects_of(arena, self.manifests, "the manifests")?;
-        let deploy = Deploy { manifests: &manifests, before, earlier: &earlier };
+        if manifests.is_empty() {
+            // A renderer that has failed must not pass for a deploy with no fault.
+            return refuse("the manifests hold no objects");
+        }
+        let deploy = Deploy::new(&manifests, base.as_deref(), live.as_deref());
         let plan = Plan::new(arena, deploy, CheckOptions { server_side, ..options })?;
         let judgements = (0..plan.step_count()).map(|step| plan.judge(step)).collect();
         Ok(plan.report(judgements))

@@ -14,13 +14,16 @@ mod definitions;
 mod finding;
 mod format;
 mod given;
+mod helm;
 mod judge;
 mod options;
 mod outcome;
+mod overrides;
 mod pairing;
 mod plan;
 mod report;
 mod source;
+mod waivers;
 
 pub use self::definitions::with_definitions;
 pub use self::finding::{Code, Finding, Severity};
@@ -28,10 +31,12 @@ pub use self::format::Format;
 pub(crate) use self::given::Given;
 pub use self::options::{CheckOptions, FailOn};
 pub use self::outcome::{Outcome, Verdict};
+pub use self::overrides::{Override, Place};
 pub use self::pairing::Namesakes;
 pub use self::plan::{Before, Deploy, Plan, snapshot_of};
 pub use self::report::CheckReport;
-pub use self::source::{Object, Origin, Source};
+pub use self::source::{Object, Origin, Source, Unreadable};
+pub use self::waivers::Waiver;
 
 /// `1 object`, `2 objects`.
 fn counted(count: usize, noun: &str) -> String {

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use super::{Code, Outcome, Severity, Verdict};
+use super::{Code, Outcome, Severity, Verdict, Waiver};
 use crate::apiserver::admission::Snapshot;
 use crate::error::{Error, ErrorKind, Result};
 use crate::path::Quoted;
@@ -20,6 +20,7 @@ pub struct CheckOptions<'a> {
     pub snapshot: Option<&'a Snapshot>,
     pub complete: bool,
     pub server_side: bool,
+    pub helm: Option<&'a str>,
     pub field_manager: Option<&'a str>,
     pub force: bool,
     pub subresource: &'a str,
@@ -27,6 +28,8 @@ pub struct CheckOptions<'a> {
     pub prune: bool,
     pub fail_on: &'a [FailOn],
     pub ignore: &'a [WarningCode],
+    /// Only the command has these, from its configuration.
+    pub waivers: &'a [Waiver],
     pub show_secrets: bool,
 }
 
@@ -65,8 +68,12 @@ impl FailOn {
             Self::Change => outcome.changed,
             Self::Unchecked => {
                 let unchecked = Code::Warning(WarningCode::Unchecked);
-                outcome.verdict == Verdict::Unchecked
-                    || outcome.findings.iter().any(|finding| finding.code == unchecked)
+                let mut reasons =
+                    outcome.findings.iter().filter(|it| it.code == unchecked).peekable();
+                match reasons.peek() {
+                    Some(_) => reasons.any(|reason| reason.waiver.is_none()),
+                    None => outcome.verdict == Verdict::Unchecked,
+                }
             }
         }
     }

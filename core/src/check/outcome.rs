@@ -4,8 +4,8 @@ use std::fmt;
 
 use serde_json::Value;
 
-use super::{Finding, Object, finding, format};
-use crate::document::{Arena, Identity, Node, json, value};
+use super::{Code, Finding, Object, Unreadable, finding, format};
+use crate::document::{Arena, Identity, Map, Node, json, value};
 use crate::path::Path;
 use crate::preview::Change;
 
@@ -25,7 +25,8 @@ pub enum Verdict {
     Changed,
     /// The apply succeeds and creates it.
     Created,
-    /// It has no schema, or only a webhook can convert the live object to its version.
+    /// It has no schema, only a webhook can convert the live object to its version, or a value that
+    /// would be refused is filled in later.
     Unchecked,
     /// The apply succeeds, and changes only bookkeeping if anything.
     Unchanged,
@@ -103,6 +104,8 @@ pub struct Outcome {
     pub changed: bool,
     /// The errors first, and then by line.
     pub findings: Vec<Finding>,
+    /// Its verdict, or what else the check is to fail on, makes the report not `ok`.
+    pub(super) fails_the_check: bool,
     pub(super) exists: bool,
     pub(super) needs_write: bool,
     /// Values are JSON text, which outlives an arena and keeps the order of keys.
@@ -126,6 +129,7 @@ impl Outcome {
             verdict,
             changed: is_removed,
             findings: Vec::new(),
+            fails_the_check: false,
             exists: is_removed,
             needs_write: is_removed,
             changes: Vec::new(),
@@ -153,7 +157,43 @@ impl Outcome {
     /// `object` is the one that this outcome is about.
     pub(super) fn add(&mut self, object: Object<'_>, finding: Finding) {
         let line = object.line(&finding.path);
-        self.findings.push(Finding { file: object.file(), line, ..finding });
+        let template = object.origin.template.map(str::to_owned);
+        self.findings.push(Finding { file: object.file(), line, template, ..finding });
+    }
+
+    /// That of a file whose objects are not known. kubectl would refuse it.
+    pub(super) fn of_unreadable(file: &Unreadable<'_>) -> Self {
+        let nothing = Object { map: Map::EMPTY, origin: file.source.origin() };
+        let mut outcome = Self::new(nothing, Verdict::Refused);
+        let finding = Finding::new(Code::Unreadable, Path::default(), &file.problem);
+        outcome.add(nothing, finding.with_cure("mend the file, or exclude it"));
+        outcome.line = file.line;
+        outcome.findings[0].line = file.line;
+        outcome
+    }
+
+    pub(super) fn is_unreadable(&self) -> bool {
+        self.findings.iter().any(|finding| finding.code == Code::Unreadable)
+    }
+
+    /// Its verdict fails, and not every error is waived.
+    pub(super) fn fails(&self) -> bool {
+        let mut errors = self.findings.iter().filter(|finding| finding.code.is_error()).peekable();
+        self.verdict.fails() && (errors.peek().is_none() || errors.any(|it| it.waiver.is_none()))
+    }
+
+    /// Who it is, printably.
+    pub(super) fn title(&self) -> String {
+        if self.is_unreadable() { "file".to_owned() } else { self.identity().to_string() }
+    }
+
+    /// Its verdict, for a sentence.
+    pub(super) fn words(&self) -> String {
+        match self.verdict {
+            _ if self.is_unreadable() => "unreadable".to_owned(),
+            verdict if verdict.fails() && !self.fails() => format!("{}, waived", verdict.words()),
+            verdict => verdict.words().to_owned(),
+        }
     }
 
     pub(super) fn identity(&self) -> Identity<'_> {

@@ -31,23 +31,27 @@ pub struct CheckReport {
 impl CheckReport {
     pub(super) fn new(
         mut outcomes: Vec<Outcome>,
-        notes: Vec<String>,
+        mut notes: Vec<String>,
         before: Before,
         release: &Release,
         options: &CheckOptions<'_>,
     ) -> Self {
+        notes.extend(options.waivers.iter().filter_map(|waiver| waiver.apply(&mut outcomes)));
         let is_ignored = |code| options.ignore.iter().any(|&it| Code::Warning(it) == code);
         for Outcome { findings, .. } in &mut outcomes {
             findings.retain(|finding| !is_ignored(finding.code));
             findings.order_by_key(|finding| (finding.severity, finding.line));
         }
-        let fails = |outcome: &Outcome| {
-            outcome.verdict.fails() || options.fail_on.iter().any(|it| it.is_met_by(outcome))
-        };
+        for outcome in &mut outcomes {
+            outcome.fails_the_check =
+                outcome.fails() || options.fail_on.iter().any(|it| it.is_met_by(outcome));
+        }
         // This is kubectl's own name for what it does.
-        let way = if options.server_side { Via::ServerSide } else { Via::ClientSide };
-        let summary = format!("{} ({way}) on Kubernetes 1.{}", counts(&outcomes), release.minor());
-        Self { ok: !outcomes.iter().any(fails), outcomes, summary, notes, before }
+        let via = if options.server_side { Via::ServerSide } else { Via::ClientSide };
+        let tool = if options.helm.is_some() { "Helm, " } else { "" };
+        let summary =
+            format!("{} ({tool}{via}) on Kubernetes 1.{}", counts(&outcomes), release.minor());
+        Self { ok: !outcomes.iter().any(|it| it.fails_the_check), outcomes, summary, notes, before }
     }
 
     /// `ok`, `summary`, `notes`, and `outcomes`, which is the command's JSON.
@@ -73,7 +77,10 @@ impl CheckReport {
 
     /// How many objects are unchecked, wholly or in part.
     pub(super) fn unchecked_count(&self) -> usize {
-        self.outcomes.iter().filter(|outcome| FailOn::Unchecked.is_met_by(outcome)).count()
+        let is_unchecked = |outcome: &&Outcome| {
+            outcome.verdict == Verdict::Unchecked || FailOn::Unchecked.is_met_by(outcome)
+        };
+        self.outcomes.iter().filter(is_unchecked).count()
     }
 }
 
@@ -85,15 +92,24 @@ impl fmt::Display for CheckReport {
 
 /// `3 objects: 1 refused, 2 unchanged; 1 warning`
 fn counts(outcomes: &[Outcome]) -> String {
+    let objects = || outcomes.iter().filter(|outcome| !outcome.is_unreadable());
     let verdicts = Verdict::ALL.into_iter().filter_map(|verdict| {
-        let count = outcomes.iter().filter(|outcome| outcome.verdict == verdict).count();
+        let count = objects().filter(|outcome| outcome.verdict == verdict).count();
         (count > 0).then(|| format!("{count} {}", verdict.words()))
     });
-    let findings = outcomes.iter().flat_map(|outcome| &outcome.findings);
-    let warnings = match findings.filter(|it| it.severity == Severity::Warning).count() {
-        0 => String::new(),
-        count => format!("; {}", counted(count, "warning")),
-    };
-    let verdicts = Vec::from_iter(verdicts).join(", ");
-    format!("{}: {verdicts}{warnings}", counted(outcomes.len(), "object"))
+    let mut text = counted(objects().count(), "object");
+    if objects().next().is_some() {
+        text = format!("{text}: {}", Vec::from_iter(verdicts).join(", "));
+    }
+    let findings = || outcomes.iter().flat_map(|outcome| &outcome.findings);
+    for (count, noun) in [
+        (outcomes.len() - objects().count(), "unreadable file"),
+        (findings().filter(|it| it.severity == Severity::Warning).count(), "warning"),
+        (findings().filter(|it| it.waiver.is_some()).count(), "waived finding"),
+    ] {
+        if count > 0 {
+            text = format!("{text}; {}", counted(count, noun));
+        }
+    }
+    text
 }

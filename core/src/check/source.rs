@@ -3,8 +3,9 @@
 
 use std::fmt;
 
+use super::Override;
 use crate::document::{Arena, Identity, Map, Node, flatten, yaml};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::path::Path;
 use crate::preview::json;
 
@@ -35,8 +36,23 @@ pub struct Origin<'a> {
     pub item: Option<usize>,
     /// The file holds nothing else, so a message need not say where.
     pub is_alone: bool,
-    /// The text has the comments with which `helm template` names its templates.
-    pub(super) is_from_helm: bool,
+    /// What the comment names that `helm template` puts above each document.
+    pub template: Option<&'a str>,
+    /// What the file's kustomizations set. `None` if it is in none.
+    pub overrides: Option<&'a [Override]>,
+}
+
+/// A file that is meant to hold manifests, and cannot be read.
+pub struct Unreadable<'a> {
+    pub source: Source<'a>,
+    pub problem: String,
+    pub line: Option<usize>,
+}
+
+impl<'a> Unreadable<'a> {
+    pub fn new(source: Source<'a>, error: &Error) -> Self {
+        Self { source, problem: error.to_string(), line: error.line() }
+    }
 }
 
 impl<'a> Source<'a> {
@@ -46,14 +62,23 @@ impl<'a> Source<'a> {
     /// The documents of a YAML or JSON text.
     pub fn documents(self, arena: &'a Arena, text: &'a str) -> Result<Vec<(Node<'a>, Origin<'a>)>> {
         let (documents, lines) = yaml::load_with_lines(arena, text)?;
-        let origin = Origin {
-            lines: Some(lines.indexed(arena)),
-            is_alone: documents.len() == 1,
-            is_from_helm: text.starts_with("# Source: ") || text.contains("\n# Source: "),
-            ..self.origin()
+        Ok(self.with_origins(arena, documents, lines))
+    }
+
+    /// The documents of a text that has been read.
+    pub fn with_origins(
+        self,
+        arena: &'a Arena,
+        documents: Vec<Node<'a>>,
+        lines: yaml::Lines<'a>,
+    ) -> Vec<(Node<'a>, Origin<'a>)> {
+        let lines = lines.indexed(arena);
+        let origin = Origin { lines: Some(lines), is_alone: documents.len() == 1, ..self.origin() };
+        let with_origin = |(node, document)| {
+            let template = lines.comments_above(node).find_map(|it| it.strip_prefix("# Source: "));
+            (node, Origin { document, template, ..origin })
         };
-        let origins = (1..).map(|document| Origin { document, ..origin });
-        Ok(documents.into_iter().zip(origins).collect())
+        documents.into_iter().zip(1..).map(with_origin).collect()
     }
 
     /// The origin of a document that is given as data.
@@ -66,12 +91,18 @@ impl<'a> Source<'a> {
             document: 1,
             item: None,
             is_alone: false,
-            is_from_helm: false,
+            template: None,
+            overrides: None,
         }
     }
 }
 
 impl<'a> Origin<'a> {
+    /// For what a program has made of `file`, so that the text's lines are not the file's.
+    pub fn made_from(self, file: &'a str) -> Self {
+        Self { file, lines: None, ..self }
+    }
+
     /// The line of the deepest part of a path that `document` has. With no `segments`, it is the first.
     pub fn line(&self, document: Node<'_>, segments: &[Node<'_>]) -> usize {
         self.lines.map_or(1, |lines| lines.find(document, segments))

@@ -49,6 +49,18 @@ pub enum Reason {
 }
 
 impl Reason {
+    pub(crate) const ALL: [Self; 9] = [
+        Self::Required,
+        Self::Invalid,
+        Self::TypeInvalid,
+        Self::NotSupported,
+        Self::Forbidden,
+        Self::Duplicate,
+        Self::NotFound,
+        Self::TooLong,
+        Self::TooMany,
+    ];
+
     /// The server's name, such as `FieldValueRequired`.
     pub fn as_str(self) -> &'static str {
         match self {

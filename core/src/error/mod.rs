@@ -29,6 +29,8 @@ struct Details {
     hints: Vec<Hint>,
     causes: Vec<FieldError>,
     path: Path,
+    /// Where a text cannot be read.
+    line: Option<usize>,
     conflicts: Vec<Conflict>,
     status: Option<Value>,
 }
@@ -171,6 +173,7 @@ impl Error {
             hints: Vec::new(),
             causes: Vec::new(),
             path: Path::default(),
+            line: None,
             conflicts: Vec::new(),
             status: None,
         }))
@@ -220,6 +223,15 @@ impl Error {
         self.0.message.insert_str(0, &prefix);
         self.0.problem_length += prefix.len();
         self
+    }
+
+    pub(crate) fn on_line(mut self, line: usize) -> Self {
+        self.0.line = Some(line);
+        self
+    }
+
+    pub(crate) fn line(&self) -> Option<usize> {
+        self.0.line
     }
 
     pub(crate) fn with_causes(mut self, causes: Vec<FieldError>) -> Self {

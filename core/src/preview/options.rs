@@ -21,6 +21,8 @@ pub(crate) struct PreviewOptions<'a> {
     pub(crate) via: Via,
     pub(crate) field_manager: Option<&'a str>,
     pub(crate) force: bool,
+    /// [`Via::Update`] is a POST.
+    pub(crate) creates: bool,
     pub(crate) subresource: &'a str,
     pub(crate) now: Option<Timestamp<'a>>,
     pub(crate) show_secrets: bool,

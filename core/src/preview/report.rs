@@ -134,6 +134,8 @@ pub enum WarningCode {
     MissingReference,
     /// In a check: a server would refuse the Pods of a workload that has no replicas now, or may refuse them.
     PodsRefused,
+    /// In a check: the deploy tool deletes the object and creates it again, as its annotation says.
+    Replaced,
 }
 
 impl WarningCode {
@@ -161,6 +163,7 @@ impl WarningCode {
         Self::NearMiss,
         Self::MissingReference,
         Self::PodsRefused,
+        Self::Replaced,
     ];
 
     /// The name that every language and the command use, such as `list-replaced`.
@@ -188,6 +191,7 @@ impl WarningCode {
             Self::NearMiss => "near-miss",
             Self::MissingReference => "missing-reference",
             Self::PodsRefused => "pods-refused",
+            Self::Replaced => "replaced",
         }
     }
 }

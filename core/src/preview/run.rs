@@ -92,6 +92,12 @@ impl<'a> Run<'a> {
             Warning::new(WarningCode::ServerWarning, path, message)
         };
         warnings.extend(findings.warnings.into_iter().map(of_server));
+        warnings.extend(warnings::unlisted_fields(
+            self.schema,
+            self.kind,
+            object.into(),
+            &self.budget,
+        )?);
         let about_release = |kind| warnings::about_release(self.schema.release(), kind);
         warnings.extend(self.kind.map(about_release).into_iter().flatten());
         let needs_replace = !findings.errors.is_empty() && self.could_be_created_anew(object);
@@ -118,6 +124,7 @@ impl<'a> Run<'a> {
             Request { on_conflict, subresource, validation: Validation::Report, ..self.plain };
         let verb = match via {
             Via::ServerSide => Verb::Apply,
+            Via::Update if self.options.creates => Verb::Create,
             Via::Update => Verb::Update,
             Via::Strategic => Verb::Patch(PatchType::Strategic),
             Via::Merge => Verb::Patch(PatchType::Merge),

@@ -44,7 +44,9 @@ impl Schema {
             || !group.contains('.')
                 && Self::shared_builtin().find_kind(api_version, name).is_none();
         let missing = format!("kind {} in {}", Quoted(name), Quoted(api_version));
-        if !is_closed_group && !namesakes.iter().any(|kind| kind.group() == group) {
+        // A catalogue need not have every version.
+        let is_defined = |kind: &&Kind| kind.group() == group && kind.catalogued.is_none();
+        if !is_closed_group && !namesakes.iter().any(is_defined) {
             let near_miss =
                 misspelt_group(api_version, &namesakes).or_else(|| self.misspelt_kind(group, name));
             let problem = format!("there is no schema for {missing}");
@@ -62,7 +64,7 @@ impl Schema {
     /// The kinds of one group are often much alike, as `TCPRoute` and `UDPRoute` are, so only one
     /// slip counts.
     fn misspelt_kind(&self, group: &str, name: &str) -> Option<NearMiss> {
-        let is_near = |known: &&str| is_one_slip_from(name, known);
+        let is_near = |known: &&str| *known != name && is_one_slip_from(name, known);
         let mut kinds = Vec::from_iter(self.0.base.kinds.iter().filter(|it| it.group() == group));
         self.0.crds.collect_group(group, &mut kinds);
         let known = kinds.iter().map(|kind| &*kind.name).filter(is_near).min()?;
@@ -78,7 +80,8 @@ fn misspelt_group(api_version: &str, namesakes: &[&Kind]) -> Option<NearMiss> {
         return None;
     }
     let built_in = namesakes.iter().find(|kind| !kind.custom && group.ends_with(".k8s.io"));
-    let similar = nearest(api_version, namesakes.iter().map(|kind| &*kind.api_version));
+    let elsewhere = namesakes.iter().filter(|kind| kind.group() != group);
+    let similar = nearest(api_version, elsewhere.map(|kind| &*kind.api_version));
     let known = similar.or(built_in.map(|kind| &*kind.api_version))?;
     Some(NearMiss { key: "apiVersion", known: known.to_owned() })
 }

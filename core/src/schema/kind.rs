@@ -29,6 +29,8 @@ pub(crate) struct Kind {
     pub(crate) conversion: Conversion,
     /// The warning for a version that its CustomResourceDefinition has deprecated.
     pub(super) deprecation: Option<Name>,
+    /// For a kind from a catalogue, the type with only the fields that it lists. `ty` keeps all.
+    pub(crate) catalogued: Option<TypeId>,
 }
 
 /// A CustomResourceDefinition's `spec.conversion.strategy`.
@@ -76,6 +78,7 @@ impl Kind {
             storage: false,
             conversion: Conversion::Unknown,
             constraints: None,
+            catalogued: None,
         }
     }
 

@@ -1,6 +1,7 @@
 //! What Kubernetes knows about each kind and field.
 
 mod absence;
+mod catalogue;
 mod constraints;
 mod convert;
 mod crd;
@@ -193,6 +194,41 @@ impl Schema {
     /// [`ErrorKind::InvalidSchema`], with the path in `crds`.
     pub fn with_crds<F: Form>(&self, crds: &(impl Document<F> + ?Sized)) -> Result<Self> {
         self.load_crds(crds.read_into(&Arena::new())?)
+    }
+
+    /// A new schema that also knows the kinds of a catalogue of JSON schemas.
+    ///
+    /// `schemas` has each under `GROUP/VERSION/KIND`. A CustomResourceDefinition wins over it,
+    /// whichever is added first. A catalogue may be stale, so a field that it lacks is kept, and
+    /// only draws a warning.
+    ///
+    /// ```
+    /// use serde_json::json;
+    ///
+    /// let widget = json!({"type": "object", "properties": {"size": {"type": "integer", "maximum": 5}}});
+    /// let schema = kubepatch::Schema::builtin().with_json_schemas(&json!({"example.com/v1/Widget": widget}))?;
+    /// # Ok::<(), kubepatch::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::InvalidSchema`], with the path in `schemas`.
+    pub fn with_json_schemas<F: Form>(
+        &self,
+        schemas: &(impl Document<F> + ?Sized),
+    ) -> Result<Self> {
+        self.load_json_schemas(schemas.read_into(&Arena::new())?)
+    }
+
+    pub(crate) fn load_json_schemas(&self, schemas: Node<'_>) -> Result<Self> {
+        catalogue::load(&self.0, schemas).map(Contents::into_schema)
+    }
+
+    /// Whether a catalogue's schema for this kind would be used.
+    #[doc(hidden)]
+    pub fn needs_json_schema(&self, api_version: &str, kind: &str) -> bool {
+        self.find_kind(api_version, kind).is_none()
+            && self.0.may_catalogue(kind::group_of(api_version), kind)
     }
 
     pub(crate) fn load_openapi(documents: Node<'_>, release: &Release) -> Result<Self> {

@@ -124,6 +124,11 @@ impl ObjectType {
     pub(crate) fn field(&self, name: &str) -> Option<&Field> {
         if self.fields.is_empty() { None } else { self.fields.get(name) }
     }
+
+    /// The type of a member, unless a server drops it as unknown.
+    pub(crate) fn kept_type(&self, name: &str) -> Option<TypeId> {
+        self.field(name).map(|field| field.ty).or(self.values.filter(|_| !self.prunes))
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -1,100 +1,77 @@
 //! `kubepatch check PATH...`: files, threads and the exit code, around the library's check.
 
-use std::path::PathBuf;
+mod arguments;
+mod catalogue;
+mod config;
+mod kustomize;
+mod manifests;
+mod patterns;
+mod recognise;
+mod render;
+mod revision;
+
+use std::path::Path;
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use anyhow::{Context as _, Result, bail, ensure};
 use indicatif::ProgressBar;
 use kubepatch::internal::Arena;
-use kubepatch::internal::check::{Before, CheckOptions, Deploy, Plan, snapshot_of};
-use kubepatch::{CheckReport, FailOn, Format, Via, WarningCode};
+use kubepatch::internal::check::{CheckOptions, Deploy, Plan, snapshot_of};
+use kubepatch::{CheckReport, Format, Via};
 use rayon::prelude::*;
 
+pub use self::arguments::Arguments;
+pub use self::config::Config;
+use self::manifests::{Manifests, Side};
+use self::patterns::Patterns;
+use self::revision::Revision;
 use super::preview::style_of;
-use super::{Context, WriteOptions, note_missing_history};
-use crate::output::{self, Output, Presentation};
+use super::{Context, note_missing_history};
+use crate::input::{Files, Objects};
+use crate::output::{self, Output, Presentation, printable};
 
 /// A check that is done sooner shows no progress bar.
 const PATIENCE: Duration = Duration::from_millis(500);
 
-#[derive(clap::Args)]
-#[command(group(clap::ArgGroup::new("previous").args(["live", "base"])))]
-pub struct Arguments {
-    /// The manifests: files, directories or `-`
-    #[arg(required = true, value_name = "PATH")]
-    paths: Vec<PathBuf>,
-    /// The objects as the cluster has them, from `kubectl get --show-managed-fields -o yaml`; may be repeated
-    #[arg(long, value_name = "FILE")]
-    live: Vec<PathBuf>,
-    /// The previous revision of the manifests, which is applied to an empty cluster first; may be repeated
-    #[arg(long, value_name = "PATH")]
-    base: Vec<PathBuf>,
-    /// The cluster's other objects, such as its namespaces, policies and quotas; may be repeated
-    #[arg(long, value_name = "PATH")]
-    snapshot: Vec<PathBuf>,
-    /// The cluster has no objects but those that are given, so one that is missing refuses what needs it
-    #[arg(long)]
-    complete: bool,
-    /// Report as removed what is only in --live, if this manager or kubectl applied it
-    #[arg(long, requires = "previous")]
-    prune: bool,
-    /// Also exit with 1 for this; may be repeated
-    #[arg(long, value_name = "WHAT", value_delimiter = ',', value_parser = fail_on())]
-    fail_on: Vec<FailOn>,
-    /// Leave out the warnings with this code; may be repeated
-    #[arg(long, value_name = "CODE", value_delimiter = ',', value_parser = warning_code(), hide_possible_values = true)]
-    ignore: Vec<WarningCode>,
-    #[command(flatten)]
-    options: WriteOptions,
-    /// Print the values of Secrets
-    #[arg(long)]
-    show_secrets: bool,
-}
-
-fn fail_on() -> impl TypedValueParser<Value = FailOn> {
-    let values = [
-        PossibleValue::new("warning").help("Any warning"),
-        PossibleValue::new("change").help("An object that is created, changed or removed"),
-        PossibleValue::new("unchecked").help("An object or a rule that could not be checked"),
-    ];
-    PossibleValuesParser::new(values).try_map(|name| name.parse::<FailOn>())
-}
-
-fn warning_code() -> impl TypedValueParser<Value = WarningCode> {
-    let names = WarningCode::ALL.iter().map(|code| code.as_str());
-    PossibleValuesParser::new(names).try_map(|name| name.parse::<WarningCode>())
-}
-
 pub fn run<'a>(
     arguments: &'a Arguments,
+    config: &Config,
     context: &Context<'a>,
     presentation: Presentation,
 ) -> Result<ExitCode> {
-    let Arguments { paths, live, base, options, .. } = arguments;
-    options.check_force()?;
-    let manifests = context.files.objects_of_all(paths)?;
-    ensure!(!manifests.items.is_empty(), "{} holds no objects", manifests.source);
-    let (before, earlier) = match (&live[..], &base[..]) {
-        ([], []) => (Before::Unknown, live),
-        ([], _) => (Before::Base, base),
-        _ => (Before::Live, live),
-    };
-    let earlier = context.files.objects_of_all(earlier)?;
-    if before == Before::Live {
-        let via = if options.server_side { Via::KubectlServerSide } else { Via::ClientSide };
-        note_missing_history(&earlier, via);
+    let options = &arguments.options;
+    refuse_senseless(arguments)?;
+    let (manifests, base) = read_revisions(arguments, config)?;
+    if let ([only], [], Presentation::Text) =
+        (&manifests.unreadable[..], &manifests.objects[..], presentation)
+    {
+        bail!("{}: {}", only.source.file, only.problem);
     }
-    let snapshot = snapshot_of(&context.files.objects_of_all(&arguments.snapshot)?.items);
-    let schema = context.schema(&[])?;
+    let dumps = Files::for_dumps(context.arena);
+    let live = read_dump(arguments, &dumps)?;
+    let snapshot = snapshot_of(&dumps.objects_of_all(&arguments.snapshot)?.items);
+    let deploy = Deploy {
+        unreadable: &manifests.unreadable,
+        ..Deploy::new(
+            &manifests.objects,
+            base.as_ref().map(|base| &*base.objects),
+            live.as_ref().map(|live| &*live.items),
+        )
+    };
 
+    let mut notes = notes_on_reading(&manifests, base.as_ref());
+    let needed = deploy.manifests.iter().chain(base.iter().flat_map(|base| &base.objects));
+    let schema = catalogue::extend(context.schema(&[])?, &arguments.schemas, needed, &mut notes)?;
+    let waivers =
+        config.waivers(manifests.files.iter().chain(base.iter().flat_map(|it| &it.files)));
     let options = CheckOptions {
         schema: Some(&schema),
         snapshot: Some(&snapshot),
         complete: arguments.complete,
         server_side: options.server_side,
+        helm: arguments.helm.as_deref(),
         field_manager: options.field_manager.as_deref(),
         force: options.force_conflicts,
         subresource: options.subresource.as_deref().unwrap_or_default(),
@@ -102,13 +79,87 @@ pub fn run<'a>(
         prune: arguments.prune,
         fail_on: &arguments.fail_on,
         ignore: &arguments.ignore,
+        waivers: &waivers,
         show_secrets: arguments.show_secrets,
     };
-    let deploy = Deploy { manifests: &manifests.items, before, earlier: &earlier.items };
-    let report = judge_on_all_cores(Plan::new(context.arena, deploy, options)?);
+    let mut report = judge_on_all_cores(Plan::new(context.arena, deploy, options)?);
+    report.notes.append(&mut notes);
     report.notes.iter().for_each(output::note);
     print(&report, Output::streamed(context.output, context.text_or_entries()), presentation)?;
-    Ok(ExitCode::from(u8::from(!report.ok)))
+
+    for file in &manifests.unreadable {
+        output::error(&anyhow::anyhow!("{}: {}", file.source.file, file.problem));
+    }
+    let code = if manifests.unreadable.is_empty() { u8::from(!report.ok) } else { crate::FAILURE };
+    Ok(ExitCode::from(code))
+}
+
+/// clap cannot say these, as the configuration may give either half.
+fn refuse_senseless(arguments: &Arguments) -> Result<()> {
+    let has_base = !arguments.base.is_empty() || arguments.base_ref.is_some();
+    let has_dump = !arguments.live.is_empty();
+    ensure!(
+        !(has_base && has_dump) || arguments.helm.is_some(),
+        "a base cannot be used with --live, except by --helm"
+    );
+    ensure!(!arguments.prune || has_base || has_dump, "--prune needs --live or --base");
+    arguments.options.check_force()
+}
+
+/// The manifests, and the base if there is one.
+fn read_revisions(
+    arguments: &Arguments,
+    config: &Config,
+) -> Result<(Manifests, Option<Manifests>)> {
+    let mut exclusions = Vec::from_iter(config.exclusions.clone());
+    exclusions.push(Patterns::new(Path::new("."), &arguments.exclude).context("--exclude")?);
+    let side = Side {
+        paths: &arguments.paths,
+        revision: None,
+        render: arguments.render.as_deref(),
+        exclusions: &exclusions,
+        counterparts: &[],
+    };
+    let Some(name) = &arguments.base_ref else {
+        let base = Side { paths: &arguments.base, counterparts: side.paths, ..side };
+        return Ok((side.read()?, (!base.paths.is_empty()).then(|| base.read()).transpose()?));
+    };
+    let context = || format!("--base-ref {}", printable(name));
+    let revision = Revision::check_out(name).with_context(context)?;
+    // A path that only the earlier revision has is all removed.
+    let mut present = Vec::new();
+    for path in side.paths {
+        if path.exists() || !revision.locate(path).with_context(context)?.exists() {
+            present.push(path.clone());
+        }
+    }
+    let manifests = Side { paths: &present, ..side }.read_among(side.paths)?;
+    Ok((manifests, Some(Side { revision: Some(&revision), ..side }.read()?)))
+}
+
+fn read_dump<'a>(arguments: &Arguments, files: &Files<'a>) -> Result<Option<Objects<'a>>> {
+    if arguments.live.is_empty() {
+        return Ok(None);
+    }
+    let live = files.objects_of_all(&arguments.live)?;
+    if arguments.options.server_side {
+        note_missing_history(&live, Via::KubectlServerSide);
+    } else if arguments.helm.is_none() {
+        note_missing_history(&live, Via::ClientSide);
+    }
+    Ok(Some(live))
+}
+
+fn notes_on_reading(manifests: &Manifests, base: Option<&Manifests>) -> Vec<String> {
+    let mut notes = manifests.notes.clone();
+    if notes.is_empty() && manifests.objects.is_empty() && manifests.unreadable.is_empty() {
+        notes.push("no manifest is found; hidden, vendored and excluded files are skipped".into());
+    }
+    // A pull request may mend its base.
+    for file in base.iter().flat_map(|base| &base.unreadable) {
+        notes.push(format!("{} is left out of the base: {}", file.source.file, file.problem));
+    }
+    notes
 }
 
 fn judge_on_all_cores(plan: Plan<'_>) -> CheckReport {
@@ -139,6 +190,8 @@ fn print(report: &CheckReport, mut output: Output, presentation: Presentation) -
         }
         Presentation::Markdown => output.text(&report.render(Format::Markdown))?,
         Presentation::Github => output.text(&report.render(Format::Github))?,
+        Presentation::Sarif => output.text(&report.render(Format::Sarif))?,
+        Presentation::Junit => output.text(&report.render(Format::Junit))?,
         Presentation::Json | Presentation::Yaml => {
             for outcome in &report.outcomes {
                 output.document(outcome.entry(&Arena::new()))?;

@@ -70,6 +70,7 @@ fn options(call: Call<'_>) -> Result<PreviewOptions<'_>> {
         // `type` names the via of a patch, as it does for the command.
         via: call.text(VIA).or(call.text(TYPE)).map(str::parse).transpose()?.unwrap_or_default(),
         field_manager: call.text(FIELD_MANAGER),
+        creates: false,
         force: call.is_set(FORCE),
         subresource: call.text(SUBRESOURCE).unwrap_or_default(),
         now: call.text(NOW).map(Into::into),

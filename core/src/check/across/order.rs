@@ -16,6 +16,10 @@ use crate::preview::WarningCode;
 const IN_EVERY_CLUSTER: [&str; 4] = ["default", "kube-system", "kube-public", "kube-node-lease"];
 
 pub(super) fn compare(judged: &mut Judged<'_, '_>) {
+    if judged.plan.helm.is_some() {
+        // Helm sorts by kind, but it too looks up every kind first.
+        return new_definitions(judged);
+    }
     late_namespaces(judged);
     late_accounts(judged);
     new_definitions(judged);
@@ -28,6 +32,8 @@ fn late_namespaces(judged: &mut Judged<'_, '_>) {
         if identity.kind == "Namespace"
             && identity.api_version == "v1"
             && !IN_EVERY_CLUSTER.contains(&identity.name)
+            // kustomize puts Namespaces first.
+            && judged.subject(step).origin.overrides.is_none()
         {
             to_come.insert(identity.name, step);
         }

@@ -33,7 +33,7 @@ pub(in crate::check) fn entry<'a>(arena: &'a Arena, outcome: &'a Outcome) -> Nod
         ("changes", json::changes(arena, &outcome.change_trees(arena))),
         ("findings", listed(|_| true)),
         ("conflicts", listed(|code| code == Code::Conflict)),
-        ("errors", listed(|code| matches!(code, Code::Refusal(_)))),
+        ("errors", listed(|code| matches!(code, Code::Refusal(_) | Code::Unreadable))),
         ("warnings", listed(|code| matches!(code, Code::Warning(_)))),
     ];
     let object = outcome.object.as_ref().map(|text| ("object", read_back(arena, text)));
@@ -51,6 +51,8 @@ fn finding<'a>(arena: &'a Arena, finding: &'a Finding) -> Map<'a> {
         ("manager", finding.manager.as_deref()),
         ("message", Some(finding.message.as_str())),
         ("cure", finding.cure.as_deref()),
+        ("template", finding.template.as_deref()),
+        ("waiver", finding.waiver.as_deref()),
     ];
     let texts = texts.into_iter().filter_map(|(key, text)| Some((key, Node::Str(text?))));
     json::at(arena, &finding.path, texts.chain(place(finding.file.as_deref(), finding.line)))

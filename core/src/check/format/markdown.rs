@@ -4,49 +4,54 @@
 
 use std::fmt::Write;
 
-use super::diff;
-use crate::check::{Before, CheckReport, Outcome, Verdict, counted};
-use crate::preview::print::Line;
+use super::excerpt::{excerpt, shortened};
+use super::news::{self, News, Rank};
+use crate::check::{Before, CheckReport, counted};
 use crate::sort::Sort;
 
 /// GitHub's limit is in characters, so bytes are on the safe side.
 const LONGEST_COMMENT: usize = 65_536;
-/// Kept free for the notes about what is cut.
-const NOTES_BYTES: usize = 400;
-/// The table leaves most of the room to the findings and diffs.
-const LONGEST_TABLE: usize = 20_000;
-/// No one object crowds out the others, unless there is room for everything.
-const LONGEST_SECTION: usize = 8_000;
+/// Kept free for the note about what is cut.
+const NOTE_BYTES: usize = 400;
+/// The table leaves the first screen to the changes.
+const MOST_ROWS: usize = 6;
+/// The objects share these lines, so that none crowds out the others.
+const SHARED_LINES: usize = 48;
+const LEAST_SHARE: usize = 12;
+const LONE_SHARE: usize = 150;
+const MOST_FINDINGS: usize = 10;
+/// Of each list at the end: the notes, the kinds with no schema, and the warnings about what is unchanged.
+const MOST_LISTED: usize = 15;
 const LONGEST_LINE: usize = 1_000;
-const MOST_NOTES: usize = 3;
-
-/// An object that has news, and the changes that are shown of it.
-struct News<'r> {
-    outcome: &'r Outcome,
-    diff: Vec<Line>,
-}
 
 pub(super) fn comment(report: &CheckReport) -> String {
-    let mut heading = format!("### {}\n\n{}\n", title(report), report.summary);
-    for note in report.notes.iter().take(MOST_NOTES) {
-        let _ = writeln!(heading, "\nNote: {}", code(note));
-    }
-    let has_news = |it: &&Outcome| it.verdict != Verdict::Unchanged || !it.findings.is_empty();
-    let shown = |it| if report.before == Before::Unknown { Vec::new() } else { diff(it) };
-    let news = report.outcomes.iter().filter(has_news);
-    let mut news = Vec::from_iter(news.map(|outcome| News { outcome, diff: shown(outcome) }));
+    let (unchanged, mut news): (Vec<_>, Vec<_>) =
+        news::of(report).partition(|it| it.rank == Rank::Unchanged);
     // The worst come first, so they are the last to be cut.
-    news.order_by_key(|News { outcome, .. }| (outcome.findings.is_empty(), outcome.verdict));
-    let whole = body(&heading, &news, None);
-    if whole.len() <= LONGEST_COMMENT {
-        return whole;
+    news.order_by_key(|it| (it.rank, it.outcome.findings.is_empty()));
+    let mut comment = format!("### {}\n\n{}\n", title(report), report.summary) + &table(&news);
+    let ending = ending(report, &unchanged);
+
+    let share = if news.len() == 1 { LONE_SHARE } else { SHARED_LINES / news.len().max(1) };
+    let sections = news.iter().map(|it| section(report, it, share.max(LEAST_SHARE)));
+    let room = LONGEST_COMMENT.saturating_sub(NOTE_BYTES + ending.len());
+    let left_out = append(&mut comment, sections, room);
+    if left_out > 0 {
+        let _ = writeln!(
+            comment,
+            "\nThis comment was cut to fit: it leaves out {}. Run `kubepatch check` to see everything.",
+            counted(left_out, "object"),
+        );
     }
-    body(&heading, &news, Some(LONGEST_COMMENT - NOTES_BYTES))
+    comment + &ending
 }
 
 fn title(report: &CheckReport) -> String {
-    if report.outcomes.iter().any(|outcome| outcome.verdict.fails()) {
+    if report.outcomes.iter().any(|outcome| outcome.fails()) {
         return "This deploy would fail".to_owned();
+    }
+    if report.outcomes.iter().any(|outcome| outcome.verdict.fails()) {
+        return "Every failure is waived".to_owned();
     }
     match report.unchecked_count() {
         0 => "This deploy would succeed".to_owned(),
@@ -54,27 +59,36 @@ fn title(report: &CheckReport) -> String {
     }
 }
 
-fn body(heading: &str, news: &[News<'_>], limit: Option<usize>) -> String {
-    let within = |bytes| limit.map_or(usize::MAX, |_| bytes);
-    let mut comment = heading.to_owned();
-    if !news.is_empty() {
-        comment += "\n| Object | Verdict | Findings | File |\n|---|---|--:|---|\n";
+fn table(news: &[News<'_>]) -> String {
+    if news.is_empty() {
+        return String::new();
     }
-    let rows = news.iter().map(|it| row(it.outcome));
-    let cut_rows = append(&mut comment, rows, within(LONGEST_TABLE));
-    let detailed = news.iter().filter(|it| !it.outcome.findings.is_empty() || !it.diff.is_empty());
-    let sections = detailed.map(|it| section(it, within(LONGEST_SECTION), within(LONGEST_LINE)));
-    let cut_sections = append(&mut comment, sections, limit.unwrap_or(usize::MAX));
-    if limit.is_some() {
-        let _ = writeln!(
-            comment,
-            "\nThis comment was cut to fit: it leaves out {} of the table, the details of {}, and \
-             what is marked with `…`. Run `kubepatch check` to see everything.",
-            counted(cut_rows, "row"),
-            counted(cut_sections, "object"),
-        );
+    let mut table = "\n| Object | Verdict | Findings | File |\n|---|---|--:|---|\n".to_owned();
+    table.extend(news.iter().take(MOST_ROWS).map(row));
+    if news.len() > MOST_ROWS {
+        let _ = writeln!(table, "| and {} more | | | |", news.len() - MOST_ROWS);
     }
-    comment
+    table
+}
+
+/// What is no news of this deploy.
+fn ending(report: &CheckReport, unchanged: &[News<'_>]) -> String {
+    let old_findings = unchanged.iter().flat_map(|news| {
+        news.findings.iter().map(|finding| format!("{}: {finding}", news.outcome.title()))
+    });
+    let kinds = news::kinds_without_schema(report);
+    let lists = [
+        ("Findings in unchanged objects", Vec::from_iter(old_findings)),
+        ("Kinds with no schema", Vec::from_iter(kinds.iter().map(|it| it.sentence()))),
+        ("Notes", report.notes.clone()),
+    ];
+    let mut ending = String::new();
+    for (name, sentences) in lists.into_iter().filter(|(_, sentences)| !sentences.is_empty()) {
+        let lines = Vec::from_iter(sentences.into_iter().map(|sentence| ("notice", sentence)));
+        let summary = format!("{name}: {}", lines.len());
+        ending += &details("", &summary, &excerpt(&lines, MOST_LISTED));
+    }
+    ending
 }
 
 /// Adds parts until one would take `text` past `limit`, and counts those that are left.
@@ -88,32 +102,39 @@ fn append(text: &mut String, mut parts: impl Iterator<Item = String>, limit: usi
     0
 }
 
-fn row(outcome: &Outcome) -> String {
+fn row(news: &News<'_>) -> String {
+    let outcome = news.outcome;
     let cell = |text: String| code(&text).replace('|', "\\|");
-    let object = cell(outcome.identity().to_string());
+    let object = cell(outcome.title());
     let place = outcome.place().map(cell).unwrap_or_default();
-    format!("| {object} | {} | {} | {place} |\n", outcome.verdict.words(), outcome.findings.len())
+    format!("| {object} | {} | {} | {place} |\n", outcome.words(), news.findings.len())
 }
 
-fn section(News { outcome, diff }: &News<'_>, longest: usize, longest_line: usize) -> String {
-    let findings = outcome.findings.iter().map(ToString::to_string);
-    let lines = findings.chain(diff.iter().map(|(_, text)| text.clone()));
-    let mut text = String::new();
-    let cut = append(&mut text, lines.map(|line| shortened(&line, longest_line) + "\n"), longest);
-    if cut > 0 {
-        let _ = writeln!(text, "… {} cut", counted(cut, "line"));
+fn section(report: &CheckReport, news: &News<'_>, most_lines: usize) -> String {
+    let findings = news.findings.iter().take(MOST_FINDINGS);
+    let mut lines = Vec::from_iter(findings.map(|it| shortened(&it.to_string(), LONGEST_LINE)));
+    if news.findings.len() > MOST_FINDINGS {
+        lines.push(format!("… {} cut", counted(news.findings.len() - MOST_FINDINGS, "finding")));
     }
-    let fence = "`".repeat(longest_run_of_backticks(&text).max(2) + 1);
-    let open = if outcome.verdict.fails() { " open" } else { "" };
-    format!(
-        "\n<details{open}><summary><code>{}</code>: {}</summary>\n\n{fence}diff\n{text}{fence}\n\n</details>\n",
-        html(&shortened(&outcome.identity().to_string(), LONGEST_LINE)),
-        outcome.verdict.words(),
-    )
+    if report.before != Before::Unknown {
+        lines.extend(excerpt(&news.diff(), most_lines));
+    }
+    let outcome = news.outcome;
+    let title = html(&shortened(&outcome.title(), LONGEST_LINE));
+    let summary = format!("<code>{title}</code>: {}", outcome.words());
+    match news.rank {
+        _ if lines.is_empty() => format!("\n<p>{summary}</p>\n"),
+        Rank::Failure | Rank::ChangedWorkload => details(" open", &summary, &lines),
+        _ => details("", &summary, &lines),
+    }
 }
 
-fn shortened(text: &str, characters: usize) -> String {
-    text.char_indices().nth(characters).map_or(text.into(), |(end, _)| format!("{}…", &text[..end]))
+fn details(attribute: &str, summary: &str, lines: &[String]) -> String {
+    let text = lines.join("\n");
+    let fence = "`".repeat(longest_run_of_backticks(&text).max(2) + 1);
+    format!(
+        "\n<details{attribute}><summary>{summary}</summary>\n\n{fence}diff\n{text}\n{fence}\n\n</details>\n"
+    )
 }
 
 /// A code span in a table's cell.

@@ -1,19 +1,23 @@
 //! A report as text, a comment, annotations or data.
 
 mod data;
+mod definition;
+mod excerpt;
 mod github;
+mod junit;
 mod markdown;
+mod news;
+mod sarif;
 mod text;
 
 use std::str::FromStr;
 
 pub(super) use self::data::{entry, report};
 pub(super) use self::text::lines;
-use super::{CheckReport, Outcome};
+use super::CheckReport;
 use crate::document::{Arena, json, yaml};
 use crate::error::{Error, ErrorKind, Result};
 use crate::path::Quoted;
-use crate::preview::print::{self, Line};
 
 /// How a [`CheckReport`] is printed. It parses from its name in lower case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -29,11 +33,22 @@ pub enum Format {
     Markdown,
     /// An annotation of GitHub Actions for each finding.
     Github,
+    /// SARIF 2.1.0, with a result for each finding.
+    Sarif,
+    /// JUnit's XML, with a test case for each object.
+    Junit,
 }
 
 impl Format {
-    pub(crate) const ALL: &[Self] =
-        &[Self::Text, Self::Json, Self::Yaml, Self::Markdown, Self::Github];
+    pub(crate) const ALL: &[Self] = &[
+        Self::Text,
+        Self::Json,
+        Self::Yaml,
+        Self::Markdown,
+        Self::Github,
+        Self::Sarif,
+        Self::Junit,
+    ];
 
     /// The name that every language and the command use.
     pub fn as_str(self) -> &'static str {
@@ -43,6 +58,8 @@ impl Format {
             Self::Yaml => "yaml",
             Self::Markdown => "markdown",
             Self::Github => "github",
+            Self::Sarif => "sarif",
+            Self::Junit => "junit",
         }
     }
 
@@ -53,6 +70,8 @@ impl Format {
             Self::Yaml => yaml::write(data::entries(&Arena::new(), report)),
             Self::Markdown => markdown::comment(report),
             Self::Github => github::annotations(report),
+            Self::Sarif => sarif::log(report),
+            Self::Junit => junit::suites(report),
         }
     }
 }
@@ -67,9 +86,4 @@ impl FromStr for Format {
                 .with_cure(format!("use one of {names}"))
         })
     }
-}
-
-/// The printed changes of one object.
-fn diff(outcome: &Outcome) -> Vec<Line> {
-    outcome.change_trees(&Arena::new()).iter().flat_map(print::change_lines).collect()
 }

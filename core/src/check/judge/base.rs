@@ -1,12 +1,13 @@
 //! The previous revision, as a cluster would hold it by now.
 
+use super::filled_in::{self, StandIn};
 use super::write::Prediction;
 use super::{Judge, is_core, is_service, schemaless};
-use crate::apiserver::{Verb, WriteOptions};
+use crate::apiserver::{Request, Verb, WriteOptions};
 use crate::check::options::ANY_TIME;
-use crate::check::{Finding, Object, Verdict, cures, path};
+use crate::check::{Code, Finding, Object, Verdict, cures, helm, path};
 use crate::document::{Arena, Decoded, Identity, Map, Node};
-use crate::error::{FieldError, Result};
+use crate::error::Result;
 use crate::kubectl::{self, ClientSideOptions};
 use crate::preview::WarningCode;
 use crate::schema::Schema;
@@ -16,10 +17,15 @@ const REQUESTED_STORAGE: &[&str] = &["spec", "resources", "requests", "storage"]
 impl<'a> Judge<'a> {
     /// What the cluster holds after `base` is applied. What a server cannot read changes nothing.
     pub(super) fn apply_base(self, stored: Option<Map<'a>>, base: Map<'a>) -> Option<Map<'a>> {
-        if self.cluster.earlier_schema.kind_of(base).is_err() {
+        let schema = &self.cluster.earlier_schema;
+        let base = self.as_sent(base, None);
+        if schema.kind_of(base).is_err() {
             return Some(schemaless::as_applied(self.arena, base));
         }
-        self.send_base(stored, base).map(|object| settled(self.arena, object)).ok().or(stored)
+        let with_stand_ins = || filled_in::with_stand_ins(self.arena, schema, base, StandIn::Low);
+        let sent =
+            self.send_base(stored, base).or_else(|_| self.send_base(stored, with_stand_ins()));
+        sent.map(|object| settled(self.arena, object)).ok().or(stored)
     }
 
     fn send_base(self, stored: Option<Map<'a>>, base: Map<'a>) -> Result<Map<'a>> {
@@ -27,7 +33,10 @@ impl<'a> Judge<'a> {
         let options = WriteOptions {
             schema,
             objects: Some(&self.cluster.earlier_objects),
-            manager: self.preview_options().manager().unwrap_or_default(),
+            manager: match self.plan.helm {
+                Some(_) => helm::MANAGER,
+                None => self.preview_options().manager().unwrap_or_default(),
+            },
             now: Some(ANY_TIME.into()),
             // A pull request may repair its base, so only a twin can be refused.
             validate: stored.is_some(),
@@ -37,6 +46,8 @@ impl<'a> Judge<'a> {
         let live = stored.map(Node::Map);
         let outcome = if self.plan.options.server_side {
             kubectl::apply_server_side(request, live, base.into())
+        } else if self.plan.helm.is_some() {
+            Request { verb: Verb::Create, ..request }.send(None, base.into())
         } else {
             let kubectl = ClientSideOptions { schema, faithful: true, ..Default::default() };
             kubectl.plan(self.arena, live, base.into())?.send(request, live)
@@ -51,7 +62,8 @@ impl<'a> Judge<'a> {
     ) -> Prediction<'a> {
         let mut prediction = self.predict(stored, manifest);
         let Some(&base) = self.step.earlier.first() else { return prediction };
-        let base = self.plan.deploy.earlier[base].map;
+        let base =
+            Object { map: self.as_sent(self.plan.deploy.earlier[base].map, None), ..manifest };
         match prediction.verdict {
             // An invalid base never reached the cluster, so it has no field that must stay.
             Verdict::NeedsReplace
@@ -61,7 +73,7 @@ impl<'a> Judge<'a> {
             }
             // A server lets a fault stay in an object that it already has.
             Verdict::Changed | Verdict::Unchanged => {
-                let faults = self.faults(&self.cluster.schema, manifest.map);
+                let faults = self.faults(&self.cluster.schema, manifest);
                 prediction.findings.extend(faults.into_iter().map(cannot_be_created));
             }
             _ => {}
@@ -75,16 +87,22 @@ impl<'a> Judge<'a> {
         prediction
     }
 
-    fn faults(self, schema: &'a Schema, object: Map<'a>) -> Vec<FieldError> {
-        kubectl::validate(self.arena, schema, None, object.into()).unwrap_or_default()
+    /// Why an object could not be created, apart from what is filled in later.
+    fn faults(self, schema: &'a Schema, object: Object<'a>) -> Vec<Finding> {
+        let errors = kubectl::validate(self.arena, schema, None, object.map.into());
+        let errors = errors.unwrap_or_default().into_iter().map(Finding::of_error);
+        errors.filter(|error| self.filler_of(object, error).is_none()).collect()
     }
 }
 
-fn cannot_be_created(fault: FieldError) -> Finding {
+fn cannot_be_created(fault: Finding) -> Finding {
     let problem =
         format!("{}; this passes only if the cluster already has the object", fault.message);
-    let cure = fault.cure.unwrap_or_else(|| cures::for_reason(fault.reason).to_owned());
-    Finding::warning(WarningCode::CannotBeCreated, fault.path, problem).with_cure(cure)
+    let cure = match fault.code {
+        Code::Refusal(reason) => fault.cure.or(Some(cures::for_reason(reason).to_owned())),
+        _ => fault.cure,
+    };
+    Finding { cure, ..Finding::warning(WarningCode::CannotBeCreated, fault.path, problem) }
 }
 
 fn is_claim(object: Map<'_>) -> bool {

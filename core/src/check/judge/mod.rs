@@ -2,9 +2,13 @@
 
 mod base;
 pub(super) mod charges;
+mod filled_in;
+mod helm;
 mod pods;
 mod references;
+mod replaced;
 mod schemaless;
+mod sops;
 mod write;
 
 use self::write::Prediction;
@@ -52,18 +56,23 @@ impl<'a> Judge<'a> {
         let mut follows_twin = false;
         for (turn, &position) in self.step.manifests.iter().enumerate() {
             let given = deploy.manifests[position];
-            let manifest = self.step.placed(self.arena, given);
-            let mut prediction = match deploy.before {
+            let placed = self.step.placed(self.arena, given);
+            let dumped = live.filter(|_| deploy.before == Before::Live);
+            let manifest = Object { map: self.as_sent(placed.map, dumped), ..placed };
+            let prediction = match deploy.before {
                 _ if follows_twin => after_twin(self.predict(stored, manifest)),
                 Before::Base => self.after_base(stored, manifest),
                 Before::Live | Before::Unknown => self.predict(stored, manifest),
             };
+            let mut prediction = self.excusing_filled_in(stored, manifest, prediction);
+            replaced::allow_intended(manifest.map, &mut prediction);
             if prediction.verdict.is_applied() {
                 stored = prediction.object.or(stored);
                 follows_twin = true;
             }
             if turn + 1 == self.step.manifests.len() && prediction.verdict.is_applied() {
                 self.judge_pods(live, &mut prediction);
+                prediction = self.excusing_filled_in(stored, manifest, prediction);
                 let missing = self.missing_references(manifest.map);
                 prediction.findings.extend(missing.findings);
                 judgement.needed_from_elsewhere = missing.elsewhere;
@@ -75,6 +84,12 @@ impl<'a> Judge<'a> {
         judgement.addresses =
             stored.filter(|&it| is_service(it)).map(addresses).unwrap_or_default();
         judgement
+    }
+
+    /// A manifest as its deploy tool sends it. `dumped` is the live object, if a dump has it.
+    fn as_sent(self, manifest: Map<'a>, dumped: Option<Map<'a>>) -> Map<'a> {
+        let manifest = sops::readable(self.arena, manifest, dumped);
+        self.plan.helm.map_or(manifest, |release| release.marked(self.arena, manifest))
     }
 
     fn stored_before(self) -> Option<Map<'a>> {

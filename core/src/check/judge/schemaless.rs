@@ -26,6 +26,7 @@ impl<'a> Judge<'a> {
             return Prediction::refused(errors);
         }
         let mut prediction = self.unchecked(live, manifest, &problem, Some(cures::NO_SCHEMA));
+        prediction.findings[0].is_about_kind = true;
         if let Some(NearMiss { key, known }) = near_miss.filter(|_| !is_in_a_cluster(live)) {
             let problem = format!("{} is nearly a known name", Quoted(manifest.text(key)));
             let warning = Finding::warning(WarningCode::NearMiss, path(&[key]), problem);
@@ -84,7 +85,8 @@ impl<'a> Judge<'a> {
                 Ok(errors) => errors,
                 Err(error) => causes(&error),
             };
-        if !errors.is_empty() || self.plan.options.server_side || is_generated(manifest) {
+        let keeps_no_copy = self.plan.options.server_side || self.plan.helm.is_some();
+        if !errors.is_empty() || keeps_no_copy || is_generated(manifest) {
             return errors;
         }
         match self.kubectl().plan(self.arena, None, manifest.into()) {

@@ -1,6 +1,7 @@
 //! One apply of one manifest. It is a preview in which a refusal is an answer.
 
 use super::Judge;
+use super::replaced::is_argo_hook;
 use crate::apiserver::at_version_of;
 use crate::apiserver::stored::StoredForm;
 use crate::check::{Before, Code, Finding, Object, Verdict, cures, path};
@@ -36,16 +37,21 @@ impl Prediction<'_> {
 
 impl<'a> Judge<'a> {
     pub(super) fn predict(self, live: Option<Map<'a>>, manifest: Object<'a>) -> Prediction<'a> {
-        let prediction = match self.refusal_by_kubectl(manifest) {
-            Some(error) => Prediction::refused([error]),
-            None => self.send(live, manifest.map),
+        let stopped = match self.plan.helm {
+            Some(release) => self.stopped_by_helm(release, live, manifest.map),
+            None => self.refusal_by_kubectl(manifest).map(|error| Prediction::refused([error])),
         };
+        let prediction = stopped.unwrap_or_else(|| self.send(live, manifest.map));
         Prediction { exists: live.is_some(), ..prediction }
     }
 
     /// What kubectl refuses before it sends anything.
     fn refusal_by_kubectl(self, manifest: Object<'a>) -> Option<FieldError> {
-        if is_generated(manifest.map) && self.plan.deploy.before != Before::Unknown {
+        // Argo CD creates a hook, where it applies all else.
+        if is_generated(manifest.map)
+            && !is_argo_hook(manifest.map)
+            && self.plan.deploy.before != Before::Unknown
+        {
             let problem = "kubectl apply needs a name, and only `kubectl create` can generate one";
             let place = path(&["metadata", "generateName"]);
             let cure = Some("give it a name".to_owned());
@@ -56,7 +62,8 @@ impl<'a> Judge<'a> {
         // Helm's namespace is only a default.
         let manager =
             manifest.map.part(&["metadata", "labels"]).text("app.kubernetes.io/managed-by");
-        if own.is_empty() || own == wanted || manifest.origin.is_from_helm || manager == "Helm" {
+        let is_from_helm = manifest.origin.template.is_some() || manager == "Helm";
+        if own.is_empty() || own == wanted || is_from_helm {
             return None;
         }
         let problem =
@@ -83,12 +90,24 @@ impl<'a> Judge<'a> {
         if let Some(Err(error)) = converted {
             return self.unchecked(live, manifest, error.problem(), error.cure());
         }
+        if self.plan.helm.is_some() {
+            return self.send_by_helm(live, manifest);
+        }
         let mut options = self.preview_options();
         if is_generated(manifest) {
             // Only a POST can generate a name, and of the two applies only this one sends a POST.
             options = PreviewOptions { via: Via::ClientSide, ..options };
         }
-        match options.run(self.arena, live.map(Node::Map), manifest.into()) {
+        self.preview(options, live, manifest.into())
+    }
+
+    pub(super) fn preview(
+        self,
+        options: PreviewOptions<'a>,
+        live: Option<Map<'a>>,
+        body: Node<'a>,
+    ) -> Prediction<'a> {
+        match options.run(self.arena, live.map(Node::Map), body) {
             Ok(report) => predicted(live, report, options.manager()),
             Err(error) => Prediction::refused(causes(&error)),
         }

@@ -10,7 +10,7 @@ pub(super) use self::snapshots::objects_in;
 pub use self::snapshots::snapshot_of;
 pub(super) use self::steps::Step;
 use super::judge::{Judge, Judgement};
-use super::{CheckOptions, CheckReport, Object, across};
+use super::{CheckOptions, CheckReport, Object, Outcome, Unreadable, across, helm};
 use crate::apiserver::admission::GroupKind;
 use crate::document::{Arena, Node};
 use crate::error::{Error, ErrorKind, Result};
@@ -40,6 +40,34 @@ pub struct Deploy<'a> {
     pub before: Before,
     /// The base or the dump.
     pub earlier: &'a [Object<'a>],
+    /// For Helm with a dump, the base: the release's current manifest.
+    pub released: &'a [Object<'a>],
+    /// The files among the manifests whose objects are not known.
+    pub unreadable: &'a [Unreadable<'a>],
+}
+
+impl<'a> Deploy<'a> {
+    /// Only a check of Helm's upgrade has a use for both `base` and `live`.
+    pub fn new(
+        manifests: &'a [Object<'a>],
+        base: Option<&'a [Object<'a>]>,
+        live: Option<&'a [Object<'a>]>,
+    ) -> Self {
+        let alone = Self {
+            manifests,
+            before: Before::Unknown,
+            earlier: &[],
+            released: &[],
+            unreadable: &[],
+        };
+        match (base, live) {
+            (None, None) => alone,
+            (Some(earlier), None) => Self { before: Before::Base, earlier, ..alone },
+            (_, Some(earlier)) => {
+                Self { before: Before::Live, earlier, released: base.unwrap_or_default(), ..alone }
+            }
+        }
+    }
 }
 
 /// A check whose steps are ready to be judged, in any order and on any thread.
@@ -47,6 +75,7 @@ pub struct Plan<'a> {
     /// Its objects have the namespaces that kubectl would give them.
     pub(super) deploy: Deploy<'a>,
     pub(super) options: CheckOptions<'a>,
+    pub(super) helm: Option<helm::Release<'a>>,
     pub(super) steps: Vec<Step<'a>>,
     /// At least one.
     pub(super) clusters: Vec<Cluster>,
@@ -74,7 +103,9 @@ impl<'a> Plan<'a> {
             Before::Base => in_namespaces(&shared.earlier_schema, deploy.earlier),
             Before::Live | Before::Unknown => deploy.earlier,
         };
-        let deploy = Deploy { manifests, earlier, ..deploy };
+        let released = in_namespaces(&shared.earlier_schema, deploy.released);
+        let deploy = Deploy { manifests, earlier, released, ..deploy };
+        let helm = helm::Release::of(&deploy, &options)?;
 
         let steps = steps::find(&deploy, &options, &shared.schema)?;
         if let Some(identity) = steps.in_several_folders {
@@ -89,7 +120,7 @@ impl<'a> Plan<'a> {
         for (number, cluster) in clusters.iter().enumerate() {
             cluster.steps.iter().for_each(|&step| cluster_of[step] = number);
         }
-        Ok(Self { deploy, options, steps: steps.all, clusters, cluster_of, notes })
+        Ok(Self { deploy, options, helm, steps: steps.all, clusters, cluster_of, notes })
     }
 
     /// Each number below this one is a step.
@@ -119,7 +150,8 @@ impl<'a> Plan<'a> {
             step.manifests.iter().for_each(|&position| applied[position] = outcomes.next());
             removed.extend(outcomes);
         }
-        let outcomes = applied.into_iter().flatten().chain(removed).collect();
+        let unreadable = self.deploy.unreadable.iter().map(Outcome::of_unreadable);
+        let outcomes = unreadable.chain(applied.into_iter().flatten()).chain(removed).collect();
         let release = self.clusters[0].schema.release();
         CheckReport::new(outcomes, self.notes, self.deploy.before, release, &self.options)
     }
@@ -134,9 +166,8 @@ impl<'a> Plan<'a> {
 }
 
 fn refuse_senseless(deploy: &Deploy<'_>, options: &CheckOptions<'_>) -> Result<()> {
-    let problem = if deploy.manifests.is_empty() {
-        // A renderer that fails at the start of a pipe must not pass for a deploy with no fault.
-        "the manifests hold no objects"
+    let problem = if options.helm.is_some() && (options.prune || options.field_manager.is_some()) {
+        "Helm has its own field manager, and prunes what the base has"
     } else if options.force && !options.server_side {
         "only a server-side apply can force conflicts"
     } else if options.prune && deploy.before == Before::Unknown {

@@ -2,7 +2,7 @@
 
 use super::{Before, Deploy, NAMESPACE};
 use crate::check::pairing::{Namesakes, settled};
-use crate::check::{CheckOptions, Object};
+use crate::check::{CheckOptions, Object, helm};
 use crate::document::hash::{HashMap, HashSet};
 use crate::document::{Arena, Identity};
 use crate::error::{Error, ErrorKind, Result};
@@ -15,6 +15,8 @@ pub struct Step<'a> {
     pub(in crate::check) manifests: Vec<usize>,
     /// Positions in the base or the dump.
     pub(in crate::check) earlier: Vec<usize>,
+    /// For Helm with a dump, the object in the release's current manifest.
+    pub(in crate::check) released: Option<Object<'a>>,
     pub(in crate::check) folder: &'a str,
     /// Where a dump shows that a manifest with no namespace goes.
     namespace: Option<&'a str>,
@@ -22,7 +24,7 @@ pub struct Step<'a> {
 
 impl<'a> Step<'a> {
     fn removal(earlier: Vec<usize>, folder: &'a str) -> Self {
-        Self { manifests: Vec::new(), earlier, folder, namespace: None }
+        Self { manifests: Vec::new(), earlier, released: None, folder, namespace: None }
     }
 
     /// One of its manifests, in the namespace that it goes to.
@@ -94,6 +96,7 @@ pub(super) fn find<'a>(
     let mut all = Vec::from_iter(manifests.groups.iter().map(|group| Step {
         manifests: group.clone(),
         earlier: Vec::new(),
+        released: None,
         folder: deploy.manifests[group[0]].origin.folder,
         namespace: None,
     }));
@@ -107,7 +110,25 @@ pub(super) fn find<'a>(
         }
         Before::Live => pair_with_dump(&mut all, deploy, options, schema)?,
     }
+    let is_removed = |&position: &usize| {
+        let object = deploy.earlier[position];
+        let is_kept = options.helm.is_some() && helm::is_kept(object.map);
+        !is_kept && !may_be_in_unreadable_file(deploy, object)
+    };
+    all.retain(|step| !step.manifests.is_empty() || step.earlier.iter().all(is_removed));
     Ok(Steps { all, in_several_folders: in_several_folders.map(Object::identity) })
+}
+
+/// Such an object is not known to be removed.
+fn may_be_in_unreadable_file(deploy: &Deploy<'_>, earlier: Object<'_>) -> bool {
+    fn name(file: &str) -> Option<&str> {
+        file.rsplit(['/', '\\', ':']).next()
+    }
+    deploy.unreadable.iter().any(|it| {
+        deploy.before == Before::Live
+            || it.source.folder == earlier.origin.folder
+                && name(it.source.file) == name(earlier.origin.file)
+    })
 }
 
 /// `steps` has one for each group of `manifests`.
@@ -181,6 +202,22 @@ fn pair_with_dump<'a>(
         }
     }
     infer_namespaces(steps, deploy, schema);
+    // Helm deletes what its last manifest had, and this one has not.
+    let released = Namesakes::of(deploy.released.iter().map(|object| object.identity()));
+    let step_of: HashMap<_, _> = steps
+        .iter()
+        .enumerate()
+        .filter_map(|(at, step)| Some((*step.earlier.last()?, at)))
+        .collect();
+    for &object in deploy.released {
+        let partners = dump.partners(object.identity(), &released).unwrap_or_default();
+        let Some(&live) = partners.last() else { continue };
+        match step_of.get(&live) {
+            Some(&step) => steps[step].released = Some(object),
+            None if std::mem::replace(&mut is_kept[live], true) => {}
+            None => steps.push(Step::removal(vec![live], object.origin.folder)),
+        }
+    }
     for (position, object) in deploy.earlier.iter().enumerate() {
         if options.prune
             && !is_kept[position]

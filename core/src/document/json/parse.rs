@@ -85,6 +85,7 @@ fn syntax_error(before: &[u8], problem: &str) -> Error {
         ErrorKind::Syntax,
         format!("invalid JSON at line {line}, column {column}: {problem}"),
     )
+    .on_line(line)
 }
 
 pub(super) struct Parser<'a> {

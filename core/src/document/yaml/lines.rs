@@ -4,19 +4,38 @@
 //! tells where it was written. Only one with an escape in it is a copy, and then its parent counts.
 
 use crate::document::{Arena, Member, Node};
+use crate::sort::Sort;
 
 /// The text that some documents were read from.
 #[derive(Default)]
 pub struct Lines<'a> {
-    pub(super) text: &'a str,
+    text: &'a str,
     /// The documents that were read from a respelled copy, each with its offset in `text`. They are
     /// in the order of their addresses.
-    pub(super) respelled: &'a [(&'a str, usize)],
+    respelled: &'a [(&'a str, usize)],
     /// The offset of each line break, once [`indexed`](Self::indexed) has found them.
     breaks: &'a [usize],
 }
 
-impl Lines<'_> {
+impl<'a> Lines<'a> {
+    pub(super) fn new(
+        arena: &'a Arena,
+        text: &'a str,
+        mut respelled: Vec<(&'a str, usize)>,
+    ) -> Self {
+        respelled.order_by_key(|(copy, _)| copy.as_ptr());
+        Self { text, respelled: arena.slice(&respelled), ..Self::default() }
+    }
+
+    /// The comment lines that stand right above a document's first key, from the nearest.
+    pub(crate) fn comments_above(&self, document: Node<'_>) -> impl Iterator<Item = &'a str> {
+        let first = document.as_map().and_then(|map| map.first().copied());
+        let start = first.and_then(|member| offset_in(self.text, member.key)).unwrap_or(0);
+        let before = self.text[..start].trim_end_matches(['{', '"', ' ']).strip_suffix('\n');
+        let above = before.unwrap_or_default().rsplit('\n').map(str::trim);
+        above.filter(|line| !line.is_empty()).take_while(|line| line.starts_with('#'))
+    }
+
     /// The line, from one, of the deepest part of a path that `object` has. `segments` are in their
     /// JSON form.
     pub fn find(&self, object: Node<'_>, segments: &[Node<'_>]) -> usize {
@@ -66,8 +85,13 @@ fn offset_in(text: &str, piece: &str) -> Option<usize> {
 
 fn line_breaks(text: &str) -> impl Iterator<Item = usize> {
     let bytes = text.as_bytes();
-    (0..bytes.len())
-        .filter(|&at| bytes[at] == b'\n' || bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'))
+    memchr::memchr2_iter(b'\n', b'\r', bytes)
+        .filter(|&at| bytes[at] == b'\n' || bytes.get(at + 1) != Some(&b'\n'))
+}
+
+/// The value at a path, whose `segments` are in their JSON form.
+pub(crate) fn part_at<'a>(object: Node<'a>, segments: &[Node<'_>]) -> Option<Node<'a>> {
+    segments.iter().try_fold(object, |parent, &segment| Some(step(parent, segment)?.value))
 }
 
 /// The member or item that one segment names. An item has no key.

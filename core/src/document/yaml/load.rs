@@ -57,18 +57,18 @@ enum Expects<'a> {
 }
 
 impl<'a> Loader<'a> {
-    pub(super) fn new(arena: &'a Arena) -> Self {
-        let (open, entries, anchors, aliased, respelled_bytes, respelled) = Default::default();
+    /// `aliased` is what counts against the limits on aliases already.
+    pub(super) fn new(arena: &'a Arena, aliased: Aliased) -> Self {
         Self {
             arena,
             before: "",
             source: "",
-            open,
-            entries,
-            anchors,
+            open: Vec::new(),
+            entries: Vec::new(),
+            anchors: HashMap::default(),
             aliased,
-            respelled_bytes,
-            respelled,
+            respelled_bytes: 0,
+            respelled: Vec::new(),
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod lines;
 mod load;
+mod pieces;
 mod repeats;
 mod respell;
 mod scalar;
@@ -10,9 +11,11 @@ mod stream;
 mod write;
 
 pub use lines::Lines;
+pub(crate) use lines::part_at;
+pub use pieces::load_in_pieces;
 pub use repeats::repeated_keys;
 use serde_json::Value;
-pub use stream::{decode_text, load_with_lines, load_yaml_nodes};
+pub use stream::{decode_file, decode_text, load_with_lines, load_yaml_nodes};
 pub(crate) use write::write_item;
 pub use write::{write, write_stream, write_with_offsets};
 

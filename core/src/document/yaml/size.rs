@@ -34,6 +34,13 @@ impl Size {
 pub(super) struct Aliased(Size);
 
 impl Aliased {
+    /// Leaves a piece of a text its share of the limits.
+    pub(super) fn with_share(piece_bytes: usize, text_bytes: usize) -> Self {
+        let of_others = 1.0 - piece_bytes as f64 / text_bytes as f64;
+        let taken = |limit: usize| (limit as f64 * of_others) as usize;
+        Self(Size { parts: taken(MAX_ALIASED_VALUES), bytes: taken(MAX_ALIASED_BYTES), height: 0 })
+    }
+
     pub(super) fn add_anchor(&mut self) -> Result<()> {
         self.add_alias(Size::default(), 0)
     }

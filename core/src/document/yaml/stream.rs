@@ -5,14 +5,19 @@ use std::ops::Range;
 
 use super::Lines;
 use super::load::Loader;
+use super::size::Aliased;
 use crate::document::limits::check_text_length;
 use crate::document::{Arena, Node, json};
 use crate::error::{Error, ErrorKind, Result};
-use crate::sort::Sort;
 
 /// The text of a file: UTF-8, or UTF-16 after a byte order mark.
 pub fn decode_text<'a>(arena: &'a Arena, bytes: &'a [u8]) -> Result<&'a str> {
     check_text_length(bytes.len())?;
+    decode_file(arena, bytes)
+}
+
+/// [`decode_text`] for a text of any length.
+pub fn decode_file<'a>(arena: &'a Arena, bytes: &'a [u8]) -> Result<&'a str> {
     match encoding_rs::UTF_8.decode(bytes) {
         (Cow::Borrowed(text), _, false) => Ok(text),
         (Cow::Owned(text), _, false) => Ok(arena.str(&text)),
@@ -34,6 +39,13 @@ pub fn load_yaml_nodes<'a>(arena: &'a Arena, text: &'a str) -> Result<Vec<Node<'
 #[doc(hidden)]
 pub fn load_with_lines<'a>(arena: &'a Arena, text: &'a str) -> Result<(Vec<Node<'a>>, Lines<'a>)> {
     check_text_length(text.len())?;
+    load_whole(arena, text)
+}
+
+pub(super) fn load_whole<'a>(
+    arena: &'a Arena,
+    text: &'a str,
+) -> Result<(Vec<Node<'a>>, Lines<'a>)> {
     let text = text.trim_start_matches('\u{feff}');
     let (mut documents, mut lines) = (Vec::new(), Lines::default());
     let (mut at, mut json_error) = (0, None);
@@ -67,7 +79,18 @@ fn load_stream<'a>(
     lines: &mut Lines<'a>,
 ) -> Result<()> {
     let text = checked_characters(arena, text, from)?;
-    let mut loader = Loader::new(arena);
+    let mut loader = Loader::new(arena, Aliased::default());
+    load_documents(&mut loader, text, from, documents)?;
+    *lines = Lines::new(arena, text, loader.respelled);
+    Ok(())
+}
+
+pub(super) fn load_documents<'a>(
+    loader: &mut Loader<'a>,
+    text: &'a str,
+    from: usize,
+    documents: &mut Vec<Node<'a>>,
+) -> Result<()> {
     for Range { start, end } in document_ranges(text, from) {
         let rest = text[end..].get(3..).unwrap_or_default();
         let next = rest.chars().find(|&c| matches!(c, '\n' | '\r') || !c.is_whitespace());
@@ -78,14 +101,11 @@ fn load_stream<'a>(
         let end = start + text[start..end].trim_end_matches('\u{feff}').len();
         documents.push(loader.document(&text[..end], start)?);
     }
-    loader.respelled.order_by_key(|(copy, _)| copy.as_ptr());
-    lines.text = text;
-    lines.respelled = arena.slice(&loader.respelled);
     Ok(())
 }
 
 /// What lies between the `---` lines of `text`, from the offset `from` on.
-fn document_ranges(text: &str, from: usize) -> impl Iterator<Item = Range<usize>> {
+pub(super) fn document_ranges(text: &str, from: usize) -> impl Iterator<Item = Range<usize>> {
     let mut start = Some(from);
     std::iter::from_fn(move || {
         let (bytes, first) = (text.as_bytes(), start?);
@@ -93,8 +113,8 @@ fn document_ranges(text: &str, from: usize) -> impl Iterator<Item = Range<usize>
             let before = text[first..at].trim_end_matches('\u{feff}');
             before.is_empty() || before.ends_with(['\n', '\r'])
         };
-        let is_dashes = |&at: &usize| bytes[at..].starts_with(b"---");
-        let end = (first..bytes.len()).filter(is_dashes).find(starts_line);
+        let dashes = memchr::memmem::find_iter(&bytes[first..], "---");
+        let end = dashes.map(|offset| first + offset).find(starts_line);
         start = end.map(|end| {
             let length = bytes[end..].iter().position(|byte| matches!(byte, b'\n' | b'\r'));
             length.map_or(bytes.len(), |length| end + length + 1)
@@ -105,7 +125,16 @@ fn document_ranges(text: &str, from: usize) -> impl Iterator<Item = Range<usize>
 }
 
 /// Refuses what YAML cannot hold unescaped, and ends a line at U+0085 as YAML 1.1 does.
-fn checked_characters<'a>(arena: &'a Arena, text: &'a str, from: usize) -> Result<&'a str> {
+pub(super) fn checked_characters<'a>(
+    arena: &'a Arena,
+    text: &'a str,
+    from: usize,
+) -> Result<&'a str> {
+    // With no early exit, this loop takes many bytes at a time.
+    let is_plain = |byte: &u8| matches!(byte, b' '..=b'~' | b'\t' | b'\n' | b'\r');
+    if text.as_bytes()[from..].iter().fold(true, |all, byte| all & is_plain(byte)) {
+        return Ok(text);
+    }
     let mut has_next_line = false;
     for (offset, character) in text[from..].char_indices() {
         let at = from + offset;
@@ -141,16 +170,21 @@ fn checked_characters<'a>(arena: &'a Arena, text: &'a str, from: usize) -> Resul
 #[cold]
 pub(super) fn syntax_error(before: &str, problem: &str) -> Error {
     Error::new(ErrorKind::Syntax, format!("invalid YAML at {}: {problem}", place(before)))
+        .on_line(line_after(before))
 }
 
 #[cold]
 pub(super) fn limit_error(before: &str, error: Error) -> Error {
-    error.in_context(format_args!("at {}", place(before)))
+    error.in_context(format_args!("at {}", place(before))).on_line(line_after(before))
+}
+
+fn line_after(before: &str) -> usize {
+    1 + before.matches(['\n', '\r']).count() - before.matches("\r\n").count()
 }
 
 /// The line and column that follow the text `before`.
 fn place(before: &str) -> String {
-    let line = 1 + before.matches(['\n', '\r']).count() - before.matches("\r\n").count();
+    let line = line_after(before);
     let column = 1 + before.chars().rev().take_while(|c| !matches!(c, '\n' | '\r')).count();
     format!("line {line}, column {column}")
 }

@@ -1,5 +1,6 @@
 //! Looks for damage: one walk over the object, and one check for each kind of damage.
 
+mod catalogue;
 mod content;
 mod lists;
 mod managers;
@@ -13,6 +14,7 @@ use std::cell::LazyCell;
 pub(super) use managers::Managers;
 use managers::Owners;
 
+pub(super) use self::catalogue::unlisted_fields;
 pub(super) use self::release::about_release;
 pub(super) use self::removals::need_decoded_body;
 pub(super) use self::subresource::may_be_partly_ignored;

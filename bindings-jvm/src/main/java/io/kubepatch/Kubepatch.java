@@ -238,7 +238,8 @@ public final class Kubepatch {
    *
    * @param options {@code base} or {@code live}, {@code snapshot}, {@code complete}, {@code via},
    *     {@code fieldManager}, {@code force}, {@code subresource}, {@code namespace}, {@code prune},
-   *     {@code failOn}, {@code ignore} and {@code showSecrets}. The default way is client-side.
+   *     {@code failOn}, {@code ignore}, {@code showSecrets} and {@code helm}. The default way is
+   *     client-side.
    */
   public static CheckReport check(Manifests manifests, Options options) {
     return new CheckReport(

@@ -207,6 +207,11 @@ public final class Options {
       return set("prune", prune);
     }
 
+    /** Has a check predict {@code helm upgrade --install} of this release. */
+    public Builder helm(String release) {
+      return text("helm", release);
+    }
+
     /** Says that the cluster has no objects but those that a check is given. */
     public Builder complete(boolean complete) {
       return set("complete", complete);

@@ -74,6 +74,15 @@ public final class Schema implements AutoCloseable {
     return use(base -> make(base, "withCrds", crds, Map.of()));
   }
 
+  /**
+   * {@return a new schema that also knows the kinds of a catalogue}
+   *
+   * @param schemas each JSON schema as text, by {@code GROUP/VERSION/KIND}
+   */
+  public Schema withJsonSchemas(Map<String, String> schemas) {
+    return use(base -> make(base, "withJsonSchemas", List.of(Json.object(schemas)), Map.of()));
+  }
+
   /** {@return the version that was chosen, such as "1.36"} */
   public Optional<String> version() {
     return Optional.ofNullable(version);

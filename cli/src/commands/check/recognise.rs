@@ -1,0 +1,70 @@
+//! Which files of a repository are manifests.
+
+use std::path::{Path, PathBuf};
+
+use ignore::WalkBuilder;
+use kubepatch::Schema;
+use kubepatch::internal::{Identity, Node};
+
+use crate::folders;
+
+const VENDORED: [&str; 4] = ["vendor", "node_modules", "third_party", "third-party"];
+/// Tools whose own files look like objects, and never reach a cluster.
+const TOOL_GROUPS: [&str; 10] = [
+    "apiserver.config.k8s.io",
+    "backstage.io",
+    "builtin",
+    "kpt.dev",
+    "kubeadm.k8s.io",
+    "kubelet.config.k8s.io",
+    "kubeproxy.config.k8s.io",
+    "kubescheduler.config.k8s.io",
+    "skaffold",
+    "viaduct.ai",
+];
+const LOCAL_ANNOTATIONS: [&str; 2] =
+    ["config.kubernetes.io/local-config", "config.kubernetes.io/function"];
+
+/// The files below `folder`, less those that are hidden, ignored or vendored.
+pub fn files_in(folder: &Path) -> Vec<PathBuf> {
+    let files_with = |ignore_files: bool| {
+        let mut walk = WalkBuilder::new(folder);
+        // The answer must be the same for each user, and for a revision outside its repository.
+        walk.git_global(false).git_exclude(false).require_git(false);
+        walk.git_ignore(ignore_files).ignore(ignore_files);
+        walk.filter_entry(|entry| !VENDORED.iter().any(|name| entry.file_name() == *name));
+        folders::files_of(walk)
+    };
+    // A folder that is named though all of it is ignored holds what a build has made.
+    Some(files_with(true)).filter(|files| !files.is_empty()).unwrap_or_else(|| files_with(false))
+}
+
+/// The chart among whose templates a file is.
+pub fn chart_of(file: &Path) -> Option<&Path> {
+    let templates = file.ancestors().filter(|folder| folder.ends_with("templates"));
+    templates.filter_map(Path::parent).find(|chart| chart.join("Chart.yaml").is_file())
+}
+
+pub fn is_manifest(document: Node<'_>) -> bool {
+    folders::holds_objects(document) && !is_for_another_tool(document)
+}
+
+fn is_for_another_tool(document: Node<'_>) -> bool {
+    let Some(object) = document.as_map() else { return false };
+    let identity = Identity::of(object);
+    let is_local = |key: &&str| {
+        let value = object.get_at(&["metadata", "annotations", key]);
+        value.is_some_and(|value| value != "false".into())
+    };
+    // A kubeconfig, or the configuration of kind or Talos, has a kind and little else of an object.
+    let is_bare = !identity.kind.is_empty()
+        && !identity.api_version.is_empty()
+        && ["metadata", "spec", "items"].iter().all(|key| object.get(key).is_none())
+        && Schema::builtin().api_versions(identity.kind).next().is_none();
+    is_bare || TOOL_GROUPS.contains(&identity.group()) || LOCAL_ANNOTATIONS.iter().any(is_local)
+}
+
+/// Whether a text that cannot be parsed may be meant as a manifest.
+pub fn may_be_manifest(text: &str) -> bool {
+    text.contains("apiVersion") || text.lines().any(|line| line.starts_with("kind:"))
+}

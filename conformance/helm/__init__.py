@@ -1,0 +1,1 @@
+"""The judge that holds `kubepatch check --helm` against real upgrades."""
