@@ -68,6 +68,7 @@ release-check: conformance-schemas conformance-helm check-oldest-rust
 	$(MAKE) conformance-go CASES=1000000 CARGO_FLAGS="--profile quick"
 	$(MAKE) conformance-histories APPLIES=20100 SEED=5 PYTHON_PROFILE=quick
 	$(MAKE) conformance-sequences REQUESTS=20000 SEED=7
+	$(MAKE) conformance-envtest conformance-workloads
 	$(MAKE) conformance-worlds WORLD_WRITES=10000 SEED=7
 	$(MAKE) $(addprefix conformance-kubernetes-,$(RELEASES)) PYTHON_PROFILE=quick
 	$(MAKE) conformance-rules conformance-rules-$(lastword $(RELEASES)) REFUSED=2000 SEED=7

@@ -191,3 +191,15 @@ conformance-rules-%: kube
 # Records conformance/cases/validation/expressions.jsonl and definitions.jsonl again.
 record-expressions: kube
 	$(JUDGE) expressions
+
+# controller-runtime's own tests, unchanged, on the programs of `kubepatch envtest`.
+# Two of them would serve metrics on every interface, which the linker's flag switches off.
+RUNTIME := sigs.k8s.io/controller-runtime/pkg
+conformance-envtest: kube build-debug
+	assets=$$(PATH="$(KUBE_BIN):$$PATH" target/debug/kubepatch envtest target/envtest) && \
+	KUBEBUILDER_ASSETS=$$assets USE_EXISTING_CLUSTER=false go -C conformance/envtest test -count=1 -p=1 \
+		-ldflags=-X=$(RUNTIME)/metrics/server.DefaultBindAddress=0 $(addprefix $(RUNTIME)/,client cache envtest webhook)
+
+# The objects of `--controllers workloads` at rest, beside those of kube-controller-manager.
+conformance-workloads: .tools/venv/installed kube build-debug
+	"$(VENV)/bin/pytest" -q cluster/clients/tests/at_rest.py

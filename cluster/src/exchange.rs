@@ -5,9 +5,10 @@
 //! start. As its time and its random numbers are pinned, it asks the same questions and finds their
 //! answers. If an object has changed meanwhile, the question is another, and is asked anew.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 
 use kubepatch::internal::server::User;
+use serde_json::Value;
 
 use crate::status::{Result, Status};
 use crate::webhooks::Calls;
@@ -21,6 +22,8 @@ pub(crate) struct Exchange {
     pub(crate) seed: Cell<u64>,
     /// That of the store at the first step. A list stays at it, or writers could keep it converting.
     pub(crate) revision: Option<u64>,
+    /// The options that a client gave, as webhooks see them. One that is null was not given.
+    pub(crate) options: OnceCell<Value>,
     /// `None` if its writes pass no webhook, as those of a seed.
     pub(crate) calls: Option<Calls>,
 }

@@ -81,6 +81,7 @@ impl State {
             now: (self.clock)(),
             seed: self.random.u64(..).into(),
             revision: None,
+            options: Default::default(),
             calls: None,
         }
     }

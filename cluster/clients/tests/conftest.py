@@ -14,6 +14,7 @@ from harness.cluster import Cluster, serving
 
 ROOT = Path(__file__).parents[3]
 CHART = Path(__file__).parents[1] / "chart"
+WORKLOADS = Path(__file__).parents[1] / "workloads"
 
 
 def pytest_addoption(parser):

@@ -42,7 +42,7 @@ impl State {
         decide: impl FnOnce(Choices<'_>) -> Result<T>,
     ) -> Result<T> {
         let random = RefCell::new(fastrand::Rng::with_seed(exchange.seed.get()));
-        let reviewer = exchange.calls.as_ref().map(Reviewer::new);
+        let reviewer = exchange.calls.as_ref().map(|it| Reviewer::new(it, exchange.options.get()));
         decide(Choices {
             now: exchange.now,
             random: &|| random.borrow_mut().u64(..),

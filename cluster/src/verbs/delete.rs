@@ -5,6 +5,7 @@ use std::sync::Arc;
 use http::Response;
 use kubepatch::internal::server::{DeleteOptions, Propagation, StatusDetails};
 use kubepatch::internal::{Arena, Map, Node};
+use serde_json::{Value, json};
 
 use super::{Routed, Run};
 use crate::exchange::Exchange;
@@ -69,6 +70,18 @@ impl<'a> Given<'a> {
         })
     }
 
+    fn to_json(&self) -> Value {
+        let preconditions = [("uid", self.uid), ("resourceVersion", self.resource_version)];
+        let mut preconditions =
+            preconditions.into_iter().filter_map(|(key, it)| Some((key, it?))).peekable();
+        json!({
+            "gracePeriodSeconds": self.grace_period_seconds,
+            "orphanDependents": self.orphan_dependents,
+            "preconditions": preconditions.peek().is_some().then(|| Value::from_iter(preconditions)),
+            "propagationPolicy": self.propagation_policy,
+        })
+    }
+
     fn validated(&self) -> Result<(DeleteOptions, Run)> {
         const POLICY: &str = "propagationPolicy";
         let mut causes = Vec::new();
@@ -130,6 +143,7 @@ impl State {
         let arena = &Arena::new();
         let given = Given::read(arena, routed)?;
         let (options, run) = given.validated()?;
+        exchange.options.get_or_init(|| given.to_json());
         warnings.extend(resource.deletion_warning(&options).map(str::to_owned));
         let Deleted { stored, is_gone, returns_object } =
             self.delete(exchange, target, &options, run, warnings)?;
@@ -150,7 +164,10 @@ impl State {
     ) -> Result<Response<Body>> {
         let Routed { exchange, target, view, .. } = routed;
         let page = self.page(routed)?;
-        let (options, run) = Given::read(&Arena::new(), routed)?.validated()?;
+        let arena = &Arena::new();
+        let given = Given::read(arena, routed)?;
+        let (options, run) = given.validated()?;
+        exchange.options.get_or_init(|| given.to_json());
         warnings.extend(target.served.resource.deletion_warning(&options).map(str::to_owned));
         let text = view.list(page.metadata, &page.items, routed.calls())?;
         for stored in &page.items {

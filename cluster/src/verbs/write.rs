@@ -8,6 +8,7 @@ use kubepatch::internal::server::{
     Choices, Decoded, Effect, FieldCheck, FieldValidation, Verb, Write, text_problems,
 };
 use kubepatch::internal::{Arena, Map, Node};
+use serde_json::json;
 
 use super::{Routed, Run};
 use crate::controllers::quotas;
@@ -109,6 +110,8 @@ impl State {
             _ => body::patch_verb(media_type, target.served.resource.custom)?,
         };
         let options = WriteOptions::of(routed, verb)?;
+        let given = |key| routed.query.get(key).filter(|value| !value.is_empty());
+        exchange.options.get_or_init(|| json!({"fieldManager": given("fieldManager"), "fieldValidation": given("fieldValidation")}));
         let arena = &Arena::for_text(request.body().len());
         let body = match verb {
             Verb::Create | Verb::Update => body::object(arena, target, media_type, request.body())?,

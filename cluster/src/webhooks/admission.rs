@@ -7,8 +7,9 @@ use std::time::Duration;
 use kubepatch::internal::server::{
     Admission, Decoded, Status, Webhook, WebhookStage, Webhooks, internal_error,
 };
-use kubepatch::internal::{Arena, Map, Node, json};
+use kubepatch::internal::{Arena, Map, Node, json, value};
 use kubepatch::{Error, ErrorKind, Path, Result};
+use serde_json::Value;
 
 use super::review::{Review, Verdict};
 use super::{Calls, ClientConfig};
@@ -16,6 +17,8 @@ use super::{Calls, ClientConfig};
 /// Takes one write through its webhooks, with the answers that its request has so far.
 pub(crate) struct Reviewer<'a> {
     calls: &'a Calls,
+    /// Those that the client gave.
+    options: Option<&'a Value>,
     reinvocation: RefCell<Reinvocation>,
 }
 
@@ -90,8 +93,8 @@ impl Webhooks for Reviewer<'_> {
 }
 
 impl<'a> Reviewer<'a> {
-    pub(crate) fn new(calls: &'a Calls) -> Self {
-        Self { calls, reinvocation: RefCell::default() }
+    pub(crate) fn new(calls: &'a Calls, options: Option<&'a Value>) -> Self {
+        Self { calls, options, reinvocation: RefCell::default() }
     }
 
     /// The verdict, or why the call failed. With `None`, the call is now wanted.
@@ -101,12 +104,12 @@ impl<'a> Reviewer<'a> {
         webhook: &Webhook,
         request: Map<'_>,
     ) -> Option<Result<Verdict, String>> {
-        let request = json::write(request.into());
+        let arena = &Arena::new();
+        let request = json::write(self.with_given_options(arena, request).into());
         let question = format!("{stage:?} {} {} {request}", webhook.configuration, webhook.name);
         if let Some(verdict) = self.calls.verdicts.get(&question) {
             return Some(verdict.clone());
         }
-        let arena = &Arena::new();
         let fields = webhook.fields(arena);
         let config = ClientConfig::of(fields.part(&["clientConfig"]));
         let timeout = Duration::from_secs(fields.number("timeoutSeconds").unsigned_abs());
@@ -118,6 +121,16 @@ impl<'a> Reviewer<'a> {
         let review = Review::new(stage, versions.filter_map(Node::as_str), request, question);
         self.calls.wanted().reviews.push((call, review));
         None
+    }
+
+    /// The engine knows only the options that change a write, and not which of those were given.
+    fn with_given_options<'b>(&'b self, arena: &'b Arena, request: Map<'b>) -> Map<'b> {
+        let given = self.options.and_then(|options| value::read(arena, options).ok()?.as_map());
+        let mut options = request.part(&["options"]);
+        for member in given.unwrap_or(Map::EMPTY) {
+            options = options.set(arena, member.key, Some(member.value).filter(|it| !it.is_null()));
+        }
+        request.with(arena, "options", options)
     }
 }
 

@@ -166,6 +166,7 @@ fn write_slices(client: &mut Client<'_>, service: Owner<'_>, groups: Vec<Group>)
         let slice = json!({
             "metadata": {
                 "name": name,
+                "generateName": format!("{}-", service.name()),
                 "labels": labels_for(service, own_labels),
                 "ownerReferences": [value::write(service.reference().into())],
             },
