@@ -83,19 +83,22 @@ check-oldest-rust: .tools/oldest-rust/bin/cargo
 	PATH="$(CURDIR)/$(<D):$$PATH" cargo check --locked -p kubepatch -p kubepatch-cli --target-dir target/oldest
 
 .PHONY: target/schemas
-target/schemas: kube
+target/schemas: kube build-python
 	mkdir -p $@
 	KUBE_BIN="$(KUBE_BIN)" python3 schemas/generate/openapi.py > target/openapi.json
 	go -C schemas/generate run . ../../target/openapi.json ../../$@
+	$(VENV)/bin/python schemas/generate/roles.py > $@/default_roles.txt
 
 ## Regenerates the built-in tables
 schemas: target/schemas
 	mv $</messages.txt cluster/src/protobuf/
+	mv $</default_roles.txt cluster/src/access/
 	cp $</* schemas/src/
 
 conformance-schemas: target/schemas
-	diff -u --exclude=lib.rs --exclude=messages.txt schemas/src $<
+	diff -u --exclude=lib.rs --exclude=messages.txt --exclude=default_roles.txt schemas/src $<
 	diff -u cluster/src/protobuf/messages.txt $<
+	diff -u cluster/src/access/default_roles.txt $<
 
 .PHONY: bench bench-cluster bench-growth bench-kubeconform soak
 

@@ -137,7 +137,7 @@ void kubepatch_snapshot_free(KubepatchSnapshot *snapshot);
  */
 KubepatchResult *kubepatch_cluster_new(const char *options_json, KubepatchCluster **made);
 
-/* Does to a cluster what a client cannot. Only "requests" answers with more than null.
+/* Does to a cluster what a client cannot. Most operations answer with null.
  *
  *   "seed"           stores the objects of any number of YAML or JSON texts, or none if one fails.
  *   "requests"       lists the latest requests of clients, as {method, path, query, verb, apiGroup,
@@ -148,6 +148,8 @@ KubepatchResult *kubepatch_cluster_new(const char *options_json, KubepatchCluste
  *   "clearFailures"  lets every request through again.
  *   "routeService"   takes one document, {namespace, name, url}, and says where on loopback the
  *                    webhooks that name this `service` are.
+ *   "kubeconfigFor"  takes one document, {user, groups}, and answers with the path of a kubeconfig
+ *                    of that user, who may do only what the roles grant.
  */
 KubepatchResult *kubepatch_cluster_call(const KubepatchCluster *cluster, const char *operation,
                                         const KubepatchText *documents, size_t count);

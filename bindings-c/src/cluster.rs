@@ -41,7 +41,7 @@ pub unsafe extern "C" fn kubepatch_cluster_call(
         // SAFETY: the header asks the caller for what `read` needs.
         let Arguments { operation, texts, .. } =
             unsafe { Arguments::read(operation, documents, count, ptr::null()) }?;
-        call::run(server.cluster()?, operation, &texts)
+        server.run(operation, &texts)
     })
 }
 

@@ -26,10 +26,9 @@ impl Server {
     fn call(&self, operation: &str, text: Option<&str>) -> Outcome<String> {
         let closed = || PyValueError::new_err("the cluster is closed");
         let server = self.running.as_ref().ok_or_else(closed)?;
-        let cluster =
-            server.cluster().map_err(|error| PyRuntimeError::new_err(error.to_string()))?;
+        server.cluster().map_err(|error| PyRuntimeError::new_err(error.to_string()))?;
         let text = text.map(str::as_bytes);
-        Ok(call::run(cluster, operation, text.as_slice()).map_err(|failure| failure.error)?)
+        Ok(server.run(operation, text.as_slice()).map_err(|failure| failure.error)?)
     }
 
     fn close(&mut self) {

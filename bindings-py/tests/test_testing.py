@@ -244,3 +244,15 @@ def test_the_pytest_example_of_the_docs(tmp_path):
     [code] = re.findall(r"^```python\n(.*?)^```", (ROOT / "docs/testing.md").read_text("utf-8"), re.S | re.M)
     (tmp_path / "test_example.py").write_text(code)
     assert "2 passed" in python("import pytest; pytest.console_main()", "-q", tmp_path)
+
+
+def test_a_kubeconfig_for_another_user_goes_with_the_cluster():
+    with Cluster() as cluster:
+        path = cluster.kubeconfig_for("dev")
+        with config.new_client_from_config(path) as api, pytest.raises(client.ApiException, match="cannot list"):
+            names(client.CoreV1Api(api))
+        with config.new_client_from_config(cluster.kubeconfig_for("dev", {"system:masters"})) as api:
+            assert names(client.CoreV1Api(api)) == []
+        with pytest.raises(kubepatch.PatchError, match="a list of strings"):
+            cluster.kubeconfig_for("dev", "system:masters")
+    assert not Path(path).exists()

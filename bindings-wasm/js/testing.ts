@@ -4,7 +4,7 @@ import { dumpYaml, type JsonValue, loadYaml, type ReleaseOptions } from "kubepat
 import type * as glue from "#testing-glue";
 import { decode } from "./decode.js";
 import { newCluster, withPatchErrors } from "./testing/engine.js";
-import { removeKubeconfig, writeKubeconfig } from "./testing/kubeconfig.js";
+import { removeKubeconfig, writeKubeconfig, writeKubeconfigBeside } from "./testing/kubeconfig.js";
 import { Listener } from "./testing/listener.js";
 import { isBytes } from "./values.js";
 
@@ -118,6 +118,16 @@ export class Cluster {
   routeService(namespace: string, name: string, url: string): void {
     this.#call("routeService", [JSON.stringify({ namespace, name, url })]);
     this.#listener.advance();
+  }
+
+  /**
+   * The path of a kubeconfig for a user who may do only what the roles grant.
+   *
+   * A name like `system:serviceaccount:shop:web` also gets the groups of a ServiceAccount.
+   */
+  kubeconfigFor(user: string, groups: readonly string[] = []): string {
+    const token: string = JSON.parse(this.#call("tokenFor", [JSON.stringify({ user, groups })]));
+    return writeKubeconfigBeside(this.kubeconfig, this.url, token);
   }
 
   /** Ends every connection, and removes the kubeconfig. */

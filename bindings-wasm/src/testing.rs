@@ -73,6 +73,7 @@ impl Cluster {
         url: &str,
         headers: Vec<String>,
         body: Vec<u8>,
+        token: Option<String>,
         is_administrator: bool,
     ) -> Result<Request, String> {
         let request = http::Request::builder().method(method).uri(url);
@@ -80,10 +81,10 @@ impl Cluster {
         let request = pairs.fold(request, |request, [name, value]| request.header(name, value));
         let malformed = |error: http::Error| Error::new(ErrorKind::Syntax, error.to_string());
         let request = request.body(body.into()).map_err(malformed).map_err(thrown)?;
-        let user = if is_administrator {
-            Ok(call::administrator())
-        } else {
-            call::anonymous(request.uri().path())
+        let user = match token {
+            _ if is_administrator => Ok(call::administrator()),
+            Some(token) => self.cluster.user_of(&token),
+            None => call::anonymous(request.uri().path()),
         };
         let cluster = self.cluster.clone();
         Ok(Request(Box::pin(async move {

@@ -190,3 +190,15 @@ test("with no controllers, a deleted namespace stays", async (context) => {
   assert.equal(status.phase, "Terminating");
   await assert.rejects(Cluster.start({ controllers: "all" }), /controllers must be/);
 });
+
+test("another user may do only what the roles grant", async (context) => {
+  const { cluster } = await start(context);
+  const coreFor = (...user) => {
+    const config = new k8s.KubeConfig();
+    config.loadFromFile(cluster.kubeconfigFor(...user));
+    return config.makeApiClient(k8s.CoreV1Api);
+  };
+  await assert.rejects(names(coreFor("dev")), { code: 403 });
+  assert.deepEqual(await names(coreFor("dev", ["system:masters"])), []);
+  assert.equal(process.env.KUBECONFIG, cluster.kubeconfig);
+});

@@ -59,8 +59,19 @@ pub(crate) fn delete_options<'a>(
     media_type: &str,
     bytes: &'a [u8],
 ) -> Result<Node<'a>> {
+    builtin(arena, schema, ["v1", "DeleteOptions"], media_type, bytes)
+}
+
+/// A body of a built-in `apiVersion` and `kind`, which may have any format.
+pub(crate) fn builtin<'a>(
+    arena: &'a Arena,
+    schema: &Schema,
+    kind: [&str; 2],
+    media_type: &str,
+    bytes: &'a [u8],
+) -> Result<Node<'a>> {
     check_format(media_type, &OBJECT_TYPES)?;
-    of_kind(arena, schema, ["v1", "DeleteOptions"], media_type, bytes)
+    of_kind(arena, schema, kind, media_type, bytes)
 }
 
 /// A body in any format. Protobuf that does not name its apiVersion and kind is taken for `kind`.

@@ -7,6 +7,7 @@ use kubepatch::internal::{Arena, Map, value};
 use serde_json::json;
 
 use crate::Controllers;
+use crate::access::default_roles;
 use crate::controllers::{Client, Program, workloads};
 use crate::exchange::Exchange;
 use crate::registry::NAMESPACES;
@@ -16,6 +17,7 @@ use crate::status::Result;
 pub(crate) fn create_objects(state: &mut State, controllers: Controllers) -> Result<()> {
     let cluster_ip = state.service_range.first_address();
     let exchange = Program::ApiServer.begin(state);
+    default_roles::create(state, &exchange);
     let client = &mut Client::new(state, &exchange, Program::ApiServer);
     for name in ["kube-system", "kube-public", "default", "kube-node-lease"] {
         client.create_value(NAMESPACES, "", &json!({"metadata": {"name": name}}))?;

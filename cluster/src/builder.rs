@@ -20,7 +20,7 @@ pub enum Controllers {
     /// None, as under envtest: dependents outlive their owners, and a deleted namespace stays.
     None,
     /// They collect garbage, empty deleted namespaces, give each namespace its `default`
-    /// ServiceAccount, and release deleted claims and volumes that nothing uses.
+    /// ServiceAccount, aggregate ClusterRoles, and release deleted claims and volumes that nothing uses.
     #[default]
     Basic,
     /// Those, and Deployments, ReplicaSets, StatefulSets, DaemonSets and Jobs get their Pods and

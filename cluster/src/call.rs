@@ -43,9 +43,15 @@ pub fn run(cluster: &Cluster, operation: &str, texts: &[&[u8]]) -> Result<String
         ("routeService", [route]) => {
             cluster.change(|state| state.route_service_from_json(route)).map_err(refused)?;
         }
+        // For a host that has a listener of its own, and so writes the kubeconfig.
+        ("tokenFor", [user]) => {
+            let token = cluster.state().token_from_json(user).map_err(refused)?;
+            return Ok(Value::from(token).to_string());
+        }
         _ => {
             let message = "a cluster's operations are seed(manifests), requests(), \
-                clearRequests(), fail(failure), clearFailures() and routeService(route)";
+                clearRequests(), fail(failure), clearFailures(), routeService(route) and \
+                kubeconfigFor(user)";
             return Err(Error::new(ErrorKind::InvalidValue, message).into());
         }
     }

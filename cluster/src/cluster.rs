@@ -91,6 +91,12 @@ impl Cluster {
         self.change(|state| state.route_service(namespace, name, url))
     }
 
+    /// The user of a bearer token that this cluster has given out.
+    #[doc(hidden)]
+    pub fn user_of(&self, token: &str) -> Result<User, Status> {
+        self.state().user_of(token)
+    }
+
     /// Answers one request of the administrator. The next one sees all that follows from it, such as
     /// garbage collection. It blocks while a webhook is called.
     pub fn handle(&self, request: Request<Bytes>) -> Response<Body> {

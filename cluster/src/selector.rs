@@ -140,6 +140,14 @@ impl Field {
     }
 }
 
+/// The one name that a request's field selector asks for.
+pub(crate) fn required_name(query: &Query) -> Option<String> {
+    terms(query.text("fieldSelector")).find_map(|term| {
+        let value = term.strip_prefix("metadata.name=")?;
+        unescaped(value.strip_prefix('=').unwrap_or(value))
+    })
+}
+
 /// The parts between commas that are not escaped.
 fn terms(text: &str) -> impl Iterator<Item = &str> {
     let mut is_escaped = false;

@@ -7,6 +7,7 @@ use bytes::Bytes;
 use http::{Request, Response};
 use kubepatch::internal::server::{ServiceRange, User};
 
+use crate::access::Tokens;
 use crate::builder::{Authorization, Host};
 use crate::controllers::{self, Pace, Queue, Suspended};
 use crate::exchange::Exchange;
@@ -19,7 +20,7 @@ use crate::store::Store;
 use crate::testing::{Failures, RequestLog};
 use crate::watch::Watchers;
 use crate::webhooks::{Calls, Outbound};
-use crate::{ClusterBuilder, MAX_BODY_BYTES, access, bootstrap, discovery};
+use crate::{ClusterBuilder, MAX_BODY_BYTES, bootstrap, discovery};
 
 /// How often a request waits for webhooks. It starts again whenever its object has changed meanwhile.
 const MAX_WAITS: u32 = 256;
@@ -30,6 +31,7 @@ pub(crate) struct State {
     pub(crate) watchers: Watchers,
     pub(crate) queue: Queue,
     pub(crate) outbound: Arc<Outbound>,
+    pub(crate) tokens: Tokens,
     pub(crate) log: RequestLog,
     pub(crate) failures: Failures,
     /// The uids of owners that a seed named and did not hold. They count as present.
@@ -56,6 +58,7 @@ impl State {
             watchers: Watchers::default(),
             queue: Queue::new(options.controllers),
             outbound: Outbound::new(host.webhook_client).into(),
+            tokens: Tokens::new(host.seed),
             log: RequestLog::default(),
             failures: Failures::default(),
             assumed_owners: HashSet::new(),
@@ -94,10 +97,13 @@ impl State {
         let path: Vec<&str> = segments.iter().map(|segment| &**segment).collect();
         let query = Query::of(request.uri());
         let route = Route::of(request.method(), &path, &query);
+        let is_first_step = exchange.revision.is_none();
+        let access = match is_first_step {
+            true => self.authorize(&mut exchange, request, &route, &query),
+            false => Ok(()),
+        };
         if let ["kubepatch", control] = path[..] {
-            let answer = self
-                .authorize(&exchange.user, request, &route)
-                .and_then(|()| self.control(control, request));
+            let answer = access.and_then(|()| self.control(control, request));
             return Step::Answered(answer.unwrap_or_else(Status::into_response));
         }
         let pace = controllers::pace_after(&route, &self.queue, &self.watchers);
@@ -105,11 +111,10 @@ impl State {
             self.settle();
         }
 
-        let is_first_step = exchange.revision.is_none();
         exchange.revision.get_or_insert(self.store.revision());
         let seed = exchange.seed.get();
         let mut warnings = Vec::new();
-        let mut answer = self.authorize(&exchange.user, request, &route).and_then(|()| {
+        let mut answer = access.and_then(|()| {
             if is_first_step && let Some(failure) = self.injected_failure(request, route) {
                 return Err(failure);
             }
@@ -135,13 +140,6 @@ impl State {
         response::warn(&mut response, warnings);
         self.log.add(request, &route, response.status());
         Step::Answered(response)
-    }
-
-    fn authorize(&self, user: &User, request: &Request<Bytes>, route: &Route<'_>) -> Result<()> {
-        match self.authorization {
-            Authorization::Rbac => access::authorize(user, request, route),
-            Authorization::AlwaysAllow => Ok(()),
-        }
     }
 
     /// Runs the controllers until they have nothing to do, and tells the watchers of every change.

@@ -132,6 +132,16 @@ impl Status {
 
     /// Refuses options of this kind, such as `ListOptions`, if there is a cause.
     pub(crate) fn check_options(kind: &str, causes: Vec<StatusCause>) -> Result<()> {
+        Self::check_causes("meta.k8s.io", kind, "", causes)
+    }
+
+    /// Refuses an object of a named group as invalid, if there is a cause.
+    pub(crate) fn check_causes(
+        group: &str,
+        kind: &str,
+        name: &str,
+        causes: Vec<StatusCause>,
+    ) -> Result<()> {
         let lines: Vec<_> =
             causes.iter().map(|cause| format!("{}: {}", cause.field, cause.message)).collect();
         let summary = match &lines[..] {
@@ -140,12 +150,13 @@ impl Status {
             _ => format!("[{}]", lines.join(", ")),
         };
         let details = StatusDetails {
-            group: "meta.k8s.io".to_owned(),
+            name: name.to_owned(),
+            group: group.to_owned(),
             kind: kind.to_owned(),
             causes,
             ..StatusDetails::default()
         };
-        let message = format!("{kind}.meta.k8s.io \"\" is invalid: {summary}");
+        let message = format!("{kind}.{group} {} is invalid: {summary}", json!(name));
         Err(Self::new(422, message).with_details(details))
     }
 

@@ -59,6 +59,8 @@ def _warning_text(header: str) -> str:
 class Cluster:
     """Runs inside a `with` block. `flags` go to kube-apiserver. Use it from one thread."""
 
+    AUTHORIZATION_MODE = "AlwaysAllow"
+
     def __init__(self, *flags: str) -> None:
         if "KUBE_BIN" not in os.environ:
             raise RuntimeError("set KUBE_BIN to the folder that holds kube-apiserver, kubectl and etcd")
@@ -133,9 +135,9 @@ class Cluster:
             "--endpoint-reconciler-type=none",
             "--service-account-key-file=sa.key",
             "--service-account-signing-key-file=sa.key",
-            "--service-account-issuer=local",
+            "--service-account-issuer=https://kubernetes.default.svc.cluster.local",
             "--token-auth-file=tokens.csv",
-            "--authorization-mode=AlwaysAllow",
+            f"--authorization-mode={self.AUTHORIZATION_MODE}",
             "--service-cluster-ip-range=10.96.0.0/16",
             "--allow-privileged",
             *self.flags,

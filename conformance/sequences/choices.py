@@ -25,6 +25,7 @@ DRAWN = re.compile(r"\b(?:10\.96\.[1-9]\d*\.\d+|3008[6-9]|3009\d|30[1-9]\d\d|3[1
 ADDRESS_IN_BODY = re.compile(rf'("(?:clusterIP|nodePort|healthCheckNodePort)":"?)({DRAWN.pattern})')
 VERSION_IN_BODY = re.compile(r'(resourceVersion"(?::|,"value":)")(\d+)')
 VERSION_IN_MESSAGE = re.compile(r"(?<=[ (])\d+(?=[ ),]|$)")
+BEARER = re.compile(r"eyJ[\w-]+\.[\w-]+\.[\w-]+")
 HOUR = 3600
 
 
@@ -32,6 +33,7 @@ class Choices:
     def __init__(self, recorded_at: float) -> None:
         self._started = recorded_at, time.time()
         self._tokens: dict[str, str] = {}
+        self._bearers: dict[str, str] = {}
         self._taken: set[str] = set()
         self._object_versions: dict[str, str] = {}
         self._list_versions: dict[str, str] = {}
@@ -53,9 +55,10 @@ class Choices:
             body = encoded(self._rebased(json.loads(body), *answers))
         elif body:
             body = self._in_body(body)
-        return replace(recorded, url=self._translated(url), body=body)
+        return replace(recorded, url=self._translated(url), body=body, token=self._translated(recorded.token))
 
     def _translated(self, text: str) -> str:
+        text = BEARER.sub(lambda it: self._bearers.get(it[0], it[0]), text)
         return TOKEN.sub(lambda it: self._tokens.get(it[0], it[0]), text)
 
     def _in_body(self, text: str) -> str:
@@ -98,6 +101,8 @@ class Choices:
     def _align_object(self, theirs: Object, ours: Object, is_dry_run: bool) -> None:
         for key in ("uid", "name"):
             self._learn(*(TOKEN.search(it["metadata"].get(key, "")) for it in (theirs, ours)))
+        if theirs.get("kind") == ours.get("kind") == "TokenRequest":
+            self._bearers[theirs["status"]["token"]] = ours["status"]["token"]
         (uid, version), (_, our_version) = version_of(theirs), version_of(ours)
         if isinstance(theirs.get("spec"), dict) and isinstance(ours.get("spec"), dict):
             self._align_addresses(theirs, ours, is_dry_run)

@@ -3,7 +3,7 @@
 import random
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from http.client import RemoteDisconnected
 from typing import Any, TypeVar
 from urllib.parse import urlencode
@@ -62,9 +62,11 @@ class Episode:
         kind: str = "object",
         accept: str = JSON,
         base: Object | None = None,
+        user: str = "",
+        token: str = "",
     ) -> Answer:
         """Text is sent as it is. `kind` is a content type or its key, and `base` the answer that `body` is made of."""
-        request = _request(method, path, body, query, kind, accept)
+        request = replace(_request(method, path, body, query, kind, accept), user=user, token=token)
         try:
             answer = self.server.send(request)
         except RemoteDisconnected:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from .wire import Object, Request
+from .wire import Object, Request, encoded
 
 # An answer's `code`, `warnings` and `body`. An event has only a `body`.
 Side = Object
@@ -22,8 +22,7 @@ GO_SCHEME = re.compile(
     "is registered for version|unknown conversion|^invalid object type|unexpected GroupVersion"
     "|Object 'Kind' is missing|^the API version in the data|^you requested PartialObjectMetadata"
 )
-NOT_STORED = re.compile(r"(authentication|authorization)\.k8s\.io|bindings|componentstatuses")
-NOT_SERVED = re.compile(r".*/(attach|binding|eviction|exec|log|portforward|proxy|token)")
+NOT_SERVED = re.compile(r"componentstatuses|.*/(attach|exec|log|portforward|proxy)")
 _ROOT, _KINDS = r"/apis/example\.com/v1", "(namespaces/[^/]+/widgets|gadgets)"
 MISPLACED = re.compile(
     rf"POST {_ROOT}(/widgets|/{_KINDS}/[^/]+)?|DELETE {_ROOT}/widgets"
@@ -281,13 +280,11 @@ def _listed(side: Side) -> list[Object]:
     return entries
 
 
-@known("discovery leaves out what is not served: reviews, exec, logs and the like")
-def _unserved(request: Request, theirs: Side, ours: Side) -> bool:
-    if NOT_STORED.fullmatch(request.url.removeprefix("/apis/").removesuffix("/v1")) and ours["code"] == 404:
-        return _adopt(theirs, ours, "code", "body")
+@known("discovery leaves out what is not served: exec, logs and the like")
+def _unserved(_request: Request, theirs: Side, _ours: Side) -> bool:
     entries = _listed(theirs)
     before = len(entries)
-    entries[:] = (it for it in entries if not (NOT_STORED.fullmatch(it["name"]) or NOT_SERVED.fullmatch(it["name"])))
+    entries[:] = (it for it in entries if not NOT_SERVED.fullmatch(it["name"]))
     return len(entries) < before
 
 
@@ -306,3 +303,37 @@ def _discovery_order(_request: Request, theirs: Side, ours: Side) -> bool:
         for entry in entries:
             entry.get("verbs", []).sort()
     return differed and real == own
+
+
+@known("a review, a token request or a default role has no managedFields")
+def _unowned(request: Request, theirs: Side, _ours: Side) -> bool:
+    is_default_roles = "bootstrapping" in request.url
+    if not is_default_roles and not re.search("(reviews|/token)$", request.url):
+        return False
+    objects = theirs["body"]["items"] if is_default_roles else [theirs["body"]]
+    return any([it.get("metadata", {}).pop("managedFields", None) for it in objects])  # noqa: C419
+
+
+@known("of several bindings or rules, a review names another or has another order")
+def _binding_order(request: Request, theirs: Side, ours: Side) -> bool:
+    real, own = (_at(side, "body", "status") for side in (theirs, ours))
+    if not (request.url.endswith("reviews") and isinstance(real, dict) and isinstance(own, dict)) or real == own:
+        return False
+    for rules in (it.get(key) or [] for it in (real, own) for key in ("resourceRules", "nonResourceRules")):
+        rules.sort(key=encoded)
+    if all(it.get("reason", "").startswith("RBAC: allowed by ") for it in (real, own)):
+        _adopt(real, own, "reason")
+    return real == own
+
+
+@known("an escalation lists each missing permission on its own")
+def _missing_permissions(_request: Request, theirs: Side, ours: Side) -> bool:
+    (real, found, _), (own, _, _) = (_message(side).partition("not currently held:") for side in (theirs, ours))
+    return bool(found) and real == own and _adopt(theirs["body"], ours["body"], "message")
+
+
+@known("the words for why a token is refused")
+def _token_words(request: Request, theirs: Side, ours: Side) -> bool:
+    if not (request.url.endswith("/tokenreviews") and all(_at(it, "body", "status", "error") for it in (theirs, ours))):
+        return False
+    return _adopt(theirs["body"]["status"], ours["body"]["status"], "error")

@@ -10,7 +10,7 @@ from threading import Lock
 from .episode import Episode
 from .kinds import discovered
 from .servers import RealCluster
-from .topics import definitions, discovery, malformed, namespaces, objects, owners, services
+from .topics import access, actions, definitions, discovery, malformed, namespaces, objects, owners, services
 
 # Each topic's share of the requests. The topics run side by side, as some mostly wait for a controller.
 TOPICS: dict[str, tuple[Callable[[Episode, int], None], float]] = {
@@ -20,6 +20,8 @@ TOPICS: dict[str, tuple[Callable[[Episode, int], None], float]] = {
     "definitions": (definitions.run, 0.08),
     "services": (services.run, 0.07),
     "namespaces": (namespaces.run, 0.05),
+    "access": (access.run, 0.1),
+    "actions": (actions.run, 0.05),
 }
 
 

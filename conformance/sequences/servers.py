@@ -10,10 +10,14 @@ from histories.record import FLAGS, WITHOUT_PLUGINS
 
 from .wire import Client
 
-CONTROLLERS = "garbage-collector-controller,namespace-controller,serviceaccount-controller"
+CONTROLLERS = ",".join(
+    f"{name}-controller" for name in ("garbage-collector", "namespace", "serviceaccount", "clusterrole-aggregation")
+)
 
 
 class RealCluster(Cluster):
+    AUTHORIZATION_MODE = "RBAC"
+
     def __init__(self) -> None:
         # With no watch cache and no compaction, no read is stale and no version expires.
         super().__init__(*FLAGS, "--etcd-compaction-interval=0", "--profiling=false")

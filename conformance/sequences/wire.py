@@ -28,6 +28,10 @@ class Request:
     body: str | None = None
     content_type: str = JSON
     accept: str = JSON
+    # Whom it impersonates, if anybody.
+    user: str = ""
+    # In place of the administrator's.
+    token: str = ""
 
 
 @dataclass(frozen=True)
@@ -116,7 +120,9 @@ class Client:
         return http.client.HTTPSConnection("127.0.0.1", self._port, timeout=self._patience, context=self._tls)
 
     def _start(self, connection: http.client.HTTPSConnection, request: Request) -> http.client.HTTPResponse:
-        headers = {"Authorization": f"Bearer {self._token}", "Accept": request.accept, "User-Agent": "judge/1 (test)"}
+        token = request.token or self._token
+        headers = {"Authorization": f"Bearer {token}", "Accept": request.accept, "User-Agent": "judge/1 (test)"}
+        headers |= {"Impersonate-User": request.user} if request.user else {}
         if request.body is not None and request.content_type:
             headers["Content-Type"] = request.content_type
         connection.request(request.method, request.url, request.body and request.body.encode(), headers)

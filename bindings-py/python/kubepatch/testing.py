@@ -130,6 +130,17 @@ class Cluster:
         """
         self._server.call("routeService", json.dumps({"namespace": namespace, "name": name, "url": url}))
 
+    def kubeconfig_for(self, user: str, groups: Sequence[str] = ()) -> str:
+        """The path of a kubeconfig for a user who may do only what the roles grant.
+
+        A name like `system:serviceaccount:shop:web` also gets the groups of a ServiceAccount.
+
+        Raises:
+            PatchError: The name is empty, or `groups` is no list of strings.
+        """
+        request = json.dumps({"user": user, "groups": groups}, default=list)
+        return str(json.loads(self._server.call("kubeconfigFor", request)))
+
     def close(self) -> None:
         """Ends every connection, and removes the kubeconfig."""
         self._server.close()

@@ -21,8 +21,7 @@ export function removeKubeconfig(path: string): void {
   else process.env.KUBECONFIG = previous;
 }
 
-/** Gives the path. */
-export function writeKubeconfig(server: string, token: string): string {
+function writeIn(folder: string, server: string, token: string): string {
   const name = "kubepatch";
   const config = {
     apiVersion: "v1",
@@ -33,8 +32,19 @@ export function writeKubeconfig(server: string, token: string): string {
     users: [{ name, user: { token } }],
     contexts: [{ name, context: { cluster: name, user: name, namespace: "default" } }],
   };
-  const path = join(mkdtempSync(join(tmpdir(), "kubepatch-")), "kubeconfig");
+  const path = join(folder, "kubeconfig");
   writeFileSync(path, JSON.stringify(config, null, 2), { mode: 0o600 });
+  return path;
+}
+
+/** Another user's, which goes with the cluster's own. Gives the path. */
+export function writeKubeconfigBeside(own: string, server: string, token: string): string {
+  return writeIn(mkdtempSync(join(dirname(own), "user-")), server, token);
+}
+
+/** Gives the path. */
+export function writeKubeconfig(server: string, token: string): string {
+  const path = writeIn(mkdtempSync(join(tmpdir(), "kubepatch-")), server, token);
   if (!written.has(process.env.KUBECONFIG ?? "")) original = process.env.KUBECONFIG;
   process.env.KUBECONFIG = path;
   written.add(path);

@@ -58,11 +58,6 @@ export class Listener {
   }
 
   private receive(request: IncomingMessage, response: ServerResponse): void {
-    // A request with no credentials is anonymous, and the cluster says what that may see.
-    if (request.headers.authorization && !this.isAuthorized(request)) {
-      refuse(response, 401, "Unauthorized", "Unauthorized");
-      return;
-    }
     const chunks: Buffer[] = [];
     let room = glue.max_body_bytes();
     const answer = (): void => {
@@ -78,16 +73,19 @@ export class Listener {
     request.on("data", collect).on("end", answer);
   }
 
-  private isAuthorized({ headers }: IncomingMessage): boolean {
-    const given = Buffer.from(/^bearer (.*)/i.exec(headers.authorization ?? "")?.[1] ?? "");
+  private isOwn(token: string): boolean {
+    const given = Buffer.from(token);
     return given.length === this.token.length && timingSafeEqual(given, Buffer.from(this.token));
   }
 
   private answer(request: IncomingMessage, body: Buffer, response: ServerResponse): void {
     const { method = "", url = "", rawHeaders } = request;
-    const isAdministrator = this.isAuthorized(request);
+    // The cluster knows the other tokens, and says what a request with none may see.
+    const token = /^bearer (.*)/i.exec(request.headers.authorization ?? "")?.[1];
+    const isAdministrator = this.isOwn(token ?? "");
     try {
-      const receive = () => this.cluster.receive(method, url, rawHeaders, body, isAdministrator);
+      const receive = () =>
+        this.cluster.receive(method, url, rawHeaders, body, token, isAdministrator);
       this.waiting.set(response, withPatchErrors(receive));
     } catch (error) {
       refuseFor(error, response);

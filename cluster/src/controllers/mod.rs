@@ -4,6 +4,7 @@
 //! looks at one of them through a [`Client`]. A reconcile starts from what is stored and keeps
 //! nothing, so it can always run again: after a webhook call, or after a refusal.
 
+mod aggregation;
 mod client;
 mod conditions;
 pub(crate) mod definitions;
@@ -45,6 +46,7 @@ fn enabled(controllers: Controllers) -> Vec<&'static Controller> {
         Controllers::None => vec![&endpoints::CONTROLLER, &definitions::CONTROLLER],
         Controllers::Basic => vec![
             &endpoints::CONTROLLER,
+            &aggregation::CONTROLLER,
             &garbage::DEPENDENTS,
             &garbage::OWNERS,
             &protection::CLAIMS,

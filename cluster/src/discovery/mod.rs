@@ -140,7 +140,7 @@ fn resources(registry: &Registry, api_version: &str) -> Option<Value> {
 /// A resource, and then its subresources.
 fn entries(served: &Arc<Served>) -> impl Iterator<Item = Value> {
     let resource = &served.resource;
-    [""].iter().chain(&resource.subresources).map(move |&subresource| {
+    [""].into_iter().chain(served.subresources()).map(move |subresource| {
         let mut entry = json!({
             "name": format!("{}/{subresource}", resource.plural).trim_end_matches('/'),
             "singularName": if subresource.is_empty() { &served.singular } else { "" },
@@ -153,6 +153,13 @@ fn entries(served: &Arc<Served>) -> impl Iterator<Item = Value> {
         {
             if subresource.is_empty() && !names.is_empty() {
                 entry[key] = json!(names);
+            }
+        }
+        if let Some(action) = served.action(subresource).filter(|_| !subresource.is_empty()) {
+            entry["kind"] = action.kind.into();
+            if let Some((group, version)) = action.api_version.split_once('/') {
+                entry["group"] = group.into();
+                entry["version"] = version.into();
             }
         }
         if subresource == "scale" {

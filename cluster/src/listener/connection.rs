@@ -140,7 +140,7 @@ impl Endpoint {
         match header.and_then(|header| header.split_once(' ')) {
             Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => {
                 let is_ours = bool::from(token.as_bytes().ct_eq(self.token.as_bytes()));
-                is_ours.then(access::administrator).ok_or_else(Status::unauthorized)
+                if is_ours { Ok(access::administrator()) } else { self.cluster.user_of(token) }
             }
             _ if matches!(peer, Peer::Untrusted) => Err(Status::unauthorized()),
             _ => access::anonymous(head.uri.path()),

@@ -18,8 +18,8 @@ use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
 
 use super::client_certificates::ClientAuthority;
 
-/// It marks a kubeconfig as ours, and makes YAML read every token as text.
-pub(super) const TOKEN_PREFIX: &str = "kubepatch-";
+use crate::access::TOKEN_PREFIX;
+
 const TOKEN_BYTES: usize = 32;
 
 /// What somebody else has made for a server, each as PEM.

@@ -8,7 +8,7 @@ use std::path::Path;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use tempfile::NamedTempFile;
 
-use super::credentials::TOKEN_PREFIX;
+use crate::access::TOKEN_PREFIX;
 
 /// Of the cluster, the user and the context.
 const NAME: &str = "kubepatch";

@@ -22,7 +22,7 @@ use tokio::net::TcpListener;
 use tokio::runtime::Runtime;
 use tokio::sync::oneshot;
 
-use crate::{Cluster, STACK_BYTES};
+use crate::{Cluster, STACK_BYTES, Status};
 
 /// How long to wait for a file descriptor, when the process has none left.
 const ACCEPT_PAUSE: Duration = Duration::from_millis(20);
@@ -30,7 +30,10 @@ const ACCEPT_PAUSE: Duration = Duration::from_millis(20);
 /// A listening [`Cluster`]. Dropping it closes its port and every connection.
 #[must_use = "the server stops when it is dropped"]
 pub struct Server {
+    cluster: Cluster,
     url: String,
+    /// The certificate that clients trust, as PEM.
+    authority: String,
     kubeconfig: String,
     /// The thread runs until the sender is dropped.
     running: Option<(oneshot::Sender<()>, JoinHandle<()>)>,
@@ -77,7 +80,13 @@ impl Cluster {
                 Err(error) => drop(report.send(Err(error))),
             })?;
         started.recv().map_err(io::Error::other)??;
-        Ok(Server { url, kubeconfig, running: Some((stop, thread)) })
+        Ok(Server {
+            cluster: self.clone(),
+            url,
+            authority,
+            kubeconfig,
+            running: Some((stop, thread)),
+        })
     }
 }
 
@@ -90,6 +99,21 @@ impl Server {
     /// The YAML of a kubeconfig with this server's address, certificate authority and token.
     pub fn kubeconfig(&self) -> &str {
         &self.kubeconfig
+    }
+
+    /// As [`kubeconfig`](Self::kubeconfig), for a user who may do only what the roles grant.
+    ///
+    /// A name like `system:serviceaccount:shop:web` also gets the groups of a ServiceAccount.
+    ///
+    /// # Errors
+    ///
+    /// A 400 for an empty name.
+    pub fn kubeconfig_for(&self, user: &str, groups: &[&str]) -> Result<String, Status> {
+        Ok(self.kubeconfig_with(&self.cluster.state().token_for(user, groups)?))
+    }
+
+    fn kubeconfig_with(&self, token: &str) -> String {
+        kubeconfig::text(&self.url, &self.authority, token)
     }
 
     /// Writes the kubeconfig in one step, to a file that only its owner can read.

@@ -39,8 +39,8 @@ impl Registry {
         for resource in runtime_config.resources(&schema) {
             let name = resource.qualified_name();
             let served = Served::builtin(&schema, resource);
-            let resources =
-                if served.resource.is_stored() { &mut builtin } else { &mut unsupported };
+            let is_served = served.resource.is_stored() || served.action("").is_some();
+            let resources = if is_served { &mut builtin } else { &mut unsupported };
             resources.entry(name).or_default().push(served.into());
         }
         let mut by_kind = HashMap::<_, Vec<_>>::new();
@@ -72,7 +72,8 @@ impl Registry {
     }
 
     pub(crate) fn find_kind(&self, api_version: &str, kind: &str) -> Option<&Arc<Served>> {
-        self.served().find(|it| it.resource.kind == kind && it.resource.api_version == api_version)
+        let mut stored = self.served().filter(|it| it.action("").is_none());
+        stored.find(|it| it.resource.kind == kind && it.resource.api_version == api_version)
     }
 
     /// Where the objects of a kind are stored.

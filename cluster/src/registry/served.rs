@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use crate::route::Verb;
 use crate::selector::SelectableField;
+use crate::verbs::Action;
 use crate::webhooks::{Calls, ConversionConfig, Converter};
 
 pub(crate) const DEFINITIONS: &str = "customresourcedefinitions.apiextensions.k8s.io";
@@ -29,6 +30,8 @@ pub(crate) struct Served {
     pub(crate) selectable_fields: Vec<SelectableField>,
     /// A definition's `additionalPrinterColumns`.
     pub(crate) printer_columns: Vec<Value>,
+    /// What a POST to it, or to one of its subresources, does in place of storing an object.
+    actions: Vec<&'static Action>,
     /// Set if a webhook converts between its versions.
     conversion: Option<ConversionConfig>,
 }
@@ -46,6 +49,7 @@ impl Served {
             short_names: owned(entry.short_names),
             categories: owned(entry.categories),
             selectable_fields: entry.selectable.iter().map(SelectableField::builtin).collect(),
+            actions: Action::all_of(&resource),
             conversion: None,
             printer_columns: Vec::new(),
             resource,
@@ -69,6 +73,7 @@ impl Served {
             short_names: listed("shortNames").collect(),
             categories: listed("categories").collect(),
             selectable_fields: paths.map(SelectableField::custom).collect(),
+            actions: Vec::new(),
             conversion: ConversionConfig::of(definition),
             printer_columns: columns.map(value::write).collect(),
             resource,
@@ -79,9 +84,19 @@ impl Served {
         self.conversion.is_some()
     }
 
+    pub(crate) fn action(&self, subresource: &str) -> Option<&'static Action> {
+        self.actions.iter().copied().find(|action| action.subresource == subresource)
+    }
+
+    pub(crate) fn subresources(&self) -> impl Iterator<Item = &'static str> {
+        let actions = self.actions.iter().map(|action| action.subresource);
+        self.resource.subresources.iter().copied().chain(actions.filter(|name| !name.is_empty()))
+    }
+
     /// The verbs of the resource itself, or of one of its subresources.
     pub(crate) fn verbs(&self, subresource: &str) -> impl Iterator<Item = Verb> {
         Verb::ALL.into_iter().filter(move |&verb| match subresource {
+            _ if self.action(subresource).is_some() => verb == Verb::Create,
             "" => verb != Verb::DeleteCollection || self.resource.has_delete_collection(),
             "finalize" => verb == Verb::Update,
             _ => matches!(verb, Verb::Get | Verb::Patch | Verb::Update),

@@ -54,7 +54,7 @@ impl State {
             surroundings: Surroundings {
                 objects: Some(&Contents { registry: &self.registry, store: &self.store }),
                 user: Some(&exchange.user),
-                authorizer: None,
+                authorizer: Some(&self.permissions(&exchange.user)),
                 webhooks: reviewer.as_ref().map(|reviewer| reviewer as _),
             },
         })

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use http::Response;
-use kubepatch::internal::server::{DeleteOptions, Propagation, StatusDetails};
+use kubepatch::internal::server::{DeleteOptions, Propagation, StatusDetails, Surroundings};
 use kubepatch::internal::{Arena, Map, Node};
 use serde_json::{Value, json};
 
@@ -42,6 +42,10 @@ impl<'a> Given<'a> {
         let media_type = body::media_type(request.headers());
         let body = body::delete_options(arena, &target.served.schema, media_type, request.body())?;
         let body = typed(Some(body), "the body", Node::as_map)?.unwrap_or(Map::EMPTY);
+        Self::in_body(body)
+    }
+
+    fn in_body(body: Map<'a>) -> Result<Self> {
         let text = |map: Map<'a>, key| typed(map.get(key), key, Node::as_str);
         if let Some(kind) =
             text(body, "kind")?.filter(|kind| !matches!(*kind, "" | "DeleteOptions"))
@@ -110,6 +114,18 @@ impl<'a> Given<'a> {
         };
         Ok((options, run))
     }
+}
+
+/// The options that another object holds, as an Eviction does.
+pub(super) fn options_in(body: Map<'_>) -> Result<(DeleteOptions, Run)> {
+    Given::in_body(body)?.validated()
+}
+
+/// Whether a deletion passes admission. That of an eviction does not, as the Eviction has.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Admit {
+    Run,
+    Skip,
 }
 
 fn typed<'a, T>(
@@ -193,9 +209,24 @@ impl State {
         run: Run,
         warnings: &mut Vec<String>,
     ) -> Result<Deleted> {
+        self.delete_with(Admit::Run, exchange, target, options, run, warnings)
+    }
+
+    pub(super) fn delete_with(
+        &mut self,
+        admit: Admit,
+        exchange: &Exchange,
+        target: Target<'_>,
+        options: &DeleteOptions,
+        run: Run,
+        warnings: &mut Vec<String>,
+    ) -> Result<Deleted> {
         let live = self.existing(target)?;
         let collection = &target.served.collection;
-        let mut deleted = self.choose(exchange, run, |choices| {
+        let mut deleted = self.choose(exchange, run, |mut choices| {
+            if admit == Admit::Skip {
+                choices.surroundings = Surroundings::default();
+            }
             let arena = &Arena::for_text(live.text.len());
             let url = target.url(arena, exchange.calls.as_ref());
             let deletion = url.delete(choices, live.object(arena), options, warnings)?;

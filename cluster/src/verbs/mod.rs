@@ -1,5 +1,6 @@
 //! Requests for resources, by verb.
 
+mod actions;
 mod admission;
 mod delete;
 mod list_options;
@@ -9,6 +10,7 @@ mod write;
 use bytes::Bytes;
 use http::{Request, Response};
 
+pub(crate) use self::actions::Action;
 pub(crate) use self::write::{Origin, WriteOptions};
 use crate::exchange::Exchange;
 use crate::query::Query;
@@ -74,6 +76,9 @@ impl State {
         let verb = routing?;
         let view = &View::negotiate(target, verb, request.headers(), query, self.clock)?;
         let routed = Routed { exchange, verb, request, query, target, view };
+        if let Some(action) = served.action(subresource) {
+            return self.answer_action(action, routed, warnings);
+        }
         match verb {
             Verb::Get => self.answer_get(routed),
             Verb::List => self.answer_list(routed),
@@ -88,11 +93,13 @@ impl State {
 fn check_route(route: &Route<'_>, target: Target<'_>) -> Result<Verb> {
     let Route { namespace, name, subresource, .. } = *route;
     let resource = &target.served.resource;
-    if resource.unmodelled_subresources.contains(&subresource) {
+    let is_action = target.served.action(subresource).is_some();
+    if resource.unmodelled_subresources.contains(&subresource) && !is_action {
         return Err(Status::not_supported(format_args!("{}/{subresource}", resource.plural)));
     }
     let is_across_namespaces = resource.namespaced && namespace.is_empty();
-    let has_subresource = subresource.is_empty() || resource.subresources.contains(&subresource);
+    let has_subresource =
+        subresource.is_empty() || target.served.subresources().any(|it| it == subresource);
     if resource.custom && resource.namespaced != namespace.is_empty() && !has_subresource {
         return Err(Status::not_found(resource, name));
     }
@@ -106,6 +113,7 @@ fn check_route(route: &Route<'_>, target: Target<'_>) -> Result<Verb> {
     }
     let fits_path = |verb| match verb {
         Verb::List | Verb::Watch => true,
+        Verb::Create if !subresource.is_empty() => true,
         Verb::Create | Verb::DeleteCollection => name.is_empty() && !is_across_namespaces,
         _ => !name.is_empty(),
     };

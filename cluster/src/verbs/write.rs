@@ -203,6 +203,11 @@ impl State {
             if live.is_none() {
                 self.admit_creation(target, proposed.name())?;
             }
+            self.permissions(&exchange.user).check_escalation(
+                target,
+                proposed.object(),
+                live.map(|live| &**live),
+            )?;
             let accepted = proposed.accept(warnings)?;
 
             let Served { collection, resource, .. } = &**target.served;

@@ -163,3 +163,29 @@ fn a_taken_port_is_an_error() {
     let port = address(&server).split_once(':').unwrap().1.parse().unwrap();
     assert_eq!(Cluster::new().listen(port).unwrap_err().kind(), ErrorKind::AddrInUse);
 }
+
+#[test]
+fn another_user_and_a_service_account_may_do_only_what_roles_grant() {
+    let server = server();
+    let mut administrator = Client::of(&server);
+    let client_for = |user, groups| {
+        Client::new(&server.kubeconfig_for(user, groups).unwrap(), "localhost", socket(&server))
+    };
+    assert_eq!(client_for("dev", &["system:masters"]).request(LIST, "").0, 200);
+    let mut client = client_for("dev", &[]);
+    assert_eq!(client.request(LIST, "").0, 403);
+    client.authorization += "Impersonate-User: admin\r\nImpersonate-Group: system:masters\r\n";
+    assert_eq!(client.request(LIST, "").0, 403);
+
+    let accounts = "/api/v1/namespaces/default/serviceaccounts";
+    let request = administrator.request(&format!("POST {accounts}/default/token"), "{}").1;
+    let token = request["status"]["token"].as_str().unwrap();
+    let mut code_with = |token: &str| {
+        client.authorization = format!("Authorization: Bearer {token}\r\n");
+        client.request(LIST, "").0
+    };
+    assert_eq!(code_with(token), 403);
+    assert_eq!(code_with(&token[..token.len() - 1]), 401);
+    administrator.request(&format!("DELETE {accounts}/default"), "");
+    assert_eq!(code_with(token), 401);
+}

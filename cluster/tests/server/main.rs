@@ -1,6 +1,8 @@
 //! The server, through `Cluster::handle`.
 #![allow(clippy::unwrap_used)]
 
+mod access;
+mod actions;
 mod admission;
 mod client;
 mod definitions;

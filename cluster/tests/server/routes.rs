@@ -20,7 +20,7 @@ fn every_resource_that_discovery_lists_can_be_listed_on_every_release() {
         for path in paths.chain(["/api/v1".to_owned()]) {
             for resource in cluster.get(&path).ok()["resources"].as_array().unwrap() {
                 let [name, kind] = ["name", "kind"].map(|key| resource[key].as_str().unwrap());
-                if !name.contains('/') {
+                if resource["verbs"] != json!(["create"]) && !name.contains('/') {
                     assert_eq!(
                         cluster.get(&format!("{path}/{name}")).ok()["kind"],
                         format!("{kind}List")
@@ -62,7 +62,7 @@ fn what_is_not_there_is_never_a_success() {
         ("POST", "/version", 405),
         ("GET", "/api/v1/namespaces/default/pods/a/log", 501),
         ("POST", "/api/v1/namespaces/default/pods/a/exec", 501),
-        ("POST", "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews", 501),
+        ("GET", "/api/v1/componentstatuses", 501),
     ] {
         let answer = cluster.send(method, path, &[], Vec::new());
         assert_eq!(

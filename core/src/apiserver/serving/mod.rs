@@ -2,6 +2,7 @@
 //!
 //! That server has the store and the resource versions. Every error here has a `Status`.
 
+mod actions;
 mod catalog;
 mod choices;
 mod definitions;
@@ -226,6 +227,11 @@ impl<'a> Proposed<'a> {
         let [name, start] =
             ["name", "generateName"].map(|key| metadata_text(self.proposal.object, key));
         if name.is_empty() { start } else { name }
+    }
+
+    /// The object as the write gives it, with its defaults.
+    pub fn object(&self) -> Map<'a> {
+        self.proposal.object
     }
 
     /// Runs the remaining stages, from admission on. A refused write may have `warnings` too.

@@ -133,6 +133,18 @@ public final class Cluster implements AutoCloseable {
     call("routeService", List.of(NativeCall.utf8(Json.object(route))));
   }
 
+  /**
+   * {@return a kubeconfig for a user who may do only what the roles grant} A name like {@code
+   * system:serviceaccount:shop:web} also gets the groups of a ServiceAccount.
+   *
+   * @throws KubepatchException if the name is empty
+   */
+  public Path kubeconfigFor(String user, String... groups) {
+    String listed = String.join(",", Arrays.stream(groups).map(Json::quote).toList());
+    String request = Json.object(Map.of("user", Json.quote(user), "groups", "[" + listed + "]"));
+    return Path.of(new Json(call("kubeconfigFor", List.of(NativeCall.utf8(request)))).string());
+  }
+
   /** Ends every connection, and removes the kubeconfig. */
   @Override
   public synchronized void close() {

@@ -38,8 +38,12 @@ class ClusterTest {
   private static final List<Path> kubeconfigs = new ArrayList<>();
 
   private static KubernetesClient connect(Cluster cluster) {
-    kubeconfigs.add(cluster.kubeconfig());
-    Config config = Config.fromKubeconfig(cluster.kubeconfig().toFile());
+    return connect(cluster.kubeconfig());
+  }
+
+  private static KubernetesClient connect(Path kubeconfig) {
+    kubeconfigs.add(kubeconfig);
+    Config config = Config.fromKubeconfig(kubeconfig.toFile());
     return new KubernetesClientBuilder().withConfig(config).build();
   }
 
@@ -66,6 +70,17 @@ class ClusterTest {
     assertFalse(Files.exists(cluster.kubeconfig()));
     assertThrows(IllegalStateException.class, cluster::requests);
     assertThrows(KubepatchException.class, () -> Cluster.start("1.20"));
+  }
+
+  @Test
+  void anotherUserMayDoOnlyWhatTheRolesGrant() {
+    try (Cluster cluster = Cluster.start();
+        var limited = connect(cluster.kubeconfigFor("dev"));
+        var master = connect(cluster.kubeconfigFor("dev", "system:masters"))) {
+      var refusal = assertThrows(KubernetesClientException.class, limited.configMaps()::list);
+      assertEquals(403, refusal.getCode());
+      assertEquals(List.of(), master.configMaps().list().getItems());
+    }
   }
 
   @Nested
