@@ -100,7 +100,7 @@ conformance-schemas: target/schemas
 	diff -u cluster/src/protobuf/messages.txt $<
 	diff -u cluster/src/access/default_roles.txt $<
 
-.PHONY: bench bench-cluster bench-growth bench-kubeconform soak
+.PHONY: bench bench-cluster bench-growth bench-kubeconform bench-policies soak
 
 ## The time and memory that it takes to refuse input past each limit
 bench-refusals:
@@ -130,7 +130,7 @@ bench: $(call WHEN_CHOSEN,releases,build-release-benches)
 	go -C benches/go build -o ../../target/bench/go .
 	cargo build --locked --release -p kubepatch-benches --bin compare --bin worker
 	PYTHON="$(VENV)/bin/python" "$(CARGO_TARGET)/release/compare" $(ONLY)
-	$(if $(ONLY),,$(MAKE) bench-kubeconform bench-cluster)
+	$(if $(ONLY),,$(MAKE) bench-kubeconform bench-policies bench-cluster)
 
 .PHONY: build-release-benches
 build-release-benches: build-python node target/bench/classpath
@@ -144,6 +144,11 @@ BENCH_PROFILE ?= release
 bench-kubeconform: .tools/kubeconform/kubeconform kube
 	cargo build --locked --profile $(BENCH_PROFILE) -p kubepatch-cli -p kubepatch-benches --bin kubepatch --bin validate
 	KUBE_BIN="$(KUBE_BIN)" python3 benches/kubeconform.py target/$(BENCH_PROFILE) $<
+
+# `check` under Pod Security and policies, beside `kubectl apply --dry-run=server`.
+bench-policies: kube
+	cargo build --locked --profile $(BENCH_PROFILE) -p kubepatch-cli
+	KUBE_BIN="$(KUBE_BIN)" python3 benches/policies.py target/$(BENCH_PROFILE)/kubepatch
 
 # `kubepatch serve` beside kube-apiserver with etcd.
 bench-cluster: kube

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ Object = dict[str, Any]
 PROJECTS = sorted((Path(__file__).absolute().parents[3] / "shared/manifests").glob("*/"))
 if not PROJECTS and "CI" in os.environ and "WITHOUT_SHARED" not in os.environ:
     raise SystemExit("CI needs ../shared, or WITHOUT_SHARED=1")
+GLOBAL_KINDS = re.compile("^Cluster|(Namespace|Class|Configuration|Node|Volume|Definition|AdmissionPolicy(Binding)?)$")
 SKIPPED = "skipped the releases: ../shared/manifests is absent"
 # A release's own webhook has no server behind it.
 WITHOUT_WEBHOOKS = "--disable-admission-plugins=ValidatingAdmissionWebhook"
@@ -30,8 +32,8 @@ def read_objects(printed: str) -> list[Object]:
 
 def url(manifest: Object) -> str:
     version, kind, metadata = manifest["apiVersion"], manifest["kind"], manifest["metadata"]
-    plural = kind.lower() + ("es" if kind.endswith("s") else "s")
-    is_global = kind.startswith("Cluster") or kind.endswith(("Namespace", "Class", "Configuration", "Node", "Volume"))
+    plural = re.sub("ys$", "ies", kind.lower() + ("es" if kind.endswith("s") else "s"))
+    is_global = GLOBAL_KINDS.search(kind)
     scope = "" if is_global else f"/namespaces/{metadata.get('namespace', 'default')}"
     return f"/{'apis' if '/' in version else 'api'}/{version}{scope}/{plural}/{metadata['name']}"
 

@@ -41,13 +41,29 @@ def miscount(_: Case, answer: Case) -> Case:
     return answer
 
 
+def blame_another_control(_: Case, answer: Case) -> Case:
+    if "error" in answer:
+        answer["error"]["message"] = answer["error"]["message"].replace("runAsNonRoot != true", "runAsUser=0")
+    return answer
+
+
+def reword_policy(_: Case, answer: Case) -> Case:
+    if "error" in answer:
+        answer["error"]["message"] = answer["error"]["message"].replace("denied request: ", "denied request: no ")
+    return answer
+
+
 def test_the_servers_own_answers_pass() -> None:
     assert replay(CASES, as_the_server)
 
 
-@pytest.mark.parametrize("spoil", [accept, refuse, drop_tolerations, miscount])
+@pytest.mark.parametrize("spoil", [accept, refuse, drop_tolerations, miscount, blame_another_control, reword_policy])
 def test_a_wrong_answer_fails(spoil: Callable[[Case, Case], Case]) -> None:
     assert not replay(CASES, lambda case: spoil(case, as_the_server(case)))
+
+
+def test_a_warning_that_the_server_did_not_send_fails() -> None:
+    assert not replay([{**case, "warnings": []} for case in CASES], as_the_server)
 
 
 def test_an_empty_recording_fails() -> None:

@@ -23,7 +23,9 @@ from kubepatch import load_yaml
 RELEASES = Path(__file__).with_name("releases.txt").read_text().split()
 # Kubernetes' tests hold these files equal to what a server with the default feature gates makes.
 FOLDER = "plugin/pkg/auth/authorizer/rbac/bootstrappolicy/testdata"
-FILES = [f"{scope}-{kind}.yaml" for kind in ("roles", "role-bindings") for scope in ("cluster", "controller", "namespace")]
+FILES = [
+    f"{scope}-{kind}.yaml" for kind in ("roles", "role-bindings") for scope in ("cluster", "controller", "namespace")
+]
 RULE_KEYS = ("verbs", "apiGroups", "resources", "resourceNames", "nonResourceURLs")
 
 

@@ -92,7 +92,9 @@ class Access:
         def allows(verb: str) -> bool:
             attributes = {"verb": verb, "resource": "marks", "namespace": self.namespace}
             review = {"spec": {"user": name, "resourceAttributes": attributes}}
-            return bool(episode.probe("POST", f"{AUTHORIZATION}/subjectaccessreviews", review).body["status"]["allowed"])
+            return bool(
+                episode.probe("POST", f"{AUTHORIZATION}/subjectaccessreviews", review).body["status"]["allowed"]
+            )
 
         episode.wait("the authorizer has the roles", lambda: allows("Role") and allows("ClusterRole"))
 
@@ -128,7 +130,9 @@ class Access:
         episode, user = self.episode, self.episode.pick(self.users)
         group, verb = episode.pick(list(RESOURCES)), episode.pick(VERBS)
         attributes = {"verb": verb, "group": group, "resource": episode.pick(RESOURCES[group]).partition("/")[0]}
-        attributes |= episode.maybe(0.3, subresource=["status"], name=["a"]) | episode.maybe(0.85, namespace=[self.namespace])
+        attributes |= episode.maybe(0.3, subresource=["status"], name=["a"]) | episode.maybe(
+            0.85, namespace=[self.namespace]
+        )
         on_path = {"nonResourceAttributes": {"verb": verb, "path": episode.pick(PATHS)}}
         on_resource = {"resourceAttributes": attributes}
         spec: Object = episode.pick([*[on_resource] * 16, on_path, on_path, {}, on_path | on_resource])

@@ -52,13 +52,17 @@ class Actions:
         """What the disruption controller would write."""
         healthy, desired = self.episode.rng.randint(0, 3), self.episode.rng.randint(0, 2)
         counts = {"currentHealthy": healthy, "desiredHealthy": desired, "disruptionsAllowed": max(healthy - desired, 0)}
-        self.episode.send("PATCH", f"{self.budgets}/first/status", {"status": {"observedGeneration": 1, **counts}}, kind="merge")
+        self.episode.send(
+            "PATCH", f"{self.budgets}/first/status", {"status": {"observedGeneration": 1, **counts}}, kind="merge"
+        )
 
     def evict(self) -> None:
         episode, name = self.episode, self._pod()
         eviction = {"metadata": {"name": episode.pick([*[name] * 15, "other"])}}
         eviction |= episode.maybe(0.3, deleteOptions=[{"gracePeriodSeconds": 0}, {"dryRun": ["All"]}])
-        eviction |= episode.pick([{}, *({"apiVersion": f"policy/{it}", "kind": "Eviction"} for it in ("v1", "v1beta1"))])
+        eviction |= episode.pick(
+            [{}, *({"apiVersion": f"policy/{it}", "kind": "Eviction"} for it in ("v1", "v1beta1"))]
+        )
         episode.send("POST", f"{self.root}/pods/{name}/eviction", eviction, episode.maybe(0.15, dryRun=["All"]))
 
     def token(self) -> None:

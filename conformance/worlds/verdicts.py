@@ -1,0 +1,83 @@
+"""Compares what Pod Security and policies say, in a refusal and in warnings."""
+
+import re
+from typing import Any
+
+import kubepatch
+from histories.history import Case
+
+SUBJECTS = re.compile(r"PodSecurity|AdmissionPolicy '|^policy ['\"]|^old-\d+[: ]")
+DENIER = re.compile(r"Policy '[^']+' with binding '([^']+)'")
+# What follows one of these is in kubepatch's own words.
+CAUSE = re.compile(r"(resulted in error|failed to configure \w+|error applying patch|JSON Patch): .*", re.DOTALL)
+# So is what stands in brackets after the name of a control.
+DETAILS = re.compile(r" \((?!and \d).*?\)(?=, |$)")
+
+
+def _frame(message: str) -> str:
+    return DETAILS.sub("", message) if "PodSecurity" in message else CAUSE.sub(r"\1", message)
+
+
+def _are_cut(warnings: list[str]) -> bool:
+    """Past 4,096 characters in all, a server cuts each warning to 256, and drops those that still do not fit."""
+    return sum(map(len, warnings)) >= 4096 or any(len(it) == 256 for it in warnings)
+
+
+def surroundings(case: Case) -> dict[str, Any]:
+    """The options that give a call the case's release and world."""
+    definitions = [it for it in case["world"] if it["kind"] == "CustomResourceDefinition"]
+    schema = kubepatch.Schema.builtin(case["version"]).with_crds(definitions)
+    return {"schema": schema, "snapshot": kubepatch.Snapshot(case["world"], complete=True)}
+
+
+def _preview(case: Case) -> kubepatch.Report:
+    return kubepatch.preview(
+        case["live"],
+        case.get("manifest") or case["patch"],
+        via=case.get("type", "server-side"),
+        **surroundings(case),
+        **{name: case[name] for name in ("field_manager", "subresource", "now") if name in case},
+    )
+
+
+def with_one_denier(case: Case) -> Case:
+    """A server names any of the bindings that deny a write. So this world has only that one."""
+    named = DENIER.search(case.get("error", {}).get("message", ""))
+    if not named or sum(it["kind"] == "ValidatingAdmissionPolicyBinding" for it in case["world"]) < 2:
+        return case
+    others = [
+        it
+        for it in case["world"]
+        if it["kind"] != "ValidatingAdmissionPolicyBinding" or it["metadata"]["name"] == named[1]
+    ]
+    return case | {"world": others}
+
+
+def adds_undeclared_field(case: Case) -> bool:
+    """Whether a policy patches a field into a custom resource that its definition lacks."""
+    metadata = case.get("manifest", {}).get("metadata", {})
+    mutators = [it for it in case["world"] if it["metadata"]["name"] == metadata.get("labels", {}).get("mutator")]
+    return case["name"].startswith("Widget/") and "/spec/nothing" in str(mutators)
+
+
+def differences(case: Case, ours: Case) -> list[str]:
+    """`ours` is the answer in the world of `with_one_denier`."""
+    found = []
+    theirs, own = (it.get("error", {}).get("message", "") for it in (case, ours))
+    if SUBJECTS.search(theirs) and _frame(theirs) != _frame(own):
+        found.append(f"the refusal differs:\n    {theirs}\n    {own}")
+    if "warnings" not in case or case["op"] not in ("server_side_apply", "server_patch"):
+        return found
+    try:
+        warnings = _preview(case).warnings
+    except kubepatch.PatchError:
+        return found
+    sent = {_frame(it) for it in case["warnings"] if SUBJECTS.search(it)}
+    said = {_frame(it.message) for it in warnings if it.code == "server-warning" and SUBJECTS.search(it.message)}
+    if _are_cut(case["warnings"]):
+        said = {it for it in sent if any(whole.startswith(it) for whole in said)}
+    found += [f"only the server warns: {it}" for it in sorted(sent - said)]
+    found += [f"only kubepatch warns: {it}" for it in sorted(said - sent)]
+    return found + [
+        f"unchecked: {it.message}" for it in warnings if it.code == "unchecked" and SUBJECTS.search(it.message)
+    ]
