@@ -13,7 +13,7 @@ use kubepatch::internal::server::User;
 use serde_json::Value;
 
 use self::rbac::Permissions;
-pub(crate) use self::rbac::{CLUSTER_ROLES, read_once, summary};
+pub(crate) use self::rbac::{CLUSTER_ROLES, summary};
 pub(crate) use self::rules::{Question, texts};
 #[cfg(feature = "listener")]
 pub(crate) use self::tokens::TOKEN_PREFIX;

@@ -1,11 +1,9 @@
 //! The RBAC authorizer: what the stored roles and bindings let a user do.
 
-use std::any::Any;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
-use kubepatch::Release;
+use kubepatch::internal::Map;
 use kubepatch::internal::server::{Access, Authorizer, Decision, Decoded, User};
-use kubepatch::internal::{Arena, Map};
 use serde_json::json;
 
 use super::rules::{Question, Rule};
@@ -92,7 +90,7 @@ impl<'a> Permissions<'a> {
         let bindings =
             self.store.list(CLUSTER_ROLE_BINDINGS, "").chain(local.into_iter().flatten());
         bindings.filter_map(move |stored| {
-            let binding = read_once(stored, Binding::new);
+            let binding = stored.derived(Binding::new);
             let subject = binding.subjects.iter().position(|it| it.is(self.user))?;
             let id = binding.role.id(stored.id.namespace());
             let rules = rules_of(self.store, &id).ok_or_else(|| {
@@ -117,14 +115,7 @@ impl Authorizer for Permissions<'_> {
 }
 
 pub(super) fn rules_of(store: &Store, role: &Id) -> Option<Arc<Vec<Rule>>> {
-    store.borrow(role).map(|stored| read_once(stored, Rule::all_of))
-}
-
-/// What `read` makes of an object is kept with this state of it.
-pub(crate) fn read_once<T: Any + Send + Sync>(stored: &Stored, read: fn(Map<'_>) -> T) -> Arc<T> {
-    // A role reads the same in every release.
-    static ANY: LazyLock<Release> = LazyLock::new(Release::default);
-    stored.known().prepared(&ANY, || read(stored.object(&Arena::for_text(stored.text.len()))))
+    store.borrow(role).map(|stored| stored.derived(Rule::all_of))
 }
 
 /// Several errors as one, in Go's form.

@@ -6,7 +6,7 @@ use kubepatch::internal::server::Decoded;
 use kubepatch::internal::{Arena, LabelSelector, Map, Node, json};
 
 use super::{Client, Controller, Program};
-use crate::access::{CLUSTER_ROLES, read_once};
+use crate::access::CLUSTER_ROLES;
 use crate::status::Result;
 use crate::store::{Change, Id, Store, Stored};
 
@@ -47,7 +47,7 @@ fn wake(_: &Store, change: &Change) -> Vec<Id> {
 
 fn reconcile(client: &mut Client<'_>, _: &Id) -> Result<()> {
     let roles = client.store().list(CLUSTER_ROLES, "");
-    let aggregating = roles.filter(|role| read_once(role, Summary::new).selectors.is_some());
+    let aggregating = roles.filter(|role| role.derived(Summary::new).selectors.is_some());
     let mut result = Ok(());
     // Backwards, since `admin` gathers from `edit`, and that from `view`.
     for role in Vec::from_iter(aggregating.cloned()).iter().rev() {
@@ -70,9 +70,9 @@ fn reconcile(client: &mut Client<'_>, _: &Id) -> Result<()> {
 fn gathered_rules(store: &Store, role: &Stored) -> Vec<String> {
     let mut rules = Vec::new();
     let mut seen = HashSet::new();
-    for selector in read_once(role, Summary::new).selectors.iter().flatten() {
+    for selector in role.derived(Summary::new).selectors.iter().flatten() {
         let others = store.list(CLUSTER_ROLES, "").filter(|other| other.id != role.id);
-        for source in others.filter(|it| read_once(it, Summary::new).is_selected_by(selector)) {
+        for source in others.filter(|it| it.derived(Summary::new).is_selected_by(selector)) {
             let arena = &Arena::for_text(source.text.len());
             let texts = source.object(arena).items("rules").iter().map(|&rule| json::write(rule));
             rules.extend(texts.filter(|text| seen.insert(text.clone())));

@@ -32,9 +32,12 @@ fn a_pod_is_bound_once() {
     let cluster = Cluster::new();
     bind(&cluster, "a").refused(404, "NotFound");
     create_pod(&cluster, "a");
+    let zone = json!({"topology.kubernetes.io/zone": "north"});
+    cluster.post("/api/v1/nodes", &json!({"metadata": {"name": "node-1", "labels": zone}})).ok();
     assert_eq!(bind(&cluster, "a").code, 201);
     let pod = cluster.get(&format!("{PODS}/a")).ok();
     assert_eq!(pod["spec"]["nodeName"], "node-1");
+    assert_eq!(pod["metadata"]["labels"]["topology.kubernetes.io/zone"], "north");
     assert_eq!(pod["status"]["conditions"][0]["type"], "PodScheduled");
     assert!(
         bind(&cluster, "a")

@@ -201,7 +201,7 @@ impl<'a> Admission<'a> {
     }
 
     pub(super) fn creates(&self, kind: GroupKind<'_>) -> bool {
-        self.operation == AdmissionOperation::Create && self.is_for(kind)
+        self.operation == AdmissionOperation::Create && self.writes(kind)
     }
 
     /// Whether this creates or updates an object of this kind, and not through a subresource.
