@@ -108,6 +108,8 @@ class PolicyRecorder(Recorder):
             yield self.case(f"p{number}/{step}", objects, self._write(dice.choice(namespaces), residents))
         for policy in policies:
             self.cluster.request("DELETE", url(policy))
+        # Otherwise one of them might deny a part of the next world.
+        self.enforce([], f"cleared-{number}", mutates=mutates)
 
     def _prepare(self, *, mutates: bool) -> None:
         self.store(_definition())
