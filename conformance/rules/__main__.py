@@ -3,7 +3,8 @@
     KUBE_BIN=... python -m rules FILE [--refused N] [--seed N]
 
 Every write is a dry run. A rule's estimated cost is multiplied by how often its place can occur, so the
-judge moves that bound to the last value that the server accepts, and records both sides of it.
+judge moves that bound to the last value that the server accepts, and records both sides of it. An accepted
+rule is also evaluated, on random defaults.
 """
 
 import argparse
@@ -16,7 +17,7 @@ from typing import Any, TextIO
 
 from harness.cluster import Cluster
 
-from . import definitions, policies
+from . import constraints, definitions, policies
 
 Json = dict[str, Any]
 
@@ -64,14 +65,21 @@ class Recorder:
                 self.excess(schema, bound)
 
     def one_round(self, rng: random.Random) -> None:
+        if rng.random() < 0.2:
+            self.create(definitions.PATH, definitions.definition(constraints.schema(rng)))
+            return
         if rng.random() < 0.3:
             manifest = policies.manifest(rng, has_mutating_policies=self.minor >= 36)
             self.create(policies.path(manifest), manifest)
             return
         schema = definitions.subject(rng)
         is_refused = self.create(definitions.PATH, definitions.repeated(schema, rng.choice([1, 1, 1, 50, None])))
-        if not is_refused and rng.random() < 0.4:
+        if is_refused:
+            return
+        if rng.random() < 0.25:
             self.find_limit(schema)
+        for _ in range(2):
+            self.create(definitions.PATH, definitions.with_default(rng, schema))
 
 
 def main() -> None:

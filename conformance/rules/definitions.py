@@ -24,6 +24,31 @@ NAMES = {
     "item": "self.list[0]",
     "dyn": "self.port",
 }
+SCALARS: dict[str, list[Any]] = {
+    "": [1, "a", "50%"],
+    "boolean": [True, False],
+    "integer": [0, 1, 2, -3],
+    "number": [0.5, 2],
+    "string": [
+        "",
+        "a",
+        "b",
+        "a/bc",
+        " Aé ",
+        "7",
+        "1m",
+        "true",
+        "1Gi",
+        "1.2.3",
+        "10.0.0.1",
+        "10.0.0.0/8",
+        "https://a/b",
+    ],
+    "byte": ["YWI="],
+    "duration": ["1s", "90m"],
+    "date-time": ["2031-02-03T04:05:06+01:00"],
+    "date": ["2029-12-31"],
+}
 
 
 def bounded(rng: random.Random, schema: Json, key: str) -> Json:
@@ -95,9 +120,34 @@ def subject(rng: random.Random) -> Json:
     return {**schema, "x-kubernetes-validations": [rule]}
 
 
+def example(rng: random.Random, schema: Json) -> Any:
+    """A value that keeps to the bounds of `schema`."""
+    size = min(rng.choice([0, 1, 2, 3, 3]), schema.get("maxItems", 3), schema.get("maxProperties", 3))
+    if schema.get("x-kubernetes-embedded-resource"):
+        return {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "a"}}
+    if "properties" in schema:
+        given = [name for name in schema["properties"] if name in schema.get("required", []) or rng.random() < 0.9]
+        return {name: example(rng, schema["properties"][name]) for name in given}
+    if "additionalProperties" in schema:
+        return {key: example(rng, schema["additionalProperties"]) for key in "abc"[:size]}
+    if "items" in schema:
+        return [example(rng, schema["items"]) for _ in range(size)]
+    values = schema.get("enum") or SCALARS[schema.get("format") or schema.get("type", "")]
+    fitting = [it for it in values if not isinstance(it, str) or len(it) <= schema.get("maxLength", 99)]
+    return rng.choice(fitting or values)
+
+
+def with_default(rng: random.Random, schema: Json) -> Json:
+    """A definition with a default, on which a server evaluates the rule."""
+    return definition({**schema, "default": example(rng, schema)})
+
+
 def repeated(schema: Json, times: int | None) -> Json:
     """A definition in which `schema` describes up to so many values."""
-    spec = {"type": "object", "additionalProperties": schema, **({"maxProperties": times} if times else {})}
+    return definition({"type": "object", "additionalProperties": schema, **({"maxProperties": times} if times else {})})
+
+
+def definition(spec: Json) -> Json:
     version = {"openAPIV3Schema": {"type": "object", "properties": {"spec": spec}}}
     return {
         "apiVersion": "apiextensions.k8s.io/v1",

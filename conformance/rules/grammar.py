@@ -53,9 +53,11 @@ FORMS = {
         int(<double>); int(<dyn>); <ints>.sum(); <ints>.max(); <strings>.indexOf(<string>); <string>.indexOf(<string>)
         <string>.lastIndexOf(<string>, <int>); <timestamp>.getHours(); <timestamp>.getDate('UTC'); <ip>.family()
         <duration>.getSeconds(); sign(<quantity>); <quantity>.compareTo(<quantity>); <semver>.major()
-        <cidr>.prefixLength(); <bool> ? <int> : <int>; <ints>[?0].orValue(<int>); <dyn> + <int>; <dyn>.indexOf(<dyn>)""",
+        <cidr>.prefixLength(); <bool> ? <int> : <int>; <ints>[?0].orValue(<int>); <dyn> + <int>
+        <dyn>.indexOf(<dyn>)""",
     "uint": "uint(<int>); <uint> + <uint>",
-    "double": "double(<int>); <double> * <double>; <quantity>.asApproximateFloat(); <ints>.map(n, <double n:int>).sum()",
+    "double": """double(<int>); <double> * <double>; <quantity>.asApproximateFloat()
+        <ints>.map(n, <double n:int>).sum()""",
     "string": """<string> + <string>; string(<int>); string(<bytes>); string(<dyn>); string(<ip>); <strings>[<int>]
         <map>[<string>]; <map>.a; <item>.name; <item>.kind; <string>.lowerAscii(); <string>.trim(); <string>.charAt(0)
         <string>.substring(1); <string>.substring(0, <int>); <string>.replace(<string>, <string>); <strings>.join()

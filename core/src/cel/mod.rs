@@ -27,3 +27,4 @@ pub(crate) use eval::{Budget, Evaluation, Stop, Unknown, identity};
 pub use library::{Access, Authorizer, Decision, ServiceAccount};
 pub(crate) use names::is_reserved;
 pub(crate) use problem::Problem;
+pub(crate) use syntax::unescaped;

@@ -22,20 +22,31 @@ fn causes(status: &Value) -> BTreeSet<String> {
     causes.map(|cause| format!("{} {}", reason(cause), cause["field"])).collect()
 }
 
+/// The one known difference. A server finds a bad constant only after it has seen `oldSelf`.
+fn is_extra_old_self(case: &Value, ours: &BTreeSet<String>, theirs: &BTreeSet<String>) -> bool {
+    case["error"]["message"].as_str().is_some_and(|it| it.contains("program instantiation failed"))
+        && ours.iter().filter(|cause| !cause.ends_with(".optionalOldSelf\"")).eq(theirs)
+}
+
 /// Prints the counts, and fails on any difference.
 fn replay(path: &str) {
     let cases = writes_in(path);
     let mut refused = 0;
+    let mut known = 0;
     let mut differences = Vec::new();
     for case in &cases {
         let schema = schema_of(case);
         let result =
             Write::by("ci").schema(&schema).now(NOW).validate(true).create(&case["object"]);
-        let ours = result.as_ref().err().map(|error| causes(&error.status().expect("a status")));
+        let ours = result.as_ref().err().map(|error| causes(error.status().expect("a status")));
         let theirs = case.get("error").map(causes);
         refused += usize::from(theirs.is_some());
         let difference = match (&ours, &theirs) {
             _ if ours == theirs => continue,
+            (Some(ours), Some(theirs)) if is_extra_old_self(case, ours, theirs) => {
+                known += 1;
+                continue;
+            }
             (Some(_), None) => "false refusal",
             (None, _) => "missed",
             _ => "other causes",
@@ -45,7 +56,11 @@ fn replay(path: &str) {
         differences
             .push(format!("{difference}: {}\n  we: {said}\n  server: {heard}", case["name"]));
     }
-    println!("{} writes, {refused} refused, {} differ", cases.len(), differences.len());
+    println!(
+        "{} writes, {refused} refused, {known} with an extra optionalOldSelf, {} differ",
+        cases.len(),
+        differences.len()
+    );
     assert!(refused > 0 && refused < cases.len());
     assert!(differences.is_empty(), "{}", differences.join("\n"));
 }
@@ -173,6 +188,49 @@ fn compiling_a_computed_pattern_takes_steps() {
     let distinct: Vec<_> = (0..1000).map(|number| number.to_string()).collect();
     assert!(is_unchecked(&schema, &widget(json!(distinct))));
     assert!(!is_unchecked(&schema, &widget(json!(vec!["same"; 1000]))));
+}
+
+#[test]
+fn thousands_of_large_patterns_are_all_checked() {
+    let names = || (0..3000).map(|number| format!("p{number}"));
+    let text = |name: &str| json!({"type": "string", "pattern": format!("^{name}a{{0,200}}$")});
+    let properties = Value::from_iter(names().map(|name| (name.clone(), text(&name))));
+    let schema = widgets(json!({"type": "object", "properties": properties}));
+    let mut spec = Value::from_iter(names().map(|name| (name.clone(), name)));
+    spec["p999"] = json!("other");
+    let errors = schema.validate(&widget(spec)).expect("a known kind");
+    assert_eq!(Vec::from_iter(errors.iter().map(|error| &error.field)), ["spec.p999"]);
+}
+
+#[test]
+fn a_custom_resource_is_refused_in_the_servers_short_forms() {
+    let rule = json!({"type": "string", "x-kubernetes-validations": [{"rule": "self == 'a'"}]});
+    let at_least_0 = json!({"type": "integer", "minimum": 0});
+    for (version, schema, value, message) in [
+        (
+            "1.34",
+            &at_least_0,
+            json!(-1),
+            "Invalid value: -1: spec in body should be greater than or equal to 0",
+        ),
+        (
+            "1.34",
+            &at_least_0,
+            json!("a"),
+            r#"Invalid value: "string": spec in body must be of type integer: "string""#,
+        ),
+        (
+            "1.34",
+            &json!({"type": "string", "maxLength": 1}),
+            json!("ab"),
+            "Too long: may not be more than 1 byte",
+        ),
+        ("1.34", &rule, json!("b"), r#"Invalid value: "string": failed rule: self == 'a'"#),
+        ("1.35", &rule, json!("b"), r#"Invalid value: "b": failed rule: self == 'a'"#),
+    ] {
+        let schema = schema_of(&json!({"version": version, "crd": with_spec(schema.clone())}));
+        assert_eq!(schema.validate(&widget(value)).expect("a known kind")[0].message, message);
+    }
 }
 
 #[test]

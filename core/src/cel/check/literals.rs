@@ -12,10 +12,14 @@ use crate::text::pattern;
 const CONVERSIONS: [&str; 10] =
     ["bool", "bytes", "double", "duration", "dyn", "int", "string", "timestamp", "type", "uint"];
 
-/// A literal, or a conversion of one. A server evaluates these when it compiles them.
+/// Made only of literals and their conversions. A server evaluates these when it compiles them.
 fn is_constant(expr: &Expr) -> bool {
     match &*expr.kind {
         Kind::Literal(_) => true,
+        Kind::List(items) => items.iter().all(|item| !item.is_optional && is_constant(&item.value)),
+        Kind::Map(entries) => entries.iter().all(|(key, element)| {
+            is_constant(key) && !element.is_optional && is_constant(&element.value)
+        }),
         Kind::Call(call) => {
             CONVERSIONS.contains(&call.name) && call.arguments.iter().all(is_constant)
         }

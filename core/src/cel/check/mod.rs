@@ -18,6 +18,8 @@ use crate::document::Arena;
 use crate::path::Printable;
 use crate::spelling;
 
+const PATCH_FIELDS: [&str; 4] = ["op", "path", "from", "value"];
+
 /// The type of each node. Each call learns its overloads.
 pub(super) fn types<'t>(
     arena: &'t Arena,
@@ -202,6 +204,11 @@ impl<'t> Checker<'t> {
         for (field, element) in fields {
             let id = element.value.id;
             let found = self.element(element)?;
+            // A server overlooks a misspelt field that is given a dynamic value, until it is evaluated.
+            let is_misspelt = name == JSON_PATCH && !PATCH_FIELDS.contains(&field.as_str());
+            if is_misspelt && !matches!(found, Type::Dyn | Type::Inferred(_) | Type::Null) {
+                return Err(self.undefined(id, field, PATCH_FIELDS));
+            }
             self.expect(id, found, built_field(name, field))?;
         }
         Ok(Type::Built(name))
@@ -291,7 +298,6 @@ impl<'t> Checker<'t> {
     }
 }
 
-/// A server lets any field pass here. A misspelt one of a `JSONPatch` fails when it is evaluated.
 fn built_field(type_name: &str, field: &str) -> Type<'static> {
     match (type_name, field) {
         (JSON_PATCH, "op" | "path" | "from") => Type::String,

@@ -64,7 +64,8 @@ fn order_cost(call: &Costed<'_>) -> Estimate {
 
 /// Kubernetes bounds `==` for its own types. It forgets `!=`, whose cost is then endless.
 fn equality_cost(call: &Costed<'_>) -> Estimate {
-    let (left, right) = (call.arguments[0], call.arguments[1]);
+    let left = call.arguments[0];
+    let right = call.arguments[1];
     match left.ty {
         ty if ty != right.ty => scans_shorter(call),
         ty if ty == URL => Estimate::of(right.known_size.map_or(1, Size::scan)),

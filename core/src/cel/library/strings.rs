@@ -117,7 +117,9 @@ fn replace<'a>(machine: &mut Machine<'a>, args: &Arguments<'a>) -> Answer<'a> {
 }
 
 fn replace_cost(call: &Costed<'_>) -> Estimate {
-    let [text, old, new] = [0, 1, 2].map(|at| call.size(at));
+    let text = call.size(0);
+    let old = call.size(1);
+    let new = call.size(2);
     // An empty `old` matches around every character.
     let interleaved =
         |text: u64, new: u64| text.saturating_add(1).saturating_mul(new).saturating_add(text);

@@ -177,15 +177,7 @@ impl<'s> Lexer<'s> {
             'x' | 'X' => self.code_point(2, 16),
             'u' => self.code_point(4, 16),
             'U' => self.code_point(8, 16),
-            'a' => Some('\x07'),
-            'b' => Some('\x08'),
-            'f' => Some('\x0c'),
-            'n' => Some('\n'),
-            'r' => Some('\r'),
-            't' => Some('\t'),
-            'v' => Some('\x0b'),
-            '\\' | '\'' | '"' | '`' | '?' => Some(letter),
-            _ => None,
+            _ => unescaped(letter),
         }
     }
 
@@ -193,5 +185,20 @@ impl<'s> Lexer<'s> {
         let digits = self.rest.get(..length).filter(|digits| !digits.starts_with('+'))?;
         self.take(length);
         char::from_u32(u32::from_str_radix(digits, radix).ok()?)
+    }
+}
+
+/// What a backslash and this one character stand for.
+pub(crate) fn unescaped(letter: char) -> Option<char> {
+    match letter {
+        'a' => Some('\x07'),
+        'b' => Some('\x08'),
+        'f' => Some('\x0c'),
+        'n' => Some('\n'),
+        'r' => Some('\r'),
+        't' => Some('\t'),
+        'v' => Some('\x0b'),
+        '\\' | '\'' | '"' | '`' | '?' => Some(letter),
+        _ => None,
     }
 }

@@ -7,6 +7,7 @@ mod parser;
 
 use std::sync::OnceLock;
 
+pub(crate) use lexer::unescaped;
 pub(super) use parser::parse;
 
 use super::environment::Input;

@@ -48,21 +48,27 @@ pub(super) fn complement(mut class: Ranges) -> Ranges {
     gaps
 }
 
-/// Adds the ASCII letters that differ from one of the class only in case.
+/// Adds the other cases of the ASCII letters in a class. `k` and `s` each have a third.
 pub(super) fn with_other_cases(mut class: Ranges) -> Ranges {
-    const KELVIN_SIGN: u32 = 0x212a;
-    const LONG_S: u32 = 0x17f;
+    const KELVIN_SIGN: char = '\u{212a}';
+    const LONG_S: char = '\u{17f}';
+    let has = |class: &Ranges, letter: char| {
+        class.iter().any(|&(first, last)| (first..=last).contains(&letter.into()))
+    };
     for lower in 'a'..='z' {
-        let upper = u32::from(lower.to_ascii_uppercase());
         let third = match lower {
             'k' => KELVIN_SIGN,
             's' => LONG_S,
-            _ => upper,
+            _ => lower,
         };
-        let has = |code| class.iter().any(|&(first, last)| (first..=last).contains(&code));
-        let is_matched = has(lower.into()) || has(upper) || has(third);
-        let missing = [lower.into(), upper].map(|code| (is_matched && !has(code)).then_some(code));
-        class.extend(missing.into_iter().flatten().map(|code| (code, code)));
+        let cases = [lower, lower.to_ascii_uppercase(), third];
+        if cases.iter().any(|&case| has(&class, case)) {
+            for case in cases {
+                if !has(&class, case) {
+                    class.push((case.into(), case.into()));
+                }
+            }
+        }
     }
     class
 }

@@ -104,7 +104,7 @@ impl Patterns {
         let translated = translator.translate();
         pay(steps, translator.output.len() as u64)?;
         let states = translated?;
-        pay(steps, 4 * states.min(MAX_PAID_STATES))?;
+        pay(steps, states.min(MAX_PAID_STATES))?;
         let pattern = Pattern::build(&translator, states)?;
         // Any matcher has some weight of its own.
         self.states += states + 16;

@@ -13,29 +13,42 @@ pub(super) fn check<'a>(
     field: Field<'a>,
     fail: &mut dyn FnMut(Violation<'a>),
 ) {
-    // From 1.36, a value must be in the range of its format.
-    if field.is_since(36) && !is_in_range(schema, field.value) {
-        fail(Violation::Range(schema));
+    // From 1.36, the value and each limit must fit the type and the format.
+    let fits = |number| !field.is_since(36) || is_in_range(schema, number);
+    if !fits(field.value) {
+        fail(Violation::Range("value"));
     }
     let Some(limits) = &schema.limits else { return };
-    if let Some(factor) = limits.multiple_of.filter(|&factor| !is_multiple(field.value, factor)) {
-        fail(Violation::MultipleOf(factor));
-    }
-    for (side, bound) in [(Side::Minimum, limits.minimum), (Side::Maximum, limits.maximum)] {
-        let Some(mut bound) = bound else { continue };
-        let order = match field.value {
-            Node::Int(number) => {
-                let limit = to_integer(bound.limit);
-                bound.limit = limit as f64;
-                number.cmp(&limit)
-            }
-            Node::Float(number) => number.partial_cmp(&bound.limit).unwrap_or(Ordering::Equal),
-            _ => continue,
-        };
-        if breaks(side, bound, order) {
-            fail(Violation::Bound(side, bound));
+    // A limit that does not fit refuses every value, and is still compared with it, as a float.
+    let mut compared = |keyword, limit| match field.value {
+        value if fits(Node::Float(limit)) => value,
+        value => {
+            fail(Violation::Range(keyword));
+            value.as_int().map_or(value, |number| Node::Float(number as f64))
         }
-    }
+    };
+    let broken = [
+        limits.multiple_of.and_then(|factor| {
+            let value = compared("multipleOf", factor);
+            (!is_multiple(value, factor)).then_some(Violation::MultipleOf(factor))
+        }),
+        limits.minimum.and_then(|it| breach(compared("minimum", it.limit), Side::Minimum, it)),
+        limits.maximum.and_then(|it| breach(compared("maximum", it.limit), Side::Maximum, it)),
+    ];
+    broken.into_iter().flatten().for_each(fail);
+}
+
+fn breach(value: Node<'_>, side: Side, mut bound: Bound) -> Option<Violation<'static>> {
+    let order = match value {
+        Node::Int(number) => {
+            let limit = to_integer(bound.limit);
+            bound.limit = limit as f64;
+            number.cmp(&limit)
+        }
+        Node::Float(number) => number.partial_cmp(&bound.limit)?,
+        _ => return None,
+    };
+    breaks(side, bound, order).then_some(Violation::Bound(side, bound))
 }
 
 /// `order` is that of the value to the limit.
@@ -57,7 +70,7 @@ fn is_multiple(value: Node<'_>, factor: f64) -> bool {
     match value {
         Node::Float(number) if factor < 1.0 => factor > 0.0 && is_whole(1.0 / factor * number),
         Node::Float(number) => is_whole(number / factor),
-        Node::Int(number) => factor >= 1.0 && number % to_integer(factor) == 0,
+        Node::Int(number) => to_integer(factor) > 0 && number % to_integer(factor) == 0,
         _ => true,
     }
 }
@@ -65,6 +78,14 @@ fn is_multiple(value: Node<'_>, factor: f64) -> bool {
 fn is_in_range(schema: &Structural, value: Node<'_>) -> bool {
     match (schema.ty, &*schema.format, value) {
         (Some(JsonType::Integer), "int32", Node::Int(number)) => i32::try_from(number).is_ok(),
+        (Some(JsonType::Integer), format, Node::Float(number)) => {
+            // The smallest integer of 64 bits is rounded past itself when a server prints the float.
+            let in_range = match format {
+                "int32" => (i32::MIN.into()..=i32::MAX.into()).contains(&number),
+                _ => number.abs() < i64::MAX as f64,
+            };
+            in_range && number.fract() == 0.0
+        }
         (Some(JsonType::Number), "float", Node::Float(number)) => (number as f32).is_finite(),
         _ => true,
     }

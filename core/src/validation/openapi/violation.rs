@@ -19,8 +19,8 @@ pub(super) struct Failure<'a> {
 pub(super) enum Violation<'a> {
     Type(&'a Structural),
     Format(&'a str),
-    /// A number is too large for its format.
-    Range(&'a Structural),
+    /// The value, or the keyword that is named here, does not fit the schema's type and format.
+    Range(&'static str),
     Required,
     ForbiddenProperty,
     Enum(&'a [String]),
@@ -45,9 +45,17 @@ pub(super) enum Side {
 impl Failure<'_> {
     /// `origin` is where the walk started: the resource, its status, or a default.
     pub(super) fn report(&self, origin: Field<'_>) {
-        let field = named(self.field);
         let whole_name = self.field.server_name();
         let name = whole_name.strip_prefix(&origin.server_name()).unwrap_or(&whole_name);
+        // A server puts a dot before the name, even if that starts with an index.
+        let field = match name.starts_with('[') {
+            true => self.field.reported_as(origin.context().arena.concat(&[
+                &origin.server_name(),
+                ".",
+                name,
+            ])),
+            false => named(self.field),
+        };
         let name = name.trim_start_matches('.');
         let should = |rule: std::fmt::Arguments<'_>| {
             field.invalid(format_args!("{name} in body should {rule}"));
@@ -67,9 +75,9 @@ impl Failure<'_> {
                 wrong_type(type_name(schema), field.holding(json_type(field.value)));
             }
             Violation::Format(format) => wrong_type(format, field),
-            Violation::Range(schema) => {
+            Violation::Range(what) => {
                 unplaced()
-                    .invalid(format_args!("{name} does not fit the format {}", schema.format));
+                    .invalid(format_args!("the {what} of {name} does not fit its type and format"));
             }
             Violation::Branches(rule) => unplaced().invalid(rule),
             Violation::Required => field.missing(""),
