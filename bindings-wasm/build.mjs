@@ -85,7 +85,7 @@ async function bundle({ entries, glue, glueImport = "#glue", wasmFile, isOnlyFor
     bundle: true,
     target: "es2022",
     // The other entries import the package by name, so that they share its error class.
-    external: ["kubepatch", "cdk8s"],
+    external: ["kubepatch", "cdk8s", "@pulumi/pulumi"],
     tsconfigRaw: {},
   };
   const alias = (source) => ({ [glueImport]: `./${glue}/glue.js`, "#wasm": `./js/${source}.ts` });

@@ -70,7 +70,7 @@ typedef struct KubepatchResult KubepatchResult;
  *   serverUpdate(live, obj) [fieldManager, subresource, now, validate]
  *   serverPatch(live, patch) [type, fieldManager, subresource, now, validate]
  *       The object that a server would store. With {"validate":false}, a sketch will do.
- *   validate(obj) []
+ *   validate(obj) [kind]
  *       A list of {reason, field, message, path, segments}: why `kubectl create` would be refused.
  *   preview(live, body) [via, type, fieldManager, force, subresource, now, showSecrets]
  *       {changed, needsWrite, needsReplace, changes, conflicts, errors, warnings, object, text}.

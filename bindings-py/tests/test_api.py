@@ -35,7 +35,7 @@ def live():
         "load_yaml(text)",
         "client_side_apply(live, manifest, *, faithful=False, schema=None, lock=None)",
         "server_create(obj, *, field_manager, now=None, schema=None, validate=True, snapshot=None)",
-        "validate(obj, *, schema=None, snapshot=None)",
+        "validate(obj, *, schema=None, kind=None, snapshot=None)",
         "server_side_apply(live, manifest, *, field_manager, force=False, subresource=None, now=None, schema=None,"
         " validate=True, snapshot=None)",
         "server_update(live, obj, *, field_manager, subresource=None, now=None, schema=None, validate=True,"

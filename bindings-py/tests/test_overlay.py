@@ -36,6 +36,11 @@ def test_a_fragment_is_checked_against_its_kind():
     assert (raised.value.kind, raised.value.path) == ("unknown-field", ".replcas")
 
 
+def test_a_fragment_is_validated_as_its_kind():
+    [error] = kubepatch.validate({"containers": [{"name": "app"}]}, kind="PodSpec")
+    assert error.path == '.containers[name="app"].image'
+
+
 def test_dump_yaml_takes_any_iterable_or_one_document():
     text = kubepatch.dump_yaml(it for it in [SERVICE, None, '{"on": "no"}'])
     assert kubepatch.load_yaml(text) == [SERVICE, {"on": "no"}]

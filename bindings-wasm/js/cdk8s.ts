@@ -6,7 +6,7 @@
 
 import { ApiObject } from "cdk8s";
 import type { IConstruct } from "constructs";
-import { type Document, overlay as overlayObject, PatchError, patch } from "kubepatch";
+import { _internal, type Document, overlay as overlayObject, PatchError, patch } from "kubepatch";
 import { decode } from "./decode.js";
 import { resolveTokens } from "./overlay/cdk8s-tokens.js";
 import { deletesObject } from "./overlay/deletion.js";
@@ -16,12 +16,13 @@ import { asNumberIfExact, rewrite } from "./overlay/rewrite.js";
 import {
   allows,
   checkSelector,
+  naming,
   noMatch,
   type Selector,
   selectsLabels,
   selectsType,
 } from "./overlay/selector.js";
-import { isBytes } from "./values.js";
+import { isBytes, isPlain } from "./values.js";
 
 export type { Selector };
 
@@ -43,11 +44,20 @@ export function overlay<Model = unknown>(
   options?: OverlayOptions,
 ): void;
 export function overlay(target: IConstruct, changes: Document, given?: OverlayOptions): void {
+  attach(ApiObject.of(target), changes, given);
+}
+
+function attach(
+  object: ApiObject,
+  changes: Document,
+  given?: OverlayOptions,
+  selector?: Selector,
+): void {
   const { safe, options } = splitOptions(given);
-  const object = ApiObject.of(target);
+  const attempt = naming(object.kind, object.name, selector);
   const data = asData(changes);
   if (deletesObject(data, options)) {
-    remove(object);
+    attempt(() => remove(object));
     return;
   }
   // `addJsonPatch` would not do: generated classes apply it before they unwrap quantities and
@@ -61,16 +71,21 @@ export function overlay(target: IConstruct, changes: Document, given?: OverlayOp
       throw new PatchError("invalid-patch", problem);
     }
     const rendered = render();
-    const patched = safe
-      ? overlayObject(rendered, resolved, options)
-      : patch(rendered, resolved, options);
+    const patched = attempt(() => {
+      // A generated class calls `hostIPC` `hostIpc`, and a patch may follow either.
+      const body = isPlain(resolved) ? _internal.respell(resolved, rendered, options) : resolved;
+      return safe
+        ? overlayObject(rendered, body as Document, options)
+        : patch(rendered, body as Document, options);
+    });
     return rewrite(patched, asNumberIfExact);
   };
 }
 
 /**
  * Overlays each object in `chart`, or in any other construct, that `selector` chooses, and returns
- * them. Call it once the objects are there: it is an error to choose none.
+ * those that are there now. Later ones are overlaid at synth, which fails if there is none at all,
+ * unless the selector is `optional`.
  */
 export function overlayChart<Model = unknown>(
   chart: IConstruct,
@@ -85,23 +100,49 @@ export function overlayChart(
   options?: OverlayOptions,
 ): ApiObject[] {
   checkSelector(selector);
-  const objects = chart.node
-    .findAll()
-    .filter((child): child is ApiObject => ApiObject.isApiObject(child));
-  const ofType = objects.filter((object) => selectsType(selector, object));
-  const chosen = ofType.filter(
-    ({ name, metadata }) =>
-      allows(selector.name, name) &&
-      allows(selector.namespace, metadata.namespace) &&
-      (!selector.labels || selectsLabels(selector, metadata.toJson().labels ?? {})),
+  splitOptions(options);
+  const overlaid = new Set<ApiObject>();
+  const overlayNew = (): ApiObject[] => {
+    const chosen = objectsIn(chart).filter((it) => !overlaid.has(it) && selects(selector, it));
+    for (const object of chosen) {
+      overlaid.add(object);
+      attach(object, changes, options, selector);
+    }
+    return chosen;
+  };
+  // cdk8s validates each construct before it renders any.
+  chart.node.addValidation({
+    validate: () => {
+      overlayNew();
+      if (overlaid.size === 0 && !selector.optional) throw nothingChosen(chart, selector);
+      return [];
+    },
+  });
+  return overlayNew();
+}
+
+function objectsIn(scope: IConstruct): ApiObject[] {
+  return scope.node.findAll().filter((child): child is ApiObject => ApiObject.isApiObject(child));
+}
+
+function selects(selector: Selector, object: ApiObject): boolean {
+  const { name, node, metadata } = object;
+  // A construct of cdk8s-plus has the id that its user gave, and the object as its default child.
+  const wrapper = node.scope?.node.defaultChild === object ? node.scope.node.id : node.id;
+  return (
+    selectsType(selector, object) &&
+    [name, node.id, wrapper].some((known) => allows(selector.name, known)) &&
+    allows(selector.namespace, metadata.namespace) &&
+    (!selector.labels || selectsLabels(selector, metadata.toJson().labels ?? {}))
   );
-  if (chosen.length === 0) {
-    const present =
-      ofType.length > 0 ? ofType.map(({ name }) => name) : objects.map(({ kind }) => kind);
-    throw new PatchError("invalid-value", noMatch("the chart", selector, present));
-  }
-  for (const object of chosen) overlay(object, changes, options);
-  return chosen;
+}
+
+function nothingChosen(chart: IConstruct, selector: Selector): PatchError {
+  const objects = objectsIn(chart);
+  const ofType = objects.filter((object) => selectsType(selector, object));
+  const present =
+    ofType.length > 0 ? ofType.map(({ name }) => name) : objects.map(({ kind }) => kind);
+  return new PatchError("invalid-value", noMatch("the chart", selector, present));
 }
 
 /** Parses a patch that is JSON text, so that its tokens and directives can be seen. */

@@ -18,6 +18,7 @@ import type {
   ApplyOptions,
   ClientSideApplyOptions,
   ClientSidePlan,
+  CombineOptions,
   CreateOptions,
   Document,
   InFormOf,
@@ -92,7 +93,10 @@ function write<T>(
 }
 
 /** Why `kubectl create` would be refused for this object. The list is empty if it would not. */
-export function validate(object: Document, options?: SnapshotOptions): FieldError[] {
+export function validate(
+  object: Document,
+  options?: SnapshotOptions & CombineOptions,
+): FieldError[] {
   const call = new Call(options).addObject("the object", object);
   return decode(call.run("validate", runnerOf(options))) as FieldError[];
 }

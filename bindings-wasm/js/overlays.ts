@@ -1,6 +1,7 @@
 // Editing manifests, and writing them out.
 
 import { Call } from "./call.js";
+import { decode } from "./decode.js";
 import type { Named, PatchOf } from "./overlay/patch-of.js";
 import { refusal } from "./refusals.js";
 import type { Document, OverlayOptions } from "./types.js";
@@ -46,6 +47,22 @@ export const _internal = {
   overlayInputs(object: object, patch: object, prefix: string, options: OverlayOptions): unknown {
     const call = new Call(options).add("the object", object).add("the patch", patch);
     return call.object(call.add("the prefix", JSON.stringify(prefix)).run("overlayInputs"));
+  },
+
+  /** `document` with Kubernetes' own field names, for the kind of `object`. */
+  respell(document: object, object: object, options: OverlayOptions): unknown {
+    const call = new Call(options).add("the patch", document).add("the object", object);
+    return decode(call.run("respell"));
+  },
+
+  /** What the provider would meet when it applies `args` to `live`. */
+  pulumi(
+    operation: "pulumiConflicts" | "pulumiCheck",
+    live: unknown,
+    args: unknown,
+    options: object,
+  ): unknown {
+    return decode(new Call(options).addLive(live).add("the arguments", args).run(operation));
   },
 
   selects(selector: string, labels: object): boolean {

@@ -1,146 +1,83 @@
-// Predicts the conflicts of a `*Patch` resource: first what Pulumi's provider does to the inputs,
-// then the server-side apply.
+// Predicts what `pulumi up` meets with a `*Patch` resource. This file only waits for the values.
 
-import {
-  type Conflict,
-  ConflictError,
-  type Document,
-  extract,
-  type Live,
-  PatchError,
-  patch,
-  type SchemaOptions,
-  serverSideApply,
-} from "kubepatch";
-import { rewrite } from "./overlay/rewrite.js";
-import { isObject, isPlain, type Members, memberOf } from "./values.js";
+import type { Output } from "@pulumi/pulumi";
+import { _internal, type Conflict, type Live, type SchemaOptions } from "kubepatch";
+import type { Pending } from "./overlay/patch-of.js";
+import { isPending, whenAllKnown } from "./overlay/pulumi-outputs.js";
+import { isObject } from "./values.js";
 
-/** The options of {@link patchConflicts}. */
+/** The options of {@link patchConflicts} and {@link assertPatch}. */
 export interface PatchConflictsOptions extends SchemaOptions {
-  /** The manager that Pulumi gave a resource that is already deployed. The default is a new one. */
+  /** The manager that Pulumi gave the resource. By default it is found by the fields that it owns. */
   fieldManager?: string | undefined;
   /** The provider's `enablePatchForce`. The default is `PULUMI_K8S_ENABLE_PATCH_FORCE`. */
   force?: boolean | undefined;
 }
 
-const NEW_MANAGER = "pulumi-kubernetes-new";
+/** Not `never` if `T` is sure to hold an Output or a resource, within so many levels. */
+type OutputsIn<T, Levels extends unknown[] = []> = unknown extends T
+  ? never
+  : [T] extends [Pending | { urn: Pending }]
+    ? true
+    : Levels["length"] extends 10
+      ? never
+      : [T] extends [readonly (infer Item)[]]
+        ? OutputsIn<Item, [...Levels, 0]>
+        : [T] extends [object]
+          ? { [Key in keyof T]-?: OutputsIn<T[Key], [...Levels, 0]> }[keyof T]
+          : never;
 
-/** The provider's `normalizeInputs` removes these. */
-const READ_ONLY_METADATA = {
-  creationTimestamp: null,
-  deletionGracePeriodSeconds: null,
-  deletionTimestamp: null,
-  generation: null,
-  managedFields: null,
-  resourceVersion: null,
-  uid: null,
-};
-
-const NO_MANAGED_FIELDS =
-  "live has no managedFields, so the owners of the changed fields are unknown; kubectl hides " +
-  "them unless you use `kubectl get --show-managed-fields`. If the object really has none, a new " +
-  "resource needs the annotation pulumi.com/patchForce";
+/** `Result`, or an Output of it if an input has one. */
+type Eventually<L, A, Result> = [OutputsIn<L> | OutputsIn<A>] extends [never]
+  ? Result
+  : Output<Result>;
 
 /**
  * The conflicts that `pulumi up` would hit with a `*Patch` resource of these arguments. It honours
  * the annotations `pulumi.com/patchForce` and `pulumi.com/patchFieldManager`.
  *
- * `live` needs its `managedFields`, and is `null` if there is no such object. If `args` holds
- * Outputs, call this inside `pulumi.output(args).apply(…)`.
+ * `live` is the resource that a `get` such as `DaemonSet.get` returns, or the object with its
+ * `managedFields`, or `null` if there is none. With a resource or an Output, the result is an Output.
  */
-export function patchConflicts(
-  live: Live,
-  args: object,
-  options: PatchConflictsOptions = {},
-): readonly Conflict[] {
-  if (live === null || live === undefined) return [];
-  const object = merged({}, live);
-  const identity = identityOf(live, object, options);
-  // The provider drops nulls, as a merge patch does. It does so in lists too.
-  const given = merged(
-    identity,
-    rewrite(args, (part) => part ?? undefined),
-  );
-  const manifest = normalized(merged(given, { metadata: READ_ONLY_METADATA }), options);
-
-  const annotation = (name: string): unknown =>
-    memberOf(memberOf(manifest.metadata, "annotations"), `pulumi.com/${name}`);
-  const hasOwners = !isEmpty(memberOf(object.metadata, "managedFields") ?? []);
-  const fromEnvironment = process.env.PULUMI_K8S_ENABLE_PATCH_FORCE;
-  // The provider's `patchForce` takes over an object with no owners, but only on an update.
-  const takesOver = !hasOwners && Boolean(options.fieldManager) && fromEnvironment === undefined;
-  try {
-    serverSideApply(live, manifest, {
-      validate: false,
-      ...options,
-      fieldManager: String(annotation("patchFieldManager") || options.fieldManager || NEW_MANAGER),
-      force:
-        annotation("patchForce") === "true" ||
-        (options.force ?? fromEnvironment === "true") ||
-        takesOver,
-    });
-    return [];
-  } catch (error) {
-    if (!(error instanceof ConflictError)) throw error;
-    if (hasOwners) return error.conflicts;
-    const place = { path: ".metadata.managedFields", segments: ["metadata", "managedFields"] };
-    throw new PatchError("invalid-value", NO_MANAGED_FIELDS, place);
-  }
-}
-
-const merged = (object: Members, changes: unknown): Members =>
-  patch(object, changes as object, { type: "merge" });
-
-/** What the resource's type and the provider's settings add to the arguments. */
-function identityOf(live: Document, object: Members, { schema }: SchemaOptions): Members {
-  // In an item of a list call, only the model's class says the kind. `extract` writes it out.
-  const { apiVersion, kind } = object.kind
-    ? object
-    : merged({}, extract(live, { schema, fieldManager: NEW_MANAGER }));
-  return { apiVersion, kind, metadata: { namespace: memberOf(object.metadata, "namespace") } };
+export function patchConflicts<L extends Live, A extends object>(
+  live: L,
+  args: A,
+  options?: PatchConflictsOptions,
+): Eventually<L, A, readonly Conflict[]> {
+  return predict("pulumiConflicts", live, args, options) as Eventually<L, A, readonly Conflict[]>;
 }
 
 /**
- * The provider's `normalizeInputs` sends the inputs through Kubernetes' Go types: `"0.5"` becomes
- * `"500m"`, and `stringData` becomes `data`. A server does the same when it creates an object.
+ * Fails the program, and so `pulumi preview`, if a `*Patch` resource of these arguments would hit a
+ * conflict or be refused. It takes what {@link patchConflicts} takes.
  */
-function normalized(manifest: Members, { schema }: SchemaOptions): Members {
-  let stored: Members;
-  try {
-    stored = serverSideApply(null, manifest, {
-      schema,
-      fieldManager: NEW_MANAGER,
-      validate: false,
-    });
-  } catch (error) {
-    // The provider, too, sends what it cannot convert as it is.
-    if (error instanceof PatchError) return manifest;
-    throw error;
-  }
-  const isSecret = manifest.apiVersion === "v1" && manifest.kind === "Secret";
-  const given = isSecret ? { ...manifest, stringData: undefined, data: stored.data } : manifest;
-  return withoutDefaults(stored, given) as Members;
+export function assertPatch<L extends Live, A extends object>(
+  live: L,
+  args: A,
+  options?: PatchConflictsOptions,
+): Eventually<L, A, null> {
+  return predict("pulumiCheck", live, args, options) as Eventually<L, A, null>;
 }
 
-/** The fields of `given`, with their values from `stored`. */
-function withoutDefaults(stored: unknown, given: unknown): unknown {
-  // Go's types omit most empty fields, and the server may then have put a default there.
-  if (isEmpty(given)) {
-    if (isObject(given)) return stored === undefined ? undefined : given;
-    // The quantity 0 is stored as "0".
-    return stored === given || stored === `${given}` ? stored : undefined;
-  }
-  if (Array.isArray(given)) {
-    const sameItems = Array.isArray(stored) && stored.length === given.length;
-    return sameItems ? given.map((item, at) => withoutDefaults(stored[at], item) ?? item) : given;
-  }
-  if (!isPlain(given)) return stored ?? given;
-  if (!isPlain(stored)) return given;
-  const members = Object.entries(given);
-  return Object.fromEntries(
-    members.map(([key, member]) => [key, withoutDefaults(memberOf(stored, key), member)]),
-  );
+function predict(
+  operation: "pulumiConflicts" | "pulumiCheck",
+  live: unknown,
+  args: object,
+  options: PatchConflictsOptions | undefined,
+): unknown {
+  const force = options?.force ?? process.env.PULUMI_K8S_ENABLE_PATCH_FORCE === "true";
+  return whenAllKnown({ live: fieldsOf(live), args }, (known) => {
+    if (known.live === null || known.live === undefined) {
+      return operation === "pulumiConflicts" ? [] : null;
+    }
+    return _internal.pulumi(operation, known.live, known.args, { ...options, force });
+  });
 }
 
-const isEmpty = (value: unknown): boolean =>
-  isObject(value) ? Object.keys(value).length === 0 : !value;
+/** A resource has an Output for each top-level field of its object, and two of its own. */
+function fieldsOf(live: unknown): unknown {
+  if (!isObject(live) || live.__pulumiOutput === true || !live.__pulumiResource) return live;
+  const isField = ([key, value]: [string, unknown]): boolean =>
+    isPending(value) && key !== "urn" && key !== "id" && !key.startsWith("__");
+  return Object.fromEntries(Object.entries(live).filter(isField));
+}

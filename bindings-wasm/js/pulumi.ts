@@ -8,14 +8,15 @@ import { PatchError } from "kubepatch";
 import { deletesObject } from "./overlay/deletion.js";
 import { type MergeOptions, splitOptions } from "./overlay/options.js";
 import type { Named, PatchOf, Pending } from "./overlay/patch-of.js";
-import { isPending, whenKnown } from "./overlay/pulumi-outputs.js";
+import { isPending, whenKnown, withSecretsMarked } from "./overlay/pulumi-outputs.js";
 import { overlayInputs } from "./overlay/pulumi-overlay.js";
 import { patchInputs } from "./overlay/pulumi-patch.js";
+import { keepsSecrets } from "./overlay/pulumi-runtime.js";
 import { Selection } from "./overlay/pulumi-selection.js";
-import { checkSelector, type Selector } from "./overlay/selector.js";
+import { checkSelector, naming, type Selector } from "./overlay/selector.js";
 import { isPlain, type Members, memberOf } from "./values.js";
 
-export { type PatchConflictsOptions, patchConflicts } from "./pulumi-conflicts.js";
+export { assertPatch, type PatchConflictsOptions, patchConflicts } from "./pulumi-conflicts.js";
 export type { Selector };
 
 /** What Pulumi hands to a callback of `transformations` or `transforms`. */
@@ -38,18 +39,19 @@ export interface Overlay {
 export type OverlayOptions = Omit<MergeOptions<"strategic" | "merge">, "kind">;
 
 const CANNOT_DELETE =
-  "Pulumi cannot drop a resource from its options; pass this overlay in the `transformations` " +
-  "argument of the Chart, ConfigGroup or ConfigFile, or do not create the resource";
+  "Pulumi cannot drop a resource from its options. A helm/v3 Chart and a yaml ConfigGroup or " +
+  "ConfigFile take this overlay in their `transformations` argument; helm/v4 and yaml/v2 have none, " +
+  "so there leave the object out through the chart's values or `postRenderer`, or from the YAML";
 
 /**
  * A callback that patches the resources that `selector` chooses. A resource with no
  * `metadata.name` goes by its Pulumi name. A selector that has chosen nothing when the program ends
- * is reported. With a type argument, the compiler checks `changes` against that model.
+ * fails it, unless it is `optional`. With a type argument, the compiler checks `changes` against that model.
  *
  * Outputs and secrets on either side are carried through. Where one is a merge key or must be
  * merged into, the field around it becomes an Output of the merged value.
  *
- * `{ $patch: "delete" }` drops an object of a Chart or ConfigGroup, if the callback is in its
+ * `{ $patch: "delete" }` drops an object of a helm/v3 Chart or a yaml ConfigGroup, if the callback is in its
  * `transformations` argument. Pulumi lets no other callback drop a resource.
  */
 export function overlay<Model = unknown>(
@@ -71,12 +73,15 @@ export function overlay(selector: Selector, changes: unknown, given?: OverlayOpt
   const overlaid = (props: Members, pulumiName?: unknown): Members | undefined => {
     const chosen = selection.chooses(props, pulumiName);
     if (chosen === false) return undefined;
+    // A name that is an Output may be secret.
+    const name = memberOf(props.metadata, "name");
+    const attempt = naming(props.kind, typeof name === "string" ? name : pulumiName, selector);
     let merged: Members | undefined;
     const values = touchedFields(props, changes).map((field) => [
       field,
       whenKnown(chosen, (applies) => {
-        if (applies && deletes) throw new PatchError("invalid-patch", CANNOT_DELETE);
-        if (applies) merged ??= merge(props, changes, options);
+        if (applies && deletes) attempt(refuseDeletion);
+        if (applies) merged ??= merge(props, changes, options, attempt);
         return memberOf(applies ? merged : props, field);
       }),
     ]);
@@ -92,10 +97,18 @@ export function overlay(selector: Selector, changes: unknown, given?: OverlayOpt
       return undefined;
     }
     if (!String(args.type).startsWith("kubernetes:") || !isPlain(args.props)) return undefined;
+    const option = "custom" in args ? "transforms" : "transformations";
+    selection.meets(String(args.type), option);
     const props = overlaid(args.props, args.name);
-    return props && { props, opts: args.opts };
+    if (!props) return undefined;
+    const mayLeak = option === "transforms" && !keepsSecrets();
+    return { props: mayLeak ? withSecretsMarked(props) : props, opts: args.opts };
   };
   return callback as Overlay;
+}
+
+function refuseDeletion(): never {
+  throw new PatchError("invalid-patch", CANNOT_DELETE);
 }
 
 const LIST_DIRECTIVE = /^\$(?:append|setElementOrder|deleteFromPrimitiveList)\//;

@@ -71,9 +71,48 @@ test("a chart is overlaid by kind and name", () => {
     deployment([{ name: "app", tty: true, image: "db:2" }], { name: "db" }),
     configMap({ a: "1" }),
   ]);
-  refused(() => overlayChart(chart, { kind: "Deployment", name: "wbe" }, {}), {
-    message: /"web","db"/,
-  });
+  overlayChart(chart, { kind: "Service", optional: true }, {});
+  assert.equal(synth(chart).length, 3);
+  overlayChart(chart, { kind: "Deployment", name: "wbe" }, {});
+  refused(() => synth(chart), { message: /"web","db"/ });
+});
+
+test("a chart's overlay reaches later objects, once, and by their construct's id", () => {
+  const chart = newChart();
+  overlayChart(
+    chart,
+    { kind: "Deployment", name: "web" },
+    [{ op: "add", path: "/spec/template/spec/containers/-", value: { name: "log" } }],
+    { type: "json" },
+  );
+  overlayChart(chart, { kind: "Widget" }, { $patch: "delete" });
+  const unnamed = deployment([{ name: "app" }], {});
+  new ApiObject(chart, "web", unnamed);
+  new ApiObject(new Construct(new Construct(chart, "nested"), "web"), "Resource", unnamed);
+  new ApiObject(chart, "db", unnamed);
+  new ApiObject(chart, "widget", widget({}));
+  for (const objects of [synth(chart), chart.toJson()]) {
+    assert.deepEqual(
+      objects.map(({ spec }) => spec.template.spec.containers.length),
+      [2, 2, 1],
+    );
+  }
+});
+
+test("a patch may spell fields as a generated class does", () => {
+  const chart = newChart();
+  const object = new ApiObject(chart, "web", deployment([{ name: "app" }]));
+  overlay(object, podSpecPatch({ hostIpc: true, hostPID: true, nodeSelector: { hostIpc: "a" } }));
+  const { containers, ...spec } = synth(chart)[0].spec.template.spec;
+  assert.deepEqual(spec, { hostIPC: true, hostPID: true, nodeSelector: { hostIpc: "a" } });
+});
+
+test("an error names the object and the selector", () => {
+  const chart = newChart();
+  new ApiObject(chart, "web", deployment([{ name: "app" }]));
+  overlayChart(chart, { kind: "Deployment" }, { spec: { replcas: 2 } });
+  const message = /Deployment "web", chosen by {"kind":"Deployment"}/;
+  refused(() => synth(chart), { kind: "unknown-field", path: ".spec.replcas", message });
 });
 
 test("a bad overlay fails the synth with its path", () => {

@@ -155,20 +155,61 @@ test("selectors take labels", async () => {
   }
 });
 
-test("a Pulumi selector that has matched nothing is reported when the program ends", () => {
-  const program = `
-    const { overlay } = require("kubepatch/pulumi");
-    const selectors = [{ kind: "Pod", name: "web" }, { kind: "Pod", name: "wbe" }, { labels: "a=b" }];
-    for (const selector of selectors) {
-      overlay(selector, {})({ apiVersion: "v1", kind: "Pod", metadata: { name: "web" } });
-    }`;
-  const { status, stderr } = spawnSync(process.execPath, ["-e", program], {
-    cwd: root,
-    encoding: "utf8",
-  });
-  assert.equal(status, 0);
-  assert.deepEqual(stderr.trim().split("\n"), [
-    'kubepatch: nothing in the program matches {"kind":"Pod","name":"wbe"}; it has ["web"]',
-    'kubepatch: nothing in the program matches {"labels":"a=b"}; it has ["web"]',
+function pulumiProgram(body) {
+  const program = `const { overlay } = require("kubepatch/pulumi");\n${body}`;
+  return spawnSync(process.execPath, ["-e", program], { cwd: root, encoding: "utf8" });
+}
+
+test("a Pulumi selector that has matched nothing fails the program, and says what reaches a component", () => {
+  const { status, stderr } = pulumiProgram(`
+    const pod = { apiVersion: "v1", kind: "Pod", metadata: { name: "web" } };
+    for (const selector of [{ name: "web" }, { name: "wbe" }, { name: "db", optional: true }]) {
+      overlay({ kind: "Pod", ...selector }, {})(pod);
+    }
+    overlay({ kind: "Job" }, {})({ type: "kubernetes:helm.sh/v4:Chart", resource: {}, props: {} });
+    overlay({ kind: "Role" }, {})({ type: "kubernetes:helm.sh/v3:Release", custom: true, props: {} });`);
+  assert.notEqual(status, 0);
+  const failures = stderr.split("\n").filter((line) => line.includes("nothing in the program"));
+  assert.equal(failures.length, 3, stderr);
+  assert.match(failures[0], /{"kind":"Pod","name":"wbe"}; it has \["web"\]/);
+  assert.match(failures[1], /helm.sh\/v4:Chart, so pass the overlay in `transforms`/);
+  assert.match(failures[2], /no option reaches/);
+});
+
+test("an inline program fails when it ends, and leaves its host alone", () => {
+  const { status, stdout, stderr } = pulumiProgram(`
+    const { runtime } = require("@pulumi/pulumi");
+    runtime.setMocks({}).then(async () => {
+      overlay({ kind: "Job" }, {});
+      await runtime.disconnect(true).catch((error) => console.log(error.message));
+    });`);
+  assert.equal(status, 0, stderr);
+  assert.match(stdout, /nothing in the program matches {"kind":"Job"}/);
+});
+
+test("a secret stays one where the SDK would write a transform's as plain text", async () => {
+  // With no mocks and no engine, the SDK is as it is in an inline program's callback.
+  const env = [{ name: "TOKEN", value: pulumi.secret("s3cret") }];
+  const props = deployment([
+    { ...app, name: pulumi.output("app"), args: [pulumi.secret("s3cret")] },
   ]);
+  const args = { type: "kubernetes:apps/v1:Deployment", custom: true, props, opts: {} };
+  const result = callback({ kind: "Deployment" }, inApp({ env }))(args);
+  const [container] = containersOf(await pulumi.runtime.serializeProperties("props", result.props));
+  const secret = {
+    [pulumi.runtime.specialSigKey]: pulumi.runtime.specialSecretSig,
+    value: "s3cret",
+  };
+  assert.deepEqual(container, { ...app, args: [secret], env: [{ name: "TOKEN", value: secret }] });
+});
+
+test("a Pulumi error names the object and the selector, even after a wait", async () => {
+  const message = /Deployment "web", chosen by {"kind":"Deployment"}/;
+  const web = deployment([app]);
+  refused(() => transformed(web, { spec: { replcas: 2 } }), { message });
+  const { spec } = transformed(
+    { ...web, spec: Promise.resolve(web.spec) },
+    { spec: { replcas: 2 } },
+  );
+  await assert.rejects(spec, { message });
 });

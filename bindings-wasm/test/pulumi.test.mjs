@@ -5,7 +5,7 @@ import { test } from "node:test";
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { loadYaml, overlay as overlayObject, patch, Schema, serverSideApply } from "kubepatch";
-import { overlay, patchConflicts } from "kubepatch/pulumi";
+import { assertPatch, overlay, patchConflicts } from "kubepatch/pulumi";
 import {
   configMap,
   deployment,
@@ -33,6 +33,7 @@ function registration(name) {
 
 await pulumi.runtime.setMocks({
   newResource({ name, inputs }) {
+    if (name === "read") return { id: name, state: recordedCase("kube-proxy-two-conflicts").live };
     registration(name).resolve(inputs);
     return { id: name, state: inputs };
   },
@@ -80,7 +81,9 @@ test("an overlay merges a container by name, in the chosen resource alone", asyn
     { ...web, namespace: "other" },
   ]) {
     assert.deepEqual(
-      containersOf(await deployed(deployment(containers), newImage, selector)),
+      containersOf(
+        await deployed(deployment(containers), newImage, { ...selector, optional: true }),
+      ),
       containers,
     );
   }
@@ -225,7 +228,9 @@ test("a name that is an Output is resolved before choosing", async () => {
   ]) {
     for (const metadata of [{ name: pulumi.output(name) }, pulumi.output({ name })]) {
       assert.equal(
-        containersOf(await deployed(deployment([app], metadata), newImage))[0].image,
+        containersOf(
+          await deployed(deployment([app], metadata), newImage, { ...web, optional: true }),
+        )[0].image,
         image,
       );
     }
@@ -246,10 +251,6 @@ test("an Output never reaches the engine as text", () => {
   const image = pulumi.output("app:2");
   const path = ".spec.template.spec.containers[0].image";
   refused(() => patch(deployment([{ name: "app", image }]), {}), { path, message: /Output/ });
-  refused(
-    () => patchConflicts(deployment([app]), podSpecPatch({ containers: [{ name: "app", image }] })),
-    { path },
-  );
 });
 
 test("patchConflicts honours patchForce and patchFieldManager", () => {
@@ -331,4 +332,50 @@ test("patchConflicts with no managedFields, or no object", () => {
   assert.deepEqual(paths(live, manifest, { fieldManager: "pulumi-kubernetes-1a2b" }), []);
   refused(() => paths(live, manifest), { message: /--show-managed-fields/ });
   for (const none of [null, undefined]) assert.deepEqual(paths(none, manifest), []);
+});
+
+test("patchConflicts takes a resource and Outputs, and gives an Output", async () => {
+  const { live, manifest } = recordedCase("kube-proxy-two-conflicts");
+  const args = {
+    metadata: { name: Promise.resolve("kube-proxy") },
+    spec: pulumi.output(manifest.spec),
+  };
+  for (const object of [live, k8s.apps.v1.DaemonSet.get("read", "kube-system/kube-proxy")]) {
+    const conflicts = patchConflicts(object, args);
+    assert.ok(pulumi.Output.isInstance(conflicts));
+    assert.deepEqual(await conflicts.promise(), patchConflicts(live, manifest));
+    assert.equal((await conflicts.promise()).length, 2);
+  }
+});
+
+test("patchConflicts knows a deployed patch's manager from that of the object's creator", () => {
+  const apply = (live, manifest, fieldManager) =>
+    serverSideApply(live, manifest, { fieldManager, force: true });
+  const args = (image) => ({
+    metadata: { name: "web" },
+    ...podSpecPatch({ containers: [{ name: "app", image }] }),
+  });
+  const created = apply(null, deployment([app]), "pulumi-kubernetes-0a0a0a0a");
+  assert.equal(paths(created, args("app:2")).length, 1);
+  const typed = { apiVersion: "apps/v1", kind: "Deployment", ...args("app:2") };
+  const patched = apply(created, typed, "pulumi-kubernetes-1b1b1b1b");
+  assert.deepEqual(paths(patched, args("app:3")), []);
+});
+
+test("a deployed patch takes over an object with no owners, whatever the force variable says", (t) => {
+  const { live, manifest } = recordedCase("kube-proxy-two-conflicts");
+  delete live.metadata.managedFields;
+  process.env.PULUMI_K8S_ENABLE_PATCH_FORCE = "false";
+  t.after(() => delete process.env.PULUMI_K8S_ENABLE_PATCH_FORCE);
+  assert.deepEqual(paths(live, manifest, { fieldManager: "pulumi-kubernetes-1a2b" }), []);
+});
+
+test("assertPatch fails on a conflict or a refusal", () => {
+  const live = serverSideApply(null, deployment([app]), { fieldManager: "helm" });
+  const metadata = { name: "web" };
+  assertPatch(live, { metadata, spec: { paused: true } });
+  refused(() => assertPatch(live, { metadata, ...newImage }), { kind: "conflict" });
+  refused(() => assertPatch(live, { metadata, spec: { minReadySeconds: -1 } }), {
+    kind: "rejected",
+  });
 });

@@ -16,7 +16,7 @@ const LAYERS: &[&[&str]] = &[
     &["validation"],
     &["apiserver"],
     &["kubectl"],
-    &["overlay", "preview"],
+    &["overlay", "preview", "pulumi"],
     &["check"],
     &["call"],
     &["api"],

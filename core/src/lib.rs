@@ -32,6 +32,7 @@ mod overlay;
 mod patch;
 mod path;
 mod preview;
+mod pulumi;
 mod quantity;
 mod release;
 mod schema;

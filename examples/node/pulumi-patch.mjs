@@ -4,16 +4,16 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import { patchConflicts } from "kubepatch/pulumi";
+import { assertPatch, patchConflicts } from "kubepatch/pulumi";
 
 // Lets the example run with no stack. A real program leaves it out.
+const stored = JSON.parse(readFileSync(new URL("live/kube-proxy.json", import.meta.url), "utf8"));
 await pulumi.runtime.setMocks({
-  newResource: ({ name, inputs }) => ({ id: name, state: inputs }),
+  newResource: ({ name, inputs }) => ({ id: name, state: name === "live" ? stored : inputs }),
   call: () => ({}),
 });
 
-// As `kubectl get -o json --show-managed-fields` gives it.
-const live = readFileSync(new URL("live/kube-proxy.json", import.meta.url));
+const live = k8s.apps.v1.DaemonSet.get("live", "kube-system/kube-proxy");
 
 const version = pulumi.output("v1.27.2");
 const container = {
@@ -30,10 +30,11 @@ const forced = {
   metadata: { ...args.metadata, annotations: { "pulumi.com/patchForce": "true" } },
 };
 
-pulumi.all([args, forced]).apply((resolved) => {
-  const [plain, withForce] = resolved.map((inputs) => patchConflicts(live, inputs));
-  for (const { path, manager } of plain) console.log(`${manager} owns ${path}`);
-  assert.deepEqual([plain.length, withForce.length], [2, 0]);
+patchConflicts(live, args).apply((conflicts) => {
+  for (const { path, manager } of conflicts) console.log(`${manager} owns ${path}`);
+  assert.equal(conflicts.length, 2);
 });
 
+// Without the annotation, this line would fail `pulumi preview`.
+assertPatch(live, forced);
 new k8s.apps.v1.DaemonSetPatch("kube-proxy", forced);

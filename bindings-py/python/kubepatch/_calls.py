@@ -88,9 +88,9 @@ def server_patch(
     return _call("serverPatch", schema, live, patch, type, field_manager, subresource, now, validate, snapshot=snapshot)
 
 
-def validate(obj, *, schema=None, snapshot=None):
+def validate(obj, *, schema=None, kind=None, snapshot=None):
     """Why `kubectl create` would be refused. The list is empty if it would not."""
-    return FieldError._each(_call("validate", schema, obj, snapshot=snapshot))
+    return FieldError._each(_call("validate", schema, obj, kind, snapshot=snapshot))
 
 
 def owners(live, *, schema=None):

@@ -19,6 +19,7 @@ class _OfficialModel(Protocol):
 
 _Text = TypeVar("_Text", str, bytes)
 _Model = TypeVar("_Model", bound=_OfficialModel)
+_Dict: TypeAlias = dict[str, Any]
 _PatchType: TypeAlias = Literal["strategic", "merge", "json"]
 _UnkeyedLists: TypeAlias = Literal["refuse", "append", "replace"]
 _Via: TypeAlias = Literal["server-side", "kubectl-server-side", "client-side", "update", "strategic", "merge", "json"]
@@ -34,6 +35,28 @@ def diff(
     schema: Schema | None = None,
     kind: str | None = None,
 ) -> _Text: ...
+@overload
+def diff(
+    original: _Dict,
+    modified: object,
+    *,
+    type: Literal["strategic", "merge"] = "strategic",
+    lock: bool | None = None,
+    faithful: bool = False,
+    schema: Schema | None = None,
+    kind: str | None = None,
+) -> _Dict: ...
+@overload
+def diff(
+    original: _Dict,
+    modified: object,
+    *,
+    type: Literal["json"],
+    lock: bool | None = None,
+    faithful: bool = False,
+    schema: Schema | None = None,
+    kind: str | None = None,
+) -> list[_Dict]: ...
 @overload
 def diff(
     original: object,
@@ -54,6 +77,20 @@ def diff(
         kind: The definition of a fragment that has no `apiVersion` and `kind`, such as "PodSpec".
     """
 
+@overload
+def diff3(
+    original: _Dict,
+    modified: object,
+    current: object,
+    *,
+    type: Literal["strategic", "merge"] = "strategic",
+    overwrite: bool = True,
+    lock: bool | None = None,
+    faithful: bool = False,
+    schema: Schema | None = None,
+    kind: str | None = None,
+) -> _Dict: ...
+@overload
 def diff3(
     original: object,
     modified: object,
@@ -83,6 +120,10 @@ def patch(
 ) -> _Model: ...
 @overload
 def patch(
+    obj: _Dict, patch: object, *, type: _PatchType = "strategic", schema: Schema | None = None, kind: str | None = None
+) -> _Dict: ...
+@overload
+def patch(
     obj: object, patch: object, *, type: _PatchType = "strategic", schema: Schema | None = None, kind: str | None = None
 ) -> Any:
     """`obj` with `patch` applied, as a server would apply it. Neither input is changed."""
@@ -105,6 +146,15 @@ def overlay(
     kind: str | None = None,
     unkeyed_lists: _UnkeyedLists = "refuse",
 ) -> _Model | None: ...
+@overload
+def overlay(
+    obj: _Dict,
+    patch: object,
+    *,
+    schema: Schema | None = None,
+    kind: str | None = None,
+    unkeyed_lists: _UnkeyedLists = "refuse",
+) -> _Dict | None: ...
 @overload
 def overlay(
     obj: object,
@@ -149,6 +199,20 @@ def client_side_apply(
         lock: Put the `resourceVersion` of `live` in the patch, if it has one. None is as for `diff`.
     """
 
+@overload
+def server_side_apply(
+    live: _Dict | None,
+    manifest: _Dict,
+    *,
+    field_manager: str,
+    force: bool = False,
+    subresource: str | None = None,
+    now: str | datetime | None = None,
+    schema: Schema | None = None,
+    validate: bool = True,
+    snapshot: Snapshot | None = None,
+) -> _Dict: ...
+@overload
 def server_side_apply(
     live: object,
     manifest: object,
@@ -172,6 +236,17 @@ def server_side_apply(
         snapshot: The cluster's other objects, which admission reads.
     """
 
+@overload
+def server_create(
+    obj: _Dict,
+    *,
+    field_manager: str,
+    now: str | datetime | None = None,
+    schema: Schema | None = None,
+    validate: bool = True,
+    snapshot: Snapshot | None = None,
+) -> _Dict: ...
+@overload
 def server_create(
     obj: object,
     *,
@@ -183,9 +258,28 @@ def server_create(
 ) -> Any:
     """The object that a server would store after a POST of `obj`. A `generateName` gets the suffix "xxxxx"."""
 
-def validate(obj: object, *, schema: Schema | None = None, snapshot: Snapshot | None = None) -> list[FieldError]:
-    """Why `kubectl create` would be refused, unknown fields included. The list is empty if it would not."""
+def validate(
+    obj: object, *, schema: Schema | None = None, kind: str | None = None, snapshot: Snapshot | None = None
+) -> list[FieldError]:
+    """Why `kubectl create` would be refused, unknown fields included. The list is empty if it would not.
 
+    Args:
+        kind: The definition of a fragment, such as "PodSpec". The errors then have paths from its top.
+    """
+
+@overload
+def server_update(
+    live: _Dict | None,
+    obj: _Dict,
+    *,
+    field_manager: str,
+    subresource: str | None = None,
+    now: str | datetime | None = None,
+    schema: Schema | None = None,
+    validate: bool = True,
+    snapshot: Snapshot | None = None,
+) -> _Dict: ...
+@overload
 def server_update(
     live: object,
     obj: object,
@@ -199,6 +293,20 @@ def server_update(
 ) -> Any:
     """The object that a server would store after a PUT of `obj`."""
 
+@overload
+def server_patch(
+    live: _Dict,
+    patch: object,
+    *,
+    type: _PatchType,
+    field_manager: str,
+    subresource: str | None = None,
+    now: str | datetime | None = None,
+    schema: Schema | None = None,
+    validate: bool = True,
+    snapshot: Snapshot | None = None,
+) -> _Dict: ...
+@overload
 def server_patch(
     live: object,
     patch: object,
@@ -216,12 +324,35 @@ def server_patch(
 def owners(live: object, *, schema: Schema | None = None) -> list[Owner]:
     """Each owned field of `live`, once for each of its managers."""
 
+@overload
+def extract(live: _Dict, *, field_manager: str, schema: Schema | None = None) -> _Dict: ...
+@overload
 def extract(live: object, *, field_manager: str, schema: Schema | None = None) -> Any:
     """The fields that `field_manager` applied, as a manifest that it can apply again."""
 
+@overload
+def migrate(
+    live: _Dict, *, from_managers: Iterable[str], to_manager: str, schema: Schema | None = None
+) -> list[_Dict]: ...
+@overload
 def migrate(live: object, *, from_managers: Iterable[str], to_manager: str, schema: Schema | None = None) -> Any:
     """The JSON patch that gives the client-side ownership of `from_managers` to `to_manager` as an apply."""
 
+@overload
+def preview(
+    live: _Dict | None,
+    body: _Dict,
+    *,
+    via: _Via = "server-side",
+    field_manager: str | None = None,
+    force: bool = False,
+    subresource: str | None = None,
+    now: str | datetime | None = None,
+    show_secrets: bool = False,
+    schema: Schema | None = None,
+    snapshot: Snapshot | None = None,
+) -> Report[_Dict]: ...
+@overload
 def preview(
     live: object,
     body: object,
@@ -234,7 +365,7 @@ def preview(
     show_secrets: bool = False,
     schema: Schema | None = None,
     snapshot: Snapshot | None = None,
-) -> Report:
+) -> Report[Any]:
     """What writing `body` would change and damage. Conflicts and validation errors are reported, not raised.
 
     Args:

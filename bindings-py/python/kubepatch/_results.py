@@ -6,12 +6,53 @@ from ._native import _plain_copy
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, ClassVar, Literal, TypeAlias, TypeVar
+    from typing import Any, ClassVar, Generic, Literal, TypeAlias
+
+    from typing_extensions import TypeVar
 
     _Self = TypeVar("_Self", bound="_Record")
 
     # A member's name, a list index, a list item's key fields, or `{"=": value}` for a member of a set.
     Segment: TypeAlias = str | int | dict[str, Any]
+
+    WarningCode: TypeAlias = Literal[
+        "duplicate-merge-key",
+        "foreign-field-lost",
+        "list-replaced",
+        "removal-has-no-effect",
+        "partial-apply-prunes",
+        "null-not-stored",
+        "env-order",
+        "unknown-field",
+        "one-of",
+        "needs-subresource",
+        "client-side-leftover",
+        "unchecked",
+        "feature-gated",
+        "server-warning",
+        "data-loss",
+        "duplicate-object",
+        "cannot-be-created",
+        "apply-order",
+        "chosen-by-cluster",
+        "near-miss",
+        "missing-reference",
+        "pods-refused",
+    ]
+
+    _Object = TypeVar("_Object", default=Any)
+
+    class _Holding(Generic[_Object]):
+        """A result whose object has the form of the documents."""
+
+else:
+
+    class _Holding:
+        # Importing `typing` would slow the start-up.
+        __slots__ = ()
+        __class_getitem__ = classmethod(lambda cls, _: cls)
+
+    _Object = None
 
 
 class _Record:
@@ -122,7 +163,7 @@ class WriteWarning(_Record):
 
     path: str
     segments: list[Segment]
-    code: str
+    code: WarningCode
     message: str
 
 
@@ -150,7 +191,7 @@ class _SecretApplyPlan(ApplyPlan):
         return f"ApplyPlan(patch_type={self.patch_type!r}, ...)"
 
 
-class Report(_Record):
+class Report(_Record, _Holding[_Object]):
     """What a write would do. It prints as a readable diff.
 
     Attributes:
@@ -180,7 +221,7 @@ class Report(_Record):
     )
 
     changed: bool
-    object: Any
+    object: _Object
     changes: list[Change]
     conflicts: list[Conflict]
     warnings: list[WriteWarning]
@@ -213,7 +254,7 @@ class Report(_Record):
         }
         return data if self._answer["masked"] else {**data, "object": _plain_copy(self.object)}
 
-    def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
+    def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
         # Pickles end up in queues and caches, so they leave a masked Secret's `object` out.
         if self._answer["masked"]:
             return Report._of, ({**self._answer, "object": None},)
@@ -222,7 +263,7 @@ class Report(_Record):
     def __copy__(self) -> Report:
         return Report(*self.__reduce__()[1])
 
-    def __deepcopy__(self, memo: dict[int, object]) -> Report:
+    def __deepcopy__(self, memo: dict[int, Any]) -> Report:
         from copy import deepcopy
 
         return Report(*deepcopy(self.__reduce__()[1], memo))

@@ -30,6 +30,32 @@ export function whenKnown(value: unknown, callback: Callback): unknown {
   return { ...value, value: next(value.value) };
 }
 
+/** As {@link whenKnown}, for all that is pending inside `values`. */
+export function whenAllKnown(values: Members, callback: (known: Members) => unknown): unknown {
+  const pending = new Set<Members>();
+  rewrite(values, (part) => (isPending(part) ? pending.add(part) : part));
+  // An Output can take in a promise, but not the other way round.
+  const first = [...pending].find((it) => it.__pulumiOutput === true) ?? [...pending][0];
+  if (!first) return callback(values);
+  return whenKnown(first, (value) => {
+    const known = rewrite(values, (part) => (part === first ? value : part));
+    return whenAllKnown(known as Members, callback);
+  });
+}
+
+/** `value` with each secret Output in the form that marks it in Pulumi's protocol. */
+export function withSecretsMarked(value: unknown): unknown {
+  return rewrite(value, (part) => {
+    if (!isPending(part)) return part;
+    if (part.__pulumiOutput !== true) return whenKnown(part, withSecretsMarked);
+    return (part.isSecret as Promise<boolean>).then((isSecret) =>
+      isSecret
+        ? { [SIGNATURE_KEY]: SECRET_SIGNATURE, value: part }
+        : (part.apply as Callback)(withSecretsMarked),
+    );
+  });
+}
+
 /** A resource, an asset or an archive, which Pulumi writes as one value. */
 function isReference(value: unknown): boolean {
   if (!isInstance(value)) return false;

@@ -5,13 +5,21 @@ import { _internal, type OverlayOptions } from "kubepatch";
 import { type Members, memberOf } from "../values.js";
 import { Tokens, whenKnown } from "./pulumi-outputs.js";
 import { rewrite } from "./rewrite.js";
+import type { Attempt } from "./selector.js";
 
 /** `props` with `changes` laid over it. */
-export function overlayInputs(props: Members, changes: Members, options: OverlayOptions): Members {
+export function overlayInputs(
+  props: Members,
+  changes: Members,
+  options: OverlayOptions,
+  attempt: Attempt,
+): Members {
   const overlaidAt = (path: readonly string[], sides: Members): unknown => {
     const tokens = new Tokens();
     const hidden = tokens.hide(sides) as { props: Members; changes: Members };
-    const result = _internal.overlayInputs(hidden.props, hidden.changes, tokens.prefix, options);
+    const result = attempt(() =>
+      _internal.overlayInputs(hidden.props, hidden.changes, tokens.prefix, options),
+    );
     const deferred = rewrite(path.reduce(memberOf, result), (part, below) => {
       const awaited = memberOf(part, tokens.prefix);
       if (awaited === undefined) return part;

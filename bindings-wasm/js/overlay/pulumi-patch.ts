@@ -5,6 +5,7 @@ import { PatchError, type PatchOptions, patch } from "kubepatch";
 import { isObject, isPlain, type Members, memberOf } from "../values.js";
 import { Tokens, whenKnown } from "./pulumi-outputs.js";
 import { rewrite } from "./rewrite.js";
+import type { Attempt } from "./selector.js";
 
 /** A place in the object. The engine patches whole objects, so a part is wrapped in one and taken out again. */
 interface Cursor {
@@ -18,13 +19,18 @@ type Pair<T> = readonly [base: T, changes: T];
 const LIST_DIRECTIVE = /^\$(?:setElementOrder|deleteFromPrimitiveList)\//;
 
 /** `props` with `changes` applied. */
-export function patchInputs(props: Members, changes: Members, options: PatchOptions): Members {
+export function patchInputs(
+  props: Members,
+  changes: Members,
+  options: PatchOptions,
+  attempt: Attempt,
+): Members {
   const { apiVersion, kind } = props;
   const root: Cursor = {
     wrap: (value) => ({ apiVersion, kind, ...(value as Members) }),
     unwrap: (document) => document,
   };
-  return new Merge(options).run(root, props, changes) as Members;
+  return new Merge(options, attempt).run(root, props, changes) as Members;
 }
 
 function fieldCursor(parent: Cursor, key: string): Cursor {
@@ -48,7 +54,10 @@ function pick(map: Members, keys: readonly string[]): Members {
 class Merge {
   private readonly tokens = new Tokens();
 
-  constructor(private readonly options: PatchOptions) {}
+  constructor(
+    private readonly options: PatchOptions,
+    private readonly attempt: Attempt,
+  ) {}
 
   run(cursor: Cursor, base: unknown, changes: unknown): unknown {
     const hidden = [base, changes].map((side) => this.tokens.hide(side) as Members);
@@ -57,7 +66,9 @@ class Merge {
   }
 
   private apply(cursor: Cursor, base: unknown, changes: unknown): unknown {
-    return cursor.unwrap(patch(cursor.wrap(base), cursor.wrap(changes), this.options));
+    return this.attempt(() =>
+      cursor.unwrap(patch(cursor.wrap(base), cursor.wrap(changes), this.options)),
+    );
   }
 
   /** Moves each field that must wait for an Output from the patch to the object, as an Output of its merged value. */
@@ -128,7 +139,7 @@ class Merge {
       const [base, changes] = sides.map((side) =>
         this.tokens.restore(rewrite(side, (part) => (part === token ? value : part))),
       );
-      return memberOf(new Merge(this.options).run(cursor, base, changes), field);
+      return memberOf(new Merge(this.options, this.attempt).run(cursor, base, changes), field);
     });
     return this.tokens.hide(merged);
   }

@@ -1,29 +1,38 @@
 // Which resources a selector chooses, and which selectors choose none in a whole program.
 
+import { PatchError } from "kubepatch";
 import { isPlain, type Members, memberOf } from "../values.js";
 import { whenKnown } from "./pulumi-outputs.js";
+import { atProgramEnd } from "./pulumi-runtime.js";
 import { noMatch, readsLabel, type Selector, selectsLabels, selectsType } from "./selector.js";
 
-const selections = new Set<Selection>();
-let isWatching = false;
-
-function reportAtExit(selection: Selection): void {
-  selections.add(selection);
-  if (isWatching) return;
-  isWatching = true;
-  globalThis.process?.once?.("exit", () => {
-    for (const each of selections) each.report();
-  });
-}
+/** The components whose children the provider makes, out of the reach of `transformations`. */
+const REMOTE_COMPONENT = /^kubernetes:(helm\.sh\/v4|yaml\/v2|kustomize\/v2):/;
+const RELEASE = "kubernetes:helm.sh/v3:Release";
 
 export class Selection {
   /** Resources whose name or labels are Outputs. In a preview, those may never be known. */
   private undecided = 0;
   private readonly kinds = new Set<unknown>();
   private readonly names = new Set<unknown>();
+  private readonly advice = new Set<string>();
+  private hasChosen = false;
 
   constructor(private readonly selector: Selector) {
-    reportAtExit(this);
+    if (!selector.optional) atProgramEnd(() => this.check());
+  }
+
+  /** Notes a component whose objects the callback will not see. */
+  meets(type: string, option: "transforms" | "transformations"): void {
+    if (type === RELEASE) {
+      this.advice.add(
+        "no option reaches the objects of a helm/v3 Release, so use a helm/v4 Chart with `transforms`",
+      );
+    } else if (option === "transformations" && REMOTE_COMPONENT.test(type)) {
+      this.advice.add(
+        `\`transformations\` do not reach the objects of a ${type}, so pass the overlay in \`transforms\``,
+      );
+    }
   }
 
   /** Whether the resource is chosen, or an Output of that if it depends on one. */
@@ -36,15 +45,16 @@ export class Selection {
     this.undecided++;
     return whenKnown(selectsMetadata(this.selector, props.metadata, pulumiName), (chosen) => {
       this.undecided--;
-      if (chosen) selections.delete(this);
+      if (chosen) this.hasChosen = true;
       return chosen;
     });
   }
 
-  report(): void {
-    if (this.undecided > 0) return;
+  private check(): void {
+    if (this.hasChosen || this.undecided > 0) return;
     const present = this.names.size > 0 ? this.names : this.kinds;
-    console.warn(`kubepatch: ${noMatch("the program", this.selector, present)}`);
+    const problem = noMatch("the program", this.selector, present, this.advice);
+    throw new PatchError("invalid-value", problem);
   }
 }
 

@@ -17,6 +17,8 @@ interface SelectorFields {
   apiVersion?: string | undefined;
   /** The labels that the object must have, or a selector as in kubectl: `"app=web,tier!=db"`. */
   labels?: Labels | undefined;
+  /** It may choose nothing. By default that is an error. */
+  optional?: boolean | undefined;
 }
 
 const FIELDS = ["kind", "name", "namespace", "apiVersion", "labels"];
@@ -31,12 +33,14 @@ export function checkSelector(selector: Selector): void {
   const isValid = ([field, value]: [string, unknown]): boolean =>
     field === "labels" && isPlain(value)
       ? Object.values(value).every(isText)
-      : FIELDS.includes(field) && (value === undefined || isText(value));
+      : field === "optional"
+        ? value === undefined || typeof value === "boolean"
+        : FIELDS.includes(field) && (value === undefined || isText(value));
   const isGiven = isObject(selector) && (selector.kind || selector.labels);
   if (!isGiven || !Object.entries(selector).every(isValid)) {
     const problem =
       "a selector has kind or labels, and may have name, namespace and apiVersion, all strings; " +
-      "labels may also be an object of strings";
+      "labels may also be an object of strings, and optional is true or false";
     throw new PatchError("invalid-value", problem);
   }
   const empty = Object.entries(selector).find(([, value]) => isEmpty(value));
@@ -67,7 +71,36 @@ export function readsLabel({ labels = {} }: Selector, key: string): boolean {
 }
 
 /** Says that nothing matches, and what there is: the names of the wanted kind, or else the kinds. */
-export function noMatch(where: string, selector: Selector, present: Iterable<unknown>): string {
+export function noMatch(
+  where: string,
+  selector: Selector,
+  present: Iterable<unknown>,
+  advice: Iterable<string> = [],
+): string {
   const list = JSON.stringify([...new Set(present)]);
-  return `nothing in ${where} matches ${JSON.stringify(selector)}; it has ${list}`;
+  const problem = `nothing in ${where} matches ${JSON.stringify(selector)}; it has ${list}`;
+  return [problem, ...advice, "if it need not match, give the selector `optional: true`"].join(
+    "; ",
+  );
+}
+
+/** Runs an overlay's work on one object. */
+export type Attempt = <T>(work: () => T) => T;
+
+/** Ends each error with the object and the selector, since the stack shows neither. */
+export function naming(kind: unknown, name: unknown, selector?: Selector): Attempt {
+  return (work) => {
+    try {
+      return work();
+    } catch (error) {
+      if (!(error instanceof PatchError)) throw error;
+      const object = isText(name) ? `${kind} ${JSON.stringify(name)}` : `a ${kind}`;
+      const choice = selector ? `, chosen by ${JSON.stringify(selector)}` : "";
+      throw new PatchError(
+        error.kind,
+        `${error.message} (in the overlay of ${object}${choice})`,
+        error,
+      );
+    }
+  };
 }

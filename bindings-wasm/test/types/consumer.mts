@@ -109,3 +109,10 @@ cdk8s.overlay<V1Deployment>(chart, { spec: { paused: true, replcas: 2 } });
 overlay<V1Deployment>(deployments, { spec: { replicas: "2" } });
 // @ts-expect-error: the field is no list.
 overlay<V1Deployment>(deployments, { spec: { "$append/replicas": [2] } });
+
+is<pulumi.Output<readonly kubepatch.Conflict[]>>()(
+  patchConflicts(k8s.apps.v1.DaemonSet.get("a", "a"), {}),
+);
+is<pulumi.Output<readonly kubepatch.Conflict[]>>()(
+  patchConflicts("{}", { spec: { items: [{ a: pulumi.output(1) }] } }),
+);

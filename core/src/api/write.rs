@@ -36,6 +36,17 @@ impl Schema {
         kubectl::validate(&arena, self, None, object.read_into(&arena)?)
     }
 
+    /// As [`validate`](Self::validate), for a part of a built-in object. `kind` names its type, such
+    /// as `PodSpec`, and the errors have paths from its top.
+    pub fn validate_fragment<F: Form>(
+        &self,
+        kind: &str,
+        fragment: &(impl Document<F> + ?Sized),
+    ) -> Result<Vec<FieldError>> {
+        let arena = Arena::for_text(fragment.text_bytes());
+        kubectl::validate_fragment(&arena, self, None, kind, fragment.read_into(&arena)?)
+    }
+
     /// As [`validate`](Self::validate), in a cluster that has the objects of `snapshot`.
     pub fn validate_in<F: Form>(
         &self,

@@ -2,6 +2,7 @@
 
 mod client_side;
 mod create;
+mod fragment;
 mod ownership;
 mod prune;
 mod server_side;
@@ -11,6 +12,7 @@ pub(crate) use client_side::{
     CLIENT_SIDE_MANAGER, ClientSideOptions, last_applied, without_null_members,
 };
 pub(crate) use create::validate;
+pub(crate) use fragment::validate_fragment;
 pub use ownership::Owner;
 pub(crate) use ownership::{extract, migrate, owners};
 pub(crate) use prune::was_applied;

@@ -6,6 +6,7 @@ mod combine;
 mod errors;
 mod fixed_answers;
 mod forms;
+mod fragments;
 mod json_patch;
 mod json_text;
 mod lock;

@@ -5,6 +5,7 @@ mod clients;
 mod overlays;
 mod patches;
 mod preview;
+mod pulumi;
 mod writes;
 
 pub use self::check::*;
@@ -12,6 +13,7 @@ pub use self::clients::*;
 pub use self::overlays::*;
 pub use self::patches::*;
 pub use self::preview::*;
+pub use self::pulumi::*;
 pub use self::writes::*;
 pub use super::describe::DESCRIBE;
 use super::{Call, OperationSpec};
@@ -44,13 +46,20 @@ pub static ALL: &[&OperationSpec] = &[
 ];
 
 /// The operations that only this project's own front ends use.
-static INTERNAL: &[&OperationSpec] =
-    &[&DESCRIBE, &FIELDS_SENT_UNCHANGED, &OVERLAY_INPUTS, &SELECTS];
+static INTERNAL: &[&OperationSpec] = &[
+    &DESCRIBE,
+    &FIELDS_SENT_UNCHANGED,
+    &OVERLAY_INPUTS,
+    &PULUMI_CHECK,
+    &PULUMI_CONFLICTS,
+    &RESPELL,
+    &SELECTS,
+];
 
 /// One of [`ALL`], or an internal one.
 pub fn find(name: &str) -> Result<&'static OperationSpec> {
-    let internal = INTERNAL.iter().copied().find(|operation| operation.name == name);
-    internal.map_or_else(|| find_among(ALL, name), Ok)
+    let known = ALL.iter().chain(INTERNAL).copied().find(|operation| operation.name == name);
+    known.map_or_else(|| find_among(ALL, name), Ok)
 }
 
 pub fn find_among(

@@ -55,11 +55,17 @@ pub static VALIDATE_OBJECT: OperationSpec = OperationSpec {
     name: "validate",
     documents: &["obj"],
     inputs: Inputs::Objects,
-    options: &[],
+    options: &[KIND],
     returns: Returns::Data,
     is_request: false,
     run: |call| {
-        let errors = kubectl::validate(call.arena, call.schema, call.objects(), call.documents[0])?;
+        let Call { arena, schema, documents, .. } = call;
+        let errors = match call.text(KIND) {
+            Some(kind) => {
+                kubectl::validate_fragment(arena, schema, call.objects(), kind, documents[0])?
+            }
+            None => kubectl::validate(arena, schema, call.objects(), documents[0])?,
+        };
         Ok(json::field_errors(call.arena, &errors))
     },
 };

@@ -169,7 +169,7 @@ public final class Kubepatch {
   /**
    * {@return each reason why {@code kubectl create} would be refused}
    *
-   * @param options only the {@code schema} and the {@code snapshot}
+   * @param options {@code kind}, for a fragment, and the {@code snapshot}
    */
   public static List<FieldError> validate(String object, Options options) {
     return call("validate", options, object).list(FieldError::from);

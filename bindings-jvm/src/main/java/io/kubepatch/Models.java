@@ -34,6 +34,11 @@ public abstract class Models {
     return Kubepatch.diff(toJson(original), toJson(modified), withKind(original, options));
   }
 
+  /** {@return the strategic patch that brings {@code current} to {@code modified}} */
+  public final <T> String diff3(T original, T modified, T current) {
+    return diff3(original, modified, current, Options.NONE);
+  }
+
   /** {@link Kubepatch#diff3(String, String, String, Options)} for models. */
   public final <T> String diff3(T original, T modified, T current, Options options) {
     return Kubepatch.diff3(
@@ -48,6 +53,11 @@ public abstract class Models {
   /** {@link Kubepatch#patch(String, String, Options)} for a model. */
   public final <T> T patch(T model, String patch, Options options) {
     return like(model, Kubepatch.patch(toJson(model), patch, withKind(model, options)));
+  }
+
+  /** {@return a new model with the overlay applied, or none if that deletes it} */
+  public final <T> Optional<T> overlay(T model, String patch) {
+    return overlay(model, patch, Options.NONE);
   }
 
   /** {@link Kubepatch#overlay(String, String, Options)} for a model. */

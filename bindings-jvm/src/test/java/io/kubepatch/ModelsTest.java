@@ -38,7 +38,8 @@ class ModelsTest {
     String patch = models.diff(original, modified);
     assertJson(Kubepatch.diff(DEPLOYMENT, newer), patch);
     assertEquals(modified, models.patch(original, patch));
-    assertEquals(Optional.of(modified), models.overlay(original, patch, Options.NONE));
+    assertEquals(Optional.of(modified), models.overlay(original, patch));
+    assertEquals(patch, models.diff3(original, modified, original));
     assertEquals("{}", models.diff3(original, modified, modified, Options.NONE));
 
     Object fragment = models.fromJson(POD_SPEC, podSpec);
