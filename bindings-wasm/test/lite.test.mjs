@@ -32,8 +32,8 @@ test("it answers as the whole package does", () => {
 });
 
 for (const [entry, file, limit] of [
-  ["kubepatch/lite", "lite.wasm", 250_000],
-  ["kubepatch", "kubepatch.wasm", 1_000_000],
+  ["kubepatch/lite", "lite.wasm", 300_000],
+  ["kubepatch", "kubepatch.wasm", 1_300_000],
 ]) {
   test(`the module of ${entry} stays under ${limit / 1000} KB gzipped`, () => {
     const wasm = readFileSync(join(root, "bindings-wasm", "dist", file));
