@@ -151,7 +151,8 @@ impl Admission<'_> {
     /// Only the first refusal counts, as it ends the write on a server.
     fn deny(&mut self, plugin: AdmissionPlugin, error: Error) {
         if self.findings.denial.is_none() {
-            let cause = FieldError::at(error.path().clone(), Reason::Forbidden, error.message());
+            let mut cause = FieldError::of_error(&error, Reason::Forbidden);
+            cause.cure = cause.cure.or_else(|| cure_for(plugin).map(str::to_owned));
             self.findings.errors.push(cause);
             self.findings.denial = Some(Denial { plugin, error });
         }
@@ -161,4 +162,22 @@ impl Admission<'_> {
         let mutator = self.uncalled_mutator.as_deref().unwrap_or_default();
         self.unchecked(path, format!("refused, unless {mutator} mends it: {refusal}"));
     }
+}
+
+/// A plugin's refusal rests on another object, so changing that one is often the cure.
+fn cure_for(plugin: AdmissionPlugin) -> Option<&'static str> {
+    use AdmissionPlugin::*;
+    Some(match plugin {
+        NamespaceLifecycle => "correct the namespace, or create it",
+        LimitRanger => "keep within the namespace's LimitRange, or widen it",
+        ServiceAccount => "name a ServiceAccount that exists, and only what it allows",
+        PodSecurity => "meet the standard, or correct the namespace's Pod Security labels",
+        Priority | RuntimeClass => "name a class that exists, and agree with the classes there are",
+        PersistentVolumeClaimResize => "set allowVolumeExpansion in the claim's StorageClass",
+        ResourceQuota => "state each request and limit that the quota counts, and keep within it",
+        MutatingAdmissionPolicy | ValidatingAdmissionPolicy => {
+            "meet the policy, or leave the object out of its binding"
+        }
+        _ => return None,
+    })
 }
