@@ -158,9 +158,13 @@ class Trial:
         done = subprocess.run(words, capture_output=True, text=True, check=False)
         if not done.stdout:
             raise RuntimeError(done.stderr)
-        if done.returncode != any(it in ("refused", "needs-replace") for it in verdicts):
-            self.failures.append(f"{self.way} {mode}: the exit code is {done.returncode}")
         entries = [entry for entry in json.loads(done.stdout) if entry["verdict"] != "removed"]
+        without_pods = [entry for entry in entries if entry["verdict"] == "pods-refused"]
+        if done.returncode != bool(without_pods or {"refused", "needs-replace"} & set(verdicts)):
+            self.failures.append(f"{self.way} {mode}: the exit code is {done.returncode}")
+        # A dry run sees only the workload itself. The judges that have controllers see its Pods.
+        for entry in without_pods:
+            entry["verdict"] = "created" if not entry["exists"] else "changed" if entry["changed"] else "unchanged"
         for entry, expected, what in zip(entries, verdicts, bundle.edits, strict=True):
             if entry["verdict"] == expected:
                 self.agreed[mode, expected] += 1
