@@ -7,6 +7,7 @@ kubeconform gets local schemas, made from a loopback server's OpenAPI in the way
 
 import itertools
 import json
+import os
 import re
 import subprocess
 import sys
@@ -24,21 +25,23 @@ OUT = ROOT / "target/bench/kubeconform"
 OBJECTS = 5000
 ROUNDS = 5
 # A process starts with its parent's peak memory, so a small parent does the measuring.
-METER = """import os, sys
+METER = """import os, sys, time
+start = time.perf_counter()
 _, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
-print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss, time.perf_counter() - start)
 sys.exit(status != 0)"""
 
 
 class Cost(NamedTuple):
     seconds: float
     megabytes: float = 0
+    wall_seconds: float = 0
 
 
 def measured(*command: str | Path) -> Cost:
     """Every workload is valid, so a program that says otherwise has not done the job."""
-    seconds, peak = subprocess.check_output([sys.executable, "-S", "-c", METER, *command]).split()[-2:]
-    return Cost(float(seconds), int(peak) / (1e6 if sys.platform == "darwin" else 1e3))
+    seconds, peak, wall = subprocess.check_output([sys.executable, "-S", "-c", METER, *command]).split()[-3:]
+    return Cost(float(seconds), int(peak) / (1e6 if sys.platform == "darwin" else 1e3), float(wall))
 
 
 def standalone(schema: Object, definitions: Object) -> Object:
@@ -78,8 +81,8 @@ def median_round(theirs: Callable[[], Cost], ours: Callable[[], Cost]) -> tuple[
 
 
 def main(built: Path, program: str) -> None:
-    def kubeconform(file: Path) -> Cost:
-        return measured(program, "-n", "1", "-schema-location", f"{OUT}/{{{{.ResourceKind}}}}.json", file)
+    def kubeconform(file: Path, workers: int = 1) -> Cost:
+        return measured(program, "-n", str(workers), "-schema-location", f"{OUT}/{{{{.ResourceKind}}}}.json", file)
 
     OUT.mkdir(parents=True, exist_ok=True)
     texts = [text for project in PROJECTS for text in (project / "new.yaml").read_text().split("\n---\n")]
@@ -109,6 +112,16 @@ def main(built: Path, program: str) -> None:
     theirs, ours = median_round(lambda: kubeconform(large), lambda: measured(built / "kubepatch", "check", large))
     cells = " | ".join(f"{cost.seconds * 1e3:.0f} ms, {cost.megabytes:.0f} MB" for cost in (theirs, ours))
     print(f"| `check`, {OBJECTS:,} objects in YAML | {cells} | {theirs.seconds / ours.seconds:.1f} |")
+
+    def waited(cost: Cost) -> Cost:
+        return Cost(cost.wall_seconds)
+
+    theirs, ours = median_round(
+        lambda: waited(kubeconform(large, os.cpu_count() or 1)),
+        lambda: waited(measured(built / "kubepatch", "check", large)),
+    )
+    cells = " | ".join(f"{cost.seconds * 1e3:.0f} ms" for cost in (theirs, ours))
+    print(f"| The same in wall time, on all cores | {cells} | {theirs.seconds / ours.seconds:.1f} |")
 
 
 if __name__ == "__main__":
