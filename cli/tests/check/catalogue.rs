@@ -30,7 +30,7 @@ fn a_catalogue_checks_custom_resources() {
         ("size: 3, most: 2", "refused FieldValueInvalid"),
         // After these two a server adds that it has not run the rules.
         ("size: 3, mode: slow", "refused FieldValueInvalid FieldValueNotSupported"),
-        ("most: null", "refused FieldValueInvalid FieldValueRequired"),
+        ("most: 1", "refused FieldValueInvalid FieldValueRequired"),
         ("size: 3, newer: 1", "created unknown-field"),
     ] {
         folder.write("a", WIDGET.replace("size: 3", spec));

@@ -69,6 +69,11 @@ fn what_a_kustomization_overrides_is_unchecked() {
         ),
     ]);
     folder.assert_verdicts(".", 1, "unchecked refused unchecked");
+    folder.assert_verdicts(
+        ". --base . --server-side --exclude other.yaml",
+        0,
+        "unchecked unchecked",
+    );
     folder.assert_verdicts("base", 1, "refused refused refused");
 }
 

@@ -79,7 +79,7 @@ fn ending(report: &CheckReport, unchanged: &[News<'_>]) -> String {
     let kinds = news::kinds_without_schema(report);
     let lists = [
         ("Findings in unchanged objects", Vec::from_iter(old_findings)),
-        ("Kinds with no schema", Vec::from_iter(kinds.iter().map(|it| it.sentence()))),
+        ("Kinds with no schema", Vec::from_iter(kinds.iter().map(ToString::to_string))),
         ("Notes", report.notes.clone()),
     ];
     let mut ending = String::new();

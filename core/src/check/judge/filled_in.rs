@@ -28,6 +28,10 @@ impl<'a> Judge<'a> {
         manifest: Object<'a>,
         mut prediction: Prediction<'a>,
     ) -> Prediction<'a> {
+        if !prediction.verdict.fails() {
+            return prediction;
+        }
+        self.blame_the_name(manifest, &mut prediction.findings);
         let mut is_any_excused = false;
         for finding in &mut prediction.findings {
             if let Some(filler) = self.filler_of(manifest, finding) {
@@ -39,17 +43,6 @@ impl<'a> Judge<'a> {
             return prediction;
         }
         prediction.findings.dedup();
-        if prediction
-            .findings
-            .iter()
-            .any(|it| it.severity == Severity::Notice && it.path == path(NAME))
-        {
-            // A server copies the name to other places, such as a Namespace's label.
-            let renamed = Object { map: manifest.map.with_at(self.arena, NAME, "any"), ..manifest };
-            let others = self.predict(None, renamed).findings;
-            let is_own = |error: &Finding| others.iter().any(|other| other.path == error.path);
-            prediction.findings.retain(|it| it.severity != Severity::Error || is_own(it));
-        }
         if prediction.object.is_none() {
             prediction.findings.extend(self.errors_beside_placeholders(manifest));
             prediction.changes = self.changes_as_written(stored, manifest.map);
@@ -62,6 +55,24 @@ impl<'a> Judge<'a> {
             prediction.object = None;
         }
         prediction
+    }
+
+    /// A server copies a name to other places, such as a Namespace's label. If the name is filled in
+    /// later, the errors that only it causes are moved to it.
+    fn blame_the_name(self, manifest: Object<'a>, findings: &mut [Finding]) {
+        let at_name = Finding::new(Code::Refusal(Reason::Invalid), path(NAME), "");
+        if self.filler_of(manifest, &at_name).is_none() {
+            return;
+        }
+        let renamed = Object { map: manifest.map.with_at(self.arena, NAME, "any"), ..manifest };
+        let with_name = self.predict(None, manifest).findings;
+        let without = self.predict(None, renamed).findings;
+        for error in findings.iter_mut().filter(|it| it.severity == Severity::Error) {
+            let is_among = |others: &[Finding]| others.iter().any(|other| other.path == error.path);
+            if is_among(&with_name) && !is_among(&without) {
+                *error = at_name.clone();
+            }
+        }
     }
 
     /// Who changes the place of an error.
