@@ -9,6 +9,7 @@ mod definitions;
 mod deletion;
 mod formats;
 mod reads;
+mod recorded;
 mod routes;
 mod services;
 mod testing;

@@ -25,7 +25,10 @@ impl Flags {
             }
             let (name, value) = match argument.split_once('=') {
                 Some((name, value)) => (name, Some(value.to_owned())),
-                None => (argument.as_str(), arguments.next_if(|next| !next.starts_with('-'))),
+                None => (
+                    argument.as_str(),
+                    arguments.next_if(|next| next == "-" || !next.starts_with('-')),
+                ),
             };
             // Go's flags take either sign between words.
             let name = name.trim_start_matches('-').replace('_', "-");
