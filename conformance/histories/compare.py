@@ -31,6 +31,10 @@ KNOWN_IN_STORED: dict[str, tuple[Callable[[Case], bool], str]] = {
         lambda case: kind_of(case) == "PersistentVolume",
         r"\.status\.lastPhaseTransitionTime differs",
     ),
+    "a taint's time is filled in after ownership is settled": (
+        lambda case: kind_of(case) == "DeviceTaintRule",
+        r"\.metadata\.managedFields\[\]\.fieldsV1\.f:spec\.f:taint\.f:timeAdded .*",
+    ),
     "a pod-level request is summed in another notation": (
         lambda case: kind_of(case) == "Pod",
         r"\.spec\.resources\.requests\.\w+ differs",

@@ -80,7 +80,11 @@ impl<'a> Endpoint<'a> {
         let context =
             Context { arena, schema, kind: self.kind, subresource, undecoded: scale, live: None };
         let findings = context.validate(scale, |scale| {
-            metadata::object_meta(scale.get("metadata"), formats::dns_subdomain);
+            metadata::object_meta(
+                scale.get("metadata"),
+                formats::dns_subdomain,
+                formats::dns_subdomain,
+            );
             scale.at(&["metadata", "finalizers"]).items().for_each(metadata::standard_finalizer);
         });
         findings.errors

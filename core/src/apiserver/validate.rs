@@ -2,7 +2,8 @@
 
 use super::admission::Admission;
 use super::kinds::strategy::{
-    AnyFinalizerName, AnyFinalizerNameInStatus, NameMayStartWithDigit, UpdateRevalidatesMetadata,
+    AnyFinalizerName, AnyFinalizerNameInStatus, AnyGenerateName, NameMayStartWithDigit,
+    UpdateRevalidatesMetadata,
 };
 use super::refusal::RefusedObject;
 use super::{Endpoint, Proposal, Request, Validation, metadata_text};
@@ -82,7 +83,9 @@ impl<'a> Endpoint<'a> {
             true => strategy.name_format,
             false => formats::path_segment,
         };
-        metadata::object_meta(meta, name_format);
+        let prefix_format =
+            if strategy.has(AnyGenerateName) { formats::path_segment } else { name_format };
+        metadata::object_meta(meta, name_format, prefix_format);
         let is_lax_status =
             self.request.subresource == "status" && strategy.has(AnyFinalizerNameInStatus);
         if !self.kind.custom && !strategy.has(AnyFinalizerName) && !is_lax_status {

@@ -12,8 +12,13 @@ pub(crate) fn conditions(list: Field<'_>) {
 }
 
 pub(crate) fn condition(condition: Field<'_>) {
-    condition.get("type").or_empty().format(formats::qualified_name);
-    condition.get("status").or_empty().one_of(&["False", "True", "Unknown"]);
+    // Before 1.37 a server calls these malformed when they are missing.
+    let given = |key| match condition.get(key) {
+        field if field.is_since(37) => field.required(),
+        field => field.or_empty(),
+    };
+    given("type").format(formats::qualified_name);
+    given("status").one_of(&["False", "True", "Unknown"]);
     condition.get("observedGeneration").at_least(0);
     condition.get("lastTransitionTime").required();
     condition.get("reason").required().format(reason).max_bytes(1024);

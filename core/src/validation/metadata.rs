@@ -15,12 +15,12 @@ pub(crate) fn annotation_bytes(annotations: Map<'_>) -> usize {
 }
 
 /// The metadata of the object that is written.
-pub(crate) fn object_meta(metadata: Field<'_>, name_format: Format) {
+pub(crate) fn object_meta(metadata: Field<'_>, name_format: Format, prefix_format: Format) {
     identity(metadata);
     if metadata.is_update() {
         no_new_finalizers(metadata);
     }
-    generate_name(metadata, name_format);
+    generate_name(metadata, prefix_format);
     // A live object's name is proof that a server takes it.
     if !metadata.is_update() {
         names(metadata, name_format);

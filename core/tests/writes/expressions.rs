@@ -16,7 +16,6 @@ const UNCHECKED: &[&str] = &[
     "quantity('1e40').isGreaterThan(quantity('1'))",
     "email A <a@example.com>",
     "hostname é.example.com",
-    "k8s-short-name A",
     "(?i)^ab[^c]$ ÀB",
 ];
 

@@ -39,6 +39,11 @@ fn seeded_mistakes_get_the_servers_verdict() {
 }
 
 #[test]
+fn what_changed_after_1_34_gets_the_verdict_of_1_37() {
+    compare(&["validation/newest"], 60, |_| true);
+}
+
+#[test]
 fn rare_rules_of_workloads_get_the_servers_verdict() {
     compare(&["validation/workloads"], 100, |_| true);
 }

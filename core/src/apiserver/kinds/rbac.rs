@@ -33,7 +33,14 @@ apiGroup = "rbac.authorization.k8s.io" if kind is User
 apiGroup = "rbac.authorization.k8s.io" if kind is Group
 "#;
 
+/// For these kinds alone, the start of a name must be a name itself.
+fn generate_name(object: Field<'_>) {
+    let prefix = object.at(&["metadata", "generateName"]);
+    prefix.must(!matches!(prefix.text(), "." | ".."), "may not be '.' or '..'");
+}
+
 fn role(role: Field<'_>) {
+    generate_name(role);
     for rule in role.get("rules").items() {
         rule.get("verbs").required();
         let Some(urls) = rule.optional("nonResourceURLs") else {
@@ -57,6 +64,7 @@ fn role(role: Field<'_>) {
 }
 
 fn binding(binding: Field<'_>) {
+    generate_name(binding);
     let role = binding.get("roleRef").immutable();
     let namespaced = binding.context().kind.namespaced;
     role.get("apiGroup").one_of(&[NAME]);

@@ -111,6 +111,8 @@ pub(crate) enum Behavior {
     AnyFinalizerName,
     /// A finalizer needs no domain in a write to the status subresource.
     AnyFinalizerNameInStatus,
+    /// A `generateName` need only be able to start a path segment.
+    AnyGenerateName,
     /// A `generateName` becomes the name as it is.
     GeneratedNameHasNoSuffix,
     /// An update's `generateName` is held to the rules of a create.

@@ -1,5 +1,6 @@
 //! OpenAPI's constraints on values.
 
+use super::formats::is_checked;
 use super::numbers::{self, is_whole};
 use super::ratchet::{OldItems, is_unchanged, old_members};
 use super::structural::{Counts, Limits};
@@ -133,6 +134,8 @@ impl<'a> Walk<'_, 'a> {
         if let (Node::Str(text), Some(check)) = (field.value, schema.format_check) {
             match check(text) {
                 Some(true) => {}
+                Some(false)
+                    if !is_checked(&schema.format, field.context().schema.release().minor()) => {}
                 Some(false) => self.fail(field, Violation::Format(&schema.format)),
                 None => self.fail(field, Violation::Unchecked("its format cannot be judged here")),
             }

@@ -45,11 +45,15 @@ pub(crate) fn format_check(name: &str) -> Option<FormatCheck> {
         "uuid3" => |text| Some(uuid_digits(text).is_some_and(|digits| digits[12] == b'3')),
         "uuid4" => |text| Some(is_uuid_of_version(text, b'4')),
         "uuid5" => |text| Some(is_uuid_of_version(text, b'5')),
-        // Only newer servers check these two, so a bad name is left unchecked and not refused.
-        "k8sshortname" => |text| dns_label(text).is_ok().then_some(true),
-        "k8slongname" => |text| dns_subdomain(text).is_ok().then_some(true),
+        "k8sshortname" => |text| Some(dns_label(text).is_ok()),
+        "k8slongname" => |text| Some(dns_subdomain(text).is_ok()),
         _ => return None,
     })
+}
+
+/// Whether this release checks the format. It waits until the release before it knows one too.
+pub(crate) fn is_checked(name: &str, minor: u8) -> bool {
+    format_check(name).is_some() && (minor >= 35 || !name.starts_with("k8s"))
 }
 
 fn is_mac(text: &str) -> bool {

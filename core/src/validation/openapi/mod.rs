@@ -11,6 +11,7 @@ mod structural;
 mod structure;
 mod violation;
 
+pub(crate) use formats::is_checked as is_format_checked;
 pub(crate) use structural::{JsonType, Structural};
 
 use super::Field;

@@ -4,6 +4,7 @@ mod expressions;
 mod matching;
 mod mutating;
 mod policy;
+mod reserved;
 pub(super) mod webhook;
 
 use crate::apiserver::kinds::strategy::*;
@@ -13,11 +14,16 @@ pub(crate) const GROUP: Group = Group {
     strategies: &[
         Strategy::of("MutatingAdmissionPolicy")
             .with(OF_MUTATING_POLICIES)
-            .validate(mutating::validate),
+            .validate(mutating::validate)
+            .warn(reserved::warn),
         Strategy::of("MutatingAdmissionPolicyBinding")
             .with(OF_MUTATING_POLICIES)
-            .validate(mutating::validate_binding),
-        Strategy::of("MutatingWebhookConfiguration").with(OF_WEBHOOKS).validate(webhook::validate),
+            .validate(mutating::validate_binding)
+            .warn(reserved::warn),
+        Strategy::of("MutatingWebhookConfiguration")
+            .with(OF_WEBHOOKS)
+            .validate(webhook::validate)
+            .warn(reserved::warn),
         Strategy::of("ValidatingAdmissionPolicy")
             .with(&[
                 RequiresResourceVersion,
@@ -29,6 +35,7 @@ pub(crate) const GROUP: Group = Group {
                 UpdateRevalidatesMetadata,
             ])
             .validate(policy::validate)
+            .warn(reserved::warn)
             .validate_status(policy::validate_status),
         Strategy::of("ValidatingAdmissionPolicyBinding")
             .with(&[
@@ -38,10 +45,12 @@ pub(crate) const GROUP: Group = Group {
                 AnyFinalizerName,
                 UpdateRevalidatesMetadata,
             ])
-            .validate(policy::validate_binding),
+            .validate(policy::validate_binding)
+            .warn(reserved::warn),
         Strategy::of("ValidatingWebhookConfiguration")
             .with(OF_WEBHOOKS)
-            .validate(webhook::validate),
+            .validate(webhook::validate)
+            .warn(reserved::warn),
     ],
     defaults: DEFAULTS,
     ..Group::EMPTY

@@ -1,6 +1,7 @@
 //! The rules for MutatingAdmissionPolicies and their bindings.
 
 use super::policy::{binding_target, common_spec};
+use super::reserved;
 use crate::cel::Returns;
 use crate::validation::Field;
 
@@ -11,6 +12,7 @@ const PATCHES: [(&str, &str, Returns); 2] = [
 ];
 
 pub(super) fn validate(policy: Field<'_>) {
+    reserved::name(policy);
     let spec = policy.get("spec");
     let mut expressions = common_spec(spec).with_patch_types();
     no_deletions(spec.get("matchConstraints"));
@@ -32,6 +34,7 @@ pub(super) fn validate(policy: Field<'_>) {
 }
 
 pub(super) fn validate_binding(binding: Field<'_>) {
+    reserved::name(binding);
     let spec = binding.get("spec");
     binding_target(spec);
     no_deletions(spec.get("matchResources"));

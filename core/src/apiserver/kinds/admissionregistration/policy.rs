@@ -2,6 +2,7 @@
 
 use super::expressions::Expressions;
 use super::matching::{match_conditions, match_resources};
+use super::reserved;
 use crate::cel::{Returns, is_reserved};
 use crate::document::hash::HashSet;
 use crate::validation::enums::admissionregistration as enums;
@@ -9,6 +10,7 @@ use crate::validation::formats::{self, expect};
 use crate::validation::{Field, conditions, selectors};
 
 pub(super) fn validate(policy: Field<'_>) {
+    reserved::name(policy);
     let spec = policy.get("spec");
     let mut expressions = common_spec(spec);
     let checks = ["validations", "auditAnnotations"];
@@ -111,6 +113,7 @@ pub(super) fn validate_status(policy: Field<'_>) {
 }
 
 pub(super) fn validate_binding(binding: Field<'_>) {
+    reserved::name(binding);
     let spec = binding.get("spec");
     binding_target(spec);
     let actions = spec.get("validationActions").required();

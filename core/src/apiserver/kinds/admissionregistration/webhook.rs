@@ -2,6 +2,7 @@
 
 use super::expressions::Expressions;
 use super::matching;
+use super::reserved;
 use crate::document::hash::HashSet;
 use crate::validation::Field;
 use crate::validation::enums::admissionregistration as enums;
@@ -13,6 +14,7 @@ use crate::validation::url::Url;
 const RATCHETED: [fn(Field<'_>); 3] = [unique_names, no_side_effects, known_review_version];
 
 pub(super) fn validate(configuration: Field<'_>) {
+    reserved::name(configuration);
     let hooks = configuration.get("webhooks");
     for rule in RATCHETED {
         hooks.ratcheted(rule);

@@ -6,6 +6,7 @@ mod rules;
 mod schemas;
 mod structural;
 mod validation;
+mod warnings;
 
 use crate::apiserver::kinds::strategy::*;
 use crate::document::{Decoded, Map, Node};
@@ -23,6 +24,7 @@ pub(crate) const GROUP: Group = Group {
         ])
         .prepare(definition)
         .validate(validation::definition)
+        .warn(warnings::definition)
         .validate_status(validation::status)],
     defaults: include_str!("defaults.txt"),
     defaulters: &[

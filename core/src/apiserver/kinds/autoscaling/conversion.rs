@@ -1,7 +1,7 @@
 //! HorizontalPodAutoscalers between version 1 and version 2, which is what a server stores.
 //!
 //! Version 1 has a field for the CPU utilization, and keeps all the rest in annotations.
-//! `TOLERANCE` says that the release has the `tolerance` field, which came with 1.33.
+//! The conversion changed in 1.33 and 1.36. `SINCE` is the first release that converts in one way.
 
 use super::annotations::{self, Field};
 use crate::apiserver::kinds::strategy::*;
@@ -10,22 +10,22 @@ use crate::apiserver::stored::StoredForm;
 use crate::document::{Arena, Decoded, Map, Node, is_zero, json};
 use crate::schema::Schema;
 
-pub(super) const CONVERSIONS: &[BuiltinConversion] = &[
-    BuiltinConversion {
-        when: &[Before(33)],
-        to_storage: to_v2::<false>,
-        to_older: to_v1::<false>,
-        ..CONVERSION
-    },
-    CONVERSION,
-];
+const WITH_TOLERANCE: u32 = 33;
+const WITHOUT_ZERO_TARGET: u32 = 36;
+
+pub(super) const CONVERSIONS: &[BuiltinConversion] =
+    &[conversion::<31>(&[Before(33)]), conversion::<33>(&[Before(36)]), CONVERSION];
+
+const fn conversion<const SINCE: u32>(when: &'static [When]) -> BuiltinConversion {
+    BuiltinConversion { when, to_storage: to_v2::<SINCE>, to_older: to_v1::<SINCE>, ..CONVERSION }
+}
 
 pub(super) const CONVERSION: BuiltinConversion = BuiltinConversion {
     when: &[],
     older: "autoscaling/v1",
     storage: "autoscaling/v2",
-    to_storage: to_v2::<true>,
-    to_older: to_v1::<true>,
+    to_storage: to_v2::<36>,
+    to_older: to_v1::<36>,
     counterparts: &[
         (TARGET_CPU, METRICS.place),
         (METRICS.annotation, METRICS.place),
@@ -103,7 +103,7 @@ fn decoded_v2<'a>(arena: &'a Arena, v2: Map<'a>) -> Option<(StoredForm<'a>, Map<
     form.without_defaults(v2).ok().map(|decoded| (form, decoded))
 }
 
-fn to_v2<'a, const TOLERANCE: bool>(arena: &'a Arena, v1: Map<'a>) -> Map<'a> {
+fn to_v2<'a, const SINCE: u32>(arena: &'a Arena, v1: Map<'a>) -> Map<'a> {
     let cpu_metric = |side, percentage| {
         let resource = arena.map([("name", "cpu")]);
         let resource = resource.with_at(arena, &[side, "averageUtilization"], percentage);
@@ -113,7 +113,11 @@ fn to_v2<'a, const TOLERANCE: bool>(arena: &'a Arena, v1: Map<'a>) -> Map<'a> {
     let cpu = v1.get_at(TARGET_CPU).or(others.is_empty().then_some(DEFAULT_CPU_PERCENTAGE));
     let metrics = others.iter().filter_map(|metric| metric.as_map());
     let metrics = metrics.chain(cpu.map(|percentage| cpu_metric("target", percentage)));
-    let metrics = arena.list(metrics.map(|metric| with_target_types(arena, metric)));
+    let metrics = metrics.map(|metric| with_target_types(arena, metric));
+    let metrics = arena.list(metrics.map(|metric| match SINCE {
+        WITHOUT_ZERO_TARGET.. => without_zero_target(arena, metric),
+        _ => metric,
+    }));
     // The annotation says more than the field, so it wins.
     let current = CURRENT_METRICS
         .read(arena, v1)
@@ -128,7 +132,7 @@ fn to_v2<'a, const TOLERANCE: bool>(arena: &'a Arena, v1: Map<'a>) -> Map<'a> {
     ];
     changes
         .into_iter()
-        .fold(without_round_trip_annotations::<TOLERANCE>(arena, v1), |v2, (keys, value)| {
+        .fold(without_round_trip_annotations::<SINCE>(arena, v1), |v2, (keys, value)| {
             set(arena, v2, keys, value.filter(|&value| !is_zero(value)))
         })
 }
@@ -150,7 +154,17 @@ fn with_target_types<'a>(arena: &'a Arena, metric: Map<'a>) -> Map<'a> {
     })
 }
 
-fn to_v1<'a, const TOLERANCE: bool>(arena: &'a Arena, v2: Map<'a>) -> Map<'a> {
+/// Version 1 cannot leave out an object's target value, so beside an average, zero stands for none.
+fn without_zero_target<'a>(arena: &'a Arena, metric: Map<'a>) -> Map<'a> {
+    let target = metric.part(&["object", "target"]);
+    if target.get("averageValue").is_some() && target.text("value") == "0" {
+        metric.without_at(arena, &["object", "target", "value"])
+    } else {
+        metric
+    }
+}
+
+fn to_v1<'a, const SINCE: u32>(arena: &'a Arena, v2: Map<'a>) -> Map<'a> {
     let metrics = |annotated: Annotated| {
         let list = v2.get_at(annotated.place).and_then(Node::as_list);
         list.map_or(&[][..], |list| list.items()).iter().copied()
@@ -159,14 +173,14 @@ fn to_v1<'a, const TOLERANCE: bool>(arena: &'a Arena, v2: Map<'a>) -> Map<'a> {
     let current = metrics(CURRENT_METRICS).rev().find_map(|it| cpu_percentage(it, "current"));
     let others = metrics(METRICS).filter(|&metric| cpu_percentage(metric, "target").is_none());
 
-    let mut v1 = without_round_trip_annotations::<TOLERANCE>(arena, v2);
+    let mut v1 = without_round_trip_annotations::<SINCE>(arena, v2);
     v1 = v1.with_at(arena, METRICS.place, arena.list(others));
     for Annotated { annotation, place, fields } in ANNOTATED {
         // An empty behavior is written too.
         let value = v1.get_at(place).filter(|&value| value.as_map().is_some() || !is_zero(value));
         let text = value.map(|value| annotations::write(arena, fields, value));
         let text = text.map(|text| {
-            if TOLERANCE {
+            if SINCE >= WITH_TOLERANCE {
                 text.into()
             } else {
                 arena.str(&text.replace(r#","Tolerance":null"#, "")).into()
@@ -185,22 +199,17 @@ fn cpu_percentage<'a>(metric: Node<'a>, side: &str) -> Option<Node<'a>> {
 }
 
 /// A server converts what it decodes, which respells the annotations and sets the default metric.
-pub(super) fn decoded_v1<'a, const TOLERANCE: bool>(arena: &'a Arena, v1: Map<'a>) -> Map<'a> {
-    let Some((_, v2)) = decoded_v2(arena, to_v2::<TOLERANCE>(arena, v1)) else { return v1 };
-    let round_trip = to_v1::<TOLERANCE>(arena, v2);
-    copied(
-        arena,
-        v1,
-        round_trip_annotations(TOLERANCE).chain([TARGET_CPU, CURRENT_CPU]),
-        round_trip,
-    )
+pub(super) fn decoded_v1<'a, const SINCE: u32>(arena: &'a Arena, v1: Map<'a>) -> Map<'a> {
+    let Some((_, v2)) = decoded_v2(arena, to_v2::<SINCE>(arena, v1)) else { return v1 };
+    let round_trip = to_v1::<SINCE>(arena, v2);
+    copied(arena, v1, round_trip_annotations(SINCE).chain([TARGET_CPU, CURRENT_CPU]), round_trip)
 }
 
-pub(super) fn without_round_trip_annotations<'a, const TOLERANCE: bool>(
+pub(super) fn without_round_trip_annotations<'a, const SINCE: u32>(
     arena: &'a Arena,
     object: Map<'a>,
 ) -> Map<'a> {
-    copied(arena, object, round_trip_annotations(TOLERANCE), Map::EMPTY)
+    copied(arena, object, round_trip_annotations(SINCE), Map::EMPTY)
 }
 
 /// In version 1, the half of the object that a write ignores is partly in annotations.
@@ -214,11 +223,11 @@ pub(super) fn prepare<'a>(request: &Preparation<'a>, new: Map<'a>) -> Map<'a> {
     copied(request.arena, new, ignored.iter().map(|annotated| annotated.annotation), live)
 }
 
-fn round_trip_annotations(with_tolerance: bool) -> impl Iterator<Item = Keys> {
+fn round_trip_annotations(since: u32) -> impl Iterator<Item = Keys> {
     ANNOTATED
         .iter()
         .map(|annotated| annotated.annotation)
-        .chain(TOLERANCES.into_iter().filter(move |_| with_tolerance))
+        .chain(TOLERANCES.into_iter().filter(move |_| since >= WITH_TOLERANCE))
 }
 
 /// `to` with what `from` has at these places, and without an empty map of annotations.

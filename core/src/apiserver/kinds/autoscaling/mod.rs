@@ -19,10 +19,11 @@ pub(crate) const GROUP: Group = Group {
         .validate_status(rules::validate_status)],
     defaults: include_str!("defaults.txt"),
     defaulters_when: &[
-        (&[Since(33)], V1, conversion::decoded_v1::<true>),
-        (&[Before(33)], V1, conversion::decoded_v1::<false>),
-        (&[Since(33)], V2, conversion::without_round_trip_annotations::<true>),
-        (&[Before(33)], V2, conversion::without_round_trip_annotations::<false>),
+        (&[Since(36)], V1, conversion::decoded_v1::<36>),
+        (&[Since(33), Before(36)], V1, conversion::decoded_v1::<33>),
+        (&[Before(33)], V1, conversion::decoded_v1::<31>),
+        (&[Since(33)], V2, conversion::without_round_trip_annotations::<33>),
+        (&[Before(33)], V2, conversion::without_round_trip_annotations::<31>),
     ],
     ..Group::EMPTY
 };

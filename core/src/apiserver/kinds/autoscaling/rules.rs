@@ -1,6 +1,6 @@
 //! What a server refuses in a HorizontalPodAutoscaler. It names the fields of version 2 for both.
 
-use super::conversion::CONVERSION;
+use super::conversion::{CONVERSION, CONVERSIONS};
 use crate::document::Node;
 use crate::validation::enums::autoscaling::METRIC_SOURCE_TYPE;
 use crate::validation::{Field, Gate, formats, resources};
@@ -50,7 +50,9 @@ fn in_version_2<'a>(autoscaler: Field<'a>) -> Field<'a> {
     if *context.kind.api_version != *CONVERSION.older {
         return autoscaler;
     }
-    let convert = |side: Field<'a>| (CONVERSION.to_storage)(context.arena, side.map());
+    let conversion = CONVERSIONS.iter().find(|it| context.schema.release().meets(it.when));
+    let to_storage = conversion.unwrap_or(&CONVERSION).to_storage;
+    let convert = |side: Field<'a>| to_storage(context.arena, side.map());
     autoscaler.holding(convert(autoscaler)).replacing(convert(autoscaler.previous()))
 }
 

@@ -63,6 +63,9 @@ fn trust_bundle(bundle: Field<'_>) {
         signers::signer_name(signer);
     }
     signers::bundle_name(bundle.at(&["metadata", "name"]), signer.text());
+    if let Some(prefix) = bundle.get("metadata").optional("generateName") {
+        signers::bundle_prefix(prefix, signer.text());
+    }
     let anchors = bundle.at(&["spec", "trustBundle"]);
     let is_new = !bundle.is_update() || anchors.is_changed();
     if is_new && anchors.passes(|anchors| anchors.max_bytes(1 << 20)) {

@@ -1,5 +1,8 @@
 //! The rules for PodCertificateRequests.
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD as BASE64;
+
 use super::request::pem_text;
 use super::signers;
 use crate::document::is_zero;
@@ -34,7 +37,26 @@ fn public_key(spec: Field<'_>) {
         (false, true, true) => "pkixPublicKey",
         _ => return spec.holding("").invalid("the key goes in stubPKCS10Request alone"),
     };
-    spec.get(key).unchecked("a server parses this key, and checks its signature");
+    let key = spec.get(key);
+    if is_der_sequence(&BASE64.decode(key.text()).unwrap_or_default()) {
+        key.unchecked("a server parses this key, and checks its signature");
+    } else {
+        // The bytes are not shown, as they may be a private key that was pasted here.
+        key.holding("<bytes>").invalid("must be DER, not PEM or other text");
+    }
+}
+
+/// Whether these bytes are one whole ASN.1 sequence, whatever it holds.
+fn is_der_sequence(bytes: &[u8]) -> bool {
+    match bytes {
+        [0x30, length @ 0..=0x7f, rest @ ..] | [0x30, 0x81, length, rest @ ..] => {
+            usize::from(*length) == rest.len()
+        }
+        [0x30, 0x82, high, low, rest @ ..] => {
+            usize::from(u16::from_be_bytes([*high, *low])) == rest.len()
+        }
+        _ => false,
+    }
 }
 
 pub(super) fn validate_status(request: Field<'_>) {

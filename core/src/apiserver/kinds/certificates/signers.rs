@@ -26,14 +26,27 @@ fn domain_and_path(name: &str) -> Result<(), &'static str> {
 
 /// The name of a ClusterTrustBundle, which starts with that of its signer if it has one.
 pub(crate) fn bundle_name(name: Field<'_>, signer: &str) {
-    let prefix =
-        if signer.is_empty() { String::new() } else { format!("{}:", signer.replace('/', ":")) };
-    match name.text().strip_prefix(&prefix) {
-        Some(own) => {
-            name.holding(own).format(formats::dns_subdomain);
-        }
-        None => name.invalid("must start with its signer's name, with ':' for '/', and then ':'"),
+    if let Some(own) = after_signer(name, signer) {
+        own.format(formats::dns_subdomain);
     }
+}
+
+/// The same for its `generateName`.
+pub(super) fn bundle_prefix(prefix: Field<'_>, signer: &str) {
+    if let Some(own) = after_signer(prefix, signer) {
+        metadata::name_prefix(own, formats::dns_subdomain);
+    }
+}
+
+fn after_signer<'a>(name: Field<'a>, signer: &str) -> Option<Field<'a>> {
+    if signer.is_empty() {
+        return Some(name);
+    }
+    let own = name.text().strip_prefix(&format!("{}:", signer.replace('/', ":")));
+    if own.is_none() {
+        name.invalid("must start with its signer's name, with ':' for '/', and then ':'");
+    }
+    own.map(|own| name.holding(own))
 }
 
 /// The longest that a Pod's certificate is asked to last. Kubernetes' own signers give a day at most.

@@ -11,7 +11,12 @@ pub(crate) const GROUP: Group = Group {
     name: "",
     strategies: &[Strategy::of("ReplicationController")
         .on_delete(&OnDelete::ORPHAN)
-        .with(&[GenerationStartsAtOne, GenerationFollowsSpec, UpdateRevalidatesMetadata])
+        .with(&[
+            GenerationStartsAtOne,
+            GenerationFollowsSpec,
+            UpdateRevalidatesMetadata,
+            Only(Since(35), &[AnyGenerateName]),
+        ])
         .validate(validate)
         .warn(warn)
         .validate_status(apps::rules::counts)],

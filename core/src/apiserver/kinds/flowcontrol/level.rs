@@ -32,6 +32,10 @@ pub(super) fn validate(level: Field<'_>) {
                 response(limited.get("limitResponse"));
             }
         }
+        _ if spec.is_since(37) => {
+            limited.not_allowed("needs the type Limited");
+            exempt.not_allowed("needs the type Exempt");
+        }
         _ => {}
     }
     keeps_fixed_spec(level, if is_named_exempt { &["exempt"] } else { &[] });
@@ -61,6 +65,8 @@ fn response(response: Field<'_>) {
                 hand.invalid("drawing so many from so many queues takes more than 60 bits");
             }
         }
+        "Queue" => {}
+        _ if response.is_since(37) => queuing.not_allowed("needs the type Queue"),
         _ => {}
     }
 }

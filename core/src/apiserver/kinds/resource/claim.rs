@@ -42,22 +42,16 @@ impl<'a> Requests<'a> {
 
 pub(super) fn claim(claim: Field<'_>) {
     let spec = claim.get("spec").immutable();
-    if is_judged(spec) {
+    // From 1.35 a server only compares the spec of an update, as it cannot change.
+    if !spec.is_update() || !spec.is_since(35) {
         claim_spec(spec);
     }
 }
 
-/// From 1.35 a server only compares the spec of an update, as it cannot change.
-fn is_judged(spec: Field<'_>) -> bool {
-    !spec.is_update() || !spec.is_since(35)
-}
-
 pub(super) fn template(template: Field<'_>) {
     let spec = template.get("spec").immutable();
-    if is_judged(spec) {
-        metadata::of_claim_template(spec.get("metadata"));
-        claim_spec(spec.get("spec"));
-    }
+    metadata::of_claim_template(spec.get("metadata"));
+    claim_spec(spec.get("spec"));
 }
 
 pub(super) fn class(class: Field<'_>) {

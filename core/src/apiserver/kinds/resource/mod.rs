@@ -8,14 +8,19 @@ mod slice;
 mod taints;
 
 use crate::apiserver::kinds::strategy::*;
-use crate::document::Map;
+use crate::document::{Decoded, Map};
 
 pub(crate) const GROUP: Group = Group {
     name: "resource.k8s.io",
     strategies: &[
         Strategy::of("DeviceClass")
             .on_delete(&OnDelete::RETURN_OBJECT)
-            .with(&[GenerationStartsAtOne, GenerationFollowsSpec, UpdateRevalidatesMetadata])
+            .with(&[
+                GenerationStartsAtOne,
+                GenerationFollowsSpec,
+                UpdateRevalidatesMetadata,
+                Only(Since(35), &[AnyGenerateName]),
+            ])
             .validate(claim::class),
         Strategy::of("DeviceTaintRule")
             .prepare(taint_rule)
@@ -49,6 +54,7 @@ pub(crate) const GROUP: Group = Group {
         Strategy::of("ResourceSlice")
             .on_delete(&OnDelete::RETURN_OBJECT)
             .with(&[GenerationStartsAtOne, GenerationFollowsSpec, GenerationFollowsDroppedFields])
+            .prepare(slice_taints)
             .validate(slice::validate)
             .warn(slice::warn),
     ],
@@ -72,6 +78,15 @@ devices = null if before 35
 [resource.DeviceToleration]
 operator = "Equal"
 "#;
+
+/// A taint without a time gets one.
+fn slice_taints<'a>(request: &Preparation<'a>, slice: Map<'a>) -> Map<'a> {
+    let arena = request.arena;
+    let timed = |taint: Map<'a>| taint.or_set(arena, "timeAdded", request.now);
+    slice.edit(arena, &["spec"], |spec| {
+        spec.edit_each(arena, "devices", |device| device.edit_each(arena, "taints", timed))
+    })
+}
 
 /// A taint without a time gets one, and from 1.36 on so does one whose effect changes.
 fn taint_rule<'a>(request: &Preparation<'a>, rule: Map<'a>) -> Map<'a> {
