@@ -312,16 +312,18 @@ fn a_quantity_that_an_annotation_respells_counts_as_a_change() -> Result<()> {
 }
 
 #[test]
-fn version_1_can_only_leave_alone_an_object_metric_without_a_value() -> Result<()> {
+fn before_1_36_version_1_can_only_leave_alone_an_object_metric_without_a_value() -> Result<()> {
     let metric = json!({"type": "Object", "object": {
         "describedObject": {"kind": "Service", "name": "web"},
         "metric": {"name": "hits"},
         "target": {"type": "AverageValue", "averageValue": "1"},
     }});
-    let ci = Write::by("ci");
+    let ci = Write::by("ci").schema(&RECORDED);
     let live = Write::by("a").create(&autoscaler("v2", json!({"metrics": [metric]})))?;
     ci.apply(Some(&live), &autoscaler("v1", json!({})))?;
-    let refusal = ci.force(true).apply(Some(&live), &autoscaler("v1", json!({"maxReplicas": 4})));
+    let edited = autoscaler("v1", json!({"maxReplicas": 4}));
+    Write::by("ci").force(true).apply(Some(&live), &edited)?;
+    let refusal = ci.force(true).apply(Some(&live), &edited);
     assert_eq!(
         refusal.expect_err("a value of 0").causes()[0].field,
         "spec.metrics[0].object.target.value"
