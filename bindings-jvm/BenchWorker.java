@@ -20,7 +20,8 @@ import java.util.function.Supplier;
 
 /**
  * The benchmarks' worker for the library: see benches/src/worker.rs. Its forms are {@code text},
- * {@code models}, and {@code zjsonpatch} for the JSON patch that fabric8 itself makes of two models.
+ * {@code models}, and {@code zjsonpatch} for the JSON patch that fabric8 itself makes of two
+ * models.
  */
 final class BenchWorker {
   private static final ObjectMapper MAPPER = new ObjectMapper();
@@ -41,7 +42,8 @@ final class BenchWorker {
     var answers = new PrintStream(System.out, true, UTF_8);
     for (String line = requests.readLine(); line != null; line = requests.readLine()) {
       Request request = MAPPER.readValue(line, Request.class);
-      answers.println(MAPPER.writeValueAsString(request.op == null ? time(request) : load(request)));
+      answers.println(
+          MAPPER.writeValueAsString(request.op == null ? time(request) : load(request)));
     }
   }
 

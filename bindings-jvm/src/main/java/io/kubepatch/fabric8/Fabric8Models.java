@@ -14,23 +14,26 @@ import java.util.Optional;
 
 /** The operations on the models of fabric8 7 and 8. A {@code live} object may be null. */
 public final class Fabric8Models extends Models {
-  private static final String MODEL_PACKAGE = "io.fabric8.kubernetes.api.model";
-
   private final KubernetesSerialization serialization;
+  private final boolean hasDefaultSettings;
 
-  /** Converts with fabric8's default settings. */
+  /** Converts with fabric8's default settings, which is the faster way. */
   public Fabric8Models() {
-    this(new KubernetesSerialization());
+    serialization = new KubernetesSerialization();
+    hasDefaultSettings = true;
   }
 
   /** Converts as a client does, given its {@code getKubernetesSerialization()}. */
   public Fabric8Models(KubernetesSerialization serialization) {
     this.serialization = Objects.requireNonNull(serialization, "serialization");
+    hasDefaultSettings = false;
   }
 
   @Override
   public String toJson(Object model) {
-    return serialization.asJson(Objects.requireNonNull(model, "model"));
+    Objects.requireNonNull(model, "model");
+    Optional<String> written = hasDefaultSettings ? ModelWriter.write(model) : Optional.empty();
+    return written.orElseGet(() -> serialization.asJson(model));
   }
 
   @Override
@@ -41,7 +44,7 @@ public final class Fabric8Models extends Models {
   @Override
   protected Optional<String> definitionOf(Object model) {
     Class<?> type = model.getClass();
-    if (model instanceof HasMetadata || !type.getPackageName().startsWith(MODEL_PACKAGE)) {
+    if (model instanceof HasMetadata || !type.getPackageName().startsWith(GeneratedClass.PACKAGE)) {
       return Optional.empty();
     }
     // Where a group has several versions, the package ends with one: batch.v1.JobSpec.
