@@ -7,6 +7,8 @@
 mod operations;
 mod shapes;
 
+use std::cell::LazyCell;
+
 use kubepatch_benches::{Result, clock, selected, tasks};
 use peak_alloc::PeakAlloc;
 
@@ -46,7 +48,7 @@ fn main() -> Result<()> {
 
     println!("\n| Operation | Time | Memory | Slowest at 100,000, ms |\n|---|---|---|--:|");
     let mut too_fast = 0;
-    let inputs = SHAPES.map(|(shape, make)| (shape, SIZES.map(make)));
+    let inputs = SHAPES.map(|(shape, make)| (shape, LazyCell::new(move || SIZES.map(make))));
     for (operation, prepare) in OPERATIONS {
         let [mut time, mut memory] = [Worst::default(); 2];
         let mut slowest = 0_f64;

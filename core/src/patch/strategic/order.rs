@@ -90,7 +90,8 @@ fn sort_by_rank(entries: &mut [KeyedItem<'_>], ranks: &Ranks<'_>) {
     if !entries.iter().all(|entry| rank(entry).is_some()) {
         sort_with_unranked(entries, ranks);
     } else if !entries.is_sorted_by_key(rank) {
-        entries.order_by_key(rank);
+        // Looking a rank up for each comparison would miss the cache in a long list.
+        entries.order_by_cached_key(rank);
     }
 }
 
