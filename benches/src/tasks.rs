@@ -82,7 +82,11 @@ impl Op {
                 black_box(write.validate(true).apply(Some(first), second).ok());
                 Answer::Unchecked
             }
-            Op::NeedsWrite | Op::Preview => {
+            Op::NeedsWrite => {
+                black_box(preview.needs_write(Some(first), second)?);
+                Answer::Unchecked
+            }
+            Op::Preview => {
                 black_box(preview.run(Some(first), second)?);
                 Answer::Unchecked
             }

@@ -33,7 +33,13 @@ pub(crate) fn read<'a>(
 
 /// `None` for one of these is a `TypeError`, which has the name as Python spells it.
 fn is_required_manager(operation: &OperationSpec, spec: &OptionSpec) -> bool {
-    ![operations::PREVIEW.name, operations::CHECK.name].contains(&operation.name)
+    ![
+        operations::PREVIEW.name,
+        operations::NEEDS_WRITE.name,
+        operations::NEEDS_WRITE_AND_COPIES.name,
+        operations::CHECK.name,
+    ]
+    .contains(&operation.name)
         && [FIELD_MANAGER, FROM_MANAGERS, TO_MANAGER].iter().any(|it| it.name == spec.name)
 }
 

@@ -50,7 +50,9 @@ def test_each_argument_reaches_its_place_in_the_table(operation, monkeypatch):
     ]
     schema = "schema" if "schema" in parameters else None
     snapshot = ["snapshot"] if "snapshot" in parameters else []
-    assert sent.value.args == (operation["name"], schema, *operation["documents"], *options, *snapshot)
+    # A preview of texts asks first for that part alone.
+    name = "needsWrite" if operation["name"] == "preview" else operation["name"]
+    assert sent.value.args == (name, schema, *operation["documents"], *options, *snapshot)
     assert set(parameters) <= set(sent.value.args)
 
 

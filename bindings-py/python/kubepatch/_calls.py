@@ -3,9 +3,13 @@
 Each hands its documents and options to the engine in the order of the call layer's table.
 """
 
+from time import time
+
 from ._check_results import CheckReport
 from ._native import _call, _plain_copy
 from ._results import ApplyPlan, FieldError, Owner, Report, _SecretApplyPlan
+
+_TEXTS = (str, bytes)
 
 
 def diff(original, modified, *, type="strategic", lock=None, faithful=False, schema=None, kind=None):
@@ -122,22 +126,24 @@ def preview(
     snapshot=None,
 ):
     """What a write would change and damage, and why a server would refuse it."""
-    return Report._of(
-        _call(
-            "preview",
-            schema,
-            live,
-            body,
-            via,
-            None,
-            field_manager,
-            force,
-            subresource,
-            now,
-            show_secrets,
-            snapshot=snapshot,
-        )
-    )
+    asked_at = time()
+
+    def run(operation, live, body, now):
+        options = (via, None, field_manager, force, subresource, now, show_secrets)
+        return _call(operation, schema, live, body, *options, snapshot=snapshot)
+
+    def rest():
+        from datetime import datetime, timezone
+
+        return run("preview", live, body, now or datetime.fromtimestamp(int(asked_at), timezone.utc))
+
+    # A controller reads only `needs_write`, so the rest waits, with documents that nobody can change.
+    if type(body) in _TEXTS and (live is None or type(live) in _TEXTS):
+        return Report._deferred(run("needsWrite", live, body, now), rest)
+    if type(body) is dict and (live is None or type(live) is dict):
+        needs_write, live, body = run("needsWriteAndCopies", live, body, now)
+        return Report._deferred(needs_write, rest)
+    return Report._of(run("preview", live, body, now))
 
 
 def check(

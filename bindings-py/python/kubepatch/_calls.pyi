@@ -368,6 +368,8 @@ def preview(
 ) -> Report[Any]:
     """What writing `body` would change and damage. Conflicts and validation errors are reported, not raised.
 
+    `.needs_write` is known at once. The rest is worked out when it is first read, from the documents as they are now.
+
     Args:
         via: How `body` is written. "server-side" is one request, and needs `field_manager`.
             "client-side" and "kubectl-server-side" predict `kubectl apply` without and with `--server-side`.

@@ -6,6 +6,7 @@ from ._native import _plain_copy
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any, ClassVar, Generic, Literal, TypeAlias
 
     from typing_extensions import TypeVar
@@ -191,7 +192,15 @@ class _SecretApplyPlan(ApplyPlan):
         return f"ApplyPlan(patch_type={self.patch_type!r}, ...)"
 
 
-class Report(_Record, _Holding[_Object]):
+class _Deferred(_Record):
+    """Gives a record a slot that is none of its values."""
+
+    __slots__: ClassVar[tuple[str, ...]] = ("_rest",)
+
+    _rest: Callable[[], dict[str, Any]] | None
+
+
+class Report(_Deferred, _Holding[_Object]):
     """What a write would do. It prints as a readable diff.
 
     Attributes:
@@ -232,18 +241,37 @@ class Report(_Record, _Holding[_Object]):
 
     @classmethod
     def _of(cls, answer: dict[str, Any]) -> Report:
-        # A controller makes one on every reconcile, and the loop in `__init__` is much slower.
         report = cls.__new__(cls)
-        report.changed = answer["changed"]
-        report.object = answer["object"]
-        report.changes = Change._each(answer["changes"])
-        report.conflicts = Conflict._each(answer["conflicts"])
-        report.warnings = WriteWarning._each(answer["warnings"])
-        report.errors = FieldError._each(answer["errors"])
-        report.needs_replace = answer["needsReplace"]
-        report.needs_write = answer["needsWrite"]
-        report._answer = answer
+        report._fill(answer)
         return report
+
+    @classmethod
+    def _deferred(cls, needs_write: bool, rest: Callable[[], dict[str, Any]]) -> Report:
+        """`rest` gives the whole answer, when any other attribute is first read."""
+        report = cls.__new__(cls)
+        report.needs_write = needs_write
+        report._rest = rest
+        return report
+
+    def _fill(self, answer: dict[str, Any]) -> None:
+        self.changed = answer["changed"]
+        self.object = answer["object"]
+        self.changes = Change._each(answer["changes"])
+        self.conflicts = Conflict._each(answer["conflicts"])
+        self.warnings = WriteWarning._each(answer["warnings"])
+        self.errors = FieldError._each(answer["errors"])
+        self.needs_replace = answer["needsReplace"]
+        self.needs_write = answer["needsWrite"]
+        self._answer = answer
+        self._rest = None
+
+    if not TYPE_CHECKING:  # A type checker would take any name for an attribute.
+
+        def __getattr__(self, name: str) -> Any:
+            # Python comes here only for a slot that is still empty, or a name that the class lacks.
+            if name in Report.__slots__ and (rest := self._rest):
+                self._fill(rest())
+            return super().__getattribute__(name)
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data, as in `kubepatch preview -o json`. A masked Secret's `object` is left out."""

@@ -21,6 +21,7 @@ use crate::time::Timestamp;
 ///
 /// let preview = Preview::new().field_manager("ci");
 /// assert!(!preview.run(Some(&live), &pod("app:1"))?.changed);
+/// assert!(preview.needs_write(Some(&live), &pod("app:2"))?);
 /// assert_eq!(
 ///     preview.run(Some(&live), &pod("app:2"))?.to_string(),
 ///     ".spec.containers[name=\"app\"].image\n- app:1\n+ app:2",
@@ -95,6 +96,22 @@ impl<'o> Preview<'o> {
         let report = self.0.run(&arena, live, body)?;
         let object = F::write_object(report.object)?;
         Ok(report.with_object(object))
+    }
+
+    /// Only the [`needs_write`](Report::needs_write) of [`run`](Self::run), in about half the time.
+    ///
+    /// # Errors
+    ///
+    /// As for `run`.
+    pub fn needs_write<F: Form, B: Form>(
+        &self,
+        live: Option<&(impl Document<F> + ?Sized)>,
+        body: &(impl Document<B> + ?Sized),
+    ) -> Result<bool> {
+        let arena = Arena::for_text(live.map_or(0, |live| live.text_bytes()) + body.text_bytes());
+        let live = live.map(|live| live.read_into(&arena)).transpose()?;
+        let body = body.read_like(&arena, live.unwrap_or(Node::Null))?;
+        self.0.needs_write(&arena, live, body)
     }
 
     /// Previews sending `manifest` when the object does not exist yet: [`run`](Self::run) with

@@ -38,6 +38,15 @@ impl<'a> PreviewOptions<'a> {
         Run::new(self, arena, live, body)?.report()
     }
 
+    pub(crate) fn needs_write(
+        self,
+        arena: &'a Arena,
+        live: Option<Node<'a>>,
+        body: Node<'a>,
+    ) -> Result<bool> {
+        Run::new(self, arena, live, body)?.needs_write()
+    }
+
     /// Who writes, if the options say or kubectl has a default.
     pub(crate) fn manager(&self) -> Option<&'a str> {
         self.field_manager.or(match self.via {

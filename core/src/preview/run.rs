@@ -116,6 +116,15 @@ impl<'a> Run<'a> {
         })
     }
 
+    /// The report's `needs_write`, without the work for its other parts.
+    pub(super) fn needs_write(&self) -> Result<bool> {
+        match self.send(self.live_as_given).0 {
+            Ok(outcome) => Ok(outcome.effect != Effect::Unchanged),
+            // The report's error also tells what in the request may have caused it.
+            Err(_) => self.report().map(|report| report.needs_write),
+        }
+    }
+
     /// Runs the write. The second part is the strategic patch that went over the wire, if one did.
     fn send(&self, live: Option<Node<'a>>) -> (Result<Outcome<'a>>, Option<Node<'a>>) {
         let PreviewOptions { via, force, subresource, .. } = self.options;

@@ -25,7 +25,7 @@ where
     F: Form,
 {
     let preview = Preview::new().schema(schema).field_manager(MANAGER).force(true);
-    if !preview.run(live, wanted)?.needs_write {
+    if !preview.needs_write(live, wanted)? {
         return Ok(false);
     }
     let params = PatchParams::apply(MANAGER).force();

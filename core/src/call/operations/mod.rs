@@ -49,6 +49,8 @@ pub static ALL: &[&OperationSpec] = &[
 static INTERNAL: &[&OperationSpec] = &[
     &DESCRIBE,
     &FIELDS_SENT_UNCHANGED,
+    &NEEDS_WRITE,
+    &NEEDS_WRITE_AND_COPIES,
     &OVERLAY_INPUTS,
     &PULUMI_CHECK,
     &PULUMI_CONFLICTS,

@@ -35,6 +35,22 @@ fn preview_lines(call: Call<'_>) -> Result<Node<'_>> {
     Ok(arena.map(members).into())
 }
 
+/// Only a preview's `needsWrite`, for a front end that works out the rest when it is first read.
+pub static NEEDS_WRITE: OperationSpec =
+    OperationSpec { name: "needsWrite", returns: Returns::Data, run: needs_write, ..PREVIEW };
+
+/// The same, followed by the two documents. The caller may change its own before the rest is read.
+pub static NEEDS_WRITE_AND_COPIES: OperationSpec =
+    OperationSpec { name: "needsWriteAndCopies", run: needs_write_and_copies, ..NEEDS_WRITE };
+
+fn needs_write(call: Call<'_>) -> Result<Node<'_>> {
+    options(call)?.needs_write(call.arena, call.live(), call.documents[1]).map(Node::Bool)
+}
+
+fn needs_write_and_copies(call: Call<'_>) -> Result<Node<'_>> {
+    Ok(call.arena.list([needs_write(call)?, call.documents[0], call.documents[1]]).into())
+}
+
 fn preview(call: Call<'_>) -> Result<Node<'_>> {
     let arena = call.arena;
     let options = options(call)?;
