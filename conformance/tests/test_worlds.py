@@ -8,11 +8,15 @@ from pathlib import Path
 import pytest
 
 from histories.history import Case
+from worlds import replay as judge
 from worlds.replay import replay
+from worlds.verdicts import differences, with_one_denier
 
-RECORDED = map(json.loads, (Path(__file__).parents[1] / "cases/admission/plugins.jsonl").read_text().splitlines())
+RECORDED = [
+    json.loads(line) for line in (Path(__file__).parents[1] / "cases/admission/plugins.jsonl").read_text().splitlines()
+]
 # Over a live object, so that nothing in the server's answer is its own choice but the version.
-CASES = [{**case, "now": ""} for case in RECORDED if case["live"]]
+CASES = [{**case, "now": "", "version": "1.34"} for case in RECORDED if case["live"]]
 
 
 def as_the_server(case: Case) -> Case:
@@ -62,8 +66,14 @@ def test_a_wrong_answer_fails(spoil: Callable[[Case, Case], Case]) -> None:
     assert not replay(CASES, lambda case: spoil(case, as_the_server(case)))
 
 
-def test_a_warning_that_the_server_did_not_send_fails() -> None:
-    assert not replay([{**case, "warnings": []} for case in CASES], as_the_server)
+def test_a_warning_that_only_the_server_sends_fails() -> None:
+    warning = 'would violate PodSecurity "baseline:latest": hostPort'
+    assert not replay([{**case, "warnings": [*case["warnings"], warning]} for case in CASES], as_the_server)
+
+
+def test_the_recorded_refusals_and_warnings_of_policies_are_the_servers() -> None:
+    cases = [{**case, "version": "1.34"} for case in RECORDED]
+    assert [it for case in cases for it in differences(case, judge.answer(with_one_denier(case)))] == []
 
 
 def test_an_empty_recording_fails() -> None:

@@ -9,12 +9,17 @@ from histories.history import Case
 SUBJECTS = re.compile(r"PodSecurity|AdmissionPolicy '|^policy ['\"]|^old-\d+[: ]")
 DENIER = re.compile(r"Policy '[^']+' with binding '([^']+)'")
 # What follows one of these is in kubepatch's own words.
-CAUSE = re.compile(r"(resulted in error|failed to configure \w+|error applying patch|JSON Patch): .*", re.DOTALL)
+CAUSE = re.compile(
+    r"(resulted in error|failed to configure \w+|error applying patch|JSON Patch|cannot convert the result): .*",
+    re.DOTALL,
+)
+UNCONVERTIBLE = re.compile(r"(?<=denied request: )(\S+ is not suitable for converting|converting \()")
 # So is what stands in brackets after the name of a control.
 DETAILS = re.compile(r" \((?!and \d).*?\)(?=, |$)")
 
 
 def _frame(message: str) -> str:
+    message = UNCONVERTIBLE.sub("cannot convert the result: ", message)
     return DETAILS.sub("", message) if "PodSecurity" in message else CAUSE.sub(r"\1", message)
 
 
@@ -66,7 +71,8 @@ def differences(case: Case, ours: Case) -> list[str]:
     theirs, own = (it.get("error", {}).get("message", "") for it in (case, ours))
     if SUBJECTS.search(theirs) and _frame(theirs) != _frame(own):
         found.append(f"the refusal differs:\n    {theirs}\n    {own}")
-    if "warnings" not in case or case["op"] not in ("server_side_apply", "server_patch"):
+    # A preview goes on past a conflict, and has no form for the other writes.
+    if case.get("error", {}).get("code") == 409 or case["op"] not in ("server_side_apply", "server_patch"):
         return found
     try:
         warnings = _preview(case).warnings

@@ -1,7 +1,7 @@
 use kubepatch::{Result, WarningCode};
 use serde_json::{Value, json};
 
-use super::{World, binding, config_map, namespace, pod, policy};
+use super::{World, binding, config_map, namespace, pod, policy, rule};
 use crate::support::merged;
 
 const KIND: &str = "MutatingAdmissionPolicy";
@@ -93,4 +93,21 @@ fn a_mutation_that_cannot_be_worked_out_leaves_a_refusal_unchecked() {
         let notes = world.notes(WarningCode::Unchecked, None, &invalid);
         assert_eq!(notes.len(), 2, "{notes:?}");
     }
+}
+
+#[test]
+fn a_built_in_kind_cannot_be_mutated_at_another_version() {
+    let event = json!({"apiVersion": "v1", "kind": "Event",
+        "metadata": {"name": "a", "namespace": "shop"}, "involvedObject": {"namespace": "shop"}});
+    let rules = [merged(&rule(), &json!({"apiGroups": ["events.k8s.io"]}))];
+    let create = |failure_policy| {
+        let objects = bound(json!({
+            "matchConstraints": {"resourceRules": rules},
+            "mutations": [applying("Object{metadata: Object.metadata{labels: {'a': 'b'}}}")],
+            "failurePolicy": failure_policy,
+        }));
+        World::new(&objects).create(&event)
+    };
+    assert!(create("Fail").unwrap_err().message().contains("cannot convert"));
+    assert_eq!(create("Ignore").unwrap()["metadata"].get("labels"), None);
 }

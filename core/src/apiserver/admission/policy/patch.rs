@@ -12,6 +12,9 @@ use crate::fieldmanager::{Leniency, TypeRef, check, merge_mutation};
 use crate::patch::json::apply_if_tests_pass;
 use crate::schema::Kind;
 
+const UNCONVERTIBLE: &str =
+    "cannot convert the result: name this version of the resource in the policy's rules";
+
 pub(super) enum PatchTrouble {
     Policy(Trouble),
     /// It refuses the write, whatever the `failurePolicy` is.
@@ -41,12 +44,20 @@ pub(super) fn apply<'a>(
         false => error.to_string(),
     };
     let failed = |start, error| Trouble::Failed(format!("{start}: {}", describe(error)));
+    // A server tries to convert the result straight back, which only a custom resource allows.
+    let is_convertible =
+        kind.custom || object.get("apiVersion") == admission.object.get("apiVersion");
+    let check_version = || match is_convertible {
+        true => Ok(()),
+        false => Err(Trouble::Failed(UNCONVERTIBLE.to_owned())),
+    };
     match mutation {
         Mutation::ApplyConfiguration(expression) => {
             let patch = evaluate(arena, expression, inputs)?.as_map().unwrap_or(Map::EMPTY);
             let merged = merge_mutation(arena, type_ref, object, typed(arena, patch, kind));
             let merged = merged.map_err(|error| failed("error applying patch", error))?;
             check_size(merged.into())?;
+            check_version()?;
             admission
                 .replace_converted(merged)
                 .map_err(|it| failed("error applying patch", it).into())
@@ -54,12 +65,13 @@ pub(super) fn apply<'a>(
         Mutation::JsonPatch(expression) => {
             let patch = evaluate(arena, expression, inputs)?;
             let patched = match apply_if_tests_pass(arena, object.into(), patch) {
-                Ok(None) => return Ok(()),
+                Ok(None) => return Ok(check_version()?),
                 Ok(Some(patched)) => patched,
                 Err(error) if error.kind() == ErrorKind::Limit => return Err(too_large().into()),
                 Err(error) => return Err(failed("JSON Patch", error).into()),
             };
             check_size(patched)?;
+            check_version()?;
             let patched = typed(arena, patched.as_map().unwrap_or(Map::EMPTY), kind);
             // A server decodes the result strictly, unless it is a custom resource.
             let unknown_field = check(arena, type_ref, patched, Leniency::None)
