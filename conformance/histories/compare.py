@@ -35,6 +35,10 @@ KNOWN_IN_STORED: dict[str, tuple[Callable[[Case], bool], str]] = {
         lambda case: kind_of(case) == "DeviceTaintRule",
         r"\.metadata\.managedFields\[\]\.fieldsV1\.f:spec\.f:taint\.f:timeAdded .*",
     ),
+    "version 1 of an autoscaler hides a part of the stored spec": (
+        lambda case: kind_of(case) == "HorizontalPodAutoscaler" and case["expect"]["apiVersion"] == "autoscaling/v1",
+        r"\.metadata\.generation differs",
+    ),
     "a pod-level request is summed in another notation": (
         lambda case: kind_of(case) == "Pod",
         r"\.spec\.resources\.requests\.\w+ differs",

@@ -23,7 +23,11 @@ impl<'a> Endpoint<'a> {
             None if self.request.verb == Verb::Create => Ok(()),
             None => Err(not_a_count(&VERSION).answered(Code::Internal)),
             _ if self.live.is_none() => Ok(()),
-            Some(0) if self.strategy.has(Behavior::RequiresResourceVersion) => {
+            Some(0)
+                if self.strategy.has(Behavior::RequiresResourceVersion)
+                    || (self.strategy.has(Behavior::RequiresResourceVersionOnceStable)
+                        && self.kind.is_stable()) =>
+            {
                 let detail = "0: must be specified for an update";
                 Err(self.resource().invalid(vec![FieldError::at(
                     VERSION.into_iter().collect(),

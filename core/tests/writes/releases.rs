@@ -120,6 +120,18 @@ fn strategies_and_rules_follow_the_release() -> Result<()> {
 }
 
 #[test]
+fn a_taint_rule_needs_its_resource_version_once_it_is_stable() -> Result<()> {
+    for (version, is_taken) in [("v1", false), ("v1beta2", true)] {
+        let mut rule = json!({"kind": "DeviceTaintRule", "metadata": {"name": "a"}});
+        rule["apiVersion"] = format!("resource.k8s.io/{version}").into();
+        rule["spec"] = json!({"taint": {"key": "a", "effect": "None"}});
+        let live = Write::by("ci").create(&rule)?;
+        assert_eq!(Write::by("ci").update(Some(&live), &rule).is_ok(), is_taken, "{version}");
+    }
+    Ok(())
+}
+
+#[test]
 fn an_item_needs_its_whole_key_before_1_34() {
     let mut crd_spec =
         json!({"group": "a.test", "scope": "Cluster", "names": {"kind": "A", "plural": "as"}});

@@ -76,6 +76,8 @@ pub(crate) enum Behavior {
     SubresourcesRecordNoOwner,
     /// An update without a `resourceVersion` is refused: `AllowUnconditionalUpdate` is false.
     RequiresResourceVersion,
+    /// The same, but the alpha and beta versions still take such an update.
+    RequiresResourceVersionOnceStable,
     /// A PUT creates an object that does not exist.
     AllowCreateOnUpdate,
     GenerationStartsAtOne,

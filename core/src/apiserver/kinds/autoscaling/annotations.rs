@@ -115,6 +115,7 @@ pub(super) const CONDITION: &[Field] = &[
     field("lastTransitionTime", &["lastTransitionTime"], Null),
     field("reason", &["reason"], Omitted),
     field("message", &["message"], Omitted),
+    field("observedGeneration", &["observedGeneration"], Omitted),
 ];
 
 /// The server writes its internal type here, so these have the names of Go's fields.

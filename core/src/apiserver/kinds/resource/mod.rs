@@ -27,6 +27,7 @@ pub(crate) const GROUP: Group = Group {
             .validate(taints::rule)
             .validate_status(taints::rule_status)
             .with(&[
+                RequiresResourceVersionOnceStable,
                 GenerationStartsAtOne,
                 GenerationFollowsSpec,
                 StatusUpdatePreserves(METADATA),
