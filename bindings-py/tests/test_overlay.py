@@ -5,7 +5,7 @@ import runpy
 
 import pytest
 from kubernetes import client
-from support import ROOT
+from support import ROOT, widget, widget_crd
 
 import kubepatch
 
@@ -77,3 +77,14 @@ def test_a_diff_that_replaces_a_list_is_locked_by_default():
     wanted = kubepatch.overlay(read, {"spec": {"ports": [QUIC]}})
     assert kubepatch.diff(read, wanted)["metadata"] == {"resourceVersion": "7"}
     assert "metadata" not in kubepatch.diff(read, wanted, lock=False)
+
+
+def test_each_of_thousands_of_misspelt_fields_gets_its_suggestion():
+    numbers = range(2000)
+    definition = widget_crd()
+    spec = {"type": "object", "properties": {f"field{number}Name": {"type": "string"} for number in numbers}}
+    definition["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["spec"] = spec
+    misspelt = {**widget(), "spec": {f"field{number}Nmae": "a" for number in numbers}}
+    errors = kubepatch.validate(misspelt, schema=kubepatch.Schema.builtin().with_crds(definition))
+    assert len(errors) == 2000
+    assert all(error.segments[-1].replace("Nmae", "Name") in str(error) for error in errors)

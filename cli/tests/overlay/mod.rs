@@ -223,3 +223,19 @@ fn only_a_diff_that_replaces_a_list_is_locked_by_default() {
     assert_eq!(lock_of("diff old.yaml old.yaml"), Value::Null);
     assert_eq!(lock_of("diff --lock old.yaml old.yaml"), "7");
 }
+
+#[test]
+fn one_name_in_thousands_of_namespaces() {
+    let each = |rest: fn(usize) -> String| -> String {
+        let object = |at| {
+            format!("---\nkind: ConfigMap\nmetadata: {{name: a, namespace: n{at}}}\n{}\n", rest(at))
+        };
+        Vec::from_iter((0..5000).map(object)).concat()
+    };
+    let bundle = each(|_| "apiVersion: v1".into());
+    let patches = each(|at| format!("data: {{at: n{at}}}"));
+    let folder = Folder::with(&[("all.yaml", &bundle), ("p.yaml", &patches)]);
+    let objects = objects(&folder.run("overlay all.yaml --patch p.yaml"));
+    assert_eq!(objects.len(), 5000);
+    assert!(objects.iter().all(|it| it["data"]["at"] == it["metadata"]["namespace"]));
+}
