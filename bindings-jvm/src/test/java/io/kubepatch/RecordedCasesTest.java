@@ -34,14 +34,15 @@ class RecordedCasesTest {
   Stream<DynamicTest> recordedCases() throws IOException {
     var chosen = parse(Files.readString(FOLDER.resolve("chosen-by-cluster.json")));
     String listed = Files.readString(FOLDER.resolve("plugins-off.json"));
-    List<String> pluginsOff = new Json(listed).list(Json::string);
+    var pluginsOff = new Json(JsonParser.parseString(listed).toString()).list(Json::string);
     var cases = new ArrayList<Case>();
     var files = new ArrayList<>(List.of(FOLDER.resolve("validation/refusals.jsonl")));
     try (var others = Files.newDirectoryStream(FOLDER, "*.jsonl")) {
       others.forEach(files::add);
     }
     for (Path file : files) {
-      Files.readAllLines(file).forEach(line -> cases.add(new Case(parse(line), chosen, pluginsOff)));
+      Files.readAllLines(file)
+          .forEach(line -> cases.add(new Case(parse(line), chosen, pluginsOff)));
     }
     cases.removeIf(it -> it.needs().stream().anyMatch(NOT_MODELLED::contains));
     assertTrue(cases.size() > 1000);
@@ -74,7 +75,8 @@ class RecordedCasesTest {
     void check() {
       String op = text("op").orElseThrow();
       // The writes were recorded on this release. The patches have the kinds of every release.
-      try (Schema builtin = Schema.builtin(WRITES.contains(op) ? "1.34" : null, Map.of(), pluginsOff);
+      try (Schema builtin =
+              Schema.builtin(WRITES.contains(op) ? "1.34" : null, Map.of(), pluginsOff);
           Schema schema = json.has("crd") ? builtin.withCrds(document("crd")) : builtin) {
         check(op, options(schema));
       } catch (AssertionError failure) {
