@@ -72,6 +72,7 @@ release-check: conformance-schemas conformance-helm check-oldest-rust
 	$(MAKE) conformance-worlds WORLD_WRITES=10000 SEED=7
 	$(MAKE) $(addprefix conformance-kubernetes-,$(RELEASES)) PYTHON_PROFILE=quick
 	$(MAKE) conformance-rules conformance-rules-$(lastword $(RELEASES)) REFUSED=2000 SEED=7
+	$(MAKE) conformance-worlds WORLD_WRITES=10000 SEED=8 WORLD_SERVER=$(CURDIR)/.tools/kubernetes/$(lastword $(RELEASES))/bin
 	$(MAKE) $(addprefix conformance-protobuf-,$(RELEASES))
 	cargo fuzz --version || cargo install --locked cargo-fuzz
 	$(MAKE) fuzz soak bench-refusals bench-growth

@@ -85,9 +85,10 @@ conformance-mistakes: build-python kube
 # Random worlds, and the writes that admission touches: `make conformance-worlds WORLD_WRITES=10000 SEED=7`.
 conformance-all: conformance-worlds
 WORLD_WRITES ?= 400
+WORLD_SERVER ?= $(KUBE_BIN)
 conformance-worlds: build-python kube
 	"$(VENV)/bin/pytest" -q conformance/tests/test_worlds.py
-	$(JUDGE_WITH_PACKAGE) worlds record target/worlds.jsonl.gz --writes $(WORLD_WRITES) --seed $(SEED)
+	KUBE_BIN="$(WORLD_SERVER)" $(JUDGE_WITH_PACKAGE) worlds record target/worlds.jsonl.gz --writes $(WORLD_WRITES) --seed $(SEED)
 	$(JUDGE_WITH_PACKAGE) worlds replay target/worlds.jsonl.gz
 
 # One release's server, with the etcd and kubectl of KUBE_BIN.

@@ -1,4 +1,4 @@
-"""Answers each recorded write in a complete snapshot of its world. One difference is known."""
+"""Answers each recorded write in a complete snapshot of its world. Two differences are known."""
 
 import json
 import re
@@ -12,10 +12,12 @@ from histories.replay import CALLS, OPTIONS, in_brief
 
 from . import verdicts
 
-KNOWN = "a server keeps an undeclared field that a policy adds to a custom resource, until it stores the object"
+UNDECLARED = "a server keeps an undeclared field that a policy adds to a custom resource, until it stores the object"
 TOKEN_VOLUME = re.compile(r"kube-api-access-\w{5}\b")
 # These refusals are in the server's own words, since clients and people search for them.
 EXACT = re.compile("usage per|ratio per|quota:|not found|was found|being terminated|can be resized")
+NEEDS_NODE = re.compile(r'node "[^"]*" not found|requires features InPlacePodVerticalScalingInitContainers')
+RESPELT = "from 1.36, a server takes `0.5` for `500m` in an init container's resources for a resize"
 
 
 def answer(case: Case) -> Case:
@@ -39,6 +41,14 @@ def compared(case: Case, ours: Case) -> list[str]:
     return found or (["the message differs"] if _words_differ(case, ours) else [])
 
 
+def _is_respelt(case: Case) -> bool:
+    """A write to the Pod itself cannot resize it, so only a spelling can have changed."""
+    is_about_node = NEEDS_NODE.search(case.get("error", {}).get("message", ""))
+    return (
+        bool(is_about_node) and "subresource" not in case and "initContainers" in (case["live"] or {}).get("spec", ())
+    )
+
+
 def _words_differ(case: Case, ours: Case) -> bool:
     """A server lists its complaints in a random order, and names either of two quotas."""
     if "error" not in case or not EXACT.search(case["error"]["message"]) or case["error"]["code"] == 422:
@@ -53,7 +63,7 @@ def replay(cases: Iterable[Case], engine: Callable[[Case], Case] = answer) -> bo
     """Prints each difference and the counts, and tells whether the run passes."""
     totals: Counter[str] = Counter()
     same: Counter[str] = Counter()
-    known = 0
+    known: Counter[str] = Counter()
     for case in cases:
         ours = engine(verdicts.with_one_denier(case))
         found = compared(case, ours) + verdicts.differences(case, ours)
@@ -61,10 +71,13 @@ def replay(cases: Iterable[Case], engine: Callable[[Case], Case] = answer) -> bo
         totals[verdict] += 1
         same[verdict] += not found
         if found and verdicts.adds_undeclared_field(case):
-            known += 1
+            known[UNDECLARED] += 1
+        elif found and _is_respelt(case):
+            known[RESPELT] += 1
         elif found:
             print(in_brief(case, ours, []), *found, sep="\n  ")
     for verdict, count in sorted(totals.items()):
         print(f"{count:7} {verdict}: kubepatch answers the same for {same[verdict]}")
-    print(f"{known:7} known: {KNOWN}")
-    return totals.total() > 0 and same.total() + known == totals.total()
+    for name, count in known.items():
+        print(f"{count:7} known: {name}")
+    return totals.total() > 0 and same.total() + known.total() == totals.total()

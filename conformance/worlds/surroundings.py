@@ -73,7 +73,9 @@ def _ingress_class(dice: Dice, name: str) -> Object:
 
 def _node(dice: Dice, name: str) -> Object:
     keys = dice.some(["topology.kubernetes.io/zone", "topology.kubernetes.io/region", "disk"], 0.7)
-    return named("v1", "Node", name, metadata={"labels": dict.fromkeys(keys, name)})
+    labels = dict.fromkeys(keys, name) | {"kubernetes.io/os": dice.choice(["linux", "linux", "linux", "windows"])}
+    status = {"allocatable": {"cpu": dice.choice(["1", "16"]), "memory": dice.choice(["1Gi", "64Gi"])}}
+    return named("v1", "Node", name, metadata={"labels": labels}, status=status)
 
 
 def security_labels(dice: Dice) -> Object:

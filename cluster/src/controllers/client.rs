@@ -47,7 +47,7 @@ impl Program {
         }
     }
 
-    pub(super) fn field_manager(self) -> &'static str {
+    fn field_manager(self) -> &'static str {
         match self {
             Self::ApiServer => "kube-apiserver",
             Self::ControllerManager(_) => "kube-controller-manager",

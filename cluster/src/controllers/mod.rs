@@ -53,14 +53,16 @@ fn enabled(controllers: Controllers) -> Vec<&'static Controller> {
             &protection::VOLUMES,
             &protection::ATTRIBUTES_CLASSES,
             &namespaces::DEFAULT_ACCOUNTS,
-            &quotas::CONTROLLER,
             &namespaces::DELETIONS,
             &definitions::CONTROLLER,
         ],
         // After the garbage collector, or they would replace the Pods of an owner that is gone.
-        Controllers::Workloads => {
-            [enabled(Controllers::Basic), workloads::CONTROLLERS.to_vec()].concat()
-        }
+        Controllers::Workloads => [
+            enabled(Controllers::Basic),
+            vec![&quotas::CONTROLLER],
+            workloads::CONTROLLERS.to_vec(),
+        ]
+        .concat(),
     }
 }
 

@@ -1,6 +1,6 @@
 //! Keeps the status of each ResourceQuota, which is all that admission reads of it.
 
-use kubepatch::internal::server::{Decoded, QuotaTally, charged_quota};
+use kubepatch::internal::server::{QuotaTally, charged_quota};
 use kubepatch::internal::{Arena, Map, json};
 
 use super::{Client, Controller, Program};
@@ -17,18 +17,14 @@ pub(super) static CONTROLLER: Controller =
 /// What admission does to the quotas when it lets a write in. This is the server's own work, so it
 /// needs no controller.
 pub(crate) fn charge(state: &mut State, target: Target<'_>, old: Option<&Stored>, new: &Stored) {
-    if !target.served.resource.namespaced || !matches!(target.subresource, "" | "resize") {
+    if !matches!(target.subresource, "" | "resize") {
         return;
     }
-    let quotas: Vec<_> = state.store.list(QUOTAS, target.namespace).cloned().collect();
-    for quota in quotas {
-        // A charge may take the last field from a test, and must not make the status the controller's.
-        let is_a_clients = has_status_of_a_client(quota.object(&Arena::new()));
-        let program = if is_a_clients { Program::ApiServer } else { CONTROLLER.program };
+    for id in quotas_in(&state.store, target.namespace) {
         let exchange = Program::ApiServer.begin(state);
-        let mut client = Client::new(state, &exchange, program);
+        let mut client = Client::new(state, &exchange, Program::ApiServer);
         // The write that is being charged stands, even if a policy refuses this one.
-        let _ = client.edit(&quota.id, "status", |arena, quota| {
+        let _ = client.edit(&id, "status", |arena, quota| {
             let object = |stored: &Stored| read(arena, &stored.text);
             charged_quota(arena, &target.served.schema, quota, old.map(object), object(new))
         });
@@ -40,20 +36,23 @@ fn read<'a>(arena: &'a Arena, text: &str) -> Map<'a> {
 }
 
 fn wake(store: &Store, change: &Change) -> Vec<Id> {
-    match change.id.namespace() {
-        "" => Vec::new(),
-        namespace => store.list(QUOTAS, namespace).map(|quota| quota.id.clone()).collect(),
+    quotas_in(store, change.id.namespace())
+}
+
+/// An object that has no namespace has no quotas.
+fn quotas_in(store: &Store, namespace: &str) -> Vec<Id> {
+    if namespace.is_empty() {
+        return Vec::new();
     }
+    store.list(QUOTAS, namespace).map(|quota| quota.id.clone()).collect()
 }
 
 fn reconcile(client: &mut Client<'_>, id: &Id) -> Result<()> {
-    let Some(quota) = client.store().get(id) else { return Ok(()) };
-    let arena = &Arena::new();
-    let quota = quota.object(arena);
-    if has_status_of_a_client(quota) {
+    let Some(quota) = client.store().get(id).filter(|it| !it.has_clients_status) else {
         return Ok(());
-    }
-    let mut tally = QuotaTally::new(quota);
+    };
+    let arena = &Arena::new();
+    let mut tally = QuotaTally::new(quota.object(arena));
     let mut resources: Vec<_> = client.served().filter(|it| it.resource.namespaced).collect();
     // The versions of a resource share its objects.
     resources.dedup_by_key(|served| &served.collection);
@@ -63,11 +62,4 @@ fn reconcile(client: &mut Client<'_>, id: &Id) -> Result<()> {
     }
     let status = json::write(tally.status(arena).into());
     client.edit(id, "status", |arena, quota| quota.with(arena, "status", read(arena, &status)))
-}
-
-/// A test that has written the status itself means it to stay.
-fn has_status_of_a_client(quota: Map<'_>) -> bool {
-    let mut entries = quota.part(&["metadata"]).objects("managedFields");
-    let own = CONTROLLER.program.field_manager();
-    entries.any(|entry| entry.text("subresource") == "status" && entry.text("manager") != own)
 }

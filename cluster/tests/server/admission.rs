@@ -1,6 +1,6 @@
 //! Admission over the store, and the controllers that go with it.
 
-use kubepatch_cluster::Cluster;
+use kubepatch_cluster::{Cluster, Controllers};
 use serde_json::{Value, json};
 
 use crate::client::{Client, MERGE};
@@ -28,7 +28,7 @@ fn a_pod_needs_its_account_and_gets_its_token() {
 
 #[test]
 fn a_quota_follows_what_is_created_and_deleted() {
-    let cluster = Cluster::new();
+    let cluster = Cluster::builder().controllers(Controllers::Workloads).build();
     cluster.post(PODS, &pod("a", "")).ok();
     let hard = json!({"requests.cpu": "1", "services": "3"});
     cluster.post(QUOTAS, &json!({"metadata": {"name": "budget"}, "spec": {"hard": hard}})).ok();
@@ -48,7 +48,7 @@ fn a_quota_follows_what_is_created_and_deleted() {
 
 #[test]
 fn a_status_that_a_test_wrote_only_grows() {
-    let cluster = Cluster::new();
+    let cluster = Cluster::builder().controllers(Controllers::Workloads).build();
     cluster
         .post(QUOTAS, &json!({"metadata": {"name": "budget"}, "spec": {"hard": {"pods": "5"}}}))
         .ok();

@@ -21,6 +21,8 @@ pub(crate) enum AdmissionPlugin {
     RuntimeClass,
     DefaultIngressClass,
     PodTopologyLabels,
+    NodeDeclaredFeatureValidator,
+    PodResizeValidator,
     MutatingAdmissionPolicy,
     MutatingAdmissionWebhook,
     ValidatingAdmissionPolicy,
@@ -45,13 +47,11 @@ const UNMODELLED: &[&str] = &[
     "LimitPodHardAntiAffinityTopology",
     "NamespaceAutoProvision",
     "NamespaceExists",
-    "NodeDeclaredFeatureValidator",
     "NodeRestriction",
     "OwnerReferencesPermissionEnforcement",
     "PodGroupProtection",
     "PodGroupWorkloadExists",
     "PodNodeSelector",
-    "PodResizeValidator",
     "PodTolerationRestriction",
 ];
 
@@ -70,6 +70,8 @@ impl AdmissionPlugin {
         ("RuntimeClass", Self::RuntimeClass),
         ("DefaultIngressClass", Self::DefaultIngressClass),
         ("PodTopologyLabels", Self::PodTopologyLabels),
+        ("NodeDeclaredFeatureValidator", Self::NodeDeclaredFeatureValidator),
+        ("PodResizeValidator", Self::PodResizeValidator),
         ("MutatingAdmissionPolicy", Self::MutatingAdmissionPolicy),
         ("MutatingAdmissionWebhook", Self::MutatingAdmissionWebhook),
         ("ValidatingAdmissionPolicy", Self::ValidatingAdmissionPolicy),
@@ -82,6 +84,8 @@ impl AdmissionPlugin {
         match self {
             Self::PodTopologyLabels => &[When::On(Gate::PodTopologyLabelsAdmission)],
             Self::MutatingAdmissionPolicy => &[When::On(Gate::MutatingAdmissionPolicy)],
+            Self::NodeDeclaredFeatureValidator => &[When::On(Gate::NodeDeclaredFeatures)],
+            Self::PodResizeValidator => &[When::Since(36)],
             _ => &[],
         }
     }

@@ -66,6 +66,23 @@ fn a_claim_of_an_unknown_class_grows_unchecked() {
 }
 
 #[test]
+fn a_resize_must_fit_the_pods_node() {
+    let sized = |cpu| {
+        let container =
+            json!({"name": "app", "image": "app", "resources": {"requests": {"cpu": cpu}}});
+        pod(json!({"nodeName": "a", "containers": [container]}))
+    };
+    let live = Write::by("ci").apply(None, &sized("1")).unwrap();
+    let snapshot =
+        Snapshot::new(&object("v1", "Node", json!({"status": {"allocatable": {"cpu": "2"}}})))
+            .unwrap();
+    let resize = Write::by("ci").snapshot(&snapshot).force(true).subresource("resize");
+    assert!(resize.apply(Some(&live), &sized("2")).is_ok());
+    let refusal = resize.apply(Some(&live), &sized("3")).unwrap_err();
+    assert_eq!(refusal.status().unwrap()["details"]["causes"], json!([{"reason": "NodeCapacity"}]));
+}
+
+#[test]
 fn a_manifest_in_a_snapshot_gets_its_defaults() {
     let limits = json!([{"type": "Container", "max": {"cpu": 2}}]);
     let range = json!({"apiVersion": "v1", "kind": "LimitRange", "metadata": {"name": "a"}, "spec": {"limits": limits}});

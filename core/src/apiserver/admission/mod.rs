@@ -13,6 +13,7 @@ mod matching;
 mod namespace_lifecycle;
 mod node_conditions;
 mod places;
+mod pod_resize;
 mod pod_security;
 mod policy;
 mod priority;
@@ -62,6 +63,8 @@ const VALIDATING: &[(AdmissionPlugin, Step)] = &[
     (Priority, priority::validate),
     (PersistentVolumeClaimResize, storage::check_resize),
     (RuntimeClass, runtime_class::validate),
+    (NodeDeclaredFeatureValidator, pod_resize::check_features),
+    (PodResizeValidator, pod_resize::check_node),
     (ValidatingAdmissionPolicy, policy::validate),
     (ValidatingAdmissionWebhook, webhooks::validate),
     (ResourceQuota, quota::validate),
