@@ -133,18 +133,23 @@ def _counted(dice: Dice, name: str, namespace: str) -> Object:
 
 def _device_claim(dice: Dice, name: str, namespace: str) -> Object:
     def wanted() -> Object:
-        amount = dice.choice([{}, {"count": 2}, {"allocationMode": "All"}])
+        amounts: list[Object] = [{}, {"count": 2}, {"allocationMode": "All"}]
+        amount = dice.choice(amounts)
         return {"deviceClassName": dice.choice(["gpu.example.test", "other.example.test"]), **amount}
 
+    def request(name: str) -> Object:
+        forms: list[Object] = [{"exactly": wanted()}, {"firstAvailable": alternatives}]
+        return {"name": name, **dice.choice(forms)}
+
     alternatives = [{"name": it, **wanted()} for it in "ab"]
-    requests = [{"name": it, **dice.choice([{"exactly": wanted()}, {"firstAvailable": alternatives}])} for it in "ab"]
+    requests = [request(it) for it in "ab"]
     return named("resource.k8s.io/v1", "ResourceClaim", name, namespace, spec={"devices": {"requests": requests}})
 
 
 def _of_cluster(dice: Dice, name: str, _namespace: str) -> Object:
     taint = {"key": "node.kubernetes.io/not-ready", "effect": dice.choice(["NoSchedule", "NoExecute"])}
     volume = {"capacity": {"storage": "1Gi"}, "accessModes": ["ReadWriteOnce"], "hostPath": {"path": "/a"}}
-    attributes = {"driverName": "example.test", "parameters": {"a": "b"}, "metadata": _finalizers(dice, "vac")}
+    attributes: Object = {"driverName": "example.test", "parameters": {"a": "b"}, "metadata": _finalizers(dice, "vac")}
     return dice.choice(
         [
             named("v1", "Node", name, spec=dice.optional(taints=(0.5, [taint]))),
