@@ -15,8 +15,13 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import tomllib
-from kubeconform import ROOT, Cluster, Cost, Object, median_round
+from kubeconform import ROOT, Cost, median_round
 from serve import cpu_seconds
+
+# isort: split
+# Those two have put the judges on the path.
+from harness.cluster import Cluster
+from harness.manifests import Object
 
 CHARTS = sorted((ROOT.parent / "shared/charts").glob("*/new.yaml"))
 POLICIES = tomllib.loads(Path(__file__).with_name("policies.toml").read_text())

@@ -62,7 +62,7 @@ OF_SPEC: dict[str, list[Any]] = {
     **{name: [True, False] for name in ("hostNetwork", "hostPID", "hostIPC")},
     "volumes": [[{"name": "a", kind: source}] for kind, source in VOLUMES.items()],
 }
-ANNOTATIONS = {
+ANNOTATIONS: dict[str, list[Any]] = {
     "container.apparmor.security.beta.kubernetes.io/app": ["unconfined", "runtime/default", "localhost/a", ""],
     "seccomp.security.alpha.kubernetes.io/pod": ["unconfined", "runtime/default", "docker/default", "localhost/a"],
     "container.seccomp.security.alpha.kubernetes.io/app": ["unconfined", "runtime/default"],
@@ -113,12 +113,12 @@ def template(dice: Dice) -> Object:
     for _ in range(dice.choice([0, 1, 1, 1, 2, 2, 5])):
         container = dice.choice(containers + sidecars)
         sysctls: dict[str, list[Any]] = {"sysctls": [[{"name": it, "value": "1"}] for it in SYSCTLS]}
-        parent, pool = dice.choice(
+        places: list[tuple[Object, dict[str, list[Any]]]] = (
             [(container.setdefault("securityContext", {}), OF_CONTAINER_CONTEXT)] * 3
             + [(context, OF_ANY_CONTEXT)] * 2
             + [(context, sysctls), (container, OF_CONTAINER), (spec, OF_SPEC), (annotations, ANNOTATIONS)]
         )
-        _change(dice, parent, pool)
+        _change(dice, *dice.choice(places))
     return {"metadata": {"annotations": annotations}, "spec": spec}
 
 

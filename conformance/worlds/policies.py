@@ -22,7 +22,7 @@ PATIENCE_SECONDS = 60
 def _definition() -> Object:
     numbers = {"type": "object", "properties": {name: {"type": "integer"} for name in ("size", "replicas")}}
     schema = {"openAPIV3Schema": {"type": "object", "properties": {"spec": numbers, "status": numbers}}}
-    versions = [
+    versions: list[Object] = [
         {"name": name, "served": True, "storage": name == "v1", "schema": schema, "subresources": {"status": {}}}
         for name in ("v1", "v2")
     ]

@@ -98,7 +98,8 @@ def labels(dice: Dice) -> Object:
 def _selector(dice: Dice) -> Object:
     key = dice.choice(sorted(LABELS))
     value = dice.choice(LABELS[key])
-    expression = dice.choice([{"operator": "NotIn", "values": [value]}, {"operator": "Exists"}])
+    expressions: list[Object] = [{"operator": "NotIn", "values": [value]}, {"operator": "Exists"}]
+    expression = dice.choice(expressions)
     return dice.choice([{"matchLabels": {key: value}}, {"matchExpressions": [{"key": key, **expression}]}])
 
 
@@ -186,7 +187,7 @@ def _mutation(dice: Dice) -> Object:
 
 def mutating(dice: Dice, name: str, namespaces: list[str]) -> list[Object]:
     """It is only for objects that have its name in the label `mutator`, as a server runs several in any order."""
-    spec = _common_spec(dice) | {
+    spec: Object = _common_spec(dice) | {
         "mutations": [_mutation(dice) for _ in range(dice.randint(1, 3))],
         "reinvocationPolicy": dice.choice(["Never", "IfNeeded"]),
         "failurePolicy": dice.choice(["Fail", "Ignore", "Ignore"]),

@@ -41,7 +41,7 @@ def _preview(case: Case) -> kubepatch.Report:
         case.get("manifest") or case["patch"],
         via=case.get("type", "server-side"),
         **surroundings(case),
-        **{name: case[name] for name in ("field_manager", "subresource", "now") if name in case},
+        **{name: case[name] for name in ("field_manager", "subresource", "now") if case.get(name)},
     )
 
 
@@ -76,8 +76,8 @@ def differences(case: Case, ours: Case) -> list[str]:
         return found
     try:
         warnings = _preview(case).warnings
-    except kubepatch.PatchError:
-        return found
+    except kubepatch.PatchError as error:
+        return found if "error" in case else [*found, f"the preview fails: {error}"]
     sent = {_frame(it) for it in case["warnings"] if SUBJECTS.search(it)}
     said = {_frame(it.message) for it in warnings if it.code == "server-warning" and SUBJECTS.search(it.message)}
     if _are_cut(case["warnings"]):

@@ -58,11 +58,10 @@ class Actions:
 
     def evict(self) -> None:
         episode, name = self.episode, self._pod()
-        eviction = {"metadata": {"name": episode.pick([*[name] * 15, "other"])}}
+        eviction: Object = {"metadata": {"name": episode.pick([*[name] * 15, "other"])}}
         eviction |= episode.maybe(0.3, deleteOptions=[{"gracePeriodSeconds": 0}, {"dryRun": ["All"]}])
-        eviction |= episode.pick(
-            [{}, *({"apiVersion": f"policy/{it}", "kind": "Eviction"} for it in ("v1", "v1beta1"))]
-        )
+        if version := episode.pick(["", "v1", "v1beta1"]):
+            eviction |= {"apiVersion": f"policy/{version}", "kind": "Eviction"}
         episode.send("POST", f"{self.root}/pods/{name}/eviction", eviction, episode.maybe(0.15, dryRun=["All"]))
 
     def token(self) -> None:

@@ -71,14 +71,17 @@ pub(super) fn apply<'a>(
                 Err(error) => return Err(failed("JSON Patch", error).into()),
             };
             check_size(patched)?;
-            check_version()?;
             let patched = typed(arena, patched.as_map().unwrap_or(Map::EMPTY), kind);
-            // A server decodes the result strictly, unless it is a custom resource.
-            let unknown_field = check(arena, type_ref, patched, Leniency::None)
-                .err()
-                .filter(|error| error.kind() == ErrorKind::UnknownField && !kind.custom);
-            let decoded = unknown_field.map_or_else(|| admission.replace_converted(patched), Err);
-            decoded.map_err(|error| PatchTrouble::Fatal(internal_error(&describe(error))))
+            let fatal = |error| PatchTrouble::Fatal(internal_error(&describe(error)));
+            // A server first decodes the result, strictly unless it is a custom resource.
+            match check(arena, type_ref, patched, Leniency::None) {
+                Err(error) if !is_convertible => return Err(fatal(error)),
+                Err(error) if error.kind() == ErrorKind::UnknownField && !kind.custom => {
+                    return Err(fatal(error));
+                }
+                _ => check_version()?,
+            }
+            admission.replace_converted(patched).map_err(fatal)
         }
     }
 }
