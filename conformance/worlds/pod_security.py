@@ -106,18 +106,21 @@ def template(dice: Dice) -> Object:
         return {"metadata": {}, "spec": _windows_spec(dice)}
     containers = [_hardened(it) for it in ["app", *dice.some(["logs"], 0.3)]]
     sidecars = [_hardened(it) | {"restartPolicy": "Always"} for it in dice.some(["proxy"], 0.3)]
-    context = {"runAsNonRoot": True, "seccompProfile": {"type": "RuntimeDefault"}}
-    spec = {"containers": containers, "initContainers": sidecars, "securityContext": context}
+    context: Object = {"runAsNonRoot": True, "seccompProfile": {"type": "RuntimeDefault"}}
+    spec: Object = {"containers": containers, "initContainers": sidecars, "securityContext": context}
     spec |= dice.optional(hostUsers=(0.2, False))
     annotations: Object = {}
     for _ in range(dice.choice([0, 1, 1, 1, 2, 2, 5])):
         container = dice.choice(containers + sidecars)
         sysctls: dict[str, list[Any]] = {"sysctls": [[{"name": it, "value": "1"}] for it in SYSCTLS]}
-        places: list[tuple[Object, dict[str, list[Any]]]] = (
-            [(container.setdefault("securityContext", {}), OF_CONTAINER_CONTEXT)] * 3
-            + [(context, OF_ANY_CONTEXT)] * 2
-            + [(context, sysctls), (container, OF_CONTAINER), (spec, OF_SPEC), (annotations, ANNOTATIONS)]
-        )
+        places: list[tuple[Object, Object]] = [
+            *[(container.setdefault("securityContext", {}), OF_CONTAINER_CONTEXT)] * 3,
+            *[(context, OF_ANY_CONTEXT)] * 2,
+            (context, sysctls),
+            (container, OF_CONTAINER),
+            (spec, OF_SPEC),
+            (annotations, ANNOTATIONS),
+        ]
         _change(dice, *dice.choice(places))
     return {"metadata": {"annotations": annotations}, "spec": spec}
 
