@@ -67,9 +67,8 @@ pub use time::Timestamp;
 pub mod internal {
     pub use crate::document::hash::seed_hashes;
     pub use crate::document::{
-        Arena, Identity, List, Map, Member, Node, flatten, json, value, yaml,
+        Arena, ArenaVec, Identity, List, Map, Member, Node, flatten, json, same_name, value, yaml,
     };
-    pub use crate::document::{ArenaVec, same_name};
     pub use crate::patch::InTurn;
     pub use crate::path::Printable;
     pub use crate::preview::{masked_secret, match_paths};
@@ -90,12 +89,11 @@ pub mod internal {
             Address, Admission, AdmissionOperation, CLEANUP_FINALIZER, Cache, Choices,
             ConversionWebhook, Definitions, DeleteOptions, Effect, FOREGROUND_FINALIZER,
             FieldCheck, FieldValidation, GroupKind, Known, Lookup, ORPHAN_FINALIZER, Presence,
-            Propagation, QuotaTally, Resource, SelectableField, ServiceRange, Status, StatusCause,
-            StatusDetails, Surroundings, Url, User, Verb, Webhook, WebhookStage, Webhooks, Write,
-            addresses, charged_quota, minor_version, new_uuid, qualified, text_problems,
-            time_seconds, time_text,
+            Propagation, QuotaTally, Replica, Resource, SelectableField, ServiceRange, Status,
+            StatusCause, StatusDetails, Surroundings, Url, User, Verb, Webhook, WebhookStage,
+            Webhooks, Workload, Write, addresses, charged_quota, internal_error, minor_version,
+            new_uuid, qualified, text_problems, time_seconds, time_text,
         };
-        pub use crate::apiserver::serving::{Replica, Workload, internal_error};
         pub use crate::cel::{Access, Authorizer, Decision, ServiceAccount};
         pub use crate::document::Decoded;
         pub use crate::release::is_default_admission_plugin;
@@ -104,6 +102,7 @@ pub mod internal {
 
     /// The table of operations, through which every front end calls the engine.
     pub mod call {
-        pub use crate::call::*;
+        pub use crate::call::{Call, Inputs, OperationSpec, Returns, error, unreadable_request};
+        pub use crate::call::{framing, operations, options, schemas, snapshots};
     }
 }
