@@ -10,7 +10,8 @@ import java.util.Optional;
  * @param manifest the JSON to create the object from, with the last-applied annotation
  * @param masked the object is a Secret, so the plan prints without its documents
  */
-public record ClientSidePlan(PatchType patchType, Optional<String> patch, String manifest, boolean masked) {
+public record ClientSidePlan(
+    PatchType patchType, Optional<String> patch, String manifest, boolean masked) {
   static ClientSidePlan from(Json json) {
     return new ClientSidePlan(
         PatchType.from(json.get("patchType")),

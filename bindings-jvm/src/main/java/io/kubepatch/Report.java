@@ -52,7 +52,9 @@ public record Report(
         Json.object(data));
   }
 
-  /** {@return the report with the members of {@code kubepatch preview -o json}} Jackson writes this. */
+  /**
+   * {@return the report with the members of {@code kubepatch preview -o json}} Jackson writes this.
+   */
   @JsonValue
   @JsonRawValue
   public String json() {
