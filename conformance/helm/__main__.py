@@ -11,9 +11,10 @@ import os
 import subprocess
 import sys
 import tempfile
-import tomllib
 from pathlib import Path
 from typing import Any
+
+import tomllib
 
 from harness.cluster import Cluster
 from harness.manifests import Object, read_objects
@@ -97,7 +98,8 @@ class Upgrade:
         answers = {"upgrades.toml": case.get(major, True), "with the dump": predicted}
         if "others" not in case:
             answers["with the base alone"] = self.predict(*flags)[0]
-        wrong = [f"{who}: {said}, but Helm: {real.stderr or True}" for who, said in answers.items() if said != succeeded]
+        done = real.stderr or "it succeeded"
+        wrong = [f"{who}: {said}, but Helm: {done}" for who, said in answers.items() if said != succeeded]
         return wrong or (self.wrong_objects(read_objects(before), outcomes) if succeeded else [])
 
     def wrong_objects(self, before: list[Object], outcomes: list[Any]) -> list[str]:
