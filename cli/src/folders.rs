@@ -55,6 +55,11 @@ fn unreachable_path(error: &ignore::Error) -> Option<PathBuf> {
     }
 }
 
+/// The top of the git repository that holds an absolute path.
+pub fn repository_of(path: &Path) -> Option<&Path> {
+    path.ancestors().find(|folder| folder.join(".git").exists())
+}
+
 fn has_extension(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
     EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))

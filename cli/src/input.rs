@@ -68,7 +68,7 @@ impl<'a> Files<'a> {
             folder: self.arena.str(&folders::folder_of(path)),
         };
         let read = || {
-            let text = text::decode(text::bytes_of(path, self.limit)?)?;
+            let text = text::decode(text::bytes_of(path, self.limit)?.leak())?;
             anyhow::Ok(text::documents(source, text)?)
         };
         let mut documents = read().with_context(|| source.file.to_owned())?;

@@ -45,8 +45,8 @@ pub fn read_all(reader: impl Read, length: u64, limit: usize) -> Result<Vec<u8>>
     Ok(bytes)
 }
 
-pub fn decode<'a>(bytes: Vec<u8>) -> kubepatch::Result<&'a str> {
-    yaml::decode_file(lasting_arena(), bytes.leak())
+pub fn decode(bytes: &[u8]) -> kubepatch::Result<&str> {
+    yaml::decode_file(lasting_arena(), bytes)
 }
 
 pub fn documents<'a>(source: Source<'a>, text: &'a str) -> kubepatch::Result<Vec<Document<'a>>> {

@@ -41,6 +41,8 @@ fn a_catalogue_checks_custom_resources() {
     assert_eq!(folder.run("check a --schemas c").err, "");
     folder.write("b", WIDGET.replace("size: 3", "size: 3, newer: 2"));
     folder.assert_prints("check b --base a --schemas c", ".spec.newer\n- 1\n+ 2\n");
+    folder.write("c/example.com/widget_v1.json", SCHEMA.replace(": 9", r#": "9""#));
+    assert!(folder.run("check a --schemas c").err.contains("size.maximum: expected a number"));
     folder.run("check a --schemas typo").assert_fails("typo is no directory");
 }
 

@@ -56,6 +56,13 @@ fn a_faulty_or_dangerous_file_is_refused() {
     let folder = repository();
     #[cfg(unix)]
     std::os::unix::fs::symlink("..", folder.0.path().join("link")).unwrap();
+    #[cfg(unix)]
+    {
+        let outside = Folder::with(&[("web.yaml", WEB)]);
+        std::os::unix::fs::symlink(outside.0.path(), folder.0.path().join("old/link")).unwrap();
+        folder.write(FILE, "base: old");
+        folder.run("check new").assert_fails("a link in old leads outside the repository");
+    }
     for (text, message) in [
         (
             "\nserverside: true",

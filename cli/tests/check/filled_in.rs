@@ -49,7 +49,8 @@ fn a_sops_file_is_checked_without_its_encrypted_values() {
     folder.assert_outcomes("a", &["created"]);
     folder.assert_outcomes("a --base a", &["unchanged"]);
     folder.assert_outcomes("a --live live", &["unchanged"]);
-    folder.assert_verdicts("b --base a", 1, "needs-replace");
+    // A new ciphertext may hold the same value.
+    folder.assert_verdicts("b --base a", 0, "unchecked");
     folder.assert_verdicts("bad", 1, "refused");
 }
 
@@ -106,4 +107,37 @@ fn an_object_that_its_deploy_tool_replaces_passes() {
     let folder =
         Folder::with(&[("old", &claim("ReadWriteOnce")), ("new", &claim("ReadWriteMany"))]);
     folder.assert_outcomes("new --base old", &["changed data-loss replaced"]);
+}
+
+#[test]
+fn a_placeholder_neither_hides_nor_causes_a_replacement() {
+    let counted = WEB.replace(": 2", ": ${COUNT}");
+    let service = "apiVersion: v1\nkind: Service\nmetadata: {name: a}\n\
+        spec: {type: '${TYPE}', externalTrafficPolicy: Local, ports: [{port: 80}]}\n";
+    let mounted = format!(
+        "{WEB}        volumeMounts: [{{name: data, mountPath: /a}}]\n      volumes: [{{name: '${{V}}'}}]\n"
+    );
+    let folder = Folder::with(&[
+        ("counted", &counted),
+        ("renamed", &counted.replace("app: web", "app: b")),
+        ("variable", &WEB.replace("app: web", "app: '${APP}'")),
+        ("web", WEB),
+        ("service", service),
+        ("mounted", &mounted),
+    ]);
+    folder.assert_verdicts("renamed --base counted", 1, "needs-replace");
+    assert_eq!(folder.verdicts("web --base variable").0, 0);
+    folder.assert_verdicts("service mounted", 0, "unchecked unchecked");
+}
+
+#[test]
+fn a_kustomizations_labels_excuse_only_what_they_set() {
+    let folder = tree(&[
+        ("old/web.yaml", WEB),
+        ("new/web.yaml", &WEB.replace("app: web", "app: b")),
+        ("new/kustomization.yaml", "{resources: [web.yaml], commonLabels: {team: a}}"),
+    ]);
+    folder.assert_verdicts("new --base old", 1, "needs-replace");
+    folder.write("new/web.yaml", WEB.replace("  selector:\n    matchLabels: {app: web}\n", ""));
+    folder.assert_verdicts("new", 0, "unchecked");
 }

@@ -107,7 +107,7 @@ fn the_base_comes_from_git_and_the_work_tree_stays() {
         1,
         "created needs-replace removed removed",
     );
-    folder.assert_prints("check prod --base-ref HEAD", "ConfigMap a: removed (HEAD:prod");
+    folder.assert_prints("check prod --base-ref HEAD", "ConfigMap a: removed (prod");
     let mut below = folder.command("check web.yaml --base-ref HEAD");
     assert_eq!(Run::of(below.current_dir(folder.0.path().join("prod"))).code, 1);
     assert_eq!(folder.git("status --porcelain"), status);
@@ -125,7 +125,7 @@ fn a_renderer_runs_in_both_revisions() {
     folder.write("app/web.txt", WEB.replace("web:1", "web:2"));
     let run = folder.rendering("cat {}/web.txt", "app --base-ref HEAD");
     assert!(run.code == 0 && run.out.contains("- web:1\n+ web:2\n"), "{}{}", run.out, run.err);
-    for command in ["cat {}/web.txt", "cat '{}'/web.txt"] {
+    for command in ["cat {}/web.txt", "cat '{}/web.txt'", r#"cat "{}/web.txt""#] {
         let run = folder.rendering(command, odd);
         assert_eq!((run.code, &*run.err), (0, ""));
     }
@@ -153,4 +153,30 @@ fn a_dump_may_be_longer_than_a_manifest() {
     let folder = Folder::with(&[("dump", &dump), ("a", &config_map("a", "1"))]);
     folder.assert_verdicts("a --live dump", 0, "changed");
     folder.run("check dump").assert_fails("past the limit of 64 MiB");
+}
+
+#[test]
+fn a_misspelt_manifest_is_not_taken_for_another_tools_file() {
+    let folder = tree(&[("a/a.yaml", "{apiVersion: v1, kind: Secrett, metdata: {name: a}}")]);
+    folder.write("a/notes.yaml", b"author: Andr\xe9");
+    folder.assert_verdicts("a", 1, "refused");
+}
+
+#[test]
+fn a_named_patch_is_known_from_any_folder_of_its_repository() {
+    let kustomization = "patches: [{path: ../patches/p.yaml}]";
+    let folder = tree(&[("patches/p.yaml", PATCH), ("prod/kustomization.yaml", kustomization)]);
+    folder.committed().assert_verdicts("patches/p.yaml --base-ref HEAD", 0, "");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_link_leads_where_it_led_in_each_revision() {
+    let folder = tree(&[("v1/web.yaml", WEB), ("v2/web.yaml", &WEB.replace("app: web", "app: b"))]);
+    let link = folder.0.path().join("current");
+    std::os::unix::fs::symlink("v1", &link).unwrap();
+    let folder = folder.committed();
+    std::fs::remove_file(&link).unwrap();
+    std::os::unix::fs::symlink("v2", &link).unwrap();
+    folder.assert_verdicts("current --base-ref HEAD", 1, "needs-replace");
 }

@@ -174,7 +174,9 @@ fn a_faulty_address_is_refused() {
 
 #[test]
 fn deleting_from_several_objects_must_be_asked_for() {
-    for body in ["$patch: delete", "metadata: {labels: null}"] {
+    for body in
+        ["$patch: delete", "metadata: {labels: null}", "$patch: replace", "$retainKeys: [kind]"]
+    {
         overlay(&format!("kind: Service\n{body}"), "").assert_fails("would reach 2 objects");
     }
     let deletion = "kind: Service\n$patch: delete";

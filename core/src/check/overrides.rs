@@ -19,8 +19,10 @@ pub struct Override {
 pub enum Place {
     /// The keys that lead to it.
     At(Vec<String>),
-    /// Every field with this key, such as `image`.
-    Each(&'static str),
+    /// Every field with this key, such as a label's.
+    Each(String),
+    /// The selector and the labels that it must match, where the object has no selector.
+    MissingSelector,
 }
 
 impl Override {
@@ -35,6 +37,10 @@ impl Override {
         let is_there = match &self.place {
             Place::At(place) => !path.is_empty() && keys.zip(place).all(|(a, b)| a == b),
             Place::Each(wanted) => keys.any(|key| key == wanted),
+            Place::MissingSelector => {
+                object.get_at(&["spec", "selector"]).is_none()
+                    && keys.any(|key| key == "selector" || key == "labels")
+            }
         };
         is_there && fits(&self.kind, identity.kind) && fits(&self.name, identity.name)
     }

@@ -36,6 +36,7 @@ fn add(contents: &mut Contents, key: &str, schema: Node<'_>) -> Result<()> {
     }
     let arena = &Arena::new();
     let schema = root(arena, schema);
+    check_bounds(schema)?;
     let (mut versions, mut types) = match contents.crds.get(name, group) {
         Some(earlier) => (earlier.versions.clone(), earlier.types.clone()),
         None => Default::default(),
@@ -77,6 +78,26 @@ impl Contents {
             && !self.crds.get(name, group).is_some_and(is_defined)
             && !self.base.kinds.iter().any(rules_it_out)
     }
+}
+
+/// No server has read this schema, and validation would pass over a bound that is no number.
+fn check_bounds(schema: Map<'_>) -> Result<()> {
+    for Member { key, value } in schema {
+        let is_bound = key.starts_with("min") || key.starts_with("max") || key == "multipleOf";
+        let checked = match (key, value) {
+            (_, Node::Int(_) | Node::Float(_)) => Ok(()),
+            _ if is_bound => {
+                Err(invalid(format!("expected a number, but found {}", value.type_name())))
+            }
+            ("items" | "additionalProperties", Node::Map(part)) => check_bounds(part),
+            ("properties", Node::Map(fields)) => fields.iter().try_for_each(|field| {
+                check_bounds(expect(field.value)?).map_err(|error| error.within(field.key))
+            }),
+            _ => Ok(()),
+        };
+        checked.map_err(|error| error.within(key))?;
+    }
+    Ok(())
 }
 
 /// As controller-gen makes one.

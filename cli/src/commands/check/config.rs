@@ -15,9 +15,9 @@ use kubepatch::internal::{Map, Member, Node, nearest};
 use kubepatch::limits::MAX_TEXT_BYTES;
 
 use super::patterns::Patterns;
-use crate::input::{Origin, source_name};
+use crate::input::{Object, Origin, source_name};
 use crate::output::printable;
-use crate::text;
+use crate::{folders, text};
 
 const FILE_NAME: &str = ".kubepatch.yaml";
 const VERSION: i64 = 1;
@@ -55,12 +55,12 @@ impl Config {
         let name = source_name(&file);
         let folder = file.parent().unwrap_or(Path::new("")).to_owned();
         let home = Path::new(".").join(&folder).canonicalize().context(name.clone())?;
-        let boundary = repository_of(&home).unwrap_or(&home).to_owned();
+        let boundary = folders::repository_of(&home).unwrap_or(&home).to_owned();
         let config = Self { name: name.clone(), ..Self::default() };
         let mut reader = Reader { command, given, folder, boundary, config };
 
         let read = || {
-            let text = text::decode(text::bytes_of(&file, MAX_TEXT_BYTES)?)?;
+            let text = text::decode(text::bytes_of(&file, MAX_TEXT_BYTES)?.leak())?;
             anyhow::Ok(text::documents(Source::default(), text)?)
         };
         match read().context(name.clone())?[..] {
@@ -71,29 +71,24 @@ impl Config {
         Ok(reader.config)
     }
 
-    /// `files` has each name that a finding may give as its file, with its path.
-    pub fn waivers<'f>(
-        &self,
-        files: impl Iterator<Item = &'f (&'f str, PathBuf)> + Clone,
-    ) -> Vec<Waiver> {
+    /// `objects` are those that a finding may be about.
+    pub fn waivers<'a>(&self, objects: impl Iterator<Item = &'a Object<'a>>) -> Vec<Waiver> {
+        let mut files = Vec::from_iter(objects.map(|object| object.origin.file));
+        files.dedup();
         let resolved = |(waiver, patterns): &(Waiver, Option<Patterns>)| {
-            let fits = |path: &Path| patterns.as_ref().is_some_and(|it| it.matches(path));
-            let names =
-                files.clone().filter(|(_, path)| fits(path)).map(|(name, _)| name.to_string());
-            Waiver { files: names.collect(), ..waiver.clone() }
+            let fits =
+                |file: &&&str| patterns.as_ref().is_some_and(|it| it.matches(Path::new(file)));
+            let files = files.iter().filter(fits).map(ToString::to_string).collect();
+            Waiver { files, ..waiver.clone() }
         };
         self.waivers.iter().map(resolved).collect()
     }
 }
 
-fn repository_of(folder: &Path) -> Option<&Path> {
-    folder.ancestors().find(|folder| folder.join(".git").exists())
-}
-
 /// Outside a repository, only the working directory counts.
 fn find() -> Option<PathBuf> {
     let here = env::current_dir().ok()?;
-    let top = repository_of(&here).unwrap_or(&here);
+    let top = folders::repository_of(&here).unwrap_or(&here);
     let levels = here.strip_prefix(top).ok()?.components().count();
     let mut candidates = (0..=levels).map(|up| Path::new(&"../".repeat(up)).join(FILE_NAME));
     candidates.find(|file| file.symlink_metadata().is_ok())
@@ -105,7 +100,7 @@ impl Reader<'_> {
         let place = |path: &[Node<'_>]| format!("{name}:{}", origin.line(settings.into(), path));
         ensure!(
             settings.get("version").is_none_or(|version| version == Node::Int(VERSION)),
-            "{}: this release reads only version {VERSION} of the file",
+            "{}: this release reads only version {VERSION} of the file, written as a number",
             place(&["version".into()]),
         );
         for Member { key, value } in settings {
@@ -187,8 +182,11 @@ impl Reader<'_> {
         let shown = printable(&text);
         ensure!(!text::is_standard_input(&path), "standard input is outside the repository");
         // Whether a path outside exists is not told either.
-        let is_inside = path.canonicalize().is_ok_and(|path| path.starts_with(&self.boundary));
-        ensure!(is_inside, "{shown} is outside the repository, or does not exist");
+        let is_inside =
+            |path: &PathBuf| path.canonicalize().is_ok_and(|it| it.starts_with(&self.boundary));
+        ensure!(is_inside(&path), "{shown} is outside the repository, or does not exist");
+        let files = if path.is_dir() { folders::files_in(&path)? } else { Vec::new() };
+        ensure!(files.iter().all(is_inside), "a link in {shown} leads outside the repository");
         Ok(path.to_string_lossy().into_owned())
     }
 

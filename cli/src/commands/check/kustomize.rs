@@ -108,7 +108,7 @@ impl Kustomizations {
 /// A file that cannot be read says nothing. If it may be a manifest, it gets its own finding.
 fn read(file: &Path) -> Vec<Node<'static>> {
     let bytes = file.is_file().then(|| text::bytes_of(file, MAX_TEXT_BYTES).ok()).flatten();
-    bytes.and_then(|bytes| text::decode(bytes).ok()).map(parse).unwrap_or_default()
+    bytes.and_then(|bytes| text::decode(bytes.leak()).ok()).map(parse).unwrap_or_default()
 }
 
 fn parse(text: &str) -> Vec<Node<'_>> {
@@ -130,20 +130,18 @@ fn of_fields(kustomization: Map<'_>) -> Vec<Override> {
     // A component goes into the namespace of whoever uses it, who may not be among the paths.
     if has(&["namespace"]) || kustomization.text("kind") == "Component" {
         add("Namespace", at(["metadata", "name"]));
-        add("", Place::Each("namespace"));
+        add("", Place::Each("namespace".to_owned()));
     }
     if has(&["namePrefix", "nameSuffix"]) {
         add("", at(["metadata", "name"]));
     }
     let sets_selectors = |entry: Map<'_>| entry.get("includeSelectors") == Some(true.into());
     if has(&["commonLabels"]) || kustomization.objects("labels").any(sets_selectors) {
-        add("", Place::Each("selector"));
+        add("", Place::MissingSelector);
     }
-    if has(&["commonLabels", "labels"]) {
-        add("", Place::Each("labels"));
-    }
-    if has(&["images"]) {
-        add("", Place::Each("image"));
+    let pairs = kustomization.objects("labels").flat_map(|entry| entry.part(&["pairs"]));
+    for label in pairs.chain(kustomization.part(&["commonLabels"])) {
+        add("", Place::Each(label.key.to_owned()));
     }
     if has(&["replicas"]) {
         add("", at(["spec", "replicas"]));

@@ -34,8 +34,6 @@ pub struct Manifests {
     pub objects: Vec<Object<'static>>,
     pub unreadable: Vec<Unreadable<'static>>,
     pub notes: Vec<String>,
-    /// Each name that a finding may give as its file, and the path that it stands for.
-    pub files: Vec<(&'static str, PathBuf)>,
 }
 
 struct File {
@@ -80,7 +78,10 @@ impl Side<'_> {
         for input in inputs {
             self.add_files(input, &mut files)?;
         }
-        let kustomizations = Kustomizations::around(files.iter().map(|file| &*file.actual));
+        let named = files.iter().find(|file| file.is_named && file.actual.is_file());
+        let beside = named.map(|file| recognise::files_beside(&file.actual)).unwrap_or_default();
+        let all = files.iter().map(|file| &file.actual).chain(&beside);
+        let kustomizations = Kustomizations::around(all.map(PathBuf::as_path));
         let contents = files.par_iter().map(|file| self.content(file, &top, &kustomizations));
         let contents = contents.collect::<Result<_>>()?;
         Ok(self.gathered(files, contents))
@@ -113,16 +114,9 @@ impl Side<'_> {
         Ok(())
     }
 
-    fn name_of(&self, path: &Path) -> &'static str {
-        match self.revision {
-            Some(revision) => format!("{}:{}", revision.name, source_name(path)).leak(),
-            None => source_name(path).leak(),
-        }
-    }
-
     fn source_of(&self, file: &Path, top: &str) -> Source<'static> {
         let folder = folders::folder_of(file).strip_prefix(top).unwrap_or_default().to_owned();
-        Source { file: self.name_of(file), folder: folder.leak() }
+        Source { file: source_name(file).leak(), folder: folder.leak() }
     }
 
     fn content(&self, file: &File, top: &str, kustomizations: &Kustomizations) -> Result<Content> {
@@ -163,7 +157,8 @@ impl Side<'_> {
 
     fn rendered(&self, command: &str, input: &File, top: &str) -> Result<Vec<Object<'static>>> {
         let in_folder = if input.actual.is_dir() { &input.path.join("-") } else { &input.path };
-        let source = Source { file: self.name_of(&input.path), ..self.source_of(in_folder, top) };
+        let source =
+            Source { file: source_name(&input.path).leak(), ..self.source_of(in_folder, top) };
         // A base that is a file beside manifests that are folders is rendered already.
         let is_output = !input.actual.is_dir() && self.counterparts.iter().any(|it| it.is_dir());
         let bytes = match self.revision {
@@ -211,25 +206,16 @@ impl Side<'_> {
             }
         }
         all.notes = skipped.notes();
-        let mut names = Vec::from_iter(all.objects.iter().map(|object| object.origin.file));
-        names.dedup();
-        let prefix = self.revision.map(|it| format!("{}:", it.name)).unwrap_or_default();
-        let path_of = |name: &str| PathBuf::from(name.strip_prefix(&prefix).unwrap_or(name));
-        all.files = names.into_iter().map(|name| (name, path_of(name))).collect();
         all
     }
 }
 
 fn content_of(source: Source<'static>, bytes: Vec<u8>) -> Content {
     let unreadable = |error| Unreadable::new(source, &error);
-    let text = match text::decode(bytes) {
-        Ok(text) => text,
-        Err(error) => return Content::Unreadable(unreadable(error)),
-    };
-    let documents = match text::documents(source, text) {
+    let bytes = &*bytes.leak();
+    let documents = match text::decode(bytes).and_then(|text| text::documents(source, text)) {
         Ok(documents) => documents,
-        // UTF-16 with no byte order mark hides its words between NULs.
-        Err(error) if recognise::may_be_manifest(text) || text.contains('\0') => {
+        Err(error) if recognise::may_be_manifest(bytes) => {
             return Content::Unreadable(unreadable(error));
         }
         Err(error) => return Content::Foreign(unreadable(error)),
@@ -251,7 +237,7 @@ fn objects_of(documents: Vec<Document<'static>>) -> kubepatch::Result<Vec<Object
 
 /// All that a pipe or a renderer gives is meant for the cluster.
 fn objects_of_stream(source: Source<'static>, bytes: Vec<u8>) -> Result<Vec<Object<'static>>> {
-    Ok(objects_of(text::documents(source, text::decode(bytes)?)?)?)
+    Ok(objects_of(text::documents(source, text::decode(bytes.leak())?)?)?)
 }
 
 /// Nobody can open a line of Helm's output, so its template stands for the file. The comment starts

@@ -62,10 +62,10 @@ pub fn run<'a>(
     };
 
     let mut notes = notes_on_reading(&manifests, base.as_ref());
-    let needed = deploy.manifests.iter().chain(base.iter().flat_map(|base| &base.objects));
-    let schema = catalogue::extend(context.schema(&[])?, &arguments.schemas, needed, &mut notes)?;
-    let waivers =
-        config.waivers(manifests.files.iter().chain(base.iter().flat_map(|it| &it.files)));
+    let objects = || deploy.manifests.iter().chain(base.iter().flat_map(|base| &base.objects));
+    let schema =
+        catalogue::extend(context.schema(&[])?, &arguments.schemas, objects(), &mut notes)?;
+    let waivers = config.waivers(objects());
     let options = CheckOptions {
         schema: Some(&schema),
         snapshot: Some(&snapshot),
@@ -134,7 +134,7 @@ fn read_revisions(
         }
     }
     let manifests = Side { paths: &present, ..side }.read_among(side.paths)?;
-    Ok((manifests, Some(Side { revision: Some(&revision), ..side }.read()?)))
+    Ok((manifests, Some(Side { revision: Some(&revision), ..side }.read().with_context(context)?)))
 }
 
 fn read_dump<'a>(arguments: &Arguments, files: &Files<'a>) -> Result<Option<Objects<'a>>> {

@@ -40,7 +40,7 @@ impl Patterns {
 }
 
 /// Absolute, and with no `..`.
-fn normal(path: &Path) -> PathBuf {
+pub fn normal(path: &Path) -> PathBuf {
     let mut normal = PathBuf::new();
     for part in path::absolute(path).unwrap_or(path.to_owned()).components() {
         if part == Component::ParentDir {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use ignore::WalkBuilder;
 use kubepatch::Schema;
-use kubepatch::internal::{Identity, Node};
+use kubepatch::internal::{Identity, Node, nearest};
 
 use crate::folders;
 
@@ -59,12 +59,22 @@ fn is_for_another_tool(document: Node<'_>) -> bool {
     // A kubeconfig, or the configuration of kind or Talos, has a kind and little else of an object.
     let is_bare = !identity.kind.is_empty()
         && !identity.api_version.is_empty()
-        && ["metadata", "spec", "items"].iter().all(|key| object.get(key).is_none())
+        && ["spec", "items", "data"].iter().all(|key| object.get(key).is_none())
+        && object.iter().all(|it| nearest(&it.key.to_lowercase(), ["metadata"]).is_none())
+        && object.get("metadata").is_none()
         && Schema::builtin().api_versions(identity.kind).next().is_none();
     is_bare || TOOL_GROUPS.contains(&identity.group()) || LOCAL_ANNOTATIONS.iter().any(is_local)
 }
 
-/// Whether a text that cannot be parsed may be meant as a manifest.
-pub fn may_be_manifest(text: &str) -> bool {
+/// Whether a file that cannot be read may be meant as a manifest.
+pub fn may_be_manifest(bytes: &[u8]) -> bool {
+    // UTF-16 has a NUL beside each letter.
+    let text = String::from_utf8_lossy(bytes).replace('\0', "");
     text.contains("apiVersion") || text.lines().any(|line| line.starts_with("kind:"))
+}
+
+/// The other files of a file's repository, whose kustomizations may list it from any folder.
+pub fn files_beside(file: &Path) -> Vec<PathBuf> {
+    let file = file.canonicalize().unwrap_or_default();
+    folders::repository_of(&file).map(files_in).unwrap_or_default()
 }

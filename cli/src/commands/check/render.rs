@@ -28,7 +28,31 @@ pub fn output(command: &str, path: &Path, directory: &Path) -> Result<Vec<u8>> {
     Ok(printed)
 }
 
-/// `command` with the shell's first argument for each `{}`, which needs no quotes of its own.
+/// `command` with the shell's first argument for each `{}`, whatever quotes it stands in.
 fn with_argument(command: &str) -> String {
-    command.replace("\"{}\"", "{}").replace("'{}'", "{}").replace("{}", "\"$1\"")
+    let mut script = String::new();
+    let mut open_quote = None;
+    let mut characters = command.chars().peekable();
+    while let Some(character) = characters.next() {
+        match (character, open_quote) {
+            ('{', _) if characters.next_if_eq(&'}').is_some() => {
+                script += match open_quote {
+                    None => r#""${1}""#,
+                    Some('"') => "${1}",
+                    Some(_) => r#"'"${1}"'"#,
+                };
+                continue;
+            }
+            ('\\', None | Some('"')) => {
+                script.push(character);
+                script.extend(characters.next());
+                continue;
+            }
+            ('\'' | '"', None) => open_quote = Some(character),
+            _ if open_quote == Some(character) => open_quote = None,
+            _ => {}
+        }
+        script.push(character);
+    }
+    script
 }

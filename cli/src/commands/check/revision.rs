@@ -7,12 +7,11 @@ use std::{env, fs};
 use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 
+use super::patterns::normal;
 use crate::input::source_name;
 use crate::output::printable;
 
 pub struct Revision {
-    /// As the user gave it.
-    pub name: String,
     temporary: TempDir,
     repository: PathBuf,
     /// The working directory, from the top of the repository.
@@ -31,7 +30,7 @@ impl Revision {
             .context("git has no such commit; in a shallow clone, fetch it first")?;
 
         let temporary = TempDir::new()?;
-        let revision = Self { name: printable(name), temporary, repository, prefix };
+        let revision = Self { temporary, repository, prefix };
         let git = || {
             let mut git = Command::new("git");
             git.current_dir(&revision.repository);
@@ -43,6 +42,8 @@ impl Revision {
         let target = format!("--prefix={}/", revision.top().display());
         output_of(git().args(["checkout-index", "--all", &target]))?;
         fs::create_dir_all(revision.working_directory())?;
+        // It marks the top, as in the work tree.
+        fs::create_dir(revision.top().join(".git"))?;
         Ok(revision)
     }
 
@@ -56,7 +57,10 @@ impl Revision {
 
     /// Where a path of the work tree is in this revision, whether or not either has it.
     pub fn locate(&self, path: &Path) -> Result<PathBuf> {
-        let whole = path.canonicalize().unwrap_or(self.repository.join(&self.prefix).join(path));
+        // A link is not resolved, since it may have led elsewhere then.
+        let whole = normal(&self.repository.join(&self.prefix).join(path));
+        let is_by_another_way = !whole.starts_with(&self.repository);
+        let whole = if is_by_another_way { path.canonicalize().unwrap_or(whole) } else { whole };
         let inside = whole.strip_prefix(&self.repository).ok();
         let inside = inside.filter(|_| !crate::text::is_standard_input(path));
         let problem = || format!("{} is no part of the repository", source_name(path));

@@ -56,7 +56,7 @@ pub fn check_text(field: &str, value: Option<Node<'_>>) -> Result<()> {
     }
 }
 
-/// Whether a strategic patch deletes its object, or a field or an item of it.
+/// Whether a strategic patch deletes its object, or a field or an item of it, as replacing may.
 pub fn deletes_anything(patch: Node<'_>) -> bool {
     match patch {
         Node::List(items) => items.into_iter().any(deletes_anything),
@@ -64,6 +64,8 @@ pub fn deletes_anything(patch: Node<'_>) -> bool {
             deletes_object(patch)
                 || members.iter().any(|member| {
                     member.value.is_null()
+                        || member.key == "$retainKeys"
+                        || member.key == "$patch" && member.value == "replace".into()
                         || member.key.starts_with("$deleteFromPrimitiveList/")
                         || deletes_anything(member.value)
                 })

@@ -11,6 +11,8 @@ use crate::preview::{Change, WarningCode, json};
 use crate::schema::{Scalar, Schema, Shape, TypeId};
 
 const NAME: &[&str] = &["metadata", "name"];
+const DATA_LOSS: Code = Code::Warning(WarningCode::DataLoss);
+const DEPENDS: &str = "this depends on a value that is filled in later";
 const FLUX_SUBSTITUTE: &str = "kustomize.toolkit.fluxcd.io/substitute";
 
 /// Where a placeholder has the wrong type, the rest is judged with each of these in its place.
@@ -32,9 +34,16 @@ impl<'a> Judge<'a> {
             return prediction;
         }
         self.blame_the_name(manifest, &mut prediction.findings);
+        let is_filled_in = |finding: &&Finding| self.filler_of(manifest, finding).is_some();
+        let direct = Vec::from_iter(prediction.findings.iter().filter(is_filled_in).cloned());
+        let needs_replace = prediction.verdict == Verdict::NeedsReplace;
         let mut is_any_excused = false;
         for finding in &mut prediction.findings {
-            if let Some(filler) = self.filler_of(manifest, finding) {
+            let filler = self
+                .filler_of(manifest, finding)
+                .or_else(|| self.filler_in_base(finding).filter(|_| needs_replace))
+                .or(follows_from(finding, &direct).then_some(DEPENDS));
+            if let Some(filler) = filler {
                 *finding = excused(finding, filler);
                 is_any_excused = true;
             }
@@ -44,12 +53,12 @@ impl<'a> Judge<'a> {
         }
         prediction.findings.dedup();
         if prediction.object.is_none() {
-            prediction.findings.extend(self.errors_beside_placeholders(manifest));
+            self.add_errors_beside_placeholders(stored, manifest, &mut prediction);
             prediction.changes = self.changes_as_written(stored, manifest.map);
         }
         if prediction.findings.iter().all(|finding| finding.severity != Severity::Error) {
             if prediction.verdict == Verdict::NeedsReplace {
-                prediction.findings.retain(|it| it.code != Code::Warning(WarningCode::DataLoss));
+                prediction.findings.retain(|it| it.code != DATA_LOSS);
             }
             prediction.verdict = Verdict::Unchecked;
             prediction.object = None;
@@ -100,22 +109,38 @@ impl<'a> Judge<'a> {
             .then_some("a variable is filled in here later")
     }
 
+    /// A change from a placeholder may be no change at all.
+    fn filler_in_base(self, error: &Finding) -> Option<&'static str> {
+        let base = self.step.earlier.last().filter(|_| self.plan.deploy.before == Before::Base)?;
+        self.filler_of(self.plan.deploy.earlier[*base], error)
+            .map(|_| "the base has a placeholder here")
+    }
+
     /// A value of the wrong type ends a write before validation, and so hides every other error.
-    fn errors_beside_placeholders(self, manifest: Object<'a>) -> Vec<Finding> {
-        let errors_with = |stand_in| {
+    fn add_errors_beside_placeholders(
+        self,
+        stored: Option<Map<'a>>,
+        manifest: Object<'a>,
+        prediction: &mut Prediction<'a>,
+    ) {
+        let predict_with = |stand_in| {
             let map = with_stand_ins(self.arena, &self.cluster.schema, manifest.map, stand_in);
-            let is_new = !map.same(manifest.map);
-            let findings = is_new.then(|| self.predict(None, Object { map, ..manifest }).findings);
-            findings.unwrap_or_default()
+            (!map.same(manifest.map)).then(|| self.predict(stored, Object { map, ..manifest }))
         };
-        let with_high = errors_with(StandIn::High);
-        let mut errors = errors_with(StandIn::Low);
-        errors.retain(|error| {
-            error.severity == Severity::Error
-                && with_high.contains(error)
-                && self.filler_of(manifest, error).is_none()
-        });
-        errors
+        let (Some(low), Some(high)) = (predict_with(StandIn::Low), predict_with(StandIn::High))
+        else {
+            return;
+        };
+        let is_certain = |finding: &Finding| {
+            let is_about_failure = finding.code.is_error() || finding.code == DATA_LOSS;
+            is_about_failure
+                && high.findings.contains(finding)
+                && self.filler_of(manifest, finding).or(self.filler_in_base(finding)).is_none()
+        };
+        prediction.findings.extend(low.findings.into_iter().filter(is_certain));
+        if low.verdict == Verdict::NeedsReplace {
+            prediction.verdict = low.verdict;
+        }
     }
 
     fn changes_as_written(
@@ -135,6 +160,21 @@ impl<'a> Judge<'a> {
         };
         self.unchecked(before, manifest, "", None).changes
     }
+}
+
+/// Whether `error` may go once the values that `causes` are about are filled in.
+fn follows_from(error: &Finding, causes: &[Finding]) -> bool {
+    causes.iter().any(|cause| match (cause.code, cause.path.segments(), error.code) {
+        // Something refers to an item by the name that it will have.
+        (_, [.., Segment::Field(key)], Code::Refusal(Reason::NotFound)) => key == "name",
+        // A choice, such as a Service's type, decides what may stand beside it.
+        (
+            Code::Refusal(Reason::NotSupported),
+            [parent @ .., _],
+            Code::Refusal(Reason::Invalid | Reason::Forbidden),
+        ) => error.path.segments().starts_with(parent),
+        _ => false,
+    })
 }
 
 fn excused(error: &Finding, filler: &str) -> Finding {

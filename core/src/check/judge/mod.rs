@@ -65,6 +65,7 @@ impl<'a> Judge<'a> {
                 Before::Live | Before::Unknown => self.predict(stored, manifest),
             };
             let mut prediction = self.excusing_filled_in(stored, manifest, prediction);
+            sops::drop_warnings_about_stand_ins(given.map, &mut prediction.findings);
             replaced::allow_intended(manifest.map, &mut prediction);
             if prediction.verdict.is_applied() {
                 stored = prediction.object.or(stored);

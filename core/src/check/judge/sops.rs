@@ -3,7 +3,9 @@
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
+use crate::check::{Code, Finding};
 use crate::document::{Arena, Decoded, Identity, Map, Member, Node, json};
+use crate::preview::WarningCode;
 
 pub(super) fn is_encrypted(text: &str) -> bool {
     text.starts_with("ENC[") && text.ends_with(']')
@@ -37,6 +39,13 @@ pub(super) fn readable<'a>(arena: &'a Arena, manifest: Map<'a>, live: Option<Map
         |members: &[Member<'a>]| (!members.is_empty()).then(|| arena.map_last_wins(members).into());
     let manifest = manifest.set(arena, "data", unless_empty(&data));
     manifest.set(arena, "stringData", unless_empty(&string_data))
+}
+
+/// A server would warn that a stand-in is no certificate.
+pub(super) fn drop_warnings_about_stand_ins(manifest: Map<'_>, findings: &mut Vec<Finding>) {
+    if manifest.get_map("sops").is_some() && Identity::of(manifest).is_secret() {
+        findings.retain(|finding| finding.code != Code::Warning(WarningCode::ServerWarning));
+    }
 }
 
 /// It changes when the ciphertext does, and is a JSON object, as a pull secret must be.

@@ -122,7 +122,7 @@ pub(super) fn find<'a>(
 /// Such an object is not known to be removed.
 fn may_be_in_unreadable_file(deploy: &Deploy<'_>, earlier: Object<'_>) -> bool {
     fn name(file: &str) -> Option<&str> {
-        file.rsplit(['/', '\\', ':']).next()
+        file.rsplit(['/', '\\']).next()
     }
     deploy.unreadable.iter().any(|it| {
         deploy.before == Before::Live

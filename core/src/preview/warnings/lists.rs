@@ -106,7 +106,8 @@ fn vanished(cursor: &Cursor<'_, '_>) -> Option<usize> {
     let (old, new) = (texts(before), texts(after));
     let children = cursor.children();
     let count = if children.iter().any(|child| matches!(child.step, Step::Index(_))) {
-        let is_edit = before.len() == after.len() && !old.is_disjoint(&new);
+        // Admission may put items back, such as the default tolerations, so the request is counted.
+        let is_edit = before.len() == items(cursor.values.body).len() && !old.is_disjoint(&new);
         if is_edit { 0 } else { old.difference(&new).count() }
     } else {
         children.iter().filter(|c| c.values.before.is_some() && c.values.after.is_none()).count()
