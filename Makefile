@@ -71,7 +71,6 @@ release-check: conformance-schemas conformance-helm check-oldest-rust
 	$(MAKE) conformance-envtest conformance-workloads
 	$(MAKE) conformance-worlds WORLD_WRITES=10000 SEED=7
 	$(MAKE) $(addprefix conformance-kubernetes-,$(RELEASES)) PYTHON_PROFILE=quick
-	$(MAKE) conformance-worlds WORLD_WRITES=10000 SEED=7 KUBE_BIN="$(CURDIR)/.tools/kubernetes/$(lastword $(RELEASES))/bin"
 	$(MAKE) conformance-rules conformance-rules-$(lastword $(RELEASES)) REFUSED=2000 SEED=7
 	$(MAKE) conformance-worlds WORLD_WRITES=10000 SEED=8 WORLD_SERVER=$(CURDIR)/.tools/kubernetes/$(lastword $(RELEASES))/bin
 	$(MAKE) $(addprefix conformance-protobuf-,$(RELEASES))

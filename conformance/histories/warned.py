@@ -4,6 +4,7 @@ Long warnings are in kubepatch's own words, so what is compared is the first wor
 """
 
 from collections.abc import Iterable
+from typing import Any
 
 import kubepatch
 
@@ -12,7 +13,7 @@ from .replay import CALLS, schema_of
 
 # A preview has codes of its own for these.
 OF_DECODING = ("unknown field ", "duplicate field ", ".metadata.managedFields was in an invalid state")
-VIA = {"server_create": "update", "update": "update", "server_side_apply": "server-side"}
+VIA: dict[str, Any] = {"server_create": "update", "update": "update", "server_side_apply": "server-side"}
 
 
 def _subjects(warnings: Iterable[str]) -> set[str]:
