@@ -100,6 +100,8 @@ def _in_refusal(case: Case, ours: Status | None, kind: str, validate: bool) -> l
         return [Difference(f"{FALSE_REFUSAL} of {kind}: {outcome(ours)}")]
     if name := _beyond_kubepatch(theirs, ours):
         return [Difference(name, known=True)]
+    if name := _in_admission(case, ours, validate):
+        return [Difference(name, known=True)]
     if is_validation(theirs) and ours is None and not _is_always_checked(case):
         name = f"{MISSED} of {kind}" if validate else "only validation refuses it, and validation is off"
         return [Difference(name, known=True)]
@@ -122,6 +124,16 @@ def _beyond_kubepatch(theirs: Status, ours: Status | None) -> str | None:
         return "the server cannot allocate an IP or a port"
     if UNDECODED_SCHEMA.search(theirs["message"]):
         return "a CRD's `dependencies` holds a wrong type"
+    return None
+
+
+def _in_admission(case: Case, ours: Status | None, validate: bool) -> str | None:
+    theirs = case["error"]
+    names_no_class = kind_of(case) == "Pod" and theirs["message"] == "resource name may not be empty"
+    if ours is None and not validate and (theirs["code"] == 403 or names_no_class):
+        return "only admission refuses it, and validation is off"
+    if names_no_class and ours is not None and 'RuntimeClass "" not found' in ours["message"]:
+        return "an empty runtimeClassName gets 403, and not 500"
     return None
 
 

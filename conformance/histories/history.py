@@ -69,8 +69,8 @@ class History:
 
     def identified(self, body: dict[str, Any]) -> dict[str, Any]:
         metadata = {**(body.get("metadata") or {}), "name": self.name}
-        if self.kind.namespaced:
-            metadata["namespace"] = "default"
+        if self.kind.namespace:
+            metadata["namespace"] = self.kind.namespace
         return {**body, "apiVersion": self.kind.api_version, "kind": self.kind.name, "metadata": metadata}
 
     def _fresh(self) -> dict[str, Any]:

@@ -15,6 +15,8 @@ from .subresources import EDITS
 OBJECT_META = {"$ref": "#/definitions/io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta"}
 # The server's own allocators read these, so random ones would disturb the histories of Services.
 ALLOCATORS = ("IPAddress", "ServiceCIDR")
+# Admission caches these for a while after their deletion, so they are kept away from the Pods and claims.
+NAMESPACE_OF = {"LimitRange": "kube-public", "ResourceQuota": "kube-public"}
 LAX_VERSION = "v0"
 CUSTOM_KINDS = 8
 
@@ -33,8 +35,9 @@ class Kind:
     crd: dict[str, Any] | None = None
 
     @property
-    def namespaced(self) -> bool:
-        return "/namespaces/default/" in self.collection
+    def namespace(self) -> str:
+        """Empty for a kind that has none."""
+        return self.collection.partition("/namespaces/")[2].partition("/")[0]
 
 
 def builtin_kinds(cluster: Cluster, definitions: dict[str, Any]) -> list[Kind]:
@@ -51,7 +54,8 @@ def builtin_kinds(cluster: Cluster, definitions: dict[str, Any]) -> list[Kind]:
         for plural, resource in sorted(resources.items()):
             if "/" in plural or "patch" not in resource["verbs"]:
                 continue
-            collection = f"{root}/namespaces/default/{plural}" if resource["namespaced"] else f"{root}/{plural}"
+            namespace = NAMESPACE_OF.get(resource["kind"], "default")
+            collection = f"{root}/namespaces/{namespace}/{plural}" if resource["namespaced"] else f"{root}/{plural}"
             shape = Shape(definitions, references[api_version, resource["kind"]])
             subresources = tuple(name for name in ("status", "scale", *EDITS) if f"{plural}/{name}" in resources)
             kinds.append(Kind(api_version, resource["kind"], collection, shape, subresources))

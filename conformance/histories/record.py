@@ -10,18 +10,11 @@ from harness.cluster import Cluster
 
 from .history import History
 from .kinds import ALLOCATORS, builtin_kinds, install_custom_kinds
+from .surroundings import furnish
 from .values import HINTS, Values
 from .versions import AUTOSCALER, MixedHistory, install_versioned_kinds
 
-# A history's LimitRange, quota, class or webhook must not act on the next history, and a Pod's made-up account or
-# class must not hide the rest of it. The package `worlds` judges these plugins.
-PLUGINS_OFF = [
-    *json.loads((Path(__file__).parents[1] / "cases/plugins-off.json").read_text()),
-    *("LimitRanger", "ResourceQuota", "DefaultStorageClass", "DefaultIngressClass", "PodSecurity"),
-    *("MutatingAdmissionWebhook", "ValidatingAdmissionWebhook", "ValidatingAdmissionPolicy"),
-]
-WITHOUT_PLUGINS = f"--disable-admission-plugins={','.join(PLUGINS_OFF)}"
-FLAGS = (WITHOUT_PLUGINS, "--enable-priority-and-fairness=false", "--watch-cache=false")
+FLAGS = ("--enable-priority-and-fairness=false", "--watch-cache=false")
 
 
 def record(path: Path, *, seed: int, applies: int, only: list[str], flags: list[str]) -> None:
@@ -32,6 +25,7 @@ def record(path: Path, *, seed: int, applies: int, only: list[str], flags: list[
     values = Values(rng)
     path.parent.mkdir(parents=True, exist_ok=True)
     with Cluster(*FLAGS, *flags) as cluster, gzip.open(path, "wt", compresslevel=1) as out:
+        world = furnish(cluster)
         definitions = cluster.request("GET", "/openapi/v2")[1]["definitions"]
         kinds = builtin_kinds(cluster, definitions) + install_custom_kinds(cluster, definitions, rng)
         autoscalers = [kind for kind in reversed(kinds) if kind.name == AUTOSCALER]
@@ -51,7 +45,7 @@ def record(path: Path, *, seed: int, applies: int, only: list[str], flags: list[
                 history = MixedHistory(cluster, values, versions[kind.name], counts["histories"])
             for step, case in enumerate(history.run(rng.randint(4, 16))):
                 name = f"{kind.name}/{counts['histories']}/{step}"
-                out.write(json.dumps({"name": name, **case}, separators=(",", ":")) + "\n")
+                out.write(json.dumps({"name": name, **case, "world": world}, separators=(",", ":")) + "\n")
                 counts.update((case["op"], "writes"))
                 if "expect" in case:
                     values.reached.update(kind.shape.written_fields(case.get("manifest") or case["expect"]))

@@ -17,6 +17,7 @@ from .kinds import ALLOCATORS, Kind, RefusedDefinition, builtin_kinds, install_w
 from .mistakes import Mistakes
 from .record import FLAGS
 from .seeds import Object
+from .surroundings import furnish
 from .trial import RefusedSeed, Trial
 from .values import HINTS, Values
 
@@ -80,6 +81,7 @@ def record_mistakes(path: Path, *, seed: int, writes: int, only: list[str]) -> N
     path.parent.mkdir(parents=True, exist_ok=True)
     counts: Counter[bool] = Counter()
     with Cluster(*FLAGS) as cluster, gzip.open(path, "wt", compresslevel=1) as out:
+        world = furnish(cluster)
         definitions = cluster.request("GET", "/openapi/v2")[1]["definitions"]
         builtin = {(kind.api_version, kind.name): kind for kind in builtin_kinds(cluster, definitions)}
 
@@ -97,6 +99,6 @@ def record_mistakes(path: Path, *, seed: int, writes: int, only: list[str]) -> N
         for subjects, count, first in passes:
             chosen = [(kind, body) for kind, body in subjects if not only or kind.name in only]
             for case in _trials(cluster, chosen, str(seed), count, first):
-                out.write(json.dumps(case, separators=(",", ":")) + "\n")
+                out.write(json.dumps({**case, "world": world}, separators=(",", ":")) + "\n")
                 counts["error" in case] += 1
     print(f"seed {seed}: {counts.total()} writes, of which the server refused {counts[True]}, recorded in {path}")

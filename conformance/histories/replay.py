@@ -16,7 +16,7 @@ from harness.cluster import RELEASE
 
 from .compare import FALSE_REFUSAL, MISSED, Difference, causes, differences, is_validation, kind_of, outcome
 from .history import Case
-from .record import PLUGINS_OFF
+from .stories import PLUGINS_OFF
 
 KNOWN = Path(__file__).with_name("known.toml")
 OPTIONS = ("field_manager", "force", "type", "subresource", "now")
@@ -53,18 +53,27 @@ def ceilings(table: str) -> dict[str, int]:
 
 
 @cache
-def _schema(crd: str | None, version: str) -> kubepatch.Schema:
-    builtin = kubepatch.Schema.builtin(version, disable_admission_plugins=PLUGINS_OFF)
+def _schema(crd: str | None, version: str, plugins_off: tuple[str, ...]) -> kubepatch.Schema:
+    builtin = kubepatch.Schema.builtin(version, disable_admission_plugins=list(plugins_off))
     return builtin.with_crds([json.loads(crd)]) if crd else builtin
 
 
-def schema_of(case: Case, version: str) -> kubepatch.Schema:
-    return _schema(json.dumps(case["crd"]) if "crd" in case else None, version)
+@cache
+def _snapshot(world: str) -> kubepatch.Snapshot:
+    return kubepatch.Snapshot(json.loads(world), complete=True)
+
+
+def server_of(case: Case, version: str) -> dict[str, Any]:
+    """The options that describe the recorded server. A case with no world was recorded with plugins off."""
+    crd = json.dumps(case["crd"]) if "crd" in case else None
+    if "world" not in case:
+        return {"schema": _schema(crd, version, tuple(PLUGINS_OFF))}
+    return {"schema": _schema(crd, version, ()), "snapshot": _snapshot(json.dumps(case["world"]))}
 
 
 def answer(case: Case, validate: bool, version: str = RELEASE) -> Case:
     options: dict[str, Any] = {name: case[name] for name in OPTIONS if name in case}
-    options["schema"] = schema_of(case, version)
+    options |= server_of(case, version)
     options["validate"] = validate
     call, *documents = CALLS[case["op"]]
     try:

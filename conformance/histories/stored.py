@@ -1,5 +1,6 @@
 """Where kubepatch's stored object differs from the server's."""
 
+import json
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -8,6 +9,8 @@ from harness.chosen import CHOSEN
 
 from .history import Case
 from .shapes import members
+
+TOKEN_VOLUME = re.compile(r"kube-api-access-\w{5}\b")
 
 
 def differing_paths(case: Case, ours: dict[str, Any]) -> list[str]:
@@ -44,6 +47,8 @@ def predictable(case: Case) -> dict[str, Any]:
         entries = metadata["managedFields"]
         metadata["managedFields"] = [{**it, "time": case["now"]} if "time" in it else it for it in entries]
     stored = {**stored, "metadata": metadata}
+    if stored["kind"] == "Pod" and live is None:
+        return dict(json.loads(TOKEN_VOLUME.sub("kube-api-access-xxxxx", json.dumps(stored))))
     if stored["kind"] == "Job" and live is None:
         return dict(_without_uid(stored, case["expect"]["metadata"]["uid"]))
     if stored["kind"] == "CertificateSigningRequest" and live is None:

@@ -14,6 +14,9 @@ from .kinds import builtin_kinds, install
 from .record import FLAGS
 from .values import Values
 
+# The tests of every language replay the recording without these.
+PLUGINS_OFF = json.loads((Path(__file__).parents[1] / "cases/plugins-off.json").read_text())
+
 
 def _request(history: History, step: dict[str, Any]) -> Case:
     ((verb, body),) = step.items()
@@ -28,7 +31,7 @@ def _request(history: History, step: dict[str, Any]) -> Case:
 
 def record_stories(path: Path) -> None:
     stories: list[Any] = kubepatch.load_yaml(Path(__file__).with_name("stories.yaml").read_text())
-    with Cluster(*FLAGS) as cluster, path.open("w") as out:
+    with Cluster(*FLAGS, f"--disable-admission-plugins={','.join(PLUGINS_OFF)}") as cluster, path.open("w") as out:
         definitions = cluster.request("GET", "/openapi/v2")[1]["definitions"]
         # Of a kind with several versions, the last is the newest.
         kinds = {kind.name: kind for kind in builtin_kinds(cluster, definitions)}

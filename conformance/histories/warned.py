@@ -9,7 +9,7 @@ from typing import Any
 import kubepatch
 
 from .history import Case
-from .replay import CALLS, schema_of
+from .replay import CALLS, server_of
 
 # A preview has codes of its own for these.
 OF_DECODING = ("unknown field ", "duplicate field ", ".metadata.managedFields was in an invalid state")
@@ -24,7 +24,7 @@ def _predicted(case: Case, version: str) -> list[str]:
     body = case[CALLS[case["op"]][-1]]
     options = {name: case[name] for name in ("field_manager", "force", "subresource", "now") if name in case}
     via = VIA.get(case["op"]) or case["type"]
-    report = kubepatch.preview(case["live"], body, via=via, schema=schema_of(case, version), **options)
+    report = kubepatch.preview(case["live"], body, via=via, **server_of(case, version), **options)
     return [warning.message for warning in report.warnings if warning.code == "server-warning"]
 
 

@@ -17,8 +17,8 @@ from urllib.parse import quote_plus, unquote_plus
 from .episode import version_of
 from .wire import Object, Request, encoded
 
-# A uid, but not the one that requests make up, or a generated name.
-TOKEN = re.compile(r"(?!0{8})[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(gen\d+-)[a-z0-9]{5}")
+# A uid, but not the one that requests make up, a generated name, or that of a Pod's token volume.
+TOKEN = re.compile(r"(?!0{8})[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(gen\d+-|kube-api-access-)[a-z0-9]{5}")
 TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ")
 # The parts of the two ranges from which a server draws.
 DRAWN = re.compile(r"\b(?:10\.96\.[1-9]\d*\.\d+|3008[6-9]|3009\d|30[1-9]\d\d|3[12]\d{3})\b")
@@ -101,6 +101,7 @@ class Choices:
     def _align_object(self, theirs: Object, ours: Object, is_dry_run: bool) -> None:
         for key in ("uid", "name"):
             self._learn(*(TOKEN.search(it["metadata"].get(key, "")) for it in (theirs, ours)))
+        self._learn(_token_volume(theirs), _token_volume(ours))
         if theirs.get("kind") == ours.get("kind") == "TokenRequest":
             self._bearers[theirs["status"]["token"]] = ours["status"]["token"]
         (uid, version), (_, our_version) = version_of(theirs), version_of(ours)
@@ -169,6 +170,11 @@ def _normal(value: Object) -> Object:
 
 def _has_metadata(body: Any) -> bool:
     return isinstance(body, dict) and isinstance(body.get("metadata"), dict)
+
+
+def _token_volume(body: Object) -> re.Match[str] | None:
+    spec = body.get("spec")
+    return TOKEN.search(encoded(spec.get("volumes", []))) if isinstance(spec, dict) else None
 
 
 def _addresses(service: Object) -> Iterator[tuple[Any, Any]]:

@@ -10,7 +10,7 @@ from urllib.parse import urlencode
 
 from harness.cluster import CONTENT_TYPES
 
-from .kinds import Kind
+from .kinds import TABLE, Kind
 from .wire import JSON, Answer, Events, Object, Request, Server, encoded
 
 T = TypeVar("T")
@@ -20,6 +20,8 @@ Weights = dict[Callable[[], object], float]
 HOLD = "example.com/hold"
 NAMESPACES = "/api/v1/namespaces"
 SETTLE_SECONDS = 90
+# The finalizers that a controller takes off.
+COLLECTED = {"orphan", "foregroundDeletion", *(it["protection"] for it in TABLE.values() if "protection" in it)}
 # How much of a watch's order is certain: all, each object's own, or only how each object starts and ends.
 TOTAL, BY_OBJECT, OUTCOME = "total", "by object", "outcome"
 
@@ -115,9 +117,7 @@ def version_of(body: Object) -> tuple[str, str]:
 
 def awaits_collector(body: Object) -> bool:
     metadata = body["metadata"]
-    return "deletionTimestamp" in metadata and bool(
-        {"orphan", "foregroundDeletion"} & {*metadata.get("finalizers", ())}
-    )
+    return "deletionTimestamp" in metadata and not COLLECTED.isdisjoint(metadata.get("finalizers", ()))
 
 
 def _request(method: str, path: str, body: Any, query: Query | None, kind: str, accept: str) -> Request:

@@ -6,12 +6,16 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from harness.cluster import Cluster, serving
-from histories.record import FLAGS, WITHOUT_PLUGINS
+from histories.record import FLAGS
 
 from .wire import Client
 
 CONTROLLERS = ",".join(
-    f"{name}-controller" for name in ("garbage-collector", "namespace", "serviceaccount", "clusterrole-aggregation")
+    f"{name}-controller"
+    for name in (
+        *("garbage-collector", "namespace", "serviceaccount", "clusterrole-aggregation"),
+        *("persistentvolume-protection", "persistentvolumeclaim-protection", "volumeattributesclass-protection"),
+    )
 )
 
 
@@ -47,7 +51,7 @@ class RealCluster(Cluster):
 
 @contextmanager
 def in_memory(command: Path, *, patience: float) -> Iterator[Client]:
-    with serving(command, WITHOUT_PLUGINS) as kubeconfig:
+    with serving(command) as kubeconfig:
         text = kubeconfig.read_text()
         (port,) = re.findall(r"https://127\.0\.0\.1:(\d+)", text)
         (token,) = re.findall(r'token"?: *"?([^"\s]+)', text)

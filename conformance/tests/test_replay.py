@@ -121,5 +121,16 @@ def test_a_miss_needs_its_line_in_the_ceilings(spoil, name):
     assert failures(victim, spoil, ceilings={name: 1}) == []
 
 
+def test_a_missed_refusal_by_admission_is_known_only_with_validation_off():
+    forbidden = {"name": "Pod/1/0", "error": {"code": 403, "reason": "Forbidden", "message": ""}}
+
+    def run(validate, ceilings):
+        return replay([forbidden], validate=validate, engine=lambda case, _: accept(case)).failures(ceilings)
+
+    assert run(True, None)
+    assert run(False, {})
+    assert run(False, {"only admission refuses it, and validation is off": 1}) == []
+
+
 def test_an_empty_replay_fails():
     assert replay([], validate=True).failures(None)

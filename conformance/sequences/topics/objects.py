@@ -36,8 +36,9 @@ class Objects(Collection):
         super().__init__(episode, kind, namespaces)
         # Each state that an answer has shown, by namespace and name.
         self.seen: dict[tuple[str, str], list[Object]] = {}
-        # Whether the real garbage collector is sure to know the kind.
-        self.collected = True
+        self.protection: str | None = kind.samples.get("protection")
+        # Whether the real garbage collector is sure to know the kind, and races no other controller for it.
+        self.collected = self.protection is None
 
     def actions(self) -> Weights:
         writes: Weights = {self.create: 5, self.update: 4, self.patch: 6, self.apply: 4, self.release: 1.5}
@@ -85,13 +86,20 @@ class Objects(Collection):
                 body = merged(body, samples[key])
         return body
 
+    def _protected(self, body: Object) -> Object:
+        """A real controller puts a dropped protection back, in a race with the next request."""
+        if self.protection is None:
+            return body
+        others = [it for it in body["metadata"].get("finalizers") or () if it != self.protection]
+        return {**body, "metadata": body["metadata"] | {"finalizers": [*others, self.protection]}}
+
     def _edit(self) -> Object:
         """A merge patch."""
         episode, samples = self.episode, self.kind.samples
         label = episode.pick(list(LABELS))
         edits: list[Object] = [{"metadata": {"labels": {label: episode.pick([*LABELS[label], None])}}}] * 4
         edits += [{"metadata": {"annotations": {"note": episode.pick(["a", "b", None])}}}, {}]
-        edits += [{"metadata": {"finalizers": episode.pick([[HOLD], ["example.com/other"], None])}}]
+        edits += [self._protected({"metadata": {"finalizers": episode.pick([[HOLD], ["example.com/other"], None])}})]
         edits += [samples["change"]] * 2 + [samples.get("mistake", {"metadata": {"labels": {"no key": "a"}}})]
         return copy.deepcopy(episode.pick(edits))
 
@@ -132,7 +140,7 @@ class Objects(Collection):
     def update(self, subresource: str = "", edit: Object | None = None) -> None:
         episode, (namespace, name), query = self.episode, (target := self.target()), self._options()
         base = self._state(target) if episode.chance(0.85) else None
-        body = merged(copy.deepcopy(base) or self._new(namespace, name), edit or self._edit())
+        body = merged(copy.deepcopy(base) or self._protected(self._new(namespace, name)), edit or self._edit())
         for key in ("resourceVersion", "uid", "managedFields"):
             if episode.chance(0.2):
                 body["metadata"].pop(key, None)
@@ -167,7 +175,7 @@ class Objects(Collection):
         episode, (namespace, name) = self.episode, self.target()
         query = self._options() | {"fieldManager": episode.pick(MANAGERS)} | episode.maybe(0.5, force=["true"])
         identity: Object = {"apiVersion": self.kind.api_version, "kind": self.kind.name, "metadata": {"name": name}}
-        body = identity | content if content else self._new(namespace, name)
+        body = identity | content if content else self._protected(self._new(namespace, name))
         if (state := self._state((namespace, name))) and episode.chance(0.1):
             key = episode.pick(["resourceVersion", "uid"])
             body["metadata"][key] = state["metadata"][key]
@@ -178,8 +186,12 @@ class Objects(Collection):
 
     def release(self) -> None:
         namespace, name = self.target()
-        patch = {"metadata": {"finalizers": None}}
-        self._note(namespace, self.episode.send("PATCH", self.kind.url(namespace, name), patch, kind="merge"), {})
+        patch: Object = {"metadata": {"finalizers": None}}
+        kind = "merge"
+        if self.protection:
+            patch = {"metadata": {"$deleteFromPrimitiveList/finalizers": [HOLD, "example.com/other"]}}
+            kind = "strategic"
+        self._note(namespace, self.episode.send("PATCH", self.kind.url(namespace, name), patch, kind=kind), {})
 
     def write_status(self) -> None:
         edit = {"status": self.kind.samples.get("status", {})}
@@ -242,10 +254,8 @@ class Objects(Collection):
             query["labelSelector"] = f"episode={episode.name}"
         path = self.kind.url(namespace)
         self._delete(path, options, query)
-        if options.keys() & {"propagationPolicy", "orphanDependents"} or self.kind.name in (
-            "Job",
-            "ReplicationController",
-        ):
+        is_held_by_default = self.protection or self.kind.name in ("Job", "ReplicationController")
+        if options.keys() & {"propagationPolicy", "orphanDependents"} or is_held_by_default:
             episode.order, own = BY_OBJECT, {"labelSelector": f"episode={episode.name}"}
             episode.wait(
                 "they are collected",
