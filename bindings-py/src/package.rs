@@ -2,7 +2,7 @@
 
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::PyType;
+use pyo3::types::{PyString, PyType};
 
 type Import = PyOnceLock<Py<PyAny>>;
 
@@ -10,7 +10,8 @@ type Import = PyOnceLock<Py<PyAny>>;
 pub(crate) fn class<'py>(py: Python<'py>, name: &str) -> PyResult<Bound<'py, PyAny>> {
     static PACKAGE: Import = Import::new();
     let import = || py.import("kubepatch").map(|package| package.into_any().unbind());
-    PACKAGE.get_or_try_init(py, import)?.bind(py).getattr(name)
+    // Python's cache of attributes would keep each new copy of the name.
+    PACKAGE.get_or_try_init(py, import)?.bind(py).getattr(PyString::intern(py, name))
 }
 
 /// The exception for an error of the call layer.

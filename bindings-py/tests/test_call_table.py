@@ -71,5 +71,7 @@ def test_each_stub_has_the_parameters_of_its_function_and_the_types_of_the_table
             )
         types = {it.arg: ast.unparse(it.annotation) for it in arguments}
         for option in operation["options"]:
-            if option["takes"] in ANNOTATIONS:
+            if option["name"] == "lock":
+                assert types["lock"] == "bool | None"  # With neither value, only a replacing patch is locked.
+            elif option["takes"] in ANNOTATIONS:
                 assert types[snake(option["name"])] == ANNOTATIONS[option["takes"]]

@@ -19,7 +19,7 @@ const ci = { fieldManager: "ci" };
 
 test("import and require give the same functions and error classes", () => {
   const required = createRequire(import.meta.url)("kubepatch");
-  assert.equal(Object.keys(required).length, 24);
+  assert.equal(Object.keys(required).length, 25);
   for (const [name, value] of Object.entries(required)) assert.equal(kubepatch[name], value, name);
 });
 

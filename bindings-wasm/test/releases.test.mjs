@@ -14,9 +14,10 @@ test("a schema predicts its version and feature gates", () => {
   const hostname = (options) =>
     serverCreate(pod, { fieldManager: "ci", schema: Schema.builtin(options) }).spec
       .hostnameOverride;
-  assert.equal(hostname(), undefined);
+  assert.equal(hostname(), "shop");
+  assert.equal(hostname({ version: "1.34" }), undefined);
   assert.equal(hostname({ version: "1.35" }), "shop");
-  assert.equal(hostname({ featureGates: { HostnameOverride: true } }), "shop");
+  assert.equal(hostname({ version: "1.34", featureGates: { HostnameOverride: true } }), "shop");
   assert.equal(Schema.builtin().version, null);
   assert.equal(lite.Schema.builtin({ version: "v1.36.2" }).withCrds([]).version, "1.36");
 });
