@@ -175,7 +175,7 @@ pub struct Watch {
     pub(crate) allows_bookmarks: bool,
     pub(crate) timeout: Option<Duration>,
     /// Set if a webhook converts the resource. Each event starts from a fresh copy.
-    pub(crate) calls: Option<Calls>,
+    pub(crate) calls: Option<Box<Calls>>,
     pub(crate) converting: Option<Converting>,
 }
 
@@ -189,7 +189,7 @@ impl Watch {
     /// The next event, as JSON and a newline, or `None` at the end.
     pub fn poll_next(&mut self, context: &mut Context<'_>) -> Poll<Option<Bytes>> {
         loop {
-            let mut calls = self.calls.as_ref().map(Calls::fresh);
+            let mut calls = self.calls.as_deref().map(Calls::fresh);
             if let Some(converting) = &mut self.converting {
                 calls = ready!(Pin::new(&mut converting.answered).poll(context)).ok();
             }

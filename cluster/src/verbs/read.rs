@@ -94,7 +94,8 @@ impl State {
             calls: routed
                 .calls()
                 .filter(|_| target.served.has_conversion_webhook())
-                .map(Calls::fresh),
+                .map(Calls::fresh)
+                .map(Box::new),
             converting: None,
             // A year is as good as for ever, and no clock overflows with it.
             timeout: seconds.map(|seconds| Duration::from_secs(seconds.min(365 * 86_400) as u64)),

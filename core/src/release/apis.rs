@@ -15,12 +15,14 @@ pub(crate) struct Api {
 impl Api {
     /// `name` is a kind, or `Kind/subresource`.
     pub(crate) fn find(api_version: &str, name: &str) -> Option<Self> {
-        APIS.lines().find_map(|line| {
-            let (states, rest) = line.split_at(RELEASES.len());
-            let rest = rest.strip_prefix(' ')?.strip_prefix(api_version)?.strip_prefix(' ')?;
-            let notes =
-                rest.strip_prefix(name).filter(|it| it.is_empty() || it.starts_with(' '))?;
-            Some(Self { states: states.as_bytes(), notes })
+        // Every preview asks, so the table is not walked line by line.
+        let needle = [" ", api_version, " ", name].concat();
+        memchr::memmem::find_iter(APIS.as_bytes(), &needle).find_map(|at| {
+            let (before, rest) = APIS.split_at(at);
+            let states = before.rsplit('\n').next().filter(|it| it.len() == RELEASES.len())?;
+            let notes = rest[needle.len()..].lines().next().unwrap_or_default();
+            (notes.is_empty() || notes.starts_with(' '))
+                .then_some(Self { states: states.as_bytes(), notes })
         })
     }
 

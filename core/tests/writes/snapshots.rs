@@ -14,7 +14,7 @@ fn config_map_in(namespace: &str) -> Value {
 }
 
 fn complete(objects: &[Value]) -> Snapshot {
-    Snapshot::new(objects).unwrap().complete(true)
+    Snapshot::new(objects).expect("objects").complete(true)
 }
 
 fn create_in(namespace: &str, snapshot: &Snapshot) -> Result<Value> {

@@ -194,7 +194,7 @@ impl Reader<'_> {
         let waiver = waiver.as_map().context("a waiver is an object, with a reason")?;
         for Member { key, value } in waiver {
             let shown = printable(key);
-            let similar = suggestion(nearest(key, WAIVER_KEYS.into_iter()));
+            let similar = suggestion(nearest(key, WAIVER_KEYS));
             ensure!(WAIVER_KEYS.contains(&key), "{shown}: unknown key{similar}");
             ensure!(
                 value.as_str().is_some_and(|it| !it.trim().is_empty()),

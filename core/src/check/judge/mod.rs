@@ -11,6 +11,7 @@ mod schemaless;
 mod sops;
 mod write;
 
+pub(super) use self::references::KnownNeighbours;
 use self::write::Prediction;
 use super::plan::{Cluster, NAMESPACE, Step};
 use super::{Before, Code, Finding, Object, Outcome, Plan, Verdict, cures, path};

@@ -1,11 +1,13 @@
 //! `missing-reference`: the objects and keys that a Pod needs, and that are not there.
 
+use std::sync::{Mutex, PoisonError};
+
 use super::Judge;
 use crate::apiserver::Workload;
 use crate::apiserver::admission::{GroupKind, Known, Lookup, Presence};
 use crate::check::Finding;
 use crate::check::pairing::settled;
-use crate::document::hash::HashSet;
+use crate::document::hash::{HashMap, HashSet};
 use crate::document::{Arena, Decoded, Identity, Map, json};
 use crate::path::{Path, Quoted, Segment};
 use crate::preview::WarningCode;
@@ -13,6 +15,17 @@ use crate::spelling::nearest;
 
 /// Keeps the search for a nearest name short in a crowded namespace.
 const MOST_CANDIDATES: usize = 200;
+
+/// What a namespace has of the kind of a missing object.
+#[derive(Clone)]
+struct Neighbours {
+    are_none: bool,
+    similar: Option<String>,
+}
+
+/// By folder, namespace and name. Many workloads may miss one object, and its neighbours may be many.
+#[derive(Default)]
+pub(in crate::check) struct KnownNeighbours(Mutex<HashMap<(Needed, [String; 3]), Neighbours>>);
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Needed {
@@ -140,14 +153,14 @@ impl<'a> Judge<'a> {
         if !is_absent && everywhere.any(|presence| matches!(presence, Presence::Found(_))) {
             return;
         }
-        let known = self.objects.list(kind, namespace);
-        let similar = similar_name(name, known.iter().map(|known| known.name));
+        let Neighbours { are_none, similar } = self.neighbours(needed, namespace, name);
+        let similar = similar.as_deref();
         let subject = format!("{} {}", kind.kind, Quoted(name));
         let problem = match needed {
             _ if is_absent => format!("the Pod needs the {subject}, which will not be there"),
             // A Secret often comes from elsewhere, under a name much like those of the release.
             Needed::Secret if similar.is_none_or(|it| strsim::osa_distance(name, it) > 2) => return,
-            _ if known.is_empty() => {
+            _ if are_none => {
                 return missing.elsewhere.push((place.path_to(name_key), subject));
             }
             _ => format!("the Pod needs the {subject}, which is not among the known objects"),
@@ -176,6 +189,19 @@ impl<'a> Judge<'a> {
             warning(place.path_to("key"), problem, similar_name(key, candidates))
         };
         lacking.map(finding).collect()
+    }
+
+    fn neighbours(self, needed: Needed, namespace: &str, name: &str) -> Neighbours {
+        let key = (needed, [self.step.folder, namespace, name].map(str::to_owned));
+        let found = || self.plan.neighbours.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(neighbours) = found().get(&key) {
+            return neighbours.clone();
+        }
+        let known = self.objects.list(needed.kind(), namespace);
+        let similar = similar_name(name, known.iter().map(|known| known.name)).map(str::to_owned);
+        let neighbours = Neighbours { are_none: known.is_empty(), similar };
+        found().insert(key, neighbours.clone());
+        neighbours
     }
 }
 

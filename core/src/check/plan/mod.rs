@@ -9,7 +9,7 @@ use self::snapshots::Layers;
 pub(super) use self::snapshots::objects_in;
 pub use self::snapshots::snapshot_of;
 pub(super) use self::steps::Step;
-use super::judge::{Judge, Judgement};
+use super::judge::{Judge, Judgement, KnownNeighbours};
 use super::{CheckOptions, CheckReport, Object, Outcome, Unreadable, across, helm};
 use crate::apiserver::admission::GroupKind;
 use crate::document::{Arena, Node};
@@ -81,6 +81,7 @@ pub struct Plan<'a> {
     pub(super) clusters: Vec<Cluster>,
     /// For each step, its position in `clusters`.
     cluster_of: Vec<usize>,
+    pub(super) neighbours: KnownNeighbours,
     notes: Vec<String>,
 }
 
@@ -120,7 +121,16 @@ impl<'a> Plan<'a> {
         for (number, cluster) in clusters.iter().enumerate() {
             cluster.steps.iter().for_each(|&step| cluster_of[step] = number);
         }
-        Ok(Self { deploy, options, helm, steps: steps.all, clusters, cluster_of, notes })
+        Ok(Self {
+            deploy,
+            options,
+            helm,
+            steps: steps.all,
+            clusters,
+            cluster_of,
+            neighbours: KnownNeighbours::default(),
+            notes,
+        })
     }
 
     /// Each number below this one is a step.

@@ -22,8 +22,8 @@ impl World {
     }
 
     fn at(version: &str, objects: &[Value]) -> Self {
-        let schema = Schema::for_release(&Release::new(version).unwrap());
-        Self { schema, snapshot: Snapshot::new(objects).unwrap() }
+        let schema = Schema::for_release(&Release::new(version).expect("a release"));
+        Self { schema, snapshot: Snapshot::new(objects).expect("objects") }
     }
 
     fn write(&self) -> Write<'_> {
@@ -37,7 +37,8 @@ impl World {
     /// The messages of one code, for an apply of `object` over `live`.
     fn notes(&self, code: WarningCode, live: Option<&Value>, object: &Value) -> Vec<String> {
         let preview = Preview::new().schema(&self.schema).snapshot(&self.snapshot).now(NOW);
-        let report = preview.via(Via::ServerSide).field_manager("ci").run(live, object).unwrap();
+        let report =
+            preview.via(Via::ServerSide).field_manager("ci").run(live, object).expect("a report");
         let warnings = report.warnings.into_iter().filter(|warning| warning.code == code);
         warnings.map(|warning| warning.message).collect()
     }

@@ -26,7 +26,7 @@ fn hardened(spec: Value, container_context: Value) -> Value {
 
 /// What a release says of a Pod under a standard such as `baseline:v1.30`. Empty if it is allowed.
 fn verdict(release: &str, standard: &str, pod: &Value) -> String {
-    let (level, version) = standard.split_once(':').unwrap();
+    let (level, version) = standard.split_once(':').expect("LEVEL:VERSION");
     let world =
         World::at(release, &[labelled(&[("enforce", level), ("enforce-version", version)])]);
     let Err(error) = world.create(pod) else { return String::new() };

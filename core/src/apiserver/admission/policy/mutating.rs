@@ -63,8 +63,14 @@ impl<'a> Round<'_, 'a> {
         match (holds, &invocation.doubt) {
             (Ok(false), _) => return Ok(()),
             (Ok(true), None) => {}
-            (Ok(true), Some(doubt)) => return Ok(self.doubt(invocation, doubt)),
-            (Err(trouble), _) => return Ok(self.note(invocation, trouble, "Invalid")),
+            (Ok(true), Some(doubt)) => {
+                self.doubt(invocation, doubt);
+                return Ok(());
+            }
+            (Err(trouble), _) => {
+                self.note(invocation, trouble, "Invalid");
+                return Ok(());
+            }
         }
         if self.admission.operation == AdmissionOperation::Delete
             || !self.is_due(invocation, params)
