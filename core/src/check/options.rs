@@ -31,6 +31,8 @@ pub struct CheckOptions<'a> {
     /// Only the command has these, from its configuration.
     pub waivers: &'a [Waiver],
     pub show_secrets: bool,
+    /// The report will not be printed as data, so it keeps only what the other formats show.
+    pub is_for_reading: bool,
 }
 
 impl<'a> CheckOptions<'a> {

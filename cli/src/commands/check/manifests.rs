@@ -79,7 +79,8 @@ impl Side<'_> {
             self.add_files(input, &mut files)?;
         }
         let named = files.iter().find(|file| file.is_named && file.actual.is_file());
-        let beside = named.map(|file| recognise::files_beside(&file.actual)).unwrap_or_default();
+        let beside =
+            named.map(|file| recognise::kustomizations_beside(&file.actual)).unwrap_or_default();
         let all = files.iter().map(|file| &file.actual).chain(&beside);
         let kustomizations = Kustomizations::around(all.map(PathBuf::as_path));
         let contents = files.par_iter().map(|file| self.content(file, &top, &kustomizations));

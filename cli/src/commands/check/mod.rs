@@ -80,6 +80,7 @@ pub fn run<'a>(
         fail_on: &arguments.fail_on,
         ignore: &arguments.ignore,
         waivers: &waivers,
+        is_for_reading: !presentation.is_data(),
         show_secrets: arguments.show_secrets,
     };
     let mut report = judge_on_all_cores(Plan::new(context.arena, deploy, options)?);

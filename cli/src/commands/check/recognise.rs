@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use ignore::WalkBuilder;
+use ignore::{DirEntry, WalkBuilder};
 use kubepatch::Schema;
 use kubepatch::internal::{Identity, Node, nearest};
 
@@ -27,16 +27,19 @@ const LOCAL_ANNOTATIONS: [&str; 2] =
 
 /// The files below `folder`, less those that are hidden, ignored or vendored.
 pub fn files_in(folder: &Path) -> Vec<PathBuf> {
-    let files_with = |ignore_files: bool| {
-        let mut walk = WalkBuilder::new(folder);
-        // The answer must be the same for each user, and for a revision outside its repository.
-        walk.git_global(false).git_exclude(false).require_git(false);
-        walk.git_ignore(ignore_files).ignore(ignore_files);
-        walk.filter_entry(|entry| !VENDORED.iter().any(|name| entry.file_name() == *name));
-        folders::files_of(walk)
-    };
+    let files_with = |ignore_files| folders::files_of(walk(folder, ignore_files, |_| true));
     // A folder that is named though all of it is ignored holds what a build has made.
     Some(files_with(true)).filter(|files| !files.is_empty()).unwrap_or_else(|| files_with(false))
+}
+
+fn walk(folder: &Path, ignore_files: bool, is_wanted: fn(&DirEntry) -> bool) -> WalkBuilder {
+    let mut walk = WalkBuilder::new(folder);
+    // The answer must be the same for each user, and for a revision outside its repository.
+    walk.git_global(false).git_exclude(false).require_git(false);
+    walk.git_ignore(ignore_files).ignore(ignore_files);
+    let is_vendored = |entry: &DirEntry| VENDORED.iter().any(|name| entry.file_name() == *name);
+    walk.filter_entry(move |entry| !is_vendored(entry) && is_wanted(entry));
+    walk
 }
 
 /// The chart among whose templates a file is.
@@ -73,8 +76,12 @@ pub fn may_be_manifest(bytes: &[u8]) -> bool {
     text.contains("apiVersion") || text.lines().any(|line| line.starts_with("kind:"))
 }
 
-/// The other files of a file's repository, whose kustomizations may list it from any folder.
-pub fn files_beside(file: &Path) -> Vec<PathBuf> {
+/// The kustomizations of a file's repository, which may list it from any folder.
+pub fn kustomizations_beside(file: &Path) -> Vec<PathBuf> {
     let file = file.canonicalize().unwrap_or_default();
-    folders::repository_of(&file).map(files_in).unwrap_or_default()
+    let Some(repository) = folders::repository_of(&file) else { return Vec::new() };
+    folders::files_of(walk(repository, true, |entry| {
+        entry.file_type().is_some_and(|it| it.is_dir())
+            || entry.path().file_stem().is_some_and(|stem| stem == "kustomization")
+    }))
 }

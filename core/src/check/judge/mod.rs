@@ -124,12 +124,18 @@ impl<'a> Judge<'a> {
         let Prediction { verdict, mut findings, changes, object, exists, needs_write } = prediction;
         cures::complete(&mut findings, manifest.map, verdict);
         let is_masked = !self.plan.options.show_secrets && manifest.identity().is_secret();
+        let changed = !changes.is_empty();
+        let is_for_reading = self.plan.options.is_for_reading;
+        // Only data has the whole object, and the changes of one that is merely taken to be new.
+        let object = object.filter(|_| !is_masked && !is_for_reading);
+        let are_shown = !is_for_reading || exists || self.plan.deploy.before != Before::Unknown;
+        let changes = if are_shown { &changes[..] } else { &[] };
         let mut outcome = Outcome {
-            changed: !changes.is_empty(),
+            changed,
             exists,
             needs_write,
             changes: changes.iter().map(|change| change.map(|&it| json::write(it))).collect(),
-            object: object.filter(|_| !is_masked).map(|object| json::write(object.into())),
+            object: object.map(|object| json::write(object.into())),
             ..Outcome::new(manifest, verdict)
         };
         findings.into_iter().for_each(|finding| outcome.add(manifest, finding));

@@ -9,12 +9,24 @@ pub(super) struct Rule {
     operations: Names,
     groups: Names,
     versions: Names,
-    /// As in `pods`, `pods/status` or `*/*`.
-    resources: Names,
+    resources: Vec<ResourcePattern>,
     /// With none, it is for every object.
     object_names: Names,
     /// `None` is for both scopes.
     is_for_namespaced: Option<bool>,
+}
+
+/// As in `pods`, `pods/status` or `*/*`.
+struct ResourcePattern {
+    resource: String,
+    subresource: String,
+}
+
+impl ResourcePattern {
+    fn new(pattern: &str) -> Self {
+        let (resource, subresource) = pattern.split_once('/').unwrap_or((pattern, ""));
+        Self { resource: resource.to_owned(), subresource: subresource.to_owned() }
+    }
 }
 
 struct Names(Vec<String>);
@@ -39,7 +51,11 @@ impl Rule {
             operations: Names::new(rule, "operations"),
             groups: Names::new(rule, "apiGroups"),
             versions: Names::new(rule, "apiVersions"),
-            resources: Names::new(rule, "resources"),
+            resources: Names::new(rule, "resources")
+                .0
+                .iter()
+                .map(|it| ResourcePattern::new(it))
+                .collect(),
             object_names: Names::new(rule, "resourceNames"),
             is_for_namespaced: match rule.text("scope") {
                 "Namespaced" => Some(true),
@@ -51,13 +67,12 @@ impl Rule {
 
     /// All but the group and the version, which are what equivalent resources differ in.
     fn covers_request(&self, admission: &Admission<'_>) -> bool {
-        let covers_resource = |pattern: &String| {
-            let (resource, subresource) = pattern.split_once('/').unwrap_or((pattern, ""));
-            covers(resource, &admission.resource.plural)
-                && covers(subresource, admission.subresource)
+        let covers_resource = |pattern: &ResourcePattern| {
+            covers(&pattern.resource, &admission.resource.plural)
+                && covers(&pattern.subresource, admission.subresource)
         };
         let Names(object_names) = &self.object_names;
-        self.resources.0.iter().any(covers_resource)
+        self.resources.iter().any(covers_resource)
             && self.operations.cover(operation_name(admission.operation))
             && self.is_for_namespaced.is_none_or(|wanted| wanted == admission.resource.namespaced)
             && (object_names.is_empty() || object_names.iter().any(|name| name == admission.name))
@@ -82,7 +97,8 @@ pub(super) fn find<'a>(
     admission: &Admission<'a>,
     covers_other_versions: bool,
 ) -> Option<&'a Kind> {
-    let mut candidates = rules.iter().filter(|rule| rule.covers_request(admission));
+    let mut candidates = rules.iter().filter(|rule| rule.covers_request(admission)).peekable();
+    candidates.peek()?;
     if candidates.clone().any(|rule| rule.covers_version(admission.resource)) {
         return Some(admission.resource);
     }
