@@ -53,7 +53,10 @@ def priority_class(dice: Dice, name: str, *, is_default: bool) -> Object:
 
 
 def _runtime_class(dice: Dice, name: str) -> Object:
-    scheduling = dice.optional(nodeSelector=(0.6, dice.node_selector()), tolerations=(0.6, dice.tolerations()))
+    selector = dice.node_selector()
+    # A server refuses a class with two tolerations that differ in no more than their seconds.
+    tolerations = {str(it | {"tolerationSeconds": 0}): it for it in dice.tolerations()}
+    scheduling = dice.optional(nodeSelector=(0.6, selector), tolerations=(0.6, list(tolerations.values())))
     members = dice.optional(overhead=(0.5, {"podFixed": dice.overhead()}), scheduling=(0.6, scheduling))
     return named("node.k8s.io/v1", "RuntimeClass", name, handler="runc", **members)
 
