@@ -29,6 +29,8 @@ impl Conditions {
             match condition.run(&mut evaluation, inputs.sees_secret()) {
                 Ok(Node::Bool(false)) => return Ok(false),
                 Ok(_) => {}
+                // A server says once what several conditions fail with.
+                Err(Trouble::Failed(message)) if failures.contains(&message) => {}
                 Err(Trouble::Failed(message)) => failures.push(message),
                 Err(trouble) => unknown = unknown.or(Some(trouble)),
             }
