@@ -63,6 +63,15 @@ fn a_message_is_the_computed_one_or_the_fixed_one_or_the_expression() {
 }
 
 #[test]
+fn conditions_that_fail_alike_are_reported_once() {
+    let condition = |name| json!({"name": name, "expression": "object.nothing == 1"});
+    let conditions = json!({"matchConditions": [condition("a"), condition("b")]});
+    let policy = merged(&requiring("true"), &conditions);
+    let message = denial(&world(bound(policy, json!({}))), &config_map());
+    assert_eq!(message.matches("no such key").count(), 1, "{message}");
+}
+
+#[test]
 fn the_actions_and_the_failure_policy_say_what_follows() {
     let broken = requiring("object.nothing == 1");
     assert!(
