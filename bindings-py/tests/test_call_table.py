@@ -66,6 +66,8 @@ def test_each_stub_has_the_parameters_of_its_function_and_the_types_of_the_table
         parameters = inspect.signature(getattr(kubepatch, name)).parameters
         assert [it.arg for it in arguments] == list(parameters)
         for argument, default in zip(stub.args.kwonlyargs, stub.args.kw_defaults, strict=True):
+            if ast.unparse(argument.annotation) == "Literal['json']" and not default:
+                continue  # This overload is for another value than the default.
             assert parameters[argument.arg].default == (
                 ast.literal_eval(default) if default else inspect.Parameter.empty
             )
