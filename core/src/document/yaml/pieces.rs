@@ -54,7 +54,7 @@ impl<'a> Piece<'a> {
 }
 
 /// As [`load_with_lines`](super::load_with_lines), for a text of any length. `load_all` is to
-/// [`load`](Piece::load) each piece, and keep their order.
+/// `load` each piece, and keep their order.
 pub fn load_in_pieces<'a>(
     arena: &'a Arena,
     text: &'a str,
