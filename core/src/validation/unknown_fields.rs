@@ -15,8 +15,7 @@ pub(crate) fn check(field: Field<'_>, ty: TypeId) {
         Shape::List(list) => field.items().for_each(|item| check(item, list.item)),
         Shape::Object(object) => {
             for (key, member) in field.members() {
-                let ty = object.field(key).map(|declared| declared.ty);
-                match ty.or(object.values.filter(|_| !object.prunes)) {
+                match object.kept_type(key) {
                     Some(ty) => check(member, ty),
                     // The server has stored it, so it knows more than the schema does.
                     None if member.old != Node::Null => {}

@@ -9,9 +9,6 @@ use crate::preview::{Warning, WarningCode};
 use crate::schema::{Kind, ObjectType, Schema, Shape, TypeId};
 use crate::spelling::nearest;
 
-/// Each suggestion compares the name with every field beside it.
-const MOST_SUGGESTIONS: usize = 50;
-
 struct Walk<'a> {
     schema: &'a Schema,
     budget: &'a ResultBudget,
@@ -60,9 +57,7 @@ impl Walk<'_> {
     fn warn(&mut self, key: &str, parent: &ObjectType) -> Result<()> {
         let path: crate::path::Path = self.place.iter().cloned().collect();
         self.budget.charge(path.to_string().len())?;
-        let known = parent.fields.iter().map(|field| &*field.name);
-        let similar = (self.warnings.len() < MOST_SUGGESTIONS).then(|| nearest(key, known));
-        let cure = match similar.flatten() {
+        let cure = match nearest(key, parent.fields.names_like(key)) {
             Some(name) => format!("did you mean {}?", Quoted(name)),
             None => "remove it, or update the catalogue".to_owned(),
         };
