@@ -3,6 +3,7 @@
 mod answer;
 mod call;
 mod cluster;
+mod command;
 mod error;
 mod held;
 mod members;
@@ -20,6 +21,8 @@ mod native {
     use crate::call::{call, plain_copy};
     #[pymodule_export]
     use crate::cluster::Server;
+    #[pymodule_export]
+    use crate::command::command;
     #[pymodule_export]
     use crate::error::error_at;
     #[pymodule_export]

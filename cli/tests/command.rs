@@ -312,6 +312,26 @@ fn the_manual_shows_what_the_command_prints() {
 }
 
 #[test]
+fn each_shell_gets_its_completions() {
+    let folder = Folder::with(&[]);
+    for shell in ["bash", "elvish", "fish", "powershell", "zsh"] {
+        let run = folder.run(&format!("completions {shell}"));
+        assert!(run.code == 0 && run.out.contains("base-ref"), "{shell}: {}", run.err);
+    }
+    folder.run("completions dos").assert_fails("possible values: bash");
+}
+
+#[test]
+#[cfg(unix)]
+fn bash_completes_a_flag() {
+    let script = r#"eval "$("$0" completions bash)"
+        COMP_WORDS=(kubepatch check --base-r) COMP_CWORD=2
+        _kubepatch kubepatch --base-r check
+        echo "${COMPREPLY[@]}""#;
+    assert_eq!(Run::of(Command::new("bash").args(["-c", script, BINARY])).out, "--base-ref\n");
+}
+
+#[test]
 fn real_releases_go_from_old_to_new() {
     let Some(projects) = shared::folder("manifests") else { return };
     for project in projects.read_dir().unwrap() {

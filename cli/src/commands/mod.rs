@@ -2,6 +2,7 @@
 
 pub mod apply;
 pub mod check;
+pub mod completions;
 pub mod diff;
 pub mod envtest;
 pub mod overlay;

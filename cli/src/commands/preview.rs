@@ -2,7 +2,6 @@
 
 use std::fmt::{self, Write};
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use anstyle::{AnsiColor, Style};
 use anyhow::{Result, ensure};
@@ -53,7 +52,7 @@ struct Request<'a> {
     via: Via,
 }
 
-pub fn run<'a>(arguments: &'a Arguments, context: &Context<'a>) -> Result<ExitCode> {
+pub fn run<'a>(arguments: &'a Arguments, context: &Context<'a>) -> Result<u8> {
     let WriteOptions { server_side, field_manager, force_conflicts, subresource, .. } =
         &arguments.options;
     let is_server_side = *server_side || *force_conflicts || field_manager.is_some();
@@ -116,7 +115,7 @@ pub fn run<'a>(arguments: &'a Arguments, context: &Context<'a>) -> Result<ExitCo
     }
     output.finish()?;
     failures.iter().for_each(output::error);
-    Ok(ExitCode::from(if summary.failed > 0 { FAILURE } else { u8::from(summary.changed > 0) }))
+    Ok(if summary.failed > 0 { FAILURE } else { u8::from(summary.changed > 0) })
 }
 
 #[derive(Default)]

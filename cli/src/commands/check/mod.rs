@@ -11,7 +11,6 @@ mod render;
 mod revision;
 
 use std::path::Path;
-use std::process::ExitCode;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
@@ -40,7 +39,7 @@ pub fn run<'a>(
     config: &Config,
     context: &Context<'a>,
     presentation: Presentation,
-) -> Result<ExitCode> {
+) -> Result<u8> {
     let options = &arguments.options;
     refuse_senseless(arguments)?;
     let (manifests, base) = read_revisions(arguments, config)?;
@@ -92,7 +91,7 @@ pub fn run<'a>(
         output::error(&anyhow::anyhow!("{}: {}", file.source.file, file.problem));
     }
     let code = if manifests.unreadable.is_empty() { u8::from(!report.ok) } else { crate::FAILURE };
-    Ok(ExitCode::from(code))
+    Ok(code)
 }
 
 /// clap cannot say these, as the configuration may give either half.

@@ -2,7 +2,7 @@
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::path::{Path, PathBuf};
-use std::{env, fs, io};
+use std::{fs, io};
 
 use anyhow::{Context, Result, bail, ensure};
 use kubepatch::Release;
@@ -74,9 +74,9 @@ const FIXED: &[(&str, &str)] = &[
     ("service-node-port-range", "30000-32767"),
 ];
 
-pub fn run(mut flags: Flags) -> Result<()> {
+pub fn run(mut flags: Flags, program: &Path) -> Result<()> {
     let mut builder =
-        Cluster::builder().release(&release(&mut flags)?).controllers(Controllers::None);
+        Cluster::builder().release(&release(&mut flags, program)?).controllers(Controllers::None);
     if let Some(range) = flags.take("service-cluster-ip-range") {
         builder = builder.service_range(&range).context("--service-cluster-ip-range")?;
     }
@@ -104,8 +104,8 @@ pub fn run(mut flags: Flags) -> Result<()> {
 }
 
 /// That of `kubepatch envtest`, with the suite's own flags over it.
-fn release(flags: &mut Flags) -> Result<Release> {
-    let settings = match fs::read(env::current_exe()?.with_file_name(SETTINGS)) {
+fn release(flags: &mut Flags, program: &Path) -> Result<Release> {
+    let settings = match fs::read(program.with_file_name(SETTINGS)) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => b"null".to_vec(),
         other => other.context(SETTINGS)?,
     };

@@ -1,6 +1,6 @@
 //! `kubepatch envtest`, and the two programs that it leaves for controller-runtime's envtest to run.
 //!
-//! Both are this same file under another name. They find their Kubernetes release in a file beside them.
+//! Both are this same program under another name. They find their Kubernetes release in a file beside them.
 
 mod apiserver;
 mod etcd;
@@ -18,6 +18,7 @@ use tempfile::{NamedTempFile, TempDir};
 use self::flags::Flags;
 use super::Context;
 use crate::output::printable;
+use crate::{Invocation, Program};
 
 const APISERVER: &str = "kube-apiserver";
 const ETCD: &str = "etcd";
@@ -31,17 +32,22 @@ pub struct Arguments {
     folder: PathBuf,
 }
 
-pub fn run(Arguments { folder }: &Arguments, context: &Context<'_>) -> Result<()> {
+pub fn run(
+    Arguments { folder }: &Arguments,
+    context: &Context<'_>,
+    invocation: &Invocation,
+) -> Result<()> {
     let (_, definitions) = context.schema.for_server(&context.files)?;
     ensure!(definitions.is_empty(), "envtest installs a suite's CRDs itself; leave out --crd");
     let settings = json::write(context.schema.release(&Arena::new())?);
     let name = printable(&folder.to_string_lossy());
-    let folder = install(folder, &settings).with_context(|| format!("cannot fill {name}"))?;
+    let folder =
+        install(folder, &settings, invocation).with_context(|| format!("cannot fill {name}"))?;
     Ok(writeln!(io::stdout(), "{}", folder.display())?)
 }
 
 /// Gives the absolute path, since Go runs each package's tests in that package's folder.
-fn install(folder: &Path, settings: &str) -> Result<PathBuf> {
+fn install(folder: &Path, settings: &str, invocation: &Invocation) -> Result<PathBuf> {
     fs::create_dir_all(folder)?;
     let folder = std::path::absolute(folder)?;
     let programs = [APISERVER, ETCD].map(|name| folder.join(format!("{name}{EXE_SUFFIX}")));
@@ -55,7 +61,11 @@ fn install(folder: &Path, settings: &str) -> Result<PathBuf> {
     let mut file = NamedTempFile::new_in(&folder)?;
     file.write_all(settings.as_bytes())?;
     file.persist(folder.join(SETTINGS))?;
-    let mut source = env::current_exe()?.canonicalize()?;
+    let scratch = TempDir::new_in(&folder)?;
+    let mut source = match &invocation.program {
+        Program::Executable => invocation.file()?,
+        Program::Script(text) => write_script(scratch.path(), text)?,
+    };
     for program in programs {
         let staging = TempDir::new_in(&folder)?;
         let staged = staging.path().join("program");
@@ -66,6 +76,21 @@ fn install(folder: &Path, settings: &str) -> Result<PathBuf> {
     }
     link_kubectl(&folder);
     Ok(folder)
+}
+
+#[cfg(unix)]
+fn write_script(folder: &Path, text: &[u8]) -> Result<PathBuf> {
+    use std::os::unix::fs::PermissionsExt;
+
+    let path = folder.join("script");
+    fs::write(&path, text)?;
+    fs::set_permissions(&path, fs::Permissions::from_mode(0o755))?;
+    Ok(path)
+}
+
+#[cfg(not(unix))]
+fn write_script(_: &Path, _: &[u8]) -> Result<PathBuf> {
+    anyhow::bail!("envtest runs only executables here, so use kubepatch.exe from a release's files")
 }
 
 /// envtest looks for kubectl in the same folder, if a test asks for it. Most never do.
@@ -81,15 +106,13 @@ fn link_kubectl(folder: &Path) {
 }
 
 /// Runs as kube-apiserver or etcd, if this file has one of those names.
-pub fn stand_in() -> Option<Result<()>> {
-    let path = PathBuf::from(env::args_os().next()?);
-    let start = match path.file_stem()?.to_str()? {
-        APISERVER => apiserver::run,
-        ETCD => etcd::run,
-        _ => return None,
-    };
+pub fn stand_in(invocation: &Invocation) -> Option<Result<()>> {
+    let name = invocation.started_path().file_stem()?;
+    if name != APISERVER && name != ETCD {
+        return None;
+    }
     let run = || {
-        let arguments = env::args_os().skip(1).map(|it| it.to_string_lossy().into_owned());
+        let arguments = invocation.words.iter().skip(1).map(|it| it.to_string_lossy().into_owned());
         let flags = Flags::parse(arguments)?;
         // envtest reads this text for flags to add, so it names none.
         if flags.has("help") || flags.has("version") {
@@ -97,7 +120,7 @@ pub fn stand_in() -> Option<Result<()>> {
             return Ok(writeln!(io::stdout(), "kubepatch {version}, standing in for envtest")?);
         }
         exit_with_parent();
-        start(flags)
+        if name == ETCD { etcd::run(flags) } else { apiserver::run(flags, &invocation.file()?) }
     };
     Some(run())
 }

@@ -5,7 +5,7 @@ mod signals;
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode};
+use std::process::Command;
 
 use anyhow::{Context as _, Result};
 use kubepatch_cluster::{Cluster, Controllers, Server};
@@ -37,7 +37,7 @@ pub struct Arguments {
     command: Vec<OsString>,
 }
 
-pub fn run(arguments: &Arguments, context: &Context<'_>) -> Result<ExitCode> {
+pub fn run(arguments: &Arguments, context: &Context<'_>) -> Result<u8> {
     let folder;
     let kubeconfig = match &arguments.kubeconfig {
         Some(path) => path,
@@ -60,7 +60,7 @@ pub fn run(arguments: &Arguments, context: &Context<'_>) -> Result<ExitCode> {
             // The server is of use even when nobody reads this.
             let _ = writeln!(io::stdout(), "Serving {} with the kubeconfig {name}", server.url());
             signals.wait_for_stop();
-            Ok(ExitCode::SUCCESS)
+            Ok(crate::SUCCESS)
         }
     };
     server.remove_kubeconfig(kubeconfig).with_context(|| format!("cannot remove {name}"))?;
@@ -81,7 +81,7 @@ fn run_command(
     arguments: &[OsString],
     kubeconfig: &Path,
     signals: Signals,
-) -> Result<ExitCode> {
+) -> Result<u8> {
     let child = Command::new(program)
         .args(arguments)
         // The command may change its directory.
@@ -91,7 +91,7 @@ fn run_command(
         .env_remove("KUBERNETES_SERVICE_PORT")
         .spawn()
         .with_context(|| format!("cannot run {}", printable(&program.to_string_lossy())))?;
-    Ok(signals::exit_code(signals.wait_for(child)?).into())
+    Ok(signals::exit_code(signals.wait_for(child)?))
 }
 
 fn seed(cluster: &Cluster, objects: &[Object<'_>]) -> Result<()> {
