@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use kubepatch::internal::server::{new_uuid, time_text};
 use kubepatch::internal::{Arena, Map, value};
 use serde_json::json;
 
@@ -13,6 +12,7 @@ use crate::exchange::Exchange;
 use crate::registry::NAMESPACES;
 use crate::state::State;
 use crate::status::Result;
+use crate::uuid;
 
 pub(crate) fn create_objects(state: &mut State, controllers: Controllers) -> Result<()> {
     let cluster_ip = state.service_range.first_address();
@@ -53,7 +53,7 @@ fn register_api_services(state: &mut State, exchange: &Exchange) -> Result<()> {
     let served = state.registry.served().map(|served| &served.resource);
     let versions: BTreeSet<_> =
         served.map(|it| (it.version().to_owned(), it.group().to_owned())).collect();
-    let now = time_text(exchange.now);
+    let now = exchange.timestamp();
     let mut random = fastrand::Rng::with_seed(exchange.seed.get());
     let collection = "apiservices.apiregistration.k8s.io".into();
     for (version, group) in versions {
@@ -62,7 +62,7 @@ fn register_api_services(state: &mut State, exchange: &Exchange) -> Result<()> {
             "apiVersion": "apiregistration.k8s.io/v1",
             "metadata": {
                 "name": format!("{version}.{group}"),
-                "uid": new_uuid([random.u64(..), random.u64(..)]),
+                "uid": uuid::random(&mut random),
                 "creationTimestamp": now,
                 "labels": {"kube-aggregator.kubernetes.io/automanaged": "onstart"},
             },

@@ -7,7 +7,7 @@
 
 use std::cell::{Cell, OnceCell};
 
-use kubepatch::internal::server::User;
+use kubepatch::internal::server::{Time, User};
 use serde_json::Value;
 
 use crate::status::{Result, Status};
@@ -29,6 +29,11 @@ pub(crate) struct Exchange {
 }
 
 impl Exchange {
+    /// Its time, as an object spells it.
+    pub(crate) fn timestamp(&self) -> String {
+        Time::from_unix(self.now).to_string()
+    }
+
     /// Gives the next write other random numbers than the last.
     pub(crate) fn advance_seed(&self) {
         // Not the generator's next state, as the last write has drawn from those.

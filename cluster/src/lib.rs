@@ -42,6 +42,7 @@ mod table;
 mod testing;
 #[cfg(feature = "webhooks")]
 mod tls;
+mod uuid;
 mod verbs;
 mod view;
 mod watch;

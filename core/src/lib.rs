@@ -71,14 +71,14 @@ pub mod internal {
     };
     pub use crate::patch::InTurn;
     pub use crate::path::Printable;
-    pub use crate::preview::{masked_secret, match_paths};
+    pub use crate::preview::owned_lines;
     pub use crate::spelling::nearest;
     pub use crate::validation::LabelSelector;
 
     /// A check in steps, for the command, which reads the files and has the threads.
     pub mod check {
         pub use crate::check::{
-            Before, CheckOptions, Deploy, Namesakes, Object, Origin, Override, Place, Plan, Source,
+            CheckOptions, Deploy, Namesakes, Object, Origin, Override, Place, Plan, Source,
             Unreadable, Waiver, snapshot_of, with_definitions,
         };
     }
@@ -86,18 +86,16 @@ pub mod internal {
     /// What the in-memory API server needs of the engine.
     pub mod server {
         pub use crate::apiserver::serving::{
-            Address, Admission, AdmissionOperation, CLEANUP_FINALIZER, Cache, Choices,
-            ConversionWebhook, Definitions, DeleteOptions, Effect, FOREGROUND_FINALIZER,
-            FieldCheck, FieldValidation, GroupKind, Known, Lookup, ORPHAN_FINALIZER, Presence,
-            Propagation, QuotaTally, Replica, Resource, SelectableField, ServiceRange, Status,
-            StatusCause, StatusDetails, Surroundings, Url, User, Verb, Webhook, WebhookStage,
-            Webhooks, Workload, Write, addresses, charged_quota, internal_error, minor_version,
-            new_uuid, qualified, text_problems, time_seconds, time_text,
+            Address, CLEANUP_FINALIZER, Cache, Choices, ConversionWebhook, Definitions,
+            DeleteOptions, Effect, FieldValidation, GroupKind, Known, Lookup, Presence,
+            Propagation, Quota, Replica, Resource, SelectableField, ServiceRange, Status,
+            StatusCause, StatusDetails, Surroundings, Url, User, Verb, Verdict, Webhook, Webhooks,
+            Workload, Write, minor_version, qualified,
         };
-        pub use crate::cel::{Access, Authorizer, Decision, ServiceAccount};
+        pub use crate::cel::{Access, Authorizer, Decision};
         pub use crate::document::Decoded;
         pub use crate::release::is_default_admission_plugin;
-        pub use crate::schema::version_priority;
+        pub use crate::time::Time;
     }
 
     /// The table of operations, through which every front end calls the engine.

@@ -16,13 +16,20 @@ const EPOCH: i64 = 719_468;
 
 /// A moment, counted from the Unix epoch. It prints in UTC and whole seconds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Time {
-    pub(crate) seconds: i64,
+pub struct Time {
+    /// Negative before 1970.
+    pub seconds: i64,
     pub(crate) nanos: u32,
 }
 
 impl Time {
-    pub(crate) fn parse(text: &str) -> Option<Self> {
+    /// The start of this second.
+    pub fn from_unix(seconds: i64) -> Self {
+        Self { seconds, nanos: 0 }
+    }
+
+    /// Reads RFC 3339 as Go does.
+    pub fn parse(text: &str) -> Option<Self> {
         let (clock, rest) = text.as_bytes().split_first_chunk::<19>()?;
         if [clock[4], clock[7], clock[10], clock[13], clock[16]] != *b"--T::" {
             return None;

@@ -1,16 +1,16 @@
 //! `kubepatch owners LIVE`
 
 use std::collections::BTreeSet;
-use std::fmt::Write;
 use std::path::PathBuf;
 
 use anstyle::Style;
 use anyhow::Result;
+use kubepatch::Owner;
 use kubepatch::internal::call::operations::OWNERS;
-use kubepatch::internal::{Arena, List, Map, Node, masked_secret, match_paths, yaml};
+use kubepatch::internal::{Arena, owned_lines};
 
 use super::{Context, NO_MANAGED_FIELDS, has_managed_fields};
-use crate::engine::{Engine, items, text};
+use crate::engine::Engine;
 use crate::errors::{self, describe};
 use crate::output::{self, Output, printable};
 use crate::pairing::Identity;
@@ -36,53 +36,36 @@ pub fn run(arguments: &Arguments, context: &Context<'_>) -> Result<()> {
         if !has_managed_fields(object.map) {
             output::note(format!("{identity} {NO_MANAGED_FIELDS}"));
         }
-        let engine = Engine { arena, schema: &schema };
-        let owners = engine
-            .run(&OWNERS, &[object.map.into()], &[])
-            .map_err(|error| errors::about(identity, &[object.origin], describe(&error)))?;
+        let failure = |error| errors::about(identity, &[object.origin], describe(&error));
         if context.output.is_some() {
+            let engine = Engine { arena, schema: &schema };
+            let owners = engine.run(&OWNERS, &[object.map.into()], &[]).map_err(failure)?;
             output.document(identity.entry(arena, [("owners", owners).into()]))?;
             continue;
         }
-        let mut shown = object.map.without_at(arena, &["metadata", "managedFields"]);
-        if identity.is_secret() && !arguments.show_secrets {
-            shown = masked_secret(arena, shown);
-        }
+        let lines =
+            owned_lines(arena, &schema, object.map, arguments.show_secrets).map_err(failure)?;
         output.text(if position == 0 { "" } else { "---\n" })?;
         let dim = output.style(Style::new().dimmed());
-        output.text(&annotated(engine, shown, items(Some(owners)), dim))?;
+        let widths = lines.iter().map(|line| line.text.chars().count());
+        let width = widths.filter(|&width| width <= WIDEST).max().unwrap_or(0);
+        for line in &lines {
+            let text = &line.text;
+            output.text(&match managers(&line.owners).as_str() {
+                "" => format!("{text}\n"),
+                managers => format!("{text:width$}  {dim}# {managers}{dim:#}\n"),
+            })?;
+        }
     }
     output.finish()
 }
 
-/// The object as YAML, with a comment on each line that somebody owns.
-fn annotated<'a>(engine: Engine<'a>, object: Map<'a>, owners: &[Node<'a>], dim: Style) -> String {
-    let segments = |owner: &Node<'a>| owner.get("segments").and_then(Node::as_list);
-    let paths: Vec<_> = owners.iter().map(|owner| segments(owner).unwrap_or(List::EMPTY)).collect();
-    let matches = match_paths(engine.arena, engine.schema, object, &paths);
-    let (text, offsets) = yaml::write_with_offsets(object.into());
-    let mut places = offsets.into_iter().zip(matches).peekable();
-
-    let widths = text.lines().map(|line| line.chars().count());
-    let width = widths.filter(|&width| width <= WIDEST).max().unwrap_or(0);
-    let (mut annotated, mut line_end) = (String::new(), 0);
-    for line in text.lines() {
-        line_end += line.len() + 1;
-        // A list item shares its line with its first field.
-        let mut managers = BTreeSet::new();
-        while let Some((_, matches)) = places.next_if(|&(offset, _)| offset < line_end) {
-            managers.extend(matches.into_iter().map(|at| label(owners[at])));
-        }
-        let _ = match Vec::from_iter(managers).join(", ").as_str() {
-            "" => writeln!(annotated, "{line}"),
-            managers => writeln!(annotated, "{line:width$}  {dim}# {managers}{dim:#}"),
-        };
-    }
-    annotated
-}
-
-/// `ci (Apply)`, or `kubelet (Update status)`.
-fn label(owner: Node<'_>) -> String {
-    let how = [text(owner, "operation"), text(owner, "subresource")].join(" ");
-    printable(&format!("{} ({})", text(owner, "manager"), how.trim_end()))
+/// As in `ci (Apply), kubelet (Update status)`.
+fn managers(owners: &[Owner]) -> String {
+    let label = |Owner { manager, operation, subresource, .. }: &Owner| match subresource {
+        Some(subresource) => format!("{manager} ({} {subresource})", operation.as_str()),
+        None => format!("{manager} ({})", operation.as_str()),
+    };
+    let labels = BTreeSet::from_iter(owners.iter().map(|owner| printable(&label(owner))));
+    Vec::from_iter(labels).join(", ")
 }

@@ -6,18 +6,17 @@ use std::path::PathBuf;
 use anstyle::{AnsiColor, Style};
 use anyhow::{Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use kubepatch::Via;
-use kubepatch::internal::call::operations::{PREVIEW, PREVIEW_LINES};
-use kubepatch::internal::call::options::{FIELD_MANAGER, SHOW_SECRETS, VIA};
 use kubepatch::internal::{Arena, Map, Node};
+use kubepatch::{Preview, Via};
 
 use super::{CANNOT_DELETE, Context, WriteOptions, note_missing_history};
-use crate::engine::{Engine, items, or_null, text};
 use crate::errors::{self, describe};
 use crate::input::{Objects, Origin};
 use crate::output::{self, Output};
 use crate::pairing::{self, Identity, Pair};
 use crate::{FAILURE, patches};
+
+type Report<'a> = kubepatch::Report<Node<'a>, Node<'a>>;
 
 const WAYS: [&str; 7] =
     ["kubectl-server-side", "server-side", "client-side", "update", "strategic", "merge", "json"];
@@ -83,25 +82,26 @@ pub fn run<'a>(arguments: &'a Arguments, context: &Context<'a>) -> Result<u8> {
     };
     note_missing_history(&live, via);
 
-    let mut options = arguments.options.for_engine();
-    options.push((SHOW_SECRETS, arguments.show_secrets.into()));
-    if is_server_side && field_manager.is_none() {
-        options.retain(|(option, _)| option.name != FIELD_MANAGER.name);
-        options.push((FIELD_MANAGER, "kubectl".into()));
+    let mut preview = Preview::new()
+        .schema(&schema)
+        .force(*force_conflicts)
+        .subresource(subresource.as_deref().unwrap_or_default())
+        .show_secrets(arguments.show_secrets);
+    if let Some(manager) = field_manager.as_deref().or(is_server_side.then_some("kubectl")) {
+        preview = preview.field_manager(manager);
     }
-    let operation = if context.output.is_some() { &PREVIEW } else { &PREVIEW_LINES };
     let mut output = Output::streamed(context.output, context.text_or_entries());
-    let (mut summary, mut failures) = (Summary::default(), Vec::new());
+    let mut summary = Summary::default();
+    let mut failures = Vec::new();
     for request in &requests {
         let arena = &Arena::new();
-        let options = [&options[..], &[(VIA, request.via.as_str().into())]].concat();
-        let documents = [or_null(request.live), request.body];
-        let outcome = Engine { arena, schema: &schema }.run(operation, &documents, &options);
-        summary.count(outcome.as_ref().ok().copied());
+        let live = request.live.map(Node::Map);
+        let outcome = preview.via(request.via).run_on_trees(arena, live, request.body);
+        summary.count(outcome.as_ref().ok());
         match (context.output, &outcome) {
-            (Some(_), Ok(report)) => output.document(entry(arena, *report))?,
+            (Some(_), Ok(report)) => output.document(entry(arena, live, report, arguments))?,
             (Some(_), Err(error)) => output.document(error_entry(arena, request, error))?,
-            (None, Ok(report)) => output.text(&printed(&output, request, *report))?,
+            (None, Ok(report)) => output.text(&printed(&output, request, report))?,
             (None, Err(_)) => {}
         }
         if let Err(error) = outcome {
@@ -127,20 +127,16 @@ struct Summary {
 
 impl Summary {
     /// There is no `report` when the write could not be previewed.
-    fn count(&mut self, report: Option<Node<'_>>) {
+    fn count(&mut self, report: Option<&Report<'_>>) {
         self.total += 1;
-        self.changed += usize::from(report.is_some_and(is_changed));
+        self.changed += usize::from(report.is_some_and(|report| report.changed));
         self.failed += usize::from(report.is_none_or(fails));
     }
 }
 
 /// A server refuses an apply that has conflicts, as it does one that has errors.
-fn fails(report: Node<'_>) -> bool {
-    ["errors", "conflicts"].iter().any(|key| !items(report.get(key)).is_empty())
-}
-
-fn is_changed(report: Node<'_>) -> bool {
-    report.get("changed") == Some(true.into())
+fn fails(report: &Report<'_>) -> bool {
+    !(report.errors.is_empty() && report.conflicts.is_empty())
 }
 
 impl fmt::Display for Summary {
@@ -175,11 +171,19 @@ fn patch_requests<'a>(
     patches.into_iter().map(request).collect()
 }
 
-fn entry<'a>(arena: &'a Arena, report: Node<'a>) -> Node<'a> {
+fn entry<'a>(
+    arena: &'a Arena,
+    live: Option<Node<'a>>,
+    report: &Report<'a>,
+    arguments: &Arguments,
+) -> Node<'a> {
+    let entry = report.entry(arena, live);
     // The object is never masked, so a Secret's is left out.
-    let is_masked = report.get("masked") == Some(true.into());
-    let is_shown = |key| !(matches!(key, "text" | "masked") || key == "object" && is_masked);
-    arena.map(report.as_map().into_iter().flatten().filter(|member| is_shown(member.key))).into()
+    let is_secret = report.object.as_map().is_some_and(|object| Identity::of(object).is_secret());
+    if is_secret && !arguments.show_secrets {
+        return entry.into();
+    }
+    entry.with(arena, "object", report.object).into()
 }
 
 fn error_entry<'a>(arena: &'a Arena, request: &Request<'a>, error: &kubepatch::Error) -> Node<'a> {
@@ -196,15 +200,16 @@ fn error_entry<'a>(arena: &'a Arena, request: &Request<'a>, error: &kubepatch::E
 }
 
 /// The report under the object's name, unless it only says "no change".
-fn printed(output: &Output, request: &Request<'_>, report: Node<'_>) -> String {
-    let (mut printed, lines) = (String::new(), items(report.get("lines")));
-    if is_changed(report) || lines.len() > 1 {
+fn printed(output: &Output, request: &Request<'_>, report: &Report<'_>) -> String {
+    let mut printed = String::new();
+    let lines = report.lines();
+    if report.changed || lines.len() > 1 {
         let bold = output.style(Style::new().bold());
         let new = if request.live.is_none() { " (new)" } else { "" };
         let _ = writeln!(printed, "{bold}{}{new}{bold:#}", request.identity);
-        for &line in lines {
-            let style = output.style(style_of(text(line, "kind")));
-            let _ = writeln!(printed, "{style}{}{style:#}", text(line, "text"));
+        for (kind, text) in lines {
+            let style = output.style(style_of(kind));
+            let _ = writeln!(printed, "{style}{text}{style:#}");
         }
         printed.push('\n');
     }

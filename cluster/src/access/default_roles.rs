@@ -1,12 +1,13 @@
 //! The roles and bindings that every server makes at its start.
 
-use kubepatch::internal::server::{minor_version, new_uuid, time_text};
+use kubepatch::internal::server::minor_version;
 use kubepatch::internal::{Arena, List, Map, Member, Node};
 use kubepatch_schemas::RELEASES;
 
 use super::rbac::{CLUSTER_ROLE_BINDINGS, CLUSTER_ROLES, GROUP, ROLE_BINDINGS, ROLES};
 use crate::exchange::Exchange;
 use crate::state::State;
+use crate::uuid;
 
 /// Written by `schemas/generate/roles.py`, which describes the format.
 const TABLE: &str = include_str!("default_roles.txt");
@@ -18,12 +19,12 @@ pub(crate) fn create(state: &mut State, exchange: &Exchange) {
     let mut lines = lines.map(|line| &line[RELEASES.len() + 1..]).peekable();
     let mut random = fastrand::Rng::with_seed(exchange.seed.get());
     exchange.advance_seed();
-    let now = time_text(exchange.now);
+    let now = exchange.timestamp();
     let arena = &Arena::new();
     while let Some(head) = lines.next() {
         let details = std::iter::from_fn(|| lines.next_if(|line| line.starts_with(' ')));
         let details = Vec::from_iter(details.map(|line| Vec::from_iter(line[1..].split(' '))));
-        let uid = arena.str(&new_uuid([random.u64(..), random.u64(..)]));
+        let uid = arena.str(&uuid::random(&mut random));
         let (collection, object) = object(arena, head, &details);
         let object = object.with_at(arena, &["metadata", "uid"], uid).with_at(
             arena,

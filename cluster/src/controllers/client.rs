@@ -2,9 +2,7 @@
 
 use std::sync::Arc;
 
-use kubepatch::internal::server::{
-    Decoded, DeleteOptions, Propagation, Verb, minor_version, time_text,
-};
+use kubepatch::internal::server::{Decoded, DeleteOptions, Propagation, Verb, minor_version};
 use kubepatch::internal::{Arena, Map, Node, json, value};
 use serde_json::Value;
 
@@ -82,7 +80,7 @@ impl<'a> Client<'a> {
 
     /// As an object spells a time.
     pub(super) fn now(&self) -> String {
-        time_text(self.exchange.now)
+        self.exchange.timestamp()
     }
 
     pub(super) fn minor_version(&self) -> u8 {

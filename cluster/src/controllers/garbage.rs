@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use kubepatch::internal::server::{Decoded, FOREGROUND_FINALIZER, ORPHAN_FINALIZER, Propagation};
+use kubepatch::internal::server::{Decoded, Propagation};
 use kubepatch::internal::{Arena, Map, Node};
 
 use super::client::retain;
@@ -38,7 +38,8 @@ fn wake_dependents(store: &Store, Change { id, old, new, .. }: &Change) -> Vec<I
     if new.as_ref().is_some_and(|new| !new.owners.is_empty()) {
         woken.push(id.clone());
     }
-    let is_living = new.as_ref().is_some_and(|new| !new.waits_for(FOREGROUND_FINALIZER));
+    let is_living =
+        new.as_ref().is_some_and(|new| !new.waits_for(Propagation::FOREGROUND_FINALIZER));
     if !is_living && let Some(old) = old {
         woken.extend(dependents(store, &old.uid).map(|dependent| dependent.id.clone()));
     }
@@ -71,7 +72,9 @@ impl Owners {
 
     /// One that is deleted in the foreground is only waiting for its dependents, so it keeps none.
     fn is_living(&self, uid: &str) -> bool {
-        self.0.iter().any(|owner| owner.uid == uid && !owner.waits_for(FOREGROUND_FINALIZER))
+        self.0
+            .iter()
+            .any(|owner| owner.uid == uid && !owner.waits_for(Propagation::FOREGROUND_FINALIZER))
     }
 }
 
@@ -106,7 +109,9 @@ fn follow_owners(client: &mut Client<'_>, id: &Id) -> Result<()> {
 /// An owner that waits for this object waits for all below it too.
 fn pass_on_foreground_deletion(client: &mut Client<'_>, object: &Stored) -> Result<()> {
     // A dependent that is waiting already may also be an owner, and neither would ever go.
-    if dependents(client.store(), &object.uid).any(|it| it.waits_for(FOREGROUND_FINALIZER)) {
+    if dependents(client.store(), &object.uid)
+        .any(|it| it.waits_for(Propagation::FOREGROUND_FINALIZER))
+    {
         client.edit(&object.id, "", without_blocking)?;
     }
     client.delete(object, Some(Propagation::Foreground))
@@ -114,17 +119,17 @@ fn pass_on_foreground_deletion(client: &mut Client<'_>, object: &Stored) -> Resu
 
 fn release_owner(client: &mut Client<'_>, id: &Id) -> Result<()> {
     let Some(owner) = client.store().get(id) else { return Ok(()) };
-    if owner.waits_for(ORPHAN_FINALIZER) {
+    if owner.waits_for(Propagation::ORPHAN_FINALIZER) {
         for dependent in Vec::from_iter(dependents(client.store(), &owner.uid)) {
             disown(client, &dependent.id, &[&owner.uid])?;
         }
         if dependents(client.store(), &owner.uid).next().is_none() {
-            client.remove_finalizer(id, ORPHAN_FINALIZER)?;
+            client.remove_finalizer(id, Propagation::ORPHAN_FINALIZER)?;
         }
-    } else if owner.waits_for(FOREGROUND_FINALIZER) {
+    } else if owner.waits_for(Propagation::FOREGROUND_FINALIZER) {
         let blocks = |it: &OwnerReference| it.uid == owner.uid && it.blocks_owner_deletion;
         if !dependents(client.store(), &owner.uid).any(|it| it.owners.iter().any(blocks)) {
-            client.remove_finalizer(id, FOREGROUND_FINALIZER)?;
+            client.remove_finalizer(id, Propagation::FOREGROUND_FINALIZER)?;
         }
     }
     Ok(())

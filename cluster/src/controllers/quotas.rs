@@ -1,6 +1,6 @@
 //! Keeps the status of each ResourceQuota, which is all that admission reads of it.
 
-use kubepatch::internal::server::{QuotaTally, charged_quota};
+use kubepatch::internal::server::Quota;
 use kubepatch::internal::{Arena, Map, json};
 
 use super::{Client, Controller, Program};
@@ -26,7 +26,7 @@ pub(crate) fn charge(state: &mut State, target: Target<'_>, old: Option<&Stored>
         // The write that is being charged stands, even if a policy refuses this one.
         let _ = client.edit(&id, "status", |arena, quota| {
             let object = |stored: &Stored| read(arena, &stored.text);
-            charged_quota(arena, &target.served.schema, quota, old.map(object), object(new))
+            Quota::new(quota).charged(arena, &target.served.schema, old.map(object), object(new))
         });
     }
 }
@@ -52,7 +52,7 @@ fn reconcile(client: &mut Client<'_>, id: &Id) -> Result<()> {
         return Ok(());
     };
     let arena = &Arena::new();
-    let mut tally = QuotaTally::new(quota.object(arena));
+    let mut tally = Quota::new(quota.object(arena));
     let mut resources: Vec<_> = client.served().filter(|it| it.resource.namespaced).collect();
     // The versions of a resource share its objects.
     resources.dedup_by_key(|served| &served.collection);

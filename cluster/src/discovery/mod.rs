@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use http::{Method, Request, Response};
-use kubepatch::internal::server::{minor_version, version_priority};
+use kubepatch::internal::server::minor_version;
 use serde_json::{Value, json};
 
 use crate::openapi;
@@ -113,9 +113,9 @@ fn groups(registry: &Registry) -> Value {
 /// The preferred one comes first.
 fn versions<'a>(registry: &'a Registry, name: &str) -> Vec<&'a str> {
     let resources = registry.served().map(|served| &served.resource);
-    let mut versions: Vec<_> =
-        resources.filter(|it| it.group() == name).map(|it| it.version()).collect();
-    versions.sort_by_key(|&version| (Reverse(version_priority(version)), version));
+    let mut resources = Vec::from_iter(resources.filter(|it| it.group() == name));
+    resources.sort_by_key(|&it| (Reverse(it.version_priority()), it.version()));
+    let mut versions = Vec::from_iter(resources.into_iter().map(|it| it.version()));
     versions.dedup();
     versions
 }

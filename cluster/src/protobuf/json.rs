@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use kubepatch::internal::server::time_text;
+use kubepatch::internal::server::Time;
 use kubepatch::internal::{Arena, Node, json};
 use kubepatch::limits::MAX_DEPTH;
 
@@ -194,9 +194,11 @@ impl Writer {
         } else if !FOUR_DIGIT_YEARS.contains(&seconds) {
             return Err(Fault::new("the year is outside 0 to 9999"));
         } else if ty == Type::MicroTime {
-            self.string(&time_text(seconds).replace('Z', &format!(".{micros:06}Z")));
+            self.string(
+                &Time::from_unix(seconds).to_string().replace('Z', &format!(".{micros:06}Z")),
+            );
         } else {
-            self.string(&time_text(seconds));
+            self.string(&Time::from_unix(seconds).to_string());
         }
         Ok(())
     }

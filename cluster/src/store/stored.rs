@@ -4,9 +4,7 @@ use std::any::Any;
 use std::sync::Arc;
 
 use kubepatch::Release;
-use kubepatch::internal::server::{
-    Address, Cache, Decoded, FOREGROUND_FINALIZER, Known, ORPHAN_FINALIZER, Propagation, addresses,
-};
+use kubepatch::internal::server::{Address, Cache, Decoded, Known, Propagation};
 use kubepatch::internal::{Arena, Map, Node, json};
 
 use crate::registry::{Served, Target};
@@ -101,7 +99,11 @@ impl Stored {
             is_deleting: metadata.get("deletionTimestamp").is_some(),
             finalizers: finalizers.map(str::to_owned).collect(),
             owners: metadata.objects("ownerReferences").map(owner).collect(),
-            addresses: if &*collection == "services" { addresses(object) } else { Vec::new() },
+            addresses: if &*collection == "services" {
+                Address::held_by(object)
+            } else {
+                Vec::new()
+            },
             id: Id::new(collection, metadata.text("namespace"), metadata.text("name")),
         }
     }
@@ -161,12 +163,8 @@ impl Stored {
     /// For a deletion that nobody asked for: the policy of its own finalizer, or else `Background`,
     /// whatever its kind's default is.
     pub(crate) fn implied_propagation(&self) -> Propagation {
-        let policy = |finalizer: &String| match finalizer.as_str() {
-            ORPHAN_FINALIZER => Some(Propagation::Orphan),
-            FOREGROUND_FINALIZER => Some(Propagation::Foreground),
-            _ => None,
-        };
-        self.finalizers.iter().find_map(policy).unwrap_or(Propagation::Background)
+        let own = self.finalizers.iter().find_map(|name| Propagation::of_finalizer(name));
+        own.unwrap_or(Propagation::Background)
     }
 
     /// It has been deleted, and waits for this finalizer.

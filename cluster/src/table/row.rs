@@ -1,6 +1,6 @@
 //! An object, as the source of a row's cells.
 
-use kubepatch::internal::server::time_seconds;
+use kubepatch::internal::server::Time;
 use serde_json::Value;
 
 use super::json_path;
@@ -44,7 +44,7 @@ impl<'a> Row<'a> {
     }
 
     pub(super) fn time(self, path: &str) -> Option<i64> {
-        time_seconds(self.get(path)?.as_str()?)
+        Time::parse(self.get(path)?.as_str()?).map(|time| time.seconds)
     }
 
     /// The age of the first of these times that is set.

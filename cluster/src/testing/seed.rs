@@ -2,9 +2,7 @@
 
 use std::sync::Arc;
 
-use kubepatch::internal::server::{
-    Address, Decoded, DeleteOptions, FieldValidation, Verb, addresses, time_seconds, time_text,
-};
+use kubepatch::internal::server::{Address, Decoded, DeleteOptions, FieldValidation, Time, Verb};
 use kubepatch::internal::{Arena, Map, Node, Printable, flatten, yaml};
 
 use crate::access;
@@ -165,7 +163,7 @@ impl State {
 
     /// Gives a stored object the deletion, generation and age that no client could write.
     fn keep_life_cycle(&mut self, id: &Id, given: Map<'_>) -> Result<()> {
-        let time = |key| given.get_str(key).and_then(time_seconds).map(time_text);
+        let time = |key| given.get_str(key).and_then(Time::parse).map(|time| time.to_string());
         let Some(stored) = self.store.get(id) else { return Ok(()) };
         if time("deletionTimestamp").is_some()
             && let Some(served) = &self.registry.serving(&stored)
@@ -199,8 +197,8 @@ fn turn(object: Map<'_>) -> u8 {
     let is_port = |address: &Address| matches!(address, Address::NodePort(_));
     match object.text("kind") {
         "CustomResourceDefinition" | "Namespace" => 0,
-        "Service" if addresses(object).iter().any(is_port) => 1,
-        "Service" if !addresses(object).is_empty() => 2,
+        "Service" if Address::held_by(object).iter().any(is_port) => 1,
+        "Service" if !Address::held_by(object).is_empty() => 2,
         _ => 3,
     }
 }

@@ -12,6 +12,7 @@ use crate::registry::{DEFINITIONS, Registry, Target};
 use crate::state::State;
 use crate::status::{self, Result, Status};
 use crate::store::{Id, Store};
+use crate::uuid;
 use crate::webhooks::Reviewer;
 
 /// A cluster's objects. Nothing about them is unknown.
@@ -49,6 +50,7 @@ impl State {
             is_taken: &|address: Address| self.store.is_taken(address),
             service_range: self.service_range,
             uid: None,
+            new_uid: &|| uuid::random(&mut random.borrow_mut()),
             dry_run: run == Run::Dry,
             is_seed: false,
             surroundings: Surroundings {

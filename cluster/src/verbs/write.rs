@@ -4,9 +4,7 @@ use std::sync::Arc;
 
 use http::header::USER_AGENT;
 use http::{HeaderMap, Method, Response};
-use kubepatch::internal::server::{
-    Choices, Decoded, Effect, FieldCheck, FieldValidation, Verb, Write, text_problems,
-};
+use kubepatch::internal::server::{Choices, Decoded, Effect, FieldValidation, Verb, Write};
 use kubepatch::internal::{Arena, Map, Node};
 use serde_json::json;
 
@@ -42,8 +40,9 @@ pub(crate) struct WriteOptions<'a> {
     pub(crate) force: bool,
     pub(crate) run: Run,
     pub(crate) field_validation: FieldValidation,
-    /// Such as a field that the body has twice.
-    pub(crate) text_problems: &'a [String],
+    /// The body as a client sent it.
+    pub(crate) text: &'a [u8],
+    pub(crate) media_type: &'a str,
     /// For a new object, in place of a random one.
     pub(crate) uid: Option<&'a str>,
     pub(crate) origin: Origin,
@@ -117,12 +116,7 @@ impl State {
             Verb::Create | Verb::Update => body::object(arena, target, media_type, request.body())?,
             _ => body::document(arena, media_type, request.body())?,
         };
-        let is_yaml = media_type.ends_with("yaml");
-        let text_problems = &match options.field_validation {
-            FieldValidation::Ignore => Vec::new(),
-            _ => text_problems(verb, is_yaml, request.body(), body),
-        };
-        let options = WriteOptions { text_problems, ..options };
+        let options = WriteOptions { text: request.body(), media_type, ..options };
         let Written { effect, stored } =
             self.write(exchange, target, verb, body, options, warnings)?;
         // A write that cannot be answered, as through a Scale that cannot be read, is taken back.
@@ -185,19 +179,14 @@ impl State {
     ) -> Result<Written> {
         let WriteOptions { manager, force, run, uid, origin, .. } = options;
         let live = if verb == Verb::Create { None } else { self.store.borrow(&Id::of(target)) };
-        let fields = &FieldCheck {
-            validation: options.field_validation,
-            text_problems: options.text_problems,
-            warnings: Vec::new().into(),
-        };
-        let write = Write { verb, body, manager, force, fields };
+        let WriteOptions { field_validation, text, media_type, .. } = options;
+        let write = Write { verb, body, manager, force, field_validation, text, media_type };
         self.choose(exchange, run, |choices| {
             let arena = &Arena::for_text(live.map_or(0, |live| live.text.len()));
             let url = target.url(arena, exchange.calls.as_ref());
             let choices = Choices { uid, is_seed: origin == Origin::Seed, ..choices };
-            let proposed = url.propose(choices, live.map(|it| it.object(arena)), write);
-            warnings.extend(fields.warnings.take());
-            let proposed = proposed?;
+            let proposed =
+                url.propose(choices, live.map(|it| it.object(arena)), write, warnings)?;
             // The field manager goes on when a conversion fails, so it may have hidden one that waits.
             exchange.check_not_waiting()?;
             if live.is_none() {

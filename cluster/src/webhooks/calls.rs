@@ -4,12 +4,13 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use futures_channel::oneshot;
-use kubepatch::internal::server::new_uuid;
+use kubepatch::internal::server::Verdict;
 
 use super::conversion::{Batch, WantedConversion};
 use super::outbound::Outcome;
-use super::review::{Review, Verdict};
+use super::review::Review;
 use super::{Outbound, WebhookCall};
+use crate::uuid;
 
 /// How many calls of one request are under way at one time.
 const MAX_PARALLEL: usize = 16;
@@ -81,7 +82,7 @@ impl Calls {
         self.rounds += 1;
         let wanted = std::mem::take(&mut *self.wanted());
         let mut unsent = Vec::new();
-        let mut uid = || new_uuid([self.random.u64(..), self.random.u64(..)]);
+        let mut uid = || uuid::random(&mut self.random);
         for (call, batch) in Batch::split(wanted.conversions, &mut uid) {
             unsent.push((call, Purpose::Conversion(batch)));
         }

@@ -1,7 +1,7 @@
 //! An `AdmissionReview` on the wire, and what a server accepts as its answer.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use kubepatch::internal::server::{Status, WebhookStage};
+use kubepatch::internal::server::{Status, Verdict, Webhook};
 use serde_json::Value;
 
 use super::outbound::Outcome;
@@ -11,7 +11,7 @@ const V1BETA1: &str = "admission.k8s.io/v1beta1";
 
 /// One question to one webhook.
 pub(super) struct Review {
-    stage: WebhookStage,
+    may_patch: bool,
     api_version: &'static str,
     /// JSON, without the uid.
     request: String,
@@ -20,20 +20,10 @@ pub(super) struct Review {
     pub(super) question: String,
 }
 
-/// What a webhook has said.
-#[derive(Clone)]
-pub(super) struct Verdict {
-    pub(super) warnings: Vec<String>,
-    /// `None` if the write is allowed.
-    pub(super) refusal: Option<Status>,
-    /// A JSON patch that has operations.
-    pub(super) patch: Option<Vec<u8>>,
-}
-
 impl Review {
     /// Of the `versions` that the webhook lists, the first that a server knows is used.
     pub(super) fn new<'a>(
-        stage: WebhookStage,
+        webhook: &Webhook,
         mut versions: impl Iterator<Item = &'a str>,
         request: String,
         question: String,
@@ -42,7 +32,13 @@ impl Review {
             Some("v1beta1") => V1BETA1,
             _ => V1,
         };
-        Self { stage, api_version, request, uid: String::new(), question }
+        Self {
+            may_patch: webhook.is_mutating(),
+            api_version,
+            request,
+            uid: String::new(),
+            question,
+        }
     }
 
     /// Gives it its uid, and returns the body to send.
@@ -84,7 +80,7 @@ impl Review {
             let refusal = Some(Status::from_value(&response["status"]));
             return Ok(Verdict { warnings, refusal, patch: None });
         }
-        let patch = match patch.filter(|_| self.stage == WebhookStage::Mutating) {
+        let patch = match patch.filter(|_| self.may_patch) {
             Some(patch) if has_operations(&patch)? => Some(patch),
             _ => None,
         };
@@ -110,7 +106,7 @@ impl Review {
     ) -> Result<(), String> {
         let fault = match (patch_type, has_patch) {
             (None, false) => return Ok(()),
-            _ if self.stage == WebhookStage::Validating => "a validating webhook cannot patch",
+            _ if !self.may_patch => "a validating webhook cannot patch",
             (None, true) | (Some(_), false) => "patch and patchType must come together",
             (Some("JSONPatch"), true) => return Ok(()),
             (Some(_), true) if !allowed => return Ok(()),

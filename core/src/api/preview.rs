@@ -98,6 +98,17 @@ impl<'o> Preview<'o> {
         Ok(report.with_object(object))
     }
 
+    /// As [`run`](Self::run), for the command. Trees keep the order of keys.
+    #[doc(hidden)]
+    pub fn run_on_trees(
+        &self,
+        arena: &'o Arena,
+        live: Option<Node<'o>>,
+        body: Node<'o>,
+    ) -> Result<Report<Node<'o>, Node<'o>>> {
+        self.0.run(arena, live, body)
+    }
+
     /// Only the [`needs_write`](Report::needs_write) of [`run`](Self::run), in about half the time.
     ///
     /// # Errors

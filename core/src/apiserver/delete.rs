@@ -9,11 +9,6 @@ use crate::error::{ErrorKind, Result};
 use crate::path::Printable;
 use crate::time::Time;
 
-/// With this finalizer, the garbage collector frees an object's dependents before it goes.
-pub const ORPHAN_FINALIZER: &str = "orphan";
-/// With this one, it deletes them first.
-pub const FOREGROUND_FINALIZER: &str = "foregroundDeletion";
-
 const GRACE_PERIOD: [&str; 2] = ["metadata", "deletionGracePeriodSeconds"];
 
 /// What becomes of a deleted object's dependents.
@@ -25,6 +20,30 @@ pub enum Propagation {
     Background,
     /// They are deleted before it.
     Foreground,
+}
+
+impl Propagation {
+    /// With this finalizer, the garbage collector frees an object's dependents before it goes.
+    pub const ORPHAN_FINALIZER: &str = "orphan";
+    /// With this one, it deletes them first.
+    pub const FOREGROUND_FINALIZER: &str = "foregroundDeletion";
+
+    /// The policy that this finalizer asks of the garbage collector.
+    pub fn of_finalizer(finalizer: &str) -> Option<Self> {
+        match finalizer {
+            Self::ORPHAN_FINALIZER => Some(Self::Orphan),
+            Self::FOREGROUND_FINALIZER => Some(Self::Foreground),
+            _ => None,
+        }
+    }
+
+    fn finalizer(self) -> Option<&'static str> {
+        match self {
+            Self::Orphan => Some(Self::ORPHAN_FINALIZER),
+            Self::Foreground => Some(Self::FOREGROUND_FINALIZER),
+            Self::Background => None,
+        }
+    }
 }
 
 /// Kubernetes' `DeleteOptions`.
@@ -120,24 +139,23 @@ impl<'a> Endpoint<'a> {
 
     /// `live` with the garbage collector's finalizer for the policy, and without the other.
     fn propagated(&self, live: Map<'a>, options: &DeleteOptions) -> Map<'a> {
-        let (arena, rules) = (self.request.arena, self.strategy.on_delete);
+        let arena = self.request.arena;
+        let rules = self.strategy.on_delete;
         let finalizers = live.part(&["metadata"]).items("finalizers");
-        let is_collectors = |name: &Node<'_>| {
-            matches!(name.as_str(), Some(ORPHAN_FINALIZER | FOREGROUND_FINALIZER))
-        };
-        let present = finalizers.iter().copied().find(is_collectors);
+        let policy_of = |name: &Node<'_>| name.as_str().and_then(Propagation::of_finalizer);
+        let present = finalizers.iter().find_map(policy_of);
         let wanted = match options.propagation {
             _ if rules.ignores_propagation => None,
-            Some(Propagation::Orphan) => Some(ORPHAN_FINALIZER.into()),
-            Some(Propagation::Foreground) => Some(FOREGROUND_FINALIZER.into()),
             Some(Propagation::Background) => None,
-            None => present.or(rules.orphans_by_default.then_some(ORPHAN_FINALIZER.into())),
+            Some(policy) => Some(policy),
+            None => present.or(rules.orphans_by_default.then_some(Propagation::Orphan)),
         };
         if wanted == present {
             return live;
         }
-        let others = finalizers.iter().copied().filter(|name| !is_collectors(name));
-        let finalizers = arena.list(others.chain(wanted));
+        let others = finalizers.iter().copied().filter(|name| policy_of(name).is_none());
+        let finalizers =
+            arena.list(others.chain(wanted.and_then(Propagation::finalizer).map(Node::Str)));
         set(arena, live, FINALIZERS, (!finalizers.is_empty()).then_some(finalizers.into()))
     }
 

@@ -85,7 +85,7 @@ pub(crate) fn unreadable(error: Error) -> Error {
 
 /// An error that the server itself calls internal.
 #[cold]
-pub fn internal_error(problem: &str) -> Error {
+pub(crate) fn internal_error(problem: &str) -> Error {
     let message = format!("Internal error occurred: {problem}");
     let cause = StatusCause { message: problem.to_owned(), ..StatusCause::default() };
     let details = StatusDetails { causes: vec![cause], ..StatusDetails::default() };

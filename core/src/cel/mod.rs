@@ -24,7 +24,7 @@ pub(crate) use environment::{
     Environment, Estimated, Libraries, OldSelf, Program, Returns, Variable,
 };
 pub(crate) use eval::{Budget, Evaluation, Stop, Unknown, identity};
-pub use library::{Access, Authorizer, Decision, ServiceAccount};
+pub use library::{Access, Authorizer, Decision};
 pub(crate) use names::is_reserved;
 pub(crate) use problem::Problem;
 pub(crate) use syntax::unescaped;

@@ -24,6 +24,21 @@ pub(crate) fn report<'a>(arena: &'a Arena, report: &TreeReport<'a>) -> Map<'a> {
     ])
 }
 
+impl<'a> TreeReport<'a> {
+    /// The object's identity, whether there is a `live` one, and the members of [`to_dict`](Self::to_dict).
+    #[doc(hidden)]
+    pub fn entry(&self, arena: &'a Arena, live: Option<Node<'_>>) -> Map<'a> {
+        let object = self.object;
+        let metadata = object.get("metadata").unwrap_or(Node::Null);
+        let identity =
+            [(object, "apiVersion"), (object, "kind"), (metadata, "namespace"), (metadata, "name")];
+        let identity = identity
+            .into_iter()
+            .filter_map(|(holder, key)| Some(Member { key, value: holder.get(key)? }));
+        arena.map(identity.chain([("exists", live.is_some()).into()]).chain(report(arena, self)))
+    }
+}
+
 pub(crate) fn changes<'a>(arena: &'a Arena, changes: &[Change<Node<'a>>]) -> Node<'a> {
     let entries = changes.iter().map(|Change { path, before, after, .. }| {
         let sides = [("before", before), ("after", after)].into_iter();

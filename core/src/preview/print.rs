@@ -45,6 +45,14 @@ impl fmt::Display for Warning {
     }
 }
 
+impl TreeReport<'_> {
+    /// The text, with the kind of each line, for a front end that has colours.
+    #[doc(hidden)]
+    pub fn lines(&self) -> Vec<Line> {
+        lines(self)
+    }
+}
+
 pub(crate) fn joined(lines: Vec<Line>) -> String {
     Vec::from_iter(lines.into_iter().map(|(_, text)| text)).join("\n")
 }

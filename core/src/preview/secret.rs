@@ -27,7 +27,7 @@ pub(super) fn is_secret(kind: &Kind) -> bool {
 }
 
 /// `secret` with `***` for each value that is not known to be harmless.
-pub fn masked_secret<'a>(arena: &'a Arena, secret: Map<'a>) -> Map<'a> {
+pub(super) fn masked_secret<'a>(arena: &'a Arena, secret: Map<'a>) -> Map<'a> {
     masked(arena, secret, Map::EMPTY, MASK)
 }
 

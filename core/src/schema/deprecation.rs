@@ -56,7 +56,7 @@ pub(super) fn of_version(spec: Map<'_>, version: Map<'_>) -> Option<String> {
 }
 
 /// Orders API versions: stable ones above betas, and those above alphas. Any other name is lowest.
-pub fn version_priority(version: &str) -> Option<impl Ord + use<>> {
+pub(crate) fn version_priority(version: &str) -> Option<impl Ord + use<>> {
     let version = version.strip_prefix('v')?;
     let (stability, (major, minor)) =
         match (version.split_once("beta"), version.split_once("alpha")) {

@@ -27,7 +27,7 @@ use std::sync::{Arc, OnceLock};
 pub(crate) use absence::{Absence, NearMiss};
 pub(crate) use constraints::{Constraints, Source};
 use definitions::Definitions;
-pub use deprecation::version_priority;
+pub(crate) use deprecation::version_priority;
 use fields::Fields;
 use graph::Graph;
 pub(crate) use kind::{Conversion, Kind, Scale};

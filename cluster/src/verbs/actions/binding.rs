@@ -1,6 +1,6 @@
 //! A Binding gives a Pod its node, as a scheduler does.
 
-use kubepatch::internal::server::{Decoded, StatusDetails, minor_version, time_text};
+use kubepatch::internal::server::{Decoded, StatusDetails, minor_version};
 use kubepatch::internal::{Arena, Map};
 use serde_json::json;
 
@@ -29,7 +29,7 @@ pub(super) fn bind(state: &mut State, asked: Asked<'_>) -> Result<String> {
         pod = with_metadata_of(arena, pod, binding, "labels");
         pod = pod.without_at(arena, &["status", "nominatedNodeName"]);
     }
-    let now = arena.str(&time_text(routed.exchange.now));
+    let now = arena.str(&routed.exchange.timestamp());
     pod = with_pod_condition(arena, pod, arena.map([("type", "PodScheduled")]), now);
     // No update may set the node, so this passes none of an update's stages, and nobody owns it.
     if run == Run::Real {

@@ -4,9 +4,7 @@
 
 use std::sync::Arc;
 
-use kubepatch::internal::server::{
-    Decoded, DeleteOptions, StatusCause, StatusDetails, Verb, time_text,
-};
+use kubepatch::internal::server::{Decoded, DeleteOptions, StatusCause, StatusDetails, Verb};
 use kubepatch::internal::{Arena, LabelSelector, Map};
 
 use super::{Asked, done, with_pod_condition};
@@ -31,7 +29,7 @@ pub(super) fn evict(state: &mut State, asked: Asked<'_>) -> Result<String> {
     let stored = state.existing(target)?;
     let arena = &Arena::for_text(stored.text.len());
     let pod = stored.object(arena);
-    let now = arena.str(&time_text(exchange.now));
+    let now = arena.str(&exchange.timestamp());
 
     if let Some(budget) = budget_to_charge(state, pod)? {
         let charged = charged(arena, budget.object(arena), target.name, now)?;

@@ -1,6 +1,6 @@
 //! The reviews, which ask who somebody is and what they may do.
 
-use kubepatch::internal::server::{Decision, Decoded, StatusCause, User, time_text};
+use kubepatch::internal::server::{Decision, Decoded, StatusCause, User};
 use kubepatch::internal::{Map, json, value};
 use serde_json::{Value, json};
 
@@ -123,7 +123,7 @@ pub(super) fn own_rules(state: &mut State, asked: Asked<'_>) -> Result<String> {
 /// SelfSubjectReview, which `kubectl auth whoami` sends.
 pub(super) fn own_identity(_: &mut State, asked: Asked<'_>) -> Result<String> {
     let Asked { arena, routed, body, .. } = asked;
-    let metadata = arena.map([("creationTimestamp", arena.str(&time_text(routed.exchange.now)))]);
+    let metadata = arena.map([("creationTimestamp", arena.str(&routed.exchange.timestamp()))]);
     let status = json!({"userInfo": user_info(&routed.exchange.user)});
     with_status(Asked { body: body.with(arena, "metadata", metadata), ..asked }, &status)
 }

@@ -2,9 +2,7 @@
 
 use std::sync::Arc;
 
-use kubepatch::internal::server::{
-    Decoded, StatusDetails, User, minor_version, new_uuid, time_text,
-};
+use kubepatch::internal::server::{Decoded, StatusDetails, Time, User, minor_version};
 use kubepatch::internal::{Arena, Map, Node, json};
 use serde_json::{Value, json};
 
@@ -14,6 +12,7 @@ use crate::registry::Target;
 use crate::state::State;
 use crate::status::{Result, Status, cause};
 use crate::store::{Id, Stored};
+use crate::uuid;
 
 const USUAL_SECONDS: i64 = 3600;
 const ALLOWED_SECONDS: std::ops::RangeInclusive<i64> = 600..=1 << 32;
@@ -50,19 +49,19 @@ pub(super) fn issue(state: &mut State, asked: Asked<'_>) -> Result<String> {
         .with(arena, "audiences", arena.list(audiences.iter().map(|it| arena.str(it))))
         .with(arena, "expirationSeconds", seconds);
     let mut random = fastrand::Rng::with_seed(routed.exchange.seed.get());
-    let id = new_uuid([random.u64(..), random.u64(..)]);
+    let id = uuid::random(&mut random);
     let token = claims.into_token(state, &id, audiences, now, now + seconds);
 
     let status = arena.map([
         ("token", arena.str(&token)),
-        ("expirationTimestamp", arena.str(&time_text(now + seconds))),
+        ("expirationTimestamp", arena.str(&Time::from_unix(now + seconds).to_string())),
     ]);
     let answer = body.with(arena, "spec", spec).with(arena, "status", status).edit(
         arena,
         &["metadata"],
         |it| {
             let it = it.with(arena, "name", name).with(arena, "namespace", namespace);
-            let it = it.with(arena, "creationTimestamp", arena.str(&time_text(now)));
+            let it = it.with(arena, "creationTimestamp", arena.str(&routed.exchange.timestamp()));
             match minor_version(&routed.target.served.schema) {
                 ..34 => it,
                 _ => it.with(arena, "uid", arena.str(&account.uid)),

@@ -6,6 +6,7 @@ use std::fmt::Display;
 
 use super::kinds::NAMESPACE;
 use super::policy::Reinvocable;
+use super::webhook_calls::Reinvocation;
 use super::{GroupKind, Known, Lookup, Presence, Webhooks};
 use crate::apiserver::environment::Origin;
 use crate::apiserver::refusal::{Code, RefusedObject};
@@ -47,7 +48,7 @@ pub struct User {
 
 /// A request as admission classes it. An apply or a PUT of a new object creates it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum AdmissionOperation {
+pub(crate) enum AdmissionOperation {
     /// There is no old object.
     Create,
     /// Any write to an object that exists.
@@ -57,7 +58,7 @@ pub enum AdmissionOperation {
 }
 
 /// One write on its way through the plugins.
-pub struct Admission<'a> {
+pub(crate) struct Admission<'a> {
     /// Holds what the plugins make.
     pub arena: &'a Arena,
     /// It knows the kind that is written.
@@ -94,6 +95,7 @@ pub struct Admission<'a> {
     pub(super) is_replaced: bool,
     /// The runs of mutating policies that the second round repeats.
     pub(super) reinvocable: Reinvocable,
+    pub(super) webhook_reinvocation: Reinvocation<'a>,
     /// Names a mutating webhook or policy whose change is not known. It might prevent any refusal.
     pub(super) uncalled_mutator: Option<String>,
     pub(super) findings: Findings,

@@ -25,14 +25,17 @@ mod snapshot;
 mod stages;
 mod storage;
 mod topology_labels;
+mod webhook_calls;
 mod webhook_patch;
 mod webhooks;
 
-pub use self::attributes::{Admission, AdmissionOperation, Surroundings, User};
+pub(crate) use self::attributes::{Admission, AdmissionOperation};
+pub use self::attributes::{Surroundings, User};
 pub use self::lookup::{Cache, GroupKind, Known, Lookup, Presence};
 pub use self::snapshot::Snapshot;
 pub(crate) use self::snapshot::SnapshotBuilder;
-pub use self::webhooks::{Webhook, WebhookStage, Webhooks};
+pub use self::webhook_calls::{Verdict, Webhooks};
+pub use self::webhooks::Webhook;
 use crate::error::Result;
 use crate::release::AdmissionPlugin::{self, *};
 

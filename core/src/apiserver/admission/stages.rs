@@ -40,6 +40,7 @@ impl<'a> Endpoint<'a> {
             webhooks,
             is_replaced: false,
             reinvocable: None,
+            webhook_reinvocation: Default::default(),
             uncalled_mutator: None,
             findings: Findings::default(),
         }

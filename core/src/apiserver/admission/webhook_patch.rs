@@ -14,7 +14,7 @@ impl<'a> Admission<'a> {
     /// # Errors
     ///
     /// When the patch does not apply, or gives what is not this write's object.
-    pub fn apply_webhook_patch(
+    pub(super) fn apply_webhook_patch(
         &mut self,
         webhook: &Webhook,
         request: Map<'a>,

@@ -6,28 +6,16 @@ use std::sync::Arc;
 
 use super::matching::{Compiler, Conditions, Criteria, Doubt, Inputs, Match};
 use super::matching::{REGISTRATION_GROUP, Trouble, View, converted};
-use super::{Admission, GroupKind};
+use super::{Admission, GroupKind, webhook_calls};
 use crate::apiserver::refusal::internal_error;
 use crate::document::{Arena, Decoded, Map, Node, json};
 use crate::error::{Error, Result};
 use crate::path::{Path, Quoted};
 use crate::release::Release;
 
-/// Calls the webhooks for a server that can.
-///
-/// An error leaves the write at once, with nothing stored. So a host that must wait for a call
-/// notes it, returns any error, and repeats the write when it has the answer.
-pub trait Webhooks {
-    /// It runs a second time if a policy or a webhook has changed the object.
-    fn mutate(&self, admission: &mut Admission<'_>) -> Result<()>;
-
-    /// It sees the object as it would be stored.
-    fn validate(&self, admission: &mut Admission<'_>) -> Result<()>;
-}
-
 /// The two kinds of webhook.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum WebhookStage {
+pub(super) enum WebhookStage {
     /// Before validation.
     Mutating,
     /// After it.
@@ -36,26 +24,40 @@ pub enum WebhookStage {
 
 /// One item of a configuration's `webhooks`.
 pub struct Webhook {
+    stage: WebhookStage,
     /// The name of the configuration that lists it.
-    pub configuration: String,
+    configuration: String,
     /// Its own name.
     pub name: String,
     text: String,
     criteria: Criteria,
     conditions: Conditions,
-    ignores_failure: bool,
+    pub(super) ignores_failure: bool,
+    pub(super) is_reinvocable: bool,
 }
 
 impl Webhook {
-    fn new(configuration: &str, fields: Map<'_>, release: &Release) -> Self {
+    fn new(stage: WebhookStage, configuration: &str, fields: Map<'_>, release: &Release) -> Self {
         Self {
+            stage,
             configuration: configuration.to_owned(),
             name: fields.text("name").to_owned(),
             text: json::write(fields.into()),
             criteria: Criteria::new(fields, "rules"),
             conditions: Conditions::new(&mut Compiler::new(release), fields),
             ignores_failure: fields.text("failurePolicy") == "Ignore",
+            is_reinvocable: fields.text("reinvocationPolicy") == "IfNeeded",
         }
+    }
+
+    /// Tells it from every other webhook of a cluster.
+    pub fn id(&self) -> String {
+        format!("{:?} {} {}", self.stage, self.configuration, self.name)
+    }
+
+    /// Only such a webhook may answer with a patch.
+    pub fn is_mutating(&self) -> bool {
+        self.stage == WebhookStage::Mutating
     }
 
     /// As its configuration has it, with the defaults.
@@ -80,7 +82,7 @@ impl Webhook {
 
 impl<'a> Admission<'a> {
     /// In the order in which a server calls them.
-    pub fn configured_webhooks(&mut self, stage: WebhookStage) -> Vec<Arc<Webhook>> {
+    pub(super) fn configured_webhooks(&mut self, stage: WebhookStage) -> Vec<Arc<Webhook>> {
         // Otherwise a broken webhook could prevent its own removal.
         if self.objects.is_none() || self.resource.group() == REGISTRATION_GROUP {
             return Vec::new();
@@ -94,7 +96,7 @@ impl<'a> Admission<'a> {
         let mut webhooks = Vec::new();
         for known in self.known(kind, "") {
             let compile = |configuration: Map<'_>| {
-                let new = |fields| Arc::new(Webhook::new(known.name, fields, release));
+                let new = |fields| Arc::new(Webhook::new(stage, known.name, fields, release));
                 Vec::from_iter(configuration.objects("webhooks").map(new))
             };
             if let Some(listed) = self.compiled(kind, known, compile) {
@@ -109,7 +111,7 @@ impl<'a> Admission<'a> {
     /// # Errors
     ///
     /// When a match condition fails, and the webhook's failures are not ignored.
-    pub fn request_for(&mut self, webhook: &Webhook) -> Result<Option<Map<'a>>> {
+    pub(super) fn request_for(&mut self, webhook: &Webhook) -> Result<Option<Map<'a>>> {
         let view = webhook.view(self).map_err(|trouble| match trouble {
             Trouble::Failed(message) => self.forbidden(Path::default(), message),
             Trouble::Unknown(doubt) => undecided(webhook, &doubt),
@@ -142,14 +144,14 @@ fn undecided(webhook: &Webhook, doubt: &Doubt) -> Error {
 
 pub(super) fn mutate(admission: &mut Admission<'_>) -> Result<()> {
     match admission.webhooks {
-        Some(host) => host.mutate(admission),
+        Some(host) => webhook_calls::mutate(host, admission),
         None => note_uncalled(admission, WebhookStage::Mutating),
     }
 }
 
 pub(super) fn validate(admission: &mut Admission<'_>) -> Result<()> {
     match admission.webhooks {
-        Some(host) => host.validate(admission),
+        Some(host) => webhook_calls::validate(host, admission),
         None => note_uncalled(admission, WebhookStage::Validating),
     }
 }

@@ -32,7 +32,7 @@ mod warnings;
 pub use self::apiextensions::CLEANUP_FINALIZER;
 pub(super) use self::core::pod::peaks;
 pub(super) use self::core::service::pools::Pools;
-pub use self::core::service::pools::{Address, ServiceRange, addresses};
+pub use self::core::service::pools::{Address, ServiceRange};
 use self::strategy::{Group, Strategy, StrategyIn};
 use crate::release::Release;
 use crate::schema::Kind;

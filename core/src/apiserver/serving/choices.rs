@@ -15,7 +15,7 @@ use crate::validation::Context;
 pub struct Choices<'a> {
     /// In Unix seconds.
     pub now: i64,
-    /// For uids, names and addresses.
+    /// For names and addresses.
     pub random: &'a dyn Fn() -> u64,
     /// Whether a stored Service holds the address.
     pub is_taken: &'a dyn Fn(Address) -> bool,
@@ -23,22 +23,14 @@ pub struct Choices<'a> {
     pub service_range: ServiceRange,
     /// The uid of a new object, in place of a random one.
     pub uid: Option<&'a str>,
+    /// Draws a random one.
+    pub new_uid: &'a dyn Fn() -> String,
     /// Nothing will be stored.
     pub dry_run: bool,
     /// The object may come from another cluster, so its addresses need not be in our ranges.
     pub is_seed: bool,
     /// The store, the requester and the webhooks, for admission.
     pub surroundings: Surroundings<'a>,
-}
-
-/// Unix seconds as an object spells a time.
-pub fn time_text(seconds: i64) -> String {
-    Time { seconds, nanos: 0 }.to_string()
-}
-
-/// The Unix seconds of a time in an object.
-pub fn time_seconds(text: &str) -> Option<i64> {
-    Time::parse(text).map(|time| time.seconds)
 }
 
 pub(super) struct InCluster<'a> {
@@ -49,7 +41,7 @@ pub(super) struct InCluster<'a> {
 
 impl Environment for InCluster<'_> {
     fn now(&self) -> Time {
-        Time { seconds: self.choices.now, nanos: 0 }
+        Time::from_unix(self.choices.now)
     }
 
     fn name_suffix(&self) -> String {
@@ -60,8 +52,8 @@ impl Environment for InCluster<'_> {
     }
 
     fn new_uid(&self) -> Option<String> {
-        let Choices { uid, random, .. } = self.choices;
-        Some(uid.map_or_else(|| new_uuid([random(), random()]), str::to_owned))
+        let Choices { uid, new_uid, .. } = self.choices;
+        Some(uid.map_or_else(new_uid, str::to_owned))
     }
 
     fn conversion_webhook(&self) -> Option<&dyn ConversionWebhook> {
@@ -96,14 +88,4 @@ impl Environment for InCluster<'_> {
         Pools { is_taken, random, dry_run, has_ranges: !is_seed, service_range }
             .allocate(context, object)
     }
-}
-
-/// A UUID of version 4, from two random numbers.
-pub fn new_uuid([high, low]: [u64; 2]) -> String {
-    let first = high >> 32;
-    let second = high >> 16 & 0xffff;
-    let version = 0x4000 | high & 0xfff;
-    let variant = 0x8000 | low >> 50;
-    let last = low & 0xffff_ffff_ffff;
-    format!("{first:08x}-{second:04x}-{version:04x}-{variant:04x}-{last:012x}")
 }

@@ -2,8 +2,8 @@
 
 use std::cell::RefCell;
 
-use super::Verb;
-use crate::document::{Arena, Node, json, yaml};
+use super::{Verb, Write};
+use crate::document::{Arena, List, Node, json, yaml};
 use crate::patch::PatchType;
 use crate::path::Quoted;
 
@@ -20,18 +20,31 @@ pub enum FieldValidation {
 }
 
 /// The field validation of one write.
-pub struct FieldCheck<'a> {
-    /// What the request asks for.
-    pub validation: FieldValidation,
-    /// What [`text_problems`] gives for the body.
-    pub text_problems: &'a [String],
-    /// They are also due when a later stage refuses the write.
-    pub warnings: RefCell<Vec<String>>,
+pub(super) struct FieldCheck<'a> {
+    validation: FieldValidation,
+    text_problems: List<'a>,
+    /// An arena drops nothing, so these must be taken out when the body has been decoded.
+    warnings: RefCell<Vec<String>>,
 }
 
-impl FieldCheck<'_> {
+impl<'a> FieldCheck<'a> {
+    pub(super) fn of(arena: &'a Arena, write: Write<'_>) -> Self {
+        let validation = write.field_validation;
+        let text_problems = match validation {
+            FieldValidation::Ignore => Vec::new(),
+            FieldValidation::Warn | FieldValidation::Strict => text_problems(write),
+        };
+        let text_problems = arena.list(text_problems.iter().map(|problem| arena.str(problem)));
+        Self { validation, text_problems, warnings: RefCell::default() }
+    }
+
+    pub(super) fn take_warnings(&self) -> Vec<String> {
+        self.warnings.take()
+    }
+
     pub(super) fn refused(&self, unknown: &dyn Fn() -> Vec<String>) -> Vec<String> {
-        let problems = || self.text_problems.iter().cloned().chain(unknown());
+        let of_text = self.text_problems.into_iter().filter_map(Node::as_str).map(str::to_owned);
+        let problems = || of_text.chain(unknown());
         match self.validation {
             FieldValidation::Ignore => {}
             FieldValidation::Warn => self.warnings.borrow_mut().extend(problems()),
@@ -42,10 +55,13 @@ impl FieldCheck<'_> {
 }
 
 /// What only the text of `body` shows, in a server's words.
-pub fn text_problems(verb: Verb, is_yaml: bool, text: &[u8], body: Node<'_>) -> Vec<String> {
+fn text_problems(Write { verb, body, text, media_type, .. }: Write<'_>) -> Vec<String> {
+    if text.is_empty() {
+        return Vec::new();
+    }
     let arena = &Arena::new();
     let Ok(text) = yaml::decode_text(arena, text) else { return Vec::new() };
-    if is_yaml {
+    if media_type.ends_with("yaml") {
         let words = |(key, line): (String, usize)| {
             format!("line {line}: key {} already set in map", Quoted(&key))
         };

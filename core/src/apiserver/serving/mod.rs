@@ -12,23 +12,21 @@ mod quota;
 mod resource;
 
 pub use self::catalog::SelectableField;
+pub use self::choices::Choices;
 use self::choices::InCluster;
-pub use self::choices::{Choices, new_uuid, time_seconds, time_text};
 pub use self::definitions::Definitions;
-pub use self::fields::{FieldCheck, FieldValidation, text_problems};
-pub use self::quota::{QuotaTally, charged_quota};
+use self::fields::FieldCheck;
+pub use self::fields::FieldValidation;
+pub use self::quota::Quota;
 pub use self::resource::Resource;
+use super::admission::AdmissionOperation;
 pub use super::admission::{
-    Admission, AdmissionOperation, Cache, GroupKind, Known, Lookup, Presence, Surroundings, User,
-    Webhook, WebhookStage, Webhooks,
+    Cache, GroupKind, Known, Lookup, Presence, Surroundings, User, Verdict, Webhook, Webhooks,
 };
 pub use super::conversion_webhook::ConversionWebhook;
-pub use super::delete::{
-    DeleteOptions, Deletion, FOREGROUND_FINALIZER, ORPHAN_FINALIZER, Propagation,
-};
+pub use super::delete::{DeleteOptions, Deletion, Propagation};
 pub use super::kinds::offspring::{Replica, Workload};
-pub use super::kinds::{Address, CLEANUP_FINALIZER, ServiceRange, addresses};
-pub use super::refusal::internal_error;
+pub use super::kinds::{Address, CLEANUP_FINALIZER, ServiceRange};
 use super::refusal::{Code, Refusal, unreadable};
 pub use super::request::{Effect, Verb};
 pub use super::status::{Status, StatusCause, StatusDetails};
@@ -72,7 +70,11 @@ pub struct Write<'a> {
     /// An apply takes the fields that others own.
     pub force: bool,
     /// The `fieldValidation`.
-    pub fields: &'a FieldCheck<'a>,
+    pub field_validation: FieldValidation,
+    /// What `body` was read from, which alone shows a repeated key. It is empty if there was no text.
+    pub text: &'a [u8],
+    /// That of `text`.
+    pub media_type: &'a str,
 }
 
 /// A write that has been decoded, and waits for admission.
@@ -112,6 +114,7 @@ impl<'a> Url<'a> {
                     is_taken: &|_| false,
                     service_range: ServiceRange::default(),
                     uid: None,
+                    new_uid: &String::new,
                     dry_run: false,
                     is_seed: false,
                     surroundings: Surroundings::default(),
@@ -122,13 +125,16 @@ impl<'a> Url<'a> {
         }
     }
 
-    /// Decodes a write to `stored`, and settles its ownership.
+    /// Decodes a write to `stored`, and settles its ownership. A refused one may have `warnings` too.
     pub fn propose(
         self,
         choices: Choices<'a>,
         stored: Option<Map<'a>>,
-        Write { verb, body, manager, force, fields }: Write<'a>,
+        write: Write<'a>,
+        warnings: &mut Vec<String>,
     ) -> Result<Proposed<'a>> {
+        let Write { verb, body, manager, force, .. } = write;
+        let fields = self.arena.alloc(FieldCheck::of(self.arena, write));
         let live = stored.map(|stored| self.converted(stored)).transpose()?;
         let on_conflict = if force { OnConflict::Force } else { OnConflict::Refuse };
         let environment = self.environment(choices, Some(fields));
@@ -139,8 +145,9 @@ impl<'a> Url<'a> {
             _ => self.name,
         };
         let endpoint = Self { name, ..self }.route(request, live)?;
-        let proposal = endpoint.decode_and_manage_fields(body).map_err(unreadable)?;
-        Ok(Proposed { endpoint, proposal, stored })
+        let proposal = endpoint.decode_and_manage_fields(body);
+        warnings.extend(fields.take_warnings());
+        Ok(Proposed { endpoint, proposal: proposal.map_err(unreadable)?, stored })
     }
 
     /// What a DELETE does to `stored`.

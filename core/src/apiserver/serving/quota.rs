@@ -8,38 +8,42 @@ use crate::quantity::Amount;
 use crate::release::AdmissionPlugin;
 use crate::schema::Schema;
 
-/// `quota` after admission has let `new` take the place of `old`. A server adds what the object has
-/// grown by, and leaves it to the controller to take anything off.
-pub fn charged_quota<'a>(
-    arena: &'a Arena,
-    schema: &Schema,
-    quota: Map<'a>,
-    old: Option<Map<'a>>,
-    new: Map<'a>,
-) -> Map<'a> {
-    let Ok(kind) = schema.kind_of(new) else { return quota };
-    if !schema.release().runs(AdmissionPlugin::ResourceQuota) || !covers(quota, kind, new) {
-        return quota;
-    }
-    let growth = growth(arena, quota, kind, old, new);
-    quota.edit(arena, &["status", "used"], |used| {
-        growth.iter().filter(|(name, _)| can_use(kind, name)).fold(used, |used, (name, more)| {
-            let Some(before) = Amount::parse(used.text(name)) else { return used };
-            used.with(arena, arena.str(name), arena.str(&before.plus(more).text()))
-        })
-    })
-}
-
-/// Adds up what a namespace's objects take from one ResourceQuota.
-pub struct QuotaTally<'a> {
+/// One ResourceQuota, and a tally of what its namespace's objects take from it.
+pub struct Quota<'a> {
     quota: Map<'a>,
     used: Usage,
 }
 
-impl<'a> QuotaTally<'a> {
+impl<'a> Quota<'a> {
     /// Nothing is counted yet.
     pub fn new(quota: Map<'a>) -> Self {
         Self { quota, used: Usage::default() }
+    }
+
+    /// The quota after admission has let `new` take the place of `old`. A server adds what the object has
+    /// grown by, and leaves it to the controller to take anything off.
+    pub fn charged(
+        &self,
+        arena: &'a Arena,
+        schema: &Schema,
+        old: Option<Map<'a>>,
+        new: Map<'a>,
+    ) -> Map<'a> {
+        let quota = self.quota;
+        let Ok(kind) = schema.kind_of(new) else { return quota };
+        if !schema.release().runs(AdmissionPlugin::ResourceQuota) || !covers(quota, kind, new) {
+            return quota;
+        }
+        let growth = growth(arena, quota, kind, old, new);
+        quota.edit(arena, &["status", "used"], |used| {
+            growth.iter().filter(|(name, _)| can_use(kind, name)).fold(
+                used,
+                |used, (name, more)| {
+                    let Some(before) = Amount::parse(used.text(name)) else { return used };
+                    used.with(arena, arena.str(name), arena.str(&before.plus(more).text()))
+                },
+            )
+        })
     }
 
     /// Counts the objects of one resource, which `schema` knows, if the quota limits any use of theirs.
@@ -70,7 +74,7 @@ impl<'a> QuotaTally<'a> {
         }
     }
 
-    /// The quota's `status`.
+    /// The quota's `status`, with what has been counted.
     pub fn status(&self, arena: &'a Arena) -> Map<'a> {
         let hard = self.quota.part(&["spec", "hard"]);
         let used = self.used.iter().filter(|(name, _)| hard.get(name).is_some());

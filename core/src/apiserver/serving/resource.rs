@@ -2,7 +2,7 @@
 
 use crate::apiserver::kinds::strategy_of;
 use crate::release::Api;
-use crate::schema::{Kind, Schema};
+use crate::schema::{Kind, Schema, version_priority};
 
 /// One version of a resource.
 #[derive(Clone, Debug)]
@@ -79,6 +79,11 @@ impl Resource {
     /// As in `v1`.
     pub fn version(&self) -> &str {
         self.api_version.rsplit('/').next().unwrap_or_default()
+    }
+
+    /// Of a group's versions, clients prefer the one for which this is greatest.
+    pub fn version_priority(&self) -> impl Ord + use<> {
+        version_priority(self.version())
     }
 }
 

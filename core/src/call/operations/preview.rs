@@ -2,9 +2,9 @@
 
 use crate::call::options::*;
 use crate::call::{Call, Inputs, OperationSpec, Returns};
-use crate::document::{Arena, Identity, Member, Node};
+use crate::document::{Identity, Member, Node};
 use crate::error::Result;
-use crate::preview::{PreviewOptions, json, print};
+use crate::preview::{PreviewOptions, print};
 
 /// The answer has the object's identity, whether it `exists`, the report's members, the `object`,
 /// and the printed report as `text`. With `masked`, the object is a Secret that must stay out of logs.
@@ -17,23 +17,6 @@ pub static PREVIEW: OperationSpec = OperationSpec {
     is_request: false,
     run: preview,
 };
-
-/// A preview to print in colour: `changed`, `errors`, `conflicts`, and the printed `lines`, each with its `kind`
-/// and `text`. Only the command has it.
-pub static PREVIEW_LINES: OperationSpec =
-    OperationSpec { name: "previewLines", returns: Returns::Data, run: preview_lines, ..PREVIEW };
-
-fn preview_lines(call: Call<'_>) -> Result<Node<'_>> {
-    let arena = call.arena;
-    let report = options(call)?.run(arena, call.live(), call.documents[1])?;
-    let members = [
-        ("changed", Node::Bool(report.changed)),
-        ("errors", json::field_errors(arena, &report.errors)),
-        ("conflicts", json::conflicts(arena, &report.conflicts)),
-        ("lines", lines(arena, print::lines(&report))),
-    ];
-    Ok(arena.map(members).into())
-}
 
 /// Only a preview's `needsWrite`, for a front end that works out the rest when it is first read.
 pub static NEEDS_WRITE: OperationSpec =
@@ -55,12 +38,7 @@ fn preview(call: Call<'_>) -> Result<Node<'_>> {
     let arena = call.arena;
     let options = options(call)?;
     let report = options.run(arena, call.live(), call.documents[1])?;
-    let (object, metadata) = (report.object, report.object.get("metadata").unwrap_or(Node::Null));
-    let identity =
-        [(object, "apiVersion"), (object, "kind"), (metadata, "namespace"), (metadata, "name")];
-    let identity = identity
-        .into_iter()
-        .filter_map(|(holder, key)| Some(Member { key, value: holder.get(key)? }));
+    let object = report.object;
     let masked = !options.show_secrets
         && object.as_map().is_some_and(|object| Identity::of(object).is_secret());
     let rest = [
@@ -68,15 +46,8 @@ fn preview(call: Call<'_>) -> Result<Node<'_>> {
         ("masked", masked.into()),
         ("text", arena.str(&print::joined(print::lines(&report))).into()),
     ];
-    let members = identity
-        .chain([("exists", call.live().is_some()).into()])
-        .chain(json::report(arena, &report));
-    Ok(arena.map(members.chain(rest.map(Member::from))).into())
-}
-
-fn lines(arena: &Arena, lines: impl IntoIterator<Item = print::Line>) -> Node<'_> {
-    let line = |(kind, text): print::Line| arena.map([("kind", kind), ("text", arena.str(&text))]);
-    arena.list(lines.into_iter().map(line)).into()
+    let entry = report.entry(arena, call.live()).into_iter();
+    Ok(arena.map(entry.chain(rest.map(Member::from))).into())
 }
 
 fn options(call: Call<'_>) -> Result<PreviewOptions<'_>> {

@@ -20,7 +20,7 @@ mod time;
 use std::sync::LazyLock;
 
 pub(super) use self::authorization::Check;
-pub use self::authorization::{Access, Authorizer, Decision, ServiceAccount};
+pub use self::authorization::{Access, Authorizer, Decision};
 pub(super) use self::lists::SORT_BY_KEYS;
 pub(super) use self::overload::{Arguments, Availability, Instance, Overload, Style};
 pub(super) use self::printing::{Piece, pieces};

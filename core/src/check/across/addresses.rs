@@ -4,7 +4,7 @@ use std::net::Ipv4Addr;
 
 use super::Judged;
 use crate::apiserver::admission::GroupKind;
-use crate::apiserver::serving::{Address, addresses};
+use crate::apiserver::serving::Address;
 use crate::check::judge::is_service;
 use crate::check::pairing::settled;
 use crate::check::plan::objects_in;
@@ -56,7 +56,7 @@ fn holders_before<'a>(arena: &'a Arena, judged: &Judged<'_, 'a>) -> HashMap<Addr
     let mut holders = HashMap::default();
     let mut hold = |service: Object<'a>, step| {
         for address in
-            Some(service.map).filter(|&it| is_service(it)).into_iter().flat_map(addresses)
+            Some(service.map).filter(|&it| is_service(it)).into_iter().flat_map(Address::held_by)
         {
             holders.entry(address).or_insert(Holder { service, step });
         }

@@ -16,7 +16,7 @@ use self::write::Prediction;
 use super::plan::{Cluster, NAMESPACE, Step};
 use super::{Before, Code, Finding, Object, Outcome, Plan, Verdict, cures, path};
 use crate::apiserver::admission::Snapshot;
-use crate::apiserver::serving::{Address, addresses};
+use crate::apiserver::serving::Address;
 use crate::document::{Arena, Decoded, Map, json};
 use crate::path::Path;
 use crate::preview::{PreviewOptions, WarningCode, data_loss};
@@ -84,7 +84,7 @@ impl<'a> Judge<'a> {
             judgement.outcomes.push(self.outcome(given, prediction));
         }
         judgement.addresses =
-            stored.filter(|&it| is_service(it)).map(addresses).unwrap_or_default();
+            stored.filter(|&it| is_service(it)).map(Address::held_by).unwrap_or_default();
         judgement
     }
 

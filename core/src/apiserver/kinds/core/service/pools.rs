@@ -28,13 +28,15 @@ pub enum Address {
     NodePort(u32),
 }
 
-/// The addresses that a stored Service holds.
-pub fn addresses(service: Map<'_>) -> Vec<Address> {
-    let spec = service.part(&["spec"]);
-    let ports = spec.objects("ports").map(|port| port.number("nodePort"));
-    let ports = ports.chain([spec.number("healthCheckNodePort")]).filter(|&port| port > 0);
-    let ip = spec.text("clusterIP").parse().ok().map(|ip| Address::Ip(Ipv4Addr::to_bits(ip)));
-    ports.map(|port| Address::NodePort(port as u32)).chain(ip).collect()
+impl Address {
+    /// The addresses that a stored Service holds.
+    pub fn held_by(service: Map<'_>) -> Vec<Self> {
+        let spec = service.part(&["spec"]);
+        let ports = spec.objects("ports").map(|port| port.number("nodePort"));
+        let ports = ports.chain([spec.number("healthCheckNodePort")]).filter(|&port| port > 0);
+        let ip = spec.text("clusterIP").parse().ok().map(|ip| Self::Ip(Ipv4Addr::to_bits(ip)));
+        ports.map(|port| Self::NodePort(port as u32)).chain(ip).collect()
+    }
 }
 
 /// A cluster's `--service-cluster-ip-range`. The default is 10.96.0.0/16.

@@ -1,13 +1,54 @@
-//! Finding the places that paths name in an object, to print each field's owners beside it.
+//! An object's YAML, with the owners of the field on each line.
 
 use super::cursor::{Child, Cursor, Sides, Step, canonical};
+use super::json;
+use super::secret::masked_secret;
 use crate::document::hash::{HashMap, HashSet};
-use crate::document::{Arena, List, Map, Node};
+use crate::document::{Arena, Identity, List, Map, Node, yaml};
+use crate::error::Result;
+use crate::kubectl::{self, Owner};
 use crate::schema::Schema;
+
+/// One line of an object's YAML.
+pub struct OwnedLine {
+    /// Without its line break.
+    pub text: String,
+    /// Those of what starts on it. A list item shares its line with its first field.
+    pub owners: Vec<Owner>,
+}
+
+/// `live` without its `managedFields`.
+pub fn owned_lines<'a>(
+    arena: &'a Arena,
+    schema: &'a Schema,
+    live: Map<'a>,
+    show_secrets: bool,
+) -> Result<Vec<OwnedLine>> {
+    let owners = kubectl::owners(arena, live.into())?;
+    let mut shown = live.without_at(arena, &["metadata", "managedFields"]);
+    if Identity::of(live).is_secret() && !show_secrets {
+        shown = masked_secret(arena, shown);
+    }
+    let paths = Vec::from_iter(owners.iter().map(|owner| json::segments(arena, &owner.path)));
+    let (text, offsets) = yaml::write_with_offsets(shown.into());
+    let mut places = offsets.into_iter().zip(match_paths(arena, schema, shown, &paths)).peekable();
+
+    let mut lines = Vec::new();
+    let mut line_end = 0;
+    for text in text.lines() {
+        line_end += text.len() + 1;
+        let mut line = OwnedLine { text: text.to_owned(), owners: Vec::new() };
+        while let Some((_, matches)) = places.next_if(|&(offset, _)| offset < line_end) {
+            line.owners.extend(matches.into_iter().map(|position| owners[position].clone()));
+        }
+        lines.push(line);
+    }
+    Ok(lines)
+}
 
 /// For each member and item of `object`, parents first, the positions of the `paths` that name it.
 /// A path is the list of its `segments`.
-pub fn match_paths<'a>(
+fn match_paths<'a>(
     arena: &'a Arena,
     schema: &'a Schema,
     object: Map<'a>,
