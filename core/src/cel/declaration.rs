@@ -1,9 +1,12 @@
-//! What is known of a variable's data before any is seen: its type, and how large it can be.
+//! What is known of a variable's data before any is seen.
+//!
+//! A declaration gives each part of the data a [`Type`], and adds what only a schema knows: how
+//! large the part can be, how JSON spells it, and how the items of a list are told apart.
 
 use std::sync::Arc;
 
 use super::names::{escape, is_reserved, unescape};
-use super::types::Type;
+use super::types::{SCALARS, Type};
 use crate::document::Arena;
 use crate::sort::Sort;
 
@@ -24,22 +27,15 @@ pub(crate) struct Declaration {
 }
 
 pub(crate) enum Shape {
-    /// Any JSON, whose values have the types of JSON.
-    Dynamic,
+    /// A value with no declared parts: a scalar, or with `dyn` any JSON. Bytes, durations and
+    /// timestamps are strings in the data.
+    Leaf(Type<'static>),
     /// What a schema preserves but gives no type. No expression can name it.
     Untyped,
+    /// A `dyn` that is one of the two.
     IntOrString,
-    Null,
-    Bool,
-    Int,
-    Uint,
-    Double,
-    String,
-    /// The next four are strings in the data.
-    Bytes,
-    Duration,
+    /// A timestamp that the data spells with no time of day.
     Date,
-    DateTime,
     List {
         items: Arc<Declaration>,
         list_type: ListType,
@@ -62,7 +58,7 @@ pub(crate) enum ListType {
     Map(Vec<Box<str>>),
 }
 
-pub(super) static DYNAMIC: Declaration = Declaration::of(Shape::Dynamic);
+pub(super) static DYNAMIC: Declaration = Declaration::of(Shape::Leaf(Type::Dyn));
 
 /// Each declaration is a type of its own.
 impl PartialEq for Declaration {
@@ -79,37 +75,21 @@ impl Declaration {
     /// The declaration of a policy's variable, which keeps only scalars, lists and maps.
     pub(super) fn of_type(ty: Type<'_>) -> Arc<Self> {
         Arc::new(Self::of(match ty {
-            Type::Null => Shape::Null,
-            Type::Bool => Shape::Bool,
-            Type::Int => Shape::Int,
-            Type::Uint => Shape::Uint,
-            Type::Double => Shape::Double,
-            Type::String => Shape::String,
-            Type::Bytes => Shape::Bytes,
-            Type::Duration => Shape::Duration,
-            Type::Timestamp => Shape::DateTime,
             Type::List(&item) => {
                 Shape::List { items: Self::of_type(item), list_type: ListType::Atomic }
             }
             Type::Map(&key, &value) => {
                 Shape::Map { keys: Self::of_type(key), values: Self::of_type(value) }
             }
-            _ => Shape::Dynamic,
+            _ => Shape::Leaf(SCALARS.into_iter().find(|&it| it == ty).unwrap_or(Type::Dyn)),
         }))
     }
 
     pub(super) fn ty<'t>(&'t self, arena: &'t Arena) -> Type<'t> {
         match &self.shape {
-            Shape::Dynamic | Shape::Untyped | Shape::IntOrString => Type::Dyn,
-            Shape::Null => Type::Null,
-            Shape::Bool => Type::Bool,
-            Shape::Int => Type::Int,
-            Shape::Uint => Type::Uint,
-            Shape::Double => Type::Double,
-            Shape::String => Type::String,
-            Shape::Bytes => Type::Bytes,
-            Shape::Duration => Type::Duration,
-            Shape::Date | Shape::DateTime => Type::Timestamp,
+            Shape::Leaf(ty) => *ty,
+            Shape::Untyped | Shape::IntOrString => Type::Dyn,
+            Shape::Date => Type::Timestamp,
             Shape::List { items, .. } => Type::List(arena.alloc(items.ty(arena))),
             Shape::Map { keys, values } => {
                 Type::Map(arena.alloc(keys.ty(arena)), arena.alloc(values.ty(arena)))
@@ -137,14 +117,11 @@ impl Declaration {
 
     /// As [`element`](Self::element), where all that dynamic data holds is dynamic too.
     pub(super) fn content(&self) -> Option<&Self> {
-        match self.shape {
-            Shape::Dynamic => Some(self),
-            _ => self.element().map(Arc::as_ref),
-        }
+        if self.is_dynamic() { Some(self) } else { self.element().map(Arc::as_ref) }
     }
 
     pub(super) fn is_dynamic(&self) -> bool {
-        matches!(self.shape, Shape::Dynamic)
+        matches!(self.shape, Shape::Leaf(Type::Dyn))
     }
 
     pub(super) fn list_type(&self) -> &ListType {

@@ -28,3 +28,4 @@ pub use library::{Access, Authorizer, Decision};
 pub(crate) use names::is_reserved;
 pub(crate) use problem::Problem;
 pub(crate) use syntax::unescaped;
+pub(crate) use types::Type;

@@ -1,4 +1,4 @@
-//! The type of an expression.
+//! The type of an expression, of a function's parameter, and of the data that a schema declares.
 
 use std::fmt;
 
@@ -6,7 +6,7 @@ use super::Declaration;
 
 /// Its parts are constants, or live in the arena of one compilation.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Type<'t> {
+pub(crate) enum Type<'t> {
     /// Any value. What is done with it is checked only when it is evaluated.
     Dyn,
     Null,
@@ -86,8 +86,7 @@ pub(super) mod short {
         &[INT, UINT, DOUBLE, BOOL, DURATION, TIMESTAMP, STRING, BYTES];
 }
 
-/// The types that an expression can name.
-pub(super) const NAMED: [Type<'_>; 15] = [
+pub(super) const SCALARS: [Type<'static>; 9] = [
     Type::Null,
     Type::Bool,
     Type::Int,
@@ -97,6 +96,10 @@ pub(super) const NAMED: [Type<'_>; 15] = [
     Type::Bytes,
     Type::Duration,
     Type::Timestamp,
+];
+
+/// The other types that an expression can name.
+pub(super) const NAMED: [Type<'_>; 6] = [
     Type::List(&Type::Dyn),
     Type::Map(&Type::Dyn, &Type::Dyn),
     Type::Optional(&Type::Dyn),

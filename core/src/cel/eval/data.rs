@@ -7,7 +7,7 @@ use super::value::{Entry, List, Outcome, Value, failed, no_overload};
 use super::{Machine, Stop};
 use crate::cel::library::Timestamp;
 use crate::cel::names::unescape;
-use crate::cel::{Declaration, Shape};
+use crate::cel::{Declaration, Shape, Type};
 use crate::document::hash::SCAN_LIMIT;
 use crate::document::{Map, Node};
 use crate::text::duration;
@@ -20,32 +20,33 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
 
 impl<'a> Machine<'a> {
     pub(super) fn typed(&mut self, node: Node<'a>, data: &'a Declaration) -> Outcome<Value<'a>> {
-        use Shape::{Dynamic, IntOrString};
+        use Shape::{IntOrString, Leaf};
         if let Some(unknown) = self.unknowns.iter().find(|unknown| unknown.node().same(node)) {
             return Err(Stop::Unknown(unknown.why));
         }
         Ok(match (node, &data.shape) {
-            (Node::Null, Dynamic) => Value::Null,
+            (Node::Null, Leaf(Type::Dyn)) => Value::Null,
             (Node::Null, _) if data.nullable => Value::Null,
             (_, Shape::Untyped) => Value::Untyped(self.arena.alloc(node)),
-            (Node::Bool(value), Dynamic | Shape::Bool) => Value::Bool(value),
-            (Node::Int(number), Dynamic | IntOrString | Shape::Int) => Value::Int(number),
+            (Node::Bool(value), Leaf(Type::Dyn | Type::Bool)) => Value::Bool(value),
+            (Node::Int(number), Leaf(Type::Dyn | Type::Int) | IntOrString) => Value::Int(number),
             // Clients such as kubectl send `2.0` as `2`.
-            (Node::Float(number), Dynamic | IntOrString | Shape::Int)
+            (Node::Float(number), Leaf(Type::Dyn | Type::Int) | IntOrString)
                 if number.fract() == 0.0 && number.abs() < i64::MAX as f64 =>
             {
                 Value::Int(number as i64)
             }
-            (Node::Int(number), Shape::Double) => Value::Double(number as f64),
-            (Node::Float(number), Dynamic | Shape::Double) => Value::Double(number),
-            (Node::Str(text), Dynamic | IntOrString | Shape::String) => Value::Str(text),
-            (Node::Str(text), Shape::Bytes | Shape::Duration | Shape::Date | Shape::DateTime) => {
-                self.formatted(text, &data.shape)?
-            }
-            (Node::List(items), Dynamic | Shape::List { .. }) => {
+            (Node::Int(number), Leaf(Type::Double)) => Value::Double(number as f64),
+            (Node::Float(number), Leaf(Type::Dyn | Type::Double)) => Value::Double(number),
+            (Node::Str(text), Leaf(Type::Dyn | Type::String) | IntOrString) => Value::Str(text),
+            (
+                Node::Str(text),
+                Leaf(Type::Bytes | Type::Duration | Type::Timestamp) | Shape::Date,
+            ) => self.formatted(text, &data.shape)?,
+            (Node::List(items), Leaf(Type::Dyn) | Shape::List { .. }) => {
                 Value::List(List::Stored(items, data))
             }
-            (Node::Map(members), Dynamic | Shape::Map { .. } | Shape::Object(_)) => {
+            (Node::Map(members), Leaf(Type::Dyn) | Shape::Map { .. } | Shape::Object(_)) => {
                 Value::Object(members, data)
             }
             _ => return Err(failed(format!("invalid data, got {}", node.type_name()))),
@@ -55,11 +56,13 @@ impl<'a> Machine<'a> {
     fn formatted(&mut self, text: &'a str, shape: &Shape) -> Outcome<Value<'a>> {
         self.spend(text.len() / 16)?;
         let value = match shape {
-            Shape::Duration => duration::parse_loosely(text).map(Value::Duration),
+            Shape::Leaf(Type::Duration) => duration::parse_loosely(text).map(Value::Duration),
             Shape::Date => Timestamp::parse(&format!("{text}T00:00:00Z")).map(Value::Timestamp),
             // A server reads an empty text as the epoch, and a time with no zone as UTC.
-            Shape::DateTime if text.is_empty() => Some(Value::Timestamp(Timestamp::EPOCH)),
-            Shape::DateTime => Timestamp::parse(text)
+            Shape::Leaf(Type::Timestamp) if text.is_empty() => {
+                Some(Value::Timestamp(Timestamp::EPOCH))
+            }
+            Shape::Leaf(Type::Timestamp) => Timestamp::parse(text)
                 .or_else(|| Timestamp::parse(&format!("{text}Z")))
                 .map(Value::Timestamp),
             _ => BASE64.decode(text).ok().map(|it| Value::Bytes(self.arena.collect(it).leak())),

@@ -7,7 +7,7 @@ use super::parser::Parser;
 use super::{Call, Expr, Id, Kind};
 use crate::cel::library::{self, Availability, Style};
 use crate::cel::problem::Compiled;
-use crate::cel::types::{JSON_PATCH, NAMED, OBJECT};
+use crate::cel::types::{JSON_PATCH, NAMED, OBJECT, SCALARS};
 use crate::cel::{Problem, is_reserved};
 use crate::text::pattern::LazyPattern;
 
@@ -96,7 +96,9 @@ impl<'t> Parser<'t> {
         } else if let Some((name, input)) = inputs.iter().find(|(it, _)| self.eat_name(first, it)) {
             self.uses_old_self |= *name == "oldSelf";
             Kind::Input(name, input.clone())
-        } else if let Some(ty) = NAMED.into_iter().find(|ty| self.eat_name(first, ty.name())) {
+        } else if let Some(ty) =
+            SCALARS.into_iter().chain(NAMED).find(|ty| self.eat_name(first, ty.name()))
+        {
             Kind::TypeName(ty)
         } else if PACKAGES.contains(&first) || self.is_patch_type(first) {
             return Err(self.unsupported(id, "it names a type that is not known here"));

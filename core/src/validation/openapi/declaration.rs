@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::structural::{Counts, Limits};
 use super::{JsonType, Structural};
-use crate::cel::{Declaration, MAX_STRING_BYTES, Shape};
+use crate::cel::{Declaration, MAX_STRING_BYTES, Shape, Type};
 use crate::sort::Sort;
 
 /// A character of `maxLength` can take this many bytes.
@@ -38,9 +38,9 @@ impl Structural {
             return Declaration { bounded_since: 34, ..sized(Shape::IntOrString, 1, max_size) };
         }
         match (self.ty, &self.items, self.values()) {
-            (Some(JsonType::Boolean), ..) => sized(Shape::Bool, "true".len() as u64, 0),
-            (Some(JsonType::Integer), ..) => sized(Shape::Int, 1, 0),
-            (Some(JsonType::Number), ..) => sized(Shape::Double, 1, 0),
+            (Some(JsonType::Boolean), ..) => sized(Shape::Leaf(Type::Bool), "true".len() as u64, 0),
+            (Some(JsonType::Integer), ..) => sized(Shape::Leaf(Type::Int), 1, 0),
+            (Some(JsonType::Number), ..) => sized(Shape::Leaf(Type::Double), 1, 0),
             (Some(JsonType::String), ..) => self.declare_string(),
             (Some(JsonType::Array), Some(items), _) => self.declare_list(items.declaration()),
             (Some(JsonType::Object), _, Some(values)) => self.declare_map(values.declaration()),
@@ -60,17 +60,19 @@ impl Structural {
     /// The lengths of the formats are those that a server assumes, with their quotes.
     fn declare_string(&self) -> Declaration {
         match &*self.format {
-            "duration" => sized(Shape::Duration, 3, 32),
+            "duration" => sized(Shape::Leaf(Type::Duration), 3, 32),
             "date" => sized(Shape::Date, 12, 12),
-            "date-time" => sized(Shape::DateTime, 21, 32),
-            "byte" => {
-                sized(Shape::Bytes, EMPTY, self.most(|it| it.length).unwrap_or(MAX_STRING_BYTES))
-            }
+            "date-time" => sized(Shape::Leaf(Type::Timestamp), 21, 32),
+            "byte" => sized(
+                Shape::Leaf(Type::Bytes),
+                EMPTY,
+                self.most(|it| it.length).unwrap_or(MAX_STRING_BYTES),
+            ),
             _ => {
                 let choices = self.limits.iter().flat_map(|limits| &limits.choices);
                 let longest_choice = choices.map(|choice| choice.len() as u64).max();
                 let max_size = self.max_text_bytes().or(longest_choice);
-                sized(Shape::String, EMPTY, max_size.unwrap_or(MAX_STRING_BYTES))
+                sized(Shape::Leaf(Type::String), EMPTY, max_size.unwrap_or(MAX_STRING_BYTES))
             }
         }
     }
@@ -86,7 +88,7 @@ impl Structural {
     fn declare_map(&self, values: &Arc<Declaration>) -> Declaration {
         // Each value takes a key of two letters, its quotes, a colon and a comma.
         let fitting = MAX_STRING_BYTES / (values.min_bytes + 6);
-        let keys = Arc::new(Declaration::of(Shape::String));
+        let keys = Arc::new(Declaration::of(Shape::Leaf(Type::String)));
         let shape = Shape::Map { keys, values: values.clone() };
         sized(shape, EMPTY, self.most(|it| it.properties).unwrap_or(fitting))
     }
@@ -126,16 +128,11 @@ impl Structural {
         let name = |key, longest: u64| {
             let stated = in_metadata(key).and_then(|it| it.most(|limits| limits.length));
             let max_size = stated.unwrap_or(longest).min(longest) * BYTES_PER_CHARACTER;
-            (
-                key,
-                Arc::new(Declaration {
-                    bounded_since: 37,
-                    ..sized(Shape::String, EMPTY, max_size)
-                }),
-            )
+            let name = sized(Shape::Leaf(Type::String), EMPTY, max_size);
+            (key, Arc::new(Declaration { bounded_since: 37, ..name }))
         };
         let names = [name("name", MAX_NAME_LENGTH), name("generateName", MAX_NAME_LENGTH - 1)];
-        let text = Arc::new(sized(Shape::String, EMPTY, MAX_STRING_BYTES));
+        let text = Arc::new(sized(Shape::Leaf(Type::String), EMPTY, MAX_STRING_BYTES));
         let metadata = Arc::new(sized(Shape::object(names), EMPTY, 0));
         vec![("apiVersion", text.clone()), ("kind", text), ("metadata", metadata)]
     }
