@@ -85,7 +85,9 @@ pub(crate) fn of_kind<'a>(
     if media_type != PROTOBUF {
         return document(arena, media_type, bytes);
     }
-    Ok(json::parse(arena, arena.str(&protobuf::to_json(bytes, schema, kind)?))?)
+    let [api_version, kind] = kind;
+    let text = protobuf::to_json(bytes, schema, protobuf::TypeMeta { api_version, kind })?;
+    Ok(json::parse(arena, arena.str(&text))?)
 }
 
 fn check_format(media_type: &str, accepted: &[&'static str]) -> Result<()> {

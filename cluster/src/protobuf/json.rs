@@ -10,9 +10,10 @@ use kubepatch::internal::server::Time;
 use kubepatch::internal::{Arena, Node, json};
 use kubepatch::limits::MAX_DEPTH;
 
+use super::numbers::{CONTENT, int_or_string, map_entry, schema_or_bool, schema_or_list, time};
 use super::table::{Field, Message, Releases, TABLE, Type, Wrapper};
 use super::wire::{Occurrences, Records};
-use super::{Fault, MAX_JSON_BYTES, Result};
+use super::{Fault, MAX_JSON_BYTES, Result, TypeMeta};
 
 /// Go's zero time, the start of the year 1, in Unix seconds.
 const ZERO_TIME: i64 = -62_135_596_800;
@@ -27,7 +28,7 @@ pub(super) struct Writer {
 impl Writer {
     pub(super) fn object(
         releases: Releases,
-        [api_version, kind]: [&str; 2],
+        TypeMeta { api_version, kind }: TypeMeta<'_>,
         message: Message,
         records: &Records<'_>,
     ) -> Result<String> {
@@ -57,6 +58,7 @@ impl Writer {
     }
 
     fn member(&mut self, name: &str, field: &Field, found: Occurrences<'_, '_>) -> Result<()> {
+        // In Go, these are pointers, slices and maps.
         let is_nil =
             found.is_empty() && (field.wrapper != Wrapper::None || field.ty == Type::Bytes);
         if is_nil && field.omit_empty {
@@ -97,12 +99,14 @@ impl Writer {
     fn map(&mut self, ty: Type, entries: Occurrences<'_, '_>) -> Result<()> {
         let mut by_key = BTreeMap::new();
         for entry in entries.each() {
-            by_key.insert(text(entry.message()?.field(1).bytes()?), entry);
+            by_key.insert(text(entry.message()?.field(map_entry::KEY).bytes()?), entry);
         }
         self.nested('{', '}', |writer| {
             by_key.iter().try_for_each(|(key, entry)| {
                 writer.key(key);
-                writer.value(ty, entry.message()?.field(2)).map_err(|fault| fault.at(key))
+                writer
+                    .value(ty, entry.message()?.field(map_entry::VALUE))
+                    .map_err(|fault| fault.at(key))
             })
         })
     }
@@ -110,35 +114,37 @@ impl Writer {
     fn value(&mut self, ty: Type, found: Occurrences<'_, '_>) -> Result<()> {
         match ty {
             Type::Message(index) => self.message(TABLE.message(index), found)?,
-            Type::Strings => self.list(Type::String, found.message()?.field(1))?,
-            Type::SchemaOrArray | Type::SchemaOrBool | Type::SchemaOrStrings => {
-                self.schema_or_other(ty, &found.message()?)?;
-            }
+            Type::Strings => self.list(Type::String, found.message()?.field(CONTENT))?,
+            Type::SchemaOrBool => self.schema_or_bool(&found.message()?)?,
+            Type::SchemaOrArray => self.schema_or_list(schema_type(), &found.message()?)?,
+            Type::SchemaOrStrings => self.schema_or_list(Type::String, &found.message()?)?,
             _ => self.scalar(ty, found)?,
         }
-        if self.out.len() > MAX_JSON_BYTES { Err(Fault::TooLarge) } else { Ok(()) }
+        self.check_size()
     }
 
     fn message(&mut self, message: Message, found: Occurrences<'_, '_>) -> Result<()> {
         self.nested('{', '}', |writer| writer.members(message, &found.message()?))
     }
 
-    /// The unions of a CustomResourceDefinition's schema.
-    fn schema_or_other(&mut self, ty: Type, union: &Records<'_>) -> Result<()> {
-        let props = TABLE.find("apiextensions.k8s.io/v1", "JSONSchemaProps").unwrap_or_default();
-        let (first, second) = (union.field(1), union.field(2));
-        match ty {
-            Type::SchemaOrBool if second.is_empty() => self.scalar(Type::Bool, first),
-            Type::SchemaOrBool => self.message(props, second),
-            _ if second.is_empty() && first.is_empty() => self.scalar(Type::Json, first),
-            _ if second.is_empty() => self.message(props, first),
-            Type::SchemaOrStrings => self.list(Type::String, second),
-            _ => self.nested('[', ']', |writer| {
-                second.each().try_for_each(|item| {
-                    writer.separate();
-                    writer.message(props, item)
-                })
-            }),
+    fn schema_or_bool(&mut self, union: &Records<'_>) -> Result<()> {
+        let schema = union.field(schema_or_bool::SCHEMA);
+        if schema.is_empty() {
+            return self.scalar(Type::Bool, union.field(schema_or_bool::ALLOWS));
+        }
+        self.value(schema_type(), schema)
+    }
+
+    fn schema_or_list(&mut self, item_type: Type, union: &Records<'_>) -> Result<()> {
+        let schema = union.field(schema_or_list::SCHEMA);
+        let list = union.field(schema_or_list::LIST);
+        if !list.is_empty() {
+            self.list(item_type, list)
+        } else if !schema.is_empty() {
+            self.value(schema_type(), schema)
+        } else {
+            self.print("null");
+            Ok(())
         }
     }
 
@@ -148,16 +154,16 @@ impl Writer {
             Type::Float64 => self.float(found.float()?)?,
             Type::Bytes => self.string(&STANDARD.encode(found.bytes()?)),
             Type::Time | Type::MicroTime => self.time(ty, found.bytes()?)?,
-            Type::Json => self.embedded(found.message()?.field(1).bytes()?)?,
-            Type::Quantity => match found.message()?.field(1) {
+            Type::Json => self.embedded(found.message()?.field(CONTENT).bytes()?)?,
+            Type::Quantity => match found.message()?.field(CONTENT) {
                 amount if amount.is_empty() => self.string("0"),
                 amount => self.scalar(Type::String, amount)?,
             },
             Type::IntOrString => {
                 let union = found.message()?;
-                match union.field(1).integer()? {
-                    0 => self.scalar(Type::Int32, union.field(2))?,
-                    1 => self.scalar(Type::String, union.field(3))?,
+                match union.field(int_or_string::TYPE).integer()? {
+                    0 => self.scalar(Type::Int32, union.field(int_or_string::INTEGER))?,
+                    1 => self.scalar(Type::String, union.field(int_or_string::STRING))?,
                     _ => return Err(Fault::new("neither an integer nor a string")),
                 }
             }
@@ -174,6 +180,7 @@ impl Writer {
         }
     }
 
+    /// Go writes an exponent only for the very small and the very large.
     fn float(&mut self, float: f64) -> Result<()> {
         match float.abs() {
             0.0 | 1e-6..1e21 => self.print(float),
@@ -185,28 +192,31 @@ impl Writer {
 
     fn time(&mut self, ty: Type, bytes: &[u8]) -> Result<()> {
         let parts = Records::read(bytes)?;
-        let (seconds, nanos) = (parts.field(1).integer()?, parts.field(2).integer()? as i32);
+        let nanos = parts.field(time::NANOS).integer()? as i32;
+        // A `Time` drops its fraction. That of a `MicroTime` may be negative, or over a second.
         let micros = if ty == Type::MicroTime { i64::from(nanos / 1000) } else { 0 };
-        let seconds = seconds.saturating_add(micros.div_euclid(1_000_000));
+        let carried = micros.div_euclid(1_000_000);
         let micros = micros.rem_euclid(1_000_000);
-        if bytes.is_empty() || (seconds, micros) == (ZERO_TIME, 0) {
+        let seconds = parts.field(time::SECONDS).integer()?.saturating_add(carried);
+        if bytes.is_empty() || (seconds == ZERO_TIME && micros == 0) {
             self.print("null");
-        } else if !FOUR_DIGIT_YEARS.contains(&seconds) {
-            return Err(Fault::new("the year is outside 0 to 9999"));
-        } else if ty == Type::MicroTime {
-            self.string(
-                &Time::from_unix(seconds).to_string().replace('Z', &format!(".{micros:06}Z")),
-            );
-        } else {
-            self.string(&Time::from_unix(seconds).to_string());
+            return Ok(());
         }
+        if !FOUR_DIGIT_YEARS.contains(&seconds) {
+            return Err(Fault::new("the year is outside 0 to 9999"));
+        }
+        let mut text = Time::from_unix(seconds).to_string();
+        if ty == Type::MicroTime {
+            text = text.replace('Z', &format!(".{micros:06}Z"));
+        }
+        self.string(&text);
         Ok(())
     }
 
     /// It is parsed, so that it cannot add members to the object around it.
     fn embedded(&mut self, bytes: &[u8]) -> Result<()> {
-        let (arena, text) =
-            (Arena::new(), if bytes.is_empty() { "null".into() } else { text(bytes) });
+        let arena = Arena::new();
+        let text = if bytes.is_empty() { "null".into() } else { text(bytes) };
         let node = json::parse(&arena, &text).map_err(|error| Fault::new(error.to_string()))?;
         json::write_into(&mut self.out, node);
         Ok(())
@@ -226,6 +236,10 @@ impl Writer {
         write(self)?;
         self.out.push(close);
         self.depth -= 1;
+        self.check_size()
+    }
+
+    fn check_size(&self) -> Result<()> {
         if self.out.len() > MAX_JSON_BYTES { Err(Fault::TooLarge) } else { Ok(()) }
     }
 
@@ -248,6 +262,12 @@ impl Writer {
     fn print(&mut self, value: impl Display) {
         let _ = write!(self.out, "{value}");
     }
+}
+
+/// `JSONSchemaProps`, which a CustomResourceDefinition's unions hold.
+fn schema_type() -> Type {
+    let index = TABLE.index_of("apiextensions.k8s.io/v1", "JSONSchemaProps");
+    Type::Message(index.expect("every release has CustomResourceDefinitions"))
 }
 
 fn is_omitted(field: &Field, written: &str) -> bool {

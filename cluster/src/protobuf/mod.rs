@@ -1,6 +1,7 @@
 //! Request bodies in protobuf, in which Go clients send the built-in kinds.
 
 mod json;
+mod numbers;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -11,6 +12,7 @@ use std::fmt::Debug;
 use kubepatch::Schema;
 
 use self::json::{Writer, text};
+use self::numbers::{envelope, type_meta};
 use self::table::{Releases, TABLE};
 use self::wire::Records;
 use crate::MAX_BODY_BYTES;
@@ -19,13 +21,19 @@ use crate::status::Status;
 /// Two bytes of an empty message can stand for hundreds in JSON.
 const MAX_JSON_BYTES: usize = 4 * MAX_BODY_BYTES;
 
+/// What an envelope says that its object is.
+#[derive(Clone, Copy)]
+pub(crate) struct TypeMeta<'a> {
+    pub(crate) api_version: &'a str,
+    pub(crate) kind: &'a str,
+}
+
 /// The JSON of the Go object that a server decodes from `body`. Like that server, it drops the
-/// fields that the schema's release lacks. `expected` is the apiVersion and kind of an envelope
-/// that names none.
+/// fields that the schema's release lacks. `expected` stands in for what the envelope leaves out.
 pub(crate) fn to_json(
     body: &[u8],
     schema: &Schema,
-    expected: [&str; 2],
+    expected: TypeMeta<'_>,
 ) -> std::result::Result<String, Status> {
     decode(body, Releases::of(schema), expected).map_err(|fault| match fault {
         Fault::TooLarge => {
@@ -40,23 +48,24 @@ pub(crate) fn to_json(
     })
 }
 
-fn decode(body: &[u8], releases: Releases, expected: [&str; 2]) -> Result<String> {
+fn decode(body: &[u8], releases: Releases, expected: TypeMeta<'_>) -> Result<String> {
     let envelope = body.strip_prefix(b"k8s\0").filter(|rest| !rest.is_empty());
     let envelope = envelope.ok_or_else(|| Fault::new(r#"expected "k8s\0" and an envelope"#))?;
     let envelope = Records::read(envelope)?;
-    let type_meta = envelope.field(1).message()?;
+    let type_meta = envelope.field(envelope::TYPE_META).message()?;
     let named = |number, default: &str| match type_meta.field(number).bytes()? {
         [] => Ok(default.to_owned()),
         name => Ok(text(name)),
     };
-    let (api_version, kind) = (named(1, expected[0])?, named(2, expected[1])?);
+    let api_version = named(type_meta::API_VERSION, expected.api_version)?;
+    let kind = named(type_meta::KIND, expected.kind)?;
     // Every API version has these options as a kind of its own.
     let package = if kind == "DeleteOptions" { "meta" } else { &api_version };
     let message = TABLE.find(package, &kind).ok_or_else(|| {
         Fault::new(format!("no kind {kind:?} is registered for version {api_version:?}"))
     })?;
-    let object = Records::read(envelope.field(2).bytes()?)?;
-    Writer::object(releases, [&api_version, &kind], message, &object)
+    let object = Records::read(envelope.field(envelope::RAW).bytes()?)?;
+    Writer::object(releases, TypeMeta { api_version: &api_version, kind: &kind }, message, &object)
 }
 
 type Result<T> = std::result::Result<T, Fault>;

@@ -41,6 +41,18 @@ pub(super) enum Wrapper {
     Map,
 }
 
+impl Wrapper {
+    /// Takes a type's sign, such as `[]`, off its name.
+    fn split(spelling: &str) -> (Self, &str) {
+        for (sign, wrapper) in [("*", Self::Pointer), ("[]", Self::List), ("{}", Self::Map)] {
+            if let Some(name) = spelling.strip_prefix(sign) {
+                return (wrapper, name);
+            }
+        }
+        (Self::None, spelling)
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Type {
     String,
@@ -60,6 +72,7 @@ pub(super) enum Type {
     SchemaOrArray,
     SchemaOrBool,
     SchemaOrStrings,
+    /// By its place in the table.
     Message(usize),
 }
 
@@ -68,10 +81,20 @@ pub(super) enum Type {
 pub(super) struct Releases(u32);
 
 impl Releases {
+    const ALL: Self = Self(u32::MAX);
+
+    /// From letters such as `...++++`.
+    fn parse(letters: &str) -> Self {
+        Self(letters.match_indices('+').map(|(position, _)| 1 << position).sum())
+    }
+
     /// Those whose fields the schema has. With no version, it also has those of later releases.
     pub(super) fn of(schema: &Schema) -> Self {
-        let bits = if schema.version().is_some() { 1 } else { u32::MAX };
-        Self(bits << (minor_version(schema) - RELEASES.start()))
+        let position = minor_version(schema) - RELEASES.start();
+        match schema.version() {
+            Some(_) => Self(1 << position),
+            None => Self(Self::ALL.0 << position),
+        }
     }
 
     /// The fields that these releases have. Where they disagree, the newest wins.
@@ -84,6 +107,7 @@ impl Releases {
 }
 
 pub(super) struct Table {
+    /// By package and name.
     indices: BTreeMap<(&'static str, &'static str), usize>,
     messages: Vec<Vec<Field>>,
 }
@@ -94,7 +118,11 @@ pub(super) static TABLE: LazyLock<Table> = LazyLock::new(|| {
 
 impl Table {
     pub(super) fn find(&'static self, package: &str, name: &str) -> Option<Message> {
-        self.indices.get(&(package, name)).map(|&index| self.message(index))
+        self.index_of(package, name).map(|index| self.message(index))
+    }
+
+    pub(super) fn index_of(&self, package: &str, name: &str) -> Option<usize> {
+        self.indices.get(&(package, name)).copied()
     }
 
     pub(super) fn message(&'static self, index: usize) -> Message {
@@ -103,6 +131,7 @@ impl Table {
 
     fn parse(text: &'static str) -> Option<Self> {
         let lines = text.lines().skip(1);
+        // A field may name a message that comes later, so the names are read first.
         let names = lines.clone().filter(|line| !line.starts_with(' '));
         let indices = names.zip(0..).map(|(name, index)| Some((name.rsplit_once('.')?, index)));
         let mut table = Self { indices: indices.collect::<Option<_>>()?, messages: Vec::new() };
@@ -121,13 +150,9 @@ impl Table {
 
     fn parse_field(&self, package: &str, line: &'static str) -> Option<Field> {
         let mut words = line.split(' ');
-        let (number, name, spelling) = (words.next()?, words.next()?, words.next()?);
-        let wrappers = [("*", Wrapper::Pointer), ("[]", Wrapper::List), ("{}", Wrapper::Map)];
-        let wrapped = |(sign, wrapper)| Some((wrapper, spelling.strip_prefix(sign)?));
-        let (wrapper, ty) =
-            wrappers.into_iter().find_map(wrapped).unwrap_or((Wrapper::None, spelling));
-        let bits =
-            |letters: &str| letters.bytes().rfold(0, |bits, it| bits << 1 | u32::from(it == b'+'));
+        let number = words.next()?;
+        let name = words.next()?;
+        let (wrapper, ty) = Wrapper::split(words.next()?);
         let field = Field {
             number: number.parse().ok()?,
             name: (name != "-").then(|| name.trim_end_matches(['?', '!'])),
@@ -135,7 +160,7 @@ impl Table {
             omit_zero: name.contains('!'),
             wrapper,
             ty: self.parse_type(package, ty)?,
-            releases: Releases(words.next().map_or(u32::MAX, bits)),
+            releases: words.next().map_or(Releases::ALL, Releases::parse),
         };
         // The decoder knows no other zero value, so a new release that has one must fail the tests.
         (!field.omit_zero || field.ty == Type::Time).then_some(field)
@@ -161,7 +186,7 @@ impl Table {
             _ => {
                 let (other, name) = name.rsplit_once('.')?;
                 let package = if other.is_empty() { package } else { other };
-                Type::Message(*self.indices.get(&(package, name))?)
+                Type::Message(self.index_of(package, name)?)
             }
         })
     }

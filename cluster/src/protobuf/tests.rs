@@ -25,8 +25,10 @@ fn cases(file: &str) -> Vec<(Schema, Vec<u8>, Value)> {
     std::fs::read_to_string(file).expect("the cases").lines().filter_map(case).collect()
 }
 
+const POD: TypeMeta<'_> = TypeMeta { api_version: "v1", kind: "Pod" };
+
 fn read(body: &[u8], schema: &Schema) -> std::result::Result<Value, Status> {
-    let text = to_json(body, schema, ["v1", "Pod"])?;
+    let text = to_json(body, schema, POD)?;
     Ok(serde_json::from_str(&text).expect("JSON"))
 }
 
@@ -58,7 +60,7 @@ fn pod(object: &[u8]) -> Vec<u8> {
 }
 
 fn refusal(body: &[u8]) -> Status {
-    to_json(body, &Schema::builtin(), ["v1", "Pod"]).expect_err("a refusal")
+    to_json(body, &Schema::builtin(), POD).expect_err("a refusal")
 }
 
 /// `make conformance-protobuf-1.37` names a larger file.

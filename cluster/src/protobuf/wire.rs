@@ -2,6 +2,12 @@
 
 use super::{Fault, Result};
 
+// The wire types, which are the low three bits of a record's tag.
+const VARINT: u64 = 0;
+const FIXED_64: u64 = 1;
+const DELIMITED: u64 = 2;
+const FIXED_32: u64 = 5;
+
 /// One occurrence of a field.
 #[derive(Clone, Copy)]
 pub(super) struct Record<'a> {
@@ -90,9 +96,13 @@ impl<'r, 'a> Occurrences<'r, 'a> {
         Ok(integers)
     }
 
+    /// Of a scalar that occurs twice the last counts, but each must be of the right wire type.
     fn last<T: Default>(self, read: impl Fn(Value<'a>) -> Option<T>) -> Result<T> {
-        let read = |_, record: &Record<'a>| read(record.value);
-        self.0.iter().try_fold(T::default(), read).ok_or_else(|| Fault::new("wrong wire type"))
+        let mut last = T::default();
+        for record in self.0 {
+            last = read(record.value).ok_or_else(|| Fault::new("wrong wire type"))?;
+        }
+        Ok(last)
     }
 }
 
@@ -101,13 +111,17 @@ fn record<'a>(rest: &mut &'a [u8]) -> Result<Record<'a>> {
     let number = u32::try_from(tag >> 3).ok().filter(|&number| number > 0);
     let number = number.ok_or_else(|| Fault::new("illegal field number"))?;
     let value = match tag & 7 {
-        0 => Value::Varint(varint(rest)?),
-        1 => Value::Fixed64(take(rest, 8)?.iter().rfold(0, |bits, &it| bits << 8 | u64::from(it))),
-        2 => {
+        VARINT => Value::Varint(varint(rest)?),
+        FIXED_64 => {
+            let mut bytes = [0; 8];
+            bytes.copy_from_slice(take(rest, 8)?);
+            Value::Fixed64(u64::from_le_bytes(bytes))
+        }
+        DELIMITED => {
             let length = varint(rest)?;
             Value::Delimited(take(rest, length)?)
         }
-        5 => take(rest, 4).map(|_| Value::Fixed32)?,
+        FIXED_32 => take(rest, 4).map(|_| Value::Fixed32)?,
         _ => return Err(Fault::new("illegal wire type")),
     };
     Ok(Record { number, value })

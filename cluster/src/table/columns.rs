@@ -4,8 +4,10 @@ use serde_json::{Value, json};
 
 use self::Cell::{Count, Joined, Labels, Number, Ratio, Selector, Since, Text, TextOr, With};
 use super::cells::*;
+use super::pod;
 use super::row::{NONE, Row, or};
 
+/// A JSONPath.
 type Path = &'static str;
 
 #[derive(Clone, Copy)]
@@ -19,13 +21,18 @@ pub(super) struct Column {
 #[derive(Clone, Copy)]
 enum Cell {
     Text(Path),
+    /// With what stands for an empty text.
     TextOr(Path, &'static str),
     Number(Path),
+    /// How many values all of the paths select.
     Count(&'static [Path]),
+    /// A part and its whole, as in `2/3`.
     Ratio(Path, Path),
+    /// All that the path selects, with this separator.
     Joined(Path, &'static str),
     Labels(Path),
     Selector(Path),
+    /// The age of the first of these times that is set.
     Since(&'static [Path]),
     With(fn(Row<'_>) -> String),
 }
@@ -77,14 +84,14 @@ pub(super) fn of(kind: &str, api_version: &str, minor: u8) -> Vec<Column> {
     match kind {
         "Pod" => vec![
             NAME,
-            shown("Ready", With(pod_readiness)),
-            shown("Status", With(pod_status)),
-            shown("Restarts", With(pod_restarts)),
+            shown("Ready", With(pod::readiness)),
+            shown("Status", With(pod::status)),
+            shown("Restarts", With(pod::restarts)),
             AGE,
             wide("IP", TextOr(".status.podIPs[0].ip", NONE)),
             wide("Node", TextOr(".spec.nodeName", NONE)),
             wide("Nominated Node", TextOr(".status.nominatedNodeName", NONE)),
-            wide("Readiness Gates", With(readiness_gates)),
+            wide("Readiness Gates", With(pod::readiness_gates)),
         ],
         "Deployment" => vec![
             NAME, READY,
@@ -122,9 +129,9 @@ pub(super) fn of(kind: &str, api_version: &str, minor: u8) -> Vec<Column> {
             NAME,
             shown("Schedule", Text(".spec.schedule")),
             shown("Timezone", TextOr(".spec.timeZone", NONE)),
-            shown("Suspend", With(|it| if it.is_true(".spec.suspend") { "True" } else { "False" }.into())),
+            shown("Suspend", With(cron_job_suspension)),
             shown("Active", Count(&[".status.active[*]"])),
-            shown("Last Schedule", With(|it| it.since(&[".status.lastScheduleTime"]).unwrap_or(NONE.into()))),
+            shown("Last Schedule", With(cron_job_last_schedule)),
             AGE,
             wide("Containers", Joined(".spec.jobTemplate.spec.template.spec.containers[*].name", ",")),
             wide("Images", Joined(".spec.jobTemplate.spec.template.spec.containers[*].image", ",")),
@@ -144,7 +151,7 @@ pub(super) fn of(kind: &str, api_version: &str, minor: u8) -> Vec<Column> {
             shown("Class", TextOr(".spec.ingressClassName", NONE)),
             shown("Hosts", With(ingress_hosts)),
             shown("Address", With(|it| load_balancers(it).join(","))),
-            shown("Ports", With(|it| if it.has(".spec.tls") { "80, 443" } else { "80" }.into())),
+            shown("Ports", With(ingress_ports)),
             AGE,
         ],
         "NetworkPolicy" => vec![NAME, shown("Pod-Selector", Selector(".spec.podSelector")), AGE],
@@ -173,14 +180,14 @@ pub(super) fn of(kind: &str, api_version: &str, minor: u8) -> Vec<Column> {
             wide("Source", With(event_source)),
             shown("Message", With(|it| it.text(".message").trim().into())),
             wide("First Seen", Since(&[".firstTimestamp", ".eventTime"])),
-            wide("Count", With(|it| or(it.text(".series.count"), &or(it.text(".count"), "1")))),
+            wide("Count", With(event_count)),
             Column { wide: true, ..NAME },
         ],
         "PersistentVolumeClaim" => vec![
             NAME,
             shown("Status", With(volume_phase)),
             shown("Volume", Text(".spec.volumeName")),
-            shown("Capacity", With(|it| if it.has(".spec.volumeName") { or(it.text(".status.capacity.storage"), "0") } else { String::new() })),
+            shown("Capacity", With(claim_capacity)),
             shown("Access Modes", With(|it| access_modes(it, ".status.accessModes[*]"))),
             shown("StorageClass", Text(".spec.storageClassName")),
             shown("VolumeAttributesClass", TextOr(".spec.volumeAttributesClassName", UNSET)),

@@ -1,8 +1,10 @@
 //! Objects as a `Table`, which is what `kubectl get` prints.
 
+mod age;
 mod cells;
 mod columns;
 mod json_path;
+mod pod;
 mod row;
 
 use kubepatch::internal::server::minor_version;
@@ -31,7 +33,8 @@ enum IncludeObject {
 
 impl Table {
     pub(crate) fn new(target: Target<'_>, query: &Query, clock: fn() -> i64) -> Result<Self> {
-        let (served, resource) = (target.served, &target.served.resource);
+        let served = target.served;
+        let resource = &served.resource;
         let include_object = match query.text("includeObject") {
             "None" => IncludeObject::None,
             "" | "Metadata" => IncludeObject::Metadata,
@@ -44,11 +47,16 @@ impl Table {
         };
         let builtin =
             |kind| columns::of(kind, &resource.api_version, minor_version(&served.schema));
-        let (columns, declared) = match &served.printer_columns {
-            _ if target.subresource == "scale" => (builtin("Scale"), Vec::new()),
-            _ if !resource.custom => (builtin(&resource.kind), Vec::new()),
-            declared if declared.is_empty() => (vec![NAME, AGE], Vec::new()),
-            declared => (vec![NAME], declared.clone()),
+        let mut declared = Vec::new();
+        let columns = if target.subresource == "scale" {
+            builtin("Scale")
+        } else if !resource.custom {
+            builtin(&resource.kind)
+        } else if served.printer_columns.is_empty() {
+            vec![NAME, AGE]
+        } else {
+            declared.clone_from(&served.printer_columns);
+            vec![NAME]
         };
         Ok(Self { columns, declared, include_object, clock })
     }
@@ -89,7 +97,8 @@ fn declared_definition(column: &Value) -> Value {
 
 /// Null where the value is absent, or not of the column's type.
 fn declared_cell(column: &Value, row: Row<'_>) -> Value {
-    let [path, ty] = ["jsonPath", "type"].map(|key| column[key].as_str().unwrap_or_default());
+    let path = column["jsonPath"].as_str().unwrap_or_default();
+    let ty = column["type"].as_str().unwrap_or_default();
     match (ty, row.get(path)) {
         ("string", Some(value)) => json_path::text(value).into(),
         ("date", Some(Value::String(_))) => row.since(&[path]).unwrap_or("<invalid>".into()).into(),

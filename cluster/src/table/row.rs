@@ -3,6 +3,7 @@
 use kubepatch::internal::server::Time;
 use serde_json::Value;
 
+use super::age::age;
 use super::json_path;
 
 pub(super) const NONE: &str = "<none>";
@@ -49,7 +50,7 @@ impl<'a> Row<'a> {
 
     /// The age of the first of these times that is set.
     pub(super) fn since(self, paths: &[&str]) -> Option<String> {
-        paths.iter().find_map(|path| self.time(path)).map(|time| duration(self.now - time))
+        paths.iter().find_map(|path| self.time(path)).map(|time| age(self.now - time))
     }
 
     pub(super) fn condition(self, name: &str) -> String {
@@ -68,62 +69,4 @@ impl<'a> Row<'a> {
 
 pub(super) fn or(text: String, default: &str) -> String {
     if text.is_empty() { default.to_owned() } else { text }
-}
-
-/// With two or three significant digits, as in `5m10s` or `47h`.
-pub(super) fn duration(seconds: i64) -> String {
-    type Unit = (i64, char);
-    const SECOND: Unit = (1, 's');
-    const MINUTE: Unit = (60, 'm');
-    const HOUR: Unit = (3600, 'h');
-    const DAY: Unit = (24 * HOUR.0, 'd');
-    const YEAR: Unit = (365 * DAY.0, 'y');
-    // Each form holds below a count of its first unit.
-    const FORMS: [(i64, Unit, Option<Unit>); 8] = [
-        (120, SECOND, None),
-        (10, MINUTE, Some(SECOND)),
-        (180, MINUTE, None),
-        (8, HOUR, Some(MINUTE)),
-        (48, HOUR, None),
-        (8, DAY, Some(HOUR)),
-        (730, DAY, None),
-        (8, YEAR, Some(DAY)),
-    ];
-    if seconds < -1 {
-        return "<invalid>".to_owned();
-    }
-    let seconds = seconds.max(0);
-    let form = FORMS.into_iter().find(|&(count, (size, _), _)| seconds < count * size);
-    let (_, (size, letter), finer) = form.unwrap_or((0, YEAR, None));
-    match finer.map(|(small, letter)| (seconds % size / small, letter)) {
-        Some((rest @ 1.., small_letter)) => {
-            format!("{}{letter}{rest}{small_letter}", seconds / size)
-        }
-        _ => format!("{}{letter}", seconds / size),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn durations_lose_precision_as_they_grow() {
-        let (hour, day) = (3600, 86_400);
-        let cases = [
-            (-2, "<invalid>"),
-            (-1, "0s"),
-            (119, "119s"),
-            (120, "2m"),
-            (599, "9m59s"),
-            (601, "10m"),
-            (3 * hour + 60, "3h1m"),
-            (47 * hour + 60, "47h"),
-            (7 * day + hour, "7d1h"),
-            (729 * day + hour, "729d"),
-            (731 * day, "2y1d"),
-            (3000 * day, "8y"),
-        ];
-        for (seconds, text) in cases {
-            assert_eq!(super::duration(seconds), text);
-        }
-    }
 }

@@ -18,19 +18,28 @@ pub(crate) struct Url<'t> {
     pub(crate) fragment: &'t str,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Grammar {
+    /// What follows the method in an HTTP request: an absolute URL or path.
+    RequestUri,
+    /// It may also be relative, or start with `//host`.
+    Reference,
+}
+
 impl<'t> Url<'t> {
     /// As `ParseRequestURI`, which takes an absolute URL or path, and knows no fragments.
     pub(crate) fn is_request_uri(text: &'t str) -> bool {
-        Self::read(text, true).is_some()
+        Self::read(text, Grammar::RequestUri).is_some()
     }
 
     /// As `Parse`.
     pub(crate) fn parse(text: &'t str) -> Option<Self> {
         let (text, fragment) = text.split_once('#').unwrap_or((text, ""));
-        unescape(fragment).and(Self::read(text, false)).map(|url| Self { fragment, ..url })
+        unescape(fragment)?;
+        Some(Self { fragment, ..Self::read(text, Grammar::Reference)? })
     }
 
-    fn read(text: &'t str, is_request: bool) -> Option<Self> {
+    fn read(text: &'t str, grammar: Grammar) -> Option<Self> {
         if text.starts_with(':') || text.bytes().any(|byte| byte.is_ascii_control()) {
             return None;
         }
@@ -43,16 +52,21 @@ impl<'t> Url<'t> {
         if !path.starts_with('/') && text != "*" {
             if !scheme.is_empty() {
                 return Some(Self { opaque: path, path: "", ..url });
-            } else if is_request || path.split('/').next()?.contains(':') {
+            }
+            // In a relative path, such a colon could be taken for the end of a scheme.
+            let has_early_colon = path.split('/').next()?.contains(':');
+            if grammar == Grammar::RequestUri || has_early_colon {
                 return None;
             }
         }
-        let may_have_host = !scheme.is_empty() || !(is_request || path.starts_with("///"));
+        let may_have_host =
+            !scheme.is_empty() || (grammar == Grammar::Reference && !path.starts_with("///"));
         if let Some(rest) = path.strip_prefix("//").filter(|_| may_have_host) {
             (url.host, url.path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
             if let Some((user, host)) = url.host.rsplit_once('@') {
                 unescape(user).filter(|_| consists_of(user, "-._:~!$&'()*+,;=%@"))?;
-                (url.user, url.host) = (Some(user), host);
+                url.user = Some(user);
+                url.host = host;
             }
         }
         (is_host(url.host) && unescape(url.path).is_some()).then_some(url)
@@ -83,9 +97,10 @@ impl<'t> Url<'t> {
         }
         let mut escaped = String::new();
         for byte in unescape(self.path).unwrap_or_default() {
-            match byte.is_ascii_alphanumeric() || b"-_.~$&+,/:;=@".contains(&byte) {
-                true => escaped.push(byte.into()),
-                false => _ = write!(escaped, "%{byte:02X}"),
+            if byte.is_ascii_alphanumeric() || b"-_.~$&+,/:;=@".contains(&byte) {
+                escaped.push(byte.into());
+            } else {
+                let _ = write!(escaped, "%{byte:02X}");
             }
         }
         escaped
