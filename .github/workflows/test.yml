@@ -13,24 +13,39 @@ permissions:
 
 jobs:
   test:
-    runs-on: ubuntu-latest
-    timeout-minutes: 300
+    runs-on: ubuntu-24.04
+    timeout-minutes: 360
     env:
-      # Kubernetes' own vectors and the real releases are not in the repository.
-      WITHOUT_SHARED: 1
+      IS_LONG_RUN: ${{ github.event_name == 'schedule' || github.event_name == 'workflow_dispatch' }}
     steps:
-      - uses: actions/checkout@v6
-      - uses: actions/setup-python@v6
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
-      - uses: actions/setup-node@v6
+      # The oldest that the npm package supports.
+      - uses: actions/setup-node@v7
         with:
           node-version: 20
-      - uses: actions/setup-go@v6
+      - uses: actions/setup-go@v7
         with:
           go-version-file: conformance/judge/go.mod
           cache-dependency-path: "**/go.sum"
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: mamba-org/setup-micromamba@v3
+      - name: Download Kubernetes' own vectors and the real releases
+        run: scripts/download-shared
       - run: .ci/run
-      - if: github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'
-        run: make release-check
+      - name: Run the long checks
+        if: env.IS_LONG_RUN == 'true'
+        run: |
+          sudo apt-get update && sudo apt-get install --yes valgrind
+          echo "::notice::conformance-pods is skipped, as its rendered Helm charts have no public copy."
+          make --keep-going --jobs=2 release-check FUZZ_SECONDS=600
+      - uses: actions/upload-artifact@v7
+        if: ${{ !cancelled() && env.IS_LONG_RUN == 'true' }}
+        with:
+          name: release-check
+          path: |
+            target/release-check
+            fuzz/artifacts
