@@ -7,7 +7,7 @@ KUBE_BIN ?= $(CURDIR)/.tools/kube/bin
 CARGO_TEST := cargo test --locked --workspace \
 	$(addprefix --exclude kubepatch-,benches bindgen py wasm)
 
-.PHONY: build-debug help test lint check-install schemas kube
+.PHONY: build-debug help test lint schemas kube
 
 help:
 	@awk '/^## / { text = substr($$0, 4) } /^[a-z-]+:/ && text { sub(/:.*/, ""); printf "%-18s %s\n", $$0, text; text = "" }' $(MAKEFILE_LIST)
@@ -49,39 +49,9 @@ lint-go:
 
 lint-scripts: .tools/lint/bin/actionlint
 	$< -shellcheck .tools/lint/bin/shellcheck
-	sed -n '/^```yaml$$/,/^```$$/{/^```/!p;}' docs/check.md | $< -shellcheck .tools/lint/bin/shellcheck -
-	.tools/lint/bin/shellcheck .ci/run scripts/conda-install scripts/install-apiserver scripts/wasm-toolchain scripts/check-install/run
-
-## Installs the last commit as a wheel, an npm tarball and a crate
-check-install:
-	scripts/check-install/run
-
-.PHONY: release-check check-oldest-rust
-OLDEST_RUST := $(shell sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
-
-## What is too slow for every change
-release-check: conformance-schemas conformance-helm check-oldest-rust
-	scripts/check-install/run git
-	$(MAKE) release-check-native
-	$(MAKE) conformance-deploys conformance-pods
-	go -C benches/go vet ./...
-	$(MAKE) conformance-go CASES=1000000 CARGO_FLAGS="--profile quick"
-	$(MAKE) conformance-histories APPLIES=20100 SEED=5 PYTHON_PROFILE=quick
-	$(MAKE) conformance-sequences REQUESTS=20000 SEED=7
-	$(MAKE) conformance-envtest conformance-workloads
-	$(MAKE) conformance-worlds WORLD_WRITES=10000 SEED=7
-	$(MAKE) $(addprefix conformance-kubernetes-,$(RELEASES)) PYTHON_PROFILE=quick
-	$(MAKE) conformance-rules conformance-rules-$(lastword $(RELEASES)) REFUSED=2000 SEED=7
-	$(MAKE) conformance-worlds WORLD_WRITES=10000 SEED=8 WORLD_SERVER=$(CURDIR)/.tools/kubernetes/$(lastword $(RELEASES))/bin
-	$(MAKE) $(addprefix conformance-protobuf-,$(RELEASES))
-	cargo fuzz --version || cargo install --locked cargo-fuzz
-	$(MAKE) fuzz soak bench-refusals bench-growth
-
-.tools/oldest-rust/bin/cargo:
-	scripts/conda-install "$(CURDIR)/.tools/oldest-rust" rust=$(OLDEST_RUST)
-
-check-oldest-rust: .tools/oldest-rust/bin/cargo
-	PATH="$(CURDIR)/$(<D):$$PATH" cargo check --locked -p kubepatch -p kubepatch-cli --target-dir target/oldest
+	sed -n '/^name: Check the deploy$$/,/^```$$/{/^```/!p;}' docs/check.md | $< -shellcheck .tools/lint/bin/shellcheck -
+	.tools/lint/bin/shellcheck .ci/run scripts/conda-install scripts/install-apiserver scripts/wasm-toolchain scripts/check-install/run \
+		scripts/download-shared scripts/publish-maven scripts/action/*
 
 .PHONY: target/schemas
 target/schemas: kube build-python
@@ -101,11 +71,18 @@ conformance-schemas: target/schemas
 	diff -u cluster/src/protobuf/messages.txt $<
 	diff -u cluster/src/access/default_roles.txt $<
 
-.PHONY: bench bench-cluster bench-growth bench-kubeconform bench-policies soak
+.PHONY: bench bench-cluster bench-growth bench-kubeconform bench-policies bench-refusals build-measures
+.PHONY: soak soak-node soak-python
+
+BENCH_PROFILE ?= release
+# Together, so that they share one build of the engine.
+build-measures:
+	cargo build --locked --profile $(BENCH_PROFILE) -p kubepatch-conformance -p kubepatch-benches \
+		--bin generated --bin refusals --bin growth
 
 ## The time and memory that it takes to refuse input past each limit
-bench-refusals:
-	cargo run --locked --release -p kubepatch-conformance --bin refusals
+bench-refusals: build-measures
+	"$(CARGO_TARGET)/$(BENCH_PROFILE)/refusals"
 
 # `make fuzz FUZZ=yaml FUZZ_SECONDS=60`. With no sanitizer it is faster, and stable Rust will do.
 FUZZ ?= $(basename $(notdir $(wildcard fuzz/fuzz_targets/*.rs)))
@@ -141,7 +118,6 @@ build-release-benches: build-python node target/bench/classpath
 	GOBIN="$(CURDIR)/$(@D)" go install github.com/yannh/kubeconform/cmd/kubeconform@v0.7.0
 
 # `validate` and `check` beside kubeconform.
-BENCH_PROFILE ?= release
 bench-kubeconform: .tools/kubeconform/kubeconform kube
 	cargo build --locked --profile $(BENCH_PROFILE) -p kubepatch-cli -p kubepatch-benches --bin kubepatch --bin validate
 	KUBE_BIN="$(KUBE_BIN)" python3 benches/kubeconform.py target/$(BENCH_PROFILE) $<
@@ -157,14 +133,18 @@ bench-cluster: kube
 	KUBE_BIN="$(KUBE_BIN)" python3 benches/serve.py target/$(BENCH_PROFILE)/kubepatch
 
 ## A million calls through each binding must leave memory flat
-soak: PYTHON_PROFILE = release
-soak: build-python node soak-java
+soak: soak-java soak-python soak-node
+
+soak-python: PYTHON_PROFILE = release
+soak-python: build-python
 	"$(VENV)/bin/python" bindings-py/soak.py
+
+soak-node: node
 	node --expose-gc bindings-wasm/soak.mjs
 
 ## Peak memory, and growth from 1,000 to 100,000 items. It takes ONLY too
-bench-growth:
-	cargo run --locked --release -p kubepatch-benches --bin growth -- $(ONLY)
+bench-growth: build-measures
+	"$(CARGO_TARGET)/$(BENCH_PROFILE)/growth" $(ONLY)
 
 include bindings-c/c.mk bindings-jvm/java.mk
 
@@ -217,3 +197,5 @@ lint-python: .tools/venv/installed
 	"$(VENV)/bin/mypy"
 
 include conformance/conformance.mk
+include playground/playground.mk
+include scripts/release.mk

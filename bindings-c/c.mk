@@ -4,6 +4,8 @@
 
 PREFIX ?= /usr/local
 CARGO_TARGET := $(abspath $(or $(CARGO_TARGET_DIR),target))
+# The optimised library that valgrind and Java's soak get.
+LIBRARY_FOLDER ?= $(CARGO_TARGET)/release
 IS_MACOS := $(filter Darwin,$(shell uname))
 SHARED_LIBRARY := libkubepatch_c.$(if $(IS_MACOS),dylib,so)
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
@@ -18,7 +20,7 @@ test-c: build-debug
 
 valgrind-c: build-c
 	@command -v valgrind >/dev/null || { echo "Install valgrind." >&2; exit 1; }
-	LIBRARY="$(CARGO_TARGET)/release" CHECKER=valgrind python3 bindings-c/tests/test_library.py
+	LIBRARY="$(LIBRARY_FOLDER)" CHECKER=valgrind python3 bindings-c/tests/test_library.py
 
 ## Installs the C library under PREFIX
 install-c: INSTALLED = $(DESTDIR)$(abspath $(PREFIX))

@@ -1,6 +1,6 @@
 # The Java library's targets, which the Makefile includes.
 
-.PHONY: jdk test-java lint-java conformance-java soak-java release-check-native
+.PHONY: jdk test-java lint-java conformance-java soak-java
 
 test: test-java
 lint: lint-java
@@ -35,7 +35,7 @@ conformance-java: jdk build-debug kube
 
 # An argument file for `java`, with the optimised library and its dependencies.
 target/bench/classpath: jdk build-c
-	$(MAVEN) -Dnative.folder="$(CARGO_TARGET)/release" compile exec:exec \
+	$(MAVEN) -Dnative.folder="$(LIBRARY_FOLDER)" compile exec:exec \
 		-Dexec.executable=echo -Dexec.args="-cp %classpath" -Dexec.outputFile="$(CURDIR)/$@"
 
 soak-java: target/bench/classpath
@@ -46,6 +46,3 @@ soak-java: target/bench/classpath
 conformance-fabric8-8: conformance-java
 	$(WITH_CLUSTER) env $(MAVEN) surefire:test -Dfabric8.version=8.0.0 \
 		-Dtest=ModelsTest,StoriesTest -DexcludedGroups=
-
-release-check-native: jdk valgrind-c conformance-fabric8-8
-	scripts/check-install/run c java

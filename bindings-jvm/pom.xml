@@ -12,6 +12,7 @@
   <licenses>
     <license>
       <name>Apache-2.0</name>
+      <url>https://www.apache.org/licenses/LICENSE-2.0.txt</url>
     </license>
   </licenses>
 
@@ -113,6 +114,13 @@
           <include>LICENSE</include>
         </includes>
       </resource>
+      <resource>
+        <directory>${project.basedir}/../docs</directory>
+        <targetPath>META-INF</targetPath>
+        <includes>
+          <include>java.md</include>
+        </includes>
+      </resource>
     </resources>
 
     <plugins>
@@ -180,6 +188,15 @@
       <plugin>
         <artifactId>maven-install-plugin</artifactId>
         <version>3.1.4</version>
+      </plugin>
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+        <version>3.3.1</version>
+        <configuration>
+          <excludes>
+            <exclude>**/*kubepatch_c.*</exclude>
+          </excludes>
+        </configuration>
       </plugin>
       <plugin>
         <artifactId>maven-javadoc-plugin</artifactId>

@@ -88,8 +88,8 @@ WORLD_WRITES ?= 400
 WORLD_SERVER ?= $(KUBE_BIN)
 conformance-worlds: build-python kube
 	"$(VENV)/bin/pytest" -q conformance/tests/test_worlds.py
-	KUBE_BIN="$(WORLD_SERVER)" $(JUDGE_WITH_PACKAGE) worlds record target/worlds.jsonl.gz --writes $(WORLD_WRITES) --seed $(SEED)
-	$(JUDGE_WITH_PACKAGE) worlds replay target/worlds.jsonl.gz
+	KUBE_BIN="$(WORLD_SERVER)" $(JUDGE_WITH_PACKAGE) worlds record target/worlds-$(SEED).jsonl.gz --writes $(WORLD_WRITES) --seed $(SEED)
+	$(JUDGE_WITH_PACKAGE) worlds replay target/worlds-$(SEED).jsonl.gz
 
 # One release's server, with the etcd and kubectl of KUBE_BIN.
 RELEASES := $(basename $(shell cat schemas/generate/releases.txt))
@@ -141,7 +141,7 @@ target/protobuf/%/generate: conformance/protobuf/main.go schemas/generate/releas
 conformance-protobuf-%: target/protobuf/%/generate
 	go -C $(<D) vet
 	$< -release $* -count 200 > $(<D)/cases.jsonl
-	KUBEPATCH_BODIES="$(CURDIR)/$(<D)/cases.jsonl" cargo test --locked -p kubepatch-cluster --lib protobuf
+	KUBEPATCH_BODIES="$(CURDIR)/$(<D)/cases.jsonl" $(CARGO_TEST) --lib protobuf
 
 record-protobuf: target/protobuf/1.34/generate
 	$< -release 1.34 -size 40 > conformance/protobuf/cases.jsonl
