@@ -132,8 +132,6 @@ def _in_admission(case: Case, ours: Status | None, validate: bool) -> str | None
     names_no_class = kind_of(case) == "Pod" and theirs["message"] == "resource name may not be empty"
     if ours is None and not validate and (theirs["code"] == 403 or names_no_class):
         return "only admission refuses it, and validation is off"
-    if names_no_class and ours is not None and 'RuntimeClass "" not found' in ours["message"]:
-        return "an empty runtimeClassName gets 403, and not 500"
     return None
 
 

@@ -264,7 +264,8 @@ class History:
         if case["op"] == "server_create":
             url = self.kind.collection
         url += f"?fieldManager={case['field_manager']}{options}" + ("&force=true" if case.get("force") else "")
-        started = timestamp(time.time())
+        began = time.time()
+        started = timestamp(began)
         try:
             if "object" in case:
                 code, answer = self.cluster.request("PUT" if case["op"] == "update" else "POST", url, case["object"])
@@ -274,6 +275,7 @@ class History:
         except http.client.RemoteDisconnected:
             # Some invalid objects make the handler panic. The server lives on.
             code, answer = 500, {"code": 500, "reason": PANIC, "message": "the server hung up"}
+        ended = time.time()
         answered = {**case, "live": self.live, "now": started}
         if self.kind.crd:
             answered["crd"] = self.kind.crd
@@ -284,4 +286,7 @@ class History:
             answer = self.cluster.request("GET", self.url)[1]
         # The clock may have ticked while the request was under way.
         stamps = [entry.get("time", "") for entry in answer["metadata"].get("managedFields", ())]
-        return {**answered, "now": max([started, *stamps]), "expect": answer}
+        now = max([started, *stamps])
+        # It may tick again before the server stamps a condition or a taint.
+        later = [it for it in map(timestamp, range(int(began), int(ended) + 1)) if it > now]
+        return {**answered, "now": now, "expect": answer} | ({"later": later} if later else {})

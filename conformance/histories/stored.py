@@ -35,6 +35,8 @@ def _differing_paths(theirs: Any, ours: Any, path: str) -> Iterator[str]:
 def predictable(case: Case) -> dict[str, Any]:
     """The server's object without what only a cluster can choose. kubepatch must not invent any of it."""
     live, stored = case["live"], case["expect"]
+    for tick in case.get("later", ()):
+        stored = json.loads(json.dumps(stored).replace(tick, case["now"]))
     metadata = dict(stored["metadata"])
     if live:
         metadata["resourceVersion"] = live["metadata"]["resourceVersion"]

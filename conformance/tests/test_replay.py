@@ -8,7 +8,7 @@ import pytest
 
 from histories.compare import causes
 from histories.replay import replay
-from histories.stored import predictable
+from histories.stored import differing_paths, predictable
 
 
 def recorded(name):
@@ -79,6 +79,15 @@ def test_one_wrong_answer_to_an_accepted_write_fails(spoil, is_new):
     assert failures(
         next(it for it in STORED if (it["live"] is None) == is_new and "spec" in it["expect"]), spoil, ceilings={}
     )
+
+
+def test_a_time_may_be_later_only_if_the_clock_ticked_during_the_request():
+    case = next(it for it in STORED if "expect" in it and it["live"])
+    tick = "2100-01-01T00:00:01Z"
+    stamped = {**case, "expect": {**case["expect"], "data": {"at": tick}}}
+    ours = {**predictable(case), "data": {"at": case["now"]}}
+    assert differing_paths(stamped, ours) == [".data.at differs"]
+    assert differing_paths({**stamped, "later": [tick]}, ours) == []
 
 
 def test_an_invented_address_fails():

@@ -1,4 +1,4 @@
-"""Answers each recorded write in a complete snapshot of its world. Two differences are known."""
+"""Answers each recorded write in a complete snapshot of its world. One difference is known."""
 
 import json
 import re
@@ -12,7 +12,6 @@ from histories.replay import CALLS, OPTIONS, in_brief
 
 from . import verdicts
 
-UNDECLARED = "a server keeps an undeclared field that a policy adds to a custom resource, until it stores the object"
 TOKEN_VOLUME = re.compile(r"kube-api-access-\w{5}\b")
 # These refusals are in the server's own words, since clients and people search for them.
 EXACT = re.compile("usage per|ratio per|quota:|not found|was found|being terminated|can be resized")
@@ -70,9 +69,7 @@ def replay(cases: Iterable[Case], engine: Callable[[Case], Case] = answer) -> bo
         verdict = f"refused with {case['error']['code']}" if "error" in case else "stored"
         totals[verdict] += 1
         same[verdict] += not found
-        if found and verdicts.adds_undeclared_field(case):
-            known[UNDECLARED] += 1
-        elif found and _is_respelt(case):
+        if found and _is_respelt(case):
             known[RESPELT] += 1
         elif found:
             print(in_brief(case, ours, []), *found, sep="\n  ")

@@ -1,6 +1,8 @@
 """Compares what Pod Security and policies say, in a refusal and in warnings."""
 
+import json
 import re
+from functools import lru_cache
 from typing import Any
 
 import kubepatch
@@ -30,9 +32,15 @@ def _are_cut(warnings: list[str]) -> bool:
 
 def surroundings(case: Case) -> dict[str, Any]:
     """The options that give a call the case's release and world."""
-    definitions = [it for it in case["world"] if it["kind"] == "CustomResourceDefinition"]
-    schema = kubepatch.Schema.builtin(case["version"]).with_crds(definitions)
-    return {"schema": schema, "snapshot": kubepatch.Snapshot(case["world"], complete=True)}
+    return _surroundings(case["version"], json.dumps(case["world"]))
+
+
+@lru_cache(maxsize=16)
+def _surroundings(version: str, world: str) -> dict[str, Any]:
+    """Neighbouring cases share a world, whose policies are then compiled once."""
+    definitions = [it for it in json.loads(world) if it["kind"] == "CustomResourceDefinition"]
+    schema = kubepatch.Schema.builtin(version).with_crds(definitions)
+    return {"schema": schema, "snapshot": kubepatch.Snapshot(world, complete=True)}
 
 
 def _preview(case: Case) -> kubepatch.Report:
@@ -56,13 +64,6 @@ def with_one_denier(case: Case) -> Case:
         if it["kind"] != "ValidatingAdmissionPolicyBinding" or it["metadata"]["name"] == named[1]
     ]
     return case | {"world": others}
-
-
-def adds_undeclared_field(case: Case) -> bool:
-    """Whether a policy patches a field into a custom resource that its definition lacks."""
-    metadata = case.get("manifest", {}).get("metadata", {})
-    mutators = [it for it in case["world"] if it["metadata"]["name"] == metadata.get("labels", {}).get("mutator")]
-    return case["name"].startswith("Widget/") and "/spec/nothing" in str(mutators)
 
 
 def differences(case: Case, ours: Case) -> list[str]:

@@ -37,6 +37,7 @@ mod status;
 mod store;
 pub(crate) mod stored;
 mod subresource;
+mod undeclared;
 mod update;
 mod validate;
 
@@ -167,7 +168,7 @@ impl<'a> Endpoint<'a> {
     ) -> Result<Outcome<'a>> {
         proposal.object = self.mutating_admission(admission, proposal.object)?;
         self.check_resource_version(proposal.object)?;
-        let prepared = self.prepare(&proposal)?;
+        let prepared = self.prepare(&proposal, admission)?;
         self.validate(&proposal, prepared.object, admission)?;
         self.validating_admission(admission, prepared.object)?;
         self.check_unversioned(proposal.object)?;

@@ -1,5 +1,6 @@
 //! Preparing for storage: what the server itself decides once ownership is settled.
 
+use super::admission::Admission;
 use super::kinds::strategy::{Behavior, Preparation};
 use super::preconditions::VERSION;
 use super::stored::Comparison;
@@ -23,8 +24,16 @@ pub(super) struct Prepared<'a> {
 }
 
 impl<'a> Endpoint<'a> {
-    pub(super) fn prepare(&self, proposal: &Proposal<'a>) -> Result<Prepared<'a>> {
-        let has_unstored_change = self.live.is_some() && self.has_unstored_change(proposal);
+    pub(super) fn prepare(
+        &self,
+        proposal: &Proposal<'a>,
+        admission: &Admission<'a>,
+    ) -> Result<Prepared<'a>> {
+        let has_unstored_change = self.live.is_some()
+            && (self.has_unstored_change(proposal)
+                || admission
+                    .unpruned_object()
+                    .is_some_and(|it| self.holds_pruned_fields(self.within_subresource(it))));
         let object = match self.live {
             Some(live) => self.prepare_for_update(live, proposal.object, has_unstored_change),
             None => self.prepare_for_create(proposal.object),

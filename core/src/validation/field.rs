@@ -198,16 +198,19 @@ impl<'a> Field<'a> {
     /// This field, as an empty list if the request says so. The stored form has none, but a few
     /// rules tell it from an absent one.
     pub(crate) fn or_empty_list(self) -> Self {
+        let given = self.as_sent().as_list();
+        given.filter(|list| list.is_empty()).map_or(self, |it| self.holding(it))
+    }
+
+    /// This field in the request, before decoding drops what is empty. It is null if it is absent.
+    pub(crate) fn as_sent(self) -> Node<'a> {
         let follow = |node: Node<'a>, place: &Place<'_>| match place.step {
             Step::Member(key) => node.get(key),
             Step::Item(index, _) => node.as_list()?.get(index).copied(),
             Step::Nothing => Some(node),
         };
-        let given = self.trail().into_iter().try_fold(self.context().undecoded.into(), follow);
-        given
-            .and_then(Node::as_list)
-            .filter(|list| list.is_empty())
-            .map_or(self, |it| self.holding(it))
+        let body = self.context().undecoded.into();
+        self.trail().into_iter().try_fold(body, follow).unwrap_or(Node::Null)
     }
 
     /// This field, as absent if it is an empty text.

@@ -100,3 +100,11 @@ fn a_refusal_points_at_the_container() {
     let created = Write::by("ci").snapshot(&snapshot).create(&pod(json!({})));
     assert_refused(created, 403, ErrorKind::Rejected, r#".spec.containers[name="app"].resources"#);
 }
+
+#[test]
+fn an_empty_runtime_class_is_an_internal_error_on_any_cluster() {
+    let created = Write::by("ci").create(&pod(json!({"runtimeClassName": ""})));
+    let status = created.as_ref().unwrap_err().status().unwrap();
+    assert_eq!(status["message"], "resource name may not be empty");
+    assert_refused(created, 500, ErrorKind::Rejected, ".spec.runtimeClassName");
+}

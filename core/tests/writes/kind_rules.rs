@@ -170,3 +170,48 @@ fn long_lists_and_maps_are_judged_to_their_end() {
         assert!(found.contains(&cause), "{found:?}");
     }
 }
+
+#[test]
+fn an_ephemeral_container_may_not_even_have_empty_ports_or_resources() -> Result<()> {
+    let spec = json!({"containers": [{"name": "app", "image": "app"}]});
+    let live = checked().create(&object("v1", "Pod", json!({"spec": spec})))?;
+    for (fields, forbidden) in [
+        (json!({"resources": {"requests": {}}}), Some("resources")),
+        (json!({"resources": {"claims": []}}), Some("resources")),
+        (json!({"ports": []}), Some("ports")),
+        (json!({"resizePolicy": []}), Some("resizePolicy")),
+        (json!({"resources": {}}), None),
+        // Its gate is off in this release.
+        (json!({"restartPolicyRules": []}), None),
+    ] {
+        let container = merged(&json!({"name": "debug", "image": "debug"}), &fields);
+        let patch = json!({"spec": {"ephemeralContainers": [container]}});
+        let write = checked().subresource("ephemeralcontainers");
+        let expected = forbidden.map(|key| format!("Forbidden spec.ephemeralContainers[0].{key}"));
+        let found = causes(write.patch(Some(&live), &patch, PatchType::Merge));
+        assert_eq!(found, BTreeSet::from_iter(expected), "{fields}");
+    }
+    Ok(())
+}
+
+/// 1.34 fails to drop a `distinctAttribute`, and then takes the feature to be in use.
+#[test]
+fn a_distinct_attribute_keeps_a_later_capacity_from_being_dropped() -> Result<()> {
+    let template = |exactly: Value, constraints: &Value| {
+        let exactly = merged(&json!({"deviceClassName": "gpu"}), &exactly);
+        let requests = json!([{"name": "a", "exactly": exactly}]);
+        let spec = json!({"spec": {"devices": {"requests": requests, "constraints": constraints}}});
+        object("resource.k8s.io/v1", "ResourceClaimTemplate", json!({"spec": spec}))
+    };
+    let capacity = json!({"capacity": {"requests": {"memory": "1Gi"}}});
+    for (constraints, expected) in [
+        (json!([{"matchAttribute": "a.io/b"}]), None),
+        (json!([{"distinctAttribute": "a.io/b"}]), Some("Invalid spec".to_owned())),
+    ] {
+        let manifest = template(capacity.clone(), &constraints);
+        let live = checked().create(&manifest)?;
+        assert_eq!(live["spec"], checked().create(&template(json!({}), &constraints))?["spec"]);
+        assert_eq!(causes(patched(&live, manifest)), BTreeSet::from_iter(expected));
+    }
+    Ok(())
+}

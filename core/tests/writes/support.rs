@@ -107,18 +107,21 @@ pub fn merged(object: &Value, patch: &Value) -> Value {
 
 /// Knows the kind `Widget` at example.test/v1 and v2, with this schema for `spec`.
 pub fn widgets(spec: Value) -> Schema {
+    schema_of(&json!({"crd": widget_definition(spec)}))
+}
+
+pub fn widget_definition(spec: Value) -> Value {
     let schema = json!({"openAPIV3Schema": {"type": "object", "properties": {"spec": spec}}});
     let scale =
         json!({"scale": {"specReplicasPath": ".spec.size", "statusReplicasPath": ".status.size"}});
     let version =
         |name| json!({"name": name, "served": true, "schema": schema, "subresources": scale});
-    let crd = json!({"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "spec": {
+    json!({"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "spec": {
         "group": "example.test",
         "scope": "Namespaced",
         "names": {"kind": "Widget", "plural": "widgets"},
         "versions": [version("v1"), version("v2")],
-    }});
-    schema_of(&json!({"crd": crd}))
+    }})
 }
 
 pub fn widget(spec: Value) -> Value {

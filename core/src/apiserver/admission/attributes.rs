@@ -11,6 +11,7 @@ use super::{GroupKind, Known, Lookup, Presence, Webhooks};
 use crate::apiserver::environment::Origin;
 use crate::apiserver::refusal::{Code, RefusedObject};
 use crate::apiserver::stored::StoredForm;
+use crate::apiserver::undeclared::with_undeclared;
 use crate::apiserver::{Environment, metadata_text};
 use crate::cel::Authorizer;
 use crate::document::{Arena, Decoded, Map, Node, json};
@@ -113,7 +114,10 @@ impl<'a> Admission<'a> {
     ///
     /// When it does not fit its kind's type.
     pub fn replace_object(&mut self, object: Map<'a>) -> Result<()> {
-        let decoded = self.decode(object)?;
+        let mut decoded = self.decode(object)?;
+        if let Some(kind) = self.schema.kind_of(object).ok().filter(|kind| kind.custom) {
+            decoded = with_undeclared(self.arena, self.schema, kind, decoded, object);
+        }
         self.is_replaced |= decoded != self.object;
         self.object = decoded;
         Ok(())

@@ -3,8 +3,9 @@
 use super::kinds::{POD, RUNTIME_CLASS};
 use super::places::in_spec;
 use super::{Admission, Presence};
+use crate::apiserver::refusal::{Code, Refusal};
 use crate::document::{Arena, Decoded, Map, Node};
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 use crate::path::{Printable, Quoted};
 use crate::quantity;
 
@@ -52,6 +53,13 @@ fn class_of<'a>(admission: &mut Admission<'a>) -> Result<Option<Map<'a>>> {
     let Some(name) = admission.object.part(&["spec"]).get_str("runtimeClassName") else {
         return Ok(Some(Map::EMPTY));
     };
+    if name.is_empty() {
+        // The server's own client refuses to look such a name up, and nothing classifies its error.
+        let error = Error::new(ErrorKind::Rejected, "the name of a RuntimeClass may not be empty")
+            .at(in_spec(&["runtimeClassName"]))
+            .with_cure("leave the field out");
+        return Err(error.answered_as(Code::Internal, "resource name may not be empty".to_owned()));
+    }
     match admission.get(RUNTIME_CLASS, "", name) {
         Presence::Found(class) => Ok(Some(class)),
         Presence::Unknown => Ok(None),

@@ -3,6 +3,7 @@
 use super::snapshot::DEFAULT_NAMESPACE;
 use super::{Admission, AdmissionOperation, MUTATING, Step, Surroundings, VALIDATING};
 use crate::apiserver::environment::Origin;
+use crate::apiserver::undeclared::with_undeclared;
 use crate::apiserver::{Endpoint, Request, Validation, metadata_text};
 use crate::document::{Decoded, Map};
 use crate::error::{Error, FieldError, Reason, Result};
@@ -80,7 +81,13 @@ impl<'a> Endpoint<'a> {
         if self.request.validation == Validation::Skip || !admission.findings.errors.is_empty() {
             return Ok(());
         }
-        admission.object = self.as_admitted(object);
+        admission.object = match admission.unpruned_object() {
+            Some(unpruned) => {
+                let Request { arena, schema, .. } = self.request;
+                with_undeclared(arena, schema, self.kind, object, self.within_subresource(unpruned))
+            }
+            None => self.as_admitted(object),
+        };
         if admission.name.is_empty() {
             admission.name = metadata_text(object, "name");
         }
@@ -104,7 +111,13 @@ impl<'a> Endpoint<'a> {
             release.runs(plugin) && (!is_admitted || plugin == AdmissionPlugin::NamespaceLifecycle)
         };
         for &(plugin, step) in steps.iter().filter(|(plugin, _)| runs(*plugin)) {
-            let Err(error) = step(admission) else { continue };
+            let sent_warnings = admission.findings.warnings.len();
+            let outcome = step(admission);
+            // A report goes on past a refusal, but a server never reaches the later plugins.
+            if admission.findings.denial.is_some() {
+                admission.findings.warnings.truncate(sent_warnings);
+            }
+            let Err(error) = outcome else { continue };
             match self.request.validation {
                 Validation::Skip => {}
                 _ if admission.uncalled_mutator.is_some() => {
@@ -134,7 +147,7 @@ impl<'a> Endpoint<'a> {
     }
 }
 
-impl Admission<'_> {
+impl<'a> Admission<'a> {
     /// Takes what validation found. Its errors stand unless a webhook might have prevented them.
     pub(in crate::apiserver) fn add_findings(&mut self, found: Findings) {
         self.findings.unchecked.extend(found.unchecked);
@@ -147,6 +160,12 @@ impl Admission<'_> {
 
     pub(in crate::apiserver) fn findings(&mut self) -> &mut Findings {
         &mut self.findings
+    }
+
+    /// The custom resource as a policy or a webhook left it, with what storage will prune.
+    pub(in crate::apiserver) fn unpruned_object(&self) -> Option<Map<'a>> {
+        let is_custom = self.resource.custom && self.subresource != "scale";
+        (is_custom && self.is_replaced).then_some(self.object)
     }
 
     /// Only the first refusal counts, as it ends the write on a server.

@@ -30,6 +30,8 @@ pub(super) enum DroppedBy {
     /// It goes with more than itself, or only in some kinds. Its group's `gated_features` or its
     /// kind's `prepare` sees to that.
     ItsGroup,
+    /// A server means to drop it, and fails to. It still counts as a use of the feature.
+    Nothing,
 }
 
 impl GatedField {
@@ -58,7 +60,9 @@ impl GatedField {
 /// The gate for which the schema's release drops this field, if it does.
 pub(crate) fn gate_that_drops(schema: &Schema, owner: &Type, key: &str) -> Option<Gate> {
     let (gate, _) = GatedField::all().find(|&(gate, field)| {
-        field.key == key && field.is_dropped(gate, &TypeName::of(&owner.name), schema.release())
+        field.key == key
+            && field.dropped_by != DroppedBy::Nothing
+            && field.is_dropped(gate, &TypeName::of(&owner.name), schema.release())
     })?;
     Some(gate)
 }

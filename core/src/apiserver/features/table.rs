@@ -18,6 +18,10 @@ const fn elsewhere(owner: &'static str, key: &'static str) -> GatedField {
     GatedField { dropped_by: DroppedBy::ItsGroup, ..field(owner, key) }
 }
 
+const fn kept(owner: &'static str, key: &'static str) -> GatedField {
+    GatedField { dropped_by: DroppedBy::Nothing, ..field(owner, key) }
+}
+
 /// One row for each gate, in the order of their names.
 #[rustfmt::skip]
 pub(super) const FEATURES: &[Feature] = &[
@@ -68,6 +72,7 @@ pub(super) const FEATURES: &[Feature] = &[
         field("resource.AllocatedDeviceStatus", "shareID"),
         field("resource.DeviceRequestAllocationResult", "shareID"),
         field("resource.DeviceRequestAllocationResult", "consumedCapacity"),
+        kept("resource.DeviceConstraint", "distinctAttribute").when(&[Before(35)]),
         field("resource.DeviceConstraint", "distinctAttribute").when(&[Since(35)]),
     ]),
     feature(Gate::DRADerivedAttributes, &[

@@ -20,7 +20,7 @@ pub(super) struct Plan {
     pub(super) always_written: Box<[Field]>,
 
     pub(super) constants: Box<[(&'static Constant, Fills)]>,
-    pub(super) gated: Box<[(Gates, &'static str)]>,
+    pub(super) gated: Box<[(Gates, &'static GatedField)]>,
     pub(super) gated_features: Box<[(Gates, StructEdit)]>,
     pub(super) defaulters: Box<[StructEdit]>,
     /// The defaulter belongs to a feature gate, so it runs only on what that gate has let through.
@@ -62,7 +62,7 @@ impl Plan {
         });
         let always_written = object.fields.iter().filter(|field| is_always_written(schema, field));
         let gated = GatedField::dropped(&name, release)
-            .filter(|(_, field)| field.dropped_by == DroppedBy::RemovingKey);
+            .filter(|(_, field)| field.dropped_by != DroppedBy::ItsGroup);
         let features = GROUPS.iter().flat_map(|group| group.gated_features);
         let features =
             features.filter(|&&(gate, owner, _)| name.is(owner) && release.has_disabled(gate));
@@ -73,7 +73,7 @@ impl Plan {
         Self {
             always_written: always_written.cloned().collect(),
             constants: constants.collect(),
-            gated: gated.map(|(gate, field)| (Gates::of(gate), field.key)).collect(),
+            gated: gated.map(|(gate, field)| (Gates::of(gate), field)).collect(),
             gated_features: features
                 .map(|&(gate, _, without)| (Gates::of(gate), without))
                 .collect(),

@@ -3,7 +3,7 @@
 use super::custom::Defaults;
 use super::plan::{Fills, Plan, Plans, is_always_written, map_values};
 use super::scalar::{self, wrong_type};
-use crate::apiserver::features::Gates;
+use crate::apiserver::features::{DroppedBy, Gates};
 use crate::document::{Arena, List, Map, Node, is_zero};
 use crate::error::Result;
 use crate::quantity::Precision;
@@ -215,8 +215,9 @@ impl<'a> RoundTrip<'a> {
 
     fn without_gated(&mut self, plan: &Plan, mut map: Map<'a>) -> Map<'a> {
         for &(gate, field) in &plan.gated {
-            if map.get(field).is_some() && self.drops(gate) {
-                map = map.without(self.arena, field);
+            let is_disabled = map.get(field.key).is_some() && self.drops(gate);
+            if is_disabled && field.dropped_by == DroppedBy::RemovingKey {
+                map = map.without(self.arena, field.key);
             }
         }
         for &(gate, remove) in &plan.gated_features {

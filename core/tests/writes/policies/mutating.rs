@@ -1,8 +1,8 @@
-use kubepatch::{Result, WarningCode};
+use kubepatch::{Result, Schema, WarningCode};
 use serde_json::{Value, json};
 
 use super::{World, binding, config_map, namespace, pod, policy, rule};
-use crate::support::merged;
+use crate::support::{merged, widget, widget_definition};
 
 const KIND: &str = "MutatingAdmissionPolicy";
 
@@ -110,4 +110,35 @@ fn a_built_in_kind_cannot_be_mutated_at_another_version() {
     };
     assert!(create("Fail").unwrap_err().message().contains("cannot convert"));
     assert_eq!(create("Ignore").unwrap()["metadata"].get("labels"), None);
+}
+
+#[test]
+fn an_undeclared_field_stays_in_a_custom_resource_until_it_is_stored() -> Result<()> {
+    let spec = json!({"type": "object", "properties": {"size": {"type": "integer"}}});
+    let schema = Schema::builtin().with_crds(&widget_definition(spec))?;
+    let world = |later: &[Value], others: &[Value]| {
+        let add = patching("[JSONPatch{op: 'add', path: '/spec/extra', value: 2}]");
+        let objects = bound(json!({"mutations": ([&[add], later].concat())}));
+        World { schema: schema.clone(), ..World::new(&[&objects, others].concat()) }
+    };
+    let given = widget(json!({"size": 1}));
+
+    let moved = patching("[JSONPatch{op: 'move', from: '/spec/extra', path: '/spec/size'}]");
+    assert_eq!(world(&[moved], &[]).create(&given)?["spec"], json!({"size": 2}));
+
+    let refused = world(&[applying("Object{spec: Object.spec{size: 3}}")], &[]).create(&given);
+    assert_eq!(refused.unwrap_err().status().unwrap()["code"], 403);
+
+    let validating = "ValidatingAdmissionPolicy";
+    let needs_it = world(
+        &[],
+        &[
+            policy(validating, json!({"validations": [{"expression": "object.spec.extra == 2"}]})),
+            binding(validating, json!({"validationActions": ["Deny"]})),
+        ],
+    );
+    let live = needs_it.write().apply(None, &given)?;
+    assert_eq!(live["spec"], json!({"size": 1}));
+    assert_eq!(needs_it.write().apply(Some(&live), &given)?["metadata"]["generation"], 2);
+    Ok(())
 }

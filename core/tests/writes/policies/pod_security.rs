@@ -196,3 +196,14 @@ fn a_stricter_level_is_tried_on_the_pods_of_the_namespace() {
     );
     assert_eq!(relabel("restricted", "baseline"), [""; 0]);
 }
+
+#[test]
+fn a_pod_that_an_earlier_plugin_refuses_draws_no_warning() {
+    let limits = json!([{"type": "Container", "max": {"cpu": "1"}}]);
+    let range = json!({"apiVersion": "v1", "kind": "LimitRange", "metadata": {"name": "r", "namespace": "shop"}, "spec": {"limits": limits}});
+    let world = World::new(&[labelled(&[("warn", "restricted")]), range]);
+    let using = |cpu| pod(with_container(json!({"resources": {"limits": {"cpu": cpu}}})));
+    assert_eq!(world.warnings(&using("1")).len(), 1);
+    assert!(world.create(&using("2")).is_err());
+    assert_eq!(world.warnings(&using("2")), [""; 0]);
+}

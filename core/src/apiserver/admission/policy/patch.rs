@@ -56,6 +56,13 @@ pub(super) fn apply<'a>(
             let patch = evaluate(arena, expression, inputs)?.as_map().unwrap_or(Map::EMPTY);
             let merged = merge_mutation(arena, type_ref, object, typed(arena, patch, kind));
             let merged = merged.map_err(|error| failed("error applying patch", error))?;
+            // A server cannot merge into an object to which a JSON patch has added an undeclared field.
+            if admission.unpruned_object().is_some()
+                && let Err(error) = check(arena, type_ref, object, Leniency::None)
+                && error.kind() == ErrorKind::UnknownField
+            {
+                return Err(failed("error applying patch", error).into());
+            }
             check_size(merged.into())?;
             check_version()?;
             admission

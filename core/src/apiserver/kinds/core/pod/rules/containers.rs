@@ -5,7 +5,7 @@ use crate::document::hash::HashSet;
 use crate::document::is_zero;
 use crate::error::Reason;
 use crate::validation::enums::core::{PULL_POLICY, TERMINATION_MESSAGE_POLICY};
-use crate::validation::{Field, formats};
+use crate::validation::{Field, Gate, formats};
 
 /// What only a container that keeps running may have.
 const WHILE_RUNNING: [&str; 4] = ["lifecycle", "livenessProbe", "readinessProbe", "startupProbe"];
@@ -96,9 +96,23 @@ fn ephemeral(container: Field<'_>, targets: &HashSet<&str>) {
         if key == "targetContainerName" && !targets.contains(field.text()) {
             field.error(Reason::NotFound, "");
         }
-        let has_resources = key == "resources" && !is_zero(field.value);
-        if has_resources || WHILE_RUNNING.contains(&key) || UNUSABLE.contains(&key) {
+        if WHILE_RUNNING.contains(&key) || UNUSABLE.contains(&key) {
             field.forbidden(WHY);
+        }
+    }
+    // A server compares each field with Go's zero value, which an empty list or map is not.
+    let resources = container.get("resources");
+    let is_sent = |key| !resources.get(key).as_sent().is_null();
+    if !is_zero(resources.value) || ["requests", "limits", "claims"].into_iter().any(is_sent) {
+        resources.forbidden(WHY);
+    }
+    let has_rules = container.is_enabled(Gate::ContainerRestartRules);
+    for key in
+        ["ports", "resizePolicy"].into_iter().chain(has_rules.then_some("restartPolicyRules"))
+    {
+        let list = container.get(key);
+        if list.as_sent().as_list().is_some_and(|sent| sent.is_empty()) {
+            list.forbidden(WHY);
         }
     }
     for mount in container.get("volumeMounts").items() {
