@@ -174,6 +174,7 @@ bool kubepatch_result_ok(const KubepatchResult *result);
  *   conflicts  A list of {manager, path, segments}.
  *   causes     For a 422, a list like the answer of `validate`.
  *   status     The server's Status, only for a write that a server would refuse.
+ *   line       From one, only for text that cannot be read.
  *   document   The position of a document, only if it could not be read.
  */
 const char *kubepatch_result_json(const KubepatchResult *result, size_t *length);

@@ -226,3 +226,10 @@ def test_start_up_imports_nothing_heavy():
         print(*(name for name in set(sys.modules) - before if not name.startswith("kubepatch")))
     """
     assert subprocess.check_output([sys.executable, "-S", "-c", code], text=True).split() == ["__future__"]
+
+
+@pytest.mark.parametrize(("text", "line"), [("a: 1\n---\nb:\n\tc: 2\n", 4), ('{"a": 1,\n// b\n"c": 2}', 2)])
+def test_text_that_cannot_be_read_has_a_line(text, line):
+    with pytest.raises(kubepatch.PatchError) as refusal:
+        kubepatch.load_yaml(text)
+    assert refusal.value.line == line

@@ -61,6 +61,7 @@ export interface Status {
 interface Details extends Partial<Place> {
   readonly status?: Status | undefined;
   readonly causes?: readonly FieldError[] | undefined;
+  readonly line?: number | undefined;
 }
 
 /** What went wrong, where, and what to do about it. */
@@ -73,6 +74,8 @@ export class PatchError extends Error implements Place {
   readonly status: Status | undefined;
   /** Each thing that is wrong with the object, when a server would answer 422. Otherwise empty. */
   readonly causes: readonly FieldError[];
+  /** The line, from one, at which JSON or YAML text cannot be read. */
+  readonly line: number | undefined;
 
   constructor(kind: ErrorKind, message: string, details: Details = {}) {
     super(message);
@@ -81,6 +84,7 @@ export class PatchError extends Error implements Place {
     this.segments = details.segments ?? [];
     this.status = details.status;
     this.causes = details.causes ?? [];
+    this.line = details.line;
   }
 
   override get name(): string {

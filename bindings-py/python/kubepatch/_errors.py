@@ -23,6 +23,7 @@ class PatchError(Exception):
         status: The `Status` object that a server would answer with, when a predicted write fails.
         conflicts: The fields in dispute. Empty unless this is a `ConflictError`.
         causes: Each thing that is wrong with the object. Empty unless a server would answer 422.
+        line: The line, from one, at which JSON or YAML text cannot be read. Otherwise `None`.
     """
 
     __module__ = "kubepatch"
@@ -37,6 +38,7 @@ class PatchError(Exception):
         status: dict[str, Any] | None = None,
         conflicts: Iterable[Conflict] = (),
         causes: Iterable[FieldError] = (),
+        line: int | None = None,
     ) -> None:
         super().__init__(message)
         self.kind = kind
@@ -45,6 +47,7 @@ class PatchError(Exception):
         self.status = status
         self.conflicts = list(conflicts)
         self.causes = list(causes)
+        self.line = line
 
 
 class ConflictError(PatchError):
@@ -56,5 +59,13 @@ class ConflictError(PatchError):
 def error_from(data: dict[str, Any]) -> PatchError:
     """The exception for an error of the engine."""
     error = ConflictError if data["kind"] == "conflict" else PatchError
-    conflicts, causes = Conflict._each(data["conflicts"]), FieldError._each(data["causes"])
-    return error(data["message"], data["kind"], data["path"], data["segments"], data.get("status"), conflicts, causes)
+    return error(
+        data["message"],
+        data["kind"],
+        data["path"],
+        data["segments"],
+        data.get("status"),
+        Conflict._each(data["conflicts"]),
+        FieldError._each(data["causes"]),
+        data.get("line"),
+    )

@@ -9,8 +9,8 @@ pub fn unreadable_request(error: Error) -> Error {
     crate::apiserver::unreadable(error)
 }
 
-/// `path`, `segments`, `kind`, `message`, `hints`, `conflicts`, `causes`, and `status` where there
-/// is one. `words` spells the hints that end the message.
+/// `path`, `segments`, `kind`, `message`, `hints`, `conflicts`, `causes`, and `status` and `line` where
+/// there is one. `words` spells the hints that end the message.
 pub fn error<'a>(arena: &'a Arena, error: &Error, words: fn(Hint) -> &'static str) -> Map<'a> {
     let members = [
         ("kind", Node::Str(error.kind().as_str())),
@@ -20,5 +20,6 @@ pub fn error<'a>(arena: &'a Arena, error: &Error, words: fn(Hint) -> &'static st
         ("causes", json::field_errors(arena, error.causes())),
     ];
     let status = error.status().map(|status| ("status", json::copy(arena, status)));
-    json::at(arena, error.path(), members.into_iter().chain(status))
+    let line = error.line().map(|line| ("line", Node::Int(line as i64)));
+    json::at(arena, error.path(), members.into_iter().chain(status).chain(line))
 }

@@ -230,7 +230,8 @@ impl Error {
         self
     }
 
-    pub(crate) fn line(&self) -> Option<usize> {
+    /// The line, from one, at which JSON or YAML text cannot be read.
+    pub fn line(&self) -> Option<usize> {
         self.0.line
     }
 

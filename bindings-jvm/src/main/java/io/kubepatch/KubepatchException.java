@@ -73,6 +73,11 @@ public final class KubepatchException extends RuntimeException {
     return new Json(json).find("status").map(Status::from);
   }
 
+  /** {@return the line, from one, at which JSON or YAML text cannot be read} */
+  public Optional<Integer> line() {
+    return new Json(json).find("line").map(line -> Integer.valueOf(line.toString()));
+  }
+
   /** {@return each fault of a 422, and none for any other error} */
   public List<FieldError> causes() {
     return new Json(json).get("causes").list(FieldError::from);
