@@ -25,7 +25,8 @@ pub(crate) fn is_date(text: &str) -> bool {
 /// Laxer than RFC 3339: any case, any character before the fraction, and any digits in the zone.
 pub(crate) fn is_date_time(text: &str) -> bool {
     let mut parts = text.split(['t', 'T']);
-    let (date, time) = (parts.next().unwrap_or(""), parts.next().unwrap_or(""));
+    let date = parts.next().unwrap_or("");
+    let time = parts.next().unwrap_or("");
     let local = time.strip_suffix(['z', 'Z']).or_else(|| {
         let (local, zone) = time.rsplit_once(['+', '-'])?;
         (zone.split(':').map(str::len).eq([2, 2]) && zone.split(':').all(is_decimal))
@@ -42,12 +43,13 @@ pub(crate) fn is_date_time(text: &str) -> bool {
 
 /// The 32 digits. Each dash may be left out.
 pub(crate) fn uuid_digits(text: &str) -> Option<Vec<u8>> {
-    let (mut digits, mut rest) = (Vec::new(), text);
+    let mut digits = Vec::new();
+    let mut rest = text;
     for width in [8, 4, 4, 4, 12] {
-        let group;
         let start = if digits.is_empty() { rest } else { rest.strip_prefix('-').unwrap_or(rest) };
-        (group, rest) = start.split_at_checked(width).filter(|(group, _)| is_hex(group))?;
+        let (group, after) = start.split_at_checked(width).filter(|(group, _)| is_hex(group))?;
         digits.extend(group.bytes());
+        rest = after;
     }
     rest.is_empty().then_some(digits)
 }

@@ -46,7 +46,7 @@ impl<'t> Url<'t> {
         let is_scheme =
             |it: &str| it.starts_with(|c: char| c.is_ascii_alphabetic()) && consists_of(it, "+-.");
         let (scheme, rest) =
-            text.split_once(':').filter(|it| is_scheme(it.0)).unwrap_or(("", text));
+            text.split_once(':').filter(|(start, _)| is_scheme(start)).unwrap_or(("", text));
         let (path, raw_query) = rest.split_once('?').unwrap_or((rest, ""));
         let mut url = Self { scheme, path, raw_query, ..Self::default() };
         if !path.starts_with('/') && text != "*" {
@@ -85,10 +85,19 @@ impl<'t> Url<'t> {
         parts.iter().map(|part| part.len()).sum()
     }
 
-    pub(crate) fn hostname_and_port(&self) -> (&'t str, &'t str) {
-        let (name, port) =
-            self.host.rsplit_once(':').filter(|it| is_port(it.1)).unwrap_or((self.host, ""));
-        (name.strip_prefix('[').and_then(|name| name.strip_suffix(']')).unwrap_or(name), port)
+    /// Without the port, or the brackets of an IPv6 address.
+    pub(crate) fn hostname(&self) -> &'t str {
+        let name = self.split_port().map_or(self.host, |(name, _)| name);
+        name.strip_prefix('[').and_then(|name| name.strip_suffix(']')).unwrap_or(name)
+    }
+
+    /// Empty if there is none.
+    pub(crate) fn port(&self) -> &'t str {
+        self.split_port().map_or("", |(_, port)| port)
+    }
+
+    fn split_port(&self) -> Option<(&'t str, &'t str)> {
+        self.host.rsplit_once(':').filter(|(_, port)| is_port(port))
     }
 
     pub(crate) fn escaped_path(&self) -> String {

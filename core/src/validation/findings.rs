@@ -108,7 +108,8 @@ impl Collector<'_> {
 
     /// Whether `rules` would report no error. Nothing is kept.
     pub(super) fn would_pass(&self, rules: impl FnOnce()) -> bool {
-        let (count, was_trial) = (self.count.get(), self.is_trial.replace(true));
+        let count = self.count.get();
+        let was_trial = self.is_trial.replace(true);
         let passes = self.passes(rules);
         self.count.set(count);
         self.is_trial.set(was_trial);

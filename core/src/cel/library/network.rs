@@ -14,12 +14,8 @@ pub(super) static OVERLOADS: &[Overload] = &[
         machine.text(&args[0].url()?.scheme.to_ascii_lowercase())
     }),
     method("getHost", &[URL], STRING, |_, args| Ok(Str(with_plain_host(args)?.host))),
-    method("getHostname", &[URL], STRING, |_, args| {
-        Ok(Str(with_plain_host(args)?.hostname_and_port().0))
-    }),
-    method("getPort", &[URL], STRING, |_, args| {
-        Ok(Str(with_plain_host(args)?.hostname_and_port().1))
-    }),
+    method("getHostname", &[URL], STRING, |_, args| Ok(Str(with_plain_host(args)?.hostname()))),
+    method("getPort", &[URL], STRING, |_, args| Ok(Str(with_plain_host(args)?.port()))),
     method("getEscapedPath", &[URL], STRING, |machine, args| {
         machine.text(&args[0].url()?.escaped_path())
     }),

@@ -70,7 +70,7 @@ pub(crate) fn custom_resource(object: Field<'_>) {
     if let Some(scale) =
         context.kind.scale.as_ref().filter(|_| constraints.source == Source::Definition)
     {
-        scale_paths(scale, object, to_status);
+        scale_paths(scale, object);
     }
     if !to_status && schema.reaches.embedded {
         structure::embedded_resources(schema, object);
@@ -115,7 +115,7 @@ fn unique_lists<'a>(schema: &'a Structural, object: Field<'a>, old: Option<Node<
     }
 }
 
-fn scale_paths<'a>(scale: &'a Scale, object: Field<'a>, to_status: bool) {
+fn scale_paths<'a>(scale: &'a Scale, object: Field<'a>) {
     let check = |keys: &'a [Name], fits: fn(Node<'_>) -> bool, rule| {
         let mut field = object;
         for (at, key) in keys.iter().enumerate() {
@@ -133,11 +133,19 @@ fn scale_paths<'a>(scale: &'a Scale, object: Field<'a>, to_status: bool) {
         value.as_int().is_some_and(|count| (0..=i32::MAX.into()).contains(&count))
     };
     const COUNT: &str = "should be an integer from 0 to 2147483647";
-    if !to_status {
+    if object.context().subresource != "status" {
         check(&scale.spec_replicas, is_count, COUNT);
     }
     check(&scale.status_replicas, is_count, COUNT);
     check(&scale.label_selector, |value| value.as_str().is_some(), "should be a string");
+}
+
+/// Where in a resource a default stands.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Part {
+    /// At or below `apiVersion`, `kind` or `metadata`, whose fields the schema need not declare.
+    Metadata,
+    Content,
 }
 
 impl Validator {
@@ -150,9 +158,9 @@ impl Validator {
         &mut self,
         schema: &'a Structural,
         default: Field<'a>,
-        is_metadata: bool,
+        part: Part,
     ) {
-        if !is_metadata && structure::has_unknown_fields(schema, default.value, false) {
+        if part == Part::Content && structure::has_unknown_fields(schema, default.value) {
             default.invalid("must not have unknown fields");
         }
         // Rules see a default both as an update that changes nothing, and as a new value.

@@ -85,18 +85,30 @@ fn type_name<'a>(resource: Field<'a>, key: &'a str, format: formats::Format) {
 }
 
 /// Whether pruning would remove anything from `value`.
-pub(crate) fn has_unknown_fields(schema: &Structural, value: Node<'_>, preserved: bool) -> bool {
-    let preserved = preserved || schema.preserves_unknown_fields;
+pub(crate) fn has_unknown_fields(schema: &Structural, value: Node<'_>) -> bool {
+    holds_unknown_field(schema, value, Unknown::Pruned)
+}
+
+/// What becomes of an unknown field.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Unknown {
+    Pruned,
+    Preserved,
+}
+
+/// A list hands down to its items that it preserves unknown fields. An object does not.
+fn holds_unknown_field(schema: &Structural, value: Node<'_>, inherited: Unknown) -> bool {
+    let unknown = if schema.preserves_unknown_fields { Unknown::Preserved } else { inherited };
     match (value, &schema.items) {
         (Node::List(items), Some(schema)) => {
-            items.iter().any(|&it| has_unknown_fields(schema, it, preserved))
+            items.iter().any(|&item| holds_unknown_field(schema, item, unknown))
         }
         (Node::Map(members), _) => members.iter().any(|member| match schema.member(member.key) {
             _ if schema.is_resource && matches!(member.key, "apiVersion" | "kind" | "metadata") => {
                 false
             }
-            Some(schema) => has_unknown_fields(schema, member.value, false),
-            None => !preserved && schema.allows_additional.is_none(),
+            Some(schema) => has_unknown_fields(schema, member.value),
+            None => unknown == Unknown::Pruned && schema.allows_additional.is_none(),
         }),
         _ => false,
     }

@@ -130,7 +130,8 @@ pub(super) fn binding_target(spec: Field<'_>) {
     spec.get("policyName").required().format(formats::dns_subdomain);
     match_resources(spec.get("matchResources"));
     let Some(parameters) = spec.optional("paramRef") else { return };
-    let [name, selector] = ["name", "selector"].map(|key| parameters.get(key));
+    let name = parameters.get("name");
+    let selector = parameters.get("selector");
     name.format(formats::path_segment);
     selectors::label_selector(selector);
     match (name.is_set(), selector.is_set()) {

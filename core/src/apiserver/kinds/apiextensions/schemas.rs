@@ -8,7 +8,7 @@ use crate::document::{Map, Node, is_zero};
 use crate::error::Reason;
 use crate::validation::Field;
 use crate::validation::openapi::field_path::{self, Step};
-use crate::validation::openapi::{JsonType, Structural, Validator};
+use crate::validation::openapi::{JsonType, Part, Structural, Validator};
 
 const MAX_SELECTABLE_FIELDS: usize = 8;
 
@@ -84,7 +84,7 @@ fn one_schema<'a>(
         }
         let is_sound = !is_unsupported(root.value)
             && root.passes(|_| structural::validate(root))
-            && root.passes(|_| defaults(root, compiled, false, validator));
+            && root.passes(|_| defaults(root, compiled, Part::Content, validator));
         keywords::validate(root, compiled, is_sound.then_some(compiler));
         compiler.check_total(root);
     });
@@ -146,21 +146,21 @@ fn is_unsupported(schema: Node<'_>) -> bool {
 fn defaults<'a>(
     schema: Field<'a>,
     compiled: &'a Structural,
-    in_metadata: bool,
+    part: Part,
     validator: &mut Validator,
 ) {
-    let in_metadata = in_metadata && !compiled.is_resource;
+    let part = if compiled.is_resource { Part::Content } else { part };
     if let Some(default) = schema.optional("default") {
-        validator.default_value(compiled, default, in_metadata);
+        validator.default_value(compiled, default, part);
     }
     if let Some((items, compiled)) = inner(schema, "items").zip(compiled.items.as_deref()) {
-        defaults(items, compiled, in_metadata, validator);
+        defaults(items, compiled, part, validator);
     }
     for (name, property) in properties(schema) {
-        let in_metadata =
-            in_metadata || (compiled.is_resource && keywords::RESOURCE_FIELDS.contains(&name));
+        let is_metadata = compiled.is_resource && keywords::RESOURCE_FIELDS.contains(&name);
+        let part = if is_metadata { Part::Metadata } else { part };
         if let Some(compiled) = compiled.property(name) {
-            defaults(property, compiled, in_metadata, validator);
+            defaults(property, compiled, part, validator);
         }
     }
 }

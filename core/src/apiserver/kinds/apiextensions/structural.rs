@@ -26,18 +26,24 @@ const NOT_IN_BRANCHES: [&str; 13] = [
     "x-kubernetes-validations",
 ];
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Level {
+    Root,
+    Inner,
+}
+
 pub(super) fn validate(root: Field<'_>) {
-    node(root, true);
+    node(root, Level::Root);
     // A server checks only the root's branches for fields that the schema lacks.
     branches(root).for_each(|branch| completeness(branch, root));
 }
 
-fn node(schema: Field<'_>, is_root: bool) {
-    own_keywords(schema, is_root);
+fn node(schema: Field<'_>, level: Level) {
+    own_keywords(schema, level);
     let children =
         ["items", "additionalProperties"].into_iter().filter_map(|key| inner(schema, key));
     for child in children.chain(properties(schema).map(|(_, property)| property)) {
-        node(child, false);
+        node(child, Level::Inner);
     }
     // An int-or-string may spell its types out, in an `anyOf` of its own or of its first `allOf`.
     let first_of_all = schema.value.get("allOf").and_then(|all| all.as_list()?.first().copied());
@@ -46,7 +52,7 @@ fn node(schema: Field<'_>, is_root: bool) {
     value_validations(schema, &spelled_out);
 }
 
-fn own_keywords(schema: Field<'_>, is_root: bool) {
+fn own_keywords(schema: Field<'_>, level: Level) {
     let ty = schema.value.get("type").and_then(Node::as_str).unwrap_or("");
     let embedded = has(schema, EMBEDDED);
     if ty == "array" && !has(schema, "items") {
@@ -66,7 +72,7 @@ fn own_keywords(schema: Field<'_>, is_root: bool) {
             .get("properties")
             .missing("an embedded resource needs properties, unless it preserves unknown fields");
     }
-    if !is_root && !embedded {
+    if level == Level::Inner && !embedded {
         return;
     }
     if !matches!(ty, "" | "object") {
@@ -91,7 +97,7 @@ fn own_keywords(schema: Field<'_>, is_root: bool) {
         }
         _ => has(metadata, key),
     };
-    if is_root && metadata.map().iter().any(|member| says_more(member.key)) {
+    if level == Level::Root && metadata.map().iter().any(|member| says_more(member.key)) {
         metadata.forbidden(
             "of a resource's metadata, a schema may constrain only name and generateName",
         );

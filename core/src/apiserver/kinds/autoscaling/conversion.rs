@@ -193,7 +193,8 @@ fn to_v1<'a, const SINCE: u32>(arena: &'a Arena, v2: Map<'a>) -> Map<'a> {
 
 /// The `target` or `current` utilization, if the metric is the one that version 1 has a field for.
 fn cpu_percentage<'a>(metric: Node<'a>, side: &str) -> Option<Node<'a>> {
-    let (metric, resource) = (metric.as_map()?, metric.get("resource")?.as_map()?);
+    let metric = metric.as_map()?;
+    let resource = metric.get_map("resource")?;
     let is_cpu = metric.text("type") == "Resource" && resource.text("name") == "cpu";
     resource.get_at(&[side, "averageUtilization"]).filter(|_| is_cpu)
 }

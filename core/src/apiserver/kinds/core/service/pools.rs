@@ -173,7 +173,8 @@ impl<'a> Allocation<'_, 'a> {
     }
 
     fn cluster_ip(&self, spec: Map<'a>) -> Result<Map<'a>> {
-        let (Self { pools, arena, .. }, asked) = (self, spec.text("clusterIP"));
+        let Self { pools, arena, .. } = self;
+        let asked = spec.text("clusterIP");
         // Validation refuses another address for a Service that has one.
         if self.old.is_some_and(HAS_CLUSTER_IP) {
             return Ok(spec);

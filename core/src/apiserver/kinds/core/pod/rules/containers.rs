@@ -79,7 +79,9 @@ fn init<'a>(container: Field<'a>, pod: &Pod<'a>) {
         policy.invalid("only a sidecar can be restarted for a resize");
     }
     for field in WHILE_RUNNING.into_iter().filter_map(|key| container.optional(key)) {
-        field.forbidden("may not be set for init containers without restartPolicy=Always");
+        field.forbidden(
+            "of init containers, only a sidecar may have this; set restartPolicy to Always",
+        );
     }
 }
 
