@@ -28,10 +28,8 @@ export function attempt<T>(call: () => T): T | PatchError {
 export function readDocuments(question: Question, input: Input): JsonValue[] {
   const documents = attempt(() => loadYaml<JsonValue>(question.texts[input] ?? ""));
   if (!(documents instanceof PatchError)) return documents;
-  // The package gives the line of a syntax error only in its message.
-  const line = /\bline (\d+)/.exec(documents.message)?.[1];
-  const location = line === undefined ? undefined : { input, line: Number(line) };
-  const { kind: label, message } = documents;
+  const { kind: label, message, line } = documents;
+  const location = line === undefined ? undefined : { input, line };
   throw new InputProblem({
     tone: "bad",
     headline: `${TITLES[input]}: the YAML is broken${line ? ` on line ${line}` : ""}`,
