@@ -1,6 +1,6 @@
 //! What a schema's version and feature gates decide. `make conformance KUBERNETES=…` asks the servers.
 
-use kubepatch::{ErrorKind, Preview, Release, Result, Schema, WarningCode, Write};
+use kubepatch::{ErrorKind, PatchType, Preview, Release, Result, Schema, WarningCode, Write};
 use serde_json::{Value, json};
 
 fn schema(version: &str) -> Schema {
@@ -162,5 +162,27 @@ fn adding_an_ephemeral_container_drops_gated_status_before_1_33() -> kubepatch::
         kubepatch::PatchType::Strategic,
     )?;
     assert_eq!(stored["status"].get("resize"), None);
+    Ok(())
+}
+
+#[test]
+fn older_releases_name_some_refused_fields_otherwise() -> Result<()> {
+    let pod = json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "a"}, "spec": {"containers": [{"name": "a", "image": "a"}]}});
+    let condition = json!({"status": {"conditions": [{"type": ".", "status": "True"}]}});
+    let drivers = |id| json!({"drivers": [{"name": "a", "nodeID": id}]});
+    let node = json!({"apiVersion": "storage.k8s.io/v1", "kind": "CSINode", "metadata": {"name": "a"}, "spec": drivers("a")});
+    let moved = json!({"spec": drivers("b")});
+    for (version, object, subresource, patch, field) in [
+        ("1.32", &pod, "status", &condition, "metadata.conditions[0].Type"),
+        ("1.33", &pod, "status", &condition, "status.conditions[0].Type"),
+        ("1.32", &node, "", &moved, "CSINodeDriver"),
+        ("1.33", &node, "", &moved, "spec.drivers"),
+    ] {
+        let schema = schema(version);
+        let write = Write::by("ci").schema(&schema);
+        let live = write.create(object)?;
+        let refused = write.subresource(subresource).patch(Some(&live), patch, PatchType::Merge);
+        assert_eq!(refused.unwrap_err().causes()[0].field, field, "{version}");
+    }
     Ok(())
 }

@@ -52,7 +52,12 @@ pub(super) fn node(node: Field<'_>) {
             driver.immutable_except(Reason::Invalid, mutable, "a listed driver is immutable");
         };
         // One refusal for each name is enough, however often it is repeated.
-        if driver.previous().is_set() && !driver.unnamed().passes(stays) {
+        let reported = if driver.is_since(33) {
+            driver.unnamed()
+        } else {
+            driver.reported_as("CSINodeDriver")
+        };
+        if driver.previous().is_set() && !reported.passes(stays) {
             live.remove(name.text());
         }
     }

@@ -12,7 +12,9 @@ pub(crate) fn pod_status(pod: Field<'_>) {
     let own = pod.at(&["metadata", "annotations"]);
     annotations::check(own, spec);
     annotations::update(own);
-    for condition in status.get("conditions").items() {
+    // Before 1.33 a server reports these under `metadata`.
+    let owner = if pod.is_since(33) { status } else { status.renamed("metadata") };
+    for condition in owner.get("conditions").items() {
         condition.get("observedGeneration").at_least(0);
         condition.get("type").renamed("Type").or_empty().format(formats::qualified_name);
     }
