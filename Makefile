@@ -51,7 +51,7 @@ lint-scripts: .tools/lint/bin/actionlint
 	$< -shellcheck .tools/lint/bin/shellcheck
 	sed -n '/^name: Check the deploy$$/,/^```$$/{/^```/!p;}' docs/check.md | $< -shellcheck .tools/lint/bin/shellcheck -
 	.tools/lint/bin/shellcheck .ci/run scripts/conda-install scripts/install-apiserver scripts/wasm-toolchain scripts/check-install/run \
-		scripts/download-shared scripts/publish-maven scripts/action/*
+		scripts/download-shared scripts/publish-maven scripts/release/python-reference scripts/action/*
 
 .PHONY: target/schemas
 target/schemas: kube build-python

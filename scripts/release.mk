@@ -29,11 +29,10 @@ check-dist: dist .tools/venv/release-tools
 
 SITE := $(CURDIR)/target/site
 ## The playground and each language's reference, in target/site
-site: build-playground build-python jdk .tools/venv/release-tools .tools/typedoc/node_modules/.bin/typedoc
+site: build-playground jdk .tools/venv/release-tools .tools/typedoc/node_modules/.bin/typedoc
 	rm -rf "$(SITE)" && cp -R playground/dist "$(SITE)"
 	mkdir "$(SITE)/reference" && cp scripts/release/reference.html "$(SITE)/reference/index.html"
-	"$(VENV)/bin/pdoc" --docformat google --no-show-source --output-directory "$(SITE)/reference/python" \
-		kubepatch kubepatch.testing kubepatch.pulumi
+	scripts/release/python-reference "$(VENV)/bin/pdoc" "$(SITE)/reference/python"
 	.tools/typedoc/node_modules/.bin/typedoc --tsconfig bindings-wasm/tsconfig.json --name kubepatch --readme none \
 		--disableSources --logLevel Error --out "$(SITE)/reference/typescript" \
 		$(patsubst %,bindings-wasm/js/%.ts,index lite pulumi cdk8s testing)
