@@ -17,10 +17,12 @@ use crate::error::{Error, Result};
 const RESPELLING_BUDGET: usize = 4 << 20;
 
 pub(super) struct Loader<'a> {
-    arena: &'a Arena,
+    pub(super) arena: &'a Arena,
     /// The text before the current document, which only errors need.
     before: &'a str,
     source: &'a str,
+    /// How many collections stand around `source`.
+    outer_depth: usize,
     open: Vec<Collection<'a>>,
     /// The members and items so far of every open collection. Items have no key.
     entries: Vec<Member<'a>>,
@@ -63,6 +65,7 @@ impl<'a> Loader<'a> {
             arena,
             before: "",
             source: "",
+            outer_depth: 0,
             open: Vec::new(),
             entries: Vec::new(),
             anchors: HashMap::default(),
@@ -70,6 +73,12 @@ impl<'a> Loader<'a> {
             respelled_bytes: 0,
             respelled: Vec::new(),
         }
+    }
+
+    /// Some lines from within a document, if they can be read alone and the others need nothing of them.
+    pub(super) fn part(arena: &'a Arena, source: &'a str, outer_depth: usize) -> Option<Node<'a>> {
+        let mut loader = Self { source, outer_depth, ..Self::new(arena, Aliased::exhausted()) };
+        loader.read_events().ok()?.ok()
     }
 
     /// The document that runs from the offset `start` to the end of `text`. An empty one is null.
@@ -159,7 +168,7 @@ impl<'a> Loader<'a> {
         anchor: usize,
         at: usize,
     ) -> Result<()> {
-        check_depth(self.open.len() + 1).map_err(|error| self.limit_error(at, error))?;
+        check_depth(self.outer_depth + self.open.len() + 1).map_err(|error| self.limit_error(at, error))?;
         let (flow, first_entry) = (matches!(style, StructureStyle::Flow), self.entries.len());
         self.open.push(Collection { expects, flow, anchor, first_entry, size: Size::COLLECTION });
         Ok(())

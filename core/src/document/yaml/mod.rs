@@ -2,6 +2,7 @@
 
 mod lines;
 mod load;
+mod outline;
 mod pieces;
 mod repeats;
 mod respell;

@@ -34,6 +34,11 @@ impl Size {
 pub(super) struct Aliased(Size);
 
 impl Aliased {
+    /// Leaves room for no anchor.
+    pub(super) fn exhausted() -> Self {
+        Self(Size { parts: MAX_ALIASED_VALUES, ..Size::default() })
+    }
+
     /// Leaves a piece of a text its share of the limits.
     pub(super) fn with_share(piece_bytes: usize, text_bytes: usize) -> Self {
         let of_others = 1.0 - piece_bytes as f64 / text_bytes as f64;

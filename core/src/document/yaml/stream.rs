@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::Lines;
 use super::load::Loader;
+use super::outline::OutlineReader;
 use super::size::Aliased;
 use crate::document::limits::check_text_length;
 use crate::document::{Arena, Node, json};
@@ -91,6 +92,7 @@ pub(super) fn load_documents<'a>(
     from: usize,
     documents: &mut Vec<Node<'a>>,
 ) -> Result<()> {
+    let mut outline = OutlineReader::new(loader.arena);
     for Range { start, end } in document_ranges(text, from) {
         let rest = text[end..].get(3..).unwrap_or_default();
         let next = rest.chars().find(|&c| matches!(c, '\n' | '\r') || !c.is_whitespace());
@@ -99,7 +101,10 @@ pub(super) fn load_documents<'a>(
         }
         // A file that was joined to this one may bring its byte order mark.
         let end = start + text[start..end].trim_end_matches('\u{feff}').len();
-        documents.push(loader.document(&text[..end], start)?);
+        documents.push(match outline.document(&text[start..end]) {
+            Some(document) => document,
+            None => loader.document(&text[..end], start)?,
+        });
     }
     Ok(())
 }
