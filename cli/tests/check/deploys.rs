@@ -59,6 +59,8 @@ fn namesakes_in_different_folders_pair_by_their_relative_path() {
     folder.assert_verdicts("copied --base base", 1, "needs-replace unchanged");
     folder.assert_outcomes("fewer --base base", &["unchanged", "removed"]);
     folder.assert_outcomes("other --base base", &["created", "unchanged", "removed"]);
+    assert!(folder.run("check other --base base").err.contains("leaves base/staging/web.yaml"));
+    assert!(!folder.run("check fewer --base base").err.contains("leaves"));
     // With no namesake, an object may move to another folder.
     folder.assert_outcomes("fewer --base base/staging", &["unchanged"]);
 }

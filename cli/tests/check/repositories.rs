@@ -170,6 +170,18 @@ fn a_named_patch_is_known_from_any_folder_of_its_repository() {
 }
 
 #[test]
+fn a_folder_of_patches_is_skipped_unless_it_is_named_or_holds_resources() {
+    let folder = tree(&[("kind/patches/p.yaml", PATCH), ("kind/web.yaml", WEB)]);
+    folder.assert_verdicts("kind", 0, "created");
+    assert!(
+        folder.run("check kind").err.contains("p.yaml is skipped: it is in a folder of patches")
+    );
+    folder.assert_verdicts("kind/patches", 1, "refused");
+    folder.write("kind/kustomization.yaml", b"resources: [patches/p.yaml]");
+    folder.assert_verdicts("kind", 1, "refused created");
+}
+
+#[test]
 #[cfg(unix)]
 fn a_link_leads_where_it_led_in_each_revision() {
     let folder = tree(&[("v1/web.yaml", WEB), ("v2/web.yaml", &WEB.replace("app: web", "app: b"))]);

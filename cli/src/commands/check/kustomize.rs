@@ -51,6 +51,10 @@ impl Kustomizations {
                 .is_ok_and(|it| self.helpers.contains(&it) && !self.resources.contains(&it))
     }
 
+    pub fn is_resource(&self, file: &Path) -> bool {
+        file.canonicalize().is_ok_and(|it| self.resources.contains(&it))
+    }
+
     /// Of each kustomization that takes the file in, directly or through others. `None` if none does.
     pub fn overrides_of(&self, file: &Path) -> Option<Vec<Override>> {
         let mut pending = vec![file.canonicalize().ok().filter(|it| self.resources.contains(it))?];

@@ -42,6 +42,8 @@ struct File {
     /// Where this revision has it.
     actual: PathBuf,
     is_named: bool,
+    /// It was found in a folder called `patches`, as kubeadm and Talos have them.
+    is_among_patches: bool,
 }
 
 enum Content {
@@ -52,6 +54,7 @@ enum Content {
     NoObject,
     Template,
     Patch,
+    UnlistedPatch,
 }
 
 impl Side<'_> {
@@ -66,7 +69,12 @@ impl Side<'_> {
         for path in self.paths.iter().filter(|path| !self.is_excluded(path, Path::new(""))) {
             let actual = self.revision.map_or(Ok(path.clone()), |it| it.locate(path))?;
             if self.revision.is_none() || actual.exists() {
-                inputs.push(File { path: path.clone(), actual, is_named: true });
+                inputs.push(File {
+                    path: path.clone(),
+                    actual,
+                    is_named: true,
+                    is_among_patches: false,
+                });
             }
         }
         if let Some(command) = self.render {
@@ -105,7 +113,10 @@ impl Side<'_> {
                 for actual in recognise::files_in(&input.actual) {
                     let below = actual.strip_prefix(&input.actual)?;
                     if !self.is_excluded(&input.path, below) {
-                        files.push(File { path: input.path.join(below), actual, is_named: false });
+                        let path = input.path.join(below);
+                        let is_among_patches =
+                            below.parent().is_some_and(|it| it.ends_with("patches"));
+                        files.push(File { path, actual, is_named: false, is_among_patches });
                     }
                 }
                 return Ok(());
@@ -127,6 +138,9 @@ impl Side<'_> {
         }
         if kustomizations.is_helper(&file.actual) {
             return Ok(Content::Patch);
+        }
+        if file.is_among_patches && !kustomizations.is_resource(&file.actual) {
+            return Ok(Content::UnlistedPatch);
         }
         let is_stream = file.is_named && !file.actual.is_file();
         let bytes = match text::bytes_of(&file.actual, MAX_TEXT_BYTES) {
@@ -204,6 +218,7 @@ impl Side<'_> {
                 Content::NoObject => skipped.without_object.push(name),
                 Content::Template => skipped.templates.push(name),
                 Content::Patch => skipped.patches.push(name),
+                Content::UnlistedPatch => skipped.unlisted_patches.push(name),
             }
         }
         all.notes = skipped.notes();
@@ -259,6 +274,7 @@ struct Skipped {
     foreign: Vec<String>,
     templates: Vec<String>,
     patches: Vec<String>,
+    unlisted_patches: Vec<String>,
 }
 
 impl Skipped {
@@ -274,6 +290,10 @@ impl Skipped {
                 self.patches,
                 "a kustomization lists it as a patch or another input; to check the built result, \
                  name the kustomization's folder with --render 'kustomize build {}'",
+            ),
+            (
+                self.unlisted_patches,
+                "it is in a folder of patches; if these are whole objects, name that folder too",
             ),
         ];
         let mut notes = Vec::new();

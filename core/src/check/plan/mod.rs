@@ -115,6 +115,7 @@ impl<'a> Plan<'a> {
                  own; check each folder on its own"
             ));
         }
+        notes.extend(note_on_moves(&steps.moved(&deploy)));
         let mut clusters = shared.split(&deploy, &steps)?;
         Layers { deploy: &deploy, options: &options, steps: &steps.all }.fill(&mut clusters);
         let mut cluster_of = vec![0; steps.all.len()];
@@ -173,6 +174,20 @@ impl<'a> Plan<'a> {
             (None, last) => self.deploy.earlier[*last.expect("a step has an object")],
         }
     }
+}
+
+/// Nothing tells a renamed folder from a cluster that gives way to another.
+fn note_on_moves(moved: &[(Object<'_>, Object<'_>)]) -> Option<String> {
+    let (&(old, new), others) = moved.split_first()?;
+    let others =
+        if others.is_empty() { String::new() } else { format!(", like {} more", others.len()) };
+    Some(format!(
+        "{} leaves {} and appears in {}{others}, which counts as another cluster; if it is the \
+         same, check the new folder with the old one as its base",
+        new.identity(),
+        old.origin.file,
+        new.origin.file,
+    ))
 }
 
 fn refuse_senseless(deploy: &Deploy<'_>, options: &CheckOptions<'_>) -> Result<()> {

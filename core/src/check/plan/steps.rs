@@ -43,6 +43,25 @@ pub(super) struct Steps<'a> {
     pub(super) in_several_folders: Option<Identity<'a>>,
 }
 
+impl<'a> Steps<'a> {
+    /// Each object that is removed from one folder and created in another, as its two selves.
+    pub(super) fn moved(&self, deploy: &Deploy<'a>) -> Vec<(Object<'a>, Object<'a>)> {
+        let address = |object: Object<'a>| {
+            let identity = settled(object.identity());
+            (identity.key(), identity.namespace)
+        };
+        let removals = self.all.iter().filter(|step| step.manifests.is_empty());
+        let removed = removals.map(|step| deploy.earlier[step.earlier[0]]);
+        let mut removed: HashMap<_, _> = removed.map(|object| (address(object), object)).collect();
+        if removed.is_empty() {
+            return Vec::new();
+        }
+        let creations = self.all.iter().filter(|step| step.earlier.is_empty());
+        let created = creations.map(|step| deploy.manifests[step.manifests[0]]);
+        created.filter_map(|new| Some((removed.remove(&address(new))?, new))).collect()
+    }
+}
+
 /// The objects of one side, gathered by identity and folder.
 struct Twins<'a> {
     /// Each has the positions of one identity in one folder.
