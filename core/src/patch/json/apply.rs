@@ -79,7 +79,10 @@ impl<'a> Editor<'a> {
                 self.at(pointer("path")?, |this, place| this.add(place, Slot::Untouched(value)))
             }
             Some("remove") => self.at(pointer("path")?, Self::remove).map(drop),
-            Some("replace") if pointer("path")?.is_empty() && value.is_container() => {
+            Some("replace") if pointer("path")?.is_empty() => {
+                if !value.is_container() {
+                    return Err(invalid("only an object or a list can replace the whole document"));
+                }
                 self.root = Slot::Untouched(value);
                 Ok(())
             }
