@@ -50,7 +50,7 @@ pub(crate) use self::features::gate_that_drops;
 pub(crate) use self::kinds::offspring::{Replica, Workload, ephemeral_claim};
 pub(crate) use self::refusal::unreadable;
 pub(crate) use self::request::{
-    Effect, OnConflict, Outcome, ReadLive, Request, Validation, Verb, WriteOptions,
+    Effect, NewOwners, OnConflict, Outcome, ReadLive, Request, Validation, Verb, WriteOptions,
 };
 pub(crate) use self::subresource::writable_through;
 use crate::document::{Arena, Map, Node};

@@ -61,6 +61,15 @@ pub(crate) enum Validation {
     Report,
 }
 
+/// Whether the outcome of a POST needs `managedFields`, which are a good part of its work.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum NewOwners {
+    #[default]
+    Recorded,
+    /// The object is only judged, and not shown or written again.
+    Omitted,
+}
+
 /// A write, less its object and its body.
 #[derive(Clone, Copy)]
 pub(crate) struct Request<'a> {
@@ -76,6 +85,7 @@ pub(crate) struct Request<'a> {
     pub(crate) validation: Validation,
     /// `fieldValidation=Strict`: validation counts an unknown field as an error.
     pub(crate) strict_fields: bool,
+    pub(crate) new_owners: NewOwners,
 }
 
 /// What a write does to the store.
@@ -140,6 +150,7 @@ impl<'a> WriteOptions<'a> {
             subresource: self.subresource,
             validation: if self.validate { Validation::Refuse } else { Validation::Skip },
             strict_fields: false,
+            new_owners: NewOwners::Recorded,
         })
     }
 }

@@ -3,7 +3,7 @@
 use super::kinds::strategy::{Behavior, When};
 use super::prepare::TEMPLATE_GENERATION;
 use super::refusal::{Code, Refusal, RefusedObject};
-use super::{Endpoint, Proposal, Verb, object};
+use super::{Endpoint, NewOwners, Proposal, Verb, object};
 use crate::document::{Map, Node};
 use crate::error::{Error, ErrorKind, FieldError, Hint, Reason, Result};
 use crate::fieldmanager::{MANAGED_FIELDS, ManagedFields};
@@ -123,7 +123,19 @@ impl<'a> Endpoint<'a> {
 
     /// Records the ownership of `object`, which was decoded from `body`.
     fn update(&self, object: Map<'a>, body: Map<'a>) -> Result<Proposal<'a>> {
-        let (arena, writer) = (self.request.arena, self.writer());
+        let arena = self.request.arena;
+        if self.live.is_none() && self.request.new_owners == NewOwners::Omitted {
+            let entries = ManagedFields::none(arena);
+            let before = entries.clone();
+            return Ok(Proposal {
+                object,
+                undecoded: body,
+                entries,
+                before,
+                conflicts: Vec::new(),
+            });
+        }
+        let writer = self.writer();
         let live = self.live.unwrap_or_else(|| self.form.empty());
         ManagedFields::listed(live.into()).map_err(|error| error.answered(Code::Internal))?;
         let before =

@@ -1,10 +1,11 @@
 //! What `kubectl apply` sends.
 
+use std::convert::Infallible;
 use std::fmt;
 
 use crate::apiserver::last_applied::LAST_APPLIED;
 use crate::apiserver::{Effect, Outcome, Request, Verb, at_version_of, typed_like};
-use crate::document::{Arena, Decoded, Map, Member, Node, is_secret_kind, json};
+use crate::document::{Arena, Decoded, Map, Node, is_secret_kind, json};
 use crate::error::{Error, ErrorKind, Result};
 use crate::patch::{DiffOptions, PatchOptions, PatchType, Subject, object_argument};
 use crate::path::Path;
@@ -239,13 +240,13 @@ fn annotation_path(key: &str) -> Path {
 
 /// kubectl's `pruneNullsFromMap`, which makes a create treat nulls as a patch would.
 pub(crate) fn without_null_members<'a>(arena: &'a Arena, node: Node<'a>) -> Node<'a> {
-    let pruned = |value| without_null_members(arena, value);
-    match node {
-        Node::Map(map) => {
-            let set = map.into_iter().filter(|member| !member.value.is_null());
-            arena.map(set.map(|Member { key, value }| (key, pruned(value)))).into()
-        }
-        Node::List(items) => arena.list(items.into_iter().map(pruned)).into(),
-        scalar => scalar,
-    }
+    let pruned = |value| Ok::<_, Infallible>(Some(without_null_members(arena, value)));
+    let Ok(node) = match node {
+        Node::Map(map) => arena
+            .edit_map(map, |_, value| if value.is_null() { Ok(None) } else { pruned(value) })
+            .map(Node::Map),
+        Node::List(items) => arena.edit_list(items, |_, item| pruned(item)).map(Node::List),
+        scalar => Ok(scalar),
+    };
+    node
 }

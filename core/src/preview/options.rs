@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use super::TreeReport;
 use super::run::Run;
+use crate::apiserver::NewOwners;
 use crate::apiserver::admission::Lookup;
 use crate::document::{Arena, Node};
 use crate::error::{Error, ErrorKind, Result};
@@ -26,6 +27,7 @@ pub(crate) struct PreviewOptions<'a> {
     pub(crate) subresource: &'a str,
     pub(crate) now: Option<Timestamp<'a>>,
     pub(crate) show_secrets: bool,
+    pub(crate) new_owners: NewOwners,
 }
 
 impl<'a> PreviewOptions<'a> {

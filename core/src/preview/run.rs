@@ -127,10 +127,15 @@ impl<'a> Run<'a> {
 
     /// Runs the write. The second part is the strategic patch that went over the wire, if one did.
     fn send(&self, live: Option<Node<'a>>) -> (Result<Outcome<'a>>, Option<Node<'a>>) {
-        let PreviewOptions { via, force, subresource, .. } = self.options;
+        let PreviewOptions { via, force, subresource, new_owners, .. } = self.options;
         let on_conflict = if force { OnConflict::Force } else { OnConflict::Report };
-        let request =
-            Request { on_conflict, subresource, validation: Validation::Report, ..self.plain };
+        let request = Request {
+            on_conflict,
+            subresource,
+            new_owners,
+            validation: Validation::Report,
+            ..self.plain
+        };
         let verb = match via {
             Via::ServerSide => Verb::Apply,
             Via::Update if self.options.creates => Verb::Create,

@@ -1,8 +1,14 @@
 //! Which releases serve a built-in resource or subresource.
 
+use std::sync::LazyLock;
+
 use kubepatch_schemas::APIS;
 
-use super::{RELEASES, Release, Span, letter_of};
+use super::{Release, Span, letter_of};
+use crate::document::hash::HashMap;
+
+/// An `apiVersion`, and a kind or `Kind/subresource`.
+type ApiName<'a> = (&'a str, &'a str);
 
 /// A resource or a subresource that not every release serves by default.
 #[derive(Clone, Copy)]
@@ -15,28 +21,26 @@ pub(crate) struct Api {
 impl Api {
     /// `name` is a kind, or `Kind/subresource`.
     pub(crate) fn find(api_version: &str, name: &str) -> Option<Self> {
-        // Every preview asks, so the table is not walked line by line.
-        let needle = [" ", api_version, " ", name].concat();
-        memchr::memmem::find_iter(APIS.as_bytes(), &needle).find_map(|at| {
-            let (before, rest) = APIS.split_at(at);
-            let states = before.rsplit('\n').next().filter(|it| it.len() == RELEASES.len())?;
-            let notes = rest[needle.len()..].lines().next().unwrap_or_default();
-            (notes.is_empty() || notes.starts_with(' '))
-                .then_some(Self { states: states.as_bytes(), notes })
+        // Every preview asks.
+        static BY_NAME: LazyLock<HashMap<ApiName<'static>, Api>> =
+            LazyLock::new(|| Api::all().collect());
+        let by_name: &HashMap<ApiName<'_>, Api> = &BY_NAME;
+        by_name.get(&(api_version, name)).copied()
+    }
+
+    fn all() -> impl Iterator<Item = (ApiName<'static>, Self)> {
+        APIS.lines().skip(1).filter_map(|line| {
+            let mut words = line.splitn(4, ' ');
+            let states = words.next()?.as_bytes();
+            let name = (words.next()?, words.next()?);
+            Some((name, Self { states, notes: words.next().unwrap_or_default() }))
         })
     }
 
-    /// The `apiVersion` and name of each API that only other known releases have.
-    pub(crate) fn missing_from(
-        release: &Release,
-    ) -> impl Iterator<Item = (&'static str, &'static str)> {
-        APIS.lines().skip(1).filter_map(|line| {
-            let mut words = line.split(' ');
-            let states = words.next()?.as_bytes();
-            let is_missing =
-                letter_of(states, release.minor) == b'.' && states.iter().any(|&it| it != b'.');
-            is_missing.then_some((words.next()?, words.next()?))
-        })
+    /// Those that only other known releases have.
+    pub(crate) fn missing_from(release: &Release) -> impl Iterator<Item = ApiName<'static>> {
+        let is_missing = |api: Self| !api.is_in(release) && api.states.iter().any(|&it| it != b'.');
+        Self::all().filter(move |&(_, api)| is_missing(api)).map(|(name, _)| name)
     }
 
     pub(crate) fn is_in(self, release: &Release) -> bool {

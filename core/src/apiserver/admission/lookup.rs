@@ -1,6 +1,7 @@
 //! What a write can learn of the cluster's other objects.
 
 use std::any::Any;
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::{Arc, PoisonError, RwLock};
 
@@ -42,6 +43,11 @@ pub trait Lookup: Sync {
     /// others are assumed.
     fn list(&self, kind: GroupKind<'_>, namespace: &str) -> Vec<Known<'_>>;
 
+    /// For what is worked out from several objects. A lookup whose objects change has none.
+    fn cache(&self) -> Option<&Cache> {
+        None
+    }
+
     /// A message for each object that had to be left out.
     fn unreadable(&self) -> &[String] {
         &[]
@@ -67,9 +73,41 @@ pub struct Known<'a> {
     pub cache: Option<&'a Cache>,
 }
 
-/// What has been worked out from one object, such as a policy's compiled expressions.
+/// What has been worked out from objects, such as a policy's compiled expressions.
 #[derive(Default)]
-pub struct Cache(RwLock<Vec<(Release, Arc<dyn Any + Send + Sync>)>>);
+pub struct Cache(RwLock<BTreeMap<String, Vec<Prepared>>>);
+
+struct Prepared {
+    release: Release,
+    value: Arc<dyn Any + Send + Sync>,
+}
+
+impl Cache {
+    /// What `prepare` makes. It is kept for each label, type and release.
+    pub(super) fn prepared<T: Any + Send + Sync>(
+        &self,
+        label: &str,
+        release: &Release,
+        prepare: impl FnOnce() -> T,
+    ) -> Arc<T> {
+        let find = |labelled: &Vec<Prepared>| {
+            let mut of_release = labelled.iter().filter(|it| it.release == *release);
+            of_release.find_map(|it| it.value.clone().downcast::<T>().ok())
+        };
+        let kept = self.0.read().unwrap_or_else(PoisonError::into_inner).get(label).and_then(find);
+        if let Some(value) = kept {
+            return value;
+        }
+        // No lock is held, so `prepare` may use this cache too. Of threads that race, the first wins.
+        let value = Arc::new(prepare());
+        let mut entries = self.0.write().unwrap_or_else(PoisonError::into_inner);
+        let labelled = entries.entry(label.to_owned()).or_default();
+        find(labelled).unwrap_or_else(|| {
+            labelled.push(Prepared { release: release.clone(), value: value.clone() });
+            value
+        })
+    }
+}
 
 impl Known<'_> {
     /// What `prepare` makes of this object. It is kept for each type and release.
@@ -78,21 +116,10 @@ impl Known<'_> {
         release: &Release,
         prepare: impl FnOnce() -> T,
     ) -> Arc<T> {
-        let Some(Cache(entries)) = self.cache else { return Arc::new(prepare()) };
-        let find = |entries: &[(Release, Arc<dyn Any + Send + Sync>)]| {
-            let mut of_release = entries.iter().filter(|(made_for, _)| made_for == release);
-            of_release.find_map(|(_, value)| value.clone().downcast::<T>().ok())
-        };
-        if let Some(value) = find(&entries.read().unwrap_or_else(PoisonError::into_inner)) {
-            return value;
+        match self.cache {
+            Some(cache) => cache.prepared("", release, prepare),
+            None => Arc::new(prepare()),
         }
-        // No lock is held, so `prepare` may use this cache too. Of threads that race, the first wins.
-        let value = Arc::new(prepare());
-        let mut entries = entries.write().unwrap_or_else(PoisonError::into_inner);
-        find(&entries).unwrap_or_else(|| {
-            entries.push((release.clone(), value.clone()));
-            value
-        })
     }
 }
 

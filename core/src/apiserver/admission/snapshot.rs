@@ -1,10 +1,12 @@
 //! The other objects of a cluster that is not at hand.
 
 use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::kinds::{NAMESPACE, PRIORITY_CLASS, SERVICE_ACCOUNT};
 use super::{Cache, GroupKind, Known, Lookup, Presence};
+use crate::document::hash::HashMap;
 use crate::document::{Arena, Decoded, Document, Form, Map, Node, flatten, json};
 use crate::error::{Error, ErrorKind, Result};
 use crate::fieldmanager::MANAGED_FIELDS;
@@ -33,6 +35,9 @@ use crate::sort::Sort;
 pub struct Snapshot {
     /// Sorted by key, and each key once.
     entries: Arc<[Arc<Entry>]>,
+    /// Where the entries are that have each name of a kind.
+    kinds: Arc<HashMap<String, Range<usize>>>,
+    cache: Arc<Cache>,
     unreadable: Arc<[String]>,
     is_complete: bool,
     has_default_accounts: bool,
@@ -110,9 +115,11 @@ impl Snapshot {
         self.entries.iter().filter_map(|entry| entry.known())
     }
 
-    /// The entries from `first` on.
+    /// The entries from `first` on, as far as their kinds have its name.
     fn starting_at(&self, first: Key<'_>) -> &[Arc<Entry>] {
-        &self.entries[self.entries.partition_point(|entry| entry.key() < first)..]
+        let Some(range) = self.kinds.get(first.kind.kind) else { return &[] };
+        let entries = &self.entries[range.clone()];
+        &entries[entries.partition_point(|entry| entry.key() < first)..]
     }
 
     fn find(&self, key: Key<'_>) -> Option<&Entry> {
@@ -155,6 +162,10 @@ impl Lookup for Snapshot {
         };
         let unplaced = within("").take_while(|_| namespace == DEFAULT_NAMESPACE);
         unplaced.chain(within(namespace)).filter_map(|entry| entry.known()).collect()
+    }
+
+    fn cache(&self) -> Option<&Cache> {
+        Some(&self.cache)
     }
 
     fn unreadable(&self) -> &[String] {
@@ -270,8 +281,16 @@ impl SnapshotBuilder {
         entries.reverse();
         entries.order_by(|a, b| a.key().cmp(&b.key()));
         entries.dedup_by(|a, b| a.key() == b.key());
+        let mut kinds = HashMap::default();
+        let mut start = 0;
+        for run in entries.chunk_by(|a, b| a.kind == b.kind) {
+            kinds.insert(run[0].kind.clone(), start..start + run.len());
+            start += run.len();
+        }
         Snapshot {
             entries: entries.into(),
+            kinds: kinds.into(),
+            cache: Arc::default(),
             unreadable: unreadable.into(),
             is_complete,
             has_default_accounts,

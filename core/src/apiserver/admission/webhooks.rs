@@ -92,6 +92,14 @@ impl<'a> Admission<'a> {
             WebhookStage::Validating => "ValidatingWebhookConfiguration",
         };
         let kind = GroupKind { group: REGISTRATION_GROUP, kind };
+        self.gathered(kind, |admission| admission.webhooks_for_resource(stage, kind)).items.clone()
+    }
+
+    fn webhooks_for_resource(
+        &mut self,
+        stage: WebhookStage,
+        kind: GroupKind<'_>,
+    ) -> Vec<Arc<Webhook>> {
         let release = self.release();
         let mut webhooks = Vec::new();
         for known in self.known(kind, "") {
@@ -103,6 +111,7 @@ impl<'a> Admission<'a> {
                 webhooks.extend_from_slice(&listed);
             }
         }
+        webhooks.retain(|webhook| webhook.criteria.concern(&self.resource.plural));
         webhooks
     }
 

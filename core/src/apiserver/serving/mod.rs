@@ -196,6 +196,7 @@ impl<'a> Url<'a> {
             subresource: self.subresource,
             validation: Validation::Refuse,
             strict_fields: false,
+            new_owners: super::NewOwners::Recorded,
         }
     }
 

@@ -29,19 +29,28 @@ pub(crate) struct StoredForm<'a> {
     kind: &'a Kind,
     /// What decoding left for storage to change. Mostly nothing, which saves a second walk.
     findings: Cell<Findings>,
+    last_decoded: Cell<Option<Map<'a>>>,
     /// The live object as validation decoded it.
     pub(super) decoded_live: Cell<Option<Map<'a>>>,
 }
 
 impl<'a> StoredForm<'a> {
     pub(crate) fn new(arena: &'a Arena, schema: &'a Schema, kind: &'a Kind) -> Self {
-        Self { arena, schema, kind, findings: Cell::default(), decoded_live: Cell::default() }
+        Self {
+            arena,
+            schema,
+            kind,
+            findings: Cell::default(),
+            last_decoded: Cell::default(),
+            decoded_live: Cell::default(),
+        }
     }
 
     /// The object as the server has read it: typed, canonical and defaulted.
     pub(crate) fn decode(&self, object: Map<'a>) -> Result<Map<'a>> {
         let (decoded, findings) = self.walk(object, Stage::Decoded)?;
         self.findings.set(self.findings.get().and(findings));
+        self.last_decoded.set(Some(decoded));
         Ok(decoded)
     }
 
@@ -68,7 +77,8 @@ impl<'a> StoredForm<'a> {
         only_decoded: bool,
     ) -> Map<'a> {
         let Findings { gates, empty_values } = self.findings.get();
-        if only_decoded && gates == Gates::NONE && !empty_values {
+        let stores_as_decoded = gates == Gates::NONE && !empty_values;
+        if only_decoded && stores_as_decoded {
             return prepared;
         }
         // A disabled feature stays usable for an object that already uses it.
@@ -79,7 +89,11 @@ impl<'a> StoredForm<'a> {
         let as_protobuf = !STORED_AS_JSON.contains(&self.kind.group());
         // Only a part that was copied from an ill-typed `live` can fail here. It stays as it was.
         let stage = Stage::Stored { disabled: gates.without(in_use), as_protobuf };
-        self.walk(prepared, stage).map_or(prepared, |(stored, _)| stored)
+        let stored =
+            |settled| self.walk_beside(prepared, stage, settled).map_or(prepared, |it| it.0);
+        let settled = self.last_decoded.get().filter(|_| stores_as_decoded && !self.kind.custom);
+        debug_assert!(stored(settled) == stored(None), "{} changes in storage", self.kind.name);
+        stored(settled)
     }
 
     /// Whether one top-level member means the same in both objects, however it is spelled.
@@ -120,7 +134,18 @@ impl<'a> StoredForm<'a> {
     }
 
     fn walk(&self, object: Map<'a>, stage: Stage) -> Result<(Map<'a>, Findings)> {
+        self.walk_beside(object, stage, None)
+    }
+
+    /// It skips the parts that `object` shares with `settled`.
+    fn walk_beside(
+        &self,
+        object: Map<'a>,
+        stage: Stage,
+        settled: Option<Map<'a>>,
+    ) -> Result<(Map<'a>, Findings)> {
         let mut round_trip = RoundTrip::new(self.arena, self.schema, Plans::of(self.schema), stage);
+        round_trip.settled = settled.map(Node::Map);
         let walked = if self.kind.custom {
             custom::coerce(&mut round_trip, self.kind.ty, Node::Map(object))?
         } else {

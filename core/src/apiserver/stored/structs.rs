@@ -41,6 +41,8 @@ pub(super) struct RoundTrip<'a> {
     pub(super) stage: Stage,
     pub(super) findings: Findings,
     pub(super) defaults: Defaults<'a>,
+    /// For the value that is walked next, an earlier result whose parts would come through unchanged.
+    pub(super) settled: Option<Node<'a>>,
 }
 
 impl<'a> RoundTrip<'a> {
@@ -57,6 +59,7 @@ impl<'a> RoundTrip<'a> {
             stage,
             findings: Findings::default(),
             defaults: Defaults::default(),
+            settled: None,
         }
     }
 
@@ -86,9 +89,19 @@ impl<'a> RoundTrip<'a> {
     }
 
     fn list(&mut self, item: TypeId, list: List<'a>) -> Result<List<'a>> {
+        let settled = self.settled.take().and_then(Node::as_list).map_or(&[][..], List::items);
         self.arena.edit_list(list, |index, node| {
+            if self.is_settled(node, settled.get(index).copied()) {
+                return Ok(Some(node));
+            }
             self.value(item, node).map(Some).map_err(|error| error.within(index))
         })
+    }
+
+    /// Whether `node` needs no walk. If it does, that skips the parts that it shares with `settled`.
+    fn is_settled(&mut self, node: Node<'a>, settled: Option<Node<'a>>) -> bool {
+        self.settled = settled;
+        settled.is_some_and(|it| node.is_container() && it.same(node))
     }
 
     /// The schemas inside a CustomResourceDefinition nest through unions, which OpenAPI leaves open.
@@ -105,6 +118,7 @@ impl<'a> RoundTrip<'a> {
     fn object(&mut self, id: TypeId, object: &'a ObjectType, given: Map<'a>) -> Result<Map<'a>> {
         let plan = self.plans.get(self.schema, id, object);
         let mut written = 0;
+        let settled = self.settled.take().and_then(Node::as_map);
         let mut map = self.arena.edit_map(given, |key, node| {
             let member = match (object.field(key), map_values(object)) {
                 (Some(field), _) => {
@@ -117,6 +131,9 @@ impl<'a> RoundTrip<'a> {
                     {
                         return Ok(Some(node));
                     }
+                    if self.is_settled(node, settled.and_then(|it| it.get(key))) {
+                        return Ok(Some(node));
+                    }
                     self.field(plan, field, always, node)
                 }
                 (None, Some(values)) => self.map_value(values, node).map(Some),
@@ -124,6 +141,7 @@ impl<'a> RoundTrip<'a> {
             };
             member.map_err(|error| error.within(key))
         })?;
+        self.settled = None;
         if written < plan.always_written.len() {
             map = self.with_zero_values(plan, map)?;
         }

@@ -62,5 +62,6 @@ fn options(call: Call<'_>) -> Result<PreviewOptions<'_>> {
         subresource: call.text(SUBRESOURCE).unwrap_or_default(),
         now: call.text(NOW).map(Into::into),
         show_secrets: call.is_set(SHOW_SECRETS),
+        ..PreviewOptions::default()
     })
 }

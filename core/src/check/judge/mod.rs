@@ -15,6 +15,7 @@ pub(super) use self::references::KnownNeighbours;
 use self::write::Prediction;
 use super::plan::{Cluster, NAMESPACE, Step};
 use super::{Before, Code, Finding, Object, Outcome, Plan, Verdict, cures, path};
+use crate::apiserver::NewOwners;
 use crate::apiserver::admission::Snapshot;
 use crate::apiserver::serving::Address;
 use crate::document::{Arena, Decoded, Map, json};
@@ -108,7 +109,9 @@ impl<'a> Judge<'a> {
 
     fn preview_options(self) -> PreviewOptions<'a> {
         let options = self.plan.options.for_preview(&self.cluster.schema);
-        PreviewOptions { objects: Some(self.objects), ..options }
+        let is_last_use = self.plan.options.is_for_reading && self.step.manifests.len() == 1;
+        let new_owners = if is_last_use { NewOwners::Omitted } else { NewOwners::Recorded };
+        PreviewOptions { objects: Some(self.objects), new_owners, ..options }
     }
 
     fn twin_warning(self, turn: usize) -> Option<Finding> {

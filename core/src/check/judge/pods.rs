@@ -3,7 +3,7 @@
 use super::Judge;
 use super::write::{Prediction, causes};
 use crate::apiserver::{
-    Replica, Request, Validation, Verb, Workload, WriteOptions, ephemeral_claim,
+    NewOwners, Replica, Request, Validation, Verb, Workload, WriteOptions, ephemeral_claim,
 };
 use crate::check::options::ANY_TIME;
 use crate::check::{Code, Finding, Verdict, cures, path};
@@ -103,7 +103,8 @@ impl<'a> Judge<'a> {
             ..WriteOptions::default()
         };
         let outcome = options.request(self.arena, Verb::Create).and_then(|request| {
-            Request { validation: Validation::Report, ..request }.send(None, object.into())
+            Request { validation: Validation::Report, new_owners: NewOwners::Omitted, ..request }
+                .send(None, object.into())
         });
         match outcome {
             Ok(it) => (Some(it.object), it.findings),

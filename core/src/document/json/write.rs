@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::scan::{copy_plain, is_plain, plain_length};
+use super::scan::{copy_plain, is_plain};
 use crate::document::{List, Map, Member, Node};
 use crate::sort::Sort;
 
@@ -21,9 +21,20 @@ pub fn write_into(out: &mut String, node: Node<'_>) {
 
 /// The bytes that Go's encoder writes for a map: sorted keys, and `<`, `>` and `&` escaped.
 pub(crate) fn write_like_go(node: Node<'_>) -> String {
-    let mut out = String::new();
-    write_node::<true>(&mut out, node);
-    out
+    let mut sorted = String::with_capacity(rough_length(node) / 16 * 17 + 32);
+    write_node::<true>(&mut sorted, node);
+    // These stand only inside strings.
+    if sorted.is_ascii() && memchr::memchr3(b'<', b'>', b'&', sorted.as_bytes()).is_none() {
+        return sorted;
+    }
+    let mut escaped = String::with_capacity(sorted.len() + 32);
+    for character in sorted.chars() {
+        match character {
+            '<' | '>' | '&' | '\u{2028}' | '\u{2029}' => write_rare_escape(&mut escaped, character),
+            _ => escaped.push(character),
+        }
+    }
+    escaped
 }
 
 #[inline]
@@ -49,15 +60,15 @@ fn rough_length_of_parts(node: Node<'_>) -> usize {
     length
 }
 
-fn write_node<const LIKE_GO: bool>(out: &mut String, node: Node<'_>) {
+fn write_node<const SORTED: bool>(out: &mut String, node: Node<'_>) {
     match node {
         Node::Null => out.push_str("null"),
         Node::Bool(value) => out.push_str(if value { "true" } else { "false" }),
         Node::Int(value) => out.push_str(itoa::Buffer::new().format(value)),
         Node::Float(value) => write_float(out, value),
-        Node::Str(text) => write_string::<LIKE_GO>(out, text),
-        Node::List(list) if !LIKE_GO && list.0.verbatim => out.push_str(list.0.source),
-        Node::Map(map) if !LIKE_GO && map.0.verbatim => out.push_str(map.0.source),
+        Node::Str(text) => write_string(out, text),
+        Node::List(list) if !SORTED && list.0.verbatim => out.push_str(list.0.source),
+        Node::Map(map) if !SORTED && map.0.verbatim => out.push_str(map.0.source),
         Node::List(list) => {
             out.push('[');
             for (index, item) in list.into_iter().enumerate() {
@@ -65,39 +76,39 @@ fn write_node<const LIKE_GO: bool>(out: &mut String, node: Node<'_>) {
                     out.push(',');
                 }
                 match item {
-                    Node::Map(map) if !LIKE_GO && map.0.braceless => {
+                    Node::Map(map) if !SORTED && map.0.braceless => {
                         out.push('{');
                         out.push_str(map.0.source);
                         out.push('}');
                     }
-                    _ => write_node::<LIKE_GO>(out, item),
+                    _ => write_node::<SORTED>(out, item),
                 }
             }
             out.push(']');
         }
-        Node::Map(map) if LIKE_GO => {
+        Node::Map(map) if SORTED && !map.is_sorted_by_key(|member| member.key) => {
             let mut members = map.to_vec();
             members.order_by_key(|member| member.key);
-            write_members::<LIKE_GO>(out, &members);
+            write_members::<SORTED>(out, &members);
         }
-        Node::Map(map) => write_members::<LIKE_GO>(out, &map),
+        Node::Map(map) => write_members::<SORTED>(out, &map),
     }
 }
 
 #[inline(always)]
-fn write_members<const LIKE_GO: bool>(out: &mut String, members: &[Member<'_>]) {
+fn write_members<const SORTED: bool>(out: &mut String, members: &[Member<'_>]) {
     out.push('{');
     for (index, member) in members.iter().enumerate() {
         if index > 0 {
             out.push(',');
         }
-        write_string::<LIKE_GO>(out, member.key);
+        write_string(out, member.key);
         out.push(':');
         match member.value {
-            Node::Str(text) => write_string::<LIKE_GO>(out, text),
-            Node::Map(map) if !LIKE_GO && map.0.verbatim => out.push_str(map.0.source),
+            Node::Str(text) => write_string(out, text),
+            Node::Map(map) if !SORTED && map.0.verbatim => out.push_str(map.0.source),
             Node::Map(map) if map.is_empty() => out.push_str("{}"),
-            value => write_node::<LIKE_GO>(out, value),
+            value => write_node::<SORTED>(out, value),
         }
     }
     out.push('}');
@@ -115,37 +126,22 @@ pub(crate) fn write_float(out: &mut String, value: f64) {
 }
 
 #[inline(always)]
-fn write_string<const LIKE_GO: bool>(out: &mut String, text: &str) {
+fn write_string(out: &mut String, text: &str) {
     out.push('"');
-    if !LIKE_GO && is_plain(text.as_bytes()) {
+    if is_plain(text.as_bytes()) {
         out.push_str(text);
     } else {
-        write_escaped::<LIKE_GO>(out, text);
+        write_escaped(out, text);
     }
     out.push('"');
 }
 
-fn write_escaped<const LIKE_GO: bool>(out: &mut String, mut text: &str) {
+fn write_escaped(out: &mut String, mut text: &str) {
     loop {
-        let rest = if LIKE_GO {
-            let (run, rest) = text.split_at(plain_length(text.as_bytes()));
-            write_safe_for_html(out, run);
-            rest
-        } else {
-            copy_plain(out, text)
-        };
+        let rest = copy_plain(out, text);
         let Some(&special) = rest.as_bytes().first() else { break };
         write_escape(out, char::from(special));
         text = &rest[1..];
-    }
-}
-
-fn write_safe_for_html(out: &mut String, text: &str) {
-    for character in text.chars() {
-        match character {
-            '<' | '>' | '&' | '\u{2028}' | '\u{2029}' => write_escape(out, character),
-            _ => out.push(character),
-        }
     }
 }
 

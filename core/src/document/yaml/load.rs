@@ -168,7 +168,8 @@ impl<'a> Loader<'a> {
         anchor: usize,
         at: usize,
     ) -> Result<()> {
-        check_depth(self.outer_depth + self.open.len() + 1).map_err(|error| self.limit_error(at, error))?;
+        check_depth(self.outer_depth + self.open.len() + 1)
+            .map_err(|error| self.limit_error(at, error))?;
         let (flow, first_entry) = (matches!(style, StructureStyle::Flow), self.entries.len());
         self.open.push(Collection { expects, flow, anchor, first_entry, size: Size::COLLECTION });
         Ok(())

@@ -44,7 +44,9 @@ impl<'a> OutlineReader<'a> {
     pub(super) fn document(&mut self, source: &'a str) -> Option<Node<'a>> {
         let bytes = source.as_bytes();
         let is_line_break = |at: usize| bytes[at] == b'\r' && bytes.get(at + 1) == Some(&b'\n');
-        if !memchr::memchr2_iter(b'\t', b'\r', bytes).all(is_line_break) {
+        if !memchr::memchr2_iter(b'\t', b'\r', bytes).all(is_line_break)
+            || source.contains('\u{feff}')
+        {
             return None;
         }
         self.source = source;
@@ -59,7 +61,8 @@ impl<'a> OutlineReader<'a> {
         while line_start < bytes.len() {
             let indentation = bytes[line_start..].iter().take_while(|&&byte| byte == b' ').count();
             let at = line_start + indentation;
-            let line_end = memchr::memchr2(b'\n', b'\r', &bytes[at..]).map_or(bytes.len(), |n| at + n);
+            let line_end =
+                memchr::memchr2(b'\n', b'\r', &bytes[at..]).map_or(bytes.len(), |n| at + n);
             if at < line_end && bytes[at] != b'#' {
                 self.place = Place { line_start, at, line_end };
                 return;
@@ -135,7 +138,11 @@ impl<'a> OutlineReader<'a> {
         let rest = &self.rest_of_line()[1..];
         if is_blank(rest) {
             self.next_line();
-            return if self.column() > column { self.collection(depth + 1) } else { Some(Node::Null) };
+            return if self.column() > column {
+                self.collection(depth + 1)
+            } else {
+                Some(Node::Null)
+            };
         }
         self.place.at = self.place.line_end - rest.trim_start_matches(' ').len();
         if self.is_at_dash() || key(self.rest_of_line()).is_some() {
@@ -193,7 +200,7 @@ fn key(line: &str) -> Option<Word<'_>> {
     (line.len() - rest.len() <= MAX_KEY_BYTES).then_some(Word { scalar, rest })
 }
 
-/// A scalar that is ASCII, has no escape, and ends on this line.
+/// A scalar that has no escape, and ends on this line.
 fn word(text: &str) -> Option<Word<'_>> {
     let bytes = text.as_bytes();
     match bytes {
@@ -201,11 +208,11 @@ fn word(text: &str) -> Option<Word<'_>> {
             let end = 1 + memchr::memchr2(quote, b'\\', &bytes[1..])?;
             let content = &text[1..end];
             let word = Word { scalar: Scalar::Str(content), rest: &text[end + 1..] };
-            (bytes[end] == quote && content.is_ascii()).then_some(word)
+            (bytes[end] == quote).then_some(word)
         }
         [b'.', b'.', b'.', ..] | [b'-'] | [b'-', b' ', ..] => None,
         [b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'/' | b'.' | b'_' | b'$' | b'-', ..] => {
-            let content = text[..plain_length(bytes)?].trim_end_matches(' ');
+            let content = text[..plain_length(bytes)].trim_end_matches(' ');
             Some(Word { scalar: Scalar::plain(content), rest: &text[content.len()..] })
         }
         _ => None,
@@ -213,16 +220,13 @@ fn word(text: &str) -> Option<Word<'_>> {
 }
 
 /// How far a scalar with no quotes runs: to a key's colon, a comment or the end.
-fn plain_length(bytes: &[u8]) -> Option<usize> {
-    for (at, &byte) in bytes.iter().enumerate() {
-        match byte {
-            b':' if matches!(bytes.get(at + 1), None | Some(b' ')) => return Some(at),
-            b'#' if bytes[at - 1] == b' ' => return Some(at),
-            0x80.. => return None,
-            _ => {}
-        }
-    }
-    Some(bytes.len())
+fn plain_length(bytes: &[u8]) -> usize {
+    let ends = |&at: &usize| match bytes[at] {
+        b':' => matches!(bytes.get(at + 1), None | Some(b' ')),
+        _ => bytes[at - 1] == b' ',
+    };
+    let mut marks = (0..bytes.len()).filter(|&at| bytes[at] == b':' || bytes[at] == b'#');
+    marks.find(ends).unwrap_or(bytes.len())
 }
 
 #[cfg(test)]
@@ -232,15 +236,76 @@ mod tests {
     use crate::document::yaml::size::Aliased;
 
     const KEYS: &[&str] = &[
-        "a", "b", "c d", "'e'", "\"f\"", "1", "on", "0x1F", "g:h", "-i", "j#k", "l ", "\"\"", "null",
-        "<<", "? m", "é", "...", "&x n", "\"o\" ", "'p''q'", ".", "[r]",
+        "a", "b", "c d", "'e'", "\"f\"", "1", "on", "0x1F", "g:h", "-i", "j#k", "l ", "\"\"",
+        "null", "<<", "? m", "é", "...", "&x n", "\"o\" ", "'p''q'", ".", "[r]",
     ];
     const VALUES: &[&str] = &[
-        "", "", "", "a", "b c", "1.0", "no", "~", "-1", "-", "--d=e", "f:g", "h: i", "j:", "k #l",
-        "m#n", "# o", "\"p\"", "\"q\"#r", "\"s\" #t", "\"u\\n\"", "\"v\\/\"", "'w'", "'x''y'", "'\\'",
-        "{}", "[]", "{} #", "[]a", "[b, c]", "{d: e}", "[f,", "g]", "\"h", "i\"", "'j", "k'", "|", "|-",
-        "|+", "|2", "|1-", ">", ">+", "&x", "&x l", "*x", "!!str 1", "!!map", ".inf", "é", "${M}",
-        "n  ", "<<", "%", "...", "o\tp", "q\rr", "\"a\" b", "\"a\": b", "a, b]", "\u{feff}",
+        "",
+        "",
+        "",
+        "a",
+        "b c",
+        "1.0",
+        "no",
+        "~",
+        "-1",
+        "-",
+        "--d=e",
+        "f:g",
+        "h: i",
+        "j:",
+        "k #l",
+        "m#n",
+        "# o",
+        "\"p\"",
+        "\"q\"#r",
+        "\"s\" #t",
+        "\"u\\n\"",
+        "\"v\\/\"",
+        "'w'",
+        "'x''y'",
+        "'\\'",
+        "{}",
+        "[]",
+        "{} #",
+        "[]a",
+        "[b, c]",
+        "{d: e}",
+        "[f,",
+        "g]",
+        "\"h",
+        "i\"",
+        "'j",
+        "k'",
+        "|",
+        "|-",
+        "|+",
+        "|2",
+        "|1-",
+        ">",
+        ">+",
+        "&x",
+        "&x l",
+        "*x",
+        "!!str 1",
+        "!!map",
+        ".inf",
+        "é",
+        "${M}",
+        "n  ",
+        "<<",
+        "%",
+        "...",
+        "o\tp",
+        "q\rr",
+        "\"a\" b",
+        "\"a\": b",
+        "a, b]",
+        "\u{feff}",
+        "a\u{a0}",
+        "a\u{2028}b",
+        "'\u{2028}'",
+        "a\u{3000}#b",
     ];
 
     /// Lines that mostly fit together. The first choices of each list are the commonest.
@@ -256,7 +321,14 @@ mod tests {
             match random.u8(..8) {
                 0 | 1 => columns.push(columns[columns.len() - 1] + random.usize(1..4)),
                 2 if columns.len() > 1 => columns.truncate(columns.len() - 1),
-                3 => text += &[" ".repeat(random.usize(..6)), pick(random, VALUES).into(), line_break.into()].concat(),
+                3 => {
+                    text += &[
+                        " ".repeat(random.usize(..6)),
+                        pick(random, VALUES).into(),
+                        line_break.into(),
+                    ]
+                    .concat()
+                }
                 _ => {}
             }
             text += &" ".repeat(columns[columns.len() - 1]);
@@ -295,7 +367,8 @@ mod tests {
 
     #[test]
     fn reads_what_kubectl_and_helm_print() {
-        let text = "# Source: a\nb:\n- c: |2\n     d\n\n  e: [f, \"g\"]\n- - 'h\n    i'\nj: {} # k\n";
+        let text =
+            "# Source: a\nb:\n- c: |2\n     d\n\n  e: [f, \"g\"]\n- - 'h\n    i'\nj: {} # k\n";
         assert!(is_read_alike(text));
         assert!(is_read_alike(&text.replace('\n', "\r\n")));
     }

@@ -1,5 +1,7 @@
 //! What an unquoted or tagged scalar means to kubectl.
 
+use std::borrow::Cow;
+
 use base64::Engine;
 use base64::engine::general_purpose::{GeneralPurpose, PAD};
 
@@ -24,6 +26,7 @@ impl<'a> Scalar<'a> {
     /// The meaning of text with no quotes and no tag.
     pub(super) fn plain(text: &'a str) -> Self {
         match text {
+            _ if text.len() > "false".len() => number(text).unwrap_or(Self::Str(text)),
             "" | "~" | "null" | "Null" | "NULL" => Self::Null,
             "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => {
                 Self::Bool(true)
@@ -90,7 +93,7 @@ fn number(text: &str) -> Option<Scalar<'static>> {
         b'.' if (1..bytes.len()).all(separates_digits) => {}
         _ => return None,
     }
-    let digits = text.replace('_', "");
+    let digits = if bytes.contains(&b'_') { Cow::from(text.replace('_', "")) } else { text.into() };
     // Rust also reads "+inf" and "-nan", which are not finite, and neither is an overflow.
     let float = || digits.parse().ok().filter(|float: &f64| float.is_finite()).map(Scalar::Float);
     integer(&digits).or_else(float)

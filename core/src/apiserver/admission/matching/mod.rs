@@ -9,6 +9,7 @@ mod rules;
 mod selectors;
 mod view;
 
+use std::mem;
 use std::sync::Arc;
 
 pub(super) use self::conditions::Conditions;
@@ -16,9 +17,10 @@ pub(super) use self::expression::{Compiler, Expression, Trouble};
 use self::rules::Rule;
 use self::selectors::{NamespaceSelector, ObjectSelector};
 pub(super) use self::view::{Inputs, View, converted};
-use super::{Admission, GroupKind, Known};
+use super::{Admission, GroupKind, Known, Lookup};
 use crate::document::{Decoded, Map};
 use crate::schema::Kind;
+use crate::validation::Unchecked;
 
 pub(super) const REGISTRATION_GROUP: &str = "admissionregistration.k8s.io";
 
@@ -60,6 +62,11 @@ impl Criteria {
         Self { rules: criteria.rules.filter(|rules| !rules.is_empty()), ..criteria }
     }
 
+    /// Whether they may match any write to a resource with this plural name.
+    pub(super) fn concern(&self, plural: &str) -> bool {
+        self.rules.as_ref().is_none_or(|rules| rules.iter().any(|rule| rule.concerns(plural)))
+    }
+
     pub(super) fn matches<'a>(&self, admission: &mut Admission<'a>) -> Option<Match<'a>> {
         let find = |rules| rules::find(rules, admission, self.covers_other_versions);
         let resource = self.rules.as_deref().map_or(Some(admission.resource), find)?;
@@ -73,7 +80,39 @@ impl Criteria {
     }
 }
 
+/// The webhooks or the policies that concern one resource.
+pub(super) struct Gathered<T> {
+    pub(super) items: Vec<T>,
+    /// About the objects that could not be read.
+    notes: Vec<Unchecked>,
+}
+
 impl<'a> Admission<'a> {
+    /// What `gather` finds for this write's resource among the objects of a kind. It runs once for
+    /// each resource, unless the objects change.
+    pub(super) fn gathered<T: Send + Sync + 'static>(
+        &mut self,
+        kind: GroupKind<'_>,
+        gather: impl FnOnce(&mut Self) -> Vec<T>,
+    ) -> Arc<Gathered<T>> {
+        let release = self.release();
+        let label = self.arena.concat(&[&self.resource.plural, "/", kind.kind]);
+        let cache = self.objects.and_then(Lookup::cache);
+        let prepare = || {
+            let earlier_notes = mem::take(&mut self.findings.unchecked);
+            let items = gather(self);
+            Gathered { items, notes: mem::replace(&mut self.findings.unchecked, earlier_notes) }
+        };
+        let gathered = match cache {
+            Some(cache) => cache.prepared(label, release, prepare),
+            None => Arc::new(prepare()),
+        };
+        for Unchecked { path, message } in &gathered.notes {
+            self.unchecked(path.clone(), message.clone());
+        }
+        gathered
+    }
+
     /// What `compile` makes of a known object. It runs once for each state of the object.
     pub(super) fn compiled<T: Send + Sync + 'static>(
         &mut self,

@@ -65,6 +65,10 @@ impl Rule {
         }
     }
 
+    pub(super) fn concerns(&self, plural: &str) -> bool {
+        self.resources.iter().any(|pattern| covers(&pattern.resource, plural))
+    }
+
     /// All but the group and the version, which are what equivalent resources differ in.
     fn covers_request(&self, admission: &Admission<'_>) -> bool {
         let covers_resource = |pattern: &ResourcePattern| {

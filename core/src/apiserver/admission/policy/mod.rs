@@ -63,25 +63,32 @@ struct Invocation<'a> {
 
 /// By the names of the policy and the binding. A server keeps to no order.
 fn invocations<'a>(admission: &mut Admission<'a>, kinds: Kinds) -> Vec<Invocation<'a>> {
-    let mut invocations = Vec::new();
-    let Some(objects) = admission.objects else { return invocations };
     // Otherwise a broken policy could prevent its own removal.
-    if VALIDATING.include(admission) || MUTATING.include(admission) {
-        return invocations;
+    if admission.objects.is_none() || VALIDATING.include(admission) || MUTATING.include(admission) {
+        return Vec::new();
     }
+    let bound = admission.gathered(kinds.binding, |admission| bound_policies(admission, kinds));
+    let invocation = |(policy, binding)| Invocation::new(admission, policy, binding);
+    bound.items.iter().cloned().filter_map(invocation).collect()
+}
+
+/// Those that concern the write's resource, each with one of its bindings.
+fn bound_policies(admission: &mut Admission<'_>, kinds: Kinds) -> Vec<(Arc<Policy>, Arc<Binding>)> {
     let release = admission.release();
+    let mut bound = Vec::new();
     for known in admission.known(kinds.binding, "") {
         let Some(binding) = admission.compiled(kinds.binding, known, Binding::new) else {
             continue;
         };
-        let Presence::Found(known) = objects.get(kinds.policy, "", &binding.policy_name) else {
-            continue;
-        };
+        let found = admission.objects.map(|it| it.get(kinds.policy, "", &binding.policy_name));
+        let Some(Presence::Found(known)) = found else { continue };
         let policy = admission.compiled(kinds.policy, known, |it| Policy::new(it, release));
-        invocations.extend(policy.and_then(|policy| Invocation::new(admission, policy, binding)));
+        if let Some(policy) = policy.filter(|it| it.criteria.concern(&admission.resource.plural)) {
+            bound.push((policy, binding));
+        }
     }
-    invocations.order_by(|a, b| a.policy.name.cmp(&b.policy.name));
-    invocations
+    bound.order_by(|(a, _), (b, _)| a.name.cmp(&b.name));
+    bound
 }
 
 impl<'a> Invocation<'a> {
