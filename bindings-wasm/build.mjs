@@ -54,9 +54,9 @@ function compile() {
   const env = rustEnvironment();
   const flags = [
     "-Ctarget-feature=+simd128",
-    // Less inlining keeps the modules small. `opt-level = "z"` is smaller still, and much slower.
-    "-Cllvm-args=-inline-threshold=25",
-    "-Cllvm-args=-inlinehint-threshold=75",
+    // The usual 325 would leave the module no room under its limit. The engine forces the inlining of
+    // its hottest helpers, so this bounds only the rest. `opt-level = "z"` is much slower.
+    "-Cllvm-args=-inlinehint-threshold=160",
     // Keeps the builder's folders out of the module.
     `--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), ".cargo")}=cargo`,
   ];

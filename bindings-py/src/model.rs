@@ -17,12 +17,28 @@ use crate::package;
 /// under a thousand.
 const MAX_CLASSES: usize = 4096;
 
-/// By the address of each class that was seen, which the entry keeps from being used again.
-static CLASSES: LazyLock<Mutex<HashMap<usize, SeenClass>>> = LazyLock::new(Mutex::default);
+static CLASSES: LazyLock<Mutex<SeenClasses>> = LazyLock::new(Mutex::default);
+
+/// The classes that were seen up to some moment, which can be read with no lock. Each is found by its
+/// address, which its entry keeps from being used again.
+#[derive(Clone, Default)]
+pub(crate) struct SeenClasses(Arc<HashMap<usize, Arc<SeenClass>>>);
 
 struct SeenClass {
     _class: Py<PyType>,
     model: Option<Arc<ModelClass>>,
+}
+
+impl SeenClasses {
+    pub(crate) fn now() -> Self {
+        CLASSES.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// The answer of [`ModelClass::of`], if it needs no Python code.
+    #[inline]
+    pub(crate) fn of(&self, value: Borrowed<'_, '_, PyAny>) -> Option<Option<&Arc<ModelClass>>> {
+        self.0.get(&value.get_type_ptr().addr()).map(|seen| seen.model.as_ref())
+    }
 }
 
 pub(crate) struct ModelClass {
@@ -79,14 +95,8 @@ fn lasting(key: &str) -> &'static str {
 impl ModelClass {
     /// `None` unless `value` is an official model.
     pub(crate) fn of(value: &Bound<'_, PyAny>) -> PyResult<Option<Arc<Self>>> {
-        Self::cached(value).map_or_else(|| Self::describe(value.get_type()), Ok)
-    }
-
-    /// The answer of [`of`](Self::of), if it needs no Python code.
-    #[inline]
-    pub(crate) fn cached(value: &Bound<'_, PyAny>) -> Option<Option<Arc<Self>>> {
-        let classes = CLASSES.lock().unwrap_or_else(PoisonError::into_inner);
-        classes.get(&value.get_type_ptr().addr()).map(|seen| seen.model.clone())
+        let seen = SeenClasses::now().of(value.as_borrowed()).map(|class| class.cloned());
+        seen.map_or_else(|| Self::describe(value.get_type()), Ok)
     }
 
     /// No Python code runs while the cache is locked, as it might call the package.
@@ -103,8 +113,8 @@ impl ModelClass {
         let address = class.as_ptr().addr();
         let seen = SeenClass { _class: class.unbind(), model: model.clone() };
         let mut classes = CLASSES.lock().unwrap_or_else(PoisonError::into_inner);
-        let _forgotten = (classes.len() == MAX_CLASSES).then(|| std::mem::take(&mut *classes));
-        let _replaced = classes.insert(address, seen);
+        let _forgotten = (classes.0.len() == MAX_CLASSES).then(|| std::mem::take(&mut *classes));
+        let _replaced = Arc::make_mut(&mut classes.0).insert(address, Arc::new(seen));
         drop(classes);
         Ok(model)
     }

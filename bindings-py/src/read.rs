@@ -4,6 +4,8 @@
 //! counted references and copied strings, a diff of two Deployments takes 41 µs instead of 26.
 #![allow(unsafe_code)]
 
+use std::rc::Rc;
+
 use foldhash::HashMap;
 use kubepatch::internal::value::integer_out_of_range;
 use kubepatch::internal::{Arena, List, Map, Member, Node, json, same_name};
@@ -16,7 +18,7 @@ use pyo3::{Borrowed, ffi, intern};
 use crate::error::{Failure, Outcome, invalid_value, is_patch_error};
 use crate::held::Held;
 use crate::members::Members;
-use crate::model::{ModelClass, StoredFields};
+use crate::model::{ModelClass, SeenClasses, StoredFields};
 use crate::package;
 
 /// The values in one document. One that is referred to twice counts twice, as it would in JSON.
@@ -33,6 +35,8 @@ pub(crate) struct Reader<'a, 'py> {
     ancestors: Vec<usize>,
     /// By the address of the value.
     converted: HashMap<usize, Converted<'py>>,
+    /// Fetched for the first value that is not plain data.
+    classes: Option<Rc<SeenClasses>>,
     /// Counts the times that Python code had a say, after which a dict's keys may come twice.
     detours: usize,
     values: usize,
@@ -57,6 +61,7 @@ impl<'a, 'py> Reader<'a, 'py> {
             held,
             ancestors: Vec::new(),
             converted: HashMap::default(),
+            classes: None,
             detours: 0,
             values: 0,
             string_bytes: 0,
@@ -119,10 +124,10 @@ impl<'a, 'py> Reader<'a, 'py> {
         if let Ok(list) = value.cast_exact::<PyList>() {
             return self.list(&list.to_owned(), address, similar);
         }
-        match self.scalar(value) {
-            Some(node) => node,
-            None => self.foreign(&value.to_owned(), similar),
-        }
+        // Asking a model whether it is a subclass of each scalar takes longer than this.
+        let is_model = self.classes.as_ref().is_some_and(|it| it.of(value).flatten().is_some());
+        let scalar = if is_model { None } else { self.scalar(value) };
+        scalar.unwrap_or_else(|| self.foreign(&value.to_owned(), similar))
     }
 
     /// Subclasses count, such as enums and the scalars of YAML libraries.
@@ -287,14 +292,18 @@ impl<'a, 'py> Reader<'a, 'py> {
     #[inline(never)]
     fn foreign(&mut self, value: &Bound<'py, PyAny>, similar: Node<'a>) -> Result<Node<'a>> {
         let address = value.as_ptr().addr();
-        let class = match ModelClass::cached(value) {
+        let classes = Rc::clone(self.classes.get_or_insert_with(|| Rc::new(SeenClasses::now())));
+        let described;
+        let class = match classes.of(value.as_borrowed()) {
             Some(class) => class,
             None => {
                 self.detours += 1;
-                ModelClass::of(value).map_err(|error| self.raised(error))?
+                described = ModelClass::of(value).map_err(|error| self.raised(error))?;
+                self.classes = None;
+                described.as_ref()
             }
         };
-        if let Some(fields) = class.as_ref().and_then(|class| class.stored_fields.as_ref())
+        if let Some(fields) = class.and_then(|class| class.stored_fields.as_ref())
             && let Ok(dict) = value.getattr(intern!(self.py, "__dict__"))
             && let Ok(dict) = dict.cast_exact()
         {

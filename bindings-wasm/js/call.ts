@@ -3,6 +3,7 @@
 import { withKind } from "./client-kinds.js";
 import { forClient } from "./client-models.js";
 import {
+  type ModelClass,
   modelClassOf,
   parseModelName,
   type Shape,
@@ -11,10 +12,8 @@ import {
 } from "./client-names.js";
 import { decode } from "./decode.js";
 import { Encoder } from "./encode.js";
-import { type Runner, run } from "./engine.js";
+import { type Input, lasting, type Runner, run } from "./engine.js";
 import { optionsForEngine } from "./options.js";
-import type { Outline } from "./outlines/outline.js";
-import type { Copies } from "./outlines/untouched.js";
 import { stepsOf } from "./schema.js";
 import { isBytes, isObject, type Members } from "./values.js";
 
@@ -27,6 +26,7 @@ export class Call {
   /** The first document that is not null. Results take its form. */
   private first: unknown;
   private shape: Shape | undefined;
+  private model: ModelClass | undefined;
 
   constructor(options?: unknown) {
     this.options = optionsForEngine(options);
@@ -40,13 +40,14 @@ export class Call {
     return this;
   }
 
-  add(name: string, document: unknown, outline?: Outline): this {
+  add(name: string, document: unknown): this {
     if (this.first === undefined && document !== null) {
       this.first = document;
       this.shape = shapeOfObject(document) ?? this.shape;
+      this.model = modelClassOf(document);
       this.inferKind(document);
     }
-    this.encoder.document(name, document, this.shape, outline);
+    this.encoder.document(name, document, this.shape);
     return this;
   }
 
@@ -61,7 +62,7 @@ export class Call {
 
   /** The client's list calls give models with no `kind`, and the class says it. */
   private inferKind(document: unknown): void {
-    const model = modelClassOf(document);
+    const { model } = this;
     const isStrategic = (this.options.type ?? "strategic") === "strategic";
     if (model && isStrategic && !((document as Members).apiVersion && (document as Members).kind)) {
       this.options.kind ??= parseModelName(model)?.kind;
@@ -70,9 +71,25 @@ export class Call {
 
   /** The engine's answer: one JSON text a line. */
   run(operation: string, runner: Runner = run): string {
+    return runner(operation, stepsOf(this.schema), this.input()) as string;
+  }
+
+  /** Gives a `run` that can be called at any time, whatever becomes of the documents meanwhile. */
+  repeatable(runner: Runner): (operation: string) => string {
     const steps = stepsOf(this.schema);
-    this.encoder.document("the options", this.options);
-    return runner(operation, steps, this.encoder.finish());
+    const input = lasting(this.input());
+    return (operation) => runner(operation, steps, input) as string;
+  }
+
+  /** Runs an operation whose answer is a patch. */
+  runForPatch<T>(operation: string): T {
+    return this.isText() ? this.patch(this.run(operation)) : (this.runForData(operation, run) as T);
+  }
+
+  /** Runs an operation whose answer is an object. */
+  runForObject<T>(operation: string, runner: Runner = run): T {
+    if (this.isText()) return this.object(this.run(operation, runner));
+    return this.inClientForm(this.runForData(operation, runner));
   }
 
   /** A patch in the form of the first document. As data it is always plain. */
@@ -80,17 +97,31 @@ export class Call {
     return (this.text(json) ?? decode(json)) as T;
   }
 
-  /** An object in the form of the first document, with the `copies` of what was left out of that. */
-  object<T>(json: string, copies?: Copies): T {
-    const text = this.text(json);
-    if (text !== undefined) return text as T;
-    const data = copies ? copies.restore(decode(json)) : decode(json);
-    return forClient(data, modelClassOf(this.first), this.shape, this.encoder.usage) as T;
+  /** An object in the form of the first document. */
+  object<T>(json: string): T {
+    return (this.text(json) as T) ?? this.inClientForm(decode(json));
   }
 
   /** A part of an object, which is never a model. */
   manifest<T>(json: string): T {
     return (this.text(json) ?? forClient(decode(json))) as T;
+  }
+
+  private input(): Input {
+    this.encoder.document("the options", this.options);
+    return this.encoder.finish();
+  }
+
+  private runForData(operation: string, runner: Runner): unknown {
+    return runner(operation, stepsOf(this.schema), this.input(), this.encoder.builder());
+  }
+
+  private inClientForm<T>(data: unknown): T {
+    return forClient(data, this.model, this.shape, this.encoder.usage) as T;
+  }
+
+  private isText(): boolean {
+    return typeof this.first === "string" || isBytes(this.first);
   }
 
   private text(json: string): string | Uint8Array | undefined {

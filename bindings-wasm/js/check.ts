@@ -1,7 +1,7 @@
 import { Call } from "./call.js";
 import { withKind } from "./client-kinds.js";
-import { decode } from "./decode.js";
-import { Encoder } from "./encode.js";
+import { decode, jsonOf } from "./decode.js";
+import { JsonText, ObjectList } from "./encode.js";
 import type { Place } from "./errors.js";
 import { refusal } from "./refusals.js";
 import { runnerOf } from "./snapshot.js";
@@ -133,7 +133,7 @@ export class CheckReport {
   render(format = "text"): string {
     const text = this.#rendered.get(format);
     if (text !== undefined) return text;
-    if (format === "json") return `${jsonOf("the outcomes", this.toDict().outcomes)}\n`;
+    if (format === "json") return `${jsonOf(this.toDict().outcomes)}\n`;
     if (format === "yaml") {
       return JSON.parse(new Call().add("the outcomes", this.toDict().outcomes).run("dumpYaml"));
     }
@@ -147,31 +147,22 @@ export class CheckReport {
   }
 }
 
-/** Unlike `JSON.stringify`, it knows big integers and the client's models. */
-function jsonOf(name: string, value: unknown): string {
-  const encoder = new Encoder();
-  encoder.document(name, value);
-  return new TextDecoder().decode(encoder.finish().bytes);
-}
-
-/** One side as the JSON of a list, in which text is a string. */
-function side(name: string, given: unknown): string | null {
+/** One side as a list, in which text is a string. */
+function side(name: string, given: unknown): ObjectList | null {
   if (given === undefined || given === null) return null;
-  const parts = (Array.isArray(given) ? given : [given]).map((part: unknown) => {
-    if (isBytes(part)) return new Call().add(name, yamlText(part)).run("loadYaml");
-    return typeof part === "string" ? JSON.stringify(part) : jsonOf(name, withKind(part));
-  });
-  return `[${parts.join(",")}]`;
+  const loaded = (file: Uint8Array) => new Call().add(name, yamlText(file)).run("loadYaml");
+  const parts: unknown[] = Array.isArray(given) ? given : [given];
+  return new ObjectList(
+    parts.map((part) => (isBytes(part) ? new JsonText(loaded(part)) : withKind(part))),
+  );
 }
 
 /** Whether `kubectl apply` of a whole deploy would succeed, and what it would change. */
 export function check(manifests: Manifests, options?: CheckOptions): CheckReport {
   const { base, live, ...rest } = options ?? {};
-  const sides = Object.entries({ manifests, base, live }).map(([name, given]) => ({
-    name,
-    json: side(name, given),
-  }));
   const call = new Call(isObject(options) ? rest : options);
-  for (const { name, json } of sides) call.add(name, json);
+  for (const [name, given] of Object.entries({ manifests, base, live })) {
+    call.add(name, side(name, given));
+  }
   return new CheckReport(call.run("check", runnerOf(options)));
 }

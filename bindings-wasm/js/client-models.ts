@@ -9,7 +9,7 @@ import {
   shapeOfModel,
   shapeOfObject,
 } from "./client-names.js";
-import { isObject, isPlain, type Members } from "./values.js";
+import { defineMember, isObject, isPlain, type Members } from "./values.js";
 
 /** The client's models and field names that one call's documents hold. */
 export class ClientUsage {
@@ -52,8 +52,7 @@ function toModel(object: Members, model: ModelClass, usage: ClientUsage): object
     const value = attribute
       ? toType(member, attribute.type, childShape(shape, key), usage)
       : member;
-    const property = { value, configurable: true, enumerable: true, writable: true };
-    Object.defineProperty(instance, attribute?.name ?? key, property);
+    defineMember(instance, attribute?.name ?? key, value);
   }
   return instance;
 }

@@ -12,6 +12,15 @@ export function decode(json: string): unknown {
   return withBigIntegers(rounded, JSON.parse(quoteBigIntegers(json)));
 }
 
+/** The JSON of what `decode` gave. */
+export function jsonOf(value: unknown): string {
+  if (typeof value === "bigint") return `${value}`;
+  if (!isObject(value)) return JSON.stringify(value);
+  if (Array.isArray(value)) return `[${value.map(jsonOf).join(",")}]`;
+  const members = Object.entries(value).map(([key, member]) => `${jsonOf(key)}:${jsonOf(member)}`);
+  return `{${members.join(",")}}`;
+}
+
 function quoteBigIntegers(json: string): string {
   let inString = false;
   return json.replace(ESCAPE_QUOTE_OR_NUMBER, (token) => {

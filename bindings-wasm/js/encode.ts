@@ -1,4 +1,4 @@
-// JavaScript values to JSON. `JSON.stringify` will not do: it turns NaN into null, which deletes
+// JavaScript values for the engine. `JSON.stringify` will not do: it turns NaN into null, which deletes
 // the field, a Map into {} and a Pulumi Output into a sentence, and it throws on a bigint.
 
 import { ClientUsage } from "./client-models.js";
@@ -11,18 +11,17 @@ import {
 } from "./client-names.js";
 import type { Input } from "./engine.js";
 import type { ErrorKind, PatchError } from "./errors.js";
-import { JsonWriter } from "./json-writer.js";
-import { isBulky, type Outline } from "./outlines/outline.js";
 import { refusal } from "./refusals.js";
+import { Builder } from "./tape/builder.js";
+import { LIST, MAP } from "./tape/words.js";
+import { TapeWriter } from "./tape/writer.js";
 import { isBytes, isObject, isPlain, type Members, tagOf, timestamp } from "./values.js";
 
 // The engine's limits, which here also stop a cycle, or a value that is repeated endlessly.
 const MAX_DEPTH = 128;
 const MAX_BYTES = 64 << 20;
-/** Below this much output, it does not pay to look for repeats. */
+/** Below this much JSON, it does not pay to look for repeats. */
 const LARGE_BYTES = 1 << 20;
-
-const [OPEN_LIST, CLOSE_LIST, OPEN_MAP, CLOSE_MAP, COMMA, COLON] = [91, 93, 123, 125, 44, 58];
 
 /** A value that JSON cannot hold. Each level adds to its path as it is thrown, so success pays nothing. */
 class BadValue {
@@ -55,40 +54,49 @@ const tooLarge = (): BadValue =>
 const loneSurrogate = (): BadValue =>
   new BadValue("a string holds a lone surrogate, which UTF-8 cannot encode; decode it correctly");
 
+/** A value that is JSON already. */
+export class JsonText {
+  constructor(readonly text: string) {}
+}
+
+/** Whole objects, each of which says its own kind, as one document. */
+export class ObjectList {
+  constructor(readonly objects: readonly unknown[]) {}
+}
+
 /** Writes the documents of one call, one after another. */
 export class Encoder {
-  private readonly out = new JsonWriter();
-  private readonly ends: number[] = [];
+  private readonly out = new TapeWriter();
   private readonly names: string[] = [];
   /** Set once a document shows a model of @kubernetes/client-node, or one of its names. */
   usage: ClientUsage | undefined;
-  /** The length that `out` may reach in this document. */
-  private maxLength = 0;
   /** Whether this is the first document that is not null. If it says `_from`, so does the result. */
   private inFirst = true;
-  /** Where each large value was written, to copy it from if it comes again. */
-  private written: Map<object, { start: number; end: number }> | undefined;
+  /** About how long this document is so far as JSON. */
+  private size = 0;
+  /**
+   * The first pass over a document leaves lone surrogates to be found at its end, and only counts a
+   * large value that comes again. If it meets either, a thorough pass follows.
+   */
+  private isThorough = false;
+  private needsSecondPass = false;
+  private largeSizes: Map<object, number> | undefined;
 
   /** Text passes as it is. `shape` serves when the document does not say its own kind. */
-  document(name: string, value: unknown, shape?: Shape, outline?: Outline): void {
-    this.maxLength = this.out.length + MAX_BYTES;
+  document(name: string, value: unknown, shape?: Shape): void {
     try {
-      if (typeof value === "string") {
-        this.checkRoom(value.length);
-        if (!value.isWellFormed()) throw loneSurrogate();
-        this.out.text(value);
-      } else if (isBytes(value)) {
-        this.checkRoom(value.length);
-        this.out.raw(value);
+      if (typeof value === "string" || isBytes(value)) {
+        if (value.length > MAX_BYTES) throw tooLarge();
+        if (typeof value === "string" && !value.isWellFormed()) throw loneSurrogate();
+        this.out.jsonDocument(value);
       } else if (value === undefined) {
         throw new BadValue("expected an object or JSON text, not undefined");
       } else {
-        this.value(value, shapeOfObject(value) ?? shape, 0, outline);
+        this.data(value, shapeOfObject(value) ?? shape);
       }
     } catch (error) {
       throw error instanceof BadValue ? error.toError(name) : error;
     }
-    this.ends.push(this.out.length);
     this.names.push(name);
     this.inFirst &&= value === null;
   }
@@ -99,67 +107,98 @@ export class Encoder {
     }
   }
 
-  /** What was written. Its bytes last until the next encoder is made. */
+  /** What was written. Its tape lasts until the next encoder is made. */
   finish(): Input {
-    return { bytes: this.out.release(), ends: new Uint32Array(this.ends), names: this.names };
+    const { bytes, words } = this.out.release();
+    return { bytes, words, names: this.names };
   }
 
-  private checkRoom(room: number): void {
-    if (this.out.length + room > this.maxLength) throw tooLarge();
+  /** What makes values of the answer to these documents. */
+  builder(): Builder {
+    return new Builder(this.out.strings);
   }
 
-  private value(value: unknown, shape: Shape | undefined, depth: number, outline?: Outline): void {
-    if (typeof value === "string") {
-      this.checkRoom(value.length);
-      this.string(value);
-    } else if (typeof value !== "object" || value === null) {
-      this.checkRoom(0);
-      this.out.ascii(scalar(value));
-    } else if (this.out.length < LARGE_BYTES || shape || outline) {
-      this.object(value, shape, depth, outline);
-    } else {
-      this.maybeRepeated(value, depth);
+  private data(value: unknown, shape: Shape | undefined): void {
+    this.pass(value, shape);
+    if (this.needsSecondPass) {
+      this.out.discardDocument();
+      this.isThorough = true;
+      this.pass(value, shape);
+      this.isThorough = false;
     }
+    this.out.closeDocument();
   }
 
-  /** A member of a value that has an outline. */
-  private outlined(
-    outline: Outline,
-    key: string | number,
-    member: unknown,
-    shape: Shape | undefined,
-    depth: number,
-  ): void {
-    const found = isBulky(member) ? outline.of(key, member) : undefined;
-    if (typeof found === "string") this.string(found);
-    else this.value(member, shape, depth, found);
+  private pass(value: unknown, shape: Shape | undefined): void {
+    this.size = 0;
+    this.needsSecondPass = false;
+    this.largeSizes = undefined;
+    this.out.openDocument();
+    if (value instanceof ObjectList) this.objectList(value.objects);
+    else this.value(value, shape, 0);
+    this.count(0);
+    this.flush();
+  }
+
+  private flush(): void {
+    if (!this.out.flush()) this.needsSecondPass = true;
+  }
+
+  private count(bytes: number): void {
+    this.size += bytes;
+    if (this.size > MAX_BYTES) throw tooLarge();
+  }
+
+  private value(value: unknown, shape: Shape | undefined, depth: number): void {
+    if (typeof value === "string") this.string(value);
+    else if (typeof value !== "object" || value === null) this.scalar(value);
+    else if (this.size < LARGE_BYTES) this.object(value, shape, depth);
+    else this.objectOfLargeDocument(value, shape, depth);
   }
 
   private string(text: string): void {
-    if (this.out.plainString(text)) return;
-    if (!text.isWellFormed()) throw loneSurrogate();
-    this.out.text(JSON.stringify(text));
+    this.count(text.length + 2);
+    if (this.isThorough && !text.isWellFormed()) throw loneSurrogate();
+    this.out.string(text);
   }
 
-  private object(value: object, shape: Shape | undefined, depth: number, outline?: Outline): void {
-    if (Array.isArray(value)) this.list(value, shape, depth, outline);
-    else if (isPlain(value) && typeof value.toJSON !== "function")
-      this.map(value, shape, depth, outline);
-    else this.instance(value as Members, shape, depth, outline);
-  }
-
-  /** Copies the bytes of a value that was written before, so that `[a, a]` nested 60 deep meets the size limit at once. */
-  private maybeRepeated(value: object, depth: number): void {
-    this.written ??= new Map();
-    const span = this.written.get(value);
-    const start = this.out.length;
-    if (span) {
-      this.checkRoom(span.end - span.start);
-      this.out.repeat(span.start, span.end);
+  private scalar(value: unknown): void {
+    if (value === null || typeof value === "boolean") {
+      this.count(4);
+      this.out.literal(value);
+    } else if (typeof value === "number" && this.out.smallInteger(value)) {
+      this.count(1);
     } else {
-      this.object(value, undefined, depth);
-      if (this.out.length - start > 1000) this.written.set(value, { start, end: this.out.length });
+      this.json(spelled(value));
     }
+  }
+
+  private json(text: string): void {
+    this.count(text.length);
+    this.out.json(text);
+  }
+
+  private object(value: object, shape: Shape | undefined, depth: number): void {
+    if (Array.isArray(value)) this.list(value, shape, depth);
+    else if (isPlain(value) && typeof value.toJSON !== "function") this.map(value, shape, depth);
+    else this.instance(value as Members, shape, depth);
+  }
+
+  /** By counting repeats, `[a, a]` nested 60 deep meets the size limit at once. */
+  private objectOfLargeDocument(value: object, shape: Shape | undefined, depth: number): void {
+    this.count(0);
+    // Joined strings take far more memory than their text.
+    if (this.out.pendingLength > LARGE_BYTES) this.flush();
+    this.largeSizes ??= new Map();
+    const known = this.isThorough ? undefined : this.largeSizes.get(value);
+    if (known) {
+      this.count(known);
+      this.needsSecondPass = true;
+      return;
+    }
+    const start = this.size;
+    this.object(value, shape, depth);
+    if (this.size - start > 1000) this.largeSizes.set(value, this.size - start);
   }
 
   private checkDepth(depth: number): void {
@@ -167,35 +206,37 @@ export class Encoder {
     throw new BadValue(`objects and lists nest past the limit of ${MAX_DEPTH} levels`, "limit");
   }
 
-  private open(bracket: number, depth: number): void {
+  private open(depth: number): number {
     this.checkDepth(depth);
-    this.checkRoom(0);
-    this.out.byte(bracket);
+    this.size += 1;
+    return this.out.open();
   }
 
-  private list(
-    list: readonly unknown[],
-    shape: Shape | undefined,
-    depth: number,
-    outline?: Outline,
-  ): void {
-    this.open(OPEN_LIST, depth);
+  private objectList(objects: readonly unknown[]): void {
+    const place = this.open(0);
+    for (const object of objects) this.value(object, shapeOfObject(object), 1);
+    this.out.close(place, LIST, objects.length, this.size);
+  }
+
+  private list(list: readonly unknown[], shape: Shape | undefined, depth: number): void {
+    const start = this.size;
+    const place = this.open(depth);
     let index = 0;
     try {
       for (; index < list.length; index++) {
-        if (index > 0) this.out.byte(COMMA);
-        if (outline) this.outlined(outline, index, list[index], shape, depth + 1);
-        else this.value(list[index], shape, depth + 1);
+        this.size += 1;
+        this.value(list[index], shape, depth + 1);
       }
     } catch (error) {
       throw addParent(error, list, index);
     }
-    this.out.byte(CLOSE_LIST);
+    this.out.close(place, LIST, index, this.size - start);
   }
 
-  private map(map: Members, shape: Shape | undefined, depth: number, outline?: Outline): void {
-    this.open(OPEN_MAP, depth);
-    const start = this.out.length;
+  private map(map: Members, shape: Shape | undefined, depth: number): void {
+    const start = this.size;
+    const place = this.open(depth);
+    let count = 0;
     let field = "";
     try {
       for (const key in map) {
@@ -205,17 +246,17 @@ export class Encoder {
         if (member === undefined) continue;
         field = key;
         if (shape) field = this.fieldName(map, key, shape);
-        if (this.out.length > start) this.out.byte(COMMA);
-        this.string(field);
-        this.out.byte(COLON);
-        const inner = shape && childShape(shape, field);
-        if (outline) this.outlined(outline, key, member, inner, depth + 1);
-        else this.value(member, inner, depth + 1);
+        count++;
+        this.size += 2;
+        if (this.out.numberedKey(field)) this.size += field.length + 2;
+        else this.string(field);
+        if (typeof member === "string") this.string(member);
+        else this.value(member, shape && childShape(shape, field), depth + 1);
       }
     } catch (error) {
       throw addParent(error, map, field);
     }
-    this.out.byte(CLOSE_MAP);
+    this.out.close(place, MAP, count, this.size - start);
   }
 
   private fieldName(map: Members, key: string, shape: Shape): string {
@@ -231,16 +272,15 @@ export class Encoder {
     return this.usage;
   }
 
-  private instance(
-    value: Members,
-    shape: Shape | undefined,
-    depth: number,
-    outline?: Outline,
-  ): void {
+  private instance(value: Members, shape: Shape | undefined, depth: number): void {
+    if (value instanceof JsonText) {
+      this.json(value.text);
+      return;
+    }
     const model = modelClassOf(value);
     if (model) {
       this.clientUsage().models.set(model.name, model);
-      this.map(value, shapeOfModel(model), depth, outline);
+      this.map(value, shapeOfModel(model), depth);
       return;
     }
     const data = dataOf(value);
@@ -255,7 +295,8 @@ export class Encoder {
   }
 }
 
-function scalar(value: unknown): string {
+/** The JSON of a number. */
+function spelled(value: unknown): string {
   switch (typeof value) {
     case "number":
       if (!Number.isFinite(value)) {
@@ -270,11 +311,8 @@ function scalar(value: unknown): string {
       throw new BadValue("the integer does not fit 64 bits, so Kubernetes would round it");
     case "undefined":
       throw new BadValue("undefined has no place in a list; filter it out");
-    case "function":
-    case "symbol":
-      throw new BadValue(`a ${typeof value} is not data; remove it or give its value`);
     default:
-      return `${value}`;
+      throw new BadValue(`a ${typeof value} is not data; remove it or give its value`);
   }
 }
 

@@ -11,13 +11,18 @@ import {
   PatchError,
   type Status,
 } from "./errors.js";
+import type { Builder } from "./tape/builder.js";
+import { keys } from "./tape/keys.js";
+import type { Tape } from "./tape/writer.js";
 
-/** Documents as JSON, end to end. */
-export interface Input {
-  readonly bytes: Uint8Array;
-  readonly ends: Uint32Array;
+export interface Input extends Tape {
   /** Each document's name, for messages. */
   readonly names: readonly string[];
+}
+
+/** A copy that outlasts the next call. */
+export function lasting({ bytes, words, names }: Input): Input {
+  return { bytes: bytes.slice(), words: words.slice(), names };
 }
 
 /** One call that built a schema, kept so that it can be run again. */
@@ -45,6 +50,8 @@ interface Instance {
   readonly schemas: WeakMap<readonly SchemaStep[], glue.Schema>;
   /** The same for snapshots, by what they were loaded from. */
   readonly snapshots: WeakMap<Input, glue.Snapshot>;
+  /** How many of the numbered keys it has been given. */
+  keyCount: number;
 }
 
 let exports: glue.InitOutput | undefined;
@@ -64,6 +71,7 @@ function start(): Instance {
     builtin: glue.Schema.builtin(),
     schemas: new WeakMap(),
     snapshots: new WeakMap(),
+    keyCount: 0,
   };
 }
 
@@ -75,7 +83,7 @@ function schemaIn(current: Instance, steps: readonly SchemaStep[]): glue.Schema 
     schema = current.builtin;
     for (const { operation, input } of steps) {
       const base: glue.Schema = schema;
-      schema = base.derive(operation, input.bytes, input.ends);
+      schema = base.derive(operation, input.bytes, input.words);
       if (base !== current.builtin) base.free();
     }
     current.schemas.set(steps, schema);
@@ -94,6 +102,7 @@ function withInstance<T>(names: readonly string[], work: (current: Instance) => 
   instance ??= start();
   const current = instance;
   try {
+    while (current.keyCount < keys.length) glue.add_key(keys[current.keyCount++] as string);
     return work(current);
   } catch (thrown) {
     if (typeof thrown === "string") throw errorOf(decode(thrown) as Failure, names);
@@ -114,10 +123,15 @@ function errorOf(failure: Failure, names: readonly string[]): PatchError {
     : new PatchError(kind, message, failure);
 }
 
-/** Runs an operation. It answers with one JSON text a line. */
-export function run(operation: string, steps: readonly SchemaStep[], input: Input): string {
+/** Runs an operation. It answers with what `builder` makes, or else with one JSON text a line. */
+export function run(
+  operation: string,
+  steps: readonly SchemaStep[],
+  input: Input,
+  builder?: Builder,
+): unknown {
   return withInstance(input.names, (current) =>
-    schemaIn(current, steps).run(operation, input.bytes, input.ends),
+    schemaIn(current, steps).run(operation, input.bytes, input.words, builder),
   );
 }
 
@@ -167,7 +181,7 @@ export function derive(steps: readonly SchemaStep[], step: SchemaStep): readonly
   const { operation, input } = step;
   const derived = [...steps, step];
   withInstance(input.names, (current) => {
-    const schema = schemaIn(current, steps).derive(operation, input.bytes, input.ends);
+    const schema = schemaIn(current, steps).derive(operation, input.bytes, input.words);
     current.schemas.set(derived, schema);
   });
   return derived;

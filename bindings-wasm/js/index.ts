@@ -85,8 +85,7 @@ function write<T>(
   addDocuments: (call: Call) => Call,
 ): T {
   try {
-    const call = addDocuments(new Call(options).withClock());
-    return call.object(call.run(operation, runnerOf(options)));
+    return addDocuments(new Call(options).withClock()).runForObject(operation, runnerOf(options));
   } catch (error) {
     throw withStatus(error);
   }
@@ -156,8 +155,7 @@ export function migrate<D extends Document>(
   live: D,
   options: MigrateOptions,
 ): InFormOf<D, JsonPatchOperation[]> {
-  const call = new Call(options).addObject("live", live);
-  return call.patch(call.run("migrate"));
+  return new Call(options).addObject("live", live).runForPatch("migrate");
 }
 
 /** Whether a write would change anything, what exactly, and what it would damage. */
@@ -167,5 +165,5 @@ export function preview<L extends Live, B extends Document>(
   options?: PreviewOptions,
 ): Report<Stored<L, B>> {
   const call = new Call(options).withClock().addLive(live).addObject("the body", body);
-  return new Report(call.run("preview", runnerOf(options)), (json) => call.object(json));
+  return new Report(call.repeatable(runnerOf(options)), (json) => call.object(json));
 }

@@ -1,14 +1,6 @@
 // The calls that compute and apply patches, which both `kubepatch` and `kubepatch/lite` have.
 
 import { Call } from "./call.js";
-import {
-  outlineOfCurrent,
-  outlineOfDiff,
-  outlineOfPatched,
-  tryOutlined,
-} from "./outlines/choice.js";
-import { STAND_IN } from "./outlines/outline.js";
-import { Copies } from "./outlines/untouched.js";
 import { refusal } from "./refusals.js";
 import type {
   CombineOptions,
@@ -29,11 +21,7 @@ export function diff<D extends Document, T extends PatchType = "strategic">(
   modified: Document,
   options?: DiffOptions<T>,
 ): InFormOf<D, Patch<T>> {
-  return tryOutlined(outlineOfDiff(original, modified, options), (outline) => {
-    const call = new Call(options).add("original", original, outline);
-    const json = call.add("modified", modified, outline).run("diff");
-    return outline && json.includes(STAND_IN) ? undefined : call.patch(json);
-  });
+  return new Call(options).add("original", original).add("modified", modified).runForPatch("diff");
 }
 
 /**
@@ -46,11 +34,8 @@ export function diff3<D extends Document>(
   current: Document,
   options?: Diff3Options,
 ): InFormOf<D, JsonObject> {
-  return tryOutlined(outlineOfCurrent(current, [original, modified], options), (outline) => {
-    const call = new Call(options).add("original", original).add("modified", modified);
-    const json = call.add("current", current, outline).run("diff3");
-    return outline && json.includes(STAND_IN) ? undefined : call.patch(json);
-  });
+  const call = new Call(options).add("original", original).add("modified", modified);
+  return call.add("current", current).runForPatch("diff3");
 }
 
 /** `object` with `patch` applied, as Kubernetes applies it. */
@@ -58,11 +43,7 @@ export function patch(object: string, patch: Document, options?: PatchOptions): 
 /** `object` with `patch` applied, as Kubernetes applies it. */
 export function patch<T>(object: T, patch: Document, options?: PatchOptions): T;
 export function patch(object: unknown, patch: Document, options?: PatchOptions): unknown {
-  const copies = new Copies();
-  return tryOutlined(outlineOfPatched(object, patch, copies, options), (outline) => {
-    const call = new Call(options).add("the object", object, outline).add("the patch", patch);
-    return call.object(call.run("patch"), outline && copies);
-  });
+  return new Call(options).add("the object", object).add("the patch", patch).runForObject("patch");
 }
 
 /** Several strategic patches as one. */
@@ -73,7 +54,7 @@ export function combine<D extends Document>(
   if (!Array.isArray(patches)) throw refusal("combine takes an array of patches");
   const call = new Call(options);
   for (const [index, one] of patches.entries()) call.add(`the patch at index ${index}`, one);
-  return call.patch(call.run("combine"));
+  return call.runForPatch("combine");
 }
 
 /** The better of the two merging patch types that a server accepts for this object's kind. */

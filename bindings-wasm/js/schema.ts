@@ -1,5 +1,5 @@
 import { Encoder } from "./encode.js";
-import { derive, type SchemaStep, versionOf } from "./engine.js";
+import { derive, lasting, type SchemaStep, versionOf } from "./engine.js";
 import { optionsForEngine } from "./options.js";
 import { refusal } from "./refusals.js";
 import type { Document, ReleaseOptions } from "./types.js";
@@ -53,8 +53,7 @@ export class Schema {
     if (Array.isArray(documents)) encoder.documents(name, documents);
     else encoder.document(name, documents);
     encoder.document("the options", optionsForEngine(options, '{ version: "1.36" }'));
-    const input = encoder.finish();
-    const step = { operation, input: { ...input, bytes: input.bytes.slice() } };
+    const step = { operation, input: lasting(encoder.finish()) };
     return new Schema(derive(this.#steps, step));
   }
 

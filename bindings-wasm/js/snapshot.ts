@@ -2,7 +2,7 @@ import * as glue from "#glue";
 import { withKind } from "./client-kinds.js";
 import { shapeOfObject } from "./client-names.js";
 import { Encoder } from "./encode.js";
-import { type Input, type Runner, run, withSnapshot } from "./engine.js";
+import { type Input, lasting, type Runner, run, withSnapshot } from "./engine.js";
 import { optionsForEngine } from "./options.js";
 import { refusal } from "./refusals.js";
 import type { Document, SnapshotOptions } from "./types.js";
@@ -10,7 +10,7 @@ import type { Document, SnapshotOptions } from "./types.js";
 /** @internal Runs operations with the snapshot of these options, if they have one. */
 export let runnerOf: (options: SnapshotOptions | undefined) => Runner;
 
-const load = ({ bytes, ends }: Input): glue.Snapshot => glue.Snapshot.load(bytes, ends);
+const load = ({ bytes, words }: Input): glue.Snapshot => glue.Snapshot.load(bytes, words);
 
 /**
  * The other objects of a cluster, which admission reads. It never changes, and is freed when it is
@@ -36,9 +36,9 @@ export class Snapshot {
       encoder.document(`the object at index ${index}`, withKind(object), shapeOfObject(object));
     }
     encoder.document("the options", optionsForEngine(options, "{ complete: true }"));
-    const input = encoder.finish();
-    this.#input = { ...input, bytes: input.bytes.slice() };
-    const unreadable = withSnapshot(this.#input, load, [], input.names, (it) => it.unreadable());
+    const input = lasting(encoder.finish());
+    this.#input = input;
+    const unreadable = withSnapshot(input, load, [], input.names, (it) => it.unreadable());
     this.unreadable = Object.freeze(JSON.parse(unreadable));
   }
 
@@ -49,9 +49,9 @@ export class Snapshot {
       if (typeof snapshot !== "object" || !(#input in snapshot)) {
         throw refusal("the option snapshot must be a Snapshot, such as new Snapshot(objects)");
       }
-      return (operation, steps, { bytes, ends, names }) =>
+      return (operation, steps, { bytes, words, names }, builder) =>
         withSnapshot(snapshot.#input, load, steps, names, (loaded, schema) =>
-          loaded.run(schema, operation, bytes, ends),
+          loaded.run(schema, operation, bytes, words, builder),
         );
     };
   }

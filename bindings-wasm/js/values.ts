@@ -33,6 +33,12 @@ export function memberOf(value: unknown, key: string): unknown {
   return isObject(value) && Object.hasOwn(value, key) ? value[key] : undefined;
 }
 
+/** As an assignment, but no setter runs, such as that of `__proto__`. */
+export function defineMember(object: object, key: string, value: unknown): void {
+  const property = { value, configurable: true, enumerable: true, writable: true };
+  Object.defineProperty(object, key, property);
+}
+
 /** RFC 3339 as Kubernetes stores it: whole seconds have no fraction. */
 export function timestamp(date: Date): string | undefined {
   return Number.isNaN(date.getTime()) ? undefined : date.toISOString().replace(/\.000Z$/, "Z");

@@ -1,14 +1,25 @@
 //! What both WebAssembly modules export to JavaScript. Each has its own `find`.
 //!
-//! JSON text is the cheapest thing to carry across the boundary, so everything crosses as JSON:
-//! the documents and options of a call in one buffer, the results one a line, and an error as a
-//! thrown string. The TypeScript in `../js` does the rest.
+//! The documents and options of a call cross as one [tape](crate::tape). The results go back as
+//! another, or as JSON, one a line. An error is a thrown string. The TypeScript in `../js` does the rest.
 
 use kubepatch::internal::call::framing::{self, Failure};
 use kubepatch::internal::call::unreadable_request;
 use kubepatch::internal::{Arena, Node, json, value};
 use kubepatch::{Error, ErrorKind};
+use wasm_bindgen::JsValue;
 use wasm_bindgen::prelude::wasm_bindgen;
+
+use crate::tape::{Answer, Keys, Request};
+
+#[wasm_bindgen]
+extern "C" {
+    /// Makes JavaScript's values from the tape of an answer.
+    pub type Builder;
+
+    #[wasm_bindgen(method)]
+    fn build(this: &Builder, words: &[i32], text: &str) -> JsValue;
+}
 
 /// Gives the hash tables their secret seed. Call it before anything else.
 #[wasm_bindgen]
@@ -26,7 +37,7 @@ pub fn unreadable_status(message: &str, too_large: bool) -> Result<String, Strin
     Ok(json::write(status.map_err(thrown)?))
 }
 
-/// The kinds that a call knows. In each method, `ends` says where the documents of `input` end.
+/// The kinds that a call knows. In each method, `bytes` and `words` are the tape of a request.
 #[wasm_bindgen]
 pub struct Schema(kubepatch::Schema);
 
@@ -47,16 +58,22 @@ impl Schema {
         self.0.version().map(str::to_owned)
     }
 
-    /// The schema that an operation of `call::schemas` makes. The last document holds its options.
-    pub fn derive(&self, operation: &str, input: &[u8], ends: &[u32]) -> Result<Schema, String> {
-        let mut texts = split(input, ends);
-        let options = texts.pop().unwrap_or_default();
-        framing::build_schema(operation, &self.0, &texts, options).map(Self).map_err(thrown)
+    /// The schema that an operation of `call::schemas` makes.
+    pub fn derive(&self, operation: &str, bytes: &[u8], words: &[i32]) -> Result<Schema, String> {
+        with_request(bytes, words, |_, request| {
+            framing::build_schema(operation, &self.0, request.documents, request.options).map(Self)
+        })
     }
 
-    /// Runs an operation. The last document holds its options.
-    pub fn run(&self, operation: &str, input: &[u8], ends: &[u32]) -> Result<String, String> {
-        self.run_with(None, operation, input, ends)
+    /// Runs an operation. The answer is what `builder` makes of it, or else a string.
+    pub fn run(
+        &self,
+        operation: &str,
+        bytes: &[u8],
+        words: &[i32],
+        builder: Option<Builder>,
+    ) -> Result<JsValue, String> {
+        self.run_with(None, operation, bytes, words, builder)
     }
 }
 
@@ -65,36 +82,55 @@ impl Schema {
         &self,
         snapshot: Option<&kubepatch::Snapshot>,
         operation: &str,
-        input: &[u8],
-        ends: &[u32],
-    ) -> Result<String, String> {
-        let (arena, mut texts) = (Arena::for_text(input.len()), split(input, ends));
-        let options = texts.pop().unwrap_or_default();
-        let spec = crate::find(operation).map_err(thrown)?;
-        let answer =
-            framing::run(spec, &arena, &self.0, snapshot, &texts, options).map_err(thrown)?;
-        let member = |name| answer.get(name).unwrap_or(Node::Null);
-        // A document gets a line of its own, so that JavaScript can leave it as text.
-        Ok(match (operation, answer) {
-            ("clientSideApply", _) => {
-                lines(&["patchType", "patch", "manifest", "masked"].map(member))
-            }
-            ("preview", Node::Map(report)) => {
-                let findings = report.without(&arena, "object").without(&arena, "text");
-                lines(&[member("object"), findings.into(), member("text")])
-            }
-            _ => lines(&[answer]),
+        bytes: &[u8],
+        words: &[i32],
+        builder: Option<Builder>,
+    ) -> Result<JsValue, String> {
+        with_request(bytes, words, |arena, request| {
+            let Request { documents, options, .. } = *request;
+            let answer = framing::run(
+                crate::find(operation)?,
+                arena,
+                &self.0,
+                snapshot,
+                documents,
+                options,
+            )?;
+            Ok(match builder {
+                Some(builder) => {
+                    let tape = Answer::to(request, answer);
+                    builder.build(&tape.words, &tape.text)
+                }
+                None => JsValue::from_str(&answer_text(arena, operation, answer)),
+            })
         })
     }
 }
 
-pub(crate) fn split<'a>(input: &'a [u8], ends: &[u32]) -> Vec<&'a [u8]> {
-    let starts = [0].iter().chain(ends);
-    starts.zip(ends).map(|(&start, &end)| &input[start as usize..end as usize]).collect()
+pub(crate) fn with_request<T>(
+    bytes: &[u8],
+    words: &[i32],
+    work: impl for<'a> FnOnce(&'a Arena, &Request<'a>) -> Result<T, Failure>,
+) -> Result<T, String> {
+    let arena = Arena::for_text(bytes.len() + 2 * size_of_val(words));
+    Keys::with(|keys| work(&arena, &Request::read(&arena, keys, bytes, words)?)).map_err(thrown)
+}
+
+/// A document gets a line of its own, so that JavaScript can leave it as text.
+fn answer_text<'a>(arena: &'a Arena, operation: &str, answer: Node<'a>) -> String {
+    let member = |name| answer.get(name).unwrap_or(Node::Null);
+    match (operation, answer) {
+        ("clientSideApply", _) => lines(&["patchType", "patch", "manifest", "masked"].map(member)),
+        ("preview", Node::Map(report)) => {
+            let findings = report.without(arena, "object").without(arena, "text");
+            lines(&[member("object"), findings.into(), member("text")])
+        }
+        _ => lines(&[answer]),
+    }
 }
 
 fn lines(results: &[Node<'_>]) -> String {
-    let mut out = String::with_capacity(1000);
+    let mut out = String::with_capacity(4096);
     for (index, &result) in results.iter().enumerate() {
         if index > 0 {
             out.push('\n');
@@ -104,6 +140,6 @@ fn lines(results: &[Node<'_>]) -> String {
     out
 }
 
-pub(crate) fn thrown(failure: impl Into<Failure>) -> String {
+fn thrown(failure: impl Into<Failure>) -> String {
     failure.into().to_json()
 }

@@ -2,5 +2,6 @@
 
 mod exports;
 mod snapshot;
+mod tape;
 
 use kubepatch::internal::call::operations::find;

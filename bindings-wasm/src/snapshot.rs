@@ -2,22 +2,22 @@
 
 use kubepatch::internal::call::framing;
 use kubepatch::internal::{Arena, json};
+use wasm_bindgen::JsValue;
 use wasm_bindgen::prelude::wasm_bindgen;
 
-use crate::exports::{Schema, split, thrown};
+use crate::exports::{Builder, Schema, with_request};
 
-/// The other objects of a cluster. In each method, `ends` says where the documents of `input` end,
-/// and the last document holds the options.
+/// The other objects of a cluster. In each method, `bytes` and `words` are the tape of a request.
 #[wasm_bindgen]
 pub struct Snapshot(kubepatch::Snapshot);
 
 #[wasm_bindgen]
 impl Snapshot {
     /// Reads the objects.
-    pub fn load(input: &[u8], ends: &[u32]) -> Result<Snapshot, String> {
-        let mut texts = split(input, ends);
-        let options = texts.pop().unwrap_or_default();
-        framing::build_snapshot(&texts, options).map(Self).map_err(thrown)
+    pub fn load(bytes: &[u8], words: &[i32]) -> Result<Snapshot, String> {
+        with_request(bytes, words, |_, request| {
+            framing::build_snapshot(request.documents, request.options).map(Self)
+        })
     }
 
     /// A JSON list, with a message for each object that was left out.
@@ -30,9 +30,10 @@ impl Snapshot {
         &self,
         schema: &Schema,
         operation: &str,
-        input: &[u8],
-        ends: &[u32],
-    ) -> Result<String, String> {
-        schema.run_with(Some(&self.0), operation, input, ends)
+        bytes: &[u8],
+        words: &[i32],
+        builder: Option<Builder>,
+    ) -> Result<JsValue, String> {
+        schema.run_with(Some(&self.0), operation, bytes, words, builder)
     }
 }

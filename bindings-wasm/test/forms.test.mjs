@@ -1,8 +1,17 @@
-// Objects and text give the same answers, though only a part of an object may reach the engine.
+// Objects and text give the same answers, though they reach the engine in different forms.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { diff, diff3, PatchError, patch, Schema } from "kubepatch";
+import {
+  diff,
+  diff3,
+  PatchError,
+  patch,
+  preview,
+  Schema,
+  serverSideApply,
+  serverUpdate,
+} from "kubepatch";
 import {
   deepFreeze,
   deployment,
@@ -119,6 +128,81 @@ test("on small edits of one object", () => {
       agreed(patch, [current, changes ?? modified], { type });
     }
   }
+});
+
+test("in writes", () => {
+  const options = { fieldManager: "ci", now: "2030-01-01T00:00:00Z", validate: false };
+  const live = serverSideApply(null, deployment(["app", "log"].map(container)), options);
+  let stored = 0;
+  for (let seed = 0; seed < ROUNDS; seed++) {
+    const manifest = edited(deployment(["app", "log"].map(container)), dice(seed));
+    if (agreed(serverSideApply, [live, manifest], options)) stored++;
+    agreed(serverUpdate, [live, manifest], { ...options, fieldManager: "editor" });
+  }
+  assert.ok(stored > ROUNDS / 10, `${stored}`);
+});
+
+test("on parts that are alike but for their letters or the ends of their strings", () => {
+  const parts = [
+    ["ab", "c"],
+    ["a", "bc"],
+    ["ab", "d"],
+    ["é", "😀"],
+    ["e", "😀"],
+    ["", "é😀"],
+  ];
+  const values = [
+    ...parts,
+    ...parts.map(([key, value]) => ({ [key]: value })),
+    [1, 2],
+    [2, 1],
+    [[]],
+    [{}],
+  ];
+  for (const first of values) {
+    for (const second of values) {
+      const [original, modified] = [
+        { a: first, b: second },
+        { a: second, b: second, c: "é" },
+      ];
+      agreed(diff, [original, modified], { type: "json" });
+      assert.deepEqual(agreed(patch, [original, { c: first }], { type: "merge" }), {
+        ...original,
+        c: first,
+      });
+    }
+  }
+});
+
+test("on keys that are long, or too many to number", () => {
+  const names = Array.from({ length: 5000 }, (_, at) => `key${at}`);
+  const lengths = [0, 63, 64, 65].map((length) => "k".repeat(length));
+  const object = Object.fromEntries([...lengths, ...names].map((name) => [name, name]));
+  const patched = agreed(patch, [object, { key1: null, last: 1 }], { type: "merge" });
+  assert.deepEqual(agreed(diff, [object, patched], { type: "merge" }), { last: 1, key1: null });
+});
+
+test("on large documents that hold one value twice", () => {
+  const shared = { text: "é".repeat(2000) };
+  const large = { padding: "x".repeat(2 << 20), first: shared, second: [shared, shared] };
+  assert.deepEqual(patch(large, { last: large }, { type: "merge" }), { ...large, last: large });
+});
+
+test("a report is of the documents as they were, whenever it is read", () => {
+  const options = { fieldManager: "ci", now: "2030-01-01T00:00:00Z" };
+  const live = serverSideApply(null, deployment([container("app")]), {
+    ...options,
+    validate: false,
+  });
+  const manifest = deployment([{ ...container("app"), image: "app:2" }]);
+  const expected = preview(JSON.stringify(live), JSON.stringify(manifest), options).toDict();
+  const report = preview(live, manifest, options);
+  manifest.spec.template.spec.containers[0].image = "app:3";
+  live.spec.replicas = 9;
+  diff(live, manifest);
+  assert.equal(expected.changes.length, 1);
+  assert.deepEqual(report.toDict(), expected);
+  assert.deepEqual({ ...report }.changes, expected.changes);
 });
 
 test("a patched object shares nothing with its inputs", () => {

@@ -14,7 +14,7 @@ async function describeOperations() {
   const source = readFileSync(inPackage("build/glue.js"), "base64");
   const glue = await import(`data:text/javascript;base64,${source}`);
   glue.initSync({ module: readFileSync(inPackage("dist/kubepatch.wasm")) });
-  return JSON.parse(glue.Schema.builtin().run("describe", Buffer.from("{}"), Uint32Array.of(2)));
+  return JSON.parse(glue.Schema.builtin().run("describe", Buffer.from("{}"), Int32Array.of(2, -1)));
 }
 
 const operations = await describeOperations();

@@ -27,6 +27,7 @@ test("integers are never rounded", () => {
     2n ** 63n - 1n,
     -(2n ** 63n),
     2 ** 53 - 1,
+    ...[2 ** 28 - 1, 2 ** 28, -(2 ** 28), -(2 ** 28) - 1, 2 ** 32 + 1, -1],
     0.1,
     1e-7,
     1e19,
@@ -210,6 +211,7 @@ test("a lone surrogate is refused in values, keys, options and text", () => {
       segments: ["value", text],
     });
     assert.ok(message.isWellFormed());
+    refused(() => roundTrip([text, "\ude00"]), { ...expected, path: ".value[0]" });
     refused(() => patch(`{"a": "${text}"}`, {}, merge), expected);
     refused(() => loadYaml(`a: ${text}`), expected);
     refused(() => serverSideApply(null, configMap({}), { fieldManager: text }), expected);

@@ -3,7 +3,7 @@
 Each hands its documents and options to the engine in the order of the call layer's table.
 """
 
-from time import time
+from time import gmtime, strftime, time
 
 from ._check_results import CheckReport
 from ._native import _call, _plain_copy
@@ -133,9 +133,7 @@ def preview(
         return _call(operation, schema, live, body, *options, snapshot=snapshot)
 
     def rest():
-        from datetime import datetime, timezone
-
-        return run("preview", live, body, now or datetime.fromtimestamp(int(asked_at), timezone.utc))
+        return run("preview", live, body, now or strftime("%Y-%m-%dT%H:%M:%SZ", gmtime(asked_at)))
 
     # A controller reads only `needs_write`, so the rest waits, with documents that nobody can change.
     if type(body) in _TEXTS and (live is None or type(live) in _TEXTS):

@@ -1,10 +1,32 @@
-//! Calls whose documents, options and errors are JSON texts, as in WebAssembly and C.
+//! Calls whose errors are JSON text, as their documents and options may be: those of WebAssembly and C.
 
 use super::{Call, Inputs, OperationSpec, options, schemas, snapshots};
 use crate::apiserver::admission::Snapshot;
 use crate::document::{Arena, Map, Node, json, yaml};
 use crate::error::{Error, ErrorKind, Hint};
 use crate::schema::Schema;
+
+/// A document or the options, as a front end hands them over.
+#[derive(Clone, Copy)]
+pub enum Given<'a> {
+    Text(&'a [u8]),
+    Tree(Node<'a>),
+}
+
+impl<'a> From<&'a [u8]> for Given<'a> {
+    fn from(text: &'a [u8]) -> Self {
+        Self::Text(text)
+    }
+}
+
+impl<'a> Given<'a> {
+    fn read(self, arena: &'a Arena, similar: Node<'a>) -> Result<Node<'a>, Error> {
+        match self {
+            Self::Text(text) => json::parse_bytes_like(arena, text, similar),
+            Self::Tree(node) => Ok(node),
+        }
+    }
+}
 
 /// An error, and the position of the document that could not be read, if that is the fault.
 pub struct Failure {
@@ -54,16 +76,19 @@ pub fn run<'a>(
     arena: &'a Arena,
     schema: &'a Schema,
     snapshot: Option<&'a Snapshot>,
-    texts: &[&'a [u8]],
-    options: &'a [u8],
+    documents: &[impl Into<Given<'a>> + Copy],
+    options: impl Into<Given<'a>>,
 ) -> Result<Node<'a>, Failure> {
+    // What is skimmed can only be written as JSON, and an answer has the form of the first document.
+    let is_text = documents.first().is_some_and(|&first| matches!(first.into(), Given::Text(_)));
+    let skims = |position| is_text && operation.skims(position);
     let read = || {
-        let options = options::checked(json::parse_bytes_like(arena, options, Node::Null)?)?;
+        let options = options::checked(options.into().read(arena, Node::Null)?)?;
         Ok(Call {
             arena,
             schema,
             snapshot,
-            documents: read_documents(arena, operation.inputs, texts, &|at| operation.skims(at))?,
+            documents: read_documents(arena, operation.inputs, documents, &skims)?,
             options,
         })
     };
@@ -74,38 +99,43 @@ pub fn run<'a>(
     Ok(operation.run(call)?)
 }
 
-/// [`schemas::build`] for JSON texts.
-pub fn build_schema(
+/// [`schemas::build`] for what a front end hands over.
+pub fn build_schema<'a>(
     operation: &str,
     base: &Schema,
-    texts: &[&[u8]],
-    options: &[u8],
+    documents: &[impl Into<Given<'a>> + Copy],
+    options: impl Into<Given<'a>>,
 ) -> Result<Schema, Failure> {
     let arena = &Arena::new();
-    let options = json::parse_bytes_like(arena, options, Node::Null)?;
-    let documents = read_documents(arena, Inputs::Objects, texts, &|_| false)?;
+    let options = options.into().read(arena, Node::Null)?;
+    let documents = read_documents(arena, Inputs::Objects, documents, &|_| false)?;
     Ok(schemas::build(operation, base, documents, options)?)
 }
 
-/// [`snapshots::build`] for JSON texts.
-pub fn build_snapshot(texts: &[&[u8]], options: &[u8]) -> Result<Snapshot, Failure> {
+/// [`snapshots::build`] for what a front end hands over.
+pub fn build_snapshot<'a>(
+    documents: &[impl Into<Given<'a>> + Copy],
+    options: impl Into<Given<'a>>,
+) -> Result<Snapshot, Failure> {
     let arena = &Arena::new();
-    let options = json::parse_bytes_like(arena, options, Node::Null)?;
-    let documents = read_documents(arena, Inputs::Objects, texts, &|_| false)?;
+    let options = options.into().read(arena, Node::Null)?;
+    let documents = read_documents(arena, Inputs::Objects, documents, &|_| false)?;
     Ok(snapshots::build(documents, options)?)
 }
 
-fn read_documents<'a>(
+fn read_documents<'a, 'given: 'a>(
     arena: &'a Arena,
     inputs: Inputs,
-    texts: &[&'a [u8]],
+    documents: &[impl Into<Given<'given>> + Copy],
     skims: &dyn Fn(usize) -> bool,
 ) -> Result<&'a [Node<'a>], Failure> {
-    inputs.read(arena, texts.len(), |position, similar| {
-        let document = match inputs {
-            Inputs::Text => file_text(arena, texts[position]).map(Node::Str),
-            _ if skims(position) => json::skim_bytes_like(arena, texts[position], similar),
-            _ => json::parse_bytes_like(arena, texts[position], similar),
+    inputs.read(arena, documents.len(), |position, similar| {
+        let document = match (inputs, documents[position].into()) {
+            (Inputs::Text, Given::Text(text)) => file_text(arena, text).map(Node::Str),
+            (_, Given::Text(text)) if skims(position) => {
+                json::skim_bytes_like(arena, text, similar)
+            }
+            (_, given) => given.read(arena, similar),
         };
         document.map_err(|error| Failure { error, document: Some(position) })
     })

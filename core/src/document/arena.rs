@@ -36,12 +36,12 @@ impl Arena {
         drop(self.vec::<u8>(planned_bytes(bytes)));
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn alloc<T>(&self, value: T) -> &T {
         self.0.alloc(value)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn slice<T: Copy>(&self, values: &[T]) -> &[T] {
         self.0.alloc_slice_copy(values)
     }

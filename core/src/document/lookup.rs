@@ -1,22 +1,39 @@
 //! Finding many keys in one map in linear time overall.
 
+use wide::u8x16;
+
 use super::hash::{HashMap, SCAN_LIMIT};
 use super::{Member, Node};
 
-/// As `==`. Names are short, so comparing their two overlapping ends beats a call to `memcmp`.
-#[inline]
+/// As `==`, which calls `memcmp`. That is slow for a short text, and for any in WebAssembly.
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn same_name(a: &str, b: &str) -> bool {
-    fn same_ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
-        a.first_chunk::<N>() == b.first_chunk() && a.last_chunk::<N>() == b.last_chunk()
+    a.len() == b.len() && same_bytes(a.as_bytes(), b.as_bytes())
+}
+
+/// For slices of one length. Reads that overlap cover the end.
+#[inline]
+fn same_bytes(a: &[u8], b: &[u8]) -> bool {
+    macro_rules! same {
+        ($chunk:ident, $integer:ty) => {
+            matches!((a.$chunk(), b.$chunk()), (Some(&a), Some(&b))
+                if <$integer>::from_ne_bytes(a) == <$integer>::from_ne_bytes(b))
+        };
     }
-    let (a, b) = (a.as_bytes(), b.as_bytes());
-    a.len() == b.len()
-        && match a.len() {
-            4..=8 => same_ends::<4>(a, b),
-            9..=16 => same_ends::<8>(a, b),
-            17..=32 => same_ends::<16>(a, b),
-            _ => a == b,
-        }
+    match a.len() {
+        4..=8 => same!(first_chunk, u32) && same!(last_chunk, u32),
+        9..=16 => same!(first_chunk, u64) && same!(last_chunk, u64),
+        _ => same_bytes_of_any_length(a, b),
+    }
+}
+
+#[inline(never)]
+fn same_bytes_of_any_length(a: &[u8], b: &[u8]) -> bool {
+    let same = |a: &[u8; 16], b: &[u8; 16]| u8x16::from_array(*a) == u8x16::from_array(*b);
+    let (Some(a_last), Some(b_last)) = (a.last_chunk(), b.last_chunk()) else {
+        return a.iter().zip(b).all(|(a, b)| a == b);
+    };
+    same(a_last, b_last) && a.as_chunks().0.iter().zip(b.as_chunks().0).all(|(a, b)| same(a, b))
 }
 
 /// Two versions of an object mostly list their keys in one order, so this tries the member after
@@ -34,7 +51,7 @@ impl<'a> MemberLookup<'a> {
         Self { members, next: 0, scans: 0, index: None }
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn get(&mut self, key: &str) -> Option<Node<'a>> {
         self.position(key).map(|position| self.members[position].value)
     }
@@ -80,7 +97,7 @@ mod tests {
 
     #[test]
     fn names_of_any_length_differ_by_any_letter() {
-        for length in 0..40 {
+        for length in 0..70 {
             let name = "a".repeat(length);
             assert!(same_name(&name, &name.clone()) && !same_name(&name, &format!("{name}a")));
             for at in 0..length {

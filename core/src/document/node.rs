@@ -102,7 +102,7 @@ impl<'a> Node<'a> {
 
     /// Whether both are the same value in memory. It never looks inside, so it is false for equal
     /// strings, lists and maps that were built apart.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn same(self, other: Node<'_>) -> bool {
         match (self, other) {
             (Self::Null, Node::Null) => true,
@@ -112,6 +112,15 @@ impl<'a> Node<'a> {
             (Self::Str(a), Node::Str(b)) => std::ptr::eq(a, b),
             (Self::List(a), Node::List(b)) => a.same(b),
             (Self::Map(a), Node::Map(b)) => a.same(b),
+            _ => false,
+        }
+    }
+
+    /// Whether this is a list or map that is written as the text that it came from. It holds no float.
+    pub(crate) fn is_verbatim(self) -> bool {
+        match self {
+            Self::List(list) => list.0.verbatim,
+            Self::Map(map) => map.0.verbatim,
             _ => false,
         }
     }
@@ -156,6 +165,12 @@ impl<'a> Map<'a> {
 
     pub fn same(self, other: Map<'_>) -> bool {
         std::ptr::eq(self.0, other.0)
+    }
+
+    /// Whether both were parsed from equal text, which is quicker to learn than that they are equal.
+    #[inline]
+    pub(crate) fn has_text_of(self, other: Map<'_>) -> bool {
+        !self.0.source.is_empty() && same_name(self.0.source, other.0.source)
     }
 
     /// Scans the members. For many keys of one map, use [`lookup`](Self::lookup).

@@ -61,11 +61,19 @@ fn difference<'a>(
 struct ChangesBuilder<'a> {
     changed: ArenaVec<'a, Branch<'a>>,
     removed: ArenaVec<'a, Branch<'a>>,
+    /// The sizes of the two values. A vector that doubles would leave each step behind in the arena.
+    most_changed: usize,
+    most_removed: usize,
 }
 
 impl<'a> ChangesBuilder<'a> {
-    fn new(arena: &'a Arena) -> Self {
-        Self { changed: arena.vec(0), removed: arena.vec(0) }
+    fn new(arena: &'a Arena, before: usize, after: usize) -> Self {
+        Self {
+            changed: arena.vec(0),
+            removed: arena.vec(0),
+            most_changed: after,
+            most_removed: before,
+        }
     }
 
     fn record(
@@ -73,10 +81,14 @@ impl<'a> ChangesBuilder<'a> {
         element: PathElement<'a>,
         Difference { changed, removed, inside }: Difference<'a>,
     ) {
-        let branch =
-            |member, below| Some(Branch::new(element, member, below)).filter(|b| !b.is_empty());
-        self.changed.extend(branch(changed, inside.changed));
-        self.removed.extend(branch(removed, inside.removed));
+        let add = |branches: &mut ArenaVec<'a, Branch<'a>>, most: usize, branch: Branch<'a>| {
+            if !branch.is_empty() {
+                branches.reserve(most.saturating_sub(branches.len()));
+                branches.push(branch);
+            }
+        };
+        add(&mut self.changed, self.most_changed, Branch::new(element, changed, inside.changed));
+        add(&mut self.removed, self.most_removed, Branch::new(element, removed, inside.removed));
     }
 
     fn finish(self) -> Changes<'a> {
@@ -93,7 +105,7 @@ fn compare_members<'a>(
     before: Map<'a>,
     after: Map<'a>,
 ) -> Changes<'a> {
-    let mut level = ChangesBuilder::new(arena);
+    let mut level = ChangesBuilder::new(arena, before.len(), after.len());
     let mut record = |key, old, new| {
         level.record(PathElement::field(key), difference(arena, type_ref.member(key).0, old, new));
     };
@@ -127,7 +139,7 @@ fn compare_items<'a>(
         return (!before.is_empty()).then(Changes::default);
     }
     let (mut old, mut new) = (items.sorted(arena, before).ok()?, items.sorted(arena, after).ok()?);
-    let mut level = ChangesBuilder::new(arena);
+    let mut level = ChangesBuilder::new(arena, before.len(), after.len());
     loop {
         let element = match (old.first(), new.first()) {
             (Some(a), Some(b)) if a.0.cmp(&b.0) == Ordering::Greater => b.0,
@@ -165,6 +177,6 @@ fn take_group<'a>(
 ) -> &'a [IndexedElement<'a>] {
     let group;
     (group, *sorted) =
-        sorted.split_at(sorted.iter().take_while(|placed| placed.0 == element).count());
+        sorted.split_at(sorted.iter().take_while(|placed| placed.0.is(element)).count());
     group
 }

@@ -87,21 +87,16 @@ impl<'a> FieldManager<'a> {
         let mut entry = self.entry(Operation::Apply);
         let previous = entries.iter().position(|other| other.identity() == entry.identity());
         let previous = previous.map_or(entry, |index| entries.0.remove(index));
-        // Most applies claim the same paths again, and the earlier set has its text already.
-        entry.fields = match claimed.difference(arena, NEVER_OWNED) {
-            fields if fields == previous.fields => previous.fields,
-            fields => fields,
-        };
+        entry.fields = claimed.difference(arena, NEVER_OWNED).sharing(arena, previous.fields);
 
         let mut object = merge_members(arena, type_ref, live, manifest);
         // Usually only the paths that the manifest has dropped can be pruned. But when `a: {b: 1}`
         // becomes `a: {}`, pruning empties `a` too, so then all earlier paths are looked at.
         let at_risk = if applied.has_bare_map {
             previous.fields
-        } else if entry.fields.same(previous.fields) {
-            FieldSet::EMPTY
         } else {
-            previous.fields.difference(arena, claimed)
+            // The first step is quick, as the two sets share all that they have in common.
+            previous.fields.difference(arena, entry.fields).difference(arena, claimed)
         };
         if !versions.is_empty() && !previous.fields.is_empty() {
             let applier = ManagedFieldsEntry { fields: claimed, ..entry };

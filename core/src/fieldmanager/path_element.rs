@@ -29,6 +29,12 @@ impl<'a> PathElement<'a> {
         Self { kind: ElementKind::Field, text: name }
     }
 
+    /// As `==`, but quicker.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn is(self, other: PathElement<'_>) -> bool {
+        self.kind == other.kind && same_name(self.text, other.text)
+    }
+
     /// An item of a keyed list, from its key fields in sorted order. It needs at least one.
     #[inline]
     pub(super) fn key<'k>(

@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use super::PathElement;
+use crate::document::hash::SCAN_LIMIT;
 use crate::document::limits::ResultBudget;
 use crate::document::{Arena, ArenaVec, Member};
 use crate::error::Result;
@@ -85,8 +86,15 @@ impl<'a> FieldSet<'a> {
     }
 
     pub(crate) fn get(self, element: PathElement<'_>) -> Option<&'a Branch<'a>> {
-        let found = self.0.binary_search_by(|branch| branch.element.cmp(&element));
-        found.ok().map(|index| &self.0[index])
+        self.position(element).map(|index| &self.0[index])
+    }
+
+    fn position(self, element: PathElement<'_>) -> Option<usize> {
+        match self.0 {
+            few if few.len() <= SCAN_LIMIT => few.iter().position(|it| it.element.is(element)),
+            [first, ..] if element < first.element => None,
+            many => many.binary_search_by(|branch| branch.element.cmp(&element)).ok(),
+        }
     }
 
     /// The paths below one element.
@@ -133,13 +141,34 @@ impl<'a> FieldSet<'a> {
         for (index, branch) in self.0.iter().enumerate() {
             let (member, children) = edit(branch);
             if copy.is_none() && !branch.has(member, children) {
-                copy.insert(arena.vec(0)).extend_from_slice(&self.0[..index]);
+                copy.insert(arena.vec(self.0.len())).extend_from_slice(&self.0[..index]);
             }
             if let Some(copy) = copy.as_mut().filter(|_| member || !children.is_empty()) {
                 copy.push(branch.with(member, children));
             }
         }
         copy.map_or(self, |branches| Self(branches.leak()))
+    }
+
+    /// This set, made of the parts of `earlier` where they are equal. Those have their text already.
+    pub(super) fn sharing(self, arena: &'a Arena, earlier: Self) -> Self {
+        if self.is_empty() || earlier.is_empty() {
+            return self;
+        }
+        let mut is_equal = self.0.len() == earlier.0.len();
+        let mut in_earlier = BranchFinder(earlier.0);
+        let mut branches = arena.vec(self.0.len());
+        for mine in self.0 {
+            let Some(theirs) = in_earlier.seek(mine.element) else {
+                is_equal = false;
+                branches.push(*mine);
+                continue;
+            };
+            let children = mine.children.sharing(arena, theirs.children);
+            is_equal &= theirs.has(mine.member, children);
+            branches.push(theirs.with(mine.member, children));
+        }
+        if is_equal { earlier } else { Self(branches.leak()) }
     }
 
     pub(crate) fn difference(self, arena: &'a Arena, other: Self) -> Self {
@@ -219,7 +248,7 @@ impl<'a> FieldSet<'a> {
 impl PartialEq for FieldSet<'_> {
     fn eq(&self, other: &Self) -> bool {
         let equal = |(a, b): (&Branch<'_>, &Branch<'_>)| {
-            a.element == b.element && a.member == b.member && a.children == b.children
+            a.element.is(b.element) && a.member == b.member && a.children == b.children
         };
         self.same(*other)
             || (self.0.len() == other.0.len() && self.0.iter().zip(other.0).all(equal))
@@ -230,17 +259,20 @@ impl PartialEq for FieldSet<'_> {
 struct BranchFinder<'a>(&'a [Branch<'a>]);
 
 impl<'a> BranchFinder<'a> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn seek(&mut self, element: PathElement<'_>) -> Option<&'a Branch<'a>> {
-        let skip = match self.0.first()?.element.cmp(&element) {
-            Ordering::Equal => 0,
-            Ordering::Greater => return None,
-            Ordering::Less => {
-                self.0.binary_search_by(|branch| branch.element.cmp(&element)).ok()?
-            }
-        };
-        let found = &self.0[skip];
-        self.0 = &self.0[skip + 1..];
-        Some(found)
+        let (first, rest) = self.0.split_first()?;
+        if !first.element.is(element) {
+            return self.search(element);
+        }
+        self.0 = rest;
+        Some(first)
+    }
+
+    fn search(&mut self, element: PathElement<'_>) -> Option<&'a Branch<'a>> {
+        let found = FieldSet(self.0).position(element)?;
+        let branch = &self.0[found];
+        self.0 = &self.0[found + 1..];
+        Some(branch)
     }
 }

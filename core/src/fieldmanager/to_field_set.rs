@@ -122,7 +122,7 @@ impl<'a> Walker<'a> {
     ) -> Result<FieldSet<'a>> {
         let mut branches = self.arena.vec::<Branch<'a>>(list.len());
         for &(element, index) in items.sorted(self.arena, list)? {
-            let is_duplicate = branches.last().is_some_and(|last| last.element == element);
+            let is_duplicate = branches.last().is_some_and(|last| last.element.is(element));
             if is_duplicate && self.leniency != Leniency::Duplicates {
                 let message = format!("duplicate entries for key {}", element.segment());
                 return Err(Error::new(ErrorKind::InvalidValue, message));

@@ -1,13 +1,11 @@
 //! Computing a patch of any type.
 
-use super::strategic::directive::is_replacement;
+use super::strategic::directive::holds_replacement;
 use super::subject::{Subject, object_argument};
 use super::{PatchType, json as json_patch, merge as merge_patch};
 use super::{Scope, Versions};
-use crate::document::hash::HashSet;
 use crate::document::{Arena, Map, Node};
 use crate::error::{Error, ErrorKind, Result};
-use crate::schema::{Shape, Strategy};
 
 const RESOURCE_VERSION: &[&str] = &["metadata", "resourceVersion"];
 
@@ -101,34 +99,6 @@ impl<'a> DiffOptions<'a> {
         Ok(locked(arena, patch, lock.or_else(|| self.lock_needed_by(patch, current))))
     }
 
-    /// The names of the fields that a strategic diff of objects like this one may hold though they did
-    /// not change. Kubernetes sends a field whose strategy is `replace` every time, as it does a
-    /// PodDisruptionBudget's selector, and the order of merged scalars unless they are sorted.
-    pub(crate) fn fields_sent_unchanged(&self, object: Node<'a>) -> Result<Vec<&'a str>> {
-        let schema = self.subject.schema();
-        let mut pending = vec![self.subject.ty(&[object_argument("the object", object)?])?];
-        let mut seen = HashSet::default();
-        let mut names = Vec::new();
-        while let Some(id) = pending.pop() {
-            let ty = schema.ty(id);
-            if ty.inert || !seen.insert(id) {
-                continue;
-            }
-            match &ty.shape {
-                Shape::List(list) => pending.push(list.item),
-                Shape::Object(object) => {
-                    let sent = object.fields.iter().filter(|field| {
-                        field.strategy != Strategy::Default && field.merge_keys.is_empty()
-                    });
-                    names.extend(sent.map(|field| &*field.name));
-                    pending.extend(object.fields.iter().map(|field| field.ty).chain(object.values));
-                }
-                Shape::Any { .. } | Shape::Scalar(_) => {}
-            }
-        }
-        Ok(names)
-    }
-
     /// The version to lock `patch` on though nobody asked: one that replaces a whole list, to keep its
     /// duplicate keys, would also undo what others have written to it since `object` was read.
     fn lock_needed_by(&self, patch: Map<'a>, object: Map<'a>) -> Option<Node<'a>> {
@@ -136,7 +106,7 @@ impl<'a> DiffOptions<'a> {
             return None;
         }
         let version = resource_version(object).filter(|&version| version != "".into())?;
-        (replaces_anything(patch.into()) && resource_version(patch).is_none()).then_some(version)
+        (holds_replacement(patch.into()) && resource_version(patch).is_none()).then_some(version)
     }
 
     /// The version to lock on because the caller asked.
@@ -151,16 +121,6 @@ impl<'a> DiffOptions<'a> {
                     .at(RESOURCE_VERSION.iter().copied().collect()))
             }
         }
-    }
-}
-
-fn replaces_anything(patch: Node<'_>) -> bool {
-    match patch {
-        Node::List(items) => items.into_iter().any(replaces_anything),
-        Node::Map(members) => {
-            is_replacement(patch) || members.iter().any(|member| replaces_anything(member.value))
-        }
-        _ => false,
     }
 }
 

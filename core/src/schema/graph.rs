@@ -91,6 +91,13 @@ impl Graph {
         (index / CHUNK_LENGTH, index % CHUNK_LENGTH)
     }
 
+    /// A type that is not built in. It stands apart, so that the commoner case can be inlined.
+    #[inline(never)]
+    fn own(&self, id: TypeId) -> &Type {
+        let (chunk, at) = self.locate(id);
+        &self.chunks[chunk][at]
+    }
+
     fn get_mut(&mut self, id: TypeId) -> &mut Type {
         let (chunk, at) = self.locate(id);
         Arc::make_mut(&mut Arc::make_mut(&mut self.chunks[chunk])[at])
@@ -116,10 +123,7 @@ impl Index<TypeId> for Graph {
 
     #[inline]
     fn index(&self, id: TypeId) -> &Type {
-        self.builtin.get(id).unwrap_or_else(|| {
-            let (chunk, at) = self.locate(id);
-            &self.chunks[chunk][at]
-        })
+        self.builtin.get(id).unwrap_or_else(|| self.own(id))
     }
 }
 

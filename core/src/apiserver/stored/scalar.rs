@@ -85,6 +85,7 @@ fn whole(node: Node<'_>) -> Node<'_> {
 pub(super) fn with_whole_numbers<'a>(arena: &'a Arena, node: Node<'a>) -> Node<'a> {
     let inner = |node| Ok::<_, Infallible>(Some(with_whole_numbers(arena, node)));
     let Ok(edited) = match node {
+        _ if node.is_verbatim() => Ok(node),
         Node::List(list) => arena.edit_list(list, |_, item| inner(item)).map(Node::List),
         Node::Map(map) => arena.edit_map(map, |_, value| inner(value)).map(Node::Map),
         _ => Ok(whole(node)),

@@ -48,9 +48,9 @@ pub static ALL: &[&OperationSpec] = &[
 /// The operations that only this project's own front ends use.
 static INTERNAL: &[&OperationSpec] = &[
     &DESCRIBE,
-    &FIELDS_SENT_UNCHANGED,
     &NEEDS_WRITE,
     &NEEDS_WRITE_AND_COPIES,
+    &NEEDS_WRITE_AND_MASKED,
     &OVERLAY_INPUTS,
     &PULUMI_CHECK,
     &PULUMI_CONFLICTS,

@@ -16,17 +16,6 @@ pub static DIFF: OperationSpec = OperationSpec {
     run: |call| diff(call)?.two_way(call.arena, call.documents[0], call.documents[1]),
 };
 
-/// The fields that a front end must not leave out of a diff, even where both documents agree.
-pub static FIELDS_SENT_UNCHANGED: OperationSpec = OperationSpec {
-    name: "fieldsSentUnchanged",
-    documents: &["obj"],
-    inputs: Inputs::Objects,
-    options: &[KIND],
-    returns: Returns::Data,
-    is_request: false,
-    run: |call| Ok(call.arena.list(diff(call)?.fields_sent_unchanged(call.documents[0])?).into()),
-};
-
 pub static DIFF3: OperationSpec = OperationSpec {
     name: "diff3",
     documents: &["original", "modified", "current"],

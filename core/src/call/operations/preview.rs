@@ -26,6 +26,10 @@ pub static NEEDS_WRITE: OperationSpec =
 pub static NEEDS_WRITE_AND_COPIES: OperationSpec =
     OperationSpec { name: "needsWriteAndCopies", run: needs_write_and_copies, ..NEEDS_WRITE };
 
+/// `needsWrite`, followed by `masked`.
+pub static NEEDS_WRITE_AND_MASKED: OperationSpec =
+    OperationSpec { name: "needsWriteAndMasked", run: needs_write_and_masked, ..NEEDS_WRITE };
+
 fn needs_write(call: Call<'_>) -> Result<Node<'_>> {
     options(call)?.needs_write(call.arena, call.live(), call.documents[1]).map(Node::Bool)
 }
@@ -34,16 +38,23 @@ fn needs_write_and_copies(call: Call<'_>) -> Result<Node<'_>> {
     Ok(call.arena.list([needs_write(call)?, call.documents[0], call.documents[1]]).into())
 }
 
+fn needs_write_and_masked(call: Call<'_>) -> Result<Node<'_>> {
+    Ok(call.arena.list([needs_write(call)?, is_masked(call).into()]).into())
+}
+
+/// A write cannot change an object's kind, so its documents tell. Only one of them may name it.
+fn is_masked(call: Call<'_>) -> bool {
+    let is_secret =
+        |document: &Node<'_>| document.as_map().is_some_and(|it| Identity::of(it).is_secret());
+    !call.is_set(SHOW_SECRETS) && call.documents.iter().any(is_secret)
+}
+
 fn preview(call: Call<'_>) -> Result<Node<'_>> {
     let arena = call.arena;
-    let options = options(call)?;
-    let report = options.run(arena, call.live(), call.documents[1])?;
-    let object = report.object;
-    let masked = !options.show_secrets
-        && object.as_map().is_some_and(|object| Identity::of(object).is_secret());
+    let report = options(call)?.run(arena, call.live(), call.documents[1])?;
     let rest = [
-        ("object", object),
-        ("masked", masked.into()),
+        ("object", report.object),
+        ("masked", is_masked(call).into()),
         ("text", arena.str(&print::joined(print::lines(&report))).into()),
     ];
     let entry = report.entry(arena, call.live()).into_iter();

@@ -1,6 +1,7 @@
 //! The structure of JSON: objects and lists.
 
-use super::scan::white_space_length;
+use super::scalar::plain_string;
+use super::scan::{after, white_space_length};
 use super::skim::SKIMMED;
 use crate::document::hash::has_repeats;
 use crate::document::limits::{MAX_DEPTH, check_text_length, too_deep};
@@ -153,10 +154,22 @@ impl<'a> Parser<'a> {
         &earlier[..earlier.len() - self.rest.len()]
     }
 
-    /// Takes `token` if it comes at once.
+    /// Takes `token`, which is one byte, if it comes at once.
     #[inline(always)]
     pub(super) fn eat(&mut self, token: &str) -> bool {
-        self.rest.strip_prefix(token).map(|rest| self.rest = rest).is_some()
+        let Some(rest) = after(self.rest, token) else { return false };
+        self.rest = rest;
+        true
+    }
+
+    /// The same for two bytes.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn eat_pair(&mut self, [first, second]: [u8; 2]) -> bool {
+        let is_next = matches!(*self.rest.as_bytes(), [a, b, ..] if a == first && b == second);
+        if is_next {
+            self.take(2);
+        }
+        is_next
     }
 
     /// Takes `token` if it comes next, or after white space.
@@ -197,7 +210,7 @@ impl<'a> Parser<'a> {
             return self.skim_value(similar);
         }
         // Most of the values in `managedFields`.
-        if self.depth < MAX_DEPTH && self.eat("{}") {
+        if self.depth < MAX_DEPTH && self.eat_pair(*b"{}") {
             return Ok(Node::Map(Map::EMPTY));
         }
         self.value(similar)
@@ -248,12 +261,16 @@ impl<'a> Parser<'a> {
         self.syntax_error(&format!("expected `,` or `{closer}`"))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn key(&mut self) -> Result<&'a str> {
-        match self.rest.strip_prefix('"').map(|text| self.plain_until(text, "\":")) {
-            Some(Ok(key)) => Ok(key),
-            _ => self.any_key(),
+        if let Some(text) = after(self.rest, "\"")
+            && let Ok((key, rest)) = plain_string(text)
+            && let Some(rest) = after(rest, ":")
+        {
+            self.rest = rest;
+            return Ok(key);
         }
+        self.any_key()
     }
 
     #[inline(never)]

@@ -1,7 +1,7 @@
 //! The strings, numbers and literals of JSON.
 
 use super::parse::Parser;
-use super::scan::{copy_plain, plain_length};
+use super::scan::{after, copy_plain, plain_length};
 use crate::document::Node;
 use crate::error::Result;
 
@@ -12,20 +12,13 @@ impl<'a> Parser<'a> {
     /// Reads a string after its opening quote.
     #[inline(always)]
     pub(super) fn string(&mut self) -> Result<&'a str> {
-        match self.plain_until(self.rest, "\"") {
-            Ok(string) => Ok(string),
+        match plain_string(self.rest) {
+            Ok((string, rest)) => {
+                self.rest = rest;
+                Ok(string)
+            }
             Err(length) => self.finish_string(length),
         }
-    }
-
-    /// Takes the plain start of `text`, which ends the rest, and the `ending` that follows it. If
-    /// none does, it takes nothing and gives the length of that start.
-    #[inline(always)]
-    pub(super) fn plain_until(&mut self, text: &'a str, ending: &str) -> Result<&'a str, usize> {
-        let length = plain_length(text.as_bytes());
-        let (run, rest) = text.split_at_checked(length).ok_or(length)?;
-        self.rest = rest.strip_prefix(ending).ok_or(length)?;
-        Ok(run)
     }
 
     /// Reads a string that has an escape or a fault after so many plain bytes.
@@ -37,12 +30,9 @@ impl<'a> Parser<'a> {
         unescaped.reserve(USUAL_ESCAPED_BYTES);
         unescaped.push_str(self.take(plain));
         while !self.eat("\"") {
-            match self.rest.strip_prefix("\\n") {
-                Some(rest) => {
-                    unescaped.push('\n');
-                    self.rest = rest;
-                }
-                None => unescaped.push(self.escape()?),
+            match self.eat_pair(*b"\\n") {
+                true => unescaped.push('\n'),
+                false => unescaped.push(self.escape()?),
             }
             self.rest = copy_plain(&mut unescaped, self.rest);
         }
@@ -143,6 +133,15 @@ impl<'a> Parser<'a> {
             _ => Ok(()),
         }
     }
+}
+
+/// The string that `text` starts inside, and what follows its quote. If it has an escape or a fault,
+/// the error is the number of bytes before that.
+#[inline(always)]
+pub(super) fn plain_string(text: &str) -> Result<(&str, &str), usize> {
+    let length = plain_length(text.as_bytes());
+    let (string, rest) = text.split_at_checked(length).ok_or(length)?;
+    Ok((string, after(rest, "\"").ok_or(length)?))
 }
 
 /// The length and value of a leading number such as a port or a count, as most are.

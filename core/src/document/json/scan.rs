@@ -12,6 +12,17 @@ fn special_bytes(chunk: [u8; 16]) -> u32 {
     special.to_bitmask()
 }
 
+/// What follows `token`, which is one byte, at the start of `text`.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn after<'t>(text: &'t str, token: &str) -> Option<&'t str> {
+    debug_assert_eq!(token.len(), 1);
+    // A build for size leaves `strip_prefix` a call, which then calls `memcmp`.
+    if cfg!(target_arch = "wasm32") {
+        return if *text.as_bytes().first()? == token.as_bytes()[0] { text.get(1..) } else { None };
+    }
+    text.strip_prefix(token)
+}
+
 /// How many leading bytes a JSON string can hold as they are.
 #[inline(always)]
 pub(super) fn plain_length(bytes: &[u8]) -> usize {
@@ -83,23 +94,29 @@ fn ends<const N: usize>(bytes: &[u8]) -> [u8; 16] {
 /// How many leading bytes `a` and `b` have in common.
 #[inline]
 pub(super) fn common_prefix(a: &[u8], b: &[u8]) -> usize {
-    let equal =
-        |(a, b): (&[u8; 16], &[u8; 16])| u8x16::from_array(*a).simd_eq(u8x16::from_array(*b));
+    let equal = |a: &[u8; 16], b: &[u8; 16]| u8x16::from_array(*a).simd_eq(u8x16::from_array(*b));
     let mut at = 0;
-    for (a, b) in a.as_chunks::<64>().0.iter().zip(b.as_chunks::<64>().0) {
-        let chunks = a.as_chunks().0.iter().zip(b.as_chunks().0);
-        if chunks.map(equal).fold(u8x16::splat(0xff), |all, it| all & it).to_bitmask() != 0xffff {
-            break;
+    for (a, b) in a.as_chunks::<32>().0.iter().zip(b.as_chunks::<32>().0) {
+        let ([a_low, a_high], [b_low, b_high]) = (a.as_chunks().0, b.as_chunks().0) else { break };
+        let (low, high) = (equal(a_low, b_low), equal(a_high, b_high));
+        if (low & high).to_bitmask() != 0xffff {
+            return at + (low.to_bitmask() | high.to_bitmask() << 16).trailing_ones() as usize;
         }
-        at += 64;
+        at += 32;
     }
-    for chunks in a[at..].as_chunks().0.iter().zip(b[at..].as_chunks().0) {
-        match equal(chunks).to_bitmask() {
-            0xffff => at += 16,
-            equal => return at + equal.trailing_ones() as usize,
+    // The last sixteen bytes may overlap those that were read.
+    let length = a.len().min(b.len());
+    for start in [at.min(length.wrapping_sub(16)), length.wrapping_sub(16)] {
+        let chunk = |bytes: &[u8]| bytes.get(start..)?.first_chunk().copied();
+        let Some((a, b)) = chunk(&a[..length]).zip(chunk(b)) else {
+            return a.iter().zip(b).take_while(|(a, b)| a == b).count();
+        };
+        match equal(&a, &b).to_bitmask() {
+            0xffff => {}
+            equal => return start + equal.trailing_ones() as usize,
         }
     }
-    at + a[at..].iter().zip(&b[at..]).take_while(|(a, b)| a == b).count()
+    length
 }
 
 /// How many leading bytes are JSON white space.
@@ -127,7 +144,9 @@ mod tests {
         for at in 0..text.len() {
             let mut other = text;
             other[at] = b'b';
-            assert_eq!([common_prefix(&text, &other), common_prefix(&text, &text[..at])], [at; 2]);
+            for length in 0..text.len() {
+                assert_eq!(common_prefix(&text, &other[..length]), at.min(length));
+            }
         }
     }
 

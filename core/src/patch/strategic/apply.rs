@@ -14,17 +14,19 @@ pub(super) struct Merger<'a> {
     pub(super) arena: &'a Arena,
     /// The target is itself a patch, so nulls and directives are copied, not carried out.
     pub(super) overlay: bool,
+    /// False when the patch is known to have no `$patch`, so that an overlay has nothing to clean.
+    may_hold_marker: bool,
     /// Memory spent on patch items that repeat a key, each of which copies its target again.
     pub(super) remerged_bytes: usize,
 }
 
 impl<'a> Merger<'a> {
     pub(super) fn applying(arena: &'a Arena) -> Self {
-        Self { arena, overlay: false, remerged_bytes: 0 }
+        Self { arena, overlay: false, may_hold_marker: true, remerged_bytes: 0 }
     }
 
-    pub(super) fn overlaying(arena: &'a Arena) -> Self {
-        Self { overlay: true, ..Self::applying(arena) }
+    pub(super) fn overlaying(arena: &'a Arena, may_hold_marker: bool) -> Self {
+        Self { overlay: true, may_hold_marker, ..Self::applying(arena) }
     }
 
     pub(super) fn map(
@@ -120,6 +122,7 @@ impl<'a> Merger<'a> {
                 }
                 _ => Some(patch),
             },
+            _ if !self.may_hold_marker => Some(patch),
             _ => cleaned(self.arena, patch, !self.overlay),
         })
     }

@@ -28,7 +28,7 @@ impl Emit {
 pub(super) enum UnchangedFaults {
     /// As in Kubernetes.
     Refused,
-    /// A right two-way patch has nothing to say of it, and JavaScript does not send it.
+    /// A right two-way patch has nothing to say of it.
     PassedOver,
 }
 

@@ -67,7 +67,7 @@ impl<'a> Differ<'a> {
                 continue;
             };
             let [before, after] = [before, item].map(|node| node.as_map().unwrap_or(Map::EMPTY));
-            if inert && before.same(after) {
+            if inert && (before.same(after) || before.has_text_of(after)) {
                 continue;
             }
             let mut patch = arena.vec(0);

@@ -51,13 +51,28 @@ pub(crate) fn is_directive(key: &str) -> bool {
 
 /// Whether `$patch` is a key anywhere in `node`.
 pub(super) fn holds_marker(node: Node<'_>) -> bool {
-    match node {
-        Node::List(list) => list.into_iter().any(holds_marker),
-        Node::Map(map) => {
-            map.iter().any(|member| member.key == PATCH || holds_marker(member.value))
+    node.is_container() && any_marker(node, |_| true)
+}
+
+/// Whether `$patch: replace` stands anywhere in `node`.
+pub(crate) fn holds_replacement(node: Node<'_>) -> bool {
+    any_marker(node, |value| value == REPLACE.value)
+}
+
+fn any_marker(node: Node<'_>, is_wanted: fn(Node<'_>) -> bool) -> bool {
+    for &item in node.as_list().map_or(&[][..], List::items) {
+        if item.is_container() && any_marker(item, is_wanted) {
+            return true;
         }
-        _ => false,
     }
+    for &Member { key, value } in node.as_map().map_or(&[][..], Map::members) {
+        if (key == PATCH && is_wanted(value))
+            || (value.is_container() && any_marker(value, is_wanted))
+        {
+            return true;
+        }
+    }
+    false
 }
 
 /// `map` as a patch that replaces whatever stands in its place.
@@ -74,7 +89,13 @@ pub(super) fn replacing_list<'a>(arena: &'a Arena, list: List<'a>) -> List<'a> {
 /// holds `$patch` is dropped whole (`removeDirectives`), and so, if asked, are nulls
 /// (`discardNullValuesFromPatch`).
 pub(super) fn cleaned<'a>(arena: &'a Arena, node: Node<'a>, drop_nulls: bool) -> Option<Node<'a>> {
-    let clean = |node| Ok::<_, Infallible>(cleaned(arena, node, drop_nulls));
+    let clean = |node: Node<'a>| {
+        Ok::<_, Infallible>(if node.is_container() {
+            cleaned(arena, node, drop_nulls)
+        } else {
+            Some(node)
+        })
+    };
     let dropped = |value: Node<'_>| drop_nulls && value.is_null();
     match node {
         Node::Map(map) if map.get(PATCH).is_some_and(|value| !dropped(value)) => None,

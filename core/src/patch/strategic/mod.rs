@@ -114,12 +114,13 @@ impl<'a> Strategic<'a> {
             [Emit::CHANGES, Emit::DELETIONS].map(|emit| Differ::new(arena, emit));
         let changes = changer.root(current, modified, scope)?;
         let deletions = deleter.root(original, modified, scope)?;
+        let holds_marker = directive::holds_marker(changes.into());
         let doubtful = changer.doubtful
             || deleter.doubtful
             || scope.is_custom()
-            || directive::holds_marker(changes.into())
+            || holds_marker
             || !self.finds_its_targets(deletions, current, scope);
-        let patch = Merger::overlaying(arena).map(deletions, changes, scope)?;
+        let patch = Merger::overlaying(arena, holds_marker).map(deletions, changes, scope)?;
         Ok(ThreeWayPatch { patch, doubtful })
     }
 

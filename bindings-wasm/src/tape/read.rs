@@ -1,0 +1,209 @@
+//! A tape as trees. Only our own JavaScript writes one, and it has checked the limits.
+
+use kubepatch::internal::call::framing::{Failure, Given};
+use kubepatch::internal::{Arena, ArenaVec, Map, Member, Node, json, same_name};
+use kubepatch::{Error, ErrorKind, Result};
+
+use super::{
+    INTEGER, JSON, KEY, Keys, LIST, MAP, NumberedString, STRING, TAG_BITS, number_of, tag_of,
+};
+
+/// How many of the latest lists and maps are remembered.
+const SEEN_SLOTS: usize = 256;
+
+/// The documents and options of one call.
+pub(crate) struct Request<'a> {
+    pub(crate) documents: &'a [Given<'a>],
+    pub(crate) options: Given<'a>,
+    pub(super) keys: &'a Keys,
+    /// In the order of their addresses.
+    pub(super) strings: &'a [NumberedString<'a>],
+}
+
+impl<'a> Request<'a> {
+    /// Each document starts with the number of its bytes, and then that of their UTF-16 units, or -1 if
+    /// they are JSON text. Otherwise its value follows. The last document holds the options.
+    pub(crate) fn read(
+        arena: &'a Arena,
+        keys: &'a Keys,
+        mut bytes: &'a [u8],
+        words: &'a [i32],
+    ) -> Result<Self, Failure> {
+        let mut reader = Reader::new(arena, keys, words);
+        let mut documents = arena.vec(4);
+        while let [byte_count, unit_count, ref rest @ ..] = *reader.words {
+            let own;
+            (own, bytes) = bytes.split_at(byte_count as usize);
+            reader.words = rest;
+            let document = match unit_count {
+                -1 => Ok(Given::Text(own)),
+                _ => reader.document(own, unit_count == byte_count).map(Given::Tree),
+            };
+            let position = Some(documents.len());
+            documents.push(document.map_err(|error| Failure { error, document: position })?);
+        }
+        let (options, documents) = documents.leak().split_last().expect("a call has its options");
+        Ok(Self { documents, options: *options, keys, strings: reader.strings.leak() })
+    }
+}
+
+/// A list or a map that was read. One that repeats it shares its node, which the engine then skips.
+struct Seen<'a> {
+    node: Node<'a>,
+    words: &'a [i32],
+    text: &'a str,
+    string_count: usize,
+}
+
+struct Reader<'a> {
+    arena: &'a Arena,
+    keys: &'a Keys,
+    /// What is still to be read, as is `text`.
+    words: &'a [i32],
+    text: &'a str,
+    is_ascii: bool,
+    strings: ArenaVec<'a, NumberedString<'a>>,
+    /// It also counts those that were stepped over.
+    string_count: usize,
+    /// By their length as JSON.
+    seen: &'a mut [Option<&'a Seen<'a>>],
+}
+
+impl<'a> Reader<'a> {
+    fn new(arena: &'a Arena, keys: &'a Keys, words: &'a [i32]) -> Self {
+        let slots = words.len().next_power_of_two().min(SEEN_SLOTS);
+        Self {
+            arena,
+            keys,
+            words,
+            text: "",
+            is_ascii: true,
+            strings: arena.vec(words.len() / 2),
+            string_count: 0,
+            seen: arena.collect(std::iter::repeat_n(None, slots)).leak(),
+        }
+    }
+
+    fn document(&mut self, bytes: &'a [u8], is_ascii: bool) -> Result<Node<'a>> {
+        let not_text = |_| Error::new(ErrorKind::Syntax, "the text is not UTF-8");
+        self.text = simdutf8::basic::from_utf8(bytes).map_err(not_text)?;
+        self.is_ascii = is_ascii;
+        self.value()
+    }
+
+    #[inline(always)]
+    fn word(&mut self) -> i32 {
+        let word = self.words[0];
+        self.words = &self.words[1..];
+        word
+    }
+
+    #[inline(always)]
+    fn take_text(&mut self, units: usize) -> &'a str {
+        let length = if self.is_ascii { units } else { utf8_length(self.text, units) };
+        let taken;
+        (taken, self.text) = self.text.split_at_checked(length).expect("the text has every string");
+        taken
+    }
+
+    #[inline(always)]
+    fn string(&mut self) -> &'a str {
+        let units = number_of(self.word());
+        let text = self.take_text(units);
+        self.strings.push(NumberedString { text, number: self.string_count });
+        self.string_count += 1;
+        text
+    }
+
+    #[inline(always)]
+    fn value(&mut self) -> Result<Node<'a>> {
+        match *self.words {
+            // Most of the values in `managedFields`.
+            [MAP, _, ref rest @ ..] => {
+                self.words = rest;
+                Ok(Node::Map(Map::EMPTY))
+            }
+            [word, ..] if tag_of(word) == STRING => Ok(Node::Str(self.string())),
+            [word, length, ..] if matches!(tag_of(word), LIST | MAP) => self.container(length),
+            _ => self.scalar(),
+        }
+    }
+
+    fn scalar(&mut self) -> Result<Node<'a>> {
+        let word = self.word();
+        match (tag_of(word), number_of(word)) {
+            (INTEGER, _) => Ok(Node::Int((word >> TAG_BITS).into())),
+            (JSON, units) => json::parse(self.arena, self.take_text(units)),
+            (_, 0) => Ok(Node::Null),
+            (_, literal) => Ok(Node::Bool(literal == 2)),
+        }
+    }
+
+    fn container(&mut self, json_length: i32) -> Result<Node<'a>> {
+        let Self { arena, words, text, string_count, .. } = *self;
+        let slot = json_length as usize & (self.seen.len() - 1);
+        if let Some(seen) = self.seen[slot]
+            && seen.words[..2] == words[..2]
+            && text.get(..seen.text.len()).is_some_and(|start| same_name(start, seen.text))
+            && starts_with_words(words, seen.words)
+        {
+            self.words = &words[seen.words.len()..];
+            self.text = &text[seen.text.len()..];
+            self.string_count += seen.string_count;
+            return Ok(seen.node);
+        }
+        self.words = &words[2..];
+        let count = number_of(words[0]);
+        let node = if tag_of(words[0]) == LIST { self.list(count)? } else { self.map(count)? };
+        self.seen[slot] = Some(arena.alloc(Seen {
+            node,
+            words: &words[..words.len() - self.words.len()],
+            text: &text[..text.len() - self.text.len()],
+            string_count: self.string_count - string_count,
+        }));
+        Ok(node)
+    }
+
+    #[inline(always)]
+    fn list(&mut self, count: usize) -> Result<Node<'a>> {
+        let mut items = self.arena.vec(count);
+        for _ in 0..count {
+            items.push(self.value()?);
+        }
+        Ok(self.arena.finish_list(items).into())
+    }
+
+    #[inline(always)]
+    fn map(&mut self, count: usize) -> Result<Node<'a>> {
+        let mut members = self.arena.vec(count);
+        for _ in 0..count {
+            let key = match tag_of(self.words[0]) {
+                KEY => self.keys.get(number_of(self.word())),
+                _ => self.string(),
+            };
+            members.push(Member { key, value: self.value()? });
+        }
+        Ok(self.arena.finish_map(members).into())
+    }
+}
+
+/// The slice's own method calls `memcmp`, which takes a byte at a time in WebAssembly.
+fn starts_with_words(words: &[i32], start: &[i32]) -> bool {
+    start.len() <= words.len() && words.iter().zip(start).all(|(word, other)| word == other)
+}
+
+/// How many bytes the first so many UTF-16 units of `text` take.
+#[inline(never)]
+fn utf8_length(text: &str, units: usize) -> usize {
+    if text.as_bytes()[..units].is_ascii() {
+        return units;
+    }
+    let mut remaining = units;
+    for (at, letter) in text.char_indices() {
+        if remaining == 0 {
+            return at;
+        }
+        remaining -= letter.len_utf16();
+    }
+    text.len()
+}
