@@ -35,6 +35,7 @@ record-generated:
 conformance-all: conformance-node
 conformance-node: node kube
 	$(WITH_CLUSTER) sh -c 'node examples/node/cluster.mjs "$$TEST_KUBECONFIG"'
+	node --test conformance/kubectl/node.mjs
 
 conformance-all: conformance-python
 conformance-python: build-python kube
@@ -193,13 +194,19 @@ conformance-rules-%: kube
 record-expressions: kube
 	$(JUDGE) expressions
 
-# controller-runtime's own tests, unchanged, on the programs of `kubepatch envtest`.
-# Two of them would serve metrics on every interface, which the linker's flag switches off.
+# The tests of controller-runtime and of three operators, unchanged, on the programs of `kubepatch envtest`.
+# Some would serve metrics on every interface, which the linker's flag switches off.
+# The skipped test of JobSet fails on a real server too: it needs a webhook that its suite does not start.
 RUNTIME := sigs.k8s.io/controller-runtime/pkg
+OPERATORS := $(addprefix sigs.k8s.io/jobset/test/integration/,webhook controller) \
+	$(addprefix sigs.k8s.io/lws/test/integration/,webhooks controllers) \
+	$(addprefix github.com/project-codeflare/appwrapper/internal/,webhook controller/appwrapper)
 conformance-envtest: kube build-debug
 	assets=$$(PATH="$(KUBE_BIN):$$PATH" target/debug/kubepatch envtest target/envtest) && \
-	KUBEBUILDER_ASSETS=$$assets USE_EXISTING_CLUSTER=false go -C conformance/envtest test -count=1 -p=1 \
-		-ldflags=-X=$(RUNTIME)/metrics/server.DefaultBindAddress=0 $(addprefix $(RUNTIME)/,client cache envtest webhook)
+	KUBEBUILDER_ASSETS=$$assets USE_EXISTING_CLUSTER=false go -C conformance/envtest test -count=1 -p=1 -timeout=30m \
+		-ldflags=-X=$(RUNTIME)/metrics/server.DefaultBindAddress=0 \
+		$(addprefix $(RUNTIME)/,client cache envtest webhook) $(OPERATORS) \
+		-ginkgo.skip='Elastic scaling behavior is blocked rejects updates'
 
 # The objects of `--controllers workloads` at rest, beside those of kube-controller-manager.
 conformance-workloads: .tools/venv/installed kube build-debug

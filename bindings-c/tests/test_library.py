@@ -9,7 +9,10 @@ import re
 import subprocess
 import tempfile
 import unittest
+from contextlib import contextmanager
 from pathlib import Path
+
+from webhook import create_config_map, serving_webhook
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
@@ -38,13 +41,19 @@ OPERATIONS = {
 }
 
 
-def run(source, *arguments, compiler=C, stdin=b""):
+@contextmanager
+def compiled(source, compiler=C):
     flags = ["-Wall", "-Wextra", "-pedantic", "-Werror", "-g", "-pthread", *([] if CHECKER else ["-fsanitize=address"])]
     library = [f"-I{HEADER.parent}", f"-L{LIBRARY}", f"-Wl,-rpath,{LIBRARY}", "-lkubepatch_c"]
     with tempfile.TemporaryDirectory() as folder:
         program = Path(folder) / "program"
         subprocess.run([*compiler, *flags, "-o", program, source, *library], check=True)
-        return subprocess.check_output([*CHECKER, program, *arguments], input=stdin)
+        yield [*CHECKER, program]
+
+
+def run(source, *arguments, compiler=C, stdin=b""):
+    with compiled(source, compiler) as command:
+        return subprocess.check_output([*command, *arguments], input=stdin)
 
 
 def framed(operation, options, crd, documents):
@@ -82,6 +91,15 @@ class LibraryTest(unittest.TestCase):
     def test_the_api_from_c_and_cxx(self):
         for compiler in (C, CXX):
             run(HERE / "api.c", compiler=compiler)
+
+    def test_a_cluster_calls_a_routed_webhook(self):
+        with serving_webhook() as webhook, compiled(HERE / "webhook.c") as command:
+            words = [*command, json.dumps(webhook.configuration), json.dumps(webhook.route)]
+            with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as program:
+                address = json.loads(program.stdout.readline())
+                self.assertEqual(create_config_map(address, "allowed")["metadata"]["name"], "allowed")
+                self.assertRegex(create_config_map(address, "other")["message"], "denied the request: not this one$")
+            self.assertEqual(program.returncode, 0)
 
     def test_the_header_declares_what_the_library_exports(self):
         [library] = [path for path in LIBRARY.glob("libkubepatch_c.*") if path.suffix in (".so", ".dylib")]

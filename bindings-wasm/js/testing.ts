@@ -5,7 +5,7 @@ import type * as glue from "#testing-glue";
 import { decode } from "./decode.js";
 import { newCluster, withPatchErrors } from "./testing/engine.js";
 import { removeKubeconfig, writeKubeconfig, writeKubeconfigBeside } from "./testing/kubeconfig.js";
-import { Listener } from "./testing/listener.js";
+import { type Addresses, Listener } from "./testing/listener.js";
 import { isBytes } from "./values.js";
 
 /** What a request does, in the words of RBAC. */
@@ -61,19 +61,21 @@ export type Manifest = string | Uint8Array | object | readonly Manifest[];
  * runs. While it is open, `KUBECONFIG` names it, so a client's default is not the developer's cluster.
  */
 export class Cluster {
-  /** As in `http://127.0.0.1:40123`. */
+  /** Plain HTTP, for `fetch`, as in `http://127.0.0.1:40123`. It takes the kubeconfig's token. */
   readonly url: string;
-  /** The path of a kubeconfig with the server's address and token. */
+  /** The path of a kubeconfig with the server's HTTPS address, certificate authority and token. */
   readonly kubeconfig: string;
   readonly #listener: Listener;
+  readonly #addresses: Addresses;
   #engine: glue.Cluster | undefined;
 
-  private constructor(engine: glue.Cluster, listener: unknown, url: string) {
+  private constructor(engine: glue.Cluster, listener: unknown, addresses: Addresses) {
     if (!(listener instanceof Listener)) throw new TypeError("use await Cluster.start()");
     this.#engine = engine;
     this.#listener = listener;
-    this.url = url;
-    this.kubeconfig = writeKubeconfig(url, listener.token);
+    this.#addresses = addresses;
+    this.url = addresses.plainUrl;
+    this.kubeconfig = writeKubeconfig(addresses, listener.token);
   }
 
   /** A cluster that is ready for requests. With no options it answers as Kubernetes 1.37 does. */
@@ -127,7 +129,7 @@ export class Cluster {
    */
   kubeconfigFor(user: string, groups: readonly string[] = []): string {
     const token: string = JSON.parse(this.#call("tokenFor", [JSON.stringify({ user, groups })]));
-    return writeKubeconfigBeside(this.kubeconfig, this.url, token);
+    return writeKubeconfigBeside(this.kubeconfig, this.#addresses, token);
   }
 
   /** Ends every connection, and removes the kubeconfig. */

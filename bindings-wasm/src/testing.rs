@@ -9,7 +9,9 @@ use std::task::{Context, Poll, Waker};
 
 use kubepatch::internal::call::framing::Failure;
 use kubepatch::{Error, ErrorKind};
-use kubepatch_cluster::call::{self, Host, MAX_REPLY_BYTES, OnReply, Reply, WebhookClient};
+use kubepatch_cluster::call::{
+    self, Host, HostKey, MAX_REPLY_BYTES, OnReply, Reply, WebhookClient,
+};
 use kubepatch_cluster::{Body, MAX_BODY_BYTES};
 use serde_json::json;
 use wasm_bindgen::prelude::wasm_bindgen;
@@ -18,6 +20,27 @@ use wasm_bindgen::prelude::wasm_bindgen;
 extern "C" {
     #[wasm_bindgen(js_namespace = Date)]
     fn now() -> f64;
+
+    /// A pair of P-256 keys that Node holds.
+    pub type Key;
+
+    #[wasm_bindgen(method, getter)]
+    fn point(this: &Key) -> Vec<u8>;
+
+    #[wasm_bindgen(method)]
+    fn sign(this: &Key, message: &[u8]) -> Vec<u8>;
+}
+
+/// Gives JSON with the `authority` and the server's `cert`, each as PEM.
+#[wasm_bindgen]
+pub fn issue_certificates(authority: &Key, server: &Key) -> Result<String, String> {
+    let issued = call::issue_certificates(
+        &HostKey { public: &authority.point(), sign: &|message| authority.sign(message) },
+        &HostKey { public: &server.point(), sign: &|message| server.sign(message) },
+    );
+    let issued =
+        issued.map_err(|it| thrown(Error::new(ErrorKind::InvalidValue, it.to_string())))?;
+    Ok(json!({"authority": issued.authority, "cert": issued.server}).to_string())
 }
 
 /// Gives the hash tables their secret seed. Call it before anything else.

@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { copyFileSync, existsSync, mkdirSync, mkdtempSync, rmSync, statSync } from "node:fs";
 import { request } from "node:http";
+import { connect } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -148,9 +149,31 @@ test("closing ends the watches and removes the kubeconfig", async (context) => {
   assert.throws(() => cluster.requests(), /the cluster is closed/);
 });
 
+test("the kubeconfig has HTTPS, with an authority for this cluster alone", async (context) => {
+  const { config } = await start(context);
+  const other = await start(context);
+  const own = config.getCurrentCluster();
+  assert.match(own.server, /^https:\/\/127\.0\.0\.1:/);
+  assert.equal(own.skipTLSVerify, false);
+  own.caData = other.config.getCurrentCluster().caData;
+  await assert.rejects(names(config.makeApiClient(k8s.CoreV1Api)), /unable to verify/);
+});
+
+test("closing does not wait for a client that never shakes hands", async (context) => {
+  const { cluster, config, core } = await start(context);
+  const silent = connect(new URL(config.getCurrentCluster().server).port, "127.0.0.1");
+  await once(silent, "connect");
+  await names(core);
+  await Promise.all([once(silent.resume(), "close"), cluster.close()]);
+});
+
 test("a forgotten cluster lets the process end, and leaves no file", () => {
   const code = `const cluster = await (await import("kubepatch/testing")).Cluster.start();
     await (await fetch(cluster.url)).text();
+    const config = JSON.parse((await import("node:fs")).readFileSync(cluster.kubeconfig));
+    const { server, "certificate-authority-data": authority } = config.clusters[0].cluster;
+    const { get } = await import("node:https");
+    (await new Promise((resolve) => get(server, { ca: atob(authority) }, resolve))).resume();
     console.log(cluster.kubeconfig);`;
   const options = { cwd: root, input: code, encoding: "utf8", timeout: 60_000 };
   const path = execFileSync(process.execPath, ["--input-type=module"], options).trim();

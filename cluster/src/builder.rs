@@ -68,6 +68,7 @@ pub struct ClusterBuilder {
     pub(crate) service_range: ServiceRange,
     pub(crate) runtime_config: RuntimeConfig,
     pub(crate) authorization: Authorization,
+    pub(crate) enforces_owner_permissions: bool,
 }
 
 impl ClusterBuilder {
@@ -105,6 +106,13 @@ impl ClusterBuilder {
     #[doc(hidden)]
     pub fn always_allow(mut self) -> Self {
         self.authorization = Authorization::AlwaysAllow;
+        self
+    }
+
+    /// As `--enable-admission-plugins=OwnerReferencesPermissionEnforcement`.
+    #[doc(hidden)]
+    pub fn enforce_owner_permissions(mut self) -> Self {
+        self.enforces_owner_permissions = true;
         self
     }
 

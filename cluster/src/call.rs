@@ -8,6 +8,8 @@ use serde_json::Value;
 
 pub use crate::access::{administrator, anonymous};
 pub use crate::builder::Host;
+#[cfg(feature = "certificates")]
+pub use crate::certificates::{HostKey, Issued, issue_certificates};
 #[cfg(feature = "listener")]
 pub use crate::listener::{Certificates, TestServer};
 use crate::testing::read_manifests;

@@ -19,6 +19,8 @@ mod bootstrap;
 mod builder;
 #[doc(hidden)]
 pub mod call;
+#[cfg(feature = "certificates")]
+mod certificates;
 mod cluster;
 mod controllers;
 mod discovery;

@@ -98,7 +98,7 @@ pub(crate) fn encode_as_accepted(response: &mut Response<Body>, request: &Header
 
 pub(crate) fn warn(response: &mut Response<Body>, mut warnings: Vec<String>) {
     let mut seen = HashSet::new();
-    warnings.retain(|warning| seen.insert(warning.clone()));
+    warnings.retain(|warning| !warning.is_empty() && seen.insert(warning.clone()));
     if warnings.len() > MAX_WARNINGS {
         let left_out = warnings.len() - MAX_WARNINGS;
         warnings.truncate(MAX_WARNINGS);

@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 use std::future::poll_fn;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::pin::{Pin, pin};
-use std::task::{Context, Poll};
+use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
 use bytes::{Buf, BufMut, Bytes};
@@ -153,6 +153,7 @@ pub(crate) struct TimedWatch {
     watch: Watch,
     timeout: Option<Pin<Box<Sleep>>>,
     bookmarks: Interval,
+    pause: Option<Pin<Box<Sleep>>>,
 }
 
 impl TimedWatch {
@@ -160,7 +161,7 @@ impl TimedWatch {
         let timeout = watch.timeout().map(|timeout| Box::pin(sleep(timeout)));
         let mut bookmarks = interval_at(Instant::now() + BOOKMARK_PERIOD, BOOKMARK_PERIOD);
         bookmarks.set_missed_tick_behavior(MissedTickBehavior::Delay);
-        Self { watch, timeout, bookmarks }
+        Self { watch, timeout, bookmarks, pause: None }
     }
 
     pub(crate) fn poll_next(&mut self, context: &mut Context<'_>) -> Poll<Option<Bytes>> {
@@ -170,6 +171,12 @@ impl TimedWatch {
         while self.bookmarks.poll_tick(context).is_ready() {
             self.watch.bookmark();
         }
-        self.watch.poll_next(context)
+        if let Some(pause) = &mut self.pause {
+            ready!(pause.as_mut().poll(context));
+            self.pause = None;
+        }
+        let line = ready!(self.watch.poll_next(context));
+        self.pause = self.watch.pause().map(|pause| Box::pin(sleep(pause)));
+        Poll::Ready(line)
     }
 }

@@ -38,6 +38,7 @@ pub(crate) struct State {
     pub(crate) assumed_owners: HashSet<String>,
     pub(crate) service_range: ServiceRange,
     pub(crate) authorization: Authorization,
+    pub(crate) enforces_owner_permissions: bool,
     /// In Unix seconds.
     pub(crate) clock: fn() -> i64,
     random: fastrand::Rng,
@@ -64,6 +65,7 @@ impl State {
             assumed_owners: HashSet::new(),
             service_range: options.service_range,
             authorization: options.authorization,
+            enforces_owner_permissions: options.enforces_owner_permissions,
             clock: host.clock,
             random: fastrand::Rng::with_seed(host.seed),
         };

@@ -21,6 +21,11 @@ use crate::webhooks::Calls;
 /// A watcher that already has this much unread when more comes is dropped.
 const MAX_UNREAD_EVENTS: usize = 10_000;
 const MAX_UNREAD_BYTES: usize = 32 << 20;
+/// A real server marks a Pod as deleted and removes it in two writes, and controllers count on
+/// finding the marked one in their cache. So this much time is left between the two events.
+const REMOVAL_PAUSE: Duration = Duration::from_millis(50);
+/// A watcher with more events waiting gets no pause, so that it never falls far behind.
+const MAX_BACKLOG_TO_PAUSE: usize = 8;
 
 pub(crate) enum Event {
     Added(Arc<Stored>),
@@ -177,6 +182,8 @@ pub struct Watch {
     /// Set if a webhook converts the resource. Each event starts from a fresh copy.
     pub(crate) calls: Option<Box<Calls>>,
     pub(crate) converting: Option<Converting>,
+    /// The last event marked an object as deleted, and the next, which is already there, removes it.
+    pub(crate) is_before_removal: bool,
 }
 
 /// An event that waits for a conversion webhook, and holds up those behind it.
@@ -214,11 +221,23 @@ impl Watch {
             Some(event) => Some(event),
             None => queue.events.pop_front().inspect(|event| queue.bytes -= event.bytes()),
         };
+        self.is_before_removal = match (&event, queue.events.front()) {
+            (Some(Event::Modified(marked)), Some(Event::Deleted(removed, _))) => {
+                marked.is_deleting && Arc::ptr_eq(marked, removed)
+            }
+            _ => false,
+        };
         if event.is_none() && !queue.is_ended {
             queue.reader = Some(context.waker().clone());
             return Poll::Pending;
         }
         Poll::Ready(event)
+    }
+
+    /// How long to leave the client with the last event, before it gets the next.
+    pub fn pause(&self) -> Option<Duration> {
+        let has_time = || self.watcher.queue().events.len() <= MAX_BACKLOG_TO_PAUSE;
+        (self.is_before_removal && has_time()).then_some(REMOVAL_PAUSE)
     }
 
     /// The client's `timeoutSeconds`, after which to call [`Watch::end`].

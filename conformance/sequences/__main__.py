@@ -5,6 +5,7 @@ import random
 import sys
 from pathlib import Path
 
+from .hooks import WithHooks, serving_hooks
 from .record import TOPICS, record
 from .replay import ceilings, read, replay
 from .servers import in_memory
@@ -29,8 +30,8 @@ def main() -> int:
     if arguments.action == "record":
         record(arguments.file, seed=arguments.seed, requests=arguments.requests, only=arguments.topic)
         return 0
-    with in_memory(arguments.command, patience=arguments.patience) as server:
-        tally = replay(read(arguments.file, arguments.match), server)
+    with in_memory(arguments.command, patience=arguments.patience) as server, serving_hooks() as hooks:
+        tally = replay(read(arguments.file, arguments.match), WithHooks(server, hooks))
     tally.report(arguments.examples)
     failures = tally.failures(ceilings() if arguments.ceilings else None)
     print(*failures, sep="\n")

@@ -25,9 +25,10 @@ class Difference:
 def in_answers(request: Request, theirs: Answer, ours: Answer, choices: Choices) -> list[Difference]:
     is_dry_run = "dryRun" in request.url or '"dryRun"' in (request.body or "")
     bodies = choices.comparable(theirs.body, ours.body, is_dry_run=is_dry_run)
+    reviews = choices.comparable(theirs.reviews, ours.reviews)
     their_side, our_side = (
-        {"code": it.code, "warnings": it.warnings, "body": body}
-        for it, body in zip((theirs, ours), bodies, strict=True)
+        {"code": it.code, "warnings": it.warnings, "body": body, "reviews": sent}
+        for it, body, sent in zip((theirs, ours), bodies, reviews, strict=True)
     )
     found = [Difference(name, known=True) for name in excuse(request, their_side, our_side)]
     if their_side["code"] != our_side["code"]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from .wire import Object, Request, encoded
 
-# An answer's `code`, `warnings` and `body`. An event has only a `body`.
+# An answer's `code`, `warnings`, `body` and `reviews`. An event has only a `body`.
 Side = Object
 Rule = Callable[[Request, Side, Side], bool]
 RULES: dict[str, Rule] = {}
@@ -337,3 +337,104 @@ def _token_words(request: Request, theirs: Side, ours: Side) -> bool:
     if not (request.url.endswith("/tokenreviews") and all(_at(it, "body", "status", "error") for it in (theirs, ours))):
         return False
     return _adopt(theirs["body"]["status"], ours["body"]["status"], "error")
+
+
+@known("the words for a webhook's faulty answer, or a patch of it that does not apply")
+def _webhook_words(_request: Request, theirs: Side, ours: Side) -> bool:
+    real, own = (
+        re.match(r'Internal error occurred: failed calling webhook "[^"]+"', _message(it)) for it in (theirs, ours)
+    )
+    is_failed_call = real and own and real[0] == own[0]
+    is_bad_patch = not real and re.search(r'admission webhook "[^"]+" (gave a patch|cannot patch)', _message(ours))
+    is_case = _both(500, theirs, ours) and bool(is_failed_call or is_bad_patch)
+    return is_case and _adopt(theirs["body"], ours["body"], "message", "details")
+
+
+@known("the words of the warning for managedFields that a webhook has spoilt")
+def _spoilt_owners(_request: Request, theirs: Side, ours: Side) -> bool:
+    def reworded(side: Side, words: str) -> list[str]:
+        return ["spoilt" if words in it else it for it in side.get("warnings", ())]
+
+    real, own = (
+        reworded(theirs, "was in an invalid state after admission"),
+        reworded(ours, "left invalid managedFields"),
+    )
+    return "spoilt" in real and sorted(real) == sorted(own) and _adopt(theirs, ours, "warnings")
+
+
+def _edit_reviews(theirs: Side, ours: Side, edit: Callable[[list[Object]], list[Object]]) -> bool:
+    """Edits reviews that differ. Tells whether that changes any."""
+    if theirs.get("reviews") == ours.get("reviews"):
+        return False
+    before = encoded([theirs["reviews"], ours["reviews"]])
+    for side in (theirs, ours):
+        side["reviews"] = edit(side["reviews"])
+    return before != encoded([theirs["reviews"], ours["reviews"]])
+
+
+@known("a review of a Scale has the stored object's metadata and status, and no managedFields")
+def _scale_review(request: Request, theirs: Side, ours: Side) -> bool:
+    def reduced(review: Object) -> Object:
+        review["oldObject"]["metadata"].pop("managedFields", None)
+        return review | {"object": review["object"]["spec"]}
+
+    is_scale = request.url.partition("?")[0].endswith("/scale")
+    return is_scale and _edit_reviews(theirs, ours, lambda reviews: list(map(reduced, reviews)))
+
+
+@known("an invalid Scale is refused before any webhook sees it")
+def _invalid_scale(_request: Request, theirs: Side, ours: Side) -> bool:
+    is_case = ours.get("code") == 422 and _at(ours, "body", "details", "kind") == "Scale" and theirs["code"] >= 400
+    is_asked = is_case and (theirs["reviews"] or "resulted in error" in _message(theirs))
+    return bool(is_asked) and _adopt(theirs, ours, "code", "body", "warnings", "reviews")
+
+
+@known("a deletion is reviewed once, with its options as they were given")
+def _deletion_review(request: Request, theirs: Side, ours: Side) -> bool:
+    def each_once(reviews: list[Object]) -> list[Object]:
+        """A real server asks again about a Pod that it has marked and then removes."""
+        first: dict[tuple[str, str], Object] = {}
+        for review in reviews:
+            review["options"].pop("gracePeriodSeconds", None)
+            if review["options"].get("preconditions") == {}:
+                del review["options"]["preconditions"]
+            first.setdefault((review["webhook"], review["oldObject"]["metadata"]["name"]), review)
+        return list(first.values())
+
+    return request.method == "DELETE" and _edit_reviews(theirs, ours, each_once)
+
+
+@known("the objects of a deleted collection are reviewed side by side")
+def _collection_review(request: Request, theirs: Side, ours: Side) -> bool:
+    def name(review: Object) -> str:
+        return str(review["oldObject"]["metadata"]["name"])
+
+    if request.method != "DELETE" or not theirs["reviews"] or "name" in theirs["reviews"][0]:
+        return False
+    # A real server asks about none after the first that is refused.
+    last = max(map(name, theirs["reviews"]))
+
+    def in_order(reviews: list[Object]) -> list[Object]:
+        return sorted((it for it in reviews if theirs["code"] == 200 or name(it) <= last), key=name)
+
+    return _edit_reviews(theirs, ours, in_order)
+
+
+@known("a patch that changes nothing gets no webhook called again")
+def _idle_patch(_request: Request, theirs: Side, ours: Side) -> bool:
+    """A real server takes it for a change, as JSON drops the nanoseconds from the times of managedFields."""
+    if len(theirs.get("reviews", ())) <= len(ours.get("reviews", ())):
+        return False
+    distinct = list({encoded(review): review for review in theirs["reviews"]}.values())
+    return distinct == ours["reviews"] and _adopt(ours, theirs, "reviews")
+
+
+@known("a validating webhook sees no resourceVersion in a new object that was given one")
+def _new_version(_request: Request, theirs: Side, ours: Side) -> bool:
+    def unversioned(reviews: list[Object]) -> list[Object]:
+        for review in reviews:
+            if (review["stage"], review["operation"]) == ("validating", "CREATE"):
+                review["object"]["metadata"]["resourceVersion"] = False
+        return reviews
+
+    return _edit_reviews(theirs, ours, unversioned)

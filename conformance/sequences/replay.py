@@ -84,6 +84,7 @@ def _replay_episode(episode: Object, server: Server, tally: Tally) -> None:
             watches |= {index: (request, opened)} if opened else {}
             differences = in_answers(request, theirs, ours, choices)
             tally.totals.update(["requests", "refusals"] if not theirs.ok else ["requests"])
+            tally.totals["reviews"] += len(theirs.reviews)
             is_lasting = "opens" in step or (request.method != "GET" and "dryRun=All" not in request.url)
             has_parted = is_lasting and theirs.ok != ours.ok
         body = (request.body or "").strip()[:400]

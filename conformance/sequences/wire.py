@@ -40,6 +40,8 @@ class Answer:
     # Parsed if it is JSON. An open watch has none.
     body: Any = None
     warnings: list[str] = field(default_factory=list)
+    # What the server has sent to admission webhooks for this request.
+    reviews: list[Object] = field(default_factory=list)
 
     @property
     def ok(self) -> bool:

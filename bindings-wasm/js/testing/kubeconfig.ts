@@ -4,6 +4,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import type { Addresses } from "./listener.js";
 
 const written = new Set<string>();
 /** The variable from before the first open cluster. */
@@ -21,14 +22,15 @@ export function removeKubeconfig(path: string): void {
   else process.env.KUBECONFIG = previous;
 }
 
-function writeIn(folder: string, server: string, token: string): string {
+function writeIn(folder: string, server: Addresses, token: string): string {
   const name = "kubepatch";
+  const authority = Buffer.from(server.authority).toString("base64");
+  const cluster = { server: server.secureUrl, "certificate-authority-data": authority };
   const config = {
     apiVersion: "v1",
     kind: "Config",
     "current-context": name,
-    // Without this flag, client-node refuses plain HTTP.
-    clusters: [{ name, cluster: { server, "insecure-skip-tls-verify": true } }],
+    clusters: [{ name, cluster }],
     users: [{ name, user: { token } }],
     contexts: [{ name, context: { cluster: name, user: name, namespace: "default" } }],
   };
@@ -37,13 +39,13 @@ function writeIn(folder: string, server: string, token: string): string {
   return path;
 }
 
-/** Another user's, which goes with the cluster's own. Gives the path. */
-export function writeKubeconfigBeside(own: string, server: string, token: string): string {
+/** @internal Another user's, which goes with the cluster's own. Gives the path. */
+export function writeKubeconfigBeside(own: string, server: Addresses, token: string): string {
   return writeIn(mkdtempSync(join(dirname(own), "user-")), server, token);
 }
 
-/** Gives the path. */
-export function writeKubeconfig(server: string, token: string): string {
+/** @internal Gives the path. */
+export function writeKubeconfig(server: Addresses, token: string): string {
   const path = writeIn(mkdtempSync(join(tmpdir(), "kubepatch-")), server, token);
   if (!written.has(process.env.KUBECONFIG ?? "")) original = process.env.KUBECONFIG;
   process.env.KUBECONFIG = path;

@@ -2,11 +2,13 @@
 
 import { randomBytes, timingSafeEqual } from "node:crypto";
 import { once } from "node:events";
-import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
+import { createServer as createSecureServer } from "node:https";
+import type { AddressInfo, Socket } from "node:net";
 import { clearInterval, clearTimeout, setInterval, setTimeout } from "node:timers";
 import { PatchError } from "kubepatch";
 import * as glue from "#testing-glue";
+import { newCredentials } from "./credentials.js";
 import { withPatchErrors } from "./engine.js";
 import { Caller } from "./webhooks.js";
 
@@ -15,26 +17,48 @@ const BOOKMARK_PERIOD_MS = 60_000;
 const LONGEST_DELAY_MS = 2 ** 31 - 1;
 
 /** @internal */
+export interface Addresses {
+  /** For `fetch`, which cannot be told to trust an authority. */
+  plainUrl: string;
+  /** For kubeconfigs, as Go's clients send a token only over TLS. */
+  secureUrl: string;
+  /** What the clients of `secureUrl` trust, as PEM. */
+  authority: string;
+}
+
+/** @internal */
 export class Listener {
   readonly token = `kubepatch-${randomBytes(32).toString("base64url")}`;
-  private readonly server = createServer((request, response) => this.receive(request, response));
+  private readonly servers: Server[] = [];
+  /** A server itself knows a socket only after its TLS handshake. */
+  private readonly sockets = new Set<Socket>();
   private readonly watches = new Map<ServerResponse, glue.Response>();
   /** The requests that wait for a webhook. */
   private readonly waiting = new Map<ServerResponse, glue.Request>();
   private readonly caller = new Caller();
   private isClosed = false;
 
-  constructor(private readonly cluster: glue.Cluster) {
-    // Otherwise a client may send a request just as its idle connection is closed.
-    this.server.keepAliveTimeout = 0;
-    // A cluster that a test forgets to close must not keep the runner from ending.
-    this.server.unref().on("connection", (socket) => socket.unref());
+  constructor(private readonly cluster: glue.Cluster) {}
+
+  async listen(): Promise<Addresses> {
+    const { authority, cert, key } = newCredentials();
+    const plainUrl = `http://${await this.serve(createServer())}`;
+    const secureUrl = `https://${await this.serve(createSecureServer({ cert, key }))}`;
+    return { plainUrl, secureUrl, authority };
   }
 
-  /** Gives the URL. */
-  async listen(): Promise<string> {
-    await once(this.server.listen(0, "127.0.0.1"), "listening");
-    return `http://127.0.0.1:${(this.server.address() as AddressInfo).port}`;
+  /** Gives the host and the port. */
+  private async serve(server: Server): Promise<string> {
+    this.servers.push(server);
+    // Otherwise a client may send a request just as its idle connection is closed.
+    server.keepAliveTimeout = 0;
+    server.on("request", (request, response) => this.receive(request, response));
+    // A cluster that a test forgets to close must not keep the runner from ending.
+    server.unref().on("connection", (socket: Socket) => {
+      this.sockets.add(socket.unref().on("close", () => this.sockets.delete(socket)));
+    });
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    return `127.0.0.1:${(server.address() as AddressInfo).port}`;
   }
 
   async close(): Promise<void> {
@@ -42,9 +66,9 @@ export class Listener {
     this.caller.close();
     for (const request of this.waiting.values()) request.free();
     this.waiting.clear();
-    const closed = once(this.server.close(), "close");
-    this.server.closeAllConnections();
-    await closed;
+    const closed = this.servers.map((server) => once(server.close(), "close"));
+    for (const socket of this.sockets) socket.destroy();
+    await Promise.all(closed);
   }
 
   /** Does all that can be done now. Call it after whatever may have changed the cluster. */

@@ -3,6 +3,7 @@
 pub(crate) mod default_roles;
 mod escalation;
 mod impersonation;
+mod owner_references;
 mod rbac;
 mod rules;
 mod tokens;

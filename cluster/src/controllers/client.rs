@@ -191,6 +191,14 @@ impl<'a> Client<'a> {
         self.edit(id, "status", |arena, object| with_conditions(arena, object, conditions, &now))
     }
 
+    pub(super) fn add_finalizer(&mut self, id: &Id, finalizer: &'static str) -> Result<()> {
+        self.edit(id, "", |arena, object| {
+            let others = object.part(&["metadata"]).items("finalizers").iter().copied();
+            let finalizers = arena.list(others.chain([Node::Str(finalizer)]));
+            object.with_at(arena, &["metadata", "finalizers"], finalizers)
+        })
+    }
+
     pub(super) fn remove_finalizer(&mut self, id: &Id, finalizer: &str) -> Result<()> {
         self.edit(id, "", |arena, object| without_finalizer(arena, object, "metadata", finalizer))
     }

@@ -1,5 +1,6 @@
 //! Storage that is in use cannot be deleted. Admission gives each claim, volume and
 //! VolumeAttributesClass a finalizer, and these controllers take it off when nothing uses the object.
+//! Until it is deleted, they put back one that a client has dropped.
 
 use kubepatch::internal::server::Decoded;
 use kubepatch::internal::{Arena, Map};
@@ -16,25 +17,25 @@ const CLASS: &str = "volumeattributesclasses.storage.k8s.io";
 pub(super) static CLAIMS: Controller = Controller {
     program: Program::ControllerManager("pvc-protection-controller"),
     wake: |store, change| wake(store, change, CLAIM, &[PODS]),
-    reconcile: |client, id| release(client, id, "kubernetes.io/pvc-protection", is_mounted),
+    reconcile: |client, id| protect(client, id, "kubernetes.io/pvc-protection", is_mounted),
 };
 
 pub(super) static VOLUMES: Controller = Controller {
     program: Program::ControllerManager("pv-protection-controller"),
     wake: |store, change| wake(store, change, VOLUME, &[]),
-    reconcile: |client, id| release(client, id, "kubernetes.io/pv-protection", is_bound),
+    reconcile: |client, id| protect(client, id, "kubernetes.io/pv-protection", is_bound),
 };
 
 pub(super) static ATTRIBUTES_CLASSES: Controller = Controller {
     program: Program::ControllerManager("volumeattributesclass-protection-controller"),
     wake: |store, change| wake(store, change, CLASS, &[CLAIM, VOLUME]),
-    reconcile: |client, id| release(client, id, "kubernetes.io/vac-protection", is_named),
+    reconcile: |client, id| protect(client, id, "kubernetes.io/vac-protection", is_named),
 };
 
 /// `users` are the collections whose objects may use a `protected` one.
 fn wake(store: &Store, change: &Change, protected: &str, users: &[&str]) -> Vec<Id> {
     let collection = &*change.id.collection;
-    if collection == protected && change.new.as_ref().is_some_and(|new| new.is_deleting) {
+    if collection == protected && change.new.is_some() {
         return vec![change.id.clone()];
     }
     if !users.contains(&collection) || change.old.is_none() {
@@ -45,17 +46,19 @@ fn wake(store: &Store, change: &Change, protected: &str, users: &[&str]) -> Vec<
     deleted.map(|it| it.id.clone()).collect()
 }
 
-fn release(
+fn protect(
     client: &mut Client<'_>,
     id: &Id,
-    finalizer: &str,
+    finalizer: &'static str,
     is_used: fn(&Store, &Id) -> bool,
 ) -> Result<()> {
-    let is_waiting = client.store().get(id).is_some_and(|it| it.waits_for(finalizer));
-    if is_waiting && !is_used(client.store(), id) {
-        client.remove_finalizer(id, finalizer)?;
+    let Some(stored) = client.store().get(id) else { return Ok(()) };
+    let is_protected = stored.finalizers.iter().any(|name| name == finalizer);
+    match (stored.is_deleting, is_protected) {
+        (true, true) if !is_used(client.store(), id) => client.remove_finalizer(id, finalizer),
+        (false, false) => client.add_finalizer(id, finalizer),
+        _ => Ok(()),
     }
-    Ok(())
 }
 
 /// Only a Pod that has a Node holds its claims.

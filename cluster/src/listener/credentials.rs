@@ -6,10 +6,7 @@ use std::io;
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
-use rcgen::{
-    BasicConstraints, Certificate, CertificateParams, DnType, ExtendedKeyUsagePurpose, IsCa,
-    Issuer, KeyPair, KeyUsagePurpose, PKCS_ECDSA_P256_SHA256,
-};
+use rcgen::{KeyPair, PKCS_ECDSA_P256_SHA256};
 use ring::rand::{SecureRandom, SystemRandom};
 use tokio_rustls::TlsAcceptor;
 use tokio_rustls::rustls::ServerConfig;
@@ -19,6 +16,7 @@ use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use super::client_certificates::ClientAuthority;
 
 use crate::access::TOKEN_PREFIX;
+use crate::certificates::issue_certificates;
 
 const TOKEN_BYTES: usize = 32;
 
@@ -42,9 +40,12 @@ pub(super) struct Credentials {
 
 impl Credentials {
     pub fn generate() -> io::Result<Self> {
-        let (authority, certificate, key) = certificates().map_err(io::Error::other)?;
+        let new_key = || KeyPair::generate_for(&PKCS_ECDSA_P256_SHA256).map_err(io::Error::other);
+        let key = new_key()?;
+        let issued = issue_certificates(&new_key()?, &key).map_err(io::Error::other)?;
+        let certificate = CertificateDer::from_pem_slice(issued.server.as_bytes());
         let key = PrivateKeyDer::Pkcs8(key.serialize_der().into());
-        Self::new(authority.pem(), vec![certificate.der().clone()], key, None)
+        Self::new(issued.authority, vec![certificate.map_err(io::Error::other)?], key, None)
     }
 
     pub fn given(certificates: &Certificates) -> io::Result<Self> {
@@ -82,25 +83,4 @@ fn new_token() -> io::Result<String> {
         .fill(&mut token)
         .map_err(|_| io::Error::other("the system gives no random numbers"))?;
     Ok(format!("{TOKEN_PREFIX}{}", BASE64_URL_SAFE_NO_PAD.encode(token)))
-}
-
-/// An authority, and the server's certificate and key. Strict verifiers want the two apart, with
-/// key usages and identifiers. They are valid from 1975 to 4096, which suits tests with a fake clock.
-fn certificates() -> Result<(Certificate, Certificate, KeyPair), rcgen::Error> {
-    let mut authority = CertificateParams::default();
-    authority.distinguished_name.push(DnType::CommonName, "kubepatch-ca");
-    authority.is_ca = IsCa::Ca(BasicConstraints::Constrained(0));
-    authority.key_usages = vec![KeyUsagePurpose::KeyCertSign];
-
-    let mut server = CertificateParams::new(["127.0.0.1".to_owned(), "localhost".to_owned()])?;
-    server.distinguished_name.push(DnType::CommonName, "kubepatch");
-    server.is_ca = IsCa::ExplicitNoCa;
-    server.key_usages = vec![KeyUsagePurpose::DigitalSignature];
-    server.extended_key_usages = vec![ExtendedKeyUsagePurpose::ServerAuth];
-    server.use_authority_key_identifier_extension = true;
-
-    let generate = || KeyPair::generate_for(&PKCS_ECDSA_P256_SHA256);
-    let (authority_key, key) = (generate()?, generate()?);
-    let certificate = server.signed_by(&key, &Issuer::from_params(&authority, &authority_key))?;
-    Ok((authority.self_signed(&authority_key)?, certificate, key))
 }

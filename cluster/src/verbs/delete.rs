@@ -128,6 +128,14 @@ pub(super) enum Admit {
     Skip,
 }
 
+/// A DELETE of an object, or of the collection that holds it.
+pub(super) struct Request<'a> {
+    pub(super) target: Target<'a>,
+    pub(super) options: &'a DeleteOptions,
+    pub(super) run: Run,
+    pub(super) admit: Admit,
+}
+
 fn typed<'a, T>(
     node: Option<Node<'a>>,
     name: &str,
@@ -187,15 +195,13 @@ impl State {
         warnings.extend(target.served.resource.deletion_warning(&options).map(str::to_owned));
         let text = view.list(page.metadata, &page.items, routed.calls())?;
         for stored in &page.items {
-            let target = Target { name: stored.id.name(), ..target };
-            match self.delete(exchange, target, &options, run, warnings) {
+            let request = Request { target, options: &options, run, admit: Admit::Run };
+            match self.delete_stored(exchange, request, stored.clone(), warnings) {
                 // The others ask their webhooks in this step too, or there would be a step for each.
                 Err(_) if exchange.is_waiting() => {}
-                Err(status) if status.code() != 404 => {
-                    self.store.roll_back();
-                    return Err(status);
-                }
-                _ => {}
+                // As on a server, those before it stay deleted.
+                Err(status) => return Err(status),
+                Ok(_) => {}
             }
         }
         Ok(response::json(200, text))
@@ -209,19 +215,17 @@ impl State {
         run: Run,
         warnings: &mut Vec<String>,
     ) -> Result<Deleted> {
-        self.delete_with(Admit::Run, exchange, target, options, run, warnings)
+        let request = Request { target, options, run, admit: Admit::Run };
+        self.delete_stored(exchange, request, self.existing(target)?, warnings)
     }
 
-    pub(super) fn delete_with(
+    pub(super) fn delete_stored(
         &mut self,
-        admit: Admit,
         exchange: &Exchange,
-        target: Target<'_>,
-        options: &DeleteOptions,
-        run: Run,
+        Request { target, options, run, admit }: Request<'_>,
+        live: Arc<Stored>,
         warnings: &mut Vec<String>,
     ) -> Result<Deleted> {
-        let live = self.existing(target)?;
         let collection = &target.served.collection;
         let mut deleted = self.choose(exchange, run, |mut choices| {
             if admit == Admit::Skip {

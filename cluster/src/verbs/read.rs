@@ -97,6 +97,7 @@ impl State {
                 .map(Calls::fresh)
                 .map(Box::new),
             converting: None,
+            is_before_removal: false,
             // A year is as good as for ever, and no clock overflows with it.
             timeout: seconds.map(|seconds| Duration::from_secs(seconds.min(365 * 86_400) as u64)),
         };

@@ -198,6 +198,12 @@ impl State {
                 live.map(|live| &**live),
             )?;
             let accepted = proposed.accept(warnings)?;
+            self.check_owner_references(
+                &exchange.user,
+                target,
+                accepted.stored,
+                live.map(|live| &**live),
+            )?;
 
             let Served { collection, resource, .. } = &**target.served;
             let is_first_update = live.is_some_and(|live| live.is_as_created);

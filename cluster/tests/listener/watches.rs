@@ -3,6 +3,7 @@
 use std::io::{ErrorKind, Read};
 use std::net::TcpStream;
 use std::thread;
+use std::time::{Duration, Instant};
 
 use kubepatch_cluster::{Cluster, Server};
 use serde_json::{Value, json};
@@ -147,4 +148,22 @@ fn dropping_the_server_closes_its_watches_and_keeps_the_cluster() {
     bytes_until_closed(upgraded.get_mut());
     let server = cluster.listen(0).unwrap();
     assert_eq!(Client::of(&server).request(&format!("GET {OBJECT}"), "").0, 200);
+}
+
+#[test]
+fn a_watcher_has_time_to_see_a_pod_that_is_marked_and_removed_at_once() {
+    const PODS: &str = "/api/v1/namespaces/default/pods";
+    let server = server();
+    let mut client = Client::of(&server);
+    let pod =
+        json!({"metadata": {"name": "a"}, "spec": {"containers": [{"name": "a", "image": "a"}]}});
+    assert_eq!(client.request(&format!("POST {PODS}"), &pod.to_string()).0, 201);
+    let mut watcher = Client::of(&server).watch(&format!("{PODS}?watch=true"));
+    assert_eq!(watcher.event().unwrap()["type"], "ADDED");
+
+    let start = Instant::now();
+    assert_eq!(client.request(&format!("DELETE {PODS}/a"), "").0, 200);
+    assert!(watcher.event().unwrap()["object"]["metadata"]["deletionTimestamp"].is_string());
+    assert_eq!(watcher.event().unwrap()["type"], "DELETED");
+    assert!(start.elapsed() >= Duration::from_millis(50));
 }

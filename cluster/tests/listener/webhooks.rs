@@ -1,7 +1,7 @@
 //! Mutating and validating webhooks.
 
 use std::net::TcpListener;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Barrier};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -68,7 +68,7 @@ fn create(cluster: &Cluster) -> Answer {
 fn a_validating_webhook_sees_once_what_is_then_stored() {
     let hook = Hook::start(|path, _| match path {
         "/mutate" => patched("/data", json!({"by": "webhook"})),
-        _ => json!({"allowed": true, "warnings": ["seen"]}),
+        _ => json!({"allowed": true, "warnings": ["seen", ""]}),
     });
     let cluster = Cluster::new();
     configure(&cluster, MUTATING, &[webhook("m", hook.client_config("//mutate"), json!({}))]);
@@ -83,9 +83,10 @@ fn a_validating_webhook_sees_once_what_is_then_stored() {
     assert_eq!(paths, ["/mutate?timeout=30s", "/validate?timeout=30s"]);
     let request = &calls[1].review["request"];
     assert_eq!(request["userInfo"]["username"], "admin");
-    for pointer in ["/metadata/name", "/metadata/uid", "/metadata/creationTimestamp", "/data"] {
-        assert_eq!(request["object"].pointer(pointer), stored.pointer(pointer), "{pointer}");
-    }
+    let mut seen = request["object"].clone();
+    seen["metadata"]["resourceVersion"] = stored["metadata"]["resourceVersion"].clone();
+    assert_eq!(seen, stored);
+    assert!(stored["metadata"]["managedFields"].is_array());
     assert_eq!(cluster.requests().len(), 1);
 }
 
@@ -188,6 +189,96 @@ fn a_patch_that_breaks_the_object_is_never_ignored() {
         assert_eq!(create(&cluster).code, code, "{path}");
         assert_eq!(cluster.version(), before);
     }
+}
+
+#[test]
+fn a_webhook_cannot_rename_an_object() {
+    let hook = Hook::start(|_, _| patched("/metadata/name", json!("b")));
+    let cluster = cluster_with(MUTATING, &hook, json!({}));
+    cluster.seed("{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}").unwrap();
+    let answer = cluster.patch(&format!("{CONFIG_MAPS}/a"), MERGE, &json!({}));
+    assert!(answer.refused(422, "Invalid").ends_with("\"b\": field is immutable"));
+    assert_eq!(cluster.names(CONFIG_MAPS), ["a"]);
+}
+
+#[test]
+fn a_webhook_may_change_the_owners_but_not_spoil_them() {
+    let hook = Hook::start(|_, request| match request["name"].as_str() {
+        Some("renamed") => patched("/metadata/managedFields/0/manager", json!("webhook")),
+        _ => patched("/metadata/managedFields/0/operation", json!("Neither")),
+    });
+    let cluster = cluster_with(MUTATING, &hook, json!({}));
+    for (name, manager, warnings) in [("renamed", "webhook", 0), ("spoilt", "ci", 1)] {
+        let body = json!({"metadata": {"name": name}, "data": {"a": "1"}});
+        let answer = cluster.post(&format!("{CONFIG_MAPS}?fieldManager=ci"), &body);
+        assert_eq!(answer.warnings.len(), warnings);
+        let entry = &answer.ok()["metadata"]["managedFields"][0];
+        assert_eq!((&entry["manager"], &entry["operation"]), (&json!(manager), &json!("Update")));
+    }
+}
+
+#[test]
+fn a_collection_is_deleted_up_to_the_first_refusal() {
+    let hook = Hook::start(
+        |_, request| json!({"allowed": request["oldObject"]["metadata"]["name"] != "b"}),
+    );
+    let cluster = cluster_with(VALIDATING, &hook, json!({}));
+    for name in ["a", "b", "c"] {
+        cluster.post(CONFIG_MAPS, &named(name)).ok();
+    }
+    hook.take_calls();
+    assert_eq!(cluster.delete(CONFIG_MAPS).code, 400);
+    assert_eq!(cluster.names(CONFIG_MAPS), ["b", "c"]);
+    assert_eq!(hook.take_calls()[0].review["request"]["name"], Value::Null);
+}
+
+#[test]
+fn a_pod_that_is_stopping_is_not_reviewed_again() {
+    const POD: &str = "/api/v1/namespaces/default/pods/a";
+    let hook = Hook::start(|_, _| allowed());
+    let rule = json!({"apiGroups": [""], "apiVersions": ["v1"], "operations": ["DELETE"], "resources": ["pods"]});
+    let cluster = cluster_with(VALIDATING, &hook, json!({"rules": [rule]}));
+    let spec = "{nodeName: node, containers: [{name: a, image: a}]}";
+    cluster
+        .seed(format!("{{apiVersion: v1, kind: Pod, metadata: {{name: a}}, spec: {spec}}}"))
+        .unwrap();
+    for (query, calls) in [("", 1), ("", 0), ("?gracePeriodSeconds=0", 1)] {
+        cluster.delete(&format!("{POD}{query}")).ok();
+        assert_eq!(hook.take_calls().len(), calls);
+    }
+}
+
+#[test]
+fn a_failed_match_condition_does_not_name_an_object_by_its_prefix() {
+    let hook = Hook::start(|_, _| allowed());
+    let conditions = json!([{"name": "a", "expression": "object.data.a == ''"}]);
+    let cluster = cluster_with(MUTATING, &hook, json!({"matchConditions": conditions}));
+    assert!(create(&cluster).refused(403, "Forbidden").starts_with("configmaps is forbidden: "));
+}
+
+#[test]
+fn a_webhook_that_calls_itself_or_never_leaves_its_object_alone_comes_to_an_end() {
+    let cluster = Cluster::new();
+    let same_cluster = cluster.clone();
+    let edits = AtomicUsize::new(0);
+    let hook = Hook::start(move |_, request| {
+        if request["operation"] == "CREATE" {
+            return json!({"allowed": create(&same_cluster).code == 201});
+        }
+        let data = json!({"edit": edits.fetch_add(1, Ordering::SeqCst).to_string()});
+        let edited = json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a"}, "data": data});
+        same_cluster.seed(edited.to_string()).unwrap();
+        allowed()
+    });
+    configure(&cluster, VALIDATING, &[webhook("test", hook.client_config("/"), json!({}))]);
+    // The innermost call fails, unless a slow machine lets the outermost time out first.
+    assert!(matches!(create(&cluster).code, 400 | 500));
+    assert_eq!(cluster.names(CONFIG_MAPS), [""; 0]);
+
+    cluster.seed("{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}").unwrap();
+    let path = format!("{CONFIG_MAPS}/a");
+    assert_eq!(cluster.patch(&path, MERGE, &json!({"data": {"client": "1"}})).code, 504);
+    assert_eq!(cluster.get(&path).ok()["data"]["client"], Value::Null);
 }
 
 #[test]
@@ -328,4 +419,23 @@ fn a_webhook_for_another_version_gets_the_object_converted() {
     );
     let created = cluster.post(conversion::V2, &conversion::gadget("v2", "a", json!({"count": 1})));
     assert_eq!(created.ok()["spec"], json!({"count": 2}));
+}
+
+#[test]
+fn a_deletion_is_reviewed_at_the_version_of_its_url() {
+    let hook = Hook::start(|path, request| match path {
+        "/convert" => conversion::convert(path, request),
+        _ => allowed(),
+    });
+    let cluster = conversion::cluster_with(&hook);
+    cluster.post(conversion::V2, &conversion::gadget("v2", "a", json!({"count": 1}))).ok();
+    let rule = json!({"apiGroups": ["example.com"], "apiVersions": ["*"], "operations": ["DELETE"], "resources": ["gadgets"]});
+    let fields = json!({"rules": [rule]});
+    configure(&cluster, VALIDATING, &[webhook("test", hook.client_config("/"), fields)]);
+    cluster.delete(&format!("{}/a", conversion::V2)).ok();
+    let mut calls = hook.take_calls().into_iter();
+    let request =
+        &calls.find(|call| call.review["kind"] == "AdmissionReview").unwrap().review["request"];
+    assert_eq!(request["requestKind"]["version"], "v2");
+    assert_eq!(request["oldObject"]["spec"], json!({"count": 1}));
 }

@@ -191,3 +191,26 @@ spec: {policyName: p, validationActions: [Deny]}
     grant(&cluster, "approver", json!([rule(&["approve"], "", &["configmaps"])]));
     create().ok();
 }
+
+#[test]
+fn owner_references_may_need_the_permission_to_delete_or_to_finalize() {
+    let cluster =
+        Cluster::builder().controllers(Controllers::None).enforce_owner_permissions().build();
+    grant(&cluster, "writer", json!([rule(&["create", "update"], "", &["configmaps"])]));
+    let owned = |name: &str, blocks: bool| {
+        let owner = json!({"apiVersion": "apps/v1", "kind": "Deployment", "name": "web", "uid": "1", "blockOwnerDeletion": blocks});
+        json!({"metadata": {"name": name, "ownerReferences": [owner]}})
+    };
+    let create = |body| send_as(&cluster, "dev", "POST", CONFIG_MAPS, &body);
+    let update = |body| send_as(&cluster, "dev", "PUT", &format!("{CONFIG_MAPS}/a"), &body);
+    create(owned("a", false)).ok();
+    update(owned("a", false)).ok();
+    assert!(update(named("a")).refused(403, "Forbidden").ends_with("you can't delete"));
+    let refusal = create(owned("b", true)).refused(403, "Forbidden");
+    assert!(refusal.ends_with("you can't set finalizers on"), "{refusal}");
+
+    let finalizing = rule(&["update"], "apps", &["deployments/finalizers"]);
+    grant(&cluster, "owner", json!([finalizing, rule(&["delete"], "", &["configmaps"])]));
+    create(owned("b", true)).ok();
+    update(owned("a", true)).ok();
+}

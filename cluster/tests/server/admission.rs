@@ -67,6 +67,11 @@ fn a_protected_claim_goes_when_it_is_deleted() {
         json!({"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}});
     let stored = cluster.post(CLAIMS, &json!({"metadata": {"name": "a"}, "spec": spec})).ok();
     assert_eq!(stored["metadata"]["finalizers"], json!(["kubernetes.io/pvc-protection"]));
+    let dropping = json!({"metadata": {"finalizers": null}});
+    let answered = cluster.patch(&format!("{CLAIMS}/a"), MERGE, &dropping).ok();
+    assert_eq!(answered["metadata"]["finalizers"], Value::Null);
+    let restored = cluster.get(&format!("{CLAIMS}/a")).ok();
+    assert_eq!(restored["metadata"]["finalizers"], stored["metadata"]["finalizers"]);
     cluster.delete(&format!("{CLAIMS}/a")).ok();
     assert_eq!(cluster.names(CLAIMS), [""; 0]);
 }

@@ -256,3 +256,21 @@ fn a_service_and_a_budget_follow_their_pods() {
     assert_eq!(column(&cluster, SLICES, "/endpoints/0"), json!([null]));
     assert_eq!(web(&cluster, BUDGETS)["status"]["disruptionsAllowed"], 0);
 }
+
+#[test]
+fn a_running_pod_is_resized_at_once() {
+    let cluster = cluster();
+    let spec = |cpu: &str| {
+        let containers =
+            |name| json!([{"name": name, "image": "web", "resources": {"requests": {"cpu": cpu}}}]);
+        json!({"containers": containers("web"), "initContainers": containers("setup")})
+    };
+    cluster.post(PODS, &json!({"metadata": {"name": "web"}, "spec": spec("1")})).ok();
+    let strategic = "application/strategic-merge-patch+json";
+    cluster.patch(&format!("{PODS}/web/resize"), strategic, &json!({"spec": spec("2")})).ok();
+    let status = web(&cluster, PODS)["status"].take();
+    let container = &status["containerStatuses"][0];
+    assert_eq!(container["resources"], json!({"requests": {"cpu": "2"}}));
+    assert_eq!(container["allocatedResources"], json!({"cpu": "2"}));
+    assert_eq!((&status["phase"], &status["observedGeneration"]), (&json!("Running"), &json!(2)));
+}

@@ -1,6 +1,7 @@
 """Every verb on the objects of one kind, with lists and watches in between."""
 
 import copy
+from typing import Any
 
 from histories.edits import json_patch
 
@@ -47,8 +48,12 @@ class Objects(Collection):
         parts[self.scale] = 2 if "scale" in self.kind.subresources else 0.1
         return {**writes, **reads, **parts, self.delete: 4, self.delete_collection: 0.5}
 
-    def target(self) -> tuple[str, str]:
+    def target(self, subresource: str = "") -> tuple[str, str]:
         episode = self.episode
+        # A write to the status of a missing Service makes a real server create one that has no address.
+        if subresource and self.kind.name == "Service":
+            items = episode.probe("GET", self.kind.url(self.namespaces[0])).body["items"]
+            return (self.namespaces[0], episode.pick(items)["metadata"]["name"]) if items else ("missing", "a")
         if self.seen and episode.chance(0.9):
             return episode.pick(list(self.seen))
         return self._namespace(), episode.pick(self.names)
@@ -86,12 +91,19 @@ class Objects(Collection):
                 body = merged(body, samples[key])
         return body
 
-    def _protected(self, body: Object) -> Object:
-        """A real controller puts a dropped protection back, in a race with the next request."""
-        if self.protection is None:
-            return body
-        others = [it for it in body["metadata"].get("finalizers") or () if it != self.protection]
-        return {**body, "metadata": body["metadata"] | {"finalizers": [*others, self.protection]}}
+    def _write(self, method: str, path: str, body: Object | str, query: Query, **how: Any) -> Answer:
+        answer = self.episode.send(method, path, body, query, **how)
+        # A controller puts a dropped protection back, and the next request must not race it.
+        if self.protection and answer.ok:
+            stored = path.removesuffix("/status")
+            self.episode.wait("it is protected", lambda: not self._lacks_protection(self.episode.probe("GET", stored)))
+        return answer
+
+    def _lacks_protection(self, answer: Answer) -> bool:
+        metadata = answer.body["metadata"]
+        return (
+            answer.ok and "deletionTimestamp" not in metadata and self.protection not in metadata.get("finalizers", ())
+        )
 
     def _edit(self) -> Object:
         """A merge patch."""
@@ -99,7 +111,7 @@ class Objects(Collection):
         label = episode.pick(list(LABELS))
         edits: list[Object] = [{"metadata": {"labels": {label: episode.pick([*LABELS[label], None])}}}] * 4
         edits += [{"metadata": {"annotations": {"note": episode.pick(["a", "b", None])}}}, {}]
-        edits += [self._protected({"metadata": {"finalizers": episode.pick([[HOLD], ["example.com/other"], None])}})]
+        edits += [{"metadata": {"finalizers": episode.pick([[HOLD], ["example.com/other"], None])}}]
         edits += [samples["change"]] * 2 + [samples.get("mistake", {"metadata": {"labels": {"no key": "a"}}})]
         return copy.deepcopy(episode.pick(edits))
 
@@ -138,18 +150,18 @@ class Objects(Collection):
         self._note(namespace, episode.send("GET", path, query=query, accept=accept), {})
 
     def update(self, subresource: str = "", edit: Object | None = None) -> None:
-        episode, (namespace, name), query = self.episode, (target := self.target()), self._options()
+        episode, (namespace, name), query = self.episode, (target := self.target(subresource)), self._options()
         base = self._state(target) if episode.chance(0.85) else None
-        body = merged(copy.deepcopy(base) or self._protected(self._new(namespace, name)), edit or self._edit())
+        body = merged(copy.deepcopy(base) or self._new(namespace, name), edit or self._edit())
         for key in ("resourceVersion", "uid", "managedFields"):
             if episode.chance(0.2):
                 body["metadata"].pop(key, None)
         body["metadata"] |= episode.maybe(0.03, uid=[OTHER_UID])
         path = self.kind.url(namespace, name, subresource)
-        self._note(namespace, episode.send("PUT", path, body if base else self._text(body), query, base=base), query)
+        self._note(namespace, self._write("PUT", path, body if base else self._text(body), query, base=base), query)
 
     def patch(self, subresource: str = "", edit: Object | None = None) -> None:
-        episode, (namespace, name), query = self.episode, (target := self.target()), self._options()
+        episode, (namespace, name), query = self.episode, (target := self.target(subresource)), self._options()
         edit, state = edit or self._edit(), self._state(target)
         if state and episode.chance(0.2):
             key = episode.pick(["resourceVersion", "resourceVersion", "uid"])
@@ -168,30 +180,26 @@ class Objects(Collection):
             text = encoded(operations)
             if episode.chance(0.08):
                 text = text.replace('{"op"', episode.pick(['{"extra":1,"op"', '{"path":"/a","op"']), 1)
-        answer = episode.send("PATCH", self.kind.url(namespace, name, subresource), text, query, kind=kind)
+        answer = self._write("PATCH", self.kind.url(namespace, name, subresource), text, query, kind=kind)
         self._note(namespace, answer, query)
 
     def apply(self, subresource: str = "", content: Object | None = None) -> None:
-        episode, (namespace, name) = self.episode, self.target()
+        episode, (namespace, name) = self.episode, self.target(subresource)
         query = self._options() | {"fieldManager": episode.pick(MANAGERS)} | episode.maybe(0.5, force=["true"])
         identity: Object = {"apiVersion": self.kind.api_version, "kind": self.kind.name, "metadata": {"name": name}}
-        body = identity | content if content else self._protected(self._new(namespace, name))
+        body = identity | content if content else self._new(namespace, name)
         if (state := self._state((namespace, name))) and episode.chance(0.1):
             key = episode.pick(["resourceVersion", "uid"])
             body["metadata"][key] = state["metadata"][key]
-        answer = episode.send(
+        answer = self._write(
             "PATCH", self.kind.url(namespace, name, subresource), self._text(body), query, kind="apply"
         )
         self._note(namespace, answer, query)
 
     def release(self) -> None:
         namespace, name = self.target()
-        patch: Object = {"metadata": {"finalizers": None}}
-        kind = "merge"
-        if self.protection:
-            patch = {"metadata": {"$deleteFromPrimitiveList/finalizers": [HOLD, "example.com/other"]}}
-            kind = "strategic"
-        self._note(namespace, self.episode.send("PATCH", self.kind.url(namespace, name), patch, kind=kind), {})
+        patch = {"metadata": {"finalizers": None}}
+        self._note(namespace, self._write("PATCH", self.kind.url(namespace, name), patch, {}, kind="merge"), {})
 
     def write_status(self) -> None:
         edit = {"status": self.kind.samples.get("status", {})}

@@ -77,8 +77,23 @@ impl<'a> Endpoint<'a> {
         admission: &mut Admission<'a>,
     ) -> Result<Deletion<'a>> {
         self.check_preconditions(live, options)?;
-        self.mutating_admission(admission, Map::EMPTY)?;
-        self.validating_admission(admission, Map::EMPTY)?;
+        let deletion = self.deletion(live, options);
+        // A server does not ask again about an object that it is already taking its time over.
+        let is_under_way = !deletion.removes
+            && deletion.marked.is_none()
+            && (grace_period(live) != 0 || self.is_namespace());
+        if !is_under_way {
+            self.mutating_admission(admission, Map::EMPTY)?;
+            self.validating_admission(admission, Map::EMPTY)?;
+        }
+        Ok(deletion)
+    }
+
+    fn is_namespace(&self) -> bool {
+        !self.kind.custom && self.kind.name == "Namespace"
+    }
+
+    fn deletion(&self, live: Map<'a>, options: &DeleteOptions) -> Deletion<'a> {
         let (arena, rules) = (self.request.arena, self.strategy.on_delete);
         let stays = |object: Map<'a>| Deletion {
             marked: Some(object).filter(|&object| object != live),
@@ -88,15 +103,15 @@ impl<'a> Endpoint<'a> {
         let goes =
             |marked| Deletion { marked, removes: true, returns_object: rules.returns_object };
         let is_deleting = live.get_at(DELETION_TIMESTAMP).is_some();
-        let is_namespace = !self.kind.custom && self.kind.name == "Namespace";
+        let is_namespace = self.is_namespace();
         if let Some(terminate) = rules.terminate.filter(|_| !is_deleting) {
             let preparation = self.preparation();
             let object = if is_namespace { self.propagated(live, options) } else { live };
             let object = object.with_at(arena, DELETION_TIMESTAMP, preparation.now);
-            return Ok(stays(terminate(&preparation, object)));
+            return stays(terminate(&preparation, object));
         }
         if is_namespace && !live.part(&["spec"]).items("finalizers").is_empty() {
-            return Ok(stays(live));
+            return stays(live);
         }
 
         let object = self.propagated(live, options);
@@ -104,7 +119,7 @@ impl<'a> Endpoint<'a> {
         // A server takes a negative period for one second.
         let positive = |seconds: i64| if seconds < 0 { 1 } else { seconds };
         let asked = options.grace_period_seconds.map(positive);
-        let running = live.get_at(&GRACE_PERIOD).and_then(Node::as_int).unwrap_or(0);
+        let running = grace_period(live);
         let now = self.request.environment.now().seconds;
         let (deadline, period) = match rules.grace_period {
             Some(period) if !is_deleting => {
@@ -116,13 +131,13 @@ impl<'a> Endpoint<'a> {
                     past if past < now => (now, shorter.min(1)),
                     deadline => (deadline, shorter),
                 },
-                None => return Ok(stays(live)),
+                None => return stays(live),
             },
             _ if is_held => (deadline(live).map_or(now, |deadline| deadline.min(now)), 0),
-            _ => return Ok(goes(None)),
+            _ => return goes(None),
         };
         let object = self.marked(object, deadline, period);
-        Ok(if is_held || period > 0 { stays(object) } else { goes(Some(object)) })
+        if is_held || period > 0 { stays(object) } else { goes(Some(object)) }
     }
 
     fn marked(&self, mut object: Map<'a>, deadline: i64, period: i64) -> Map<'a> {
@@ -190,6 +205,10 @@ impl<'a> Endpoint<'a> {
         }
         Ok(())
     }
+}
+
+fn grace_period(object: Map<'_>) -> i64 {
+    object.get_at(&GRACE_PERIOD).and_then(Node::as_int).unwrap_or(0)
 }
 
 fn deadline(object: Map<'_>) -> Option<i64> {

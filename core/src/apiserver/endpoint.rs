@@ -194,31 +194,26 @@ impl<'a> Endpoint<'a> {
         Ok(())
     }
 
-    /// Refuses an object of another name, and gives it the namespace of the URL.
-    pub(super) fn identified(&self, object: Map<'a>) -> Result<Map<'a>> {
+    /// Refuses an object of another namespace, and gives one that has none that of the URL.
+    pub(super) fn in_url_namespace(&self, object: Map<'a>) -> Result<Map<'a>> {
+        const NAMESPACE: [&str; 2] = ["metadata", "namespace"];
         let arena = self.request.arena;
-        let refuse = |key: &str, message: String, answer: String| {
-            let error = Error::new(ErrorKind::Rejected, message);
-            Err(error
-                .at(["metadata", key].into_iter().collect())
-                .answered_as(Code::BadRequest, answer))
-        };
-        let mismatch = |key: &str, given: &dyn Display, expected: &dyn Display| {
-            format!(
-                "the {key} of the object ({given}) does not match the {key} on the URL ({expected})"
-            )
-        };
-        let object = match (metadata_text(object, "namespace"), self.namespace) {
-            _ if !self.resource.namespaced => object.without_at(arena, &["metadata", "namespace"]),
-            (given, expected) if given == expected || expected.is_empty() => object,
-            ("", expected) => object.with_at(arena, &["metadata", "namespace"], expected),
+        match (metadata_text(object, "namespace"), self.namespace) {
+            _ if !self.resource.namespaced => Ok(object.without_at(arena, &NAMESPACE)),
+            (given, expected) if given == expected || expected.is_empty() => Ok(object),
+            ("", expected) => Ok(object.with_at(arena, &NAMESPACE, expected)),
             (given, expected) => {
                 let message = mismatch("namespace", &Quoted(given), &Quoted(expected));
                 let answer = "the namespace of the provided object does not match \
                     the namespace sent on the request";
-                return refuse("namespace", message, answer.to_owned());
+                Err(misplaced("namespace", message, answer.to_owned()))
             }
-        };
+        }
+    }
+
+    /// Refuses an object of another name, and gives it the namespace of the URL.
+    pub(super) fn identified(&self, object: Map<'a>) -> Result<Map<'a>> {
+        let object = self.in_url_namespace(object)?;
         let (given, expected) = (metadata_text(object, "name"), self.name);
         // Validation asks a POST for its name, which may also be generated.
         let is_nameless =
@@ -233,9 +228,20 @@ impl<'a> Endpoint<'a> {
             ),
             _ => mismatch("name", &Printable(given), &Printable(expected)),
         };
-        match is_nameless {
-            true => refuse("name", "name must be provided".to_owned(), answer),
-            false => refuse("name", mismatch("name", &Quoted(given), &Quoted(expected)), answer),
-        }
+        let message = match is_nameless {
+            true => "name must be provided".to_owned(),
+            false => mismatch("name", &Quoted(given), &Quoted(expected)),
+        };
+        Err(misplaced("name", message, answer))
     }
+}
+
+fn mismatch(key: &str, given: &dyn Display, expected: &dyn Display) -> String {
+    format!("the {key} of the object ({given}) does not match the {key} on the URL ({expected})")
+}
+
+/// `answer` is in the server's words.
+fn misplaced(key: &str, message: String, answer: String) -> Error {
+    let error = Error::new(ErrorKind::Rejected, message);
+    error.at(["metadata", key].into_iter().collect()).answered_as(Code::BadRequest, answer)
 }

@@ -166,8 +166,11 @@ impl<'a> Endpoint<'a> {
         mut proposal: Proposal<'a>,
         admission: &mut Admission<'a>,
     ) -> Result<Outcome<'a>> {
-        proposal.object = self.mutating_admission(admission, proposal.object)?;
+        self.mutate_proposal(admission, &mut proposal)?;
         self.check_resource_version(proposal.object)?;
+        if admission.is_replaced {
+            proposal.object = self.kept_in_place(proposal.object)?;
+        }
         let prepared = self.prepare(&proposal, admission)?;
         self.validate(&proposal, prepared.object, admission)?;
         self.validating_admission(admission, prepared.object)?;

@@ -4,7 +4,7 @@ use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use kubepatch::Release;
 use kubepatch::internal::call::schemas;
 use kubepatch::internal::server::is_default_admission_plugin;
@@ -83,6 +83,15 @@ pub fn run(mut flags: Flags, program: &Path) -> Result<()> {
     for setting in flags.take_list("runtime-config") {
         builder = builder.runtime_config(&setting).context("--runtime-config")?;
     }
+    for name in flags.take_list("enable-admission-plugins") {
+        match name.as_str() {
+            "OwnerReferencesPermissionEnforcement" => builder = builder.enforce_owner_permissions(),
+            // The first only judges kubelets, and NamespaceLifecycle does the work of the second.
+            "NodeRestriction" | "NamespaceExists" => {}
+            _ if is_default_admission_plugin(&name) => {}
+            _ => bail!("--enable-admission-plugins: {} is not modelled", printable(&name)),
+        }
+    }
     // The Node authorizer only judges kubelets, and none runs.
     let mut modes = flags.take_list("authorization-mode");
     modes.retain(|mode| mode != "Node");
@@ -119,11 +128,6 @@ fn release(flags: &mut Flags, program: &Path) -> Result<Release> {
     }
     for name in flags.take_list("disable-admission-plugins") {
         release = release.disable_admission_plugin(&name).context("--disable-admission-plugins")?;
-    }
-    for name in flags.take_list("enable-admission-plugins") {
-        // NodeRestriction only judges kubelets.
-        let is_modelled = is_default_admission_plugin(&name) || name == "NodeRestriction";
-        ensure!(is_modelled, "--enable-admission-plugins: {} is not modelled", printable(&name));
     }
     Ok(release)
 }

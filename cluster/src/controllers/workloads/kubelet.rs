@@ -97,6 +97,7 @@ impl<'a> Kubelet<'a> {
         });
         let status = old
             .with(arena, "phase", phase.as_str())
+            .set(arena, "observedGeneration", pod.get_at(&["metadata", "generation"]))
             .with(arena, "startTime", started)
             .with(arena, "hostIP", NODE_IP)
             .with(arena, "hostIPs", arena.list([arena.map([("ip", NODE_IP)])]))
@@ -152,7 +153,9 @@ impl<'a> Kubelet<'a> {
             Phase::Succeeded => terminated(0, "Completed"),
             Phase::Failed => terminated(1, "Error"),
         };
-        arena.map([
+        // A server resizes a running Pod only if its kubelet reports resources.
+        let resources = container.part(&["resources"]);
+        let status = arena.map([
             ("name", Node::Str(container.text("name"))),
             ("state", arena.map([state]).into()),
             ("lastState", Map::EMPTY.into()),
@@ -161,7 +164,9 @@ impl<'a> Kubelet<'a> {
             ("image", container.text("image").into()),
             ("imageID", "".into()),
             ("started", (phase == Phase::Running).into()),
-        ])
+            ("resources", resources.without(arena, "claims").into()),
+        ]);
+        status.set(arena, "allocatedResources", resources.get("requests"))
     }
 
     fn crashing(self, container: Map<'a>) -> Map<'a> {

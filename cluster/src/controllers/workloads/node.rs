@@ -28,6 +28,8 @@ pub(crate) fn create_node(client: &mut Client<'_>) -> Result<()> {
         },
         "status": {
             "capacity": room,
+            // A server asks for these before it resizes an init container, or a Pod's own resources.
+            "declaredFeatures": ["InPlacePodLevelResourcesVerticalScaling", "InPlacePodVerticalScalingInitContainers"],
             "addresses": [{"type": "InternalIP", "address": NODE_IP}, {"type": "Hostname", "address": NAME}],
             "conditions": [{
                 "type": "Ready",

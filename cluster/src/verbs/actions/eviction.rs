@@ -13,7 +13,7 @@ use crate::registry::Target;
 use crate::state::State;
 use crate::status::{Result, Status};
 use crate::store::Stored;
-use crate::verbs::delete::{Admit, options_in};
+use crate::verbs::delete::{Admit, Request, options_in};
 use crate::verbs::{Run, WriteOptions};
 
 const BUDGETS: &str = "poddisruptionbudgets.policy";
@@ -42,7 +42,8 @@ pub(super) fn evict(state: &mut State, asked: Asked<'_>) -> Result<String> {
         }
     }
     let delete = |state: &mut State, options: &DeleteOptions, run| {
-        state.delete_with(Admit::Skip, exchange, target, options, run, &mut Vec::new())
+        let request = Request { target, options, run, admit: Admit::Skip };
+        state.delete_stored(exchange, request, state.existing(target)?, &mut Vec::new())
     };
     // This checks the preconditions, before the condition changes the Pod's version.
     delete(state, &options, Run::Dry)?;

@@ -93,7 +93,7 @@ pub(crate) struct Admission<'a> {
     pub(super) authorizer: Option<&'a dyn Authorizer>,
     pub(super) webhooks: Option<&'a dyn Webhooks>,
     /// A policy or a webhook has changed the object, so the mutating plugins run once more.
-    pub(super) is_replaced: bool,
+    pub(in crate::apiserver) is_replaced: bool,
     /// The runs of mutating policies that the second round repeats.
     pub(super) reinvocable: Reinvocable,
     pub(super) webhook_reinvocation: Reinvocation<'a>,

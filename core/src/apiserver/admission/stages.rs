@@ -3,11 +3,13 @@
 use super::snapshot::DEFAULT_NAMESPACE;
 use super::{Admission, AdmissionOperation, MUTATING, Step, Surroundings, VALIDATING};
 use crate::apiserver::environment::Origin;
+use crate::apiserver::refusal::RefusedObject;
 use crate::apiserver::undeclared::with_undeclared;
-use crate::apiserver::{Endpoint, Request, Validation, metadata_text};
+use crate::apiserver::{Endpoint, Proposal, Request, Validation, metadata_text, set};
 use crate::document::{Decoded, Map};
 use crate::error::{Error, FieldError, Reason, Result};
-use crate::path::Path;
+use crate::fieldmanager::{MANAGED_FIELDS, ManagedFields};
+use crate::path::{Path, Quoted};
 use crate::release::AdmissionPlugin;
 use crate::validation::{Denial, Findings};
 
@@ -47,6 +49,51 @@ impl<'a> Endpoint<'a> {
         }
     }
 
+    /// Runs the mutating plugins on a write. A webhook sees its `managedFields`, and may change them.
+    pub(in crate::apiserver) fn mutate_proposal(
+        &self,
+        admission: &mut Admission<'a>,
+        proposal: &mut Proposal<'a>,
+    ) -> Result<()> {
+        // Encoding them takes time, which no other write should spend.
+        if self.scale_paths().is_some() || !admission.may_call_webhooks() {
+            proposal.object = self.mutating_admission(admission, proposal.object)?;
+            return Ok(());
+        }
+        let arena = self.request.arena;
+        let entries = &mut proposal.entries;
+        entries.sort();
+        let recorded = (!entries.is_empty()).then(|| entries.encode(arena).into());
+        let with_recorded = |object| set(arena, object, &MANAGED_FIELDS, recorded);
+        proposal.object = self.mutating_admission(admission, with_recorded(proposal.object))?;
+        if proposal.object.get_at(&MANAGED_FIELDS) == recorded {
+            return Ok(());
+        }
+        match ManagedFields::of(arena, proposal.object.into()) {
+            Ok(changed) => proposal.entries = changed,
+            Err(error) => {
+                let message =
+                    format!("admission left invalid managedFields, so they are put back: {error}");
+                admission.warn(Path::default(), message);
+                proposal.object = with_recorded(proposal.object);
+            }
+        }
+        Ok(())
+    }
+
+    /// A policy or a webhook may name a new object, but can neither rename nor move one.
+    pub(in crate::apiserver) fn kept_in_place(&self, mutated: Map<'a>) -> Result<Map<'a>> {
+        let object = self.in_url_namespace(mutated)?;
+        let name = metadata_text(object, "name");
+        if self.live.is_none() || name == self.name {
+            return Ok(object);
+        }
+        let path = ["metadata", "name"].into_iter().collect();
+        let detail = format!("{}: field is immutable", Quoted(name));
+        let cause = FieldError::at(path, Reason::Invalid, &detail);
+        Err(RefusedObject { name, ..self.subject() }.invalid(vec![cause]))
+    }
+
     /// Runs the mutating plugins, and returns the object that they leave.
     pub(in crate::apiserver) fn mutating_admission(
         &self,
@@ -81,6 +128,7 @@ impl<'a> Endpoint<'a> {
         if self.request.validation == Validation::Skip || !admission.findings.errors.is_empty() {
             return Ok(());
         }
+        let owners = admission.object.get_at(&MANAGED_FIELDS);
         admission.object = match admission.unpruned_object() {
             Some(unpruned) => {
                 let Request { arena, schema, .. } = self.request;
@@ -88,6 +136,10 @@ impl<'a> Endpoint<'a> {
             }
             None => self.as_admitted(object),
         };
+        // A write to the status may have taken the rest of the metadata from the live object.
+        if admission.subresource == "status" && admission.may_call_webhooks() {
+            admission.object = set(self.request.arena, admission.object, &MANAGED_FIELDS, owners);
+        }
         if admission.name.is_empty() {
             admission.name = metadata_text(object, "name");
         }

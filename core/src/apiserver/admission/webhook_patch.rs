@@ -1,10 +1,9 @@
 //! Taking a mutating webhook's patch. A fault here is never passed over as a failed call.
 
-use super::{Admission, AdmissionOperation, Webhook};
-use crate::apiserver::metadata_text;
-use crate::apiserver::refusal::{Code, Refusal, internal_error};
+use super::{Admission, Webhook};
+use crate::apiserver::refusal::internal_error;
 use crate::document::{Map, Node, json};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::patch::json as json_patch;
 use crate::path::Quoted;
 
@@ -13,7 +12,7 @@ impl<'a> Admission<'a> {
     ///
     /// # Errors
     ///
-    /// When the patch does not apply, or gives what is not this write's object.
+    /// When the patch does not apply, or gives what is not of this write's kind.
     pub(super) fn apply_webhook_patch(
         &mut self,
         webhook: &Webhook,
@@ -40,27 +39,6 @@ impl<'a> Admission<'a> {
                 _ => {}
             }
         }
-        let patched = self.at_its_url(patched)?;
         self.replace_converted(patched).map_err(unusable)
-    }
-
-    /// A webhook may name a new object, but cannot move one.
-    fn at_its_url(&self, object: Map<'a>) -> Result<Map<'a>> {
-        const NAMESPACE: [&str; 2] = ["metadata", "namespace"];
-        let refuse = |key: &str| {
-            let message = format!("the {key} of the object does not match the {key} on the URL");
-            Err(Error::new(ErrorKind::Rejected, message).answered(Code::BadRequest))
-        };
-        if self.operation == AdmissionOperation::Update
-            && metadata_text(object, "name") != self.name
-        {
-            return refuse("name");
-        }
-        match metadata_text(object, "namespace") {
-            _ if !self.resource.namespaced => Ok(object.without_at(self.arena, &NAMESPACE)),
-            given if given == self.namespace => Ok(object),
-            "" => Ok(object.with_at(self.arena, &NAMESPACE, self.namespace)),
-            _ => refuse("namespace"),
-        }
     }
 }

@@ -7,9 +7,10 @@ use std::sync::Arc;
 use super::matching::{Compiler, Conditions, Criteria, Doubt, Inputs, Match};
 use super::matching::{REGISTRATION_GROUP, Trouble, View, converted};
 use super::{Admission, GroupKind, webhook_calls};
-use crate::apiserver::refusal::internal_error;
+use crate::apiserver::refusal::{Code, RefusedObject, internal_error};
+use crate::apiserver::serving::qualified;
 use crate::document::{Arena, Decoded, Map, Node, json};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::path::{Path, Quoted};
 use crate::release::Release;
 
@@ -115,6 +116,24 @@ impl<'a> Admission<'a> {
         webhooks
     }
 
+    /// Whether a host can call webhooks, and any is configured.
+    pub(super) fn may_call_webhooks(&mut self) -> bool {
+        let stages = [WebhookStage::Mutating, WebhookStage::Validating];
+        self.webhooks.is_some()
+            && stages.into_iter().any(|stage| !self.configured_webhooks(stage).is_empty())
+    }
+
+    /// Unlike a plugin's refusal, it never names the object by its `generateName`.
+    fn failed_condition(&self, why: &str) -> Error {
+        if !self.name.is_empty() {
+            return self.forbidden(Path::default(), why);
+        }
+        let subject =
+            RefusedObject { group: self.resource.group(), kind: &self.resource.plural, name: "" };
+        let message = format!("{} is forbidden: {why}", qualified(subject.kind, subject.group));
+        subject.refuse(ErrorKind::Rejected, Code::Forbidden, message)
+    }
+
     /// The `AdmissionRequest` for this webhook, less its `uid`. `None` if it is not for this write.
     ///
     /// # Errors
@@ -122,7 +141,7 @@ impl<'a> Admission<'a> {
     /// When a match condition fails, and the webhook's failures are not ignored.
     pub(super) fn request_for(&mut self, webhook: &Webhook) -> Result<Option<Map<'a>>> {
         let view = webhook.view(self).map_err(|trouble| match trouble {
-            Trouble::Failed(message) => self.forbidden(Path::default(), message),
+            Trouble::Failed(why) => self.failed_condition(&why),
             Trouble::Unknown(doubt) => undecided(webhook, &doubt),
         })?;
         Ok(view.map(|View { object, old_object, request, .. }| {
@@ -171,7 +190,7 @@ fn note_uncalled(admission: &mut Admission<'_>, stage: WebhookStage) -> Result<(
             Ok(None) => continue,
             Ok(Some(_)) => "would",
             Err(Trouble::Unknown(_)) => "might",
-            Err(Trouble::Failed(why)) => return Err(admission.forbidden(Path::default(), why)),
+            Err(Trouble::Failed(why)) => return Err(admission.failed_condition(&why)),
         };
         let name = format!("the webhook {}", Quoted(&webhook.name));
         let power = match stage {

@@ -50,7 +50,7 @@ pub struct Url<'a> {
     pub resource: &'a Resource,
     /// Empty for a resource that has none.
     pub namespace: &'a str,
-    /// Empty for a POST.
+    /// Empty for a POST, and for a DELETE of a collection.
     pub name: &'a str,
     /// Empty for the object itself.
     pub subresource: &'a str,
@@ -158,11 +158,15 @@ impl<'a> Url<'a> {
         options: &DeleteOptions,
         warnings: &mut Vec<String>,
     ) -> Result<Deletion<'a>> {
-        let endpoint = self.route(self.request(choices), Some(stored))?;
+        let request = self.request(choices);
+        let name = metadata_text(stored, "name");
+        let endpoint = Self { name, ..self }.route(request, Some(stored))?;
+        let seen = self.converted(stored).ok();
         // Like any write, it stores a custom resource as its definition now says.
-        let rewritten = || endpoint.versions().as_stored(self.converted(stored).ok()?).ok();
+        let rewritten = || endpoint.versions().as_stored(seen?).ok();
         let current = endpoint.kind.custom.then(rewritten).flatten().filter(|&it| it != stored);
-        let admission = &mut endpoint.admission(AdmissionOperation::Delete);
+        let requested = self.route(request, seen.or(Some(stored)))?;
+        let admission = &mut requested.admission(AdmissionOperation::Delete);
         let deletion = endpoint.delete(current.unwrap_or(stored), options, admission);
         warnings.extend(headers(admission.findings()));
         let mut deletion = deletion?;
