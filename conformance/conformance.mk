@@ -211,3 +211,5 @@ conformance-envtest: kube build-debug
 # The objects of `--controllers workloads` at rest, beside those of kube-controller-manager.
 conformance-workloads: .tools/venv/installed kube build-debug
 	"$(VENV)/bin/pytest" -q cluster/clients/tests/at_rest.py
+
+include conformance/pulumi/pulumi.mk

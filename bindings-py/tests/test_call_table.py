@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import kubepatch
-from kubepatch import _calls, _native
+from kubepatch import _calls, _native, _results
 
 TABLE = _native._call("describe", None)
 STUBS = ast.parse(Path(_calls.__file__).with_suffix(".pyi").read_text("utf-8")).body
@@ -77,3 +77,13 @@ def test_each_stub_has_the_parameters_of_its_function_and_the_types_of_the_table
                 assert types["lock"] == "bool | None"  # With neither value, only a replacing patch is locked.
             elif option["takes"] in ANNOTATIONS:
                 assert types[snake(option["name"])] == ANNOTATIONS[option["takes"]]
+
+
+def test_the_type_of_a_warnings_code_has_the_engines_codes():
+    with pytest.raises(kubepatch.PatchError) as refused:
+        kubepatch.check([], ignore=["?"])
+    codes = str(refused.value).partition("use one of ")[2].split(", ")
+    # Only type checkers see the alias.
+    module = ast.parse(Path(_results.__file__).read_text("utf-8"))
+    aliases = {ast.unparse(it.target): it.value for it in ast.walk(module) if isinstance(it, ast.AnnAssign)}
+    assert sorted(ast.literal_eval(aliases["WarningCode"].slice)) == sorted(codes)

@@ -30,6 +30,13 @@ def official(load=True):
 
 def official_async(load=True):
     from kubernetes.aio import client, config
+    return asynchronous(client, config, load)
+
+def community_async(load=True):
+    from kubernetes_asyncio import client, config
+    return asynchronous(client, config, load)
+
+def asynchronous(client, config, load):
     async def make():
         if load:
             await config.load_kube_config()
@@ -59,7 +66,7 @@ def lightkube_async(load=True):
     client = AsyncClient()
     return lambda: run(client.delete(ConfigMap, "settings"))
 
-ALL = [official, official_async, kr8s_sync, kr8s_async, lightkube_sync, lightkube_async]
+ALL = [official, official_async, community_async, kr8s_sync, kr8s_async, lightkube_sync, lightkube_async]
 """
 
 DELETES_FROM_ITS_OWN = f"""
@@ -102,7 +109,7 @@ EARLIER = [make() for make in clients.ALL]
 from kubernetes import client
 client.ApiClient.set_default(client.ApiClient())
 """
-    assert "12 passed" in run_tests(DELETES_FROM_ITS_OWN + earlier)
+    assert "14 passed" in run_tests(DELETES_FROM_ITS_OWN + earlier)
 
 
 def test_clients_that_the_test_imports(run_tests):
@@ -112,7 +119,7 @@ def test_without_the_fixture_the_default_is_the_developers_again():
     config.load_kube_config()
     assert client.CoreV1Api().read_namespaced_config_map("settings", "default")
 """
-    assert "13 passed" in run_tests(DELETES_FROM_ITS_OWN + afterwards)
+    assert "15 passed" in run_tests(DELETES_FROM_ITS_OWN + afterwards)
 
 
 def test_a_client_object_from_before_the_test_cannot_write(run_tests):
@@ -124,7 +131,7 @@ def test_it(kubepatch_cluster, delete):
     with pytest.raises(RuntimeError, match="stopped a DELETE to your own cluster"):
         delete()
 """
-    assert "6 passed" in run_tests(module)
+    assert "7 passed" in run_tests(module)
 
 
 def test_a_kopf_operator_that_was_imported_before_the_test(run_tests):

@@ -3,7 +3,6 @@
 import asyncio
 import contextvars
 
-import pulumi
 import pulumi_kubernetes as k8s
 import pytest
 from pulumi.runtime import rpc, settings, stack
@@ -11,6 +10,7 @@ from pulumi_kubernetes.core import v1 as core
 from support import recorded_case
 
 import kubepatch
+import pulumi
 from kubepatch.pulumi import assert_patch, overlay, patch_conflicts
 
 PROXY = recorded_case("kube-proxy-two-conflicts")
@@ -108,6 +108,31 @@ def test_a_selector_that_matches_nothing_fails_the_program():
     with pytest.raises(kubepatch.PatchError, match=r'it has \["web"\].*v4:Chart, so use `transforms`'):
         run(program)
     assert run(lambda: program(optional=True))["web"]["spec"] == {"containers": []}
+
+
+def test_every_unmatched_selector_is_named_even_one_from_before_the_program():
+    earlier = contextvars.copy_context().run(overlay, {**WEB, "name": "earlier"}, NEW_IMAGE)
+
+    def program():
+        pod(earlier, {"containers": []})
+        overlay({"kind": "Job"}, {})
+
+    with pytest.raises(kubepatch.PatchError, match=r'"earlier".*\n.*"Job"'):
+        run(program)
+
+
+def test_an_unknown_inside_an_output_leaves_the_rest_known():
+    # This is how the engine hands `transforms` a field that depends on another resource.
+    def program():
+        unknown = pulumi.Output.from_input(pulumi.UNKNOWN)
+        spec = pulumi.Output.from_input("").apply(lambda _: {"hostname": unknown, "containers": [{"name": "app"}]})
+        props = {"apiVersion": "v1", "kind": "Pod", "spec": spec}
+        args = pulumi.ResourceTransformArgs(True, "kubernetes:core/v1:Pod", "web", props, pulumi.ResourceOptions())
+        overlay(WEB, NEW_IMAGE)(args).props["spec"].apply(lambda known: found.extend(known["containers"]))
+
+    found = []
+    run(program)
+    assert found == NEW_IMAGE["spec"]["containers"]
 
 
 @pytest.mark.parametrize("selector", [{"name": "web"}, {**WEB, "nmae": "a"}, {**WEB, "name": ""}, {"labels": {}}])

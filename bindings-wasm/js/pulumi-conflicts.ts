@@ -1,10 +1,11 @@
 // Predicts what `pulumi up` meets with a `*Patch` resource. This file only waits for the values.
 
 import type { Output } from "@pulumi/pulumi";
-import { _internal, type Conflict, type Live, type SchemaOptions } from "kubepatch";
+import { _internal, type Conflict, type Live, PatchError, type SchemaOptions } from "kubepatch";
 import type { Pending } from "./overlay/patch-of.js";
+import { exposedFields, exposure } from "./overlay/pulumi-exposure.js";
 import { isPending, whenAllKnown } from "./overlay/pulumi-outputs.js";
-import { isObject } from "./values.js";
+import { isObject, type Members } from "./values.js";
 
 /** The options of {@link patchConflicts} and {@link assertPatch}. */
 export interface PatchConflictsOptions extends SchemaOptions {
@@ -49,7 +50,8 @@ export function patchConflicts<L extends Live, A extends object>(
 
 /**
  * Fails the program, and so `pulumi preview`, if a `*Patch` resource of these arguments would hit a
- * conflict or be refused. It takes what {@link patchConflicts} takes.
+ * conflict or be refused, or if the `get` would write its secret to the state as plain text. It
+ * takes what {@link patchConflicts} takes.
  */
 export function assertPatch<L extends Live, A extends object>(
   live: L,
@@ -66,17 +68,23 @@ function predict(
   options: PatchConflictsOptions | undefined,
 ): unknown {
   const force = options?.force ?? process.env.PULUMI_K8S_ENABLE_PATCH_FORCE === "true";
-  return whenAllKnown({ live: fieldsOf(live), args }, (known) => {
+  const fields = fieldsOf(live);
+  const exposed = fields ? exposedFields(fields, args) : [];
+  return whenAllKnown({ live: fields ?? live, args, exposed }, (known) => {
     if (known.live === null || known.live === undefined) {
       return operation === "pulumiConflicts" ? [] : null;
     }
-    return _internal.pulumi(operation, known.live, known.args, { ...options, force });
+    const answer = _internal.pulumi(operation, known.live, known.args, { ...options, force });
+    const problem = exposure(known.exposed as string[], known.live, known.args);
+    if (problem && operation === "pulumiCheck") throw new PatchError("invalid-value", problem);
+    if (problem) require("@pulumi/pulumi").log.warn(problem);
+    return answer;
   });
 }
 
 /** A resource has an Output for each top-level field of its object, and two of its own. */
-function fieldsOf(live: unknown): unknown {
-  if (!isObject(live) || live.__pulumiOutput === true || !live.__pulumiResource) return live;
+function fieldsOf(live: unknown): Members | undefined {
+  if (!isObject(live) || live.__pulumiOutput === true || !live.__pulumiResource) return undefined;
   const isField = ([key, value]: [string, unknown]): boolean =>
     isPending(value) && key !== "urn" && key !== "id" && !key.startsWith("__");
   return Object.fromEntries(Object.entries(live).filter(isField));

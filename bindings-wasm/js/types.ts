@@ -195,7 +195,6 @@ export type WarningCode =
   | "unchecked"
   | "feature-gated"
   | "client-side-leftover"
-  | "feature-gated"
   | "needs-subresource";
 
 /** Something that a write does silently, and that its author may not want. */

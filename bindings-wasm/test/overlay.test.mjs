@@ -187,6 +187,25 @@ test("an inline program fails when it ends, and leaves its host alone", () => {
   assert.match(stdout, /nothing in the program matches {"kind":"Job"}/);
 });
 
+test("an inline program that fails early does not fail its host", () => {
+  const { status, stderr } = pulumiProgram(`
+    const { withLocalStorage } = require("@pulumi/pulumi/runtime/state");
+    withLocalStorage(() => overlay({ kind: "Job" }, {}));`);
+  assert.equal(status, 0, stderr);
+});
+
+test("an overlay from before an inline program fails that program", () => {
+  const { status, stdout, stderr } = pulumiProgram(`
+    const { runtime } = require("@pulumi/pulumi");
+    const earlier = overlay({ kind: "Job" }, {});
+    runtime.setMocks({}).then(async () => {
+      earlier({ type: "kubernetes:helm.sh/v4:Chart", resource: {}, props: {} });
+      await runtime.disconnect(true).catch((error) => console.log(error.message));
+    });`);
+  assert.equal(status, 0, stderr);
+  assert.match(stdout, /nothing in the program matches {"kind":"Job"}/);
+});
+
 test("a secret stays one where the SDK would write a transform's as plain text", async () => {
   // With no mocks and no engine, the SDK is as it is in an inline program's callback.
   const env = [{ name: "TOKEN", value: pulumi.secret("s3cret") }];

@@ -41,7 +41,7 @@ function runPage(file) {
   );
 }
 
-for (const file of ["README.md", "docs/node.md", "docs/testing.md"]) {
+for (const file of ["README.md", "docs/node.md", "docs/pulumi.md", "docs/testing.md"]) {
   test(`the code of ${file}`, () => runPage(file));
 }
 

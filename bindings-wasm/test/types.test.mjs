@@ -18,10 +18,12 @@ test("consumer.mts and the examples of the docs compile", () => {
   // Inside the package, so that it can be imported by name.
   const examples = "bindings-wasm/build/examples.mts";
   const testing = "bindings-wasm/build/testing.mts";
+  const pulumi = "bindings-wasm/build/pulumi.mts";
+  writeFileSync(join(root, pulumi), codeOfPage("docs/pulumi.md"));
   writeFileSync(join(root, examples), codeOfPage("docs/node.md"));
   writeFileSync(join(root, testing), codeOfPage("docs/testing.md"));
   const consumer = "bindings-wasm/test/types/consumer.mts";
-  compile("--skipLibCheck", "--types", "node", consumer, examples, testing);
+  compile("--skipLibCheck", "--types", "node", consumer, examples, pulumi, testing);
 });
 
 test("required.cts compiles", () => compile("bindings-wasm/test/types/required.cts"));

@@ -5,6 +5,9 @@ is text when the first document that is not None is text. Otherwise a patch is p
 dict, or a model of the same type where that document is a model of the official client.
 """
 
+# The last overload takes any other form. If it gave Any, so would each call with a dict[str, Any].
+# mypy: disable-error-code="overload-overlap"
+
 from collections.abc import Iterable
 from datetime import datetime
 from typing import Any, Literal, Protocol, TypeAlias, TypeVar, overload
@@ -18,7 +21,8 @@ class _OfficialModel(Protocol):
     def attribute_map(self) -> dict[str, str]: ...
 
 _Text = TypeVar("_Text", str, bytes)
-_Model = TypeVar("_Model", bound=_OfficialModel)
+# The forms in which an object comes back as it went in.
+_Kept = TypeVar("_Kept", bound=str | bytes | _OfficialModel)
 _Dict: TypeAlias = dict[str, Any]
 _PatchType: TypeAlias = Literal["strategic", "merge", "json"]
 _UnkeyedLists: TypeAlias = Literal["refuse", "append", "replace"]
@@ -37,7 +41,7 @@ def diff(
 ) -> _Text: ...
 @overload
 def diff(
-    original: _Dict,
+    original: object,
     modified: object,
     *,
     type: Literal["strategic", "merge"] = "strategic",
@@ -48,7 +52,7 @@ def diff(
 ) -> _Dict: ...
 @overload
 def diff(
-    original: _Dict,
+    original: object,
     modified: object,
     *,
     type: Literal["json"],
@@ -79,7 +83,7 @@ def diff(
 
 @overload
 def diff3(
-    original: _Dict,
+    original: _Text,
     modified: object,
     current: object,
     *,
@@ -89,7 +93,7 @@ def diff3(
     faithful: bool = False,
     schema: Schema | None = None,
     kind: str | None = None,
-) -> _Dict: ...
+) -> _Text: ...
 @overload
 def diff3(
     original: object,
@@ -102,7 +106,7 @@ def diff3(
     faithful: bool = False,
     schema: Schema | None = None,
     kind: str | None = None,
-) -> Any:
+) -> _Dict:
     """The patch for `current` that makes the change from `original` to `modified` and keeps what others added.
 
     Args:
@@ -112,49 +116,23 @@ def diff3(
 
 @overload
 def patch(
-    obj: _Text, patch: object, *, type: _PatchType = "strategic", schema: Schema | None = None, kind: str | None = None
-) -> _Text: ...
-@overload
-def patch(
-    obj: _Model, patch: object, *, type: _PatchType = "strategic", schema: Schema | None = None, kind: str | None = None
-) -> _Model: ...
-@overload
-def patch(
-    obj: _Dict, patch: object, *, type: _PatchType = "strategic", schema: Schema | None = None, kind: str | None = None
-) -> _Dict: ...
+    obj: _Kept, patch: object, *, type: _PatchType = "strategic", schema: Schema | None = None, kind: str | None = None
+) -> _Kept: ...
 @overload
 def patch(
     obj: object, patch: object, *, type: _PatchType = "strategic", schema: Schema | None = None, kind: str | None = None
-) -> Any:
+) -> _Dict:
     """`obj` with `patch` applied, as a server would apply it. Neither input is changed."""
 
 @overload
 def overlay(
-    obj: _Text,
+    obj: _Kept,
     patch: object,
     *,
     schema: Schema | None = None,
     kind: str | None = None,
     unkeyed_lists: _UnkeyedLists = "refuse",
-) -> _Text | None: ...
-@overload
-def overlay(
-    obj: _Model,
-    patch: object,
-    *,
-    schema: Schema | None = None,
-    kind: str | None = None,
-    unkeyed_lists: _UnkeyedLists = "refuse",
-) -> _Model | None: ...
-@overload
-def overlay(
-    obj: _Dict,
-    patch: object,
-    *,
-    schema: Schema | None = None,
-    kind: str | None = None,
-    unkeyed_lists: _UnkeyedLists = "refuse",
-) -> _Dict | None: ...
+) -> _Kept | None: ...
 @overload
 def overlay(
     obj: object,
@@ -163,7 +141,7 @@ def overlay(
     schema: Schema | None = None,
     kind: str | None = None,
     unkeyed_lists: _UnkeyedLists = "refuse",
-) -> Any:
+) -> _Dict | None:
     """`obj` with a strategic `patch` applied as the person who edits a manifest means it.
 
     Unlike `patch`, it tells list items apart by all their keys, puts new ones last, adds to any list with
@@ -201,8 +179,8 @@ def client_side_apply(
 
 @overload
 def server_side_apply(
-    live: _Dict | None,
-    manifest: _Dict,
+    live: _Kept,
+    manifest: object,
     *,
     field_manager: str,
     force: bool = False,
@@ -211,7 +189,20 @@ def server_side_apply(
     schema: Schema | None = None,
     validate: bool = True,
     snapshot: Snapshot | None = None,
-) -> _Dict: ...
+) -> _Kept: ...
+@overload
+def server_side_apply(
+    live: _Kept | None,
+    manifest: _Kept,
+    *,
+    field_manager: str,
+    force: bool = False,
+    subresource: str | None = None,
+    now: str | datetime | None = None,
+    schema: Schema | None = None,
+    validate: bool = True,
+    snapshot: Snapshot | None = None,
+) -> _Kept: ...
 @overload
 def server_side_apply(
     live: object,
@@ -224,7 +215,7 @@ def server_side_apply(
     schema: Schema | None = None,
     validate: bool = True,
     snapshot: Snapshot | None = None,
-) -> Any:
+) -> _Dict:
     """The object that a server would store after a server-side apply. `live` may be None.
 
     Args:
@@ -238,14 +229,14 @@ def server_side_apply(
 
 @overload
 def server_create(
-    obj: _Dict,
+    obj: _Kept,
     *,
     field_manager: str,
     now: str | datetime | None = None,
     schema: Schema | None = None,
     validate: bool = True,
     snapshot: Snapshot | None = None,
-) -> _Dict: ...
+) -> _Kept: ...
 @overload
 def server_create(
     obj: object,
@@ -255,7 +246,7 @@ def server_create(
     schema: Schema | None = None,
     validate: bool = True,
     snapshot: Snapshot | None = None,
-) -> Any:
+) -> _Dict:
     """The object that a server would store after a POST of `obj`. A `generateName` gets the suffix "xxxxx"."""
 
 def validate(
@@ -269,8 +260,8 @@ def validate(
 
 @overload
 def server_update(
-    live: _Dict | None,
-    obj: _Dict,
+    live: _Kept,
+    obj: object,
     *,
     field_manager: str,
     subresource: str | None = None,
@@ -278,7 +269,19 @@ def server_update(
     schema: Schema | None = None,
     validate: bool = True,
     snapshot: Snapshot | None = None,
-) -> _Dict: ...
+) -> _Kept: ...
+@overload
+def server_update(
+    live: _Kept | None,
+    obj: _Kept,
+    *,
+    field_manager: str,
+    subresource: str | None = None,
+    now: str | datetime | None = None,
+    schema: Schema | None = None,
+    validate: bool = True,
+    snapshot: Snapshot | None = None,
+) -> _Kept: ...
 @overload
 def server_update(
     live: object,
@@ -290,12 +293,12 @@ def server_update(
     schema: Schema | None = None,
     validate: bool = True,
     snapshot: Snapshot | None = None,
-) -> Any:
+) -> _Dict:
     """The object that a server would store after a PUT of `obj`."""
 
 @overload
 def server_patch(
-    live: _Dict,
+    live: _Kept,
     patch: object,
     *,
     type: _PatchType,
@@ -305,7 +308,7 @@ def server_patch(
     schema: Schema | None = None,
     validate: bool = True,
     snapshot: Snapshot | None = None,
-) -> _Dict: ...
+) -> _Kept: ...
 @overload
 def server_patch(
     live: object,
@@ -318,30 +321,30 @@ def server_patch(
     schema: Schema | None = None,
     validate: bool = True,
     snapshot: Snapshot | None = None,
-) -> Any:
+) -> _Dict:
     """The object that a server would store after a PATCH."""
 
 def owners(live: object, *, schema: Schema | None = None) -> list[Owner]:
     """Each owned field of `live`, once for each of its managers."""
 
 @overload
-def extract(live: _Dict, *, field_manager: str, schema: Schema | None = None) -> _Dict: ...
+def extract(live: _Text, *, field_manager: str, schema: Schema | None = None) -> _Text: ...
 @overload
-def extract(live: object, *, field_manager: str, schema: Schema | None = None) -> Any:
+def extract(live: object, *, field_manager: str, schema: Schema | None = None) -> _Dict:
     """The fields that `field_manager` applied, as a manifest that it can apply again."""
 
 @overload
-def migrate(
-    live: _Dict, *, from_managers: Iterable[str], to_manager: str, schema: Schema | None = None
-) -> list[_Dict]: ...
+def migrate(live: _Text, *, from_managers: Iterable[str], to_manager: str, schema: Schema | None = None) -> _Text: ...
 @overload
-def migrate(live: object, *, from_managers: Iterable[str], to_manager: str, schema: Schema | None = None) -> Any:
+def migrate(
+    live: object, *, from_managers: Iterable[str], to_manager: str, schema: Schema | None = None
+) -> list[_Dict]:
     """The JSON patch that gives the client-side ownership of `from_managers` to `to_manager` as an apply."""
 
 @overload
 def preview(
-    live: _Dict | None,
-    body: _Dict,
+    live: _Kept,
+    body: object,
     *,
     via: _Via = "server-side",
     field_manager: str | None = None,
@@ -351,7 +354,21 @@ def preview(
     show_secrets: bool = False,
     schema: Schema | None = None,
     snapshot: Snapshot | None = None,
-) -> Report[_Dict]: ...
+) -> Report[_Kept]: ...
+@overload
+def preview(
+    live: _Kept | None,
+    body: _Kept,
+    *,
+    via: _Via = "server-side",
+    field_manager: str | None = None,
+    force: bool = False,
+    subresource: str | None = None,
+    now: str | datetime | None = None,
+    show_secrets: bool = False,
+    schema: Schema | None = None,
+    snapshot: Snapshot | None = None,
+) -> Report[_Kept]: ...
 @overload
 def preview(
     live: object,
@@ -365,7 +382,7 @@ def preview(
     show_secrets: bool = False,
     schema: Schema | None = None,
     snapshot: Snapshot | None = None,
-) -> Report[Any]:
+) -> Report[_Dict]:
     """What writing `body` would change and damage. Conflicts and validation errors are reported, not raised.
 
     `.needs_write` is known at once. The rest is worked out when it is first read, from the documents as they are now.

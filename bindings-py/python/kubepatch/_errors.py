@@ -7,17 +7,31 @@ from ._results import Conflict, FieldError
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
-    from typing import Any
+    from typing import Any, Literal, TypeAlias
 
     from ._results import Segment
+
+    ErrorKind: TypeAlias = Literal[
+        "syntax",
+        "invalid-value",
+        "limit",
+        "invalid-schema",
+        "unknown-kind",
+        "unknown-field",
+        "invalid-patch",
+        "missing-merge-key",
+        "unrepresentable",
+        "conflict",
+        "stale",
+        "rejected",
+    ]
 
 
 class PatchError(Exception):
     """What went wrong, where, and what to do about it.
 
     Attributes:
-        kind: `syntax`, `invalid-value`, `limit`, `invalid-schema`, `unknown-kind`, `unknown-field`,
-            `invalid-patch`, `missing-merge-key`, `unrepresentable`, `conflict`, `stale` or `rejected`.
+        kind: The class of the fault, which is stable.
         path: The place, in the server's spelling. Empty when the whole input is at fault.
         segments: The steps of `path`.
         status: The `Status` object that a server would answer with, when a predicted write fails.
@@ -32,7 +46,7 @@ class PatchError(Exception):
     def __init__(
         self,
         message: str,
-        kind: str = "invalid-value",
+        kind: ErrorKind = "invalid-value",
         path: str = "",
         segments: Iterable[Segment] = (),
         status: dict[str, Any] | None = None,
@@ -41,7 +55,7 @@ class PatchError(Exception):
         line: int | None = None,
     ) -> None:
         super().__init__(message)
-        self.kind = kind
+        self.kind: ErrorKind = kind
         self.path = path
         self.segments = list(segments)
         self.status = status

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from pulumi.runtime import settings
@@ -42,14 +42,15 @@ class Selection:
         self._kinds: set[str] = set()
         self._names: set[str] = set()
         self._advice: set[str] = set()
-        if not self._selector.get("optional"):
-            self._check_at_program_end()
+        self._check_at_program_end()
 
     def __str__(self) -> str:
         return json.dumps(self._selector)
 
     def meets(self, component: str, option: str) -> None:
         """Notes a component whose objects the callback will not see."""
+        # The overlay may have been made before the inline program that uses it.
+        self._check_at_program_end()
         if component == _RELEASE:
             self._advice.add("no option reaches the objects of a helm/v3 Release, so use a helm/v4 Chart")
         elif option == "transformations" and _REMOTE_COMPONENT.match(component):
@@ -57,6 +58,7 @@ class Selection:
 
     def chooses(self, props: Mapping[str, Any], pulumi_name: str | None) -> Any:
         """Whether the resource is chosen, or an Output of that if it depends on one."""
+        self._check_at_program_end()
         kind = props.get("kind")
         if not isinstance(kind, str):
             return False
@@ -92,23 +94,36 @@ class Selection:
     def _allows(self, field: str, found: object) -> bool:
         return bool(self._selector.get(field, found) == found)
 
-    def _check_at_program_end(self) -> None:
-        # The SDK has no hook for this. Its last act is to tell the engine that the program is done.
-        monitor: Any = settings.get_monitor()
-        if monitor is None:
-            return
-        signal = getattr(monitor, "SignalAndWaitForShutdown", lambda request: None)
-
-        def check_and_signal(request: object) -> object:
-            monitor.SignalAndWaitForShutdown = signal
-            self._check()
-            return signal(request)
-
-        monitor.SignalAndWaitForShutdown = check_and_signal
-
-    def _check(self) -> None:
+    def failure(self) -> str | None:
+        """Why the program must fail, if it ends now."""
         if self._has_chosen or self._undecided:
-            return
+            return None
         problem = f"nothing in the program matches {self}; it has {json.dumps(sorted(self._names or self._kinds))}"
         cure = 'if it need not match, give the selector "optional": True'
-        raise PatchError("; ".join([problem, *sorted(self._advice), cure]))
+        return "; ".join([problem, *sorted(self._advice), cure])
+
+    def _check_at_program_end(self) -> None:
+        monitor: Any = settings.get_monitor()
+        if monitor is None or self._selector.get("optional"):
+            return
+        # The SDK has no hook for this. Its last act is to tell the engine that the program is done.
+        signal = getattr(monitor, "SignalAndWaitForShutdown", lambda request: None)
+        if not isinstance(signal, _CheckedSignal):
+            monitor.SignalAndWaitForShutdown = _CheckedSignal(signal)
+        monitor.SignalAndWaitForShutdown.selections[self] = None
+
+
+class _CheckedSignal:
+    """Tells the engine that the program is done, unless a selector has chosen nothing."""
+
+    def __init__(self, signal: Callable[[object], object]) -> None:
+        self._signal = signal
+        # A set that keeps its order.
+        self.selections: dict[Selection, None] = {}
+
+    def __call__(self, request: object) -> object:
+        failures = [failure for selection in self.selections if (failure := selection.failure())]
+        self.selections.clear()
+        if failures:
+            raise PatchError("\n".join(failures))
+        return self._signal(request)

@@ -5,10 +5,11 @@ import uuid
 from collections.abc import Callable, Mapping
 from typing import Any
 
-import pulumi
-from pulumi import _types
 from pulumi.output import Unknown
 from pulumi.runtime import rpc
+
+import pulumi
+from pulumi import _types
 
 
 def is_pending(value: object) -> bool:
@@ -24,7 +25,9 @@ def when_known(value: Any, callback: Callable[[Any], Any]) -> Any:
         return value
     if rpc.is_rpc_secret(value):
         return rpc.wrap_rpc_secret(when_known(rpc.unwrap_rpc_secret(value), callback))
-    return pulumi.Output.from_input(value).apply(lambda inner: when_known(inner, callback))
+    # `from_input` would also wait for the Outputs inside an Output, and one unknown there would hide all the rest.
+    output = value if isinstance(value, pulumi.Output) else pulumi.Output.from_input(value)
+    return output.apply(lambda inner: when_known(inner, callback))
 
 
 def rewrite(value: Any, replace: Callable[[Any, tuple[Any, ...]], Any], path: tuple[Any, ...] = ()) -> Any:
@@ -53,6 +56,11 @@ def plain(value: Any, *, keeps_none: bool) -> Any:
         return [plain(item, keeps_none=keeps_none) for item in value]
     # Pulumi's protocol has no integers.
     return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**63 else value
+
+
+def letters(key: str) -> str:
+    """What `string_data` and `stringData` have in common."""
+    return key.replace("_", "").lower()
 
 
 def when_all_known(values: Any, callback: Callable[[Any], Any]) -> Any:

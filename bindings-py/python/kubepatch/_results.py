@@ -39,6 +39,7 @@ if TYPE_CHECKING:
         "near-miss",
         "missing-reference",
         "pods-refused",
+        "replaced",
     ]
 
     _Object = TypeVar("_Object", default=Any)

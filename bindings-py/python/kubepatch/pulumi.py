@@ -4,14 +4,15 @@ import json
 import os
 from collections.abc import Callable, Mapping
 from functools import cache, reduce
-from typing import Any, Literal
+from typing import Any, Literal, overload
 
 import pulumi
 
 from ._errors import PatchError
 from ._native import Schema, _call
+from ._pulumi_exposure import exposed_fields, exposure
 from ._pulumi_selection import Selection
-from ._pulumi_values import Tokens, is_pending, plain, rewrite, when_all_known, when_known
+from ._pulumi_values import Tokens, is_pending, letters, plain, rewrite, when_all_known, when_known
 from ._results import Conflict
 
 __all__ = ["assert_patch", "overlay", "patch_conflicts"]
@@ -89,12 +90,12 @@ class _Overlay:
 
         @cache
         def merged() -> dict[str, Any]:
-            return {_letters(key): value for key, value in self._merged_at((), props, self._changes, subject).items()}
+            return {letters(key): value for key, value in self._merged_at((), props, self._changes, subject).items()}
 
         # Pulumi makes an output property of each key, in Python's spelling, so all of them stay as they are.
         fields = [key.rpartition("/")[2] for key in self._changes if "/" in key or not key.startswith("$")]
-        keys = {_letters(key): key for key in [*fields, *props]}
-        touched = keys if len(fields) < len(self._changes) else {_letters(field) for field in fields}
+        keys = {letters(key): key for key in [*fields, *props]}
+        touched = keys if len(fields) < len(self._changes) else {letters(field) for field in fields}
 
         def value_of(field: str) -> Any:
             return when_known(chosen, lambda applies: merged().get(field) if applies else props.get(keys[field]))
@@ -140,11 +141,24 @@ def _respelled(document: dict[str, Any], obj: object, schema: Schema | None) -> 
     return _call("respell", schema, typed, obj, None)
 
 
-def _letters(key: str) -> str:
-    """What `string_data` and `stringData` have in common."""
-    return key.replace("_", "").lower()
-
-
+@overload
+def patch_conflicts(
+    live: pulumi.Resource,
+    args: object,
+    *,
+    field_manager: str | None = None,
+    force: bool | None = None,
+    schema: Schema | None = None,
+) -> pulumi.Output[list[Conflict]]: ...
+@overload
+def patch_conflicts(
+    live: object,
+    args: object,
+    *,
+    field_manager: str | None = None,
+    force: bool | None = None,
+    schema: Schema | None = None,
+) -> Any: ...
 def patch_conflicts(
     live: object,
     args: object,
@@ -174,7 +188,10 @@ def assert_patch(
     force: bool | None = None,
     schema: Schema | None = None,
 ) -> None:
-    """Fails the program, and so `pulumi preview`, if the resource would hit a conflict or be refused."""
+    """Fails the program, and so `pulumi preview`, if the resource would hit a conflict or be refused.
+
+    It also fails if the `get` of `live` would write a secret of `args` to the state as plain text.
+    """
     _predict("pulumiCheck", live, args, field_manager, force, schema)
 
 
@@ -183,10 +200,14 @@ def _predict(
 ) -> Any:
     if force is None:
         force = os.environ.get("PULUMI_K8S_ENABLE_PATCH_FORCE") == "true"
+    # A coroutine can be awaited only once.
+    args = plain(args, keeps_none=False)
+    exposed: object = []
     if isinstance(live, pulumi.Resource):
         # It has an Output for each top-level field of its object, and two of its own.
         fields = {key: value for key, value in vars(live).items() if key not in ("urn", "id") and key[0] != "_"}
         live = {key: value for key, value in fields.items() if is_pending(value)}
+        exposed = exposed_fields(live, args)
 
     def run(known: dict[str, Any]) -> Any:
         if "live" not in known:
@@ -194,6 +215,11 @@ def _predict(
         stored = _respelled(known["live"], None, schema) if isinstance(known["live"], dict) else known["live"]
         # `extract` says the kind of a document in any form.
         body = _respelled(known["args"], _call("extract", schema, stored, "nobody"), schema)
-        return _call(operation, schema, stored, body, field_manager or "", force)
+        answer = _call(operation, schema, stored, body, field_manager or "", force)
+        if problem := exposure(known["exposed"], known["live"], known["args"]):
+            if operation == "pulumiCheck":
+                raise PatchError(problem)
+            pulumi.log.warn(problem)
+        return answer
 
-    return when_all_known({"live": live, "args": args}, run)
+    return when_all_known({"live": live, "args": args, "exposed": exposed}, run)

@@ -3,7 +3,7 @@
 import { PatchError } from "kubepatch";
 import { isPlain, type Members, memberOf } from "../values.js";
 import { whenKnown } from "./pulumi-outputs.js";
-import { atProgramEnd } from "./pulumi-runtime.js";
+import { atProgramEnd, atSignal } from "./pulumi-runtime.js";
 import { noMatch, readsLabel, type Selector, selectsLabels, selectsType } from "./selector.js";
 
 /** The components whose children the provider makes, out of the reach of `transformations`. */
@@ -19,11 +19,13 @@ export class Selection {
   private hasChosen = false;
 
   constructor(private readonly selector: Selector) {
-    if (!selector.optional) atProgramEnd(() => this.check());
+    if (!selector.optional) atProgramEnd(this.check);
   }
 
   /** Notes a component whose objects the callback will not see. */
   meets(type: string, option: "transforms" | "transformations"): void {
+    // The overlay may have been made before the inline program that uses it.
+    if (!this.selector.optional) atSignal(this.check);
     if (type === RELEASE) {
       this.advice.add(
         "no option reaches the objects of a helm/v3 Release, so use a helm/v4 Chart with `transforms`",
@@ -50,12 +52,12 @@ export class Selection {
     });
   }
 
-  private check(): void {
+  private readonly check = (): void => {
     if (this.hasChosen || this.undecided > 0) return;
     const present = this.names.size > 0 ? this.names : this.kinds;
     const problem = noMatch("the program", this.selector, present, this.advice);
     throw new PatchError("invalid-value", problem);
-  }
+  };
 }
 
 function selectsMetadata(selector: Selector, metadata: unknown, pulumiName: unknown): unknown {

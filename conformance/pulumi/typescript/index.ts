@@ -1,0 +1,5 @@
+// The entry point of a plain `pulumi up`.
+
+import { program } from "./program";
+
+program();
