@@ -115,17 +115,21 @@ impl Endpoint {
         let handshake = Handshake::take_from(&mut head);
         let is_write = !head.method.is_safe();
         let response = match accepted {
-            Ok((user, body)) => answer(&self.cluster, Request::from_parts(head, body), user).await,
+            Ok((user, body)) => {
+                let response = answer(&self.cluster, Request::from_parts(head, body), user).await;
+                // The watches send their events first. A controller that acts on the answer then
+                // has the best chance of finding its own write in its cache.
+                if is_write {
+                    tokio::task::yield_now().await;
+                }
+                response
+            }
+            // This answer must not wait, or reading the body would send `100 Continue` first.
             Err(status) => {
                 tokio::spawn(timeout(LINGER, discard(incoming)));
                 status.into_response()
             }
         };
-        // The watches send their events first. A controller that acts on the answer then has
-        // the best chance of finding its own write in its cache.
-        if is_write {
-            tokio::task::yield_now().await;
-        }
         let (head, body) = response.into_parts();
         let body = match (body, handshake) {
             (Body::Watch(watch), Some(handshake)) => return Ok(handshake.accept(watch)),
