@@ -1,8 +1,10 @@
-//! RFC 3339 times.
+//! RFC 3339 times, exactly as Go reads them.
+//!
+//! `jiff` would not do. It refuses `9999-12-31T23:59:59Z`, takes forms that Go refuses, such as a
+//! space for the `T`, and weighs 59 KB of gzipped WebAssembly.
 
 use std::fmt::{self, Write};
 use std::ops::RangeInclusive;
-
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use crate::document::Arena;

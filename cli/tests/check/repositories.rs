@@ -64,6 +64,38 @@ fn what_is_no_manifest_is_skipped() {
 }
 
 #[test]
+fn output_that_is_no_object_names_its_source_once() {
+    let error = tree(&[("web.yaml", WEB)]).rendering("echo prose", "web.yaml").err;
+    assert!(error.starts_with("error: web.yaml: document 1: expected a Kubernetes"), "{error}");
+}
+
+#[test]
+fn a_workload_among_the_manifests_can_be_the_parameter_of_a_policy() {
+    let policy = r#"
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: named}
+spec:
+  paramKind: {apiVersion: apps/v1, kind: Deployment}
+  matchConstraints:
+    resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [configmaps]}]
+  validations: [{expression: object.metadata.name != params.metadata.name}]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: named}
+spec:
+  policyName: named
+  paramRef: {selector: {}, parameterNotFoundAction: Allow}
+  validationActions: [Deny]
+"#;
+    let namesake = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: web}\n";
+    let folder = tree(&[("policy.yaml", policy), ("web.yaml", WEB), ("map.yaml", namesake)]);
+    folder.assert_verdicts("policy.yaml web.yaml map.yaml", 1, "created created created refused");
+    folder.assert_verdicts("web.yaml map.yaml --snapshot policy.yaml", 1, "created refused");
+}
+
+#[test]
 fn a_broken_manifest_is_a_finding_and_removes_nothing() {
     let folder = tree(&[
         ("new/a.yaml", BROKEN),

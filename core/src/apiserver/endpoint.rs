@@ -200,7 +200,7 @@ impl<'a> Endpoint<'a> {
         let arena = self.request.arena;
         match (metadata_text(object, "namespace"), self.namespace) {
             _ if !self.resource.namespaced => Ok(object.without_at(arena, &NAMESPACE)),
-            (given, expected) if given == expected || expected.is_empty() => Ok(object),
+            (given, expected) if expected.is_empty() || given == expected => Ok(object),
             ("", expected) => Ok(object.with_at(arena, &NAMESPACE, expected)),
             (given, expected) => {
                 let message = mismatch("namespace", &Quoted(given), &Quoted(expected));

@@ -21,6 +21,11 @@ pub(crate) fn is_secret_kind(kind: &str) -> bool {
     kind == "Secret"
 }
 
+/// Empty for the core group.
+pub(crate) fn group_of(api_version: &str) -> &str {
+    &api_version[..api_version.bytes().rposition(|byte| byte == b'/').unwrap_or(0)]
+}
+
 impl<'a> Identity<'a> {
     pub fn of(object: Map<'a>) -> Self {
         Self::from_parts(object, object.part(&["metadata"]))
@@ -37,7 +42,7 @@ impl<'a> Identity<'a> {
     }
 
     pub fn group(self) -> &'a str {
-        self.api_version.rsplit_once('/').map_or("", |(group, _)| group)
+        group_of(self.api_version)
     }
 
     pub fn is_secret(self) -> bool {

@@ -1,5 +1,7 @@
 //! Finding many keys in one map in linear time overall.
 
+use std::cmp::Ordering;
+
 use wide::u8x16;
 
 use super::hash::{HashMap, SCAN_LIMIT};
@@ -9,6 +11,12 @@ use super::{Member, Node};
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn same_name(a: &str, b: &str) -> bool {
     a.len() == b.len() && same_bytes(a.as_bytes(), b.as_bytes())
+}
+
+/// As `cmp`, for names that are often empty. An empty text points at no memory, and with AVX-512
+/// `memcmp` then takes some 100 ns.
+pub(crate) fn compare_names(a: &str, b: &str) -> Ordering {
+    if a.is_empty() || b.is_empty() { a.len().cmp(&b.len()) } else { a.cmp(b) }
 }
 
 /// For slices of one length. Reads that overlap cover the end.

@@ -1,12 +1,12 @@
 //! What `kubectl apply` sends.
 
-use std::convert::Infallible;
 use std::fmt;
 
 use crate::apiserver::last_applied::LAST_APPLIED;
 use crate::apiserver::{Effect, Outcome, Request, Verb, at_version_of, typed_like};
 use crate::document::{Arena, Decoded, Map, Node, is_secret_kind, json};
 use crate::error::{Error, ErrorKind, Result};
+use crate::patch::merge::without_nulls;
 use crate::patch::{DiffOptions, PatchOptions, PatchType, Subject, object_argument};
 use crate::path::Path;
 use crate::schema::Schema;
@@ -95,7 +95,8 @@ impl<'a> ClientSideOptions<'a> {
         let live = live.map(|live| at_version_of(arena, schema, live, manifest)).transpose()?;
         let manifest = addressed(arena, schema, live, object_argument("the manifest", manifest)?)?;
         let manifest = annotated(arena, manifest)?;
-        let to_create = without_null_members(arena, manifest.into());
+        // kubectl makes a create treat nulls as a patch would.
+        let to_create = without_nulls(arena, manifest.into());
         let masked = is_secret_kind(manifest.text("kind"));
         let Some(live) = live else {
             check_annotation_size(manifest.into())?;
@@ -236,17 +237,4 @@ fn check_annotation_size(object: Node<'_>) -> Result<()> {
 
 fn annotation_path(key: &str) -> Path {
     ANNOTATIONS.iter().copied().chain([key]).collect()
-}
-
-/// kubectl's `pruneNullsFromMap`, which makes a create treat nulls as a patch would.
-pub(crate) fn without_null_members<'a>(arena: &'a Arena, node: Node<'a>) -> Node<'a> {
-    let pruned = |value| Ok::<_, Infallible>(Some(without_null_members(arena, value)));
-    let Ok(node) = match node {
-        Node::Map(map) => arena
-            .edit_map(map, |_, value| if value.is_null() { Ok(None) } else { pruned(value) })
-            .map(Node::Map),
-        Node::List(items) => arena.edit_list(items, |_, item| pruned(item)).map(Node::List),
-        scalar => Ok(scalar),
-    };
-    node
 }

@@ -8,9 +8,7 @@ mod prune;
 mod server_side;
 
 pub use client_side::ClientSidePlan;
-pub(crate) use client_side::{
-    CLIENT_SIDE_MANAGER, ClientSideOptions, last_applied, without_null_members,
-};
+pub(crate) use client_side::{CLIENT_SIDE_MANAGER, ClientSideOptions, last_applied};
 pub(crate) use create::validate;
 pub(crate) use fragment::validate_fragment;
 pub use ownership::Owner;

@@ -7,7 +7,7 @@ use super::walk::Walk;
 use crate::document::hash::HashSet;
 use crate::document::{Arena, List, Node};
 use crate::error::{Error, ErrorKind, Hint, Result};
-use crate::kubectl::without_null_members;
+use crate::patch::merge::without_nulls;
 use crate::patch::strategic::directive::invalid_patch;
 use crate::path::{Printable, Quoted};
 
@@ -100,5 +100,5 @@ pub(super) fn are_scalars(list: List<'_>) -> bool {
 
 /// Templates leave nulls in an object, which a patch's item cannot repeat.
 fn content<'a>(arena: &'a Arena, item: Node<'a>) -> &'a str {
-    text(arena, without_null_members(arena, item))
+    text(arena, without_nulls(arena, item))
 }

@@ -40,8 +40,11 @@ fn merge<'a>(arena: &'a Arena, object: Map<'a>, patch: Map<'a>) -> Map<'a> {
 }
 
 /// Drops null members. Unlike the RFC, `pruneNulls` does that inside lists too.
-fn without_nulls<'a>(arena: &'a Arena, node: Node<'a>) -> Node<'a> {
-    let keep = |value| Ok::<_, Infallible>(Some(without_nulls(arena, value)));
+pub(crate) fn without_nulls<'a>(arena: &'a Arena, node: Node<'a>) -> Node<'a> {
+    let keep = |value: Node<'a>| {
+        let kept = if value.is_container() { without_nulls(arena, value) } else { value };
+        Ok::<_, Infallible>(Some(kept))
+    };
     let Ok(node) = match node {
         Node::Map(map) => arena
             .edit_map(map, |_, value| if value.is_null() { Ok(None) } else { keep(value) })

@@ -2,7 +2,7 @@
 
 use super::PatchResource;
 use crate::document::{Arena, Decoded, Map, Member, Node, is_secret_kind, is_zero, json};
-use crate::kubectl::without_null_members;
+use crate::patch::merge::without_nulls;
 
 const READ_ONLY_METADATA: [&str; 7] = [
     "creationTimestamp",
@@ -17,7 +17,7 @@ const READ_ONLY_METADATA: [&str; 7] = [
 impl<'a> PatchResource<'a> {
     pub(super) fn body(self, live: Map<'a>, args: Map<'a>) -> Map<'a> {
         let arena = self.arena;
-        let mut body = without_null_members(arena, args.into()).as_map().unwrap_or(args);
+        let mut body = without_nulls(arena, args.into()).as_map().unwrap_or(args);
         // The resource's type and the provider's settings say these.
         for keys in [&["apiVersion"][..], &["kind"], &["metadata", "namespace"]] {
             if let (None, Some(value)) = (body.get_at(keys), live.get_at(keys)) {

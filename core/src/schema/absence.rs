@@ -1,6 +1,7 @@
 //! Whether a kind that a schema lacks is a mistake, or may be a custom resource.
 
-use super::{Kind, Schema, kind};
+use super::{Kind, Schema};
+use crate::document::group_of;
 use crate::path::{Printable, Quoted};
 use crate::spelling::{is_one_slip_from, nearest};
 
@@ -35,7 +36,7 @@ impl Schema {
             let problem = "an object needs its apiVersion and kind".to_owned();
             return Some(Absence::Certain { key, problem, cure: None });
         }
-        let group = kind::group_of(api_version);
+        let group = group_of(api_version);
         let resources = self.0.base.kinds.iter().filter(|kind| !kind.plural.is_empty());
         let neighbours: Vec<_> = resources.filter(|kind| kind.group() == group).collect();
         let namesakes: Vec<_> = self.kinds_named(name).filter(|kind| kind.served).collect();
@@ -74,7 +75,7 @@ impl Schema {
 
 /// `namesakes` are the kinds of this name in other groups.
 fn misspelt_group(api_version: &str, namesakes: &[&Kind]) -> Option<NearMiss> {
-    let group = kind::group_of(api_version);
+    let group = group_of(api_version);
     // Kubernetes' own projects try out a built-in kind's successor under `x-k8s.io`.
     if group.ends_with(".x-k8s.io") {
         return None;

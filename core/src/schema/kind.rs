@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{Constraints, Name, TypeId};
+use crate::document::group_of;
 
 /// One version of a kind.
 #[derive(Clone, Debug)]
@@ -107,10 +108,6 @@ pub(super) type Key<'a> = (usize, Option<u8>, &'a str, &'a str);
 
 pub(super) fn key<'a>(api_version: &'a str, name: &'a str) -> Key<'a> {
     (name.len(), name.bytes().next(), name, api_version)
-}
-
-pub(super) fn group_of(api_version: &str) -> &str {
-    api_version.rsplit_once('/').map_or("", |(group, _)| group)
 }
 
 /// The name that a server's OpenAPI gives a custom resource, such as `com.example.v1.Widget`.

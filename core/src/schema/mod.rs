@@ -34,7 +34,7 @@ pub(crate) use kind::{Conversion, Kind, Scale};
 use table::Table;
 pub(crate) use types::*;
 
-use crate::document::{Arena, Document, Form, Map, Node};
+use crate::document::{Arena, Document, Form, Map, Node, group_of};
 use crate::error::{Error, ErrorKind, Hint, Result};
 use crate::path::{Printable, Quoted};
 use crate::release::{Api, RELEASES, Release};
@@ -228,7 +228,7 @@ impl Schema {
     #[doc(hidden)]
     pub fn needs_json_schema(&self, api_version: &str, kind: &str) -> bool {
         self.find_kind(api_version, kind).is_none()
-            && self.0.may_catalogue(kind::group_of(api_version), kind)
+            && self.0.may_catalogue(group_of(api_version), kind)
     }
 
     pub(crate) fn load_openapi(documents: Node<'_>, release: &Release) -> Result<Self> {
@@ -301,7 +301,7 @@ impl Schema {
     /// On the hot path of every call: it must not allocate.
     pub(crate) fn find_kind(&self, api_version: &str, name: &str) -> Option<&Kind> {
         let Contents { base, crds, .. } = &*self.0;
-        let crd = if crds.is_empty() { None } else { crds.get(name, kind::group_of(api_version)) };
+        let crd = if crds.is_empty() { None } else { crds.get(name, group_of(api_version)) };
         let kinds = crd.map_or(&base.kinds, |crd| &crd.versions);
         let key = kind::key(api_version, name);
         kinds.binary_search_by(|kind| kind.key().cmp(&key)).ok().map(|index| &kinds[index])
@@ -350,7 +350,7 @@ impl Schema {
     #[cold]
     pub(crate) fn unknown_kind(&self, api_version: &str, name: &str) -> Error {
         let mut message = format!("no schema for kind {} of {}", Quoted(name), Quoted(api_version));
-        let versions = self.versions(kind::group_of(api_version), name);
+        let versions = self.versions(group_of(api_version), name);
         let others = versions.filter(|kind| kind.api_version != api_version);
         let known: Vec<_> = others.map(|kind| &*kind.api_version).collect();
         if !known.is_empty() {

@@ -12,8 +12,8 @@ pub(crate) fn is_lower_alphanumeric(byte: u8) -> bool {
 }
 
 /// Whether `text` starts and ends with an `edge` byte, and has only those and `inner` between.
-pub(crate) fn is_word(text: &str, edge: fn(u8) -> bool, inner: &[u8]) -> bool {
-    let bytes = text.as_bytes();
+pub(crate) fn is_word(text: impl AsRef<[u8]>, edge: fn(u8) -> bool, inner: &[u8]) -> bool {
+    let bytes = text.as_ref();
     [bytes.first(), bytes.last()].into_iter().all(|byte| byte.copied().is_some_and(edge))
         && bytes.iter().all(|byte| edge(*byte) || inner.contains(byte))
 }
@@ -40,8 +40,9 @@ pub(crate) fn dns_1035_label(text: &str) -> Result<(), &'static str> {
 /// An RFC 1123 subdomain, such as `example.com`.
 pub(crate) fn dns_subdomain(text: &str) -> Result<(), &'static str> {
     expect(text.len() <= 253, "must be no more than 253 characters")?;
+    let mut labels = text.as_bytes().split(|&byte| byte == b'.');
     expect(
-        text.split('.').all(|label| is_word(label, is_lower_alphanumeric, b"-")),
+        labels.all(|label| is_word(label, is_lower_alphanumeric, b"-")),
         // The server's own words, which tests of operators compare.
         "a lowercase RFC 1123 subdomain must consist of lower case alphanumeric characters, '-' or '.', \
         and must start and end with an alphanumeric character (e.g. 'example.com', regex used for \

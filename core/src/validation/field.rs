@@ -103,9 +103,25 @@ impl<'a> Field<'a> {
         self.each_member(if is_map { Name::Key } else { Name::Child })
     }
 
+    /// Those of the [`members`](Self::members) that are wanted. The others cost next to nothing.
+    pub(super) fn members_if(
+        self,
+        is_wanted: impl FnMut(&Member<'a>) -> bool,
+    ) -> impl Iterator<Item = (&'a str, Self)> {
+        self.fields_of(self.map().into_iter().filter(is_wanted), Name::Child)
+    }
+
     fn each_member(self, name: fn(&'a str) -> Name<'a>) -> impl Iterator<Item = (&'a str, Self)> {
+        self.fields_of(self.map().into_iter(), name)
+    }
+
+    fn fields_of(
+        self,
+        members: impl Iterator<Item = Member<'a>>,
+        name: fn(&'a str) -> Name<'a>,
+    ) -> impl Iterator<Item = (&'a str, Self)> {
         let mut old = self.old.as_map().unwrap_or(Map::EMPTY).lookup();
-        self.map().into_iter().map(move |Member { key, value }| {
+        members.map(move |Member { key, value }| {
             let old = old.get(key).unwrap_or(Node::Null);
             (key, Self { value, old, ..self.then(name(key), Step::Member(key)) })
         })

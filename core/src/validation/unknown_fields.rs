@@ -1,7 +1,7 @@
 //! Strict field validation, which kubectl asks for: a field that the schema lacks is an error.
 
 use super::Field;
-use crate::document::Node;
+use crate::document::{Member, Node};
 use crate::error::Reason;
 use crate::path::Quoted;
 use crate::schema::{ObjectType, Shape, TypeId};
@@ -14,7 +14,9 @@ pub(crate) fn check(field: Field<'_>, ty: TypeId) {
     match &field.context().schema.ty(ty).shape {
         Shape::List(list) => field.items().for_each(|item| check(item, list.item)),
         Shape::Object(object) => {
-            for (key, member) in field.members() {
+            let may_be_faulty =
+                |it: &Member<'_>| it.value.is_container() || object.kept_type(it.key).is_none();
+            for (key, member) in field.members_if(may_be_faulty) {
                 match object.kept_type(key) {
                     Some(ty) => check(member, ty),
                     // The server has stored it, so it knows more than the schema does.

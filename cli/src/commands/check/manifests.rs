@@ -152,7 +152,7 @@ impl Side<'_> {
             }
         };
         if is_stream {
-            let mut objects = objects_of_stream(source, bytes).context(source.file)?;
+            let mut objects = objects_of_stream(source, bytes)?;
             // A renderer that fails at the start of a pipe must not pass for a deploy with no fault.
             ensure!(!objects.is_empty() || self.is_base(), "{} holds no objects", source.file);
             objects.iter_mut().for_each(|object| in_template(object, None));
@@ -184,8 +184,7 @@ impl Side<'_> {
             }
             None => render::output(command, &input.path, Path::new(".")),
         };
-        let mut objects =
-            bytes.and_then(|it| objects_of_stream(source, it)).context(source.file)?;
+        let mut objects = objects_of_stream(source, bytes.context(source.file)?)?;
         ensure!(
             !objects.is_empty() || self.is_base(),
             "{}: the renderer printed no objects",
@@ -253,7 +252,8 @@ fn objects_of(documents: Vec<Document<'static>>) -> kubepatch::Result<Vec<Object
 
 /// All that a pipe or a renderer gives is meant for the cluster.
 fn objects_of_stream(source: Source<'static>, bytes: Vec<u8>) -> Result<Vec<Object<'static>>> {
-    Ok(objects_of(text::documents(source, text::decode(bytes.leak())?)?)?)
+    let documents = text::decode(bytes.leak()).and_then(|text| text::documents(source, text));
+    Ok(objects_of(documents.context(source.file)?)?)
 }
 
 /// Nobody can open a line of Helm's output, so its template stands for the file. The comment starts

@@ -185,7 +185,9 @@ fn print(report: &CheckReport, mut output: Output, presentation: Presentation) -
         Presentation::Text => {
             for (kind, text) in report.lines() {
                 let style = output.style(style_of(kind));
-                output.text(&format!("{style}{text}{style:#}\n"))?;
+                let line = if style.is_plain() { text } else { format!("{style}{text}{style:#}") };
+                output.text(&line)?;
+                output.text("\n")?;
             }
         }
         Presentation::Markdown => output.text(&report.render(Format::Markdown))?,

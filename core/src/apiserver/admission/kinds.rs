@@ -1,6 +1,7 @@
 //! The kinds that plugins act on, or look up.
 
 use super::GroupKind;
+use super::matching::REGISTRATION_GROUP;
 
 const fn core(kind: &'static str) -> GroupKind<'static> {
     GroupKind { group: "", kind }
@@ -29,3 +30,7 @@ pub(crate) const STORAGE_CLASS: GroupKind<'_> =
     GroupKind { group: "storage.k8s.io", kind: "StorageClass" };
 pub(crate) const VOLUME_ATTRIBUTES_CLASS: GroupKind<'_> =
     GroupKind { group: "storage.k8s.io", kind: "VolumeAttributesClass" };
+pub(crate) const VALIDATING_POLICY: GroupKind<'_> =
+    GroupKind { group: REGISTRATION_GROUP, kind: "ValidatingAdmissionPolicy" };
+pub(crate) const MUTATING_POLICY: GroupKind<'_> =
+    GroupKind { group: REGISTRATION_GROUP, kind: "MutatingAdmissionPolicy" };

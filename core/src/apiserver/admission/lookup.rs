@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::{Arc, PoisonError, RwLock};
 
+use crate::document::group_of;
 use crate::release::Release;
 
 /// A kind, at any version.
@@ -19,7 +20,7 @@ pub struct GroupKind<'a> {
 impl<'a> GroupKind<'a> {
     /// The kind that an object with these two fields has.
     pub fn of(api_version: &'a str, kind: &'a str) -> Self {
-        Self { kind, group: api_version.rsplit_once('/').map_or("", |(group, _)| group) }
+        Self { kind, group: group_of(api_version) }
     }
 }
 

@@ -1,5 +1,6 @@
 //! The other objects of a cluster that is not at hand.
 
+use std::cmp::Ordering;
 use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
@@ -7,7 +8,9 @@ use std::sync::Arc;
 use super::kinds::{NAMESPACE, PRIORITY_CLASS, SERVICE_ACCOUNT};
 use super::{Cache, GroupKind, Known, Lookup, Presence};
 use crate::document::hash::HashMap;
-use crate::document::{Arena, Decoded, Document, Form, Map, Node, flatten, json};
+use crate::document::{
+    Arena, Decoded, Document, Form, Map, Node, compare_names, flatten, json, same_name,
+};
 use crate::error::{Error, ErrorKind, Result};
 use crate::fieldmanager::MANAGED_FIELDS;
 use crate::path::Printable;
@@ -53,11 +56,24 @@ struct Entry {
     cache: Cache,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy)]
 struct Key<'a> {
     kind: GroupKind<'a>,
     namespace: &'a str,
     name: &'a str,
+}
+
+impl Key<'_> {
+    fn compare(self, other: Self) -> Ordering {
+        compare_names(self.kind.kind, other.kind.kind).then_with(|| self.compare_in_kind(other))
+    }
+
+    /// For keys whose kinds have one name.
+    fn compare_in_kind(self, other: Self) -> Ordering {
+        compare_names(self.kind.group, other.kind.group)
+            .then_with(|| compare_names(self.namespace, other.namespace))
+            .then_with(|| compare_names(self.name, other.name))
+    }
 }
 
 impl Entry {
@@ -119,11 +135,12 @@ impl Snapshot {
     fn starting_at(&self, first: Key<'_>) -> &[Arc<Entry>] {
         let Some(range) = self.kinds.get(first.kind.kind) else { return &[] };
         let entries = &self.entries[range.clone()];
-        &entries[entries.partition_point(|entry| entry.key() < first)..]
+        &entries[entries.partition_point(|entry| entry.key().compare_in_kind(first).is_lt())..]
     }
 
     fn find(&self, key: Key<'_>) -> Option<&Entry> {
-        self.starting_at(key).first().map(|entry| &**entry).filter(|entry| entry.key() == key)
+        let first = self.starting_at(key).first()?;
+        first.key().compare_in_kind(key).is_eq().then_some(first)
     }
 }
 
@@ -157,7 +174,8 @@ impl Lookup for Snapshot {
         let within = |wanted| {
             let entries = self.starting_at(Key { kind, namespace: wanted, name: "" }).iter();
             entries.take_while(move |entry| {
-                entry.key().kind == kind && (namespace.is_empty() || entry.namespace == wanted)
+                same_name(&entry.group, kind.group)
+                    && (namespace.is_empty() || same_name(&entry.namespace, wanted))
             })
         };
         let unplaced = within("").take_while(|_| namespace == DEFAULT_NAMESPACE);
@@ -279,8 +297,8 @@ impl SnapshotBuilder {
         let Self { mut entries, unreadable, is_complete, has_default_accounts, .. } = self;
         // The sort is stable, so the latest of namesakes comes first, and stays.
         entries.reverse();
-        entries.order_by(|a, b| a.key().cmp(&b.key()));
-        entries.dedup_by(|a, b| a.key() == b.key());
+        entries.order_by(|a, b| a.key().compare(b.key()));
+        entries.dedup_by(|a, b| a.key().compare(b.key()).is_eq());
         let mut kinds = HashMap::default();
         let mut start = 0;
         for run in entries.chunk_by(|a, b| a.kind == b.kind) {

@@ -34,6 +34,7 @@ pub(super) use self::core::pod::peaks;
 pub(super) use self::core::service::pools::Pools;
 pub use self::core::service::pools::{Address, ServiceRange};
 use self::strategy::{Group, Strategy, StrategyIn};
+use crate::document::same_name;
 use crate::release::Release;
 use crate::schema::Kind;
 
@@ -81,7 +82,9 @@ fn in_all_releases(kind: &Kind) -> &'static Strategy {
         return &custom::STRATEGY;
     }
     let name = kind.group();
-    let mut strategies =
-        GROUPS.iter().filter(|group| group.name == name).flat_map(|group| group.strategies);
+    let mut strategies = GROUPS
+        .iter()
+        .filter(|group| same_name(group.name, name))
+        .flat_map(|group| group.strategies);
     strategies.find(|strategy| strategy.kind == kind.name).unwrap_or(&COMMON)
 }

@@ -1,6 +1,7 @@
 //! The resources that a server has.
 
 use crate::apiserver::kinds::strategy_of;
+use crate::document::group_of;
 use crate::release::Api;
 use crate::schema::{Kind, Schema, version_priority};
 
@@ -73,7 +74,7 @@ impl Resource {
 
     /// Empty for the core group.
     pub fn group(&self) -> &str {
-        self.api_version.rsplit_once('/').map_or("", |(group, _)| group)
+        group_of(&self.api_version)
     }
 
     /// As in `v1`.

@@ -27,10 +27,9 @@ pub(super) fn compare(judged: &mut Judged<'_, '_>) {
 
 fn late_namespaces(judged: &mut Judged<'_, '_>) {
     let mut to_come = HashMap::default();
-    for step in judged.steps().filter(|&step| judged.is_new(step)) {
+    for step in judged.steps().filter(|&step| is_core(judged.subject(step).map, "Namespace")) {
         let identity = judged.subject(step).identity();
-        if identity.kind == "Namespace"
-            && identity.api_version == "v1"
+        if judged.is_new(step)
             && !IN_EVERY_CLUSTER.contains(&identity.name)
             // kustomize puts Namespaces first.
             && judged.subject(step).origin.overrides.is_none()
@@ -39,8 +38,11 @@ fn late_namespaces(judged: &mut Judged<'_, '_>) {
         }
     }
     // An object that is in the namespace already shows that it exists.
-    for step in judged.steps().filter(|&step| !judged.is_new(step)) {
-        to_come.remove(judged.subject(step).identity().namespace);
+    for step in judged.steps() {
+        let namespace = judged.subject(step).identity().namespace;
+        if to_come.contains_key(namespace) && !judged.is_new(step) {
+            to_come.remove(namespace);
+        }
     }
     for step in judged.steps() {
         let namespace = judged.subject(step).identity().namespace;
@@ -94,6 +96,9 @@ fn new_definitions(judged: &mut Judged<'_, '_>) {
         .map(|definition| definition.map.part(&["spec"]))
         .map(|spec| (spec.text("group"), spec.part(&["names"]).text("kind")))
         .collect();
+    if defined.is_empty() {
+        return;
+    }
     let mut warned = HashSet::default();
     for step in judged.steps() {
         let identity = judged.subject(step).identity();

@@ -2,15 +2,20 @@
 //! each over the one before.
 
 use super::{Before, Cluster, Deploy, Step};
-use crate::apiserver::admission::kinds::{PRIORITY_CLASS, RESOURCE_QUOTA};
+use crate::apiserver::admission::kinds::{
+    MUTATING_POLICY, PRIORITY_CLASS, RESOURCE_QUOTA, VALIDATING_POLICY,
+};
 use crate::apiserver::admission::{GroupKind, Lookup, Snapshot, SnapshotBuilder};
 use crate::check::{CheckOptions, Object, Source};
-use crate::document::{Arena, Decoded, Map, json};
+use crate::document::{Arena, Decoded, Map, group_of, json};
 use crate::preview::PreviewOptions;
 
 /// Other writers add labels, annotations and keys to these, and a Pod's fate depends on them.
 const SHARED_KINDS: [&str; 6] =
     ["Namespace", "ConfigMap", "Secret", "ServiceAccount", "StorageClass", "IngressClass"];
+
+/// No plugin reads their objects, and no Pod refers to one. Only a policy can, as its parameter.
+const UNREAD_GROUPS: [&str; 3] = ["apps", "batch", "rbac.authorization.k8s.io"];
 
 /// A snapshot of the objects of some files.
 pub fn snapshot_of(objects: &[Object<'_>]) -> Snapshot {
@@ -77,13 +82,25 @@ impl Layers<'_, '_> {
         for step in steps().filter(|step| step.manifests.is_empty()) {
             step.earlier.iter().for_each(|&at| builder.remove(self.deploy.earlier[at].map));
         }
+        let has_policies = self.has_policies(cluster);
         for step in steps() {
             let Some(&last) = step.manifests.last() else { continue };
+            let group = group_of(self.deploy.manifests[last].map.text("apiVersion"));
+            if UNREAD_GROUPS.contains(&group) && !has_policies {
+                continue;
+            }
             let arena = &Arena::new();
             let manifest = step.placed(arena, self.deploy.manifests[last]).map;
             add(&mut builder, self.over_live(arena, cluster, step, manifest).unwrap_or(manifest));
         }
         builder.build()
+    }
+
+    fn has_policies(&self, cluster: &Cluster) -> bool {
+        [VALIDATING_POLICY, MUTATING_POLICY].into_iter().any(|kind| {
+            !cluster.earlier_objects.list(kind, "").is_empty()
+                || self.deploy.manifests.iter().any(|it| it.map.text("kind") == kind.kind)
+        })
     }
 
     /// What the apply makes of the live object, where that matters to others.

@@ -225,8 +225,7 @@ fn plain_length(bytes: &[u8]) -> usize {
         b':' => matches!(bytes.get(at + 1), None | Some(b' ')),
         _ => bytes[at - 1] == b' ',
     };
-    let mut marks = (0..bytes.len()).filter(|&at| bytes[at] == b':' || bytes[at] == b'#');
-    marks.find(ends).unwrap_or(bytes.len())
+    memchr::memchr2_iter(b':', b'#', bytes).find(ends).unwrap_or(bytes.len())
 }
 
 #[cfg(test)]
@@ -359,7 +358,7 @@ mod tests {
 
     #[test]
     fn what_is_read_by_its_outline_is_what_the_loader_reads() {
-        let cases = std::env::var("OUTLINE_CASES").map_or(30_000, |it| it.parse().unwrap());
+        let cases = 30_000;
         let mut random = fastrand::Rng::with_seed(1);
         let read = (0..cases).filter(|_| is_read_alike(&random_document(&mut random))).count();
         assert!(read > cases / 10, "only {read} were read");

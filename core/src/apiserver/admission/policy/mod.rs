@@ -15,7 +15,8 @@ use std::sync::Arc;
 use self::definition::{Binding, Policy};
 pub(super) use self::mutating::{Reinvocable, mutate};
 pub(super) use self::validating::validate;
-use super::matching::{Doubt, Inputs, REGISTRATION_GROUP, Trouble, View};
+use super::kinds::{MUTATING_POLICY, VALIDATING_POLICY};
+use super::matching::{Doubt, Inputs, Trouble, View};
 use super::{Admission, GroupKind, Presence};
 use crate::apiserver::status::{Status, StatusCause};
 use crate::document::Map;
@@ -32,12 +33,8 @@ struct Kinds {
 }
 
 impl Kinds {
-    const fn new(policy: &'static str, binding: &'static str) -> Self {
-        let group = REGISTRATION_GROUP;
-        Self {
-            policy: GroupKind { group, kind: policy },
-            binding: GroupKind { group, kind: binding },
-        }
+    const fn new(policy: GroupKind<'static>, binding: &'static str) -> Self {
+        Self { policy, binding: GroupKind { kind: binding, ..policy } }
     }
 
     fn include(self, admission: &Admission<'_>) -> bool {
@@ -45,9 +42,8 @@ impl Kinds {
     }
 }
 
-const VALIDATING: Kinds =
-    Kinds::new("ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding");
-const MUTATING: Kinds = Kinds::new("MutatingAdmissionPolicy", "MutatingAdmissionPolicyBinding");
+const VALIDATING: Kinds = Kinds::new(VALIDATING_POLICY, "ValidatingAdmissionPolicyBinding");
+const MUTATING: Kinds = Kinds::new(MUTATING_POLICY, "MutatingAdmissionPolicyBinding");
 
 /// A policy with a binding, both of which match the write.
 struct Invocation<'a> {
