@@ -10,6 +10,7 @@ mod recognise;
 mod render;
 mod revision;
 
+use std::mem::ManuallyDrop;
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
@@ -82,7 +83,9 @@ pub fn run<'a>(
         is_for_reading: !presentation.is_data(),
         show_secrets: arguments.show_secrets,
     };
-    let mut report = judge_on_all_cores(Plan::new(context.arena, deploy, options)?);
+    // The process ends with this command, and frees these sooner than their destructors would.
+    let plan = ManuallyDrop::new(Plan::new(context.arena, deploy, options)?);
+    let mut report = ManuallyDrop::new(judge_on_all_cores(&plan));
     report.notes.append(&mut notes);
     report.notes.iter().for_each(output::note);
     print(&report, Output::streamed(context.output, context.text_or_entries()), presentation)?;
@@ -162,7 +165,7 @@ fn notes_on_reading(manifests: &Manifests, base: Option<&Manifests>) -> Vec<Stri
     notes
 }
 
-fn judge_on_all_cores(plan: Plan<'_>) -> CheckReport {
+fn judge_on_all_cores(plan: &Plan<'_>) -> CheckReport {
     // It stays hidden unless standard error is a terminal.
     let progress = ProgressBar::new(plan.step_count() as u64);
     let start = Instant::now();

@@ -14,7 +14,7 @@ use crate::apiserver::stored::StoredForm;
 use crate::apiserver::undeclared::with_undeclared;
 use crate::apiserver::{Environment, metadata_text};
 use crate::cel::Authorizer;
-use crate::document::{Arena, Decoded, Map, Node, json};
+use crate::document::{Arena, Decoded, Map, Node, json, same_name};
 use crate::error::{Error, ErrorKind, Result};
 use crate::path::{Path, Printable, Quoted};
 use crate::release::Release;
@@ -203,7 +203,7 @@ impl<'a> Admission<'a> {
 
     /// Whether the URL names this built-in kind, or one of its subresources.
     pub(crate) fn is_for(&self, kind: GroupKind<'_>) -> bool {
-        self.resource.name == kind.kind && self.resource.group() == kind.group
+        same_name(&self.resource.name, kind.kind) && same_name(self.resource.group(), kind.group)
     }
 
     pub(super) fn creates(&self, kind: GroupKind<'_>) -> bool {

@@ -150,9 +150,9 @@ impl<'a> Plan<'a> {
     }
 
     /// `judgements` has one for each step, in their order.
-    pub fn report(self, mut judgements: Vec<Judgement>) -> CheckReport {
+    pub fn report(&self, mut judgements: Vec<Judgement>) -> CheckReport {
         for cluster in &self.clusters {
-            across::compare(&self, cluster, &mut judgements);
+            across::compare(self, cluster, &mut judgements);
         }
         let mut applied = vec![None; self.deploy.manifests.len()];
         let mut removed = Vec::new();
@@ -164,7 +164,7 @@ impl<'a> Plan<'a> {
         let unreadable = self.deploy.unreadable.iter().map(Outcome::of_unreadable);
         let outcomes = unreadable.chain(applied.into_iter().flatten()).chain(removed).collect();
         let release = self.clusters[0].schema.release();
-        CheckReport::new(outcomes, self.notes, self.deploy.before, release, &self.options)
+        CheckReport::new(outcomes, self.notes.clone(), self.deploy.before, release, &self.options)
     }
 
     /// The object that the last outcome of a step is about.

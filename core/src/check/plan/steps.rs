@@ -1,10 +1,12 @@
 //! Which manifest meets which earlier object, and which earlier objects are left over.
 
+use std::cell::OnceCell;
+
 use super::{Before, Deploy, NAMESPACE};
 use crate::check::pairing::{Namesakes, settled};
 use crate::check::{CheckOptions, Object, helm};
 use crate::document::hash::{HashMap, HashSet};
-use crate::document::{Arena, Identity};
+use crate::document::{Arena, Identity, same_name};
 use crate::error::{Error, ErrorKind, Result};
 use crate::kubectl;
 use crate::schema::Schema;
@@ -67,14 +69,15 @@ struct Twins<'a> {
     /// Each has the positions of one identity in one folder.
     groups: Vec<Vec<usize>>,
     objects: &'a [Object<'a>],
-    /// Its positions are those of `groups`.
-    namesakes: Namesakes<'a>,
+    /// Its positions are those of `groups`. One folder with no base never needs it.
+    namesakes: OnceCell<Namesakes<'a>>,
 }
 
 impl<'a> Twins<'a> {
     fn of(objects: &'a [Object<'a>]) -> Self {
         let mut groups: Vec<Vec<usize>> = Vec::new();
         let mut numbers = HashMap::default();
+        numbers.reserve(objects.len());
         for (position, object) in objects.iter().enumerate() {
             let identity = settled(object.identity());
             // Each object with no name is one of its own.
@@ -86,8 +89,7 @@ impl<'a> Twins<'a> {
             }
             groups[number].push(position);
         }
-        let identities = groups.iter().map(|group| settled(objects[group[0]].identity()));
-        Self { namesakes: Namesakes::of(identities), groups, objects }
+        Self { namesakes: OnceCell::new(), groups, objects }
     }
 
     fn first(&self, group: usize) -> Object<'a> {
@@ -96,13 +98,18 @@ impl<'a> Twins<'a> {
 
     /// The groups that have this identity, each in another folder.
     fn named(&self, identity: Identity<'a>) -> &[usize] {
-        self.namesakes.exactly(settled(identity))
+        let identities = (0..self.groups.len()).map(|group| settled(self.first(group).identity()));
+        self.namesakes.get_or_init(|| Namesakes::of(identities)).exactly(settled(identity))
     }
 
     /// The first object of each group that has a namesake in another folder.
     fn in_several_folders(&self) -> impl Iterator<Item = Object<'a>> {
         let firsts = (0..self.groups.len()).map(|group| self.first(group));
-        firsts.filter(|object| self.named(object.identity()).len() > 1)
+        let in_one_folder = self
+            .objects
+            .iter()
+            .all(|it| same_name(it.origin.folder, self.objects[0].origin.folder));
+        firsts.filter(move |object| !in_one_folder && self.named(object.identity()).len() > 1)
     }
 }
 

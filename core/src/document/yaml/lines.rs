@@ -3,8 +3,12 @@
 //! The parsers keep no positions. They borrow keys and strings from the text, so the address of one
 //! tells where it was written. Only one with an escape in it is a copy, and then its parent counts.
 
+use std::ops::Range;
+
 use crate::document::{Arena, Member, Node};
 use crate::sort::Sort;
+
+const BLOCK_BYTES: usize = 512;
 
 /// The text that some documents were read from.
 #[derive(Default)]
@@ -13,8 +17,8 @@ pub struct Lines<'a> {
     /// The documents that were read from a respelled copy, each with its offset in `text`. They are
     /// in the order of their addresses.
     respelled: &'a [(&'a str, usize)],
-    /// The offset of each line break, once [`indexed`](Self::indexed) has found them.
-    breaks: &'a [usize],
+    /// The line on which each block of the text starts, once [`indexed`](Self::indexed) has counted.
+    block_lines: &'a [usize],
 }
 
 impl<'a> Lines<'a> {
@@ -62,19 +66,27 @@ impl<'a> Lines<'a> {
         }
         let after = self.respelled.partition_point(|(copy, _)| copy.as_ptr() <= piece.as_ptr());
         let (copy, start) = self.respelled[after.checked_sub(1)?];
-        Some(self.at(start) + line_breaks(&copy[..offset_in(copy, piece)?]).count())
+        Some(self.at(start) + line_breaks(copy, 0..offset_in(copy, piece)?))
     }
 
     fn at(&self, offset: usize) -> usize {
-        1 + self.breaks.partition_point(|&at| at < offset)
+        let block = offset / BLOCK_BYTES;
+        let first = self.block_lines.get(block);
+        first.map_or(1, |line| line + line_breaks(self.text, block * BLOCK_BYTES..offset))
     }
 }
 
 impl<'a> Lines<'a> {
     /// Ready to [`find`](Self::find) lines. An arena runs no destructors, so the index lies in it too.
     pub(crate) fn indexed(self, arena: &'a Arena) -> &'a Self {
-        let breaks = arena.slice(&Vec::from_iter(line_breaks(self.text)));
-        arena.alloc(Self { breaks, ..self })
+        let length = self.text.len();
+        let mut block_lines = arena.vec(length / BLOCK_BYTES + 1);
+        let mut line = 1;
+        for start in (0..=length).step_by(BLOCK_BYTES) {
+            block_lines.push(line);
+            line += line_breaks(self.text, start..length.min(start + BLOCK_BYTES));
+        }
+        arena.alloc(Self { block_lines: block_lines.leak(), ..self })
     }
 }
 
@@ -83,10 +95,12 @@ fn offset_in(text: &str, piece: &str) -> Option<usize> {
     (offset < text.len() && !piece.is_empty()).then_some(offset)
 }
 
-fn line_breaks(text: &str) -> impl Iterator<Item = usize> {
+/// How many lines end in a part of `text`.
+fn line_breaks(text: &str, part: Range<usize>) -> usize {
     let bytes = text.as_bytes();
-    memchr::memchr2_iter(b'\n', b'\r', bytes)
-        .filter(|&at| bytes[at] == b'\n' || bytes.get(at + 1) != Some(&b'\n'))
+    let find = |byte| memchr::memchr_iter(byte, &bytes[part.clone()]);
+    let stands_alone = |at: &usize| bytes.get(part.start + at + 1) != Some(&b'\n');
+    find(b'\n').count() + find(b'\r').filter(stands_alone).count()
 }
 
 /// The value at a path, whose `segments` are in their JSON form.
@@ -149,6 +163,17 @@ mod tests {
         ] {
             for line_break in ["\n", "\r\n", "\r"] {
                 assert_eq!(line(&text.replace('\n', line_break), path)?, expected, "{path}");
+            }
+        }
+        Ok(())
+    }
+
+    #[test]
+    fn counts_a_line_break_once_wherever_a_block_ends() -> Result<()> {
+        for padding in super::BLOCK_BYTES - 8..super::BLOCK_BYTES + 2 {
+            for line_break in ["\n", "\r\n", "\r"] {
+                let text = format!("a: {}\nb: 1\nc: 2", "x".repeat(padding));
+                assert_eq!(line(&text.replace('\n', line_break), r#"["c"]"#)?, 3, "{padding}");
             }
         }
         Ok(())

@@ -82,8 +82,9 @@ fn cut(text: &str) -> Vec<Piece<'_>> {
     };
     let mut last_cut = 0;
     for document in document_ranges(text, 0) {
-        let items = items_of_list(text, document.clone());
-        if let Some(items) = items.filter(|_| document.len() > PIECE_BYTES) {
+        if document.len() > PIECE_BYTES
+            && let Some(items) = items_of_list(text, document.clone())
+        {
             end_piece(document.start, Role::Documents);
             last_cut = end_piece(items.start, Role::ListStart);
             while let Some(next) = item_after(text, last_cut + PIECE_BYTES..items.end) {

@@ -112,13 +112,14 @@ pub(super) fn load_documents<'a>(
 /// What lies between the `---` lines of `text`, from the offset `from` on.
 pub(super) fn document_ranges(text: &str, from: usize) -> impl Iterator<Item = Range<usize>> {
     let mut start = Some(from);
+    let separator = memchr::memmem::Finder::new("---");
     std::iter::from_fn(move || {
         let (bytes, first) = (text.as_bytes(), start?);
         let starts_line = |&at: &usize| {
             let before = text[first..at].trim_end_matches('\u{feff}');
             before.is_empty() || before.ends_with(['\n', '\r'])
         };
-        let dashes = memchr::memmem::find_iter(&bytes[first..], "---");
+        let dashes = separator.find_iter(&bytes[first..]);
         let end = dashes.map(|offset| first + offset).find(starts_line);
         start = end.map(|end| {
             let length = bytes[end..].iter().position(|byte| matches!(byte, b'\n' | b'\r'));
