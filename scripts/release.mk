@@ -45,7 +45,7 @@ site: build-playground jdk .tools/venv/release-tools .tools/typedoc/node_modules
 	cd "$(SITE)/reference" && ls $$(sed -n 's/.*href="\([^"]*\)".*/\1/p' index.html)
 
 # The parts of `make release-check`, the longest first. Each is a target too, as in `make release-check-soak`.
-PARTS := sources fuzz go releases newest sequences histories worlds newest-worlds rules clients deploys \
+PARTS := sources pulumi fuzz go releases newest sequences histories worlds newest-worlds rules clients deploys \
 	native soak protobuf schemas oldest-rust installs
 PART_TARGETS := $(addprefix release-check-,$(PARTS))
 .PHONY: $(PART_TARGETS)
@@ -122,6 +122,9 @@ release-check-rules: build-debug | $(NEWEST_SERVER)/bin/etcd
 
 release-check-clients: GOALS = conformance-envtest conformance-workloads
 release-check-clients: build-debug release-wheel
+
+release-check-pulumi: GOALS = conformance-pulumi
+release-check-pulumi: build-debug release-wheel
 
 release-check-deploys: GOALS = conformance-helm conformance-deploys conformance-pods
 release-check-deploys: build-debug

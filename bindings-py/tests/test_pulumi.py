@@ -3,6 +3,7 @@
 import asyncio
 import contextvars
 
+import pulumi
 import pulumi_kubernetes as k8s
 import pytest
 from pulumi.runtime import rpc, settings, stack
@@ -10,7 +11,6 @@ from pulumi_kubernetes.core import v1 as core
 from support import recorded_case
 
 import kubepatch
-import pulumi
 from kubepatch.pulumi import assert_patch, overlay, patch_conflicts
 
 PROXY = recorded_case("kube-proxy-two-conflicts")

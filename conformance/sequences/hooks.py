@@ -34,7 +34,7 @@ def _denied(**status: Any) -> Object:
 
 
 # Each of these is laid over a response that allows the write.
-VERDICTS = {
+VERDICTS: dict[str, dict[str, Any]] = {
     "warn": {"warnings": ["careful", 'a "quoted" word', "careful", ""]},
     "deny": _denied(code=403, reason="Forbidden", message="not this one") | {"warnings": ["refused"]},
     "deny-bare": {"allowed": False},
@@ -47,7 +47,7 @@ VERDICTS = {
     "untyped-patch": {"patch": _patched()["patch"]},
     "empty-patch": _patched(),
 }
-PATCHES = {
+PATCHES: dict[str, dict[str, Any]] = {
     "patch-unknown": _added("/extra", 1),
     "patch-absent": _added("/absent/key", 1),
     "patch-label": _added("/metadata/labels/no key", "a"),

@@ -3,9 +3,8 @@
 import json
 from typing import Any
 
-from pulumi.runtime import mocks, settings
-
 import pulumi
+from pulumi.runtime import mocks, settings
 
 from ._pulumi_values import is_pending, letters
 

@@ -5,11 +5,10 @@ import uuid
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from pulumi.output import Unknown
-from pulumi.runtime import rpc
-
 import pulumi
 from pulumi import _types
+from pulumi.output import Unknown
+from pulumi.runtime import rpc
 
 
 def is_pending(value: object) -> bool:

@@ -112,22 +112,28 @@ impl Writer {
     }
 
     fn value(&mut self, ty: Type, found: Occurrences<'_, '_>) -> Result<()> {
-        match ty {
-            Type::Message(index) => self.message(TABLE.message(index), found)?,
-            Type::Strings => self.list(Type::String, found.message()?.field(CONTENT))?,
-            Type::SchemaOrBool => self.schema_or_bool(&found.message()?)?,
-            Type::SchemaOrArray => self.schema_or_list(schema_type(), &found.message()?)?,
-            Type::SchemaOrStrings => self.schema_or_list(Type::String, &found.message()?)?,
-            _ => self.scalar(ty, found)?,
-        }
-        self.check_size()
+        // Unoptimised, each `?` takes room in the frame, and this one stands at every level.
+        let written = match ty {
+            Type::Message(index) => self.message(TABLE.message(index), found),
+            Type::Strings => self.strings(found),
+            Type::SchemaOrBool => self.schema_or_bool(found),
+            Type::SchemaOrArray => self.schema_or_list(schema_type(), found),
+            Type::SchemaOrStrings => self.schema_or_list(Type::String, found),
+            _ => self.scalar(ty, found),
+        };
+        written.and_then(|()| self.check_size())
+    }
+
+    fn strings(&mut self, found: Occurrences<'_, '_>) -> Result<()> {
+        self.list(Type::String, found.message()?.field(CONTENT))
     }
 
     fn message(&mut self, message: Message, found: Occurrences<'_, '_>) -> Result<()> {
         self.nested('{', '}', |writer| writer.members(message, &found.message()?))
     }
 
-    fn schema_or_bool(&mut self, union: &Records<'_>) -> Result<()> {
+    fn schema_or_bool(&mut self, found: Occurrences<'_, '_>) -> Result<()> {
+        let union = found.message()?;
         let schema = union.field(schema_or_bool::SCHEMA);
         if schema.is_empty() {
             return self.scalar(Type::Bool, union.field(schema_or_bool::ALLOWS));
@@ -135,7 +141,8 @@ impl Writer {
         self.value(schema_type(), schema)
     }
 
-    fn schema_or_list(&mut self, item_type: Type, union: &Records<'_>) -> Result<()> {
+    fn schema_or_list(&mut self, item_type: Type, found: Occurrences<'_, '_>) -> Result<()> {
+        let union = found.message()?;
         let schema = union.field(schema_or_list::SCHEMA);
         let list = union.field(schema_or_list::LIST);
         if !list.is_empty() {

@@ -4,7 +4,6 @@ import os
 import sys
 
 from program import program
-
 from pulumi import automation
 
 options = automation.LocalWorkspaceOptions(work_dir=".")

@@ -1,11 +1,11 @@
 import json
 import os
 
+import pulumi
 from pulumi_kubernetes.apps import v1 as apps
 from pulumi_kubernetes.core import v1 as core
 from pulumi_kubernetes.meta import v1 as meta
 
-import pulumi
 from kubepatch import Conflict
 from kubepatch.pulumi import assert_patch, patch_conflicts
 

@@ -3,12 +3,12 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
+import pulumi
 import pulumi_kubernetes as k8s
+from pulumi import Output, ResourceOptions
 from pulumi_kubernetes.core import v1 as core
 
-import pulumi
 from kubepatch.pulumi import overlay
-from pulumi import Output, ResourceOptions
 
 Overlay = Callable[[Any], Any]
 

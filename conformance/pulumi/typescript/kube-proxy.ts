@@ -26,7 +26,9 @@ export function kubeProxy({ version, force, guard, wait, exposed }: Settings): v
     spec: { minReadySeconds: wait, template: { spec: { containers: [container] } } },
   };
   const additionalSecretOutputs = exposed ? [] : ["spec", "__inputs"];
-  const live = k8s.apps.v1.DaemonSet.get("live", "kube-system/kube-proxy", { additionalSecretOutputs });
+  const live = k8s.apps.v1.DaemonSet.get("live", "kube-system/kube-proxy", {
+    additionalSecretOutputs,
+  });
   pulumi.output(patchConflicts(live, args)).apply((conflicts) => {
     const pairs = conflicts.map(({ manager, path }) => [manager, path]);
     return pulumi.log.info(`predicted ${JSON.stringify(pairs)}`);

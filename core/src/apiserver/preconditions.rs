@@ -4,7 +4,7 @@ use super::kinds::strategy::Behavior;
 use super::prepare::not_a_count;
 use super::refusal::{Code, Refusal};
 use super::{Endpoint, Request, Validation, Verb, metadata_text};
-use crate::document::Map;
+use crate::document::{Map, same_name};
 use crate::error::{Error, ErrorKind, FieldError, Reason, Result};
 use crate::path::Printable;
 
@@ -16,7 +16,7 @@ impl<'a> Endpoint<'a> {
         let actual = self.live.map_or("", |live| metadata_text(live, "resourceVersion"));
         // A patch inherits the live version, even when a predicted object has none.
         let is_put = self.request.verb == Verb::Update && self.request.subresource != "scale";
-        if given == actual && !(given.is_empty() && is_put) {
+        if same_name(given, actual) && !(given.is_empty() && is_put) {
             return Ok(());
         }
         match if given.is_empty() { Some(0) } else { number(given) } {

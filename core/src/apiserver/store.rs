@@ -4,8 +4,7 @@ use super::kinds::strategy::SubresourcesRecordNoOwner;
 use super::prepare::Prepared;
 use super::{Effect, Endpoint, Outcome, Proposal, ReadLive, Request, Verb, set};
 use crate::document::{Decoded, Map, Member, Node};
-use crate::fieldmanager::{MANAGED_FIELDS, ManagedFields};
-use crate::operation::Operation;
+use crate::fieldmanager::{EntryIdentity, MANAGED_FIELDS, ManagedFields};
 use crate::sort::Sort;
 use crate::time::Time;
 use crate::validation::Findings;
@@ -20,7 +19,7 @@ impl<'a> Endpoint<'a> {
         let arena = self.request.arena;
         let Proposal { undecoded, mut entries, before, conflicts, .. } = proposal;
         let object = self.versions().through_storage(self.live, prepared.object);
-        let applier = (self.request.manager, Operation::Apply, "", self.request.subresource);
+        let applier = EntryIdentity::of_applier(self.request.manager, self.request.subresource);
         let applied = entries.find(applier).map(|entry| entry.fields).unwrap_or_default();
         if self.special_subresource().is_some() && self.strategy.has(SubresourcesRecordNoOwner) {
             entries = before.clone();

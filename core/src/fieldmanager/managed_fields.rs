@@ -1,10 +1,11 @@
 //! The entries of `metadata.managedFields`.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 
 use super::{FieldSet, Operation, fields_v1};
 use crate::document::hash::KeyIndex;
-use crate::document::{Arena, ArenaVec, List, Map, Member, Node, json};
+use crate::document::{Arena, ArenaVec, List, Map, Member, Node, json, same_name};
 use crate::error::{Error, ErrorKind, Result};
 use crate::path::Quoted;
 use crate::sort::Sort;
@@ -27,21 +28,50 @@ pub(crate) struct ManagedFieldsEntry<'a> {
     pub(crate) fields: FieldSet<'a>,
 }
 
-/// What tells entries apart: the manager, operation, apiVersion and subresource.
-pub(crate) type Identity<'a> = (&'a str, Operation, &'a str, &'a str);
+/// What tells entries apart.
+#[derive(Clone, Copy, Eq)]
+pub(crate) struct EntryIdentity<'a> {
+    manager: &'a str,
+    operation: Operation,
+    api_version: &'a str,
+    subresource: &'a str,
+}
+
+impl<'a> EntryIdentity<'a> {
+    pub(crate) fn of_applier(manager: &'a str, subresource: &'a str) -> Self {
+        Self { manager, operation: Operation::Apply, api_version: "", subresource }
+    }
+}
+
+/// Not derived, because `==` is slow for texts that are mostly empty.
+impl PartialEq for EntryIdentity<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.operation == other.operation
+            && same_name(self.manager, other.manager)
+            && same_name(self.api_version, other.api_version)
+            && same_name(self.subresource, other.subresource)
+    }
+}
+
+impl Hash for EntryIdentity<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.manager, self.operation, self.api_version, self.subresource).hash(state);
+    }
+}
 
 impl<'a> ManagedFieldsEntry<'a> {
     /// `BuildManagerIdentifier`. It leaves out an applier's apiVersion, so that an applier keeps
     /// one entry whichever version it writes.
-    pub(crate) fn identity(&self) -> Identity<'a> {
-        let api_version = if self.operation == Operation::Apply { "" } else { self.api_version };
-        (self.manager, self.operation, api_version, self.subresource)
+    pub(crate) fn identity(&self) -> EntryIdentity<'a> {
+        let Self { manager, operation, subresource, .. } = *self;
+        let api_version = if operation == Operation::Apply { "" } else { self.api_version };
+        EntryIdentity { manager, operation, api_version, subresource }
     }
 
     /// The identity as the server's JSON, less the opening brace. The server sorts conflicts and
     /// breaks ties by this text.
     pub(crate) fn identity_text(&self) -> String {
-        let (manager, operation, api_version, subresource) = self.identity();
+        let EntryIdentity { manager, operation, api_version, subresource } = self.identity();
         let names = ["manager", "operation", "apiVersion", "subresource"];
         let parts = names.into_iter().zip([manager, operation.as_str(), api_version, subresource]);
         let spell = |(name, text)| format!("\"{name}\":{}", json::write_like_go(Node::Str(text)));
@@ -159,7 +189,10 @@ impl<'a> ManagedFields<'a> {
         Ok(list)
     }
 
-    pub(crate) fn find(&mut self, identity: Identity<'_>) -> Option<&mut ManagedFieldsEntry<'a>> {
+    pub(crate) fn find(
+        &mut self,
+        identity: EntryIdentity<'_>,
+    ) -> Option<&mut ManagedFieldsEntry<'a>> {
         self.0.iter_mut().find(|entry| entry.identity() == identity)
     }
 

@@ -1,7 +1,7 @@
 //! Hands the fields of client-side managers to a server-side one
 //! (`csaupgrade.UpgradeManagedFields`).
 
-use super::{FieldSet, ManagedFields, ManagedFieldsEntry, Operation, TypeRef};
+use super::{EntryIdentity, FieldSet, ManagedFields, ManagedFieldsEntry, Operation, TypeRef};
 use crate::document::Arena;
 
 /// Folds the Update entries of `from` into the Apply entry of `to`, and tells whether there were
@@ -26,7 +26,7 @@ pub(crate) fn migrate<'a>(
             || type_ref.is_some_and(|type_ref| fits(type_ref, entry.fields))
     };
     let applier =
-        entries.iter().position(|entry| entry.identity() == (to, Operation::Apply, "", ""));
+        entries.iter().position(|entry| entry.identity() == EntryIdentity::of_applier(to, ""));
     let first_source = || {
         let current =
             entries.iter().position(|entry| is_source(entry) && entry.api_version == api_version);

@@ -25,7 +25,7 @@ mod type_ref;
 pub(crate) use compare::compare;
 pub(crate) use converter::{Converter, EntryVersion};
 pub(crate) use extract::extract;
-pub(crate) use managed_fields::{MANAGED_FIELDS, ManagedFields, ManagedFieldsEntry};
+pub(crate) use managed_fields::{EntryIdentity, MANAGED_FIELDS, ManagedFields, ManagedFieldsEntry};
 pub(crate) use manager::{Applied, FieldManager};
 pub(crate) use migrate::{fits, migrate};
 pub(crate) use mutation::merge_mutation;

@@ -7,7 +7,9 @@ use crate::apiserver::{VersionConverter, object};
 use crate::document::limits::ResultBudget;
 use crate::document::{Arena, Map, Member, Node};
 use crate::error::{Error, ErrorKind, Result};
-use crate::fieldmanager::{self, FieldSet, ManagedFields, ManagedFieldsEntry, TypeRef, fits};
+use crate::fieldmanager::{
+    self, EntryIdentity, FieldSet, ManagedFields, ManagedFieldsEntry, TypeRef, fits,
+};
 use crate::operation::Operation;
 use crate::path::{Path, Quoted};
 use crate::schema::{Kind, Schema};
@@ -76,7 +78,7 @@ pub(crate) fn extract<'a>(
 }
 
 fn is_applier(entry: &ManagedFieldsEntry<'_>, manager: &str) -> bool {
-    entry.identity() == (manager, Operation::Apply, "", "")
+    entry.identity() == EntryIdentity::of_applier(manager, "")
 }
 
 /// Reads the paths of every entry as paths of `kind`, which is the version of `live`.
