@@ -17,6 +17,10 @@ use tokio::time::{Instant, Interval, MissedTickBehavior, Sleep, interval_at, sle
 use crate::{Body, Cluster, MAX_BODY_BYTES, Status, Watch, access};
 
 const BOOKMARK_PERIOD: Duration = Duration::from_secs(60);
+/// A real server marks a Pod as deleted and removes it in two writes, and controllers count on
+/// finding the marked one in their cache. So the removal waits this long, but holds up no later
+/// event: a cache that lags behind the client's next write would make a controller undo it.
+const REMOVAL_PAUSE: Duration = Duration::from_millis(50);
 
 /// Watches need a tokio runtime with timers.
 impl<B> tower_service::Service<Request<B>> for Cluster
@@ -171,12 +175,61 @@ impl TimedWatch {
         while self.bookmarks.poll_tick(context).is_ready() {
             self.watch.bookmark();
         }
-        if let Some(pause) = &mut self.pause {
+        if self.watch.has_only_removal(context) {
+            let pause = self.pause.get_or_insert_with(|| Box::pin(sleep(REMOVAL_PAUSE)));
             ready!(pause.as_mut().poll(context));
-            self.pause = None;
         }
-        let line = ready!(self.watch.poll_next(context));
-        self.pause = self.watch.pause().map(|pause| Box::pin(sleep(pause)));
-        Poll::Ready(line)
+        self.pause = None;
+        self.watch.poll_next(context)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::task::Waker;
+
+    use super::*;
+
+    const PODS: &str = "/api/v1/namespaces/default/pods";
+
+    fn send(cluster: &Cluster, method: &str, path: String) -> Body {
+        let request = Request::builder().method(method).uri(path).body(Bytes::new());
+        cluster.handle(request.expect("a request")).into_body()
+    }
+
+    fn ready_events(watch: &mut TimedWatch) -> Vec<String> {
+        let mut events = Vec::new();
+        while let Poll::Ready(Some(line)) = watch.poll_next(&mut Context::from_waker(Waker::noop()))
+        {
+            let event: serde_json::Value = serde_json::from_slice(&line).expect("JSON");
+            let words = format!("{} {}", event["type"], event["object"]["metadata"]["name"]);
+            events.push(words.replace('"', ""));
+        }
+        events
+    }
+
+    #[test]
+    fn the_removal_of_a_marked_pod_waits_but_holds_up_no_later_event() {
+        // Nothing drives this runtime, so no pause ends by itself.
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
+        let runtime = runtime.expect("a runtime");
+        let _entered = runtime.enter();
+        let cluster = Cluster::new();
+        for name in ["a", "b"] {
+            let spec = "{containers: [{name: app, image: app}]}";
+            let pod =
+                format!("{{apiVersion: v1, kind: Pod, metadata: {{name: {name}}}, spec: {spec}}}");
+            cluster.seed(pod).expect("a Pod");
+        }
+        let Body::Watch(watch) = send(&cluster, "GET", format!("{PODS}?watch=1")) else {
+            panic!("not a watch");
+        };
+        let mut watch = TimedWatch::new(watch);
+        assert_eq!(ready_events(&mut watch), ["ADDED a", "ADDED b"]);
+
+        send(&cluster, "DELETE", format!("{PODS}/a"));
+        assert_eq!(ready_events(&mut watch), ["MODIFIED a"]);
+        send(&cluster, "DELETE", format!("{PODS}/b"));
+        assert_eq!(ready_events(&mut watch), ["DELETED a", "MODIFIED b"]);
     }
 }

@@ -21,11 +21,6 @@ use crate::webhooks::Calls;
 /// A watcher that already has this much unread when more comes is dropped.
 const MAX_UNREAD_EVENTS: usize = 10_000;
 const MAX_UNREAD_BYTES: usize = 32 << 20;
-/// A real server marks a Pod as deleted and removes it in two writes, and controllers count on
-/// finding the marked one in their cache. So this much time is left between the two events.
-const REMOVAL_PAUSE: Duration = Duration::from_millis(50);
-/// A watcher with more events waiting gets no pause, so that it never falls far behind.
-const MAX_BACKLOG_TO_PAUSE: usize = 8;
 
 pub(crate) enum Event {
     Added(Arc<Stored>),
@@ -234,10 +229,16 @@ impl Watch {
         Poll::Ready(event)
     }
 
-    /// How long to leave the client with the last event, before it gets the next.
-    pub fn pause(&self) -> Option<Duration> {
-        let has_time = || self.watcher.queue().events.len() <= MAX_BACKLOG_TO_PAUSE;
-        (self.is_before_removal && has_time()).then_some(REMOVAL_PAUSE)
+    /// Whether the only waiting event removes the object that the last one marked as deleted. If so,
+    /// the task is woken when another event comes.
+    #[cfg(feature = "tower")]
+    pub(crate) fn has_only_removal(&self, context: &Context<'_>) -> bool {
+        if !self.is_before_removal {
+            return false;
+        }
+        let mut queue = self.watcher.queue();
+        queue.reader = Some(context.waker().clone());
+        queue.events.len() == 1 && !queue.is_ended
     }
 
     /// The client's `timeoutSeconds`, after which to call [`Watch::end`].

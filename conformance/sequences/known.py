@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from harness.cluster import CONTENT_TYPES
+
 from .wire import Object, Request, encoded
 
 # An answer's `code`, `warnings`, `body` and `reviews`. An event has only a `body`.
@@ -217,6 +219,21 @@ def _last_write(request: Request, theirs: Side, ours: Side) -> bool:
         return False
     nulls = [key for key, it in ours["body"].items() if it is None and _at(theirs, "body", key) == []]
     return _adopt(theirs["body"], ours["body"], *nulls)
+
+
+@known("the write that ends a custom resource leaves an empty selfLink out of its answer")
+def _last_link(_request: Request, theirs: Side, ours: Side) -> bool:
+    real, own = (_at(side, "body", "metadata") or {} for side in (theirs, ours))
+    is_ended = "deletionTimestamp" in own and "finalizers" not in own
+    return is_ended and real.get("selfLink") == "" and _adopt(real, own, "selfLink")
+
+
+@known("the status of a missing Service gets 404, where a real server tries to create the Service")
+def _missing_service(request: Request, theirs: Side, ours: Side) -> bool:
+    is_whole = request.method == "PUT" or request.content_type == CONTENT_TYPES["apply"]
+    is_status = re.fullmatch(r"/api/v1/namespaces/missing/services/[^/]+/status", request.url.partition("?")[0])
+    is_missing = ours.get("code") == 404 and _at(ours, "body", "details", "kind") == "services"
+    return bool(is_whole and is_status and is_missing) and _adopt(theirs, ours, "code", "body", "warnings")
 
 
 @known("`Accept: application/*` is served")
@@ -438,3 +455,22 @@ def _new_version(_request: Request, theirs: Side, ours: Side) -> bool:
         return reviews
 
     return _edit_reviews(theirs, ours, unversioned)
+
+
+@known("the 422 for an object that a webhook has renamed gives no other cause")
+def _renamed(_request: Request, theirs: Side, ours: Side) -> bool:
+    own = _causes(ours)
+    is_renamed = len(own) == 1 and own[0].get("field") == "metadata.name" and "immutable" in own[0]["message"]
+    is_case = is_renamed and _both(422, theirs, ours) and own[0] in _causes(theirs) and bool(ours["reviews"])
+    return is_case and _adopt(theirs["body"], ours["body"], "message", "details")
+
+
+@known("a null that a webhook puts in a custom resource's metadata is dropped before the next webhook")
+def _null_metadata(_request: Request, theirs: Side, ours: Side) -> bool:
+    def without_nulls(reviews: list[Object]) -> list[Object]:
+        for subject in filter(None, (review["object"] for review in reviews)):
+            if "example.com/" in subject["apiVersion"]:
+                subject["metadata"] = {key: it for key, it in subject["metadata"].items() if it is not None}
+        return reviews
+
+    return _edit_reviews(theirs, ours, without_nulls)

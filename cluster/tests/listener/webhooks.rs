@@ -218,6 +218,20 @@ fn a_webhook_may_change_the_owners_but_not_spoil_them() {
 }
 
 #[test]
+fn a_validating_webhook_sees_the_owners_that_were_put_back_in_a_status() {
+    let hook = Hook::start(|_, _| patched("/metadata/managedFields", json!([{}])));
+    let validator = Hook::start(|_, _| allowed());
+    let rule = json!({"apiGroups": [""], "apiVersions": ["v1"], "operations": ["*"], "resources": ["namespaces/status"]});
+    let fields = json!({"rules": [rule]});
+    let cluster = cluster_with(MUTATING, &hook, fields.clone());
+    configure(&cluster, VALIDATING, &[webhook("test", validator.client_config("/"), fields)]);
+
+    let stored = cluster.patch(&format!("{NAMESPACES}/default/status"), MERGE, &json!({})).ok();
+    let seen = &validator.take_calls()[0].review["request"]["object"];
+    assert_eq!(seen["metadata"]["managedFields"], stored["metadata"]["managedFields"]);
+}
+
+#[test]
 fn a_collection_is_deleted_up_to_the_first_refusal() {
     let hook = Hook::start(
         |_, request| json!({"allowed": request["oldObject"]["metadata"]["name"] != "b"}),

@@ -66,6 +66,18 @@ fn every_patch_type_works() {
 }
 
 #[test]
+fn a_write_that_only_drops_a_repeated_entry_of_managed_fields_is_stored() {
+    let (cluster, path) = (Cluster::new(), &format!("{DEPLOYMENTS}/web"));
+    cluster.post(&format!("{DEPLOYMENTS}?fieldManager=a"), &deployment("web")).ok();
+    let same_replicas = json!({"spec": {"replicas": 1}});
+    let entries_after_scaling = || {
+        cluster.patch(&format!("{path}/scale"), MERGE, &same_replicas).ok();
+        cluster.get(path).ok()["metadata"]["managedFields"].as_array().unwrap().len()
+    };
+    assert_eq!([entries_after_scaling(), entries_after_scaling()], [2, 1]);
+}
+
+#[test]
 fn status_and_scale_write_only_their_part() {
     let (cluster, path) = (Cluster::new(), &format!("{DEPLOYMENTS}/web"));
     cluster.post(DEPLOYMENTS, &deployment("web")).ok();

@@ -35,6 +35,7 @@ impl<'a> Endpoint<'a> {
         let effect = match self.live {
             None => Effect::Created,
             Some(live) if is_finalized(live, object) => Effect::Deleted,
+            Some(live) if has_repeated_entries(live, &before) => Effect::Updated,
             _ if only_times_differ && times(&entries) == times(&before) => Effect::Unchanged,
             _ => Effect::Updated,
         };
@@ -83,6 +84,11 @@ fn times(entries: &ManagedFields<'_>) -> Vec<Option<Time>> {
     let mut times: Vec<_> = entries.iter().map(|entry| entry.time).collect();
     times.order();
     times
+}
+
+/// A write to `scale` can leave two entries with one identity, and the next write drops the first.
+fn has_repeated_entries(live: Map<'_>, distinct: &ManagedFields<'_>) -> bool {
+    ManagedFields::listed(live.into()).is_ok_and(|listed| listed.len() > distinct.len())
 }
 
 /// `ShouldDeleteDuringUpdate`: the object was waiting only for finalizers, and has none left.

@@ -76,6 +76,7 @@ impl<'a> Endpoint<'a> {
                     format!("admission left invalid managedFields, so they are put back: {error}");
                 admission.warn(Path::default(), message);
                 proposal.object = with_recorded(proposal.object);
+                admission.object = with_recorded(admission.object);
             }
         }
         Ok(())
