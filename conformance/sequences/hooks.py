@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qs
 
-from .wire import JSON, Answer, Events, Object, Request, Server, encoded
+from .wire import FENCE, JSON, Answer, Events, Object, Request, Server, encoded
 
 # What a recording has in place of the address and the certificate, which are new in each run.
 URL = "https://hooks.invalid"
@@ -76,7 +76,8 @@ def _usual(habit: str, name: str, subject: Object | None) -> Object:
             return _added("/metadata/annotations", annotations | {name: "seen"})
         case "count":
             return _added("/metadata/annotations", annotations | {name: annotations.get(name, "") + "x"})
-        case "label":
+        # With this label, some watches would not see a fence.
+        case "label" if FENCE not in annotations:
             return _added("/metadata/labels", labels | {"example.com/team": "b"})
         case _:
             return {}

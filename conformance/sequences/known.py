@@ -221,19 +221,30 @@ def _last_write(request: Request, theirs: Side, ours: Side) -> bool:
     return _adopt(theirs["body"], ours["body"], *nulls)
 
 
-@known("the write that ends a custom resource leaves an empty selfLink out of its answer")
-def _last_link(_request: Request, theirs: Side, ours: Side) -> bool:
-    real, own = (_at(side, "body", "metadata") or {} for side in (theirs, ours))
-    is_ended = "deletionTimestamp" in own and "finalizers" not in own
-    return is_ended and real.get("selfLink") == "" and _adopt(real, own, "selfLink")
+@known("an empty selfLink that is applied to a custom resource is dropped at once, and not only by storage")
+def _empty_link(request: Request, theirs: Side, ours: Side) -> bool:
+    """So it shows in reviews, and in the answer to the write that ends the object."""
+    if "example.com/" not in request.url or '"selfLink":""' not in (request.body or ""):
+        return False
+    objects = [review["object"] for review in theirs["reviews"]]
+    if _at(ours, "body", "metadata", "deletionTimestamp") and not _at(ours, "body", "metadata", "finalizers"):
+        objects.append(theirs["body"])
+    linked = [it["metadata"] for it in objects if _at(it, "metadata", "selfLink") == ""]
+    for metadata in linked:
+        del metadata["selfLink"]
+    return bool(linked)
 
 
-@known("the status of a missing Service gets 404, where a real server tries to create the Service")
-def _missing_service(request: Request, theirs: Side, ours: Side) -> bool:
-    is_whole = request.method == "PUT" or request.content_type == CONTENT_TYPES["apply"]
-    is_status = re.fullmatch(r"/api/v1/namespaces/missing/services/[^/]+/status", request.url.partition("?")[0])
-    is_missing = ours.get("code") == 404 and _at(ours, "body", "details", "kind") == "services"
-    return bool(is_whole and is_status and is_missing) and _adopt(theirs, ours, "code", "body", "warnings")
+@known("the status of a missing Service or validating policy gets 404, where a real server tries to create the object")
+def _missing_parent(request: Request, theirs: Side, ours: Side) -> bool:
+    is_apply = request.content_type == CONTENT_TYPES["apply"]
+    kind = _at(ours, "body", "details", "kind")
+    is_created = (kind == "services" and request.method == "PUT") or (
+        kind in ("services", "validatingadmissionpolicies") and is_apply
+    )
+    is_case = is_created and ours["code"] == 404 and request.url.partition("?")[0].endswith("/status")
+    # One that is created would change all that follows.
+    return is_case and theirs["code"] >= 400 and _adopt(theirs, ours, "code", "body", "warnings", "reviews")
 
 
 @known("`Accept: application/*` is served")
@@ -341,6 +352,21 @@ def _binding_order(request: Request, theirs: Side, ours: Side) -> bool:
     if all(it.get("reason", "").startswith("RBAC: allowed by ") for it in (real, own)):
         _adopt(real, own, "reason")
     return real == own
+
+
+@known("the missing roles of several bindings are named in another order")
+def _missing_roles(_request: Request, theirs: Side, ours: Side) -> bool:
+    def in_order(found: re.Match[str]) -> str:
+        return str(sorted(found[1].split(", ")))
+
+    for parent, key in (("status", "evaluationError"), ("status", "reason"), (None, "message")):
+        real, own = (_at(side, "body", *filter(None, [parent])) for side in (theirs, ours))
+        texts = [_at(it, key) for it in (real, own)]
+        if all(isinstance(it, str) for it in texts) and texts[0] != texts[1]:
+            ordered = {re.sub(r"\[((?:cluster)?role\.rbac[^]]* not found)\]", in_order, it) for it in texts}
+            if len(ordered) == 1:
+                return _adopt(real, own, key)
+    return False
 
 
 @known("an escalation lists each missing permission on its own")
@@ -465,12 +491,12 @@ def _renamed(_request: Request, theirs: Side, ours: Side) -> bool:
     return is_case and _adopt(theirs["body"], ours["body"], "message", "details")
 
 
-@known("a null that a webhook puts in a custom resource's metadata is dropped before the next webhook")
-def _null_metadata(_request: Request, theirs: Side, ours: Side) -> bool:
-    def without_nulls(reviews: list[Object]) -> list[Object]:
+@known("a null or an empty list that a webhook puts in a custom resource's metadata is dropped before the next review")
+def _blank_metadata(_request: Request, theirs: Side, ours: Side) -> bool:
+    def without_blanks(reviews: list[Object]) -> list[Object]:
         for subject in filter(None, (review["object"] for review in reviews)):
             if "example.com/" in subject["apiVersion"]:
-                subject["metadata"] = {key: it for key, it in subject["metadata"].items() if it is not None}
+                subject["metadata"] = {key: it for key, it in subject["metadata"].items() if it not in (None, [])}
         return reviews
 
-    return _edit_reviews(theirs, ours, without_nulls)
+    return _edit_reviews(theirs, ours, without_blanks)
