@@ -148,7 +148,7 @@ record-protobuf: target/protobuf/1.34/generate
 	$< -release 1.34 -size 40 > conformance/protobuf/cases.jsonl
 
 # Random requests to a real server and its collectors, replayed on `kubepatch serve`:
-# `make conformance-sequences REQUESTS=20000 SEED=7`. The ceilings hold only for the default recording.
+# `make conformance-sequences REQUESTS=20000 SEED=11`. The ceilings hold only for the default recording.
 conformance-all: conformance-sequences
 conformance-sequences: SEQUENCES = cd conformance && "$(VENV)/bin/python" -m sequences
 conformance-sequences: .tools/venv/installed kube build-debug

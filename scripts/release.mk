@@ -105,7 +105,7 @@ release-check-releases: release-wheel
 release-check-newest: GOALS = conformance-kubernetes-$(NEWEST)
 release-check-newest: release-wheel | $(NEWEST_SERVER)/bin/etcd
 
-release-check-sequences: GOALS = conformance-sequences REQUESTS=20000 SEED=7
+release-check-sequences: GOALS = conformance-sequences REQUESTS=20000 SEED=11
 release-check-sequences: build-debug release-wheel
 
 release-check-histories: GOALS = conformance-histories APPLIES=20100 SEED=5

@@ -42,7 +42,8 @@ impl ListOptions {
             return Err(Status::bad_request(message));
         }
         let is_exact = match query.text(MATCH) {
-            "" => is_chosen && limit.is_some(),
+            // A list of one name is read as a single key, which has no pages to keep consistent.
+            "" => is_chosen && limit.is_some() && !selector.names_one(target),
             given => given == "Exact",
         };
         // A server answers a list at any version from its cache, in one piece.

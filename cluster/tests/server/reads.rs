@@ -64,6 +64,15 @@ fn pages_show_one_moment() {
 }
 
 #[test]
+fn a_limit_makes_a_version_exact_unless_the_list_names_one_object() {
+    let cluster = cluster_with(&["a"]);
+    let earlier = format!("{CONFIG_MAPS}?limit=5&resourceVersion={}", cluster.version());
+    cluster.delete(&format!("{CONFIG_MAPS}/a")).ok();
+    assert_eq!(cluster.names(&earlier), ["a"]);
+    assert!(cluster.names(&format!("{earlier}&fieldSelector=metadata.name%3Da")).is_empty());
+}
+
+#[test]
 fn metadata_alone_can_be_asked_for() {
     let cluster = cluster_with(&["a"]);
     let list = |accept| cluster.send("GET", CONFIG_MAPS, &[("accept", accept)], Vec::new());

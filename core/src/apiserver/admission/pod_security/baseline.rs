@@ -145,7 +145,7 @@ pub(super) fn probe_hosts<'a>(pod: &Pod<'a>, faults: &mut Faults<'a>) {
             let Some(handler) = container.get(field).and_then(Node::as_map) else { continue };
             let hosts = ["httpGet", "tcpSocket"].map(|action| handler.part(&[action]).text("host"));
             for host in hosts.into_iter().filter(|host| !host.is_empty()) {
-                let demand = format_args!("may not name the host {}", Quoted(host));
+                let demand = format!("may not name the host {}", Quoted(host));
                 faults.add(container.place, field, demand);
             }
         }

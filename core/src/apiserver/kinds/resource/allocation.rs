@@ -31,10 +31,8 @@ pub(super) fn validate(claim: Field<'_>) {
     } else if allocation.is_set()
         && let Some(first) = changes.first()
     {
-        let detail = format_args!(
-            "field is immutable; to change {}, clear the allocation first",
-            first.path()
-        );
+        let detail =
+            format!("field is immutable; to change {}, clear the allocation first", first.path());
         first.reported_as("status.allocation").invalid(detail);
     }
     let consumers = status.get("reservedFor");

@@ -181,7 +181,7 @@ impl<'a> Allocation<'_, 'a> {
         }
         let refuse = |problem: &str| {
             let detail = format!("failed to allocate IP {asked}: {problem}");
-            let ips = format_args!("[{}]", Quoted(asked));
+            let ips = format!("[{}]", Quoted(asked));
             Err(self.refuse([invalid(["clusterIPs".into()], ips, &detail)]))
         };
         match asked.parse().map(Ipv4Addr::to_bits) {
