@@ -66,6 +66,12 @@ impl Field {
         }
     }
 
+    /// Whether a string, a number or a boolean stands here.
+    #[must_use]
+    pub fn is_scalar(&self) -> bool {
+        matches!(self.shape, Shape::Scalar(_))
+    }
+
     /// The member of the object that stands here.
     #[must_use]
     pub fn member(&self, name: &str) -> &Field {

@@ -24,6 +24,29 @@ pub(crate) fn drop_empty_orders(document: &mut Value) {
     });
 }
 
+/// Takes the objects and lists out of the lists of scalars, and the directives for scalars.
+pub(crate) fn keep_only_scalars(document: &mut Value, root: &Field) {
+    fn is_scalar(item: &Value) -> bool {
+        !item.is_object() && !item.is_array()
+    }
+    each_list(document, root, &|items, list| {
+        if list.item().is_scalar() {
+            items.retain(is_scalar);
+        }
+    });
+    each_object(document, |members| {
+        for (name, member) in members {
+            if let (true, Value::Array(items)) = (name.starts_with("$deleteFrom"), member) {
+                items.retain(is_scalar);
+            }
+        }
+    });
+}
+
+pub(crate) fn drop_nulls(document: &mut Value) {
+    each_object(document, |members| members.retain(|_, member| !member.is_null()));
+}
+
 pub(crate) fn print_patch_values(document: &mut Value) {
     each_object(document, |members| {
         if let Some(value) = members.get_mut("$patch").filter(|value| !value.is_string()) {

@@ -85,9 +85,11 @@ fn is_right_patch(judge: &mut Judge, case: &Case, ours: &Answer) -> Verdict {
         false if ours.document().is_some() => Ok("right patch, where Go's is wrong or missing"),
         false => Ok(passed),
         true if promises::drops_version(&case.documents) => Ok(KEEPS_VERSION),
-        true => excuses::by_cause(judge, case, ours).ok_or_else(|| {
-            format!("Go's patch is right, and ours is another\nGo's: {}", show(&theirs))
-        }),
+        true => excuses::by_cause(judge, case, ours)
+            .or_else(|| ours.document().and_then(|_| excuses::for_another_right_patch(judge, case)))
+            .ok_or_else(|| {
+                format!("Go's patch is right, and ours is another\nGo's: {}", show(&theirs))
+            }),
     }
 }
 

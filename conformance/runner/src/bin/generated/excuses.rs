@@ -9,8 +9,9 @@ use kubepatch_conformance::promises::{drops_version, equal, forget_version};
 use serde_json::{Value, json};
 
 use crate::causes::{
-    STABLE_SORT_LENGTH, drop_empty_orders, each_list, each_merged_list, flatten_keys,
-    has_duplicates, misspell_upper_case, print_patch_values, shorten_lists, shrink_big_integers,
+    STABLE_SORT_LENGTH, drop_empty_orders, drop_nulls, each_list, each_merged_list, flatten_keys,
+    has_duplicates, keep_only_scalars, misspell_upper_case, print_patch_values, shorten_lists,
+    shrink_big_integers,
 };
 use crate::check::check;
 use crate::judge::Judge;
@@ -62,6 +63,11 @@ pub(crate) fn find(
     {
         return Some("excused: of several faults, Go reports another");
     }
+    if matches!((ours, theirs), (Answer::Refusal(..), Answer::Refusal(..)))
+        && passes_after(judge, case, |document| keep_only_scalars(document, &case.root))
+    {
+        return Some("excused: both refuse an object among scalars, with other errors");
+    }
     (is_strategic_patch && (0..TRIES).any(|_| depends_on_capacity(judge, case, ours)))
         .then_some("excused: Go's order depends on spare capacity")
 }
@@ -99,6 +105,18 @@ pub(crate) fn by_cause(judge: &mut Judge, case: &Case, ours: &Answer) -> Option<
         && twins::are_in_several_lists(case)
         && passes_after(judge, case, |document| shorten_lists(document, root)))
     .then_some("excused: Go pairs duplicates by an unstable sort, in several long lists")
+}
+
+/// For a three-way patch that is right, where Go's is right too, and is another.
+pub(crate) fn for_another_right_patch(judge: &mut Judge, case: &Case) -> Option<&'static str> {
+    if (case.op, case.patch_type) != (Op::Diff3, PatchType::Strategic) {
+        return None;
+    }
+    if passes_after(judge, case, |document| flatten_keys(document, &case.root)) {
+        return Some("excused: another right patch, where a merge key is an object or a list");
+    }
+    (has_duplicates(case, 0) && passes_after(judge, case, drop_nulls))
+        .then_some("excused: another right patch, where items that share a key hold nulls")
 }
 
 /// A three-way diff merges two diffs, and how it does depends on the whole list. Each must pass alone.
@@ -154,9 +172,9 @@ fn conflicts_without_repeats(judge: &mut Judge, case: &Case) -> bool {
 /// Cut down to what gives our error, the case makes Go give an error of that kind too.
 fn has_several_faults(judge: &mut Judge, case: &Case, ours: &Answer) -> bool {
     let small = shrink(case.clone(), |smaller| smaller.answer().agrees_with(ours));
-    let theirs = judge.answer(&small);
     small.documents != case.documents
-        && (theirs.agrees_with(ours) || by_cause(judge, &small, &small.answer()).is_some())
+        && ((0..TRIES).any(|_| judge.answer(&small).agrees_with(ours))
+            || by_cause(judge, &small, &small.answer()).is_some())
 }
 
 fn edited(answer: &Answer, edit: impl Fn(&mut Value)) -> Answer {
