@@ -45,7 +45,7 @@ site: build-playground jdk .tools/venv/release-tools .tools/typedoc/node_modules
 	cd "$(SITE)/reference" && ls $$(sed -n 's/.*href="\([^"]*\)".*/\1/p' index.html)
 
 # The parts of `make release-check`, the longest first. Each is a target too, as in `make release-check-soak`.
-PARTS := sources pulumi fuzz go releases newest sequences histories worlds newest-worlds rules clients deploys \
+PARTS := clients sources pulumi fuzz go releases sequences newest histories worlds newest-worlds rules deploys \
 	native soak protobuf schemas oldest-rust installs
 PART_TARGETS := $(addprefix release-check-,$(PARTS))
 .PHONY: $(PART_TARGETS)

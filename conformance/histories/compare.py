@@ -132,6 +132,10 @@ def _in_admission(case: Case, ours: Status | None, validate: bool) -> str | None
     names_no_class = kind_of(case) == "Pod" and theirs["message"] == "resource name may not be empty"
     if ours is None and not validate and (theirs["code"] == 403 or names_no_class):
         return "only admission refuses it, and validation is off"
+    if ours is None and "Pod Overhead set without" in theirs["message"]:
+        body = case.get("manifest") or case.get("object") or {}
+        if body.get("spec", {}).get("overhead") == {}:
+            return "a new Pod's empty overhead is taken for none"
     return None
 
 

@@ -170,6 +170,11 @@ def _custom_scale(_request: Request, theirs: Side, ours: Side) -> bool:
     return _reworded(re.compile("convert CR to an invalid group/version: autoscaling/v1"), theirs, ours)
 
 
+@known("a faulty Scale of a custom resource is refused for its fault, where a real server names its own scheme")
+def _faulty_custom_scale(_request: Request, theirs: Side, ours: Side) -> bool:
+    return _reworded(re.compile(r"^no kind is registered for the type v1\.Scale in scheme"), theirs, ours)
+
+
 @known("a warning tells of a rule that is not checked, such as an admission policy's CEL")
 def _unchecked(_request: Request, _theirs: Side, ours: Side) -> bool:
     checked = [it for it in ours.get("warnings", ()) if not it.startswith('299 - "not checked: ')]
