@@ -16,6 +16,24 @@ fn schema() -> Schema {
 }
 
 #[test]
+fn a_default_is_judged_by_its_type_and_not_as_an_int_or_string() -> Result<()> {
+    let fields_at_fault = |mut port: Value| -> Result<Vec<String>> {
+        port["x-kubernetes-int-or-string"] = true.into();
+        let schema = json!({"openAPIV3Schema": {"type": "object", "properties": {"port": port}}});
+        let mut definition = widget_definition(json!({}));
+        definition["metadata"] = json!({"name": "widgets.example.test"});
+        definition["spec"]["versions"] =
+            json!([{"name": "v1", "served": true, "storage": true, "schema": schema}]);
+        Ok(kubepatch::validate(&definition)?.into_iter().map(|error| error.field).collect())
+    };
+    assert!(fields_at_fault(json!({"default": true}))?.is_empty());
+    assert!(fields_at_fault(json!({"type": "object", "default": {}}))?.is_empty());
+    let faults = fields_at_fault(json!({"type": "object", "default": 1}))?;
+    assert_eq!(faults, ["spec.validation.openAPIV3Schema.properties[port].default"]);
+    Ok(())
+}
+
+#[test]
 fn custom_resources_are_checked_against_their_types() -> Result<()> {
     let schema = schema();
     let ci = Write::by("ci").validate(false).schema(&schema);

@@ -112,12 +112,14 @@ impl<'a> Walk<'_, 'a> {
                 && schema.format.starts_with("k8s")
                 && !field.is_since(35)
         };
-        let fits = has_type(schema, field.value)
+        // A server judges a definition's defaults by their `type` alone.
+        let int_or_string = schema.int_or_string && self.validator.subject != Subject::Default;
+        let fits = has_type(schema, int_or_string, field.value)
             && !(field.value.as_list().is_some() && is_plain_string());
         if !fits {
             self.fail(field, Violation::Type(schema));
         }
-        let is_typed = schema.ty.is_some() || schema.int_or_string || schema.format_check.is_some();
+        let is_typed = schema.ty.is_some() || int_or_string || schema.format_check.is_some();
         // The numbers are those of a server's own checks for each type of value.
         self.matches += match field.value {
             Node::Null => u64::from(fits),
@@ -305,16 +307,16 @@ fn size(value: Node<'_>) -> u64 {
     }) as u64
 }
 
-fn has_type(schema: &Structural, value: Node<'_>) -> bool {
-    let is = |ty| !schema.int_or_string && schema.ty == Some(ty);
-    let takes_integers = schema.int_or_string || is(JsonType::Integer) || is(JsonType::Number);
-    let is_free = schema.ty.is_none() && !schema.int_or_string;
+fn has_type(schema: &Structural, int_or_string: bool, value: Node<'_>) -> bool {
+    let is = |ty| !int_or_string && schema.ty == Some(ty);
+    let takes_integers = int_or_string || is(JsonType::Integer) || is(JsonType::Number);
+    let is_free = schema.ty.is_none() && !int_or_string;
     match value {
         Node::Null => schema.nullable || is_free,
         _ if is_free && schema.format_check.is_none() => true,
         // With a format, `typeValidator` lets any text or list through.
         Node::Str(_) | Node::List(_) if schema.format_check.is_some() && !takes_integers => true,
-        Node::Str(_) => schema.int_or_string || is(JsonType::String),
+        Node::Str(_) => int_or_string || is(JsonType::String),
         Node::Int(_) => takes_integers,
         Node::Float(number) => is(JsonType::Number) || (takes_integers && is_whole(number)),
         Node::Bool(_) => is(JsonType::Boolean),
