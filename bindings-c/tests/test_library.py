@@ -42,13 +42,13 @@ OPERATIONS = {
 
 
 @contextmanager
-def compiled(source, compiler=C):
+def compiled(source, compiler=C, checker=CHECKER):
     flags = ["-Wall", "-Wextra", "-pedantic", "-Werror", "-g", "-pthread", *([] if CHECKER else ["-fsanitize=address"])]
     library = [f"-I{HEADER.parent}", f"-L{LIBRARY}", f"-Wl,-rpath,{LIBRARY}", "-lkubepatch_c"]
     with tempfile.TemporaryDirectory() as folder:
         program = Path(folder) / "program"
         subprocess.run([*compiler, *flags, "-o", program, source, *library], check=True)
-        yield [*CHECKER, program]
+        yield [*checker, program]
 
 
 def run(source, *arguments, compiler=C, stdin=b""):
@@ -93,7 +93,9 @@ class LibraryTest(unittest.TestCase):
             run(HERE / "api.c", compiler=compiler)
 
     def test_a_cluster_calls_a_routed_webhook(self):
-        with serving_webhook() as webhook, compiled(HERE / "webhook.c") as command:
+        # valgrind takes the tags of TLS records for uninitialised, though the other side verifies them.
+        checker = [*CHECKER, "--undef-value-errors=no"] if CHECKER else []
+        with serving_webhook() as webhook, compiled(HERE / "webhook.c", checker=checker) as command:
             words = [*command, json.dumps(webhook.configuration), json.dumps(webhook.route)]
             with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as program:
                 address = json.loads(program.stdout.readline())
