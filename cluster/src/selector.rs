@@ -54,7 +54,10 @@ impl Selector {
     pub(crate) fn of(target: Target<'_>, query: &Query) -> Result<Self> {
         let labels = Some(query.text("labelSelector")).filter(|text| !text.trim().is_empty());
         let labels = labels.map(str::parse).transpose()?;
-        let terms = terms(query.text("fieldSelector")).filter(|term| !term.is_empty());
+        let mut terms = Vec::from_iter(terms(query.text("fieldSelector")));
+        // A server sorts them, which decides the fault that it names.
+        terms.sort_unstable();
+        let terms = terms.into_iter().filter(|term| !term.is_empty());
         let mut fields =
             terms.map(|term| Requirement::parse(target, term)).collect::<Result<Vec<_>>>()?;
         if !target.name.is_empty() {

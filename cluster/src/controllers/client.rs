@@ -91,6 +91,10 @@ impl<'a> Client<'a> {
         self.state.registry.find_kind(api_version, kind)
     }
 
+    pub(super) fn is_custom(&self, id: &Id) -> bool {
+        self.state.registry.is_custom(&id.collection)
+    }
+
     /// Each served version of each resource.
     pub(super) fn served(&self) -> impl Iterator<Item = &Arc<Served>> {
         self.state.registry.served()

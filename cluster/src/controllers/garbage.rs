@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use kubepatch::internal::server::{Decoded, Propagation};
-use kubepatch::internal::{Arena, Map, Node};
+use kubepatch::internal::{Map, Node};
 
 use super::client::retain;
 use super::{Client, Controller, Program};
@@ -102,19 +102,27 @@ fn follow_owners(client: &mut Client<'_>, id: &Id) -> Result<()> {
     } else if owners.0.is_empty() || dependents(client.store(), &object.uid).next().is_none() {
         client.delete(&object, Some(object.implied_propagation()))
     } else {
-        pass_on_foreground_deletion(client, &object)
+        pass_on_foreground_deletion(client, &object, &owners)
     }
 }
 
 /// An owner that waits for this object waits for all below it too.
-fn pass_on_foreground_deletion(client: &mut Client<'_>, object: &Stored) -> Result<()> {
+fn pass_on_foreground_deletion(
+    client: &mut Client<'_>,
+    object: &Arc<Stored>,
+    owners: &Owners,
+) -> Result<()> {
     // A dependent that is waiting already may also be an owner, and neither would ever go.
     if dependents(client.store(), &object.uid)
         .any(|it| it.waits_for(Propagation::FOREGROUND_FINALIZER))
     {
-        client.edit(&object.id, "", without_blocking)?;
+        unblock_owners(client, &object.id)?;
     }
-    client.delete(object, Some(Propagation::Foreground))
+    if client.store().borrow(&object.id).is_some_and(|now| Arc::ptr_eq(now, object)) {
+        return client.delete(object, Some(Propagation::Foreground));
+    }
+    // A real collector's deletion conflicts with its own edit, and the owners go before it tries again.
+    owners.0.iter().try_for_each(|owner| release_owner(client, &owner.id))
 }
 
 fn release_owner(client: &mut Client<'_>, id: &Id) -> Result<()> {
@@ -144,13 +152,14 @@ fn disown(client: &mut Client<'_>, dependent: &Id, uids: &[&str]) -> Result<()> 
     })
 }
 
-fn without_blocking<'a>(arena: &'a Arena, object: Map<'a>) -> Map<'a> {
-    object.edit(arena, &["metadata"], |metadata| {
-        metadata.edit_each(arena, "ownerReferences", |reference| {
-            match reference.get("blockOwnerDeletion") {
-                Some(_) => reference.with(arena, "blockOwnerDeletion", false),
-                None => reference,
-            }
-        })
+/// A custom resource takes no strategic patch, so a real collector rewrites all its references.
+fn unblock_owners(client: &mut Client<'_>, id: &Id) -> Result<()> {
+    let is_custom = client.is_custom(id);
+    client.edit(id, "", |arena, object| {
+        let unblocked = |reference| match Map::get(reference, "blockOwnerDeletion") {
+            None if !is_custom => reference,
+            _ => reference.with(arena, "blockOwnerDeletion", false),
+        };
+        object.edit(arena, &["metadata"], |it| it.edit_each(arena, "ownerReferences", unblocked))
     })
 }

@@ -3,7 +3,7 @@ use serde_json::{Value, json};
 
 use crate::client::*;
 
-const DEFINITIONS: &str = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
+pub const DEFINITIONS: &str = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
 const DEFINITION: &str =
     "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/widgets.example.com";
 pub const WIDGETS: &str = "/apis/example.com/v1/namespaces/default/widgets";

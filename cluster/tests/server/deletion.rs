@@ -2,6 +2,7 @@ use kubepatch_cluster::Cluster;
 use serde_json::{Value, json};
 
 use crate::client::*;
+use crate::definitions::{DEFINITIONS, WIDGETS, definition};
 
 fn reference(owner: &Value) -> Value {
     let (name, uid) = (&owner["metadata"]["name"], &owner["metadata"]["uid"]);
@@ -77,6 +78,36 @@ fn a_cycle_of_owners_is_collected() {
     cluster.patch(path, MERGE, &json!({"metadata": {"ownerReferences": [reference(&b)]}})).ok();
     cluster.delete(&format!("{path}?propagationPolicy=Foreground")).ok();
     assert_eq!(cluster.names(CONFIG_MAPS), [""; 0]);
+}
+
+#[test]
+fn an_owner_that_a_cycle_has_unblocked_goes_first() {
+    let (cluster, path) = (Cluster::new(), &format!("{CONFIG_MAPS}/a"));
+    let a = create(&cluster, "a", &[], &[]);
+    let c = create(&cluster, "c", &[&create(&cluster, "b", &[&a], &[])], &[]);
+    let owners = json!({"metadata": {"ownerReferences": [reference(&a), reference(&c)]}});
+    cluster.patch(path, MERGE, &owners).ok();
+    cluster.delete(&format!("{path}?propagationPolicy=Foreground")).ok();
+    // With `b` gone, `c` is deleted in the background, and does not wait for `a`, which blocks itself.
+    assert_eq!(cluster.names(CONFIG_MAPS), ["a"]);
+}
+
+#[test]
+fn a_cycle_unblocks_even_the_references_of_a_custom_resource_that_did_not_block() {
+    let (cluster, path) = (Cluster::new(), &format!("{CONFIG_MAPS}/a"));
+    cluster.post(DEFINITIONS, &definition("widgets")).ok();
+    let a = create(&cluster, "a", &[], &[]);
+    let mut to_a = reference(&a);
+    to_a.as_object_mut().unwrap().remove("blockOwnerDeletion");
+    let metadata = json!({"name": "w", "ownerReferences": [to_a]});
+    let widget = json!({"apiVersion": "example.com/v1", "kind": "Widget", "metadata": metadata});
+    let mut to_widget = reference(&cluster.post(WIDGETS, &widget).ok());
+    (to_widget["apiVersion"], to_widget["kind"]) = ("example.com/v1".into(), "Widget".into());
+    let owners = json!({"metadata": {"ownerReferences": [reference(&a), to_widget]}});
+    cluster.patch(path, MERGE, &owners).ok();
+    cluster.delete(&format!("{path}?propagationPolicy=Foreground")).ok();
+    let widget = cluster.get(&format!("{WIDGETS}/w")).ok();
+    assert_eq!(widget["metadata"]["ownerReferences"][0]["blockOwnerDeletion"], false);
 }
 
 #[test]

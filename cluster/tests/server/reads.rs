@@ -110,6 +110,7 @@ fn a_list_refuses_what_its_kind_or_its_shape_does_not_have() {
         refusal("/api/v1/nodes?fieldSelector=metadata.namespace=a"),
         "field label not supported: metadata.namespace"
     );
+    assert_eq!(refusal("/api/v1/nodes?fieldSelector=b=1,a=1"), "field label not supported: a");
     refusal("/api/v1/nodes?timeoutSeconds=soon");
     let list_as = |kind| {
         let accept = &format!("application/json;as={kind};g=meta.k8s.io;v=v1");
