@@ -102,9 +102,14 @@ fn a_refusal_points_at_the_container() {
 }
 
 #[test]
-fn an_empty_runtime_class_is_an_internal_error_on_any_cluster() {
-    let created = Write::by("ci").create(&pod(json!({"runtimeClassName": ""})));
-    let status = created.as_ref().unwrap_err().status().unwrap();
-    assert_eq!(status["message"], "resource name may not be empty");
-    assert_refused(created, 500, ErrorKind::Rejected, ".spec.runtimeClassName");
+fn a_runtime_class_that_no_url_can_name_is_an_internal_error_on_any_cluster() {
+    for (name, message) in [
+        ("", "resource name may not be empty"),
+        ("..", r#"invalid resource name "..": [may not be '..']"#),
+        ("a/%", r#"invalid resource name "a/%": [may not contain '/' may not contain '%']"#),
+    ] {
+        let created = Write::by("ci").create(&pod(json!({"runtimeClassName": name})));
+        assert_eq!(created.as_ref().unwrap_err().status().unwrap()["message"], message);
+        assert_refused(created, 500, ErrorKind::Rejected, ".spec.runtimeClassName");
+    }
 }

@@ -53,12 +53,12 @@ fn class_of<'a>(admission: &mut Admission<'a>) -> Result<Option<Map<'a>>> {
     let Some(name) = admission.object.part(&["spec"]).get_str("runtimeClassName") else {
         return Ok(Some(Map::EMPTY));
     };
-    if name.is_empty() {
+    if let Some(why) = why_not_in_url(name) {
         // The server's own client refuses to look such a name up, and nothing classifies its error.
-        let error = Error::new(ErrorKind::Rejected, "the name of a RuntimeClass may not be empty")
+        let error = Error::new(ErrorKind::Rejected, "no RuntimeClass can have this name")
             .at(in_spec(&["runtimeClassName"]))
-            .with_cure("leave the field out");
-        return Err(error.answered_as(Code::Internal, "resource name may not be empty".to_owned()));
+            .with_cure("name a class that exists, or leave the field out");
+        return Err(error.answered_as(Code::Internal, why));
     }
     match admission.get(RUNTIME_CLASS, "", name) {
         Presence::Found(class) => Ok(Some(class)),
@@ -68,6 +68,20 @@ fn class_of<'a>(admission: &mut Admission<'a>) -> Result<Option<Map<'a>>> {
             Err(admission.forbidden(in_spec(&["runtimeClassName"]), why))
         }
     }
+}
+
+/// In client-go's words.
+fn why_not_in_url(name: &str) -> Option<String> {
+    let faults = match name {
+        "" => return Some("resource name may not be empty".to_owned()),
+        "." | ".." => vec![format!("may not be '{name}'")],
+        _ => {
+            let held = ['/', '%'].into_iter().filter(|&it| name.contains(it));
+            held.map(|it| format!("may not contain '{it}'")).collect()
+        }
+    };
+    (!faults.is_empty())
+        .then(|| format!("invalid resource name {}: [{}]", Quoted(name), faults.join(" ")))
 }
 
 fn check_overhead(admission: &Admission<'_>, class: Map<'_>) -> Result<()> {
