@@ -169,9 +169,12 @@ impl<'a> Endpoint<'a> {
         self.mutate_proposal(admission, &mut proposal)?;
         self.check_resource_version(proposal.object)?;
         if admission.is_replaced {
-            proposal.object = self.kept_in_place(proposal.object)?;
+            proposal.object = self.in_url_namespace(proposal.object)?;
         }
         let prepared = self.prepare(&proposal, admission)?;
+        if admission.is_replaced {
+            self.check_not_renamed(proposal.object)?;
+        }
         self.validate(&proposal, prepared.object, admission)?;
         self.validating_admission(admission, prepared.object)?;
         self.check_unversioned(proposal.object)?;

@@ -82,12 +82,11 @@ impl<'a> Endpoint<'a> {
         Ok(())
     }
 
-    /// A policy or a webhook may name a new object, but can neither rename nor move one.
-    pub(in crate::apiserver) fn kept_in_place(&self, mutated: Map<'a>) -> Result<Map<'a>> {
-        let object = self.in_url_namespace(mutated)?;
-        let name = metadata_text(object, "name");
+    /// A policy or a webhook may name a new object, but cannot rename one.
+    pub(in crate::apiserver) fn check_not_renamed(&self, mutated: Map<'a>) -> Result<()> {
+        let name = metadata_text(mutated, "name");
         if self.live.is_none() || name == self.name {
-            return Ok(object);
+            return Ok(());
         }
         let path = ["metadata", "name"].into_iter().collect();
         let detail = format!("{}: field is immutable", Quoted(name));
