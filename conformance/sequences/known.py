@@ -30,6 +30,7 @@ MISPLACED = re.compile(
     rf"POST {_ROOT}(/widgets|/{_KINDS}/[^/]+)?|DELETE {_ROOT}/widgets"
     rf"|(PUT|PATCH) {_ROOT}/{_KINDS}|.*{_ROOT}/.*/status/.+"
 )
+MAX_BODY_BYTES = 3 << 20
 BUILD = ("gitVersion", "gitCommit", "gitTreeState", "buildDate", "goVersion", "compiler", "platform")
 
 
@@ -189,6 +190,12 @@ def _formats(_request: Request, theirs: Side, ours: Side) -> bool:
         return False
     is_same_code = _both(theirs["code"], theirs, ours)
     return is_same_code and _adopt(theirs["body"], ours["body"], "message", "details")
+
+
+@known("a body past the limit gets 413 before its format is looked at")
+def _oversized(request: Request, theirs: Side, ours: Side) -> bool:
+    is_case = len(request.body or "") > MAX_BODY_BYTES and (theirs.get("code"), ours.get("code")) == (415, 413)
+    return is_case and _adopt(theirs, ours, "code", "body")
 
 
 @known("a path that is not served gets a Status, and not plain text")
@@ -468,15 +475,6 @@ def _collection_review(request: Request, theirs: Side, ours: Side) -> bool:
     return _edit_reviews(theirs, ours, in_order)
 
 
-@known("a patch that changes nothing gets no webhook called again")
-def _idle_patch(_request: Request, theirs: Side, ours: Side) -> bool:
-    """A real server takes it for a change, as JSON drops the nanoseconds from the times of managedFields."""
-    if len(theirs.get("reviews", ())) <= len(ours.get("reviews", ())):
-        return False
-    distinct = list({encoded(review): review for review in theirs["reviews"]}.values())
-    return distinct == ours["reviews"] and _adopt(ours, theirs, "reviews")
-
-
 @known("a validating webhook sees no resourceVersion in a new object that was given one")
 def _new_version(_request: Request, theirs: Side, ours: Side) -> bool:
     def unversioned(reviews: list[Object]) -> list[Object]:
@@ -505,3 +503,13 @@ def _blank_metadata(_request: Request, theirs: Side, ours: Side) -> bool:
         return reviews
 
     return _edit_reviews(theirs, ours, without_blanks)
+
+
+# Last, as it needs the reviews to be equal but for the repeats.
+@known("a patch that changes nothing gets no webhook called again")
+def _idle_patch(_request: Request, theirs: Side, ours: Side) -> bool:
+    """A real server takes it for a change, as JSON drops the nanoseconds from the times of managedFields."""
+    if len(theirs.get("reviews", ())) <= len(ours.get("reviews", ())):
+        return False
+    distinct = list({encoded(review): review for review in theirs["reviews"]}.values())
+    return distinct == ours["reviews"] and _adopt(ours, theirs, "reviews")
