@@ -8,8 +8,18 @@ const SHORT_ASCII = /^[ -~]{0,64}$/;
 export const keys: string[] = [];
 const numbers = new Map<string, number>();
 
+/** For each key, the one that last followed it. Trying that first is faster than `numbers`. */
+const successors = new Uint16Array(MAX_KEYS);
+let latest = 0;
+
 export function numberOfKey(key: string): number | undefined {
-  return numbers.get(key) ?? added(key);
+  const expected = successors[latest] as number;
+  const number = keys[expected] === key ? expected : (numbers.get(key) ?? added(key));
+  if (number !== undefined) {
+    successors[latest] = number;
+    latest = number;
+  }
+  return number;
 }
 
 function added(key: string): number | undefined {
