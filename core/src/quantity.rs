@@ -24,6 +24,8 @@ const DECIMAL_SUFFIXES: [&str; 10] = ["n", "u", "m", "", "k", "M", "G", "T", "P"
 /// In steps of 1,024.
 const BINARY_SUFFIXES: [&str; 7] = ["", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"];
 const NANOS: i128 = 1_000_000_000;
+/// How many digits the largest binary suffix adds.
+const MAX_CARRY_DIGITS: usize = 19;
 
 // The server's words.
 const BAD_FORMAT: &str = "quantities must match the regular expression \
@@ -125,7 +127,8 @@ impl Amount {
 
     fn of(written: &Written<'_>) -> Self {
         let Written { negative, whole, fraction, notation, power } = *written;
-        let digits = whole.bytes().chain(fraction.bytes()).map(|digit| digit - b'0').collect();
+        let mut digits = Vec::with_capacity(whole.len() + fraction.len() + MAX_CARRY_DIGITS);
+        digits.extend(whole.bytes().chain(fraction.bytes()).map(|digit| digit - b'0'));
         let mut amount = Self { negative, digits, exponent: -(fraction.len() as i64), notation };
         match notation {
             Notation::Binary => amount.multiply_add(1 << (10 * power), 0),
@@ -133,7 +136,8 @@ impl Amount {
         }
         amount.round_up(Precision::Nano);
         let largest = i128::from(i64::MAX) * NANOS;
-        if notation == Notation::Binary && amount.nanos().abs() > largest {
+        let may_be_larger = amount.digits.len() as i64 + amount.exponent > 18;
+        if notation == Notation::Binary && may_be_larger && amount.nanos().abs() > largest {
             return Self::from_nanos(amount.nanos().signum() * largest, notation);
         }
         amount
@@ -146,15 +150,18 @@ impl Amount {
         amount
     }
 
-    fn multiply_add(&mut self, factor: u128, mut carry: u128) {
-        for digit in self.digits.iter_mut().rev() {
-            carry += u128::from(*digit) * factor;
+    /// `factor` is at most 2^60, so ten times it still fits.
+    fn multiply_add(&mut self, factor: u64, mut carry: u64) {
+        self.digits.reverse();
+        for digit in &mut self.digits {
+            carry += u64::from(*digit) * factor;
             (*digit, carry) = ((carry % 10) as u8, carry / 10);
         }
         while carry > 0 {
-            self.digits.insert(0, (carry % 10) as u8);
+            self.digits.push((carry % 10) as u8);
             carry /= 10;
         }
+        self.digits.reverse();
     }
 
     fn trim(&mut self) {
@@ -181,8 +188,8 @@ impl Amount {
     /// In billionths, and at most 10^29 whole units.
     pub(crate) fn nanos(&self) -> i128 {
         let push = |number: i128, digit: u8| number.saturating_mul(10).saturating_add(digit.into());
-        let zeros = std::iter::repeat_n(0, (self.exponent + 9).clamp(0, 40) as usize);
-        let magnitude = self.digits.iter().copied().chain(zeros).fold(0, push);
+        let scale = 10_i128.saturating_pow((self.exponent + 9).clamp(0, 40) as u32);
+        let magnitude = self.digits.iter().copied().fold(0, push).saturating_mul(scale);
         if self.negative { -magnitude } else { magnitude }
     }
 

@@ -103,7 +103,7 @@ impl<'a> Endpoint<'a> {
             object = object.with_at(arena, &["metadata", "uid"], arena.str(&uid));
         }
         if self.kind.status && !self.strategy.has(Behavior::CreateKeepsStatus) {
-            object = set(arena, object, &["status"], self.form.empty().get("status"));
+            object = set(arena, object, &["status"], self.form.empty_status());
         }
         let now = environment.now().text(arena);
         if environment.reaches_storage() {

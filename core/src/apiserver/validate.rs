@@ -28,10 +28,11 @@ impl<'a> Endpoint<'a> {
         let Request { validation, strict_fields, .. } = self.request;
         let (kind, live, undecoded) = (self.kind, self.live, proposal.undecoded);
         let context = self.context(undecoded);
+        let checks_fields = strict_fields && self.form.may_have_unknown_fields(undecoded);
         if validation != Validation::Skip && !self.skips_conversion(proposal) {
             let context = Context { live: self.live.map(|live| self.as_stored(live)), ..context };
             let findings = context.validate(self.as_validated(proposal, object), |object| {
-                if strict_fields {
+                if checks_fields {
                     // Decoding has pruned the unknown fields of both.
                     let given = object.holding(undecoded).replacing(live.unwrap_or(Map::EMPTY));
                     unknown_fields::check(given, kind.ty);

@@ -35,7 +35,7 @@ impl<'a> Given<'a> {
         }
         let deploy = Deploy::new(&manifests, base.as_deref(), live.as_deref());
         let plan = Plan::new(arena, deploy, CheckOptions { server_side, ..options })?;
-        let judgements = (0..plan.step_count()).map(|step| plan.judge(step)).collect();
+        let judgements = (0..plan.step_count()).map(|turn| plan.judge(turn)).collect();
         Ok(plan.report(judgements))
     }
 }

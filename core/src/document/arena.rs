@@ -3,6 +3,8 @@
 
 use bumpalo::{Bump, collections};
 
+use super::hash::{KeyIndex, has_repeats};
+use super::key_filter::{KeyFilter, SeenKeys};
 use super::node::{Block, List, Map, Member, Node};
 use super::vec::{ArenaString, ArenaVec};
 use crate::error::Result;
@@ -112,12 +114,22 @@ impl Arena {
     /// No key may come twice.
     #[inline]
     pub fn finish_map<'a>(&'a self, members: ArenaVec<'a, Member<'a>>) -> Map<'a> {
-        Map(self.alloc(Block::built(members.leak())))
+        self.map_of(members.leak(), KeyFilter::ANY)
+    }
+
+    #[inline]
+    pub(super) fn map_of<'a>(&'a self, members: &'a [Member<'a>], keys: KeyFilter) -> Map<'a> {
+        Map(self.alloc(Block { keys, ..Block::built(members) }))
     }
 
     /// A map of members whose keys may repeat: the last value wins, in the first one's place.
     pub fn map_last_wins<'a>(&'a self, members: &[Member<'a>]) -> Map<'a> {
-        let mut keys = super::hash::KeyIndex::with_capacity(members.len());
+        let mut seen = SeenKeys::default();
+        members.iter().for_each(|member| seen.add(member.key));
+        if !(seen.may_repeat() && has_repeats(members, |member| member.key.as_bytes())) {
+            return self.map_of(self.slice(members), seen.filter());
+        }
+        let mut keys = KeyIndex::with_capacity(members.len());
         let mut unique: ArenaVec<'a, Member<'a>> = self.vec(members.len());
         for &member in members {
             match unique.get_mut(keys.insert(member.key)) {
@@ -125,7 +137,7 @@ impl Arena {
                 None => unique.push(member),
             }
         }
-        self.finish_map(unique)
+        self.map_of(unique.leak(), seen.filter())
     }
 
     /// `list` with each item changed, or dropped on `None`. With no change it is `list` itself.
@@ -147,7 +159,7 @@ impl Arena {
         let edit =
             |_, Member { key, value }| Ok(edit(key, value)?.map(|value| Member { key, value }));
         let edited = self.edit(map.members(), edit, |a, b| a.value.same(b.value))?;
-        Ok(edited.map_or(map, |members| self.finish_map(members)))
+        Ok(edited.map_or(map, |members| self.map_of(members.leak(), map.0.keys)))
     }
 
     /// Copies `values` only once the first of them changes.

@@ -28,6 +28,7 @@ pub trait Decoded<'a>: Sized {
 }
 
 impl<'a> Decoded<'a> for Map<'a> {
+    #[inline]
     fn text(self, key: &str) -> &'a str {
         self.get_str(key).unwrap_or_default()
     }
@@ -44,6 +45,7 @@ impl<'a> Decoded<'a> for Map<'a> {
         self.items(key).iter().filter_map(|item| item.as_map())
     }
 
+    #[inline]
     fn part(self, keys: &[&str]) -> Map<'a> {
         self.get_at(keys).and_then(Node::as_map).unwrap_or(Map::EMPTY)
     }

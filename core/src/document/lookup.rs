@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 use wide::u8x16;
 
 use super::hash::{HashMap, SCAN_LIMIT};
+use super::key_filter::KeyFilter;
 use super::{Member, Node};
 
 /// As `==`, which calls `memcmp`. That is slow for a short text, and for any in WebAssembly.
@@ -48,6 +49,7 @@ fn same_bytes_of_any_length(a: &[u8], b: &[u8]) -> bool {
 /// the last one found, and builds a hash index only when that keeps failing in a large map.
 pub(crate) struct MemberLookup<'a> {
     members: &'a [Member<'a>],
+    keys: KeyFilter,
     next: usize,
     scans: usize,
     /// Boxed, as lookups stand in the frames of every recursion and seldom need it.
@@ -55,8 +57,8 @@ pub(crate) struct MemberLookup<'a> {
 }
 
 impl<'a> MemberLookup<'a> {
-    pub(super) fn new(members: &'a [Member<'a>]) -> Self {
-        Self { members, next: 0, scans: 0, index: None }
+    pub(super) fn new(members: &'a [Member<'a>], keys: KeyFilter) -> Self {
+        Self { members, keys, next: 0, scans: 0, index: None }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -77,6 +79,9 @@ impl<'a> MemberLookup<'a> {
     }
 
     fn search(&mut self, key: &str) -> Option<usize> {
+        if !self.keys.may_hold(key) {
+            return None;
+        }
         let members = self.members;
         self.scans += 1;
         if members.len() <= 2 * SCAN_LIMIT || self.scans <= SCAN_LIMIT {
@@ -90,14 +95,14 @@ impl<'a> MemberLookup<'a> {
 
 #[cfg(test)]
 mod tests {
-    use super::{Member, MemberLookup, same_name};
+    use super::{KeyFilter, Member, MemberLookup, same_name};
 
     /// A faithful patch can hold a data key beside the directive of the same name.
     #[test]
     fn a_long_map_with_a_repeated_key_is_still_searched() {
         let names: Vec<_> = (0..100).chain([50]).map(|n| n.to_string()).collect();
         let members: Vec<Member<'_>> = names.iter().map(|name| (&**name, true).into()).collect();
-        let mut lookup = MemberLookup::new(&members);
+        let mut lookup = MemberLookup::new(&members, KeyFilter::ANY);
         for at in (0..100).rev() {
             assert_eq!(lookup.position(&names[at]), Some(at));
         }

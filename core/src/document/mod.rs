@@ -12,6 +12,7 @@ pub mod form;
 pub(crate) mod hash;
 mod identity;
 pub mod json;
+mod key_filter;
 #[cfg(feature = "kube")]
 mod kube;
 pub mod limits;

@@ -4,6 +4,7 @@
 use std::fmt;
 use std::ops::Deref;
 
+use super::key_filter::KeyFilter;
 use super::lookup::same_name;
 use super::{Arena, MemberLookup, json};
 
@@ -40,6 +41,8 @@ pub struct Member<'a> {
 pub(super) struct Block<'a, T> {
     pub(super) contents: &'a [T],
     pub(super) source: &'a str,
+    /// Unused in a list.
+    pub(super) keys: KeyFilter,
     /// `source` is what the writer would produce, so it can be copied out whole.
     pub(super) verbatim: bool,
     /// Every member or item was parsed from `source`, and none is shared with another document. The
@@ -57,6 +60,7 @@ impl<'a, T> Block<'a, T> {
         Self {
             contents,
             source: "",
+            keys: KeyFilter::ANY,
             verbatim: false,
             laid_out: false,
             braceless: false,
@@ -176,15 +180,22 @@ impl<'a> Map<'a> {
     /// Scans the members. For many keys of one map, use [`lookup`](Self::lookup).
     #[inline]
     pub fn get(self, key: &str) -> Option<Node<'a>> {
-        self.members().iter().find(|member| same_name(member.key, key)).map(|member| member.value)
+        self.find(key).map(|(_, member)| member.value)
+    }
+
+    /// The member of that name, and its position.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn find(self, key: &str) -> Option<(usize, &'a Member<'a>)> {
+        if !self.0.keys.may_hold(key) {
+            return None;
+        }
+        self.members().iter().enumerate().find(|(_, member)| same_name(member.key, key))
     }
 
     /// This map with no other member than the one of that name.
     #[inline]
     pub(crate) fn only(self, arena: &'a Arena, key: &str) -> Map<'a> {
-        let Some(at) = self.iter().position(|member| same_name(member.key, key)) else {
-            return Map::EMPTY;
-        };
+        let Some((at, _)) = self.find(key) else { return Map::EMPTY };
         let mut block = Block::built(&self.members()[at..=at]);
         if let Some(source) = self.verbatim_member(at) {
             (block.source, block.braceless) = (source, true);
@@ -221,17 +232,21 @@ impl<'a> Map<'a> {
     /// The value below a chain of keys.
     #[inline]
     pub fn get_at(self, keys: &[&str]) -> Option<Node<'a>> {
-        keys.iter().try_fold(Node::Map(self), |node, key| node.get(key))
+        let mut node = Node::Map(self);
+        for key in keys {
+            node = node.get(key)?;
+        }
+        Some(node)
     }
 
     pub(crate) fn lookup(self) -> MemberLookup<'a> {
-        MemberLookup::new(self.members())
+        MemberLookup::new(self.members(), self.0.keys)
     }
 
     /// This map with one member set, in its old place or else last.
     pub fn with(self, arena: &'a Arena, key: &'a str, value: impl Into<Node<'a>>) -> Map<'a> {
         let value = value.into();
-        let position = self.iter().position(|member| same_name(member.key, key));
+        let position = self.find(key).map(|(position, _)| position);
         if position.is_some_and(|position| self[position].value.same(value)) {
             return self;
         }
@@ -241,14 +256,15 @@ impl<'a> Map<'a> {
             Some(position) => members[position].value = value,
             None => members.push(Member { key, value }),
         }
-        arena.finish_map(members)
+        arena.map_of(members.leak(), self.0.keys.with(key))
     }
 
     pub fn without(self, arena: &'a Arena, key: &str) -> Map<'a> {
         if self.get(key).is_none() {
             return self;
         }
-        arena.map(self.into_iter().filter(|member| !same_name(member.key, key)))
+        let others = self.into_iter().filter(|member| !same_name(member.key, key));
+        arena.map_of(arena.collect(others).leak(), self.0.keys)
     }
 
     /// This map with the value below a chain of keys set, making the maps on the way.

@@ -94,9 +94,12 @@ impl<'a> ClientSideOptions<'a> {
             .transpose()?;
         let live = live.map(|live| at_version_of(arena, schema, live, manifest)).transpose()?;
         let manifest = addressed(arena, schema, live, object_argument("the manifest", manifest)?)?;
-        let manifest = annotated(arena, manifest)?;
-        // kubectl makes a create treat nulls as a patch would.
-        let to_create = without_nulls(arena, manifest.into());
+        let (manifest, recorded) = annotated(arena, manifest)?;
+        // kubectl makes a create treat nulls as a patch would. The text shows sooner if there is none.
+        let to_create = match recorded.contains(":null") {
+            true => without_nulls(arena, manifest.into()),
+            false => manifest.into(),
+        };
         let masked = is_secret_kind(manifest.text("kind"));
         let Some(live) = live else {
             check_annotation_size(manifest.into())?;
@@ -194,7 +197,8 @@ fn addressed<'a>(
         .map_or(manifest, |namespace| manifest.with_at(arena, NAMESPACE, namespace)))
 }
 
-fn annotated<'a>(arena: &'a Arena, manifest: Map<'a>) -> Result<Map<'a>> {
+/// The manifest with its last-applied annotation, and the text of that.
+fn annotated<'a>(arena: &'a Arena, manifest: Map<'a>) -> Result<(Map<'a>, &'a str)> {
     let wrong_type = |wanted: &str, found: Node<'_>| {
         Error::new(
             ErrorKind::InvalidValue,
@@ -214,8 +218,9 @@ fn annotated<'a>(arena: &'a Arena, manifest: Map<'a>) -> Result<Map<'a>> {
         _ => Err(wrong_type("a string in quotes", value).at(annotation_path(key))),
     })?;
     let recorded = json::write_like_go(manifest.with_at(arena, ANNOTATIONS, annotations).into());
-    let annotations = annotations.with(arena, LAST_APPLIED, arena.concat(&[&recorded, "\n"]));
-    Ok(manifest.with_at(arena, ANNOTATIONS, annotations))
+    let recorded = arena.concat(&[&recorded, "\n"]);
+    let annotations = annotations.with(arena, LAST_APPLIED, recorded);
+    Ok((manifest.with_at(arena, ANNOTATIONS, annotations), recorded))
 }
 
 fn check_annotation_size(object: Node<'_>) -> Result<()> {

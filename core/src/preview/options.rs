@@ -28,6 +28,8 @@ pub(crate) struct PreviewOptions<'a> {
     pub(crate) now: Option<Timestamp<'a>>,
     pub(crate) show_secrets: bool,
     pub(crate) new_owners: NewOwners,
+    /// The report of a write that creates its object lists no changes.
+    pub(crate) omits_new_fields: bool,
 }
 
 impl<'a> PreviewOptions<'a> {

@@ -36,6 +36,15 @@ pub(super) struct Run<'a> {
     budget: ResultBudget,
 }
 
+/// What came of a write that got as far as an object.
+#[derive(Clone, Copy)]
+struct Stored<'a> {
+    object: Map<'a>,
+    /// The paths that the writer applied.
+    applied: FieldSet<'a>,
+    is_valid_create: bool,
+}
+
 impl<'a> Run<'a> {
     pub(super) fn new(
         options: PreviewOptions<'a>,
@@ -77,14 +86,15 @@ impl<'a> Run<'a> {
         // kubectl's later requests, and those to older releases, start from another object.
         let read = live.filter(|read| self.live.is_some_and(|live| live.same(read.given.into())));
         let before = self.live.map(|live| self.as_stored(live, read).unwrap_or(live));
-        let changes = self.changes(before, object.into())?;
-        let is_plain_create = self.live.is_none()
-            && findings.errors.is_empty()
-            && warnings::is_stored_as_written(self.body, object.into());
-        let mut warnings = match is_plain_create {
-            true => Vec::new(),
-            false => self.warnings(before, Some((object, applied)), strategic, read)?,
-        };
+        let omits_changes = self.live.is_none() && self.options.omits_new_fields;
+        let changes = if omits_changes { Vec::new() } else { self.changes(before, object.into())? };
+        let is_valid_create = self.live.is_none() && findings.errors.is_empty();
+        let stored = Stored { object, applied, is_valid_create };
+        let mut warnings =
+            match is_valid_create && warnings::is_stored_as_written(self.body, object.into()) {
+                true => Vec::new(),
+                false => self.warnings(before, Some(stored), strategic, read)?,
+            };
         let unchecked =
             |Unchecked { path, message }| Warning::new(WarningCode::Unchecked, path, message);
         warnings.extend(findings.unchecked.into_iter().map(unchecked));
@@ -104,7 +114,7 @@ impl<'a> Run<'a> {
         let replaced = self.live.and_then(Node::as_map).filter(|_| needs_replace);
         warnings.extend(replaced.and_then(data_loss::of_replacing));
         Ok(Report {
-            changed: !changes.is_empty(),
+            changed: omits_changes || !changes.is_empty(),
             needs_write: effect != Effect::Unchanged,
             needs_replace,
             object: object.into(),
@@ -221,16 +231,15 @@ impl<'a> Run<'a> {
         Ok(changes)
     }
 
-    /// `stored` has the object and the paths that the writer applied. It is `None` when the write is
-    /// refused.
+    /// `stored` is `None` when the write is refused.
     fn warnings(
         &self,
         before: Option<Node<'a>>,
-        stored: Option<(Map<'a>, FieldSet<'a>)>,
+        stored: Option<Stored<'a>>,
         strategic: Option<Node<'a>>,
         read: Option<ReadLive<'a>>,
     ) -> Result<Vec<Warning>> {
-        let (after, applied) = stored.map(|(object, applied)| (object.into(), applied)).unzip();
+        let (after, applied) = stored.map(|it| (it.object.into(), it.applied)).unzip();
         let PreviewOptions { via, subresource, .. } = self.options;
         let live = self.live.unwrap_or(Node::Null);
         let decode_entries = || Some(&*ManagedFields::of(self.arena, live).ok()?.0.leak());
@@ -279,6 +288,7 @@ impl<'a> Run<'a> {
                 .map(|applied| managers.previously_applied(&[]).difference(self.arena, applied)),
             managers,
             refused: after.is_none(),
+            is_valid_create: stored.is_some_and(|it| it.is_valid_create),
             added_lists: additions.map(|op| items(op.get("value")).as_ptr().addr()).collect(),
         };
         if let Some(body) =

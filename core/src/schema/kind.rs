@@ -97,17 +97,11 @@ impl Kind {
         self.api_version.rsplit('/').next().unwrap_or_default()
     }
 
-    pub(super) fn key(&self) -> Key<'_> {
-        key(&self.api_version, &self.name)
+    /// The order of a schema's kinds. The versions of one kind are neighbours, and most comparisons
+    /// end at the length or the first letter.
+    pub(super) fn key(&self) -> (usize, Option<u8>, &str, &str) {
+        (self.name.len(), self.name.bytes().next(), &self.name, &self.api_version)
     }
-}
-
-/// The order of a schema's kinds. The versions of one kind are neighbours, and most comparisons
-/// end at the length or the first letter.
-pub(super) type Key<'a> = (usize, Option<u8>, &'a str, &'a str);
-
-pub(super) fn key<'a>(api_version: &'a str, name: &'a str) -> Key<'a> {
-    (name.len(), name.bytes().next(), name, api_version)
 }
 
 /// The name that a server's OpenAPI gives a custom resource, such as `com.example.v1.Widget`.

@@ -22,6 +22,7 @@ mod types;
 use std::any::Any;
 use std::borrow::Cow;
 use std::fmt;
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use absence::{Absence, NearMiss};
@@ -34,7 +35,8 @@ pub(crate) use kind::{Conversion, Kind, Scale};
 use table::Table;
 pub(crate) use types::*;
 
-use crate::document::{Arena, Document, Form, Map, Node, group_of};
+use crate::document::hash::HashMap;
+use crate::document::{Arena, Document, Form, Map, Node, group_of, same_name};
 use crate::error::{Error, ErrorKind, Hint, Result};
 use crate::path::{Printable, Quoted};
 use crate::release::{Api, RELEASES, Release};
@@ -80,6 +82,8 @@ struct Base {
     release: Release,
     /// Sorted by `Kind::key`.
     kinds: Vec<Kind>,
+    /// Where in `kinds` those of each name are.
+    by_name: HashMap<Name, Range<usize>>,
     /// The types that `kind=` can name.
     definitions: Vec<TypeId>,
     /// `definitions` sorted by short name, then full name.
@@ -91,9 +95,14 @@ impl Contents {
     fn new(release: Release, graph: Graph, mut kinds: Vec<Kind>, definitions: Vec<TypeId>) -> Self {
         kinds.order_by(|a, b| a.key().cmp(&b.key()));
         kinds.dedup_by(|a, b| a.key() == b.key());
+        let mut by_name = HashMap::with_capacity_and_hasher(kinds.len(), Default::default());
+        for (position, kind) in kinds.iter().enumerate() {
+            by_name.entry(kind.name.clone()).or_insert(position..position).end += 1;
+        }
         let base = Base {
             release,
             kinds,
+            by_name,
             definitions,
             by_short_name: OnceLock::new(),
             derived: OnceLock::new(),
@@ -122,9 +131,7 @@ impl Contents {
 
 impl Base {
     fn kinds_named(&self, name: &str) -> &[Kind] {
-        let rest =
-            &self.kinds[self.kinds.partition_point(|kind| kind.key() < kind::key("", name))..];
-        &rest[..rest.partition_point(|kind| kind.name == name)]
+        self.by_name.get(name).map_or(&[], |range| &self.kinds[range.clone()])
     }
 }
 
@@ -302,9 +309,8 @@ impl Schema {
     pub(crate) fn find_kind(&self, api_version: &str, name: &str) -> Option<&Kind> {
         let Contents { base, crds, .. } = &*self.0;
         let crd = if crds.is_empty() { None } else { crds.get(name, group_of(api_version)) };
-        let kinds = crd.map_or(&base.kinds, |crd| &crd.versions);
-        let key = kind::key(api_version, name);
-        kinds.binary_search_by(|kind| kind.key().cmp(&key)).ok().map(|index| &kinds[index])
+        let kinds = crd.map_or_else(|| base.kinds_named(name), |crd| &crd.versions);
+        kinds.iter().find(|kind| same_name(&kind.api_version, api_version))
     }
 
     /// Each version of a kind that this schema knows.

@@ -52,8 +52,8 @@ pub(crate) fn dns_subdomain(text: &str) -> Result<(), &'static str> {
 
 /// The key of a label or an annotation, such as `example.com/MyName`.
 pub(crate) fn qualified_name(text: &str) -> Result<(), &'static str> {
-    let (prefix, name) =
-        text.split_once('/').map_or((None, text), |(prefix, name)| (Some(prefix), name));
+    let slash = memchr::memchr(b'/', text.as_bytes());
+    let (prefix, name) = slash.map_or((None, text), |at| (Some(&text[..at]), &text[at + 1..]));
     expect(
         prefix.is_none_or(|prefix| dns_subdomain(prefix).is_ok()),
         "prefix part must be a lowercase RFC 1123 subdomain, such as example.com",

@@ -125,13 +125,17 @@ fn no_new_finalizers(metadata: Field<'_>) {
 }
 
 pub(crate) fn labels(labels: Field<'_>) {
-    for (key, label) in labels.entries() {
+    let is_faulty = |it: &Member<'_>| {
+        let value = it.value.as_str().unwrap_or_default();
+        formats::qualified_name(it.key).and(formats::label_value(value)).is_err()
+    };
+    for (key, label) in labels.members_if(is_faulty) {
         label.unnamed().format(formats::label_value).holding(key).format(formats::qualified_name);
     }
 }
 
 pub(crate) fn annotations(annotations: Field<'_>) {
-    for (key, annotation) in annotations.entries() {
+    for (key, annotation) in annotations.members_if(|it| formats::qualified_name(it.key).is_err()) {
         if let Err(rule) = formats::qualified_name(&key.to_lowercase()) {
             annotation.unnamed().holding(key).invalid(rule);
         }

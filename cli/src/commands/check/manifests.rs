@@ -206,6 +206,7 @@ impl Side<'_> {
             let name = source_name(&file.path);
             let is_json = file.path.extension().is_some_and(|it| it == "json");
             match content {
+                Content::Objects(objects) if all.objects.is_empty() => all.objects = objects,
                 Content::Objects(objects) => all.objects.extend(objects),
                 Content::Unreadable(unreadable) => all.unreadable.push(unreadable),
                 // Editors and compilers keep JSON with comments, but broken YAML that the user
@@ -243,7 +244,7 @@ fn content_of(source: Source<'static>, bytes: Vec<u8>) -> Content {
 
 fn objects_of(documents: Vec<Document<'static>>) -> kubepatch::Result<Vec<Object<'static>>> {
     let arena = text::lasting_arena();
-    let mut objects = Vec::new();
+    let mut objects = Vec::with_capacity(documents.len());
     for (document, origin) in documents {
         origin.add_objects(arena, document, &mut objects)?;
     }

@@ -170,8 +170,8 @@ fn judge_on_all_cores(plan: &Plan<'_>) -> CheckReport {
     let progress = ProgressBar::new(plan.step_count() as u64);
     let start = Instant::now();
     let done = AtomicU64::new(0);
-    let judgements = (0..plan.step_count()).into_par_iter().map(|step| {
-        let judgement = plan.judge(step);
+    let judgements = (0..plan.step_count()).into_par_iter().map(|turn| {
+        let judgement = plan.judge(turn);
         let before = done.fetch_add(1, Ordering::Relaxed);
         if start.elapsed() > PATIENCE {
             progress.set_position(before + 1);

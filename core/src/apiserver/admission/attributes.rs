@@ -174,6 +174,11 @@ impl<'a> Admission<'a> {
         self.objects.map_or_else(Vec::new, |objects| objects.list(kind, namespace))
     }
 
+    /// Most clusters have no policies or webhooks, which this tells sooner than a list of them.
+    pub(super) fn may_know_any(&self, kind: GroupKind<'_>) -> bool {
+        self.objects.is_some_and(|objects| objects.may_have_any(kind))
+    }
+
     /// Decodes a known object, or names it in the findings.
     pub fn read(&mut self, kind: GroupKind<'_>, known: Known<'a>) -> Option<Map<'a>> {
         let parsed =

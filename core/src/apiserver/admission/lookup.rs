@@ -44,6 +44,11 @@ pub trait Lookup: Sync {
     /// others are assumed.
     fn list(&self, kind: GroupKind<'_>, namespace: &str) -> Vec<Known<'_>>;
 
+    /// False only if [`list`](Self::list) has none of this kind, in any namespace.
+    fn may_have_any(&self, _kind: GroupKind<'_>) -> bool {
+        true
+    }
+
     /// For what is worked out from several objects. A lookup whose objects change has none.
     fn cache(&self) -> Option<&Cache> {
         None

@@ -2,12 +2,16 @@
 
 use std::cmp::Ordering;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use std::sync::Arc;
 
+use indexmap::set::Slice;
+use indexmap::{Equivalent, IndexSet};
+
 use super::kinds::{NAMESPACE, PRIORITY_CLASS, SERVICE_ACCOUNT};
 use super::{Cache, GroupKind, Known, Lookup, Presence};
-use crate::document::hash::HashMap;
+use crate::document::hash::{HashMap, Seeded};
 use crate::document::{
     Arena, Decoded, Document, Form, Map, Node, compare_names, flatten, json, same_name,
 };
@@ -36,8 +40,8 @@ use crate::sort::Sort;
 /// ```
 #[derive(Clone, Default)]
 pub struct Snapshot {
-    /// Sorted by key, and each key once.
-    entries: Arc<[Arc<Entry>]>,
+    /// Sorted by key.
+    entries: Arc<IndexSet<Arc<Entry>, Seeded>>,
     /// Where the entries are that have each name of a kind.
     kinds: Arc<HashMap<String, Range<usize>>>,
     cache: Arc<Cache>,
@@ -75,6 +79,32 @@ impl Key<'_> {
             .then_with(|| compare_names(self.name, other.name))
     }
 }
+
+impl Hash for Key<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.kind.group, self.kind.kind, self.namespace, self.name).hash(state);
+    }
+}
+
+impl Equivalent<Arc<Entry>> for Key<'_> {
+    fn equivalent(&self, entry: &Arc<Entry>) -> bool {
+        self.compare(entry.key()).is_eq()
+    }
+}
+
+impl Hash for Entry {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.key().hash(state);
+    }
+}
+
+impl PartialEq for Entry {
+    fn eq(&self, other: &Self) -> bool {
+        self.key().compare(other.key()).is_eq()
+    }
+}
+
+impl Eq for Entry {}
 
 impl Entry {
     fn key(&self) -> Key<'_> {
@@ -132,15 +162,14 @@ impl Snapshot {
     }
 
     /// The entries from `first` on, as far as their kinds have its name.
-    fn starting_at(&self, first: Key<'_>) -> &[Arc<Entry>] {
-        let Some(range) = self.kinds.get(first.kind.kind) else { return &[] };
+    fn starting_at(&self, first: Key<'_>) -> &Slice<Arc<Entry>> {
+        let Some(range) = self.kinds.get(first.kind.kind) else { return Slice::new() };
         let entries = &self.entries[range.clone()];
         &entries[entries.partition_point(|entry| entry.key().compare_in_kind(first).is_lt())..]
     }
 
     fn find(&self, key: Key<'_>) -> Option<&Entry> {
-        let first = self.starting_at(key).first()?;
-        first.key().compare_in_kind(key).is_eq().then_some(first)
+        self.entries.get(&key).map(|entry| &**entry)
     }
 }
 
@@ -180,6 +209,10 @@ impl Lookup for Snapshot {
         };
         let unplaced = within("").take_while(|_| namespace == DEFAULT_NAMESPACE);
         unplaced.chain(within(namespace)).filter_map(|entry| entry.known()).collect()
+    }
+
+    fn may_have_any(&self, kind: GroupKind<'_>) -> bool {
+        self.kinds.contains_key(kind.kind)
     }
 
     fn cache(&self) -> Option<&Cache> {
@@ -260,7 +293,7 @@ impl SnapshotBuilder {
     pub(crate) fn over(below: Option<&Snapshot>) -> Self {
         let below = below.cloned().unwrap_or_default();
         Self {
-            entries: below.entries.to_vec(),
+            entries: below.entries.iter().cloned().collect(),
             unreadable: below.unreadable.to_vec(),
             is_complete: below.is_complete,
             has_default_accounts: below.has_default_accounts,
@@ -298,7 +331,7 @@ impl SnapshotBuilder {
         // The sort is stable, so the latest of namesakes comes first, and stays.
         entries.reverse();
         entries.order_by(|a, b| a.key().compare(b.key()));
-        entries.dedup_by(|a, b| a.key().compare(b.key()).is_eq());
+        entries.dedup();
         let mut kinds = HashMap::default();
         let mut start = 0;
         for run in entries.chunk_by(|a, b| a.kind == b.kind) {
@@ -306,7 +339,7 @@ impl SnapshotBuilder {
             start += run.len();
         }
         Snapshot {
-            entries: entries.into(),
+            entries: IndexSet::from_iter(entries).into(),
             kinds: kinds.into(),
             cache: Arc::default(),
             unreadable: unreadable.into(),

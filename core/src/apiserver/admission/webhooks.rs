@@ -84,15 +84,15 @@ impl Webhook {
 impl<'a> Admission<'a> {
     /// In the order in which a server calls them.
     pub(super) fn configured_webhooks(&mut self, stage: WebhookStage) -> Vec<Arc<Webhook>> {
-        // Otherwise a broken webhook could prevent its own removal.
-        if self.objects.is_none() || self.resource.group() == REGISTRATION_GROUP {
-            return Vec::new();
-        }
         let kind = match stage {
             WebhookStage::Mutating => "MutatingWebhookConfiguration",
             WebhookStage::Validating => "ValidatingWebhookConfiguration",
         };
         let kind = GroupKind { group: REGISTRATION_GROUP, kind };
+        // A broken webhook must not prevent its own removal.
+        if !self.may_know_any(kind) || self.resource.group() == REGISTRATION_GROUP {
+            return Vec::new();
+        }
         self.gathered(kind, |admission| admission.webhooks_for_resource(stage, kind)).items.clone()
     }
 

@@ -5,6 +5,8 @@
 //! and all others ignore `status`. `conformance/kinds` observes these on a server.
 
 pub(crate) use self::Behavior::*;
+use std::mem::discriminant;
+
 use crate::document::{Arena, Map};
 use crate::fieldmanager::FieldSet;
 use crate::release::Release;
@@ -68,7 +70,7 @@ impl Group {
 }
 
 /// How a kind departs from the common rules. Upstream spreads these over its REST strategies.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub(crate) enum Behavior {
     /// These behaviors hold only in some releases.
     Only(When, &'static [Behavior]),
@@ -326,8 +328,9 @@ impl StrategyIn<'_> {
         }
     }
 
+    /// For a behavior that holds no data.
     pub(crate) fn has(&self, behavior: Behavior) -> bool {
-        self.behaviors().any(|it| it == behavior)
+        self.behaviors().any(|it| discriminant(&it) == discriminant(&behavior))
     }
 
     pub(crate) fn behaviors(&self) -> impl Iterator<Item = Behavior> {

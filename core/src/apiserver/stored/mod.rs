@@ -30,6 +30,8 @@ pub(crate) struct StoredForm<'a> {
     /// What decoding left for storage to change. Mostly nothing, which saves a second walk.
     findings: Cell<Findings>,
     last_decoded: Cell<Option<Map<'a>>>,
+    /// The last object of a built-in kind in which decoding met no unknown field.
+    last_fully_known: Cell<Option<Map<'a>>>,
     /// The live object as validation decoded it.
     pub(super) decoded_live: Cell<Option<Map<'a>>>,
 }
@@ -42,6 +44,7 @@ impl<'a> StoredForm<'a> {
             kind,
             findings: Cell::default(),
             last_decoded: Cell::default(),
+            last_fully_known: Cell::default(),
             decoded_live: Cell::default(),
         }
     }
@@ -52,6 +55,11 @@ impl<'a> StoredForm<'a> {
         self.findings.set(self.findings.get().and(findings));
         self.last_decoded.set(Some(decoded));
         Ok(decoded)
+    }
+
+    /// False if decoding has shown that the type has every field of `object`.
+    pub(crate) fn may_have_unknown_fields(&self, object: Map<'a>) -> bool {
+        self.last_fully_known.get().is_none_or(|known| !known.same(object))
     }
 
     /// The object as its type holds it: canonical and pruned, but with no new defaults.
@@ -65,6 +73,16 @@ impl<'a> StoredForm<'a> {
             return Map::EMPTY;
         }
         self.walk(Map::EMPTY, Stage::Bare).map_or(Map::EMPTY, |(empty, _)| empty)
+    }
+
+    /// The `status` of [`empty`](Self::empty), without the work for the rest.
+    pub(crate) fn empty_status(&self) -> Option<Node<'a>> {
+        if self.kind.custom {
+            return None;
+        }
+        let mut round_trip =
+            RoundTrip::new(self.arena, self.schema, Plans::of(self.schema), Stage::Bare);
+        round_trip.unset_field(self.kind.ty, "status")
     }
 
     /// What storage makes of `prepared`: without disabled features, and through its encoding.
@@ -151,6 +169,9 @@ impl<'a> StoredForm<'a> {
         } else {
             round_trip.value(self.kind.ty, Node::Map(object))?
         };
+        if stage == Stage::Decoded && !self.kind.custom && !round_trip.has_pruned {
+            self.last_fully_known.set(Some(object));
+        }
         Ok((walked.as_map().unwrap_or(object), round_trip.findings))
     }
 }

@@ -40,6 +40,8 @@ pub(super) struct RoundTrip<'a> {
     plans: &'a Plans,
     pub(super) stage: Stage,
     pub(super) findings: Findings,
+    /// It has met a member that the type lacks.
+    pub(super) has_pruned: bool,
     pub(super) defaults: Defaults<'a>,
     /// For the value that is walked next, an earlier result whose parts would come through unchanged.
     pub(super) settled: Option<Node<'a>>,
@@ -58,6 +60,7 @@ impl<'a> RoundTrip<'a> {
             plans,
             stage,
             findings: Findings::default(),
+            has_pruned: false,
             defaults: Defaults::default(),
             settled: None,
         }
@@ -72,6 +75,13 @@ impl<'a> RoundTrip<'a> {
             (Shape::Scalar(scalar), _) => scalar::canonical(self.arena, *scalar, node),
             _ => self.container(id, ty, node),
         }
+    }
+
+    /// What Go writes for a field of a struct when nothing sets it.
+    pub(super) fn unset_field(&mut self, id: TypeId, name: &str) -> Option<Node<'a>> {
+        let Shape::Object(object) = &self.schema.ty(id).shape else { return None };
+        let (plan, field) = (self.plans.get(self.schema, id, object), object.field(name)?);
+        self.field(plan, field, is_always_written(self.schema, field), Node::Null).ok()?
     }
 
     fn container(&mut self, id: TypeId, ty: &'a Type, node: Node<'a>) -> Result<Node<'a>> {
@@ -137,7 +147,10 @@ impl<'a> RoundTrip<'a> {
                     self.field(plan, field, always, node)
                 }
                 (None, Some(values)) => self.map_value(values, node).map(Some),
-                (None, None) => Ok(None),
+                (None, None) => {
+                    self.has_pruned = true;
+                    Ok(None)
+                }
             };
             member.map_err(|error| error.within(key))
         })?;

@@ -25,9 +25,9 @@ struct Holder<'a> {
 pub(super) fn compare(judged: &mut Judged<'_, '_>) {
     let arena = &Arena::new();
     let mut holders = holders_before(arena, judged);
-    for step in judged.steps() {
+    for step in judged.steps_of("Service") {
         let service = judged.subject(step);
-        if !is_service(service.map) || !judged.verdict(step).is_applied() {
+        if !judged.verdict(step).is_applied() {
             continue;
         }
         let wanted = judged.judgements[step].addresses.clone();
@@ -70,7 +70,7 @@ fn holders_before<'a>(arena: &'a Arena, judged: &Judged<'_, 'a>) -> HashMap<Addr
     if judged.plan.clusters.len() > 1 {
         return holders;
     }
-    let steps = judged.steps().filter(|&step| is_service(judged.subject(step).map));
+    let steps = judged.steps_of("Service");
     let steps: HashMap<_, _> =
         steps.map(|step| (names(judged.placed(arena, step)), step)).collect();
     let dump = if deploy.before == Before::Live { deploy.earlier } else { &[] };

@@ -38,6 +38,17 @@ impl<'j, 'a> Judged<'j, 'a> {
         self.plan.subject(&self.plan.steps[step])
     }
 
+    fn identity(&self, step: usize) -> Identity<'a> {
+        self.plan.identities[step]
+    }
+
+    /// The steps whose subject is of this kind of the core group.
+    fn steps_of(&self, kind: &'static str) -> impl Iterator<Item = usize> + use<'j, 'a> {
+        let identities = &self.plan.identities;
+        self.steps()
+            .filter(move |&it| (identities[it].kind, identities[it].api_version) == (kind, "v1"))
+    }
+
     /// The subject, in the namespace that it goes to.
     fn placed<'r>(&self, arena: &'r Arena, step: usize) -> Object<'r>
     where
@@ -54,14 +65,14 @@ impl<'j, 'a> Judged<'j, 'a> {
 
     /// Whether the object is not known to exist before the deploy.
     fn is_new(&self, step: usize) -> bool {
-        let Identity { api_version, kind, namespace, name } = self.subject(step).identity();
+        let Identity { api_version, kind, namespace, name } = self.identity(step);
         let kind = GroupKind::of(api_version, kind);
         let is_in = |namespace| {
             matches!(self.cluster.earlier_objects.get(kind, namespace, name), Presence::Found(_))
         };
         self.plan.steps[step].earlier.is_empty()
             && !is_in(namespace)
-            && !is_in(settled(self.subject(step).identity()).namespace)
+            && !is_in(settled(self.identity(step)).namespace)
     }
 
     fn add(&mut self, step: usize, finding: Finding) {

@@ -5,8 +5,8 @@
 
 use super::Judged;
 use crate::check::definitions::is_definition;
-use crate::check::judge::is_core;
 use crate::check::pairing::settled;
+use crate::check::plan::DEFINITION;
 use crate::check::{Finding, path};
 use crate::document::Decoded;
 use crate::document::hash::{HashMap, HashSet};
@@ -27,8 +27,8 @@ pub(super) fn compare(judged: &mut Judged<'_, '_>) {
 
 fn late_namespaces(judged: &mut Judged<'_, '_>) {
     let mut to_come = HashMap::default();
-    for step in judged.steps().filter(|&step| is_core(judged.subject(step).map, "Namespace")) {
-        let identity = judged.subject(step).identity();
+    for step in judged.steps_of("Namespace") {
+        let identity = judged.identity(step);
         if judged.is_new(step)
             && !IN_EVERY_CLUSTER.contains(&identity.name)
             // kustomize puts Namespaces first.
@@ -39,13 +39,13 @@ fn late_namespaces(judged: &mut Judged<'_, '_>) {
     }
     // An object that is in the namespace already shows that it exists.
     for step in judged.steps() {
-        let namespace = judged.subject(step).identity().namespace;
+        let namespace = judged.identity(step).namespace;
         if to_come.contains_key(namespace) && !judged.is_new(step) {
             to_come.remove(namespace);
         }
     }
     for step in judged.steps() {
-        let namespace = judged.subject(step).identity().namespace;
+        let namespace = judged.identity(step).namespace;
         if let Some(creator) = to_come.remove(namespace).filter(|&creator| creator > step) {
             let place = judged.subject(creator).place();
             let problem =
@@ -63,11 +63,9 @@ fn late_namespaces(judged: &mut Judged<'_, '_>) {
 /// A controller tries a workload's Pods again, but nobody does that for a Pod of the manifests.
 fn late_accounts(judged: &mut Judged<'_, '_>) {
     let new = |kind| {
-        let is_wanted =
-            |&step: &usize| is_core(judged.subject(step).map, kind) && judged.is_new(step);
-        Vec::from_iter(judged.steps().filter(is_wanted)).into_iter()
+        Vec::from_iter(judged.steps_of(kind).filter(|&step| judged.is_new(step))).into_iter()
     };
-    let identity = |step| settled(judged.subject(step).identity());
+    let identity = |step| settled(judged.identity(step));
     let mut to_come: HashMap<_, _> =
         new("ServiceAccount").map(|it| ((identity(it).namespace, identity(it).name), it)).collect();
     let mut warnings = Vec::new();
@@ -91,7 +89,8 @@ fn late_accounts(judged: &mut Judged<'_, '_>) {
 
 /// kubectl looks up every kind before it sends anything, so the order of the files does not help.
 fn new_definitions(judged: &mut Judged<'_, '_>) {
-    let definitions = judged.steps().map(|step| judged.subject(step)).filter(is_definition);
+    let named_so = judged.steps().filter(|&it| judged.identity(it).kind == DEFINITION.kind);
+    let definitions = named_so.map(|step| judged.subject(step)).filter(is_definition);
     let defined: HashSet<_> = definitions
         .map(|definition| definition.map.part(&["spec"]))
         .map(|spec| (spec.text("group"), spec.part(&["names"]).text("kind")))
@@ -101,7 +100,7 @@ fn new_definitions(judged: &mut Judged<'_, '_>) {
     }
     let mut warned = HashSet::default();
     for step in judged.steps() {
-        let identity = judged.subject(step).identity();
+        let identity = judged.identity(step);
         let (version, kind) = (identity.api_version, identity.kind);
         if defined.contains(&(identity.group(), kind))
             && judged.is_new(step)

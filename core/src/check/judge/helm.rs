@@ -55,7 +55,7 @@ impl<'a> Judge<'a> {
     fn last_released(self) -> Option<Map<'a>> {
         let released = match self.plan.deploy.before {
             Before::Base => self.step.earlier.last().map(|&at| self.plan.deploy.earlier[at]),
-            Before::Live | Before::Unknown => self.step.released,
+            Before::Live | Before::Unknown => self.step.released.copied(),
         };
         released.map(|object: Object<'a>| self.step.placed(self.arena, object).map)
     }

@@ -54,7 +54,8 @@ impl<'a> Judge<'a> {
         }
         let mut stored = self.stored_before();
         let live = stored;
-        let mut judgement = Judgement::default();
+        let outcomes = Vec::with_capacity(self.step.manifests.len());
+        let mut judgement = Judgement { outcomes, ..Judgement::default() };
         let mut follows_twin = false;
         for (turn, &position) in self.step.manifests.iter().enumerate() {
             let given = deploy.manifests[position];
@@ -111,7 +112,13 @@ impl<'a> Judge<'a> {
         let options = self.plan.options.for_preview(&self.cluster.schema);
         let is_last_use = self.plan.options.is_for_reading && self.step.manifests.len() == 1;
         let new_owners = if is_last_use { NewOwners::Omitted } else { NewOwners::Recorded };
-        PreviewOptions { objects: Some(self.objects), new_owners, ..options }
+        let omits_new_fields = !self.shows_new_fields();
+        PreviewOptions { objects: Some(self.objects), new_owners, omits_new_fields, ..options }
+    }
+
+    /// Only data has the changes of an object that is merely taken to be new.
+    fn shows_new_fields(self) -> bool {
+        !self.plan.options.is_for_reading || self.plan.deploy.before != Before::Unknown
     }
 
     fn twin_warning(self, turn: usize) -> Option<Finding> {
@@ -127,12 +134,10 @@ impl<'a> Judge<'a> {
         let Prediction { verdict, mut findings, changes, object, exists, needs_write } = prediction;
         cures::complete(&mut findings, manifest.map, verdict);
         let is_masked = !self.plan.options.show_secrets && manifest.identity().is_secret();
-        let changed = !changes.is_empty();
-        let is_for_reading = self.plan.options.is_for_reading;
-        // Only data has the whole object, and the changes of one that is merely taken to be new.
-        let object = object.filter(|_| !is_masked && !is_for_reading);
-        let are_shown = !is_for_reading || exists || self.plan.deploy.before != Before::Unknown;
-        let changes = if are_shown { &changes[..] } else { &[] };
+        let changed = !changes.is_empty() || !exists && object.is_some();
+        // Only data has the whole object.
+        let object = object.filter(|_| !is_masked && !self.plan.options.is_for_reading);
+        let changes = if exists || self.shows_new_fields() { &changes[..] } else { &[] };
         let mut outcome = Outcome {
             changed,
             exists,
@@ -167,7 +172,7 @@ fn removal(object: Object<'_>) -> Outcome {
     outcome
 }
 
-pub(super) fn is_core(object: Map<'_>, kind: &str) -> bool {
+fn is_core(object: Map<'_>, kind: &str) -> bool {
     object.text("kind") == kind && object.text("apiVersion") == "v1"
 }
 

@@ -18,7 +18,7 @@ pub struct Step<'a> {
     /// Positions in the base or the dump.
     pub(in crate::check) earlier: Vec<usize>,
     /// For Helm with a dump, the object in the release's current manifest.
-    pub(in crate::check) released: Option<Object<'a>>,
+    pub(in crate::check) released: Option<&'a Object<'a>>,
     pub(in crate::check) folder: &'a str,
     /// Where a dump shows that a manifest with no namespace goes.
     namespace: Option<&'a str>,
@@ -27,6 +27,14 @@ pub struct Step<'a> {
 impl<'a> Step<'a> {
     fn removal(earlier: Vec<usize>, folder: &'a str) -> Self {
         Self { manifests: Vec::new(), earlier, released: None, folder, namespace: None }
+    }
+
+    /// The object that its last outcome is about.
+    pub(super) fn subject<'d>(&self, deploy: &Deploy<'d>) -> Object<'d> {
+        match (self.manifests.last(), self.earlier.last()) {
+            (Some(&last), _) => deploy.manifests[last],
+            (None, last) => deploy.earlier[*last.expect("a step has an object")],
+        }
     }
 
     /// One of its manifests, in the namespace that it goes to.
@@ -235,7 +243,7 @@ fn pair_with_dump<'a>(
         .enumerate()
         .filter_map(|(at, step)| Some((*step.earlier.last()?, at)))
         .collect();
-    for &object in deploy.released {
+    for object in deploy.released {
         let partners = dump.partners(object.identity(), &released).unwrap_or_default();
         let Some(&live) = partners.last() else { continue };
         match step_of.get(&live) {

@@ -4,6 +4,7 @@ use super::scalar::plain_string;
 use super::scan::{after, white_space_length};
 use super::skim::SKIMMED;
 use crate::document::hash::has_repeats;
+use crate::document::key_filter::{KeyFilter, SeenKeys};
 use crate::document::limits::{MAX_DEPTH, check_text_length, too_deep};
 use crate::document::node::Block;
 use crate::document::{Arena, List, Map, Member, Node, same_name};
@@ -232,12 +233,13 @@ impl<'a> Parser<'a> {
         &mut self,
         opening: Opening<'a>,
         contents: &'a [T],
+        keys: KeyFilter,
         laid_out: bool,
     ) -> &'a Block<'a, T> {
         self.depth -= 1;
         let source = self.taken_since(opening.rest);
         let verbatim = opening.respellings == self.respellings;
-        self.arena.alloc(Block { source, verbatim, laid_out, ..Block::built(contents) })
+        self.arena.alloc(Block { source, keys, verbatim, laid_out, ..Block::built(contents) })
     }
 
     /// After a member or item: whether another follows before `closer`.
@@ -284,14 +286,11 @@ impl<'a> Parser<'a> {
 
     pub(super) fn map(&mut self) -> Result<Map<'a>> {
         let opening = self.open("{", self.members.len())?;
-        // Keys with distinct fingerprints are distinct, which spares most maps a real check.
-        let (mut fingerprints, mut repeated) = (0, 0);
+        let mut seen = SeenKeys::default();
         let mut more = !self.eat_token("}");
         while more {
             let key = self.key()?;
-            let fingerprint = fingerprint(key);
-            repeated |= fingerprints & fingerprint;
-            fingerprints |= fingerprint;
+            seen.add(key);
             // Strings are the commonest values, and a branch of their own keeps them in registers.
             if self.eat_token("\"") {
                 let value = Node::Str(self.string()?);
@@ -302,13 +301,14 @@ impl<'a> Parser<'a> {
             }
             more = self.continues("}")?;
         }
-        Ok(self.close_map(opening, repeated != 0, true))
+        Ok(self.close_map(opening, seen.filter(), seen.may_repeat(), true))
     }
 
     #[inline(always)]
     pub(super) fn close_map(
         &mut self,
         opening: Opening<'a>,
+        keys: KeyFilter,
         may_repeat: bool,
         laid_out: bool,
     ) -> Map<'a> {
@@ -319,7 +319,7 @@ impl<'a> Parser<'a> {
             self.respellings += 1;
             members = self.arena.map_last_wins(members).members();
         }
-        Map(self.close(opening, members, laid_out && !repeats))
+        Map(self.close(opening, members, keys, laid_out && !repeats))
     }
 
     fn list(&mut self) -> Result<List<'a>> {
@@ -337,12 +337,6 @@ impl<'a> Parser<'a> {
     pub(super) fn close_list(&mut self, opening: Opening<'a>, laid_out: bool) -> List<'a> {
         let items = self.arena.slice(&self.items[opening.first..]);
         self.items.truncate(opening.first);
-        List(self.close(opening, items, laid_out))
+        List(self.close(opening, items, KeyFilter::ANY, laid_out))
     }
-}
-
-#[inline(always)]
-fn fingerprint(key: &str) -> u64 {
-    let last = key.as_bytes().last().copied().unwrap_or(0);
-    1 << ((key.len() * 7 + usize::from(last)) % 64)
 }

@@ -26,6 +26,7 @@ impl<'a> Parser<'a> {
         let (mut next, mut may_repeat) = (0, false);
         // Texts with their keys in different orders share few members, though they may share values.
         let mut is_reordered = false;
+        let mut keys = similar.0.keys;
         let mut more = !self.eat_token("}");
         while more {
             self.skip_white_space();
@@ -38,6 +39,7 @@ impl<'a> Parser<'a> {
                 }
             }
             let key = self.key()?;
+            keys = keys.with(key);
             if is_reordered && self.eat_token("\"") {
                 let value = Node::Str(self.string()?);
                 self.members.push(Member { key, value });
@@ -54,7 +56,7 @@ impl<'a> Parser<'a> {
             next = position.map_or(next, |position| position + 1);
             more = self.continues("}")?;
         }
-        Ok(self.close_map(opening, may_repeat, false))
+        Ok(self.close_map(opening, keys, may_repeat, false))
     }
 
     pub(super) fn list_like(&mut self, similar: List<'a>) -> Result<List<'a>> {

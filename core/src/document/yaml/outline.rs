@@ -4,6 +4,8 @@
 //! value the [`Loader`] gets that member's or item's lines. Where that is not enough, as with an
 //! anchor or a mistake, the answer is `None`, and the loader reads the whole document.
 
+use wide::u8x16;
+
 use super::load::Loader;
 use super::scalar::Scalar;
 use crate::document::limits::MAX_DEPTH;
@@ -25,11 +27,9 @@ pub(super) struct OutlineReader<'a> {
 struct Place {
     line_start: usize,
     at: usize,
-    /// Before the line break.
-    line_end: usize,
 }
 
-/// What stands at the start of some text.
+/// What stands at the start of some text, and the rest of the document.
 struct Word<'a> {
     scalar: Scalar<'a>,
     rest: &'a str,
@@ -58,22 +58,27 @@ impl<'a> OutlineReader<'a> {
 
     fn go_to_line(&mut self, mut line_start: usize) {
         let bytes = self.source.as_bytes();
-        while line_start < bytes.len() {
-            let indentation = bytes[line_start..].iter().take_while(|&&byte| byte == b' ').count();
-            let at = line_start + indentation;
-            let line_end =
-                memchr::memchr2(b'\n', b'\r', &bytes[at..]).map_or(bytes.len(), |n| at + n);
-            if at < line_end && bytes[at] != b'#' {
-                self.place = Place { line_start, at, line_end };
-                return;
-            }
-            line_start = line_end + 1;
+        while let Some(line) = bytes.get(line_start..) {
+            let at = line_start + indentation(line);
+            line_start = match bytes.get(at) {
+                None => break,
+                Some(b'\n' | b'\r' | b'#') => self.line_after(at),
+                Some(_) => {
+                    self.place = Place { line_start, at };
+                    return;
+                }
+            };
         }
-        self.place = Place { line_start: bytes.len(), at: bytes.len(), line_end: bytes.len() };
+        self.place = Place { line_start: bytes.len(), at: bytes.len() };
     }
 
-    fn next_line(&mut self) {
-        self.go_to_line(self.place.line_end + 1);
+    fn line_after(&self, at: usize) -> usize {
+        at + position_of(*b"\n\r", &self.source.as_bytes()[at..]) + 1
+    }
+
+    /// Leaves the line in which `rest` starts.
+    fn next_line(&mut self, rest: &str) {
+        self.go_to_line(self.line_after(self.source.len() - rest.len()));
     }
 
     /// `None` at the end of the document, which so counts as less indented than any line.
@@ -81,12 +86,12 @@ impl<'a> OutlineReader<'a> {
         (self.place.at < self.source.len()).then(|| self.place.at - self.place.line_start)
     }
 
-    fn rest_of_line(&self) -> &'a str {
-        &self.source[self.place.at..self.place.line_end]
+    fn rest(&self) -> &'a str {
+        &self.source[self.place.at..]
     }
 
     fn is_at_dash(&self) -> bool {
-        matches!(self.rest_of_line().as_bytes(), b"-" | [b'-', b' ', ..])
+        matches!(self.rest().as_bytes(), [b'-', after @ ..] if is_separated(after))
     }
 
     fn collection(&mut self, depth: usize) -> Option<Node<'a>> {
@@ -116,10 +121,10 @@ impl<'a> OutlineReader<'a> {
     fn member(&mut self, depth: usize) -> Option<Member<'a>> {
         let start = self.place;
         let column = self.column();
-        let Word { scalar, rest } = key(self.rest_of_line())?;
+        let Word { scalar, rest } = key(self.rest())?;
         let key = scalar.to_key(self.arena).ok()?;
         let value = if is_blank(rest) {
-            self.next_line();
+            self.next_line(rest);
             // A list needs no indentation below its key.
             let is_filled = self.column() > column || self.column() == column && self.is_at_dash();
             if is_filled { self.collection(depth + 1)? } else { Node::Null }
@@ -135,31 +140,31 @@ impl<'a> OutlineReader<'a> {
     fn item(&mut self, depth: usize) -> Option<Node<'a>> {
         let start = self.place;
         let column = self.column();
-        let rest = &self.rest_of_line()[1..];
+        let rest = &self.rest()[1..];
         if is_blank(rest) {
-            self.next_line();
+            self.next_line(rest);
             return if self.column() > column {
                 self.collection(depth + 1)
             } else {
                 Some(Node::Null)
             };
         }
-        self.place.at = self.place.line_end - rest.trim_start_matches(' ').len();
-        if self.is_at_dash() || key(self.rest_of_line()).is_some() {
+        self.place.at = self.source.len() - without_spaces(rest).len();
+        if self.is_at_dash() || key(self.rest()).is_some() {
             return self.collection(depth + 1);
         }
         self.one_line_value(rest, column).or_else(|| only_item(self.by_loader(start, depth)?))
     }
 
-    /// The value that `text` ends its line with, unless a line that is indented past `column` goes on.
+    /// The value that starts `text` and ends its line, unless a line that is indented past `column` goes on.
     fn one_line_value(&mut self, text: &'a str, column: Option<usize>) -> Option<Node<'a>> {
-        let text = text.trim_start_matches(' ');
-        let (value, rest) = match text.split_at_checked(2) {
-            Some(("{}", rest)) => (Map::EMPTY.into(), rest),
-            Some(("[]", rest)) => (List::EMPTY.into(), rest),
+        let text = without_spaces(text);
+        let (value, rest) = match text.as_bytes() {
+            [b'{', b'}', ..] => (Map::EMPTY.into(), &text[2..]),
+            [b'[', b']', ..] => (List::EMPTY.into(), &text[2..]),
             _ => word(text).and_then(|it| Some((it.scalar.to_value().ok()?, it.rest)))?,
         };
-        self.next_line();
+        self.next_line(rest);
         (is_blank(rest) && self.column() <= column).then_some(value)
     }
 
@@ -167,9 +172,9 @@ impl<'a> OutlineReader<'a> {
     fn by_loader(&mut self, start: Place, depth: usize) -> Option<Node<'a>> {
         self.place = start;
         let column = self.column();
-        self.next_line();
+        self.next_line(self.rest());
         while self.column() > column {
-            self.next_line();
+            self.next_line(self.rest());
         }
         // The whole first line keeps the columns right, but brings the lists that it opens.
         let lines = &self.source[start.line_start..self.place.line_start];
@@ -189,15 +194,28 @@ fn only_member(map: Node<'_>) -> Option<Node<'_>> {
 
 /// Whether the rest of a line is at most a comment.
 fn is_blank(rest: &str) -> bool {
-    let trimmed = rest.trim_start_matches(' ');
-    trimmed.is_empty() || trimmed.starts_with('#') && trimmed.len() < rest.len()
+    match without_spaces(rest).as_bytes() {
+        [] | [b'\n' | b'\r', ..] => true,
+        comment @ [b'#', ..] => comment.len() < rest.len(),
+        _ => false,
+    }
+}
+
+/// Whether a colon or a dash that `after` follows is syntax, and no part of a scalar.
+fn is_separated(after: &[u8]) -> bool {
+    matches!(after, [] | [b' ' | b'\n' | b'\r', ..])
+}
+
+fn without_spaces(text: &str) -> &str {
+    &text[text.bytes().take_while(|&byte| byte == b' ').count()..]
 }
 
 /// A key, with what follows its colon.
-fn key(line: &str) -> Option<Word<'_>> {
-    let Word { scalar, rest } = word(line)?;
-    let rest = rest.strip_prefix(':').filter(|rest| rest.is_empty() || rest.starts_with(' '))?;
-    (line.len() - rest.len() <= MAX_KEY_BYTES).then_some(Word { scalar, rest })
+#[inline]
+fn key(text: &str) -> Option<Word<'_>> {
+    let Word { scalar, rest } = word(text)?;
+    let rest = rest.strip_prefix(':').filter(|rest| is_separated(rest.as_bytes()))?;
+    (text.len() - rest.len() <= MAX_KEY_BYTES).then_some(Word { scalar, rest })
 }
 
 /// A scalar that has no escape, and ends on this line.
@@ -205,27 +223,63 @@ fn word(text: &str) -> Option<Word<'_>> {
     let bytes = text.as_bytes();
     match bytes {
         &[quote @ (b'"' | b'\''), ..] => {
-            let end = 1 + memchr::memchr2(quote, b'\\', &bytes[1..])?;
-            let content = &text[1..end];
-            let word = Word { scalar: Scalar::Str(content), rest: &text[end + 1..] };
-            (bytes[end] == quote).then_some(word)
+            let end = 1 + position_of([quote, b'\\', b'\n', b'\r'], &bytes[1..]);
+            let word = || Word { scalar: Scalar::Str(&text[1..end]), rest: &text[end + 1..] };
+            (bytes.get(end) == Some(&quote)).then(word)
         }
-        [b'.', b'.', b'.', ..] | [b'-'] | [b'-', b' ', ..] => None,
+        [b'.', b'.', b'.', ..] => None,
+        [b'-', after @ ..] if is_separated(after) => None,
         [b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'/' | b'.' | b'_' | b'$' | b'-', ..] => {
-            let content = text[..plain_length(bytes)].trim_end_matches(' ');
-            Some(Word { scalar: Scalar::plain(content), rest: &text[content.len()..] })
+            let (content, rest) = text.split_at(plain_length(bytes));
+            Some(Word { scalar: Scalar::plain(content), rest })
         }
         _ => None,
     }
 }
 
-/// How far a scalar with no quotes runs: to a key's colon, a comment or the end.
+/// How far a scalar with no quotes runs: to the spaces before a key's colon, a comment or the line's end.
 fn plain_length(bytes: &[u8]) -> usize {
-    let ends = |&at: &usize| match bytes[at] {
-        b':' => matches!(bytes.get(at + 1), None | Some(b' ')),
-        _ => bytes[at - 1] == b' ',
+    let mut end = 0;
+    loop {
+        end += position_of(*b":#\n\r", &bytes[end..]);
+        match &bytes[end..] {
+            [b':', after @ ..] if !is_separated(after) => end += 1,
+            [b'#', ..] if bytes[end - 1] != b' ' => end += 1,
+            _ => return end - bytes[..end].iter().rev().take_while(|&&byte| byte == b' ').count(),
+        }
+    }
+}
+
+#[inline]
+fn indentation(line: &[u8]) -> usize {
+    first_match(line, |chunk| !chunk.simd_eq(u8x16::splat(b' ')), |byte| byte != b' ')
+}
+
+/// Where the first of the `wanted` bytes stands, or else the end. Most words are so short that a
+/// call of `memchr` would take several times as long.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn position_of<const N: usize>(wanted: [u8; N], bytes: &[u8]) -> usize {
+    let in_chunk = |chunk: u8x16| {
+        wanted.iter().fold(u8x16::ZERO, |found, &byte| found | chunk.simd_eq(u8x16::splat(byte)))
     };
-    memchr::memchr2_iter(b':', b'#', bytes).find(ends).unwrap_or(bytes.len())
+    first_match(bytes, in_chunk, |byte| wanted.contains(&byte))
+}
+
+/// The two tests must agree. The first marks the matches among sixteen bytes.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn first_match(
+    bytes: &[u8],
+    in_chunk: impl Fn(u8x16) -> u8x16,
+    is_match: impl Fn(u8) -> bool,
+) -> usize {
+    let mut rest = bytes;
+    while let Some((&chunk, after)) = rest.split_first_chunk() {
+        match in_chunk(u8x16::from_array(chunk)).to_bitmask() {
+            0 => rest = after,
+            matches => return bytes.len() - rest.len() + matches.trailing_zeros() as usize,
+        }
+    }
+    bytes.len() - rest.len() + rest.iter().take_while(|&&byte| !is_match(byte)).count()
 }
 
 #[cfg(test)]

@@ -24,9 +24,22 @@ pub(super) type Problem = &'static str;
 
 impl<'a> Scalar<'a> {
     /// The meaning of text with no quotes and no tag.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn plain(text: &'a str) -> Self {
+        match text.as_bytes() {
+            [b'n' | b'N' | b'y' | b'Y' | b'o' | b'O' | b't' | b'T' | b'f' | b'F', ..]
+                if text.len() <= "false".len() =>
+            {
+                Self::literal_or_number(text)
+            }
+            [b'a'..=b'z' | b'A'..=b'Z', ..] => Self::Str(text),
+            _ => Self::literal_or_number(text),
+        }
+    }
+
+    #[inline(never)]
+    fn literal_or_number(text: &'a str) -> Self {
         match text {
-            _ if text.len() > "false".len() => number(text).unwrap_or(Self::Str(text)),
             "" | "~" | "null" | "Null" | "NULL" => Self::Null,
             "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => {
                 Self::Bool(true)
@@ -54,6 +67,7 @@ impl<'a> Scalar<'a> {
         }
     }
 
+    #[inline]
     pub(super) fn to_value(self) -> Result<Node<'a>, Problem> {
         Ok(match self {
             Self::Null => Node::Null,
@@ -71,6 +85,7 @@ impl<'a> Scalar<'a> {
         })
     }
 
+    #[inline]
     pub(super) fn to_key(self, arena: &'a Arena) -> Result<&'a str, Problem> {
         Ok(match self {
             Self::Str(text) => text,

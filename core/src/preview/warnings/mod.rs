@@ -39,6 +39,7 @@ pub(super) struct WriteFacts<'a> {
     pub(super) managers: Managers<'a>,
     /// The request is refused, so there is no stored object to look at.
     pub(super) refused: bool,
+    pub(super) is_valid_create: bool,
     /// Each place has what kubectl's whole sequence would store there.
     pub(super) has_migration: bool,
     /// What the previous server-side apply claimed and this one does not, if that is known.
@@ -125,8 +126,8 @@ pub(super) fn find<'a>(
     Ok(warnings)
 }
 
-/// Whether `stored` has every value of `body`, and no variable refers to another. A valid create of
-/// which this holds can draw no warning, and the walk would take most of its time.
+/// Whether `stored` has every value of `body`, and no variable refers to another. Such a part of a
+/// valid create can draw no warning, and the walk would take most of its time.
 pub(super) fn is_stored_as_written(body: Node<'_>, stored: Node<'_>) -> bool {
     is_within(body, stored, |key, value, _| {
         key != "value" || !value.as_str().is_some_and(|text| text.contains("$("))
@@ -232,11 +233,13 @@ impl<'a> Walk<'a> {
             let may_be_ordered = cursor.values.strategic.is_some()
                 && values.after.is_none_or(|it| it.as_list().is_some());
             let drops_nothing = dropped.is_some() && lost.is_none();
-            if !self.is_full
-                && drops_nothing
-                && !may_be_ordered
-                && is_settled(values, write.has_migration)
-            {
+            let is_quiet = || match (values.body, values.after) {
+                (Some(body), Some(after)) if write.is_valid_create => {
+                    is_stored_as_written(body, after)
+                }
+                _ => drops_nothing && !may_be_ordered && is_settled(values, write.has_migration),
+            };
+            if !self.is_full && is_quiet() {
                 continue;
             }
             let context = Context {

@@ -59,8 +59,11 @@ struct Invocation<'a> {
 
 /// By the names of the policy and the binding. A server keeps to no order.
 fn invocations<'a>(admission: &mut Admission<'a>, kinds: Kinds) -> Vec<Invocation<'a>> {
+    if !admission.may_know_any(kinds.binding) {
+        return Vec::new();
+    }
     // Otherwise a broken policy could prevent its own removal.
-    if admission.objects.is_none() || VALIDATING.include(admission) || MUTATING.include(admission) {
+    if VALIDATING.include(admission) || MUTATING.include(admission) {
         return Vec::new();
     }
     let bound = admission.gathered(kinds.binding, |admission| bound_policies(admission, kinds));
