@@ -31,6 +31,7 @@ SITE := $(CURDIR)/target/site
 ## The playground and each language's reference, in target/site
 site: build-playground jdk .tools/venv/release-tools .tools/typedoc/node_modules/.bin/typedoc
 	rm -rf "$(SITE)" && cp -R playground/dist "$(SITE)"
+	PYTHONPATH=scripts "$(VENV)/bin/python" -m release.notices >> "$(SITE)/licences.txt"
 	mkdir "$(SITE)/reference" && cp scripts/release/reference.html "$(SITE)/reference/index.html"
 	scripts/release/python-reference "$(VENV)/bin/pdoc" "$(SITE)/reference/python"
 	.tools/typedoc/node_modules/.bin/typedoc --tsconfig bindings-wasm/tsconfig.json --name kubepatch --readme none \
@@ -105,7 +106,7 @@ release-check-releases: release-wheel
 release-check-newest: GOALS = conformance-kubernetes-$(NEWEST)
 release-check-newest: release-wheel | $(NEWEST_SERVER)/bin/etcd
 
-release-check-sequences: GOALS = conformance-sequences REQUESTS=20000 SEED=11
+release-check-sequences: GOALS = conformance-sequences REQUESTS=20000 SEED=15
 release-check-sequences: build-debug release-wheel
 
 release-check-histories: GOALS = conformance-histories APPLIES=20100 SEED=5

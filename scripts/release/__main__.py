@@ -35,6 +35,7 @@ def main() -> None:
         build.out.mkdir(exist_ok=True)
         build.sources.mkdir()
         sources.copy(build.sources, repository)
+        sources.add_notices(build.sources)
         for name in arguments.steps or STEPS:
             started = time.monotonic()
             STEPS[name](build)

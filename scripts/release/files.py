@@ -9,6 +9,7 @@ import tarfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from . import notices
 from .project import ROOT, run
 from .sources import CRATES, replace_once
 
@@ -72,8 +73,8 @@ def wheel(build: Build) -> None:
     shutil.rmtree(project, ignore_errors=True)
     shutil.copytree(build.sources / "bindings-py/python", project / "bindings-py/python")
     shutil.copytree(build.sources / "docs", project / "docs")
-    shutil.copy(build.sources / "LICENSE", project)
-    shutil.copy(build.sources / "pyproject.toml", project)
+    for name in ("LICENSE", notices.FILE_NAME, "pyproject.toml"):
+        shutil.copy(build.sources / name, project)
     manifest = "bindings-py/Cargo.toml"
     replace_once(project / "pyproject.toml", f'"{manifest}"', json.dumps(str(ROOT / manifest), ensure_ascii=False))
     run("maturin", "build", "--quiet", "--locked", "--profile", build.profile, "--out", build.out, folder=project)
@@ -125,6 +126,7 @@ def _archive_folder(build: Build, name: str, readme: str) -> Path:
     folder = build.scratch / f"{name}-{build.version}-{SYSTEM}-{PROCESSOR}"
     folder.mkdir()
     shutil.copy(build.sources / "LICENSE", folder)
+    shutil.copy(build.sources / notices.FILE_NAME, folder)
     shutil.copy(build.sources / "docs" / readme, folder / "README.md")
     return folder
 

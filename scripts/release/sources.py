@@ -7,6 +7,7 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
+from . import notices
 from .project import ROOT, run
 
 # The crates that are published, by their folders.
@@ -41,6 +42,16 @@ def copy(folder: Path, repository: Repository | None) -> None:
     _describe_npm_package(folder / "package.json", repository)
     if repository:
         _describe_other_packages(folder, repository)
+
+
+def add_notices(folder: Path) -> None:
+    """Gives the packages that hold compiled code the licences of its crates."""
+    name = notices.FILE_NAME
+    (folder / name).write_bytes(notices.text().encode())
+    replace_once(folder / "pyproject.toml", '["LICENSE"]', f'["LICENSE", "{name}"]')
+    replace_once(folder / "package.json", '"files": [', f'"files": [\n    "{name}",')
+    own = "<include>LICENSE</include>"
+    replace_once(folder / "bindings-jvm/pom.xml", own, f"{own}<include>{name}</include>")
 
 
 def standalone(text: str, page: str, repository: Repository | None) -> str:

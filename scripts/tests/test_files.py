@@ -17,9 +17,9 @@ URL = "https://example.com/owner/kubepatch"
 PACKAGES = [it for it in sorted(DIST.iterdir()) if it.suffix in (".gz", ".tgz", ".crate", ".whl", ".jar")]
 
 
-def texts_of(package):
-    """The licence and the README, by their names."""
-    wanted = re.compile(r"([^/]+/)?(licenses/)?(LICENSE|README.md|METADATA|PKG-INFO|[a-z]+\.md)")
+def texts_of(package, names=r"LICENSE|README.md|METADATA|PKG-INFO|[a-z]+\.md"):
+    """By default the licence and the README, by their names."""
+    wanted = re.compile(rf"([^/]+/)?(licenses/)?({names})")
     if zipfile.is_zipfile(package):
         with zipfile.ZipFile(package) as archive:
             return {name: archive.read(name).decode() for name in archive.namelist() if wanted.fullmatch(name)}
@@ -45,6 +45,15 @@ def test_a_package_has_its_licence_and_a_readme_with_no_relative_link(package):
     assert readmes
     assert all(re.search(r"^# ", text, re.MULTILINE) for text in readmes)
     assert [link for text in readmes for link in links_of(text) if "://" not in link] == []
+
+
+@pytest.mark.parametrize(
+    "package", [it for it in PACKAGES if not re.search(r"javadoc|sources|\.crate", it.name)], ids=lambda it: it.name
+)
+def test_compiled_code_comes_with_the_licences_of_its_crates(package):
+    (text,) = texts_of(package, "THIRD-PARTY-LICENSES").values()
+    assert re.search(r"^== .*\bbumpalo \d.* ==\n\nCopyright", text, re.MULTILINE)
+    assert "criterion" not in text
 
 
 def test_links_lead_to_the_repository_or_become_text():
