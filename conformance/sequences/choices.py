@@ -32,6 +32,8 @@ HOUR = 3600
 class Choices:
     def __init__(self, recorded_at: float) -> None:
         self._started = recorded_at, time.time()
+        # The uids of the custom resources whose metadata a real server may have stored with a blank.
+        self.blanked: set[str] = set()
         self._tokens: dict[str, str] = {}
         self._bearers: dict[str, str] = {}
         self._taken: set[str] = set()

@@ -7,7 +7,7 @@ from typing import Any
 
 from .choices import TOKEN, Choices
 from .episode import BY_OBJECT, TOTAL
-from .known import excuse
+from .known import blanked_in, excuse
 from .wire import Answer, Object, Request
 
 ABSENT = "<absent>"
@@ -30,6 +30,8 @@ def in_answers(request: Request, theirs: Answer, ours: Answer, choices: Choices)
         {"code": it.code, "warnings": it.warnings, "body": body, "reviews": sent}
         for it, body, sent in zip((theirs, ours), bodies, reviews, strict=True)
     )
+    choices.blanked.update(blanked_in(their_side["reviews"]))
+    their_side["blanked"] = our_side["blanked"] = choices.blanked
     found = [Difference(name, known=True) for name in excuse(request, their_side, our_side)]
     if their_side["code"] != our_side["code"]:
         detail = f"{_brief(their_side['body'])}\n  ours: {_brief(our_side['body'])}"

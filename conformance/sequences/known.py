@@ -8,7 +8,7 @@ from harness.cluster import CONTENT_TYPES
 
 from .wire import Object, Request, encoded
 
-# An answer's `code`, `warnings`, `body` and `reviews`. An event has only a `body`.
+# An answer's `code`, `warnings`, `body` and `reviews`, and what is `blanked` so far. An event has only a `body`.
 Side = Object
 Rule = Callable[[Request, Side, Side], bool]
 RULES: dict[str, Rule] = {}
@@ -503,6 +503,24 @@ def _blank_metadata(_request: Request, theirs: Side, ours: Side) -> bool:
         return reviews
 
     return _edit_reviews(theirs, ours, without_blanks)
+
+
+def blanked_in(reviews: list[Object]) -> Iterator[str]:
+    """The uids of the custom resources that have a null or an empty list in their metadata."""
+    for subject in filter(None, (review["object"] for review in reviews)):
+        if "example.com/" in subject["apiVersion"] and any(it in (None, []) for it in subject["metadata"].values()):
+            yield subject["metadata"].get("uid", "")
+
+
+@known("a blank that a webhook puts in a custom resource's metadata is no change, and is not in the last answer")
+def _stored_blank(request: Request, theirs: Side, ours: Side) -> bool:
+    real, own = (_at(side, "body", "metadata") or {} for side in (theirs, ours))
+    if request.method not in ("PUT", "PATCH") or real.get("uid") not in theirs["blanked"]:
+        return False
+    keys = [key for key, it in real.items() if it in (None, []) and "deletionTimestamp" in real]
+    # Ours must be a version that the object has had already.
+    is_unchanged = f": {own.get('resourceVersion')}}}" in real.get("resourceVersion", "")
+    return _adopt(real, own, *keys, *["resourceVersion"] * is_unchanged)
 
 
 # Last, as it needs the reviews to be equal but for the repeats.
