@@ -33,14 +33,14 @@ pub(crate) fn read<'a>(
 
 /// `None` for one of these is a `TypeError`, which has the name as Python spells it.
 fn is_required_manager(operation: &OperationSpec, spec: &OptionSpec) -> bool {
-    ![
-        operations::PREVIEW.name,
-        operations::NEEDS_WRITE.name,
-        operations::NEEDS_WRITE_AND_COPIES.name,
-        operations::CHECK.name,
-    ]
-    .contains(&operation.name)
-        && [FIELD_MANAGER, FROM_MANAGERS, TO_MANAGER].iter().any(|it| it.name == spec.name)
+    let has_default = [
+        &operations::PREVIEW,
+        &operations::NEEDS_WRITE,
+        &operations::NEEDS_WRITE_AND_COPIES,
+        &operations::CHECK,
+    ];
+    [FIELD_MANAGER, FROM_MANAGERS, TO_MANAGER].iter().any(|it| it.name == spec.name)
+        && !has_default.iter().any(|it| it.name == operation.name)
 }
 
 fn convert<'a>(arena: &'a Arena, takes: Takes, value: &Any<'_>) -> Outcome<Node<'a>> {

@@ -19,6 +19,15 @@ import { isBytes, isObject, type Members } from "./values.js";
 
 const utf8 = new TextEncoder();
 
+let clock = { second: Number.NaN, text: "" };
+
+/** A server keeps whole seconds, and spelling one takes as long as a small patch. */
+function thisSecond(): string {
+  const second = Math.floor(Date.now() / 1000);
+  if (second !== clock.second) clock = { second, text: new Date(second * 1000).toISOString() };
+  return clock.text;
+}
+
 export class Call {
   private readonly options: Members;
   private readonly schema: unknown;
@@ -36,7 +45,7 @@ export class Call {
 
   /** WebAssembly has no clock. */
   withClock(): this {
-    this.options.now ??= new Date().toISOString();
+    this.options.now ??= thisSecond();
     return this;
   }
 

@@ -1,5 +1,5 @@
 import { refusal } from "./refusals.js";
-import { isObject, type Members, tagOf } from "./values.js";
+import { defineMember, isObject, type Members, tagOf } from "./values.js";
 
 /**
  * The options that are set, but for `schema` and `snapshot`, which do not travel as JSON. The engine
@@ -10,7 +10,12 @@ export function optionsForEngine(options: unknown, example = '{ type: "merge" }'
   if (!isObject(options) || tagOf(options) !== "Object") {
     throw refusal(`options go in one object, such as ${example}`);
   }
-  const isSent = ([name, value]: [string, unknown]): boolean =>
-    name !== "schema" && name !== "snapshot" && value !== undefined && value !== null;
-  return Object.fromEntries(Object.entries(options).filter(isSent));
+  const sent: Members = {};
+  for (const name of Object.keys(options)) {
+    const value = options[name];
+    if (name === "schema" || name === "snapshot" || value === undefined || value === null) continue;
+    if (name === "__proto__") defineMember(sent, name, value);
+    else sent[name] = value;
+  }
+  return sent;
 }

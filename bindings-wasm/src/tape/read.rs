@@ -80,7 +80,7 @@ impl<'a> Reader<'a> {
             is_ascii: true,
             strings: arena.vec(words.len() / 2),
             string_count: 0,
-            seen: arena.collect(std::iter::repeat_n(None, slots)).leak(),
+            seen: arena.repeat(None, slots).leak(),
         }
     }
 

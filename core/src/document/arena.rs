@@ -73,8 +73,11 @@ impl Arena {
     }
 
     /// So many copies of `value`.
-    pub(crate) fn repeat<T: Copy>(&self, value: T, count: usize) -> ArenaVec<'_, T> {
-        self.collect(std::iter::repeat_n(value, count))
+    #[inline]
+    pub fn repeat<T: Copy>(&self, value: T, count: usize) -> ArenaVec<'_, T> {
+        let mut copies = self.vec(count);
+        copies.0.resize(count, value);
+        copies
     }
 
     pub fn collect<T: Copy>(&self, values: impl IntoIterator<Item = T>) -> ArenaVec<'_, T> {
