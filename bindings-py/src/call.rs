@@ -13,6 +13,7 @@ use pyo3::types::{PyByteArray, PyBytes, PyDict, PyList, PyMemoryView, PyString, 
 use crate::answer::{Form, Writer, with_json_texts};
 use crate::error::{Failure, Outcome, invalid_value};
 use crate::held::Held;
+use crate::kept_arena::KeptArena;
 use crate::model::{ModelClass, is_identified};
 use crate::read::{Reader, lone_surrogate};
 use crate::schema::{SchemaArgument, engine_schema};
@@ -144,9 +145,7 @@ fn run_operation<'py>(
     };
     let documents = several.as_deref().unwrap_or(documents);
 
-    // Sized at once, so that a call on text takes one block of memory.
-    let text_bytes: usize = documents.iter().map(rough_text_length).sum();
-    let arena = Arena::for_text(if text_bytes < RELEASE_GIL_BYTES { text_bytes + 64 } else { 0 });
+    let arena = KeptArena::take();
     let (mut held, mut spare) = (Held::default(), None);
     let mut options = options::read(&arena, operation, values)?;
     let mut reader = Reader::new(py, &arena, &mut held);
@@ -174,13 +173,6 @@ fn run_operation<'py>(
         Ok(with_json_texts(answer, operation.returns, as_text))
     })?;
     Ok(Writer { py, form, strings: reader.held().strings() }.answer(answer, operation.returns)?)
-}
-
-/// That of an everyday object for anything but plain `str` and `bytes`.
-fn rough_text_length(document: &Any<'_>) -> usize {
-    let is_text =
-        document.is_exact_instance_of::<PyString>() || document.is_exact_instance_of::<PyBytes>();
-    if is_text { document.len().unwrap_or(0) } else { 4 << 10 }
 }
 
 /// Runs `work`, which reads about `bytes` of JSON, and lets other threads run if that is a lot.

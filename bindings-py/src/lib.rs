@@ -6,6 +6,7 @@ mod cluster;
 mod command;
 mod error;
 mod held;
+mod kept_arena;
 mod members;
 mod model;
 mod options;

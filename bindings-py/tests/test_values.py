@@ -193,6 +193,17 @@ def test_a_result_aliases_neither_its_inputs_nor_itself():
     assert set(ids).isdisjoint(containers_in(inputs))
 
 
+def test_a_call_that_an_input_makes_leaves_the_outer_one_alone():
+    class Calling(UserDict):
+        def __getitem__(self, key):
+            assert kubepatch.diff({}, {"b": ["x"] * 500}, type="merge") == {"b": ["x"] * 500}
+            return super().__getitem__(key)
+
+    for _ in range(3):
+        wanted = {"before": {"a": [1]}, "middle": {"m": 2}, "after": {"z": [3]}}
+        assert kubepatch.diff({}, wanted | {"middle": Calling(m=2)}, type="merge") == wanted
+
+
 def test_an_input_that_changes_while_it_is_read_does_no_harm():
     class Meddler(UserDict):
         def items(self):

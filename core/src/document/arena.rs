@@ -38,6 +38,12 @@ impl Arena {
         drop(self.vec::<u8>(planned_bytes(bytes)));
     }
 
+    /// Frees every node, and gives the size of the block that it keeps for new ones.
+    pub fn reset(&mut self) -> usize {
+        self.0.reset();
+        self.0.chunk_capacity()
+    }
+
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn alloc<T>(&self, value: T) -> &T {
         self.0.alloc(value)
