@@ -10,7 +10,7 @@ use std::ffi::c_char;
 use std::sync::LazyLock;
 
 use kubepatch::internal::call::{framing, operations};
-use kubepatch::internal::{Arena, Node, json};
+use kubepatch::internal::{Arena, KeptArena, Node, json};
 use kubepatch::{Schema, Snapshot};
 
 use crate::arguments::{Arguments, Text, hand_over, null_pointer};
@@ -46,7 +46,7 @@ pub unsafe extern "C" fn kubepatch_call_with_snapshot(
         let Arguments { operation, texts, options } =
             unsafe { Arguments::read(operation, documents, count, options_json) }?;
         let operation = operations::find(operation)?;
-        let arena = Arena::for_text(texts.iter().map(|text| text.len()).sum());
+        let arena = KeptArena::for_text(texts.iter().map(|text| text.len()).sum());
         let schema = schema.unwrap_or(&BUILTIN);
         Ok(json::write(framing::run(operation, &arena, schema, snapshot, &texts, options)?))
     })

@@ -1,7 +1,7 @@
 //! Results out: written as JSON without the GIL where they can be, and then built as Python objects.
 
 use kubepatch::internal::call::Returns;
-use kubepatch::internal::{Node, json};
+use kubepatch::internal::{Map, Node, json};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyList};
@@ -76,52 +76,67 @@ impl<'py> Writer<'_, 'py> {
                 Ok(PyBytes::new(self.py, text.as_bytes()).into_any())
             }
             (Answer::Json(text), ..) => text.into_bound_py_any(self.py),
-            (Answer::Record(members), ..) => self.dict(
-                members
-                    .into_iter()
-                    .map(|(name, returns, member)| (name, self.answer(member, returns))),
-            ),
+            (Answer::Record(members), ..) => {
+                let dict = PyDict::new(self.py);
+                for (name, returns, member) in members {
+                    dict.set_item(name, self.answer(member, returns)?)?;
+                }
+                Ok(dict.into_any())
+            }
         }
     }
 
     /// Every dict and list is new, so that a result aliases neither an input nor itself.
     pub(crate) fn node(&self, node: Node<'_>) -> PyResult<Bound<'py, PyAny>> {
-        let py = self.py;
-        match node {
-            Node::Null => Ok(py.None().into_bound(py)),
-            Node::Bool(flag) => flag.into_bound_py_any(py),
-            Node::Int(int) => int.into_bound_py_any(py),
-            Node::Float(float)
-                if matches!(self.form, Form::Yaml) && float.abs() >= i64::MAX as f64 =>
-            {
-                match json::write(node).parse::<i128>() {
-                    Ok(integer) => integer.into_bound_py_any(py),
-                    Err(_) => float.into_bound_py_any(py),
-                }
-            }
-            Node::Float(float) => float.into_bound_py_any(py),
-            Node::Str(text) => Ok(self.strings.get(py, text)),
-            Node::List(items) => self.list(items.into_iter().map(|item| self.node(item))),
-            Node::Map(map) => self.dict(map.into_iter().map(|it| (it.key, self.node(it.value)))),
+        self.value(&node).map_err(|error| *error)
+    }
+
+    #[inline(always)]
+    fn value(&self, node: &Node<'_>) -> Built<'py> {
+        match *node {
+            Node::Str(text) => Ok(self.strings.get(self.py, text)),
+            Node::Map(map) => self.dict(map),
+            _ => self.other(node),
         }
     }
 
-    fn list(
-        &self,
-        mut items: impl Iterator<Item = PyResult<Bound<'py, PyAny>>>,
-    ) -> PyResult<Bound<'py, PyAny>> {
-        let list = PyList::empty(self.py);
-        items.try_for_each(|item| list.append(item?))?;
-        Ok(list.into_any())
+    fn other(&self, node: &Node<'_>) -> Built<'py> {
+        let py = self.py;
+        Ok(match *node {
+            Node::Bool(flag) => flag.into_bound_py_any(py)?,
+            Node::Int(int) => int.into_bound_py_any(py)?,
+            Node::Float(float)
+                if matches!(self.form, Form::Yaml) && float.abs() >= i64::MAX as f64 =>
+            {
+                match json::write(*node).parse::<i128>() {
+                    Ok(integer) => integer.into_bound_py_any(py)?,
+                    Err(_) => float.into_bound_py_any(py)?,
+                }
+            }
+            Node::Float(float) => float.into_bound_py_any(py)?,
+            Node::List(items) => {
+                let list = PyList::empty(py);
+                for item in items.items() {
+                    list.append(self.value(item)?)?;
+                }
+                list.into_any()
+            }
+            _ => py.None().into_bound(py),
+        })
     }
 
-    fn dict<'k>(
-        &self,
-        mut members: impl Iterator<Item = (&'k str, PyResult<Bound<'py, PyAny>>)>,
-    ) -> PyResult<Bound<'py, PyAny>> {
+    fn dict(&self, map: Map<'_>) -> Built<'py> {
         let dict = PyDict::new(self.py);
-        members
-            .try_for_each(|(key, value)| dict.set_item(self.strings.get(self.py, key), value?))?;
+        for member in map.members() {
+            let value = self.value(&member.value)?;
+            match self.strings.find(member.key) {
+                Some(key) => dict.set_item(key, value)?,
+                None => dict.set_item(member.key, value)?,
+            }
+        }
         Ok(dict.into_any())
     }
 }
+
+/// With the error boxed it fits two registers. Copying a `PyResult` took a sixth of a patch of dicts.
+type Built<'py> = Result<Bound<'py, PyAny>, Box<PyErr>>;

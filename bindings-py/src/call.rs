@@ -1,10 +1,11 @@
 //! The steps of every call: read the documents, run the engine, and build the result.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use kubepatch::internal::call::options::{KIND, TYPE};
 use kubepatch::internal::call::{Call, Inputs, OperationSpec, operations};
-use kubepatch::internal::{Arena, Node, json, yaml};
+use kubepatch::internal::json::Skim;
+use kubepatch::internal::{Arena, KeptArena, Node, json, yaml};
 use kubepatch::limits::check_text_length;
 use kubepatch::{Result, Schema, Snapshot};
 use pyo3::prelude::*;
@@ -13,7 +14,6 @@ use pyo3::types::{PyByteArray, PyBytes, PyDict, PyList, PyMemoryView, PyString, 
 use crate::answer::{Form, Writer, with_json_texts};
 use crate::error::{Failure, Outcome, invalid_value};
 use crate::held::Held;
-use crate::kept_arena::KeptArena;
 use crate::model::{ModelClass, is_identified};
 use crate::read::{Reader, lone_surrogate};
 use crate::schema::{SchemaArgument, engine_schema};
@@ -65,17 +65,13 @@ impl<'a> Input<'a> {
     }
 
     pub(crate) fn parse(self, arena: &'a Arena, similar: Node<'a>) -> Result<Node<'a>> {
-        match self {
-            Self::Text(text) => json::parse_like(arena, text, similar),
-            Self::Bytes(bytes) => json::parse_bytes_like(arena, bytes, similar),
-            Self::Tree(node) => Ok(node),
-        }
+        self.skim(arena, similar, Skim::Never)
     }
 
-    fn skim(self, arena: &'a Arena, similar: Node<'a>) -> Result<Node<'a>> {
+    fn skim(self, arena: &'a Arena, similar: Node<'a>, skim: Skim) -> Result<Node<'a>> {
         match self {
-            Self::Text(text) => json::skim_like(arena, text, similar),
-            Self::Bytes(bytes) => json::skim_bytes_like(arena, bytes, similar),
+            Self::Text(text) => json::skim_like(arena, text, similar, skim),
+            Self::Bytes(bytes) => json::skim_bytes_like(arena, bytes, similar, skim),
             Self::Tree(node) => Ok(node),
         }
     }
@@ -101,21 +97,30 @@ pub(crate) fn call<'py>(
     arguments: &Bound<'py, PyTuple>,
     snapshot: Option<&Bound<'py, PySnapshot>>,
 ) -> Outcome<Any<'py>> {
-    static BUILTIN: std::sync::LazyLock<Schema> = std::sync::LazyLock::new(Schema::builtin);
-    let operation = operations::find(operation)?;
-    let schema = engine_schema(schema).unwrap_or_else(|| &BUILTIN);
+    let (py, operation) = (arguments.py(), operations::find(operation)?);
+    let arguments = Vec::from_iter(arguments);
+    let (documents, options) = arguments.split_at(operation.documents.len().min(arguments.len()));
+    let options = &Vec::from_iter(options.iter().map(Some));
     let snapshot = snapshot.map(|snapshot| &snapshot.get().0);
-    run_operation(
-        arguments.py(),
-        operation,
-        schema,
-        snapshot,
-        &arguments.iter().collect::<Vec<_>>(),
-    )
-    .map_err(|failure| match failure {
-        Failure::Refused(error) => operation.refuse(error).into(),
-        exception => exception,
-    })
+    Arguments { py, schema, snapshot, documents, options }.run(operation)
+}
+
+pub(crate) struct Arguments<'a, 'py> {
+    pub(crate) py: Python<'py>,
+    pub(crate) schema: SchemaArgument<'a, 'py>,
+    pub(crate) snapshot: Option<&'a Snapshot>,
+    pub(crate) documents: &'a [Any<'py>],
+    /// In the order of the operation's own.
+    pub(crate) options: &'a [Option<&'a Any<'py>>],
+}
+
+impl<'py> Arguments<'_, 'py> {
+    pub(crate) fn run(self, operation: &'static OperationSpec) -> Outcome<Any<'py>> {
+        run_operation(operation, self).map_err(|failure| match failure {
+            Failure::Refused(error) => operation.refuse(error).into(),
+            exception => exception,
+        })
+    }
 }
 
 /// A document of any form as new dicts and lists.
@@ -129,13 +134,11 @@ pub(crate) fn plain_copy<'py>(document: &Any<'py>) -> Outcome<Any<'py>> {
 }
 
 fn run_operation<'py>(
-    py: Python<'py>,
     operation: &'static OperationSpec,
-    schema: &Schema,
-    snapshot: Option<&Snapshot>,
-    arguments: &[Any<'py>],
+    Arguments { py, schema, snapshot, documents, options }: Arguments<'_, 'py>,
 ) -> Outcome<Any<'py>> {
-    let (documents, values) = arguments.split_at(operation.documents.len().min(arguments.len()));
+    static BUILTIN: LazyLock<Schema> = LazyLock::new(Schema::builtin);
+    let schema = engine_schema(schema).unwrap_or_else(|| &BUILTIN);
     let several = match (operation.inputs, documents) {
         (Inputs::Patches, [patches]) => Some(
             items_of(patches)?.ok_or_else(|| invalid_value("combine takes a list of patches"))?,
@@ -145,9 +148,9 @@ fn run_operation<'py>(
     };
     let documents = several.as_deref().unwrap_or(documents);
 
-    let arena = KeptArena::take();
+    let arena = KeptArena::for_text(0);
     let (mut held, mut spare) = (Held::default(), None);
-    let mut options = options::read(&arena, operation, values)?;
+    let mut options = options::read(&arena, operation, options)?;
     let mut reader = Reader::new(py, &arena, &mut held);
     let Read { inputs, form, definition, bytes } =
         read(&arena, &mut reader, operation.inputs, documents)?;
@@ -165,7 +168,7 @@ fn run_operation<'py>(
                 (Inputs::Text, Input::Bytes(bytes)) => {
                     yaml::decode_text(arena, bytes).map(Node::Str)
                 }
-                (_, input) if as_text && operation.skims(position) => input.skim(arena, similar),
+                (_, input) if as_text => input.skim(arena, similar, operation.skim_at(position)),
                 (_, input) => input.parse(arena, similar),
             }
         })?;

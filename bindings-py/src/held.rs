@@ -29,12 +29,12 @@ impl<'py> Held<'py> {
         if self.0.is_empty() {
             return Strings::default();
         }
-        let mut slots = vec![None; (4 * self.0.len()).next_power_of_two().min(MAX_SLOTS)];
-        for held in &self.0 {
+        let mut slots = vec![0; (4 * self.0.len()).next_power_of_two().min(MAX_SLOTS)];
+        for (held, position) in self.0.iter().zip(0..) {
             let slot = slot(held.text, slots.len());
-            slots[slot] = Some(held);
+            slots[slot] = position;
         }
-        Strings { slots }
+        Strings { held: &self.0, slots }
     }
 }
 
@@ -44,23 +44,25 @@ const MAX_SLOTS: usize = 1 << 20;
 /// decoding, allocating and hashing each.
 #[derive(Default)]
 pub(crate) struct Strings<'h, 'py> {
-    /// Of two strings with one slot, the later has it.
-    slots: Vec<Option<&'h HeldString<'py>>>,
+    held: &'h [HeldString<'py>],
+    /// Positions in `held`. Of two strings with one slot, the later has it.
+    slots: Vec<u32>,
 }
 
-impl<'py> Strings<'_, 'py> {
+impl<'h, 'py> Strings<'h, 'py> {
     /// A plain `str` with this text.
     #[inline]
     pub(crate) fn get(&self, py: Python<'py>, text: &str) -> Bound<'py, PyAny> {
-        match self.slots.get(slot(text, self.slots.len())) {
-            Some(Some(held))
-                if std::ptr::eq(held.text, text)
-                    && held.string.is_exact_instance_of::<PyString>() =>
-            {
-                held.string.clone()
-            }
-            _ => PyString::new(py, text).into_any(),
-        }
+        self.find(text).map_or_else(|| PyString::new(py, text).into_any(), Bound::clone)
+    }
+
+    #[inline]
+    pub(crate) fn find(&self, text: &str) -> Option<&'h Bound<'py, PyAny>> {
+        let position = *self.slots.get(slot(text, self.slots.len()))?;
+        let held = self.held.get(position as usize)?;
+        let is_found =
+            std::ptr::eq(held.text, text) && held.string.is_exact_instance_of::<PyString>();
+        is_found.then_some(&held.string)
     }
 }
 

@@ -6,11 +6,11 @@ mod cluster;
 mod command;
 mod error;
 mod held;
-mod kept_arena;
 mod members;
 mod model;
 mod options;
 mod package;
+mod patches;
 mod read;
 mod schema;
 mod snapshot;
@@ -26,6 +26,8 @@ mod native {
     use crate::command::command;
     #[pymodule_export]
     use crate::error::error_at;
+    #[pymodule_export]
+    use crate::patches::{diff, diff3, patch};
     #[pymodule_export]
     use crate::schema::PySchema;
     #[pymodule_export]

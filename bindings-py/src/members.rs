@@ -1,28 +1,32 @@
 //! The members of an object as they are read, beside those of a similar object.
 
-use kubepatch::internal::{Arena, ArenaVec, Map, Member, Node, same_name};
+use kubepatch::internal::{Arena, ArenaVec, Map, Member, position_near, same_name};
 
 /// How far from its expected place a key is looked for.
 const KEY_SEARCH_WINDOW: usize = 16;
 
 pub(crate) struct Members<'a> {
-    read: ArenaVec<'a, Member<'a>>,
-    similar: Node<'a>,
+    arena: &'a Arena,
+    capacity: usize,
+    similar: Option<Map<'a>>,
     known: &'a [Member<'a>],
     /// Where in `known` the next key is expected.
     next: usize,
+    /// So many are the first of `known`. They are copied to `read` only when one that differs follows.
+    shared: usize,
+    read: ArenaVec<'a, Member<'a>>,
 }
 
 impl<'a> Members<'a> {
     #[inline(always)]
-    pub(crate) fn new(arena: &'a Arena, capacity: usize, similar: Node<'a>) -> Self {
-        let known = similar.as_map().unwrap_or(Map::EMPTY).members();
-        Self { read: arena.vec(capacity), similar, known, next: 0 }
+    pub(crate) fn new(arena: &'a Arena, capacity: usize, similar: Option<Map<'a>>) -> Self {
+        let known = similar.unwrap_or(Map::EMPTY).members();
+        let read = arena.vec(if similar.is_some() { 0 } else { capacity });
+        Self { arena, capacity, similar, known, next: 0, shared: 0, read }
     }
 
-    #[inline(always)]
     pub(crate) fn len(&self) -> usize {
-        self.read.len()
+        self.read.len().max(self.shared)
     }
 
     /// The similar object's member with the key that comes next in this one.
@@ -31,39 +35,44 @@ impl<'a> Members<'a> {
         let position = match self.known.get(self.next) {
             Some(member) if same_name(member.key, key) => self.next,
             _ if self.known.is_empty() => return None,
-            _ => position_near(self.known, self.next, key)?,
+            _ => position_near(self.known, self.next, KEY_SEARCH_WINDOW, key)?,
         };
         self.next = position + 1;
         Some(&self.known[position])
     }
 
+    /// `is_twin` says that it is the very member that [`twin`](Self::twin) gave.
     #[inline(always)]
-    pub(crate) fn push(&mut self, member: Member<'a>) {
+    pub(crate) fn push(&mut self, member: Member<'a>, is_twin: bool) {
+        if self.read.is_empty() && self.similar.is_some() {
+            if is_twin && self.next == self.shared + 1 {
+                self.shared += 1;
+                return;
+            }
+            self.read = with_room(self.arena, &self.known[..self.shared], self.capacity);
+        }
         self.read.push(member);
     }
 
     /// The similar object itself, if this one has the same members in the same order.
     #[inline(always)]
-    pub(crate) fn finish(self, arena: &'a Arena, keys_may_repeat: bool) -> Node<'a> {
-        let is_shared = |(read, known): (&Member<'_>, &Member<'_>)| {
-            std::ptr::eq(read.key, known.key) && read.value.same(known.value)
-        };
-        match self.similar {
-            Node::Map(_)
-                if self.read.len() == self.known.len()
-                    && self.read.iter().zip(self.known).all(is_shared) =>
-            {
-                self.similar
-            }
-            _ if keys_may_repeat => arena.map_last_wins(&self.read).into(),
-            _ => arena.finish_map(self.read).into(),
+    pub(crate) fn finish(self, keys_may_repeat: bool) -> Map<'a> {
+        match self.similar.filter(|_| self.read.is_empty()) {
+            Some(similar) if self.shared == self.known.len() => similar,
+            Some(_) => self.arena.finish_map(with_room(self.arena, &self.known[..self.shared], 0)),
+            None if keys_may_repeat => self.arena.map_last_wins(&self.read),
+            None => self.arena.finish_map(self.read),
         }
     }
 }
 
 #[inline(never)]
-fn position_near(members: &[Member<'_>], expected: usize, key: &str) -> Option<usize> {
-    let start = expected.saturating_sub(KEY_SEARCH_WINDOW);
-    let near = &members[start..members.len().min(expected + KEY_SEARCH_WINDOW)];
-    Some(start + near.iter().position(|member| same_name(member.key, key))?)
+fn with_room<'a>(
+    arena: &'a Arena,
+    members: &[Member<'a>],
+    capacity: usize,
+) -> ArenaVec<'a, Member<'a>> {
+    let mut copy = arena.vec(capacity.max(members.len()));
+    copy.extend_from_slice(members);
+    copy
 }

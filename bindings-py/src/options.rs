@@ -17,13 +17,12 @@ use crate::package;
 pub(crate) fn read<'a>(
     arena: &'a Arena,
     operation: &OperationSpec,
-    values: &[Any<'_>],
+    values: &[Option<&Any<'_>>],
 ) -> Outcome<Map<'a>> {
     let mut options = arena.vec(values.len());
     for (spec, value) in operation.options.iter().zip(values) {
-        if value.is_none() && !is_required_manager(operation, spec) {
-            continue;
-        }
+        let is_given = |value: &&Any<'_>| !value.is_none() || is_required_manager(operation, spec);
+        let Some(value) = value.filter(is_given) else { continue };
         let node = convert(arena, spec.takes, value)
             .map_err(|failure| named(value.py(), spec, failure))?;
         options.push(Member { key: spec.name, value: node });

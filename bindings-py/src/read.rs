@@ -93,37 +93,48 @@ impl<'a, 'py> Reader<'a, 'py> {
         std::mem::take(&mut self.string_bytes) + 4 * std::mem::take(&mut self.values)
     }
 
+    fn value(&mut self, value: Borrowed<'_, 'py, PyAny>, similar: Node<'a>) -> Result<Node<'a>> {
+        let mut read = Node::Null;
+        self.value_to(value, similar, |node, _| read = node).map(|()| read)
+    }
+
+    /// Gives `receive` the node, and whether that is `similar` itself. Returning it from every branch
+    /// would send it through memory.
+    ///
     /// `value` may be freed as soon as any Python code runs, so each branch that can run some takes
     /// a reference first.
     #[inline(always)]
-    fn value(&mut self, value: Borrowed<'_, 'py, PyAny>, similar: Node<'a>) -> Result<Node<'a>> {
-        if value.is_exact_instance_of::<PyString>() {
-            let text = self.text(value)?;
-            return Ok(match similar {
-                Node::Str(known) if same_name(known, text) => similar,
-                _ => Node::Str(self.held.hold(value, text)),
-            });
-        }
-        let address = value.as_ptr().addr();
-        if let Ok(dict) = value.cast_exact::<PyDict>() {
-            // Most of the values in `managedFields`.
-            if dict.is_empty() && self.ancestors.len() < MAX_DEPTH {
-                return Ok(Map::EMPTY.into());
-            }
-            return self.map(&dict.to_owned(), address, similar);
-        }
-        self.other(value, address, similar)
-    }
-
-    fn other(
+    fn value_to(
         &mut self,
         value: Borrowed<'_, 'py, PyAny>,
-        address: usize,
         similar: Node<'a>,
-    ) -> Result<Node<'a>> {
-        if let Ok(list) = value.cast_exact::<PyList>() {
-            return self.list(&list.to_owned(), address, similar);
+        receive: impl FnOnce(Node<'a>, bool),
+    ) -> Result<()> {
+        let address = value.as_ptr().addr();
+        if value.is_exact_instance_of::<PyString>() {
+            let text = self.text(value)?;
+            match similar {
+                Node::Str(known) if same_name(known, text) => receive(Node::Str(known), true),
+                _ => receive(Node::Str(self.held.hold(value, text)), false),
+            }
+        } else if let Ok(dict) = value.cast_exact::<PyDict>() {
+            let map = match dict.len() {
+                // Most of the values in `managedFields`.
+                0 if self.ancestors.len() < MAX_DEPTH => Map::EMPTY,
+                length => self.map(&dict.to_owned(), length, address, similar.as_map())?,
+            };
+            receive(map.into(), similar.as_map().is_some_and(|known| known.same(map)));
+        } else if let Ok(list) = value.cast_exact::<PyList>() {
+            let list = self.list(&list.to_owned(), address, similar.as_list())?;
+            receive(list.into(), similar.as_list().is_some_and(|known| known.same(list)));
+        } else {
+            let node = self.other(value, similar)?;
+            receive(node, node.same(similar));
         }
+        Ok(())
+    }
+
+    fn other(&mut self, value: Borrowed<'_, 'py, PyAny>, similar: Node<'a>) -> Result<Node<'a>> {
         // Asking a model whether it is a subclass of each scalar takes longer than this.
         let is_model = self.classes.as_ref().is_some_and(|it| it.of(value).flatten().is_some());
         let scalar = if is_model { None } else { self.scalar(value) };
@@ -187,16 +198,16 @@ impl<'a, 'py> Reader<'a, 'py> {
     fn map(
         &mut self,
         dict: &Bound<'py, PyDict>,
+        length: usize,
         address: usize,
-        similar: Node<'a>,
-    ) -> Result<Node<'a>> {
-        let length = dict.len();
+        similar: Option<Map<'a>>,
+    ) -> Result<Map<'a>> {
         self.enter(address, length)?;
         let mut members = Members::new(self.arena, length, similar);
         let (mut position, detours) = (0, self.detours);
-        while members.len() < length {
+        for _ in 0..length {
             // SAFETY: reading the key runs no Python code unless it fails, which ends the loop, and
-            // `self.value` takes a reference before it runs any.
+            // `self.value_to` takes a reference before it runs any.
             let Some((key, value)) = (unsafe { next_member(dict, &mut position) }) else { break };
             if !key.is_exact_instance_of::<PyString>() {
                 self.check_key(key)?;
@@ -207,7 +218,7 @@ impl<'a, 'py> Reader<'a, 'py> {
             self.member(&mut members, key, twin, value)?;
         }
         self.ancestors.pop();
-        Ok(members.finish(self.arena, detours != self.detours))
+        Ok(members.finish(detours != self.detours))
     }
 
     /// An official model from its `__dict__`. Its `None` means absent, where a dict's deletes.
@@ -216,14 +227,14 @@ impl<'a, 'py> Reader<'a, 'py> {
         fields: &StoredFields,
         dict: &Bound<'py, PyDict>,
         address: usize,
-        similar: Node<'a>,
-    ) -> Result<Node<'a>> {
+        similar: Option<Map<'a>>,
+    ) -> Result<Map<'a>> {
         self.enter(address, 0)?;
         let length = dict.len();
         let mut members = Members::new(self.arena, length.min(USUAL_SET_FIELDS), similar);
         let (mut position, detours) = (0, self.detours);
         for _ in 0..length {
-            // SAFETY: finding the key runs no Python code, and `self.value` takes a reference before
+            // SAFETY: finding the key runs no Python code, and `self.value_to` takes a reference before
             // it runs any.
             let Some((name, value)) = (unsafe { next_member(dict, &mut position) }) else { break };
             if !value.is_none()
@@ -235,7 +246,7 @@ impl<'a, 'py> Reader<'a, 'py> {
         }
         self.ancestors.pop();
         self.count_values(members.len())?;
-        Ok(members.finish(self.arena, detours != self.detours))
+        Ok(members.finish(detours != self.detours))
     }
 
     #[inline(always)]
@@ -247,9 +258,13 @@ impl<'a, 'py> Reader<'a, 'py> {
         value: Borrowed<'_, 'py, PyAny>,
     ) -> Result<()> {
         let similar = twin.map_or(Node::Null, |twin| twin.value);
-        let value = self.value(value, similar).map_err(|error| error.within(key))?;
-        members.push(Member { key, value });
-        Ok(())
+        self.value_to(
+            value,
+            similar,
+            #[inline(always)]
+            |value, is_similar| members.push(Member { key, value }, twin.is_some() && is_similar),
+        )
+        .map_err(|error| error.within(key))
     }
 
     #[cold]
@@ -268,23 +283,32 @@ impl<'a, 'py> Reader<'a, 'py> {
         &mut self,
         list: &Bound<'py, PyList>,
         address: usize,
-        similar: Node<'a>,
-    ) -> Result<Node<'a>> {
+        similar: Option<List<'a>>,
+    ) -> Result<List<'a>> {
         let length = list.len();
         self.enter(address, length)?;
-        let known = similar.as_list().unwrap_or(List::EMPTY).items();
+        let known = similar.unwrap_or(List::EMPTY).items();
         let mut items = self.arena.vec(length);
         let mut same = 0;
-        for (index, item) in list.iter().take(length).enumerate() {
+        for index in 0..length {
+            // SAFETY: `self.value_to` takes a reference before it runs any Python code.
+            let Some(item) = (unsafe { item_at(list, index) }) else { break };
             let twin = known.get(index).copied().unwrap_or(Node::Null);
-            let item = self.value(item.as_borrowed(), twin).map_err(|error| error.within(index))?;
-            same += usize::from(item.same(twin));
-            items.push(item);
+            self.value_to(
+                item,
+                twin,
+                #[inline(always)]
+                |item, is_similar| {
+                    same += usize::from(is_similar);
+                    items.push(item);
+                },
+            )
+            .map_err(|error| error.within(index))?;
         }
         self.ancestors.pop();
         Ok(match similar {
-            Node::List(_) if same == length && same == known.len() => similar,
-            _ => self.arena.finish_list(items).into(),
+            Some(similar) if same == length && same == known.len() => similar,
+            _ => self.arena.finish_list(items),
         })
     }
 
@@ -307,16 +331,16 @@ impl<'a, 'py> Reader<'a, 'py> {
             && let Ok(dict) = value.getattr(intern!(self.py, "__dict__"))
             && let Ok(dict) = dict.cast_exact()
         {
-            return self.model(fields, dict, address, similar);
+            return self.model(fields, dict, address, similar.as_map()).map(Node::Map);
         }
         let plain = match self.converted.get(&address) {
             Some(converted) => converted.plain.clone(),
             None => self.convert(value)?,
         };
-        if let Ok(dict) = plain.cast_exact() {
-            self.map(dict, address, similar)
+        if let Ok(dict) = plain.cast_exact::<PyDict>() {
+            self.map(dict, dict.len(), address, similar.as_map()).map(Node::Map)
         } else if let Ok(list) = plain.cast_exact() {
-            self.list(list, address, similar)
+            self.list(list, address, similar.as_list()).map(Node::List)
         } else {
             let not_json = || Err(invalid_value("the value has no JSON form"));
             self.scalar(plain.as_borrowed()).unwrap_or_else(not_json)
@@ -378,6 +402,22 @@ unsafe fn next_member<'d, 'py>(
         (ffi::PyDict_Next(dict.as_ptr(), position, &raw mut key, &raw mut value) != 0)
             .then(|| (Borrowed::from_ptr(dict.py(), key), Borrowed::from_ptr(dict.py(), value)))
     }
+}
+
+/// The item at `index`, unless Python code has shortened the list meanwhile.
+///
+/// # Safety
+/// As for [`next_member`].
+#[inline(always)]
+unsafe fn item_at<'l, 'py>(
+    list: &'l Bound<'py, PyList>,
+    index: usize,
+) -> Option<Borrowed<'l, 'py, PyAny>> {
+    // SAFETY: this thread has the GIL. `PyList_GetItem` checks `index`, and gives a live object or null.
+    let item = unsafe {
+        Borrowed::from_ptr_or_err(list.py(), ffi::PyList_GetItem(list.as_ptr(), index as isize))
+    };
+    item.ok()
 }
 
 /// Such a dict has lost its real field names, and no case rule brings them back (`hostIPC`).

@@ -109,8 +109,8 @@ export class Encoder {
 
   /** What was written. Its tape lasts until the next encoder is made. */
   finish(): Input {
-    const { bytes, words } = this.out.release();
-    return { bytes, words, names: this.names };
+    this.out.release();
+    return { tape: this.out, names: this.names };
   }
 
   /** What makes values of the answer to these documents. */

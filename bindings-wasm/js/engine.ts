@@ -12,17 +12,21 @@ import {
   type Status,
 } from "./errors.js";
 import type { Builder } from "./tape/builder.js";
+import { Inbox } from "./tape/inbox.js";
 import { keys } from "./tape/keys.js";
 import type { Tape } from "./tape/writer.js";
 
-export interface Input extends Tape {
+export interface Input {
+  readonly tape: Tape;
   /** Each document's name, for messages. */
   readonly names: readonly string[];
 }
 
 /** A copy that outlasts the next call. */
-export function lasting({ bytes, words, names }: Input): Input {
-  return { bytes: bytes.slice(), words: words.slice(), names };
+export function lasting({ tape, names }: Input): Input {
+  const { countPlaces, wordCount } = tape;
+  const texts = tape.texts.map((text) => (typeof text === "string" ? text : new Uint8Array(text)));
+  return { tape: { texts, countPlaces, words: tape.words.slice(0, wordCount), wordCount }, names };
 }
 
 /** One call that built a schema, kept so that it can be run again. */
@@ -44,7 +48,8 @@ interface Failure {
 }
 
 interface Instance {
-  readonly memory: WebAssembly.Memory;
+  readonly inbox: Inbox;
+  readonly operations: Map<string, glue.Operation>;
   readonly builtin: glue.Schema;
   /** A schema's memory is freed when its entry here is collected. */
   readonly schemas: WeakMap<readonly SchemaStep[], glue.Schema>;
@@ -67,7 +72,8 @@ function start(): Instance {
   const [seed = 0n] = crypto.getRandomValues(new BigUint64Array(1));
   glue.seed_hashes(seed);
   return {
-    memory: exports.memory,
+    inbox: new Inbox(exports.memory),
+    operations: new Map(),
     builtin: glue.Schema.builtin(),
     schemas: new WeakMap(),
     snapshots: new WeakMap(),
@@ -83,7 +89,8 @@ function schemaIn(current: Instance, steps: readonly SchemaStep[]): glue.Schema 
     schema = current.builtin;
     for (const { operation, input } of steps) {
       const base: glue.Schema = schema;
-      schema = base.derive(operation, input.bytes, input.words);
+      current.inbox.send(input.tape);
+      schema = base.derive(operation);
       if (base !== current.builtin) base.free();
     }
     current.schemas.set(steps, schema);
@@ -94,7 +101,7 @@ function schemaIn(current: Instance, steps: readonly SchemaStep[]): glue.Schema 
 
 /** Schemas and snapshots that are still in use must not cause one replacement after another. */
 function allowFor(current: Instance): void {
-  maxMemory = Math.max(maxMemory, 2 * current.memory.buffer.byteLength);
+  maxMemory = Math.max(maxMemory, 2 * current.inbox.memoryBytes);
 }
 
 /** Runs `work` on the instance, and turns what it throws into a `PatchError`. */
@@ -111,7 +118,7 @@ function withInstance<T>(names: readonly string[], work: (current: Instance) => 
     const problem = "the engine ran out of memory or stack, or met a bug; try a smaller input";
     throw Object.assign(new PatchError("limit", problem), { cause: thrown });
   } finally {
-    if (current.memory.buffer.byteLength > maxMemory) instance = undefined;
+    if (current.inbox.memoryBytes > maxMemory) instance = undefined;
   }
 }
 
@@ -130,31 +137,55 @@ export function run(
   input: Input,
   builder?: Builder,
 ): unknown {
-  return withInstance(input.names, (current) =>
-    schemaIn(current, steps).run(operation, input.bytes, input.words, builder),
-  );
+  return withInstance(input.names, (current) => {
+    const schema = schemaIn(current, steps);
+    return schema.run(prepared(current, operation, input), builder);
+  });
+}
+
+/** Sends `input`, and gives the operation that is to take it. */
+function prepared(current: Instance, name: string, input: Input): glue.Operation {
+  let operation = current.operations.get(name);
+  if (!operation) {
+    operation = glue.Operation.named(name);
+    current.operations.set(name, operation);
+  }
+  current.inbox.send(input.tape);
+  return operation;
 }
 
 /** What runs an operation: `run`, or the same with a snapshot. */
 export type Runner = typeof run;
 
-/** Runs `work` on a snapshot and a schema. A new instance has lost the snapshot, and loads it again. */
-export function withSnapshot<T>(
-  objects: Input,
-  load: (objects: Input) => glue.Snapshot,
-  steps: readonly SchemaStep[],
-  names: readonly string[],
-  work: (snapshot: glue.Snapshot, schema: glue.Schema) => T,
-): T {
-  return withInstance(names, (current) => {
-    let snapshot = current.snapshots.get(objects);
-    if (!snapshot) {
-      snapshot = load(objects);
-      current.snapshots.set(objects, snapshot);
-      allowFor(current);
-    }
-    return work(snapshot, schemaIn(current, steps));
-  });
+/** A snapshot as the engine knows it. Only the full module can load one. */
+export interface SnapshotSource {
+  readonly objects: Input;
+  readonly load: () => glue.Snapshot;
+}
+
+/** A new instance has lost its snapshots, and loads them again. */
+function snapshotIn(current: Instance, { objects, load }: SnapshotSource): glue.Snapshot {
+  let snapshot = current.snapshots.get(objects);
+  if (!snapshot) {
+    current.inbox.send(objects.tape);
+    snapshot = load();
+    current.snapshots.set(objects, snapshot);
+    allowFor(current);
+  }
+  return snapshot;
+}
+
+/** Loads a snapshot, and gives the JSON of the messages for the objects that it leaves out. */
+export function unreadableIn(source: SnapshotSource): string {
+  return withInstance(source.objects.names, (current) => snapshotIn(current, source).unreadable());
+}
+
+export function runnerWith(source: SnapshotSource): Runner {
+  return (operation, steps, input, builder) =>
+    withInstance(input.names, (current) => {
+      const [snapshot, schema] = [snapshotIn(current, source), schemaIn(current, steps)];
+      return snapshot.run(schema, prepared(current, operation, input), builder);
+    });
 }
 
 /** Each built-in apiVersion that has this kind. */
@@ -181,8 +212,9 @@ export function derive(steps: readonly SchemaStep[], step: SchemaStep): readonly
   const { operation, input } = step;
   const derived = [...steps, step];
   withInstance(input.names, (current) => {
-    const schema = schemaIn(current, steps).derive(operation, input.bytes, input.words);
-    current.schemas.set(derived, schema);
+    const base = schemaIn(current, steps);
+    current.inbox.send(input.tape);
+    current.schemas.set(derived, base.derive(operation));
   });
   return derived;
 }

@@ -2,7 +2,7 @@ import * as glue from "#glue";
 import { withKind } from "./client-kinds.js";
 import { shapeOfObject } from "./client-names.js";
 import { Encoder } from "./encode.js";
-import { type Input, lasting, type Runner, run, withSnapshot } from "./engine.js";
+import { lasting, type Runner, run, runnerWith, unreadableIn } from "./engine.js";
 import { optionsForEngine } from "./options.js";
 import { refusal } from "./refusals.js";
 import type { Document, SnapshotOptions } from "./types.js";
@@ -10,7 +10,7 @@ import type { Document, SnapshotOptions } from "./types.js";
 /** @internal Runs operations with the snapshot of these options, if they have one. */
 export let runnerOf: (options: SnapshotOptions | undefined) => Runner;
 
-const load = ({ bytes, words }: Input): glue.Snapshot => glue.Snapshot.load(bytes, words);
+const load = (): glue.Snapshot => glue.Snapshot.load();
 
 /**
  * The other objects of a cluster, which admission reads. It never changes, and is freed when it is
@@ -19,7 +19,7 @@ const load = ({ bytes, words }: Input): glue.Snapshot => glue.Snapshot.load(byte
 export class Snapshot {
   /** A message for each object that was left out, since it has no `apiVersion`, `kind` or name. */
   readonly unreadable: readonly string[];
-  readonly #input: Input;
+  readonly #runner: Runner;
 
   /**
    * @param objects One object, several, or a `List`.
@@ -36,23 +36,19 @@ export class Snapshot {
       encoder.document(`the object at index ${index}`, withKind(object), shapeOfObject(object));
     }
     encoder.document("the options", optionsForEngine(options, "{ complete: true }"));
-    const input = lasting(encoder.finish());
-    this.#input = input;
-    const unreadable = withSnapshot(input, load, [], input.names, (it) => it.unreadable());
-    this.unreadable = Object.freeze(JSON.parse(unreadable));
+    const source = { objects: lasting(encoder.finish()), load };
+    this.#runner = runnerWith(source);
+    this.unreadable = Object.freeze(JSON.parse(unreadableIn(source)));
   }
 
   static {
     runnerOf = (options: SnapshotOptions | undefined): Runner => {
       const snapshot: unknown = options?.snapshot;
       if (snapshot === undefined || snapshot === null) return run;
-      if (typeof snapshot !== "object" || !(#input in snapshot)) {
+      if (typeof snapshot !== "object" || !(#runner in snapshot)) {
         throw refusal("the option snapshot must be a Snapshot, such as new Snapshot(objects)");
       }
-      return (operation, steps, { bytes, words, names }, builder) =>
-        withSnapshot(snapshot.#input, load, steps, names, (loaded, schema) =>
-          loaded.run(schema, operation, bytes, words, builder),
-        );
+      return snapshot.#runner;
     };
   }
 }

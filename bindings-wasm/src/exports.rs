@@ -4,13 +4,13 @@
 //! another, or as JSON, one a line. An error is a thrown string. The TypeScript in `../js` does the rest.
 
 use kubepatch::internal::call::framing::{self, Failure};
-use kubepatch::internal::call::unreadable_request;
-use kubepatch::internal::{Arena, Node, json, value};
+use kubepatch::internal::call::{OperationSpec, unreadable_request};
+use kubepatch::internal::{Arena, KeptArena, Node, json, value};
 use kubepatch::{Error, ErrorKind};
 use wasm_bindgen::JsValue;
 use wasm_bindgen::prelude::wasm_bindgen;
 
-use crate::tape::{Answer, Keys, Request};
+use crate::tape::{Answer, Inbox, Keys, Request};
 
 #[wasm_bindgen]
 extern "C" {
@@ -37,7 +37,19 @@ pub fn unreadable_status(message: &str, too_large: bool) -> Result<String, Strin
     Ok(json::write(status.map_err(thrown)?))
 }
 
-/// The kinds that a call knows. In each method, `bytes` and `words` are the tape of a request.
+/// An operation, found once so that its name need not cross with each call.
+#[wasm_bindgen]
+pub struct Operation(&'static OperationSpec);
+
+#[wasm_bindgen]
+impl Operation {
+    /// The operation of that name.
+    pub fn named(name: &str) -> Result<Operation, String> {
+        crate::find(name).map(Self).map_err(thrown)
+    }
+}
+
+/// The kinds that a call knows. Its methods take their request from the inbox.
 #[wasm_bindgen]
 pub struct Schema(kubepatch::Schema);
 
@@ -59,21 +71,15 @@ impl Schema {
     }
 
     /// The schema that an operation of `call::schemas` makes.
-    pub fn derive(&self, operation: &str, bytes: &[u8], words: &[i32]) -> Result<Schema, String> {
-        with_request(bytes, words, |_, request| {
+    pub fn derive(&self, operation: &str) -> Result<Schema, String> {
+        with_request(|_, request| {
             framing::build_schema(operation, &self.0, request.documents, request.options).map(Self)
         })
     }
 
     /// Runs an operation. The answer is what `builder` makes of it, or else a string.
-    pub fn run(
-        &self,
-        operation: &str,
-        bytes: &[u8],
-        words: &[i32],
-        builder: Option<Builder>,
-    ) -> Result<JsValue, String> {
-        self.run_with(None, operation, bytes, words, builder)
+    pub fn run(&self, operation: &Operation, builder: Option<Builder>) -> Result<JsValue, String> {
+        self.run_with(None, operation, builder)
     }
 }
 
@@ -81,39 +87,30 @@ impl Schema {
     pub(crate) fn run_with(
         &self,
         snapshot: Option<&kubepatch::Snapshot>,
-        operation: &str,
-        bytes: &[u8],
-        words: &[i32],
+        &Operation(operation): &Operation,
         builder: Option<Builder>,
     ) -> Result<JsValue, String> {
-        with_request(bytes, words, |arena, request| {
+        with_request(|arena, request| {
             let Request { documents, options, .. } = *request;
-            let answer = framing::run(
-                crate::find(operation)?,
-                arena,
-                &self.0,
-                snapshot,
-                documents,
-                options,
-            )?;
+            let answer = framing::run(operation, arena, &self.0, snapshot, documents, options)?;
             Ok(match builder {
                 Some(builder) => {
                     let tape = Answer::to(request, answer);
                     builder.build(&tape.words, &tape.text)
                 }
-                None => JsValue::from_str(&answer_text(arena, operation, answer)),
+                None => JsValue::from_str(&answer_text(arena, operation.name, answer)),
             })
         })
     }
 }
 
 pub(crate) fn with_request<T>(
-    bytes: &[u8],
-    words: &[i32],
     work: impl for<'a> FnOnce(&'a Arena, &Request<'a>) -> Result<T, Failure>,
 ) -> Result<T, String> {
-    let arena = Arena::for_text(bytes.len() + 2 * size_of_val(words));
-    Keys::with(|keys| work(&arena, &Request::read(&arena, keys, bytes, words)?)).map_err(thrown)
+    let arena = KeptArena::for_text(0);
+    let read =
+        |inbox: &Inbox| Keys::with(|keys| work(&arena, &Request::read(&arena, keys, inbox)?));
+    Inbox::with(read).map_err(thrown)
 }
 
 /// A document gets a line of its own, so that JavaScript can leave it as text.

@@ -5,17 +5,17 @@ use kubepatch::internal::{Arena, json};
 use wasm_bindgen::JsValue;
 use wasm_bindgen::prelude::wasm_bindgen;
 
-use crate::exports::{Builder, Schema, with_request};
+use crate::exports::{Builder, Operation, Schema, with_request};
 
-/// The other objects of a cluster. In each method, `bytes` and `words` are the tape of a request.
+/// The other objects of a cluster. Its methods take their request from the inbox.
 #[wasm_bindgen]
 pub struct Snapshot(kubepatch::Snapshot);
 
 #[wasm_bindgen]
 impl Snapshot {
     /// Reads the objects.
-    pub fn load(bytes: &[u8], words: &[i32]) -> Result<Snapshot, String> {
-        with_request(bytes, words, |_, request| {
+    pub fn load() -> Result<Snapshot, String> {
+        with_request(|_, request| {
             framing::build_snapshot(request.documents, request.options).map(Self)
         })
     }
@@ -29,11 +29,9 @@ impl Snapshot {
     pub fn run(
         &self,
         schema: &Schema,
-        operation: &str,
-        bytes: &[u8],
-        words: &[i32],
+        operation: &Operation,
         builder: Option<Builder>,
     ) -> Result<JsValue, String> {
-        schema.run_with(Some(&self.0), operation, bytes, words, builder)
+        schema.run_with(Some(&self.0), operation, builder)
     }
 }

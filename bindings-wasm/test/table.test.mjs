@@ -13,8 +13,11 @@ async function describeOperations() {
   // The package does not export this operation, and Node would read glue.js as CommonJS.
   const source = readFileSync(inPackage("build/glue.js"), "base64");
   const glue = await import(`data:text/javascript;base64,${source}`);
-  glue.initSync({ module: readFileSync(inPackage("dist/kubepatch.wasm")) });
-  return JSON.parse(glue.Schema.builtin().run("describe", Buffer.from("{}"), Int32Array.of(2, -1)));
+  const { memory } = glue.initSync({ module: readFileSync(inPackage("dist/kubepatch.wasm")) });
+  // A request of no bytes and five words, whose options are null.
+  const [words, address] = [[0, 5, 0, 0, 3], glue.resize_inbox_words(5)];
+  new Int32Array(memory.buffer, address).set(words);
+  return JSON.parse(glue.Schema.builtin().run(glue.Operation.named("describe")));
 }
 
 const operations = await describeOperations();

@@ -217,3 +217,19 @@ test("a lone surrogate is refused in values, keys, options and text", () => {
     refused(() => serverSideApply(null, configMap({}), { fieldManager: text }), expected);
   }
 });
+
+test("documents of any size and letters follow each other into the engine's memory", () => {
+  const utf8 = new TextEncoder();
+  // Around the usual room, and then past what is kept for the next call.
+  for (const bytes of [65_400, 65_530, 65_540, 200_000, 5_000_000, 10]) {
+    for (const letter of ["a", "é", "€", "😀"]) {
+      const text = letter.repeat(bytes / utf8.encode(letter).length);
+      const [object, change] = [{ a: text }, { b: [letter], c: text.slice(0, 200) }];
+      const expected = JSON.stringify({ ...object, ...change });
+      for (const form of [change, JSON.stringify(change), utf8.encode(JSON.stringify(change))]) {
+        assert.ok(patch(JSON.stringify(object), form, { type: "merge" }) === expected);
+        assert.ok(JSON.stringify(patch(object, form, { type: "merge" })) === expected);
+      }
+    }
+  }
+});

@@ -67,7 +67,8 @@ pub use time::Timestamp;
 pub mod internal {
     pub use crate::document::hash::seed_hashes;
     pub use crate::document::{
-        Arena, ArenaVec, Identity, List, Map, Member, Node, flatten, json, same_name, value, yaml,
+        Arena, ArenaVec, Identity, KeptArena, List, Map, Member, Node, flatten, json,
+        position_near, same_name, value, yaml,
     };
     pub use crate::patch::InTurn;
     pub use crate::path::Printable;

@@ -3,7 +3,7 @@
 //! `jiff` would not do. It refuses `9999-12-31T23:59:59Z`, takes forms that Go refuses, such as a
 //! space for the `T`, and weighs 59 KB of gzipped WebAssembly.
 
-use std::fmt::{self, Write};
+use std::fmt;
 use std::ops::RangeInclusive;
 use std::time::{SystemTime, UNIX_EPOCH};
 
@@ -39,8 +39,10 @@ impl Time {
         let field = |at: usize, range| number(&clock[at..at + 2], range);
         let year = number(&clock[..4], 0..=9999)?;
         let month = field(5, 1..=12)?;
-        let first = first_day(year, month);
-        let day = field(8, 1..=first_day(year + month / 12, month % 12 + 1) - first)?;
+        let (first, day) = (first_day(year, month), field(8, 1..=31)?);
+        if day > 28 && first + day > first_day(year + month / 12, month % 12 + 1) {
+            return None;
+        }
         let second = field(11, 0..=23)? * 3600 + field(14, 0..=59)? * 60 + field(17, 0..=59)?;
 
         let (fraction, zone) = match rest {
@@ -50,7 +52,10 @@ impl Time {
             _ => rest.split_at(0),
         };
         let digit = |place| fraction.get(place).map_or(0, |&byte: &u8| u32::from(byte - b'0'));
-        let nanos = (0..9).fold(0, |nanos, place| nanos * 10 + digit(place));
+        let nanos = match fraction {
+            [] => 0,
+            _ => (0..9).fold(0, |nanos, place| nanos * 10 + digit(place)),
+        };
         let offset = match *zone {
             [b'Z'] => 0,
             [sign @ (b'+' | b'-'), h1, h2, b':', m1, m2] => {
@@ -64,9 +69,28 @@ impl Time {
     }
 
     pub(crate) fn text(self, arena: &Arena) -> &str {
-        let mut text = arena.string(20);
-        let _ = write!(text, "{self}");
-        text.leak()
+        str::from_utf8(arena.alloc(self.spelled())).unwrap_or_default()
+    }
+
+    fn spelled(self) -> [u8; 20] {
+        let days = self.seconds.div_euclid(DAY) + EPOCH;
+        // Unsigned division is the quickest.
+        let (second, day) = (self.seconds.rem_euclid(DAY) as u32, days.rem_euclid(ERA) as u32);
+        let year = (day - day / 1460 + day / 36_524 - day / (ERA as u32 - 1)) / 365;
+        let day = day - (year * 365 + year / 4 - year / 100);
+        let since_march = (5 * day + 2) / 153;
+        let (month, day) = ((since_march + 2) % 12 + 1, day - (153 * since_march + 2) / 5 + 1);
+        let year = days.div_euclid(ERA) * 400 + i64::from(year) + i64::from(month < 3);
+        let year = year.rem_euclid(10_000) as u32;
+
+        let mut text = *b"0000-00-00T00:00:00Z";
+        let pairs =
+            [year / 100, year % 100, month, day, second / 3600, second / 60 % 60, second % 60];
+        for (at, value) in [0, 2, 5, 8, 11, 14, 17].into_iter().zip(pairs) {
+            text[at] += (value / 10) as u8;
+            text[at + 1] += (value % 10) as u8;
+        }
+        text
     }
 
     /// Whether the year has four digits, as the format demands.
@@ -138,23 +162,7 @@ fn first_day(year: i64, month: i64) -> i64 {
 
 impl fmt::Display for Time {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let days = self.seconds.div_euclid(DAY);
-        let second = self.seconds.rem_euclid(DAY);
-        let era = (days + EPOCH).div_euclid(ERA);
-        let day = (days + EPOCH).rem_euclid(ERA);
-        let year = (day - day / 1460 + day / 36_524 - day / (ERA - 1)) / 365;
-        let since_march = (5 * (day - (year * 365 + year / 4 - year / 100)) + 2) / 153;
-        let month = (since_march + 2) % 12 + 1;
-        let year = era * 400 + year + i64::from(month < 3);
-        let day = days - first_day(year, month) + 1;
-
-        let mut text = *b"0000-00-00T00:00:00Z";
-        let pairs = [year / 100, year, month, day, second / 3600, second / 60 % 60, second % 60];
-        for (at, value) in [0, 2, 5, 8, 11, 14, 17].into_iter().zip(pairs) {
-            text[at] += (value / 10).rem_euclid(10) as u8;
-            text[at + 1] += value.rem_euclid(10) as u8;
-        }
-        f.write_str(str::from_utf8(&text).map_err(|_| fmt::Error)?)
+        f.write_str(str::from_utf8(&self.spelled()).map_err(|_| fmt::Error)?)
     }
 }
 

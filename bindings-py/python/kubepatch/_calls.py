@@ -1,32 +1,19 @@
 """The calls of the package. Their types and full documentation are in `_calls.pyi`.
 
-Each hands its documents and options to the engine in the order of the call layer's table.
+Each hands its documents and options to the engine in the order of the call layer's table. The
+three quickest are the engine's own.
 """
 
 from time import gmtime, strftime, time
 
 from ._check_results import CheckReport
 from ._native import _call, _plain_copy
+from ._native import diff as diff
+from ._native import diff3 as diff3
+from ._native import patch as patch
 from ._results import ApplyPlan, FieldError, Owner, Report, _SecretApplyPlan
 
 _TEXTS = (str, bytes)
-
-
-def diff(original, modified, *, type="strategic", lock=None, faithful=False, schema=None, kind=None):
-    """The patch that turns `original` into `modified`."""
-    return _call("diff", schema, original, modified, type, lock, faithful, kind)
-
-
-def diff3(
-    original, modified, current, *, type="strategic", overwrite=True, lock=None, faithful=False, schema=None, kind=None
-):
-    """The patch for `current` that makes the change from `original` to `modified`."""
-    return _call("diff3", schema, original, modified, current, type, overwrite, lock, faithful, kind)
-
-
-def patch(obj, patch, *, type="strategic", schema=None, kind=None):
-    """`obj` with `patch` applied, as a server would apply it."""
-    return _call("patch", schema, obj, patch, type, kind)
 
 
 def overlay(obj, patch, *, schema=None, kind=None, unkeyed_lists="refuse"):

@@ -1,6 +1,6 @@
-// Writes the tape of a request, into buffers that calls share.
+// Writes the tape of a request.
 //
-// Strings are only joined, and turned into UTF-8 all at once. That takes half the time of
+// Strings are only joined, and later turned into UTF-8 all at once. That takes half the time of
 // `JSON.stringify`, and leaves the engine nothing to parse.
 
 import { numberOfKey } from "./keys.js";
@@ -8,82 +8,74 @@ import { INTEGER, JSON_TEXT, KEY, LITERAL, STRING, TAG_BITS } from "./words.js";
 
 /** The documents and options of a call. */
 export interface Tape {
-  readonly bytes: Uint8Array;
+  /** The text of the documents, in one piece or more for each. */
+  readonly texts: readonly (string | Uint8Array)[];
+  /** For each piece, the place of the word that is to count its document's bytes. */
+  readonly countPlaces: readonly number[];
   readonly words: Int32Array;
+  readonly wordCount: number;
 }
 
-const encoder = new TextEncoder();
-
-const USUAL_BYTES = 1 << 16;
-const KEPT_BYTES = 1 << 22;
+const USUAL_WORDS = 1 << 14;
+const KEPT_WORDS = 1 << 20;
 /** In place of a document's count of UTF-16 units. */
 const IS_JSON = -1;
+const SURROGATE = /[\ud800-\udfff]/;
 
-// A getter or toJSON() may call back in, so the buffers are lent to one writer at a time.
-let spareBytes: Uint8Array | undefined;
+// A getter or toJSON() may call back in, so the buffer is lent to one writer at a time.
 let spareWords: Int32Array | undefined;
 
-export class TapeWriter {
+export class TapeWriter implements Tape {
   /** Every string, by which an answer refers to them. */
   readonly strings: string[] = [];
-  private bytes = spareBytes ?? new Uint8Array(USUAL_BYTES);
-  private byteCount = 0;
-  private words = spareWords ?? new Int32Array(USUAL_BYTES / Int32Array.BYTES_PER_ELEMENT);
-  private wordCount = 0;
-  /** The text that is not yet in `bytes`. */
+  readonly texts: (string | Uint8Array)[] = [];
+  readonly countPlaces: number[] = [];
+  words = spareWords ?? new Int32Array(USUAL_WORDS);
+  /** The inbox fills in the first two. */
+  wordCount = 2;
+  /** The text that is not yet in `texts`. */
   private pending = "";
   private checkedStrings = 0;
   /** Where the document that is being written starts. */
-  private firstByte = 0;
+  private firstText = 0;
   private firstWord = 0;
   private firstString = 0;
   private unitCount = 0;
 
   constructor() {
-    spareBytes = undefined;
     spareWords = undefined;
   }
 
-  /** What was written, in buffers that now pass to the next writer. */
-  release(): Tape {
-    if (this.bytes.byteLength <= KEPT_BYTES) spareBytes = this.bytes;
-    if (this.words.byteLength <= KEPT_BYTES) spareWords = this.words;
-    return {
-      bytes: this.bytes.subarray(0, this.byteCount),
-      words: this.words.subarray(0, this.wordCount),
-    };
+  /** Passes the buffer of words on to the next writer. */
+  release(): void {
+    if (this.words.length <= KEPT_WORDS) spareWords = this.words;
   }
 
   /** A whole document that is JSON text. */
   jsonDocument(json: string | Uint8Array): void {
-    const start = this.byteCount;
-    if (typeof json === "string") {
-      this.encode(json);
-    } else {
-      this.reserveBytes(json.length);
-      this.bytes.set(json, start);
-      this.byteCount += json.length;
-    }
-    this.word(this.byteCount - start);
+    this.texts.push(json);
+    this.countPlaces.push(this.wordCount);
+    this.word(0);
     this.word(IS_JSON);
   }
 
   /** Starts a document of one value. */
   openDocument(): void {
-    this.firstByte = this.byteCount;
+    this.firstText = this.texts.length;
     this.firstWord = this.open();
     this.firstString = this.strings.length;
     this.unitCount = 0;
   }
 
   closeDocument(): void {
-    this.words[this.firstWord] = this.byteCount - this.firstByte;
+    this.words[this.firstWord] = 0;
     this.words[this.firstWord + 1] = this.unitCount;
   }
 
   /** Takes back all of the open document. */
   discardDocument(): void {
-    this.byteCount = this.firstByte;
+    this.texts.length = this.firstText;
+    this.countPlaces.length = this.firstText;
     this.wordCount = this.firstWord;
     this.strings.length = this.firstString;
     this.checkedStrings = this.firstString;
@@ -136,15 +128,18 @@ export class TapeWriter {
     return this.pending.length;
   }
 
-  /** Turns the strings so far into UTF-8. It gives false if one of them has a lone surrogate. */
+  /** Makes one piece of the strings so far. It gives false if one of them has a lone surrogate. */
   flush(): boolean {
-    const { pending, byteCount, checkedStrings } = this;
-    this.encode(pending);
+    const { pending, checkedStrings } = this;
+    if (pending === "") return true;
+    this.texts.push(pending);
+    this.countPlaces.push(this.firstWord);
     this.unitCount += pending.length;
     this.pending = "";
     this.checkedStrings = this.strings.length;
-    const isAscii = this.byteCount - byteCount === pending.length;
-    return isAscii || this.strings.slice(checkedStrings).every((text) => text.isWellFormed());
+    // The search also joins the piece for good, and ends at once in text that is all Latin-1.
+    if (!SURROGATE.test(pending)) return true;
+    return this.strings.slice(checkedStrings).every((text) => text.isWellFormed());
   }
 
   private word(word: number): void {
@@ -156,23 +151,5 @@ export class TapeWriter {
     const grown = new Int32Array(4 * this.wordCount);
     grown.set(this.words);
     this.words = grown;
-  }
-
-  private encode(text: string): void {
-    for (let rest = text; rest.length > 0; ) {
-      // Enough for ASCII, and for one character of any other text.
-      this.reserveBytes(rest.length + 3);
-      const { read, written } = encoder.encodeInto(rest, this.bytes.subarray(this.byteCount));
-      this.byteCount += written;
-      rest = rest.slice(read);
-    }
-  }
-
-  private reserveBytes(room: number): void {
-    if (this.byteCount + room <= this.bytes.length) return;
-    // Large steps leave little garbage, and pages that stay untouched cost nothing.
-    const grown = new Uint8Array(this.byteCount + room + Math.min(7 * this.bytes.length, 64 << 20));
-    grown.set(this.bytes.subarray(0, this.byteCount));
-    this.bytes = grown;
   }
 }

@@ -3,10 +3,12 @@
 //!
 //! A word has a tag in its low bits, and a number above them. `../../js/tape` is the other side.
 
+mod inbox;
 mod keys;
 mod read;
 mod write;
 
+pub(crate) use inbox::Inbox;
 pub(crate) use keys::Keys;
 pub(crate) use read::Request;
 pub(crate) use write::Answer;

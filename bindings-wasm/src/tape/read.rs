@@ -5,7 +5,7 @@ use kubepatch::internal::{Arena, ArenaVec, Map, Member, Node, json, same_name};
 use kubepatch::{Error, ErrorKind, Result};
 
 use super::{
-    INTEGER, JSON, KEY, Keys, LIST, MAP, NumberedString, STRING, TAG_BITS, number_of, tag_of,
+    INTEGER, Inbox, JSON, KEY, Keys, LIST, MAP, NumberedString, STRING, TAG_BITS, number_of, tag_of,
 };
 
 /// How many of the latest lists and maps are remembered.
@@ -21,14 +21,17 @@ pub(crate) struct Request<'a> {
 }
 
 impl<'a> Request<'a> {
-    /// Each document starts with the number of its bytes, and then that of their UTF-16 units, or -1 if
-    /// they are JSON text. Otherwise its value follows. The last document holds the options.
+    /// The first two words count the bytes and the words. Each document starts with the number of its
+    /// bytes, and then that of their UTF-16 units, or -1 if they are JSON text.
+    /// Otherwise its value follows. The last document holds the options.
     pub(crate) fn read(
         arena: &'a Arena,
         keys: &'a Keys,
-        mut bytes: &'a [u8],
-        words: &'a [i32],
+        inbox: &'a Inbox,
     ) -> Result<Self, Failure> {
+        let [byte_count, word_count] = [0, 1].map(|at| inbox.words[at] as usize);
+        let (mut bytes, words) = (&inbox.bytes[..byte_count], &inbox.words[2..word_count]);
+        arena.reserve_for_text(byte_count + 2 * size_of_val(words));
         let mut reader = Reader::new(arena, keys, words);
         let mut documents = arena.vec(4);
         while let [byte_count, unit_count, ref rest @ ..] = *reader.words {
@@ -108,8 +111,13 @@ impl<'a> Reader<'a> {
 
     #[inline(always)]
     fn string(&mut self) -> &'a str {
-        let units = number_of(self.word());
-        let text = self.take_text(units);
+        let word = self.word();
+        self.string_of(word)
+    }
+
+    #[inline(always)]
+    fn string_of(&mut self, word: i32) -> &'a str {
+        let text = self.take_text(number_of(word));
         self.strings.push(NumberedString { text, number: self.string_count });
         self.string_count += 1;
         text
@@ -118,11 +126,6 @@ impl<'a> Reader<'a> {
     #[inline(always)]
     fn value(&mut self) -> Result<Node<'a>> {
         match *self.words {
-            // Most of the values in `managedFields`.
-            [MAP, _, ref rest @ ..] => {
-                self.words = rest;
-                Ok(Node::Map(Map::EMPTY))
-            }
             [word, ..] if tag_of(word) == STRING => Ok(Node::Str(self.string())),
             [word, length, ..] if matches!(tag_of(word), LIST | MAP) => self.container(length),
             _ => self.scalar(),
@@ -177,8 +180,27 @@ impl<'a> Reader<'a> {
     fn map(&mut self, count: usize) -> Result<Node<'a>> {
         let mut members = self.arena.vec(count);
         for _ in 0..count {
-            let key = match tag_of(self.words[0]) {
-                KEY => self.keys.get(number_of(self.word())),
+            // Branches of their own keep the commonest members in registers.
+            let key = match *self.words {
+                [key, word, ref rest @ ..] if tag_of(key) == KEY && tag_of(word) == STRING => {
+                    self.words = rest;
+                    let (key, text) = (self.keys.get(number_of(key)), self.string_of(word));
+                    members.push(Member { key, value: Node::Str(text) });
+                    continue;
+                }
+                // Most of those in `managedFields`.
+                [key, MAP, _, ref rest @ ..] if tag_of(key) == KEY => {
+                    self.words = rest;
+                    members.push(Member {
+                        key: self.keys.get(number_of(key)),
+                        value: Map::EMPTY.into(),
+                    });
+                    continue;
+                }
+                [key, ref rest @ ..] if tag_of(key) == KEY => {
+                    self.words = rest;
+                    self.keys.get(number_of(key))
+                }
                 _ => self.string(),
             };
             members.push(Member { key, value: self.value()? });

@@ -1,6 +1,6 @@
 //! What `kubectl apply` sends.
 
-use crate::document::{Arena, Document, Form};
+use crate::document::{Document, Form, KeptArena};
 use crate::error::Result;
 use crate::kubectl::{ClientSideOptions, ClientSidePlan};
 use crate::schema::Schema;
@@ -59,7 +59,7 @@ impl<'o> ClientSideApply<'o> {
         manifest: &D,
     ) -> Result<ClientSidePlan<F::Patch, F::Object>> {
         let arena =
-            Arena::for_text(live.map_or(0, |live| live.text_bytes()) + manifest.text_bytes());
+            KeptArena::for_text(live.map_or(0, |live| live.text_bytes()) + manifest.text_bytes());
         let live = live.map(|live| live.read_into(&arena)).transpose()?;
         let plan = self.0.plan(&arena, live, manifest.read_into(&arena)?)?;
         let manifest = F::write_object(plan.manifest)?;

@@ -1,6 +1,7 @@
 //! Computing patches.
 
-use crate::document::{Arena, Document, Form, Node};
+use crate::document::json::Skim;
+use crate::document::{Document, Form, KeptArena, Node};
 use crate::error::Result;
 use crate::patch::{DiffOptions, PatchType};
 use crate::schema::Schema;
@@ -108,8 +109,8 @@ impl<'o> Diff<'o> {
         original: &(impl Document<A> + ?Sized),
         modified: &(impl Document<B> + ?Sized),
     ) -> Result<A::Patch> {
-        let arena = Arena::for_text(original.text_bytes() + modified.text_bytes());
-        let original = original.skim_like(&arena, Node::Null)?;
+        let arena = KeptArena::for_text(original.text_bytes() + modified.text_bytes());
+        let original = original.skim_like(&arena, Node::Null, Skim::ForDiff)?;
         let modified = modified.read_like(&arena, original)?;
         self.0.two_way(&arena, original, modified).map(A::write_patch)
     }
@@ -121,12 +122,13 @@ impl<'o> Diff<'o> {
         modified: &(impl Document<B> + ?Sized),
         current: &(impl Document<C> + ?Sized),
     ) -> Result<A::Patch> {
-        let arena =
-            Arena::for_text(original.text_bytes() + modified.text_bytes() + current.text_bytes());
+        let arena = KeptArena::for_text(
+            original.text_bytes() + modified.text_bytes() + current.text_bytes(),
+        );
         // Both others are compared with `modified`, so they share their nodes with it.
         let modified = modified.read_into(&arena)?;
         let original = original.read_like(&arena, modified)?;
-        let current = current.skim_like(&arena, modified)?;
+        let current = current.skim_like(&arena, modified, Skim::ForDiff)?;
         self.0.three_way(&arena, original, modified, current).map(A::write_patch)
     }
 }

@@ -1,6 +1,6 @@
 //! Editing manifests, and writing them out.
 
-use crate::document::{Arena, Document, Form, yaml};
+use crate::document::{Document, Form, KeptArena, yaml};
 use crate::error::Result;
 use crate::overlay::{OverlayOptions, UnkeyedLists};
 use crate::schema::Schema;
@@ -71,7 +71,7 @@ impl<'o> Overlay<'o> {
         object: &(impl Document<A> + ?Sized),
         patch: &(impl Document<B> + ?Sized),
     ) -> Result<Option<A::Object>> {
-        let arena = Arena::for_text(object.text_bytes() + patch.text_bytes());
+        let arena = KeptArena::for_text(object.text_bytes() + patch.text_bytes());
         let edited = self.0.apply(&arena, object.read_into(&arena)?, patch.read_into(&arena)?)?;
         edited.map(A::write_object).transpose()
     }
@@ -88,7 +88,7 @@ impl<'o> Overlay<'o> {
 /// # Ok::<(), kubepatch::Error>(())
 /// ```
 pub fn dump_yaml<F: Form>(documents: &[impl Document<F>]) -> Result<String> {
-    let arena = Arena::for_text(documents.iter().map(|document| document.text_bytes()).sum());
+    let arena = KeptArena::for_text(documents.iter().map(|document| document.text_bytes()).sum());
     let documents = arena.try_collect(documents.iter().map(|it| it.read_into(&arena)))?;
     Ok(yaml::write_stream(&documents))
 }

@@ -1,6 +1,6 @@
 //! Reading and moving the ownership of an object's fields.
 
-use crate::document::{Arena, Document, Form};
+use crate::document::{Document, Form, KeptArena};
 use crate::error::Result;
 use crate::kubectl::{self, Owner};
 use crate::schema::Schema;
@@ -94,7 +94,7 @@ impl<'o> Ownership<'o> {
 
     /// See [`owners`].
     pub fn owners<F: Form>(&self, live: &(impl Document<F> + ?Sized)) -> Result<Vec<Owner>> {
-        let arena = Arena::for_text(live.text_bytes());
+        let arena = KeptArena::for_text(live.text_bytes());
         kubectl::owners(&arena, live.read_into(&arena)?)
     }
 
@@ -104,7 +104,7 @@ impl<'o> Ownership<'o> {
         live: &(impl Document<F> + ?Sized),
         manager: &str,
     ) -> Result<F::Patch> {
-        let arena = Arena::for_text(live.text_bytes());
+        let arena = KeptArena::for_text(live.text_bytes());
         kubectl::extract(&arena, self.schema, live.read_into(&arena)?, manager).map(F::write_patch)
     }
 
@@ -115,7 +115,7 @@ impl<'o> Ownership<'o> {
         from: &[&str],
         to: &str,
     ) -> Result<F::Patch> {
-        let arena = Arena::for_text(live.text_bytes());
+        let arena = KeptArena::for_text(live.text_bytes());
         kubectl::migrate(&arena, self.schema, live.read_into(&arena)?, from, to).map(F::write_patch)
     }
 }

@@ -1,6 +1,7 @@
 //! Applying and combining patches.
 
-use crate::document::{Arena, Document, Form, Node};
+use crate::document::json::Skim;
+use crate::document::{Document, Form, KeptArena, Node};
 use crate::error::Result;
 use crate::patch::{PatchOptions, PatchType};
 use crate::schema::Schema;
@@ -88,17 +89,17 @@ impl<'o> Patch<'o> {
         object: &(impl Document<A> + ?Sized),
         patch: &(impl Document<B> + ?Sized),
     ) -> Result<A::Object> {
-        let arena = Arena::for_text(object.text_bytes() + patch.text_bytes());
+        let arena = KeptArena::for_text(object.text_bytes() + patch.text_bytes());
         A::write_object(self.0.apply(
             &arena,
-            object.skim_like(&arena, Node::Null)?,
+            object.skim_like(&arena, Node::Null, Skim::ForPatch)?,
             patch.read_into(&arena)?,
         )?)
     }
 
     /// As [`combine()`].
     pub fn combine<F: Form>(&self, patches: &[impl Document<F>]) -> Result<F::Patch> {
-        let arena = Arena::for_text(patches.iter().map(|patch| patch.text_bytes()).sum());
+        let arena = KeptArena::for_text(patches.iter().map(|patch| patch.text_bytes()).sum());
         let patches = arena.try_collect(patches.iter().map(|patch| patch.read_into(&arena)))?;
         self.0.combine(&arena, &patches).map(F::write_patch)
     }

@@ -1,7 +1,7 @@
 //! Previewing a write.
 
 use crate::apiserver::admission::Snapshot;
-use crate::document::{Arena, Document, Form, Node};
+use crate::document::{Arena, Document, Form, KeptArena, Node};
 use crate::error::Result;
 use crate::preview::{PreviewOptions, Report, Via};
 use crate::schema::Schema;
@@ -90,7 +90,8 @@ impl<'o> Preview<'o> {
         live: Option<&(impl Document<F> + ?Sized)>,
         body: &(impl Document<B> + ?Sized),
     ) -> Result<Report<F::Object>> {
-        let arena = Arena::for_text(live.map_or(0, |live| live.text_bytes()) + body.text_bytes());
+        let arena =
+            KeptArena::for_text(live.map_or(0, |live| live.text_bytes()) + body.text_bytes());
         let live = live.map(|live| live.read_into(&arena)).transpose()?;
         let body = body.read_like(&arena, live.unwrap_or(Node::Null))?;
         let report = self.0.run(&arena, live, body)?;
@@ -119,7 +120,8 @@ impl<'o> Preview<'o> {
         live: Option<&(impl Document<F> + ?Sized)>,
         body: &(impl Document<B> + ?Sized),
     ) -> Result<bool> {
-        let arena = Arena::for_text(live.map_or(0, |live| live.text_bytes()) + body.text_bytes());
+        let arena =
+            KeptArena::for_text(live.map_or(0, |live| live.text_bytes()) + body.text_bytes());
         let live = live.map(|live| live.read_into(&arena)).transpose()?;
         let body = body.read_like(&arena, live.unwrap_or(Node::Null))?;
         self.0.needs_write(&arena, live, body)

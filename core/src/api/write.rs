@@ -2,7 +2,7 @@
 
 use crate::apiserver::admission::Snapshot;
 use crate::apiserver::{Verb, WriteOptions, unreadable};
-use crate::document::{Arena, Document, Form, Node};
+use crate::document::{Document, Form, KeptArena, Node};
 use crate::error::{FieldError, Result};
 use crate::kubectl;
 use crate::patch::PatchType;
@@ -32,7 +32,7 @@ impl Schema {
         &self,
         object: &(impl Document<F> + ?Sized),
     ) -> Result<Vec<FieldError>> {
-        let arena = Arena::for_text(object.text_bytes());
+        let arena = KeptArena::for_text(object.text_bytes());
         kubectl::validate(&arena, self, None, object.read_into(&arena)?)
     }
 
@@ -43,7 +43,7 @@ impl Schema {
         kind: &str,
         fragment: &(impl Document<F> + ?Sized),
     ) -> Result<Vec<FieldError>> {
-        let arena = Arena::for_text(fragment.text_bytes());
+        let arena = KeptArena::for_text(fragment.text_bytes());
         kubectl::validate_fragment(&arena, self, None, kind, fragment.read_into(&arena)?)
     }
 
@@ -53,7 +53,7 @@ impl Schema {
         snapshot: &Snapshot,
         object: &(impl Document<F> + ?Sized),
     ) -> Result<Vec<FieldError>> {
-        let arena = Arena::for_text(object.text_bytes());
+        let arena = KeptArena::for_text(object.text_bytes());
         kubectl::validate(&arena, self, Some(snapshot), object.read_into(&arena)?)
     }
 }
@@ -193,7 +193,8 @@ impl<'o> Write<'o> {
         body: &(impl Document<B> + ?Sized),
         verb: Verb,
     ) -> Result<F::Object> {
-        let arena = Arena::for_text(live.map_or(0, |live| live.text_bytes()) + body.text_bytes());
+        let arena =
+            KeptArena::for_text(live.map_or(0, |live| live.text_bytes()) + body.text_bytes());
         let send = || {
             let live = live.map(|live| live.read_into(&arena)).transpose()?;
             let body = body.read_like(&arena, live.unwrap_or(Node::Null))?;

@@ -41,7 +41,7 @@ impl<'a> Endpoint<'a> {
                 &mut entries,
             )?;
         }
-        let Applied { object: merged, mut conflicts } =
+        let Applied { object: merged, is_changed, mut conflicts } =
             writer.apply(live, manifest, &mut entries).map_err(|error| match error.status() {
                 // A failed conversion already carries the server's `Status`.
                 Some(_) => error,
@@ -59,7 +59,6 @@ impl<'a> Endpoint<'a> {
             return Err(disputes.error(self.request.manager));
         }
 
-        let is_changed = merged != live;
         if is_changed {
             self.check_convertible()?;
         }

@@ -88,7 +88,9 @@ fn times(entries: &ManagedFields<'_>) -> Vec<Option<Time>> {
 
 /// A write to `scale` can leave two entries with one identity, and the next write drops the first.
 fn has_repeated_entries(live: Map<'_>, distinct: &ManagedFields<'_>) -> bool {
-    ManagedFields::listed(live.into()).is_ok_and(|listed| listed.len() > distinct.len())
+    let listed = live.get_at(&MANAGED_FIELDS).and_then(Node::as_list);
+    listed.is_some_and(|listed| listed.len() > distinct.len())
+        && ManagedFields::listed(live.into()).is_ok()
 }
 
 /// `ShouldDeleteDuringUpdate`: the object was waiting only for finalizers, and has none left.

@@ -2,6 +2,7 @@
 
 use super::{Call, Inputs, OperationSpec, options, schemas, snapshots};
 use crate::apiserver::admission::Snapshot;
+use crate::document::json::Skim;
 use crate::document::{Arena, Map, Node, json, yaml};
 use crate::error::{Error, ErrorKind, Hint};
 use crate::schema::Schema;
@@ -20,9 +21,9 @@ impl<'a> From<&'a [u8]> for Given<'a> {
 }
 
 impl<'a> Given<'a> {
-    fn read(self, arena: &'a Arena, similar: Node<'a>) -> Result<Node<'a>, Error> {
+    fn read(self, arena: &'a Arena, similar: Node<'a>, skim: Skim) -> Result<Node<'a>, Error> {
         match self {
-            Self::Text(text) => json::parse_bytes_like(arena, text, similar),
+            Self::Text(text) => json::skim_bytes_like(arena, text, similar, skim),
             Self::Tree(node) => Ok(node),
         }
     }
@@ -81,14 +82,14 @@ pub fn run<'a>(
 ) -> Result<Node<'a>, Failure> {
     // What is skimmed can only be written as JSON, and an answer has the form of the first document.
     let is_text = documents.first().is_some_and(|&first| matches!(first.into(), Given::Text(_)));
-    let skims = |position| is_text && operation.skims(position);
+    let skim_at = |position| if is_text { operation.skim_at(position) } else { Skim::Never };
     let read = || {
-        let options = options::checked(options.into().read(arena, Node::Null)?)?;
+        let options = options::checked(options.into().read(arena, Node::Null, Skim::Never)?)?;
         Ok(Call {
             arena,
             schema,
             snapshot,
-            documents: read_documents(arena, operation.inputs, documents, &skims)?,
+            documents: read_documents(arena, operation.inputs, documents, &skim_at)?,
             options,
         })
     };
@@ -107,8 +108,8 @@ pub fn build_schema<'a>(
     options: impl Into<Given<'a>>,
 ) -> Result<Schema, Failure> {
     let arena = &Arena::new();
-    let options = options.into().read(arena, Node::Null)?;
-    let documents = read_documents(arena, Inputs::Objects, documents, &|_| false)?;
+    let options = options.into().read(arena, Node::Null, Skim::Never)?;
+    let documents = read_documents(arena, Inputs::Objects, documents, &|_| Skim::Never)?;
     Ok(schemas::build(operation, base, documents, options)?)
 }
 
@@ -118,8 +119,8 @@ pub fn build_snapshot<'a>(
     options: impl Into<Given<'a>>,
 ) -> Result<Snapshot, Failure> {
     let arena = &Arena::new();
-    let options = options.into().read(arena, Node::Null)?;
-    let documents = read_documents(arena, Inputs::Objects, documents, &|_| false)?;
+    let options = options.into().read(arena, Node::Null, Skim::Never)?;
+    let documents = read_documents(arena, Inputs::Objects, documents, &|_| Skim::Never)?;
     Ok(snapshots::build(documents, options)?)
 }
 
@@ -127,15 +128,12 @@ fn read_documents<'a, 'given: 'a>(
     arena: &'a Arena,
     inputs: Inputs,
     documents: &[impl Into<Given<'given>> + Copy],
-    skims: &dyn Fn(usize) -> bool,
+    skim_at: &dyn Fn(usize) -> Skim,
 ) -> Result<&'a [Node<'a>], Failure> {
     inputs.read(arena, documents.len(), |position, similar| {
         let document = match (inputs, documents[position].into()) {
             (Inputs::Text, Given::Text(text)) => file_text(arena, text).map(Node::Str),
-            (_, Given::Text(text)) if skims(position) => {
-                json::skim_bytes_like(arena, text, similar)
-            }
-            (_, given) => given.read(arena, similar),
+            (_, given) => given.read(arena, similar, skim_at(position)),
         };
         document.map_err(|error| Failure { error, document: Some(position) })
     })

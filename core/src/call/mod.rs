@@ -17,6 +17,7 @@ pub mod snapshots;
 pub use self::errors::{error, unreadable_request};
 use self::options::OptionSpec;
 use crate::apiserver::admission::{Lookup, Snapshot};
+use crate::document::json::Skim;
 use crate::document::{Arena, Map, Node, same_name};
 use crate::error::{Error, ErrorKind, Result};
 use crate::schema::Schema;
@@ -101,10 +102,13 @@ impl OperationSpec {
         (self.run)(Call { options, ..call }).map_err(|error| self.refuse(error))
     }
 
-    /// Whether the document at this position may be read with `json::skim_like`, by a front end that
-    /// writes the answer as JSON when the first document is.
-    pub fn skims(&self, position: usize) -> bool {
-        matches!((self.name, position), ("diff" | "patch", 0) | ("diff3", 2))
+    /// How the text of the document at this position may be read, if the answer is written as JSON.
+    pub fn skim_at(&self, position: usize) -> Skim {
+        match (position, self.name) {
+            (0, "diff") | (2, "diff3") => Skim::ForDiff,
+            (0, "patch") => Skim::ForPatch,
+            _ => Skim::Never,
+        }
     }
 
     /// An error that a front end met while it read this operation's arguments.

@@ -1,11 +1,14 @@
 //! The memory of one call.
 #![allow(missing_docs)]
 
+use std::cell::Cell;
+
 use bumpalo::{Bump, collections};
 
-use super::hash::{KeyIndex, has_repeats};
+use super::hash::KeyIndex;
 use super::key_filter::{KeyFilter, SeenKeys};
-use super::node::{Block, List, Map, Member, Node};
+use super::node::{Block, List, Map, Member, Node, SourceIs};
+use super::scratch::Scratch;
 use super::vec::{ArenaString, ArenaVec};
 use crate::error::Result;
 
@@ -20,7 +23,10 @@ fn planned_bytes(text_bytes: usize) -> usize {
 
 /// Holds every node of one call, and frees them all at once. It runs no destructors.
 #[derive(Default)]
-pub struct Arena(Bump);
+pub struct Arena {
+    bump: Bump,
+    scratch: Cell<Scratch<'static>>,
+}
 
 impl Arena {
     pub fn new() -> Self {
@@ -29,7 +35,7 @@ impl Arena {
 
     /// An arena for a call on so many bytes of JSON text.
     pub fn for_text(bytes: usize) -> Self {
-        Self(Bump::with_capacity(planned_bytes(bytes)))
+        Self { bump: Bump::with_capacity(planned_bytes(bytes)), scratch: Cell::default() }
     }
 
     /// Makes room for a call on so many bytes of JSON text.
@@ -39,28 +45,48 @@ impl Arena {
     }
 
     /// Frees every node, and gives the size of the block that it keeps for new ones.
-    pub fn reset(&mut self) -> usize {
-        self.0.reset();
-        self.0.chunk_capacity()
+    pub(super) fn reset(&mut self) -> usize {
+        self.bump.reset();
+        self.bump.chunk_capacity()
+    }
+
+    #[inline]
+    pub(super) fn take_scratch(&self) -> Scratch<'static> {
+        self.scratch.take()
+    }
+
+    /// Keeps the buffers for the next one who takes them.
+    #[inline]
+    pub(super) fn keep_scratch(&self, scratch: Scratch<'_>) {
+        self.scratch.set(scratch.emptied());
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn alloc<T>(&self, value: T) -> &T {
-        self.0.alloc(value)
+        self.bump.alloc(value)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn slice<T: Copy>(&self, values: &[T]) -> &[T] {
-        self.0.alloc_slice_copy(values)
+        // Most are this short, and in WebAssembly a copy of unknown length is a call into the host.
+        if cfg!(target_arch = "wasm32") {
+            match *values {
+                [a] => return self.alloc([a]),
+                [a, b] => return self.alloc([a, b]),
+                [a, b, c] => return self.alloc([a, b, c]),
+                _ => {}
+            }
+        }
+        self.bump.alloc_slice_copy(values)
     }
 
     pub fn str(&self, text: &str) -> &str {
-        self.0.alloc_str(text)
+        self.bump.alloc_str(text)
     }
 
     #[inline]
     pub(crate) fn string(&self, capacity: usize) -> ArenaString<'_> {
-        ArenaString(collections::String::with_capacity_in(capacity, &self.0))
+        ArenaString(collections::String::with_capacity_in(capacity, &self.bump))
     }
 
     pub fn concat(&self, parts: &[&str]) -> &str {
@@ -70,12 +96,12 @@ impl Arena {
     }
 
     pub(crate) fn used_bytes(&self) -> usize {
-        self.0.allocated_bytes() - self.0.chunk_capacity()
+        self.bump.allocated_bytes() - self.bump.chunk_capacity()
     }
 
     #[inline]
     pub fn vec<T: Copy>(&self, capacity: usize) -> ArenaVec<'_, T> {
-        ArenaVec(collections::Vec::with_capacity_in(capacity, &self.0))
+        ArenaVec(collections::Vec::with_capacity_in(capacity, &self.bump))
     }
 
     /// So many copies of `value`.
@@ -126,16 +152,36 @@ impl Arena {
         self.map_of(members.leak(), KeyFilter::ANY)
     }
 
+    /// As [`finish_map`](Self::finish_map), for members of which most are those of `unedited`.
     #[inline]
-    pub(super) fn map_of<'a>(&'a self, members: &'a [Member<'a>], keys: KeyFilter) -> Map<'a> {
+    pub(crate) fn finish_edit<'a>(
+        &'a self,
+        unedited: Map<'a>,
+        members: ArenaVec<'a, Member<'a>>,
+    ) -> Map<'a> {
+        self.edit_of(unedited, members.leak(), KeyFilter::ANY)
+    }
+
+    #[inline]
+    pub(super) fn edit_of<'a>(
+        &'a self,
+        unedited: Map<'a>,
+        members: &'a [Member<'a>],
+        keys: KeyFilter,
+    ) -> Map<'a> {
+        let (source, source_is) = (unedited.0.source, SourceIs::Unedited);
+        Map(self.alloc(Block { keys, source, source_is, ..Block::built(members) }))
+    }
+
+    #[inline]
+    fn map_of<'a>(&'a self, members: &'a [Member<'a>], keys: KeyFilter) -> Map<'a> {
         Map(self.alloc(Block { keys, ..Block::built(members) }))
     }
 
     /// A map of members whose keys may repeat: the last value wins, in the first one's place.
     pub fn map_last_wins<'a>(&'a self, members: &[Member<'a>]) -> Map<'a> {
-        let mut seen = SeenKeys::default();
-        members.iter().for_each(|member| seen.add(member.key));
-        if !(seen.may_repeat() && has_repeats(members, |member| member.key.as_bytes())) {
+        let seen = SeenKeys::of(members);
+        if !seen.has_repeats(members, |member| member.key.as_bytes()) {
             return self.map_of(self.slice(members), seen.filter());
         }
         let mut keys = KeyIndex::with_capacity(members.len());
@@ -168,7 +214,7 @@ impl Arena {
         let edit =
             |_, Member { key, value }| Ok(edit(key, value)?.map(|value| Member { key, value }));
         let edited = self.edit(map.members(), edit, |a, b| a.value.same(b.value))?;
-        Ok(edited.map_or(map, |members| self.map_of(members.leak(), map.0.keys)))
+        Ok(edited.map_or(map, |members| self.edit_of(map, members.leak(), map.0.keys)))
     }
 
     /// Copies `values` only once the first of them changes.

@@ -22,17 +22,18 @@ impl Equality {
             (Node::List(a), Node::List(b)) => a.same(b) || self.holds_for_items(a, b),
             (Node::Map(a), Node::Map(b)) => a.same(b) || self.holds_for_members(a, b),
             (Node::Int(int), Node::Float(float)) | (Node::Float(float), Node::Int(int)) => {
-                // Through i128, as f64 would round the integer and i64 would clamp the float.
-                self != Self::Exact && float.fract() == 0.0 && float as i128 == i128::from(int)
+                self != Self::Exact && is_same_number(int, float)
             }
             _ => a.same(b),
         }
     }
 
+    #[inline(never)]
     fn holds_for_items(self, a: List<'_>, b: List<'_>) -> bool {
         a.len() == b.len() && a.into_iter().zip(b).all(|(a, b)| self.holds(a, b))
     }
 
+    #[inline(never)]
     fn holds_for_members(self, a: Map<'_>, b: Map<'_>) -> bool {
         let required = |map: Map<'_>| map.iter().filter(|member| !member.value.is_null()).count();
         let same_size = match self {
@@ -44,6 +45,12 @@ impl Equality {
             && a.iter()
                 .all(|member| in_b.get(member.key).is_some_and(|b| self.holds(member.value, b)))
     }
+}
+
+/// Through i128, as f64 would round the integer and i64 would clamp the float.
+#[cold]
+fn is_same_number(int: i64, float: f64) -> bool {
+    float.fract() == 0.0 && float as i128 == i128::from(int)
 }
 
 impl PartialEq for Node<'_> {

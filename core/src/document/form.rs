@@ -27,6 +27,7 @@ pub trait Form: sealed::Sealed {
 }
 
 pub(crate) mod sealed {
+    use super::json::Skim;
     use super::{Arena, Node, Result};
 
     pub trait Sealed {}
@@ -40,7 +41,12 @@ pub(crate) mod sealed {
         }
 
         /// For the object that a diff or a patch starts from: see `json::skim_like`.
-        fn skim_like<'a>(&'a self, arena: &'a Arena, similar: Node<'a>) -> Result<Node<'a>> {
+        fn skim_like<'a>(
+            &'a self,
+            arena: &'a Arena,
+            similar: Node<'a>,
+            _: Skim,
+        ) -> Result<Node<'a>> {
             self.read_like(arena, similar)
         }
 
@@ -78,8 +84,8 @@ macro_rules! untyped_form {
                 $read(arena, self, similar)
             }
 
-            fn skim_like<'a>(&'a self, arena: &'a Arena, similar: Node<'a>) -> Result<Node<'a>> {
-                $skim(arena, self, similar)
+            fn skim_like<'a>(&'a self, arena: &'a Arena, similar: Node<'a>, skim: json::Skim) -> Result<Node<'a>> {
+                $skim(arena, self, similar, skim)
             }
 
             fn text_bytes(&self) -> usize {
@@ -92,7 +98,7 @@ macro_rules! untyped_form {
 untyped_form! {
     /// A [`Value`] in, a `Value` out.
     Tree -> Value, value::write, |arena, tree, _| value::read(arena, tree),
-    |arena, tree, _| value::read(arena, tree), |_| 0, [Value, &Value]
+    |arena, tree, _, _| value::read(arena, tree), |_| 0, [Value, &Value]
 }
 
 untyped_form! {

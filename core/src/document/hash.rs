@@ -64,7 +64,7 @@ impl<K: Hash + Eq + Copy> KeyIndex<K> {
     #[inline]
     pub(crate) fn with_capacity(capacity: usize) -> Self {
         match capacity {
-            0..=SCAN_LIMIT => Self::Few(Vec::with_capacity(capacity)),
+            0..=SCAN_LIMIT => Self::Few(Vec::with_capacity(capacity + capacity / 2 + 1)),
             _ => Self::Many(IndexSet::with_capacity_and_hasher(capacity, Seeded::default())),
         }
     }

@@ -1,5 +1,8 @@
 //! A summary of a map's keys, which answers most searches for one that it lacks.
 
+use super::Member;
+use super::hash::has_repeats;
+
 /// A Bloom filter with one bit for each key. It may also hold keys that the map does not.
 #[derive(Clone, Copy)]
 pub(super) struct KeyFilter(u32);
@@ -10,12 +13,12 @@ impl KeyFilter {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn may_hold(self, key: &str) -> bool {
-        self.0 & 1 << (fingerprint(key) % u32::BITS) != 0
+        self.0 & 1 << (fingerprint(key.as_bytes()) % u32::BITS) != 0
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn with(self, key: &str) -> Self {
-        Self(self.0 | 1 << (fingerprint(key) % u32::BITS))
+        Self(self.0 | 1 << (fingerprint(key.as_bytes()) % u32::BITS))
     }
 }
 
@@ -28,16 +31,26 @@ pub(super) struct SeenKeys {
 
 impl SeenKeys {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn add(&mut self, key: &str) {
+    pub(super) fn of(members: &[Member<'_>]) -> Self {
+        let mut seen = Self::default();
+        for member in members {
+            seen.add(member.key.as_bytes());
+        }
+        seen
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn add(&mut self, key: &[u8]) {
         let bit = 1 << (fingerprint(key) % u64::BITS);
         self.twice |= self.once & bit;
         self.once |= bit;
     }
 
-    /// Keys with distinct fingerprints are distinct, which spares most maps a real check.
-    #[inline]
-    pub(super) fn may_repeat(self) -> bool {
-        self.twice != 0
+    /// Whether two of `values`, which are those that were added, have one key. Keys with distinct
+    /// fingerprints are distinct, which spares most maps a real check.
+    #[inline(always)]
+    pub(super) fn has_repeats<T>(self, values: &[T], key: impl Fn(&T) -> &[u8]) -> bool {
+        self.twice != 0 && has_repeats(values, key)
     }
 
     #[inline]
@@ -47,8 +60,8 @@ impl SeenKeys {
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn fingerprint(key: &str) -> u32 {
-    let last = key.as_bytes().last().copied().unwrap_or(0);
+fn fingerprint(key: &[u8]) -> u32 {
+    let last = key.last().copied().unwrap_or(0);
     (key.len() as u32).wrapping_mul(7).wrapping_add(last.into())
 }
 

@@ -51,6 +51,7 @@ impl ResultBudget {
 }
 
 #[doc(hidden)]
+#[inline]
 pub fn check_text_length(length: usize) -> Result<()> {
     if length <= MAX_TEXT_BYTES {
         return Ok(());

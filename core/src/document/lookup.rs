@@ -21,7 +21,7 @@ pub(crate) fn compare_names(a: &str, b: &str) -> Ordering {
 }
 
 /// For slices of one length. Reads that overlap cover the end.
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn same_bytes(a: &[u8], b: &[u8]) -> bool {
     macro_rules! same {
         ($chunk:ident, $integer:ty) => {
@@ -32,17 +32,53 @@ fn same_bytes(a: &[u8], b: &[u8]) -> bool {
     match a.len() {
         4..=8 => same!(first_chunk, u32) && same!(last_chunk, u32),
         9..=16 => same!(first_chunk, u64) && same!(last_chunk, u64),
-        _ => same_bytes_of_any_length(a, b),
+        _ => same_bytes_of_other_length(a, b),
     }
 }
 
+/// For under four bytes, or over sixteen.
 #[inline(never)]
-fn same_bytes_of_any_length(a: &[u8], b: &[u8]) -> bool {
+fn same_bytes_of_other_length(a: &[u8], b: &[u8]) -> bool {
     let same = |a: &[u8; 16], b: &[u8; 16]| u8x16::from_array(*a) == u8x16::from_array(*b);
-    let (Some(a_last), Some(b_last)) = (a.last_chunk(), b.last_chunk()) else {
-        return a.iter().zip(b).all(|(a, b)| a == b);
-    };
-    same(a_last, b_last) && a.as_chunks().0.iter().zip(b.as_chunks().0).all(|(a, b)| same(a, b))
+    let b = &b[..a.len()];
+    match (a, a.last_chunk().zip(b.last_chunk())) {
+        ([], _) => true,
+        (_, None) => [0, a.len() / 2, a.len() - 1].iter().all(|&at| a[at] == b[at]),
+        (_, Some((a_last, b_last))) => {
+            let mut chunks = a.as_chunks().0.iter().zip(b.as_chunks().0);
+            same(a_last, b_last) && chunks.all(|(a, b)| same(a, b))
+        }
+    }
+}
+
+/// A plain loop, because a build for size would call a closure for each member.
+#[cfg_attr(target_arch = "wasm32", inline(never))]
+#[cfg_attr(not(target_arch = "wasm32"), inline)]
+pub(super) fn position_of(members: &[Member<'_>], key: &str) -> Option<usize> {
+    let mut at = 0;
+    while let Some(member) = members.get(at) {
+        if same_name(member.key, key) {
+            return Some(at);
+        }
+        at += 1;
+    }
+    None
+}
+
+/// Where `key` stands among `members`, looking only within `reach` of `expected` so that large maps
+/// stay linear.
+pub fn position_near(
+    members: &[Member<'_>],
+    expected: usize,
+    reach: usize,
+    key: &str,
+) -> Option<usize> {
+    let (before, after) = members.split_at(expected.min(members.len()));
+    let start = before.len().saturating_sub(reach);
+    match position_of(&after[..after.len().min(reach)], key) {
+        Some(at) => Some(before.len() + at),
+        None => Some(start + position_of(&before[start..], key)?),
+    }
 }
 
 /// Two versions of an object mostly list their keys in one order, so this tries the member after
@@ -66,12 +102,18 @@ impl<'a> MemberLookup<'a> {
         self.position(key).map(|position| self.members[position].value)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn position(&mut self, key: &str) -> Option<usize> {
+        if self.members.get(self.next).is_some_and(|member| std::ptr::eq(member.key, key)) {
+            self.next += 1;
+            return Some(self.next - 1);
+        }
+        self.position_by_text(key)
+    }
+
+    fn position_by_text(&mut self, key: &str) -> Option<usize> {
         let position = match self.members.get(self.next) {
-            Some(member) if std::ptr::eq(member.key, key) || same_name(member.key, key) => {
-                self.next
-            }
+            Some(member) if same_name(member.key, key) => self.next,
             _ => self.search(key)?,
         };
         self.next = position + 1;
@@ -85,7 +127,7 @@ impl<'a> MemberLookup<'a> {
         let members = self.members;
         self.scans += 1;
         if members.len() <= 2 * SCAN_LIMIT || self.scans <= SCAN_LIMIT {
-            return members.iter().position(|member| same_name(member.key, key));
+            return position_of(members, key);
         }
         // Reversed, so that the first of two equal keys wins, as in a scan.
         let positions = members.iter().enumerate().rev().map(|(at, member)| (member.key, at));

@@ -12,6 +12,7 @@ pub mod form;
 pub(crate) mod hash;
 mod identity;
 pub mod json;
+mod kept_arena;
 mod key_filter;
 #[cfg(feature = "kube")]
 mod kube;
@@ -19,6 +20,7 @@ pub mod limits;
 mod lists;
 mod lookup;
 mod node;
+mod scratch;
 mod stacks;
 #[cfg(feature = "k8s-openapi")]
 mod typed;
@@ -33,9 +35,10 @@ pub(crate) use decoded::is_zero;
 pub use form::{Document, Form};
 pub use identity::Identity;
 pub(crate) use identity::{group_of, is_secret_kind};
+pub use kept_arena::KeptArena;
 pub use lists::flatten;
-pub use lookup::same_name;
 pub(crate) use lookup::{MemberLookup, compare_names};
+pub use lookup::{position_near, same_name};
 pub use node::{List, Map, Member, Node};
 pub(crate) use stacks::Stacks;
 pub(crate) use vec::ArenaString;

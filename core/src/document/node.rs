@@ -5,7 +5,7 @@ use std::fmt;
 use std::ops::Deref;
 
 use super::key_filter::KeyFilter;
-use super::lookup::same_name;
+use super::lookup::{position_of, same_name};
 use super::{Arena, MemberLookup, json};
 
 /// A JSON value. `==` compares deeply, ignores key order, and tells `1` from `1.0`.
@@ -49,10 +49,19 @@ pub(super) struct Block<'a, T> {
     /// address of a key therefore tells where in `source` its member begins, unless the key had
     /// escapes.
     pub(super) laid_out: bool,
-    /// `source` is the text of the only member, which the writer can copy between a pair of braces.
-    pub(super) braceless: bool,
-    /// `source` was checked, but `contents` were not built from it.
-    pub(super) skimmed: bool,
+    pub(super) source_is: SourceIs,
+}
+
+/// What the source of a block is the text of.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum SourceIs {
+    Own,
+    /// Its own, which was checked, but the contents were not built from it.
+    Skimmed,
+    /// The only member, which the writer can copy between a pair of braces.
+    OnlyMember,
+    /// The map that this one is an edit of. The writer can copy the members that are left as they were.
+    Unedited,
 }
 
 impl<'a, T> Block<'a, T> {
@@ -63,9 +72,15 @@ impl<'a, T> Block<'a, T> {
             keys: KeyFilter::ANY,
             verbatim: false,
             laid_out: false,
-            braceless: false,
-            skimmed: false,
+            source_is: SourceIs::Own,
         }
+    }
+
+    /// The text that these contents were parsed from.
+    #[inline(always)]
+    pub(super) fn own_text(&self) -> Option<&'a str> {
+        let is_own = matches!(self.source_is, SourceIs::Own | SourceIs::Skimmed);
+        (is_own && !self.source.is_empty()).then_some(self.source)
     }
 }
 
@@ -174,7 +189,7 @@ impl<'a> Map<'a> {
     /// Whether both were parsed from equal text, which is quicker to learn than that they are equal.
     #[inline]
     pub(crate) fn has_text_of(self, other: Map<'_>) -> bool {
-        !self.0.source.is_empty() && same_name(self.0.source, other.0.source)
+        self.0.own_text().zip(other.0.own_text()).is_some_and(|(a, b)| same_name(a, b))
     }
 
     /// Scans the members. For many keys of one map, use [`lookup`](Self::lookup).
@@ -189,7 +204,7 @@ impl<'a> Map<'a> {
         if !self.0.keys.may_hold(key) {
             return None;
         }
-        self.members().iter().enumerate().find(|(_, member)| same_name(member.key, key))
+        position_of(self.members(), key).map(|at| (at, &self.members()[at]))
     }
 
     /// This map with no other member than the one of that name.
@@ -198,7 +213,7 @@ impl<'a> Map<'a> {
         let Some((at, _)) = self.find(key) else { return Map::EMPTY };
         let mut block = Block::built(&self.members()[at..=at]);
         if let Some(source) = self.verbatim_member(at) {
-            (block.source, block.braceless) = (source, true);
+            (block.source, block.source_is) = (source, SourceIs::OnlyMember);
         }
         Map(arena.alloc(block))
     }
@@ -256,7 +271,7 @@ impl<'a> Map<'a> {
             Some(position) => members[position].value = value,
             None => members.push(Member { key, value }),
         }
-        arena.map_of(members.leak(), self.0.keys.with(key))
+        arena.edit_of(self, members.leak(), self.0.keys.with(key))
     }
 
     pub fn without(self, arena: &'a Arena, key: &str) -> Map<'a> {
@@ -264,7 +279,7 @@ impl<'a> Map<'a> {
             return self;
         }
         let others = self.into_iter().filter(|member| !same_name(member.key, key));
-        arena.map_of(arena.collect(others).leak(), self.0.keys)
+        arena.edit_of(self, arena.collect(others).leak(), self.0.keys)
     }
 
     /// This map with the value below a chain of keys set, making the maps on the way.

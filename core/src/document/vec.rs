@@ -22,10 +22,16 @@ impl<'a, T: Copy> ArenaVec<'a, T> {
     }
 
     #[inline]
-    pub(crate) fn extend_from_slice(&mut self, values: &[T]) {
+    pub fn extend_from_slice(&mut self, values: &[T]) {
         self.0.extend_from_slice_copy(values);
     }
 
+    #[inline]
+    pub(crate) fn pop(&mut self) -> Option<T> {
+        self.0.pop()
+    }
+
+    #[inline]
     pub(crate) fn truncate(&mut self, length: usize) {
         self.0.truncate(length);
     }

@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 use super::set::Branch;
 use super::type_ref::{AssociativeList, IndexedElement};
 use super::{FieldSet, PathElement, TypeRef};
+use crate::document::hash::has_repeats;
 use crate::document::{Arena, ArenaVec, Equality, List, Map, Node};
 
 /// The paths that a write touches. A new or lost subtree is listed at every level.
@@ -138,8 +139,15 @@ fn compare_items<'a>(
     if before == after {
         return (!before.is_empty()).then(Changes::default);
     }
-    let (mut old, mut new) = (items.sorted(arena, before).ok()?, items.sorted(arena, after).ok()?);
     let mut level = ChangesBuilder::new(arena, before.len(), after.len());
+    if have_same_names(arena, items, before, after) {
+        for (old, new) in before.into_iter().zip(after).filter(|(old, new)| !old.same(*new)) {
+            let found = difference(arena, items.type_ref, Some(old), Some(new));
+            level.record(items.identify(arena, new).ok()?, found);
+        }
+        return Some(level.finish());
+    }
+    let (mut old, mut new) = (items.sorted(arena, before).ok()?, items.sorted(arena, after).ok()?);
     loop {
         let element = match (old.first(), new.first()) {
             (Some(a), Some(b)) if a.0.cmp(&b.0) == Ordering::Greater => b.0,
@@ -169,6 +177,22 @@ fn compare_items<'a>(
         }
         level.record(element, found);
     }
+}
+
+/// Whether the key is one string, such as a name, and both lists have the same ones in the same order,
+/// each once. Most lists do, and need no sorting to pair their items.
+fn have_same_names<'a>(
+    arena: &'a Arena,
+    items: AssociativeList<'a>,
+    before: List<'a>,
+    after: List<'a>,
+) -> bool {
+    let ([key], true) = (items.keys, before.len() == after.len()) else { return false };
+    let common_name = |(old, new): (Node<'a>, Node<'a>)| {
+        old.get(key).filter(|&name| old.same(new) || new.get(key) == Some(name))?.as_str()
+    };
+    let names = arena.collect(before.into_iter().zip(after).map_while(common_name));
+    names.len() == before.len() && !has_repeats(&names, |name| *name)
 }
 
 fn take_group<'a>(

@@ -69,6 +69,7 @@ struct OtherVersion<'a> {
 /// What a forced apply does.
 pub(crate) struct Applied<'a> {
     pub(crate) object: Map<'a>,
+    pub(crate) is_changed: bool,
     /// The entries that lose paths to the applier, each with only those paths.
     pub(crate) conflicts: Vec<ManagedFieldsEntry<'a>>,
 }
@@ -83,35 +84,41 @@ impl<'a> FieldManager<'a> {
         let Self { arena, type_ref, .. } = *self;
         let applied = to_field_set(arena, type_ref, manifest)?;
         let claimed = applied.fields.without_subtrees(arena, self.ignored);
-        let versions = self.reconcile_with_schema(live, entries)?;
         let mut entry = self.entry(Operation::Apply);
-        let previous = entries.iter().position(|other| other.identity() == entry.identity());
-        let previous = previous.map_or(entry, |index| entries.0.remove(index));
-        entry.fields = claimed.difference(arena, NEVER_OWNED).sharing(arena, previous.fields);
+        let place = entries.iter().position(|other| other.identity() == entry.identity());
+        entry.fields = claimed.difference(arena, NEVER_OWNED);
+        if let Some(previous) = place.map(|index| &entries[index]) {
+            entry.fields = entry.fields.sharing(arena, previous.fields);
+        }
+        let versions = self.reconcile_with_schema(live, entries, entry.fields)?;
+        let previous = place.map_or(self.entry(Operation::Apply), |index| entries.0.remove(index));
 
         let mut object = merge_members(arena, type_ref, live, manifest);
-        // Usually only the paths that the manifest has dropped can be pruned. But when `a: {b: 1}`
-        // becomes `a: {}`, pruning empties `a` too, so then all earlier paths are looked at.
-        let at_risk = if applied.has_bare_map {
-            previous.fields
-        } else {
-            // The first step is quick, as the two sets share all that they have in common.
-            previous.fields.difference(arena, entry.fields).difference(arena, claimed)
-        };
+        // The first step is quick, as the two sets share all that they have in common.
+        let dropped = previous.fields.difference(arena, entry.fields).difference(arena, claimed);
+        // When `a: {b: 1}` becomes `a: {}`, pruning empties `a` too, though it has not been dropped.
+        let at_risk = dropped.union(arena, previous.fields.along(arena, applied.bare_maps));
         if !versions.is_empty() && !previous.fields.is_empty() {
             let applier = ManagedFieldsEntry { fields: claimed, ..entry };
             object = self.prune_with_conversion(object, &versions, [previous, applier], entries)?;
         } else if !at_risk.is_empty() {
             let others =
                 FieldSet::union_of(arena, &arena.collect(entries.iter().map(|entry| entry.fields)));
-            object = prune(arena, type_ref, object, at_risk, others.union(arena, claimed));
+            let owned = others.union(arena, claimed);
+            debug_assert!(
+                applied.bare_maps.is_empty()
+                    || prune(arena, type_ref, object, at_risk, owned)
+                        == prune(arena, type_ref, object, previous.fields, owned)
+            );
+            object = prune(arena, type_ref, object, at_risk, owned);
         }
 
         let changes = compare(arena, type_ref, Some(live.into()), Some(object.into()));
         let conflicts = self.take_fields(changes, object, &versions, entries)?;
-        entry.time = if object == live { previous.time } else { Some(self.now) };
+        let is_changed = !changes.changed.is_empty() || object != live;
+        entry.time = if is_changed { Some(self.now) } else { previous.time };
         entries.0.extend(Some(entry).filter(|entry| !entry.fields.is_empty()));
-        Ok(Applied { object, conflicts })
+        Ok(Applied { object, is_changed, conflicts })
     }
 
     pub(crate) fn update(
@@ -121,7 +128,7 @@ impl<'a> FieldManager<'a> {
         entries: &mut ManagedFields<'a>,
     ) -> Result<()> {
         let arena = self.arena;
-        let versions = self.reconcile_with_schema(live, entries)?;
+        let versions = self.reconcile_with_schema(live, entries, FieldSet::EMPTY)?;
         let changes = compare(arena, self.type_ref, Some(live.into()), Some(object.into()));
         self.take_fields(changes, object, &versions, entries)?;
         let fields =
@@ -228,17 +235,19 @@ impl<'a> FieldManager<'a> {
 
     /// Brings entries up to date with a schema that changed after they were written, and empties
     /// those whose version is gone (`reconcileManagedFieldsWithSchemaChanges`). Returns the other
-    /// versions that the write must be judged at, which are usually none.
+    /// versions that the write must be judged at, which are usually none. `fitting` is known to fit
+    /// the schema, so the parts that an entry shares with it need no look.
     fn reconcile_with_schema(
         &self,
         live: Map<'a>,
         entries: &mut ManagedFields<'a>,
+        fitting: FieldSet<'a>,
     ) -> Result<Vec<OtherVersion<'a>>> {
         let mut versions: Vec<OtherVersion<'a>> = Vec::new();
         for entry in entries.0.iter_mut() {
             let api_version = entry.api_version;
             if api_version == self.api_version {
-                entry.fields = collapse_atomic(self.arena, self.type_ref, entry.fields);
+                entry.fields = collapse_atomic(self.arena, self.type_ref, entry.fields, fitting);
                 continue;
             }
             match self.converter.version(api_version)? {
@@ -249,7 +258,8 @@ impl<'a> FieldManager<'a> {
                         let live = self.converter.convert(live, self.api_version, api_version)?;
                         versions.push(OtherVersion { api_version, type_ref, live });
                     }
-                    entry.fields = collapse_atomic(self.arena, type_ref, entry.fields);
+                    entry.fields =
+                        collapse_atomic(self.arena, type_ref, entry.fields, FieldSet::EMPTY);
                 }
             }
         }
@@ -258,7 +268,15 @@ impl<'a> FieldManager<'a> {
 }
 
 /// Whoever owned a part of what is now atomic owns the whole.
-fn collapse_atomic<'a>(arena: &'a Arena, type_ref: TypeRef<'a>, set: FieldSet<'a>) -> FieldSet<'a> {
+fn collapse_atomic<'a>(
+    arena: &'a Arena,
+    type_ref: TypeRef<'a>,
+    set: FieldSet<'a>,
+    fitting: FieldSet<'a>,
+) -> FieldSet<'a> {
+    if set.same(fitting) {
+        return set;
+    }
     set.edit(arena, |branch| {
         let below = if branch.children.is_empty() { None } else { type_ref.below(branch.element) };
         match below.map(|below| (below, below.shape)) {
@@ -266,7 +284,8 @@ fn collapse_atomic<'a>(arena: &'a Arena, type_ref: TypeRef<'a>, set: FieldSet<'a
                 (branch.member, branch.children)
             }
             Some((below, _)) if below.is_granular_map() || below.associative_list().is_some() => {
-                (branch.member, collapse_atomic(arena, below, branch.children))
+                let fitting = fitting.below(branch.element);
+                (branch.member, collapse_atomic(arena, below, branch.children, fitting))
             }
             Some(_) => (true, FieldSet::EMPTY),
         }

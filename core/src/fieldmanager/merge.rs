@@ -22,13 +22,9 @@ fn merge<'a>(
         // Only pruning deletes, so an applied null leaves the members or items that are there.
         (Node::Map(map), Node::Null, _) if type_ref.is_granular_map() && !map.is_empty() => live,
         (Node::List(list), Node::Null, Some(_)) if !list.is_empty() => live,
-        _ => replace(live, applied),
+        _ if Equality::Numeric.holds(live, applied) => live,
+        _ => applied,
     }
-}
-
-#[inline]
-fn replace<'a>(live: Node<'a>, applied: Node<'a>) -> Node<'a> {
-    if Equality::Numeric.holds(live, applied) { live } else { applied }
 }
 
 pub(super) fn merge_members<'a>(
@@ -50,13 +46,14 @@ pub(super) fn merge_members<'a>(
         let old = live[position].value;
         let new = match old.is_container() {
             true => merge(arena, type_ref.member(member.key).0, old, member.value),
-            false => replace(old, member.value),
+            false if Equality::Numeric.holds(old, member.value) => continue,
+            false => member.value,
         };
         if !new.same(old) {
             copy.get_or_insert_with(|| arena.collect(live))[position].value = new;
         }
     }
-    copy.map_or(live, |members| arena.finish_map(members))
+    copy.map_or(live, |members| arena.finish_edit(live, members))
 }
 
 /// What the live list holds under the key of an applied item.

@@ -155,20 +155,32 @@ impl<'a> FieldSet<'a> {
         if self.is_empty() || earlier.is_empty() {
             return self;
         }
-        let mut is_equal = self.0.len() == earlier.0.len();
+        // A leading run of branches that are equal in both needs no copy.
+        let mut copy: Option<ArenaVec<'a, Branch<'a>>> = None;
         let mut in_earlier = BranchFinder(earlier.0);
-        let mut branches = arena.vec(self.0.len());
-        for mine in self.0 {
-            let Some(theirs) = in_earlier.seek(mine.element) else {
-                is_equal = false;
-                branches.push(*mine);
-                continue;
+        for (index, mine) in self.0.iter().enumerate() {
+            let theirs = in_earlier.seek(mine.element);
+            let children = match theirs {
+                Some(theirs) if !mine.children.is_empty() => {
+                    mine.children.sharing(arena, theirs.children)
+                }
+                _ => mine.children,
             };
-            let children = mine.children.sharing(arena, theirs.children);
-            is_equal &= theirs.has(mine.member, children);
-            branches.push(theirs.with(mine.member, children));
+            let is_in_place = in_earlier.0.len() + index + 1 == earlier.0.len();
+            if copy.is_none()
+                && is_in_place
+                && theirs.is_some_and(|it| it.has(mine.member, children))
+            {
+                continue;
+            }
+            let copy = copy.get_or_insert_with(|| {
+                let mut copy = arena.vec(self.0.len());
+                copy.extend_from_slice(&earlier.0[..index]);
+                copy
+            });
+            copy.push(theirs.map_or(*mine, |theirs| theirs.with(mine.member, children)));
         }
-        if is_equal { earlier } else { Self(branches.leak()) }
+        Self(copy.map_or_else(|| &earlier.0[..self.0.len()], |branches| branches.leak()))
     }
 
     pub(crate) fn difference(self, arena: &'a Arena, other: Self) -> Self {
@@ -195,6 +207,15 @@ impl<'a> FieldSet<'a> {
                 let children = mine.children.subtract::<SUBTREES>(arena, theirs.children);
                 (mine.member && !theirs.member, children)
             }
+        })
+    }
+
+    /// The paths that both sets have, or have others below.
+    pub(super) fn along(self, arena: &'a Arena, other: Self) -> Self {
+        let mut other = BranchFinder(other.0);
+        self.edit(arena, |mine| match other.seek(mine.element) {
+            None => (false, Self::EMPTY),
+            Some(theirs) => (true, mine.children.along(arena, theirs.children)),
         })
     }
 

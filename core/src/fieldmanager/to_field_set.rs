@@ -4,14 +4,14 @@
 use super::set::Branch;
 use super::type_ref::{AssociativeList, MemberKind};
 use super::{FieldSet, PathElement, TypeRef};
-use crate::document::{Arena, List, Map, Node};
+use crate::document::{Arena, ArenaVec, List, Map, Node};
 use crate::error::{Error, ErrorKind, Result};
 use crate::schema::{Scalar, Shape};
 
 pub(crate) struct AppliedFields<'a> {
     pub(crate) fields: FieldSet<'a>,
-    /// The manifest gives some map as `{}` or `null`, and so owns it with nothing inside.
-    pub(super) has_bare_map: bool,
+    /// The maps that the manifest gives as `{}` or `null`, and so owns with nothing inside.
+    pub(super) bare_maps: FieldSet<'a>,
 }
 
 pub(crate) fn to_field_set<'a>(
@@ -19,9 +19,9 @@ pub(crate) fn to_field_set<'a>(
     type_ref: TypeRef<'a>,
     manifest: Map<'a>,
 ) -> Result<AppliedFields<'a>> {
-    let mut walk = Walker { arena, leniency: Leniency::None, has_bare_map: false };
+    let mut walk = Walker { arena, leniency: Leniency::None, bare_maps: None };
     let fields = walk.members::<true>(type_ref, manifest)?;
-    Ok(AppliedFields { fields, has_bare_map: walk.has_bare_map })
+    Ok(AppliedFields { fields, bare_maps: walk.bare_maps.unwrap_or_default() })
 }
 
 /// The paths of an object that a server has stored, which may hold fields that the type lacks.
@@ -30,7 +30,7 @@ pub(crate) fn stored_fields<'a>(
     type_ref: TypeRef<'a>,
     object: Map<'a>,
 ) -> Result<FieldSet<'a>> {
-    Walker { arena, leniency: Leniency::UnknownFields, has_bare_map: false }
+    Walker { arena, leniency: Leniency::UnknownFields, bare_maps: None }
         .members::<true>(type_ref, object)
 }
 
@@ -49,30 +49,55 @@ pub(crate) fn check<'a>(
     object: Map<'a>,
     leniency: Leniency,
 ) -> Result<()> {
-    Walker { arena, leniency, has_bare_map: false }.members::<false>(type_ref, object).map(drop)
+    Walker { arena, leniency, bare_maps: None }.members::<false>(type_ref, object).map(drop)
 }
+
+const WHOLE: (bool, FieldSet<'static>) = (true, FieldSet::EMPTY);
 
 /// Every step checks a value. With `COLLECT` it also collects paths, except inside an atomic value.
 struct Walker<'a> {
     arena: &'a Arena,
     leniency: Leniency,
-    has_bare_map: bool,
+    /// Those below the value that was walked last. `None` unless it is one or has one.
+    bare_maps: Option<FieldSet<'a>>,
 }
 
 impl<'a> Walker<'a> {
+    /// Moves the bare maps of the value at `element` into `siblings`.
+    #[inline(always)]
+    fn note_bare_maps(
+        &mut self,
+        element: PathElement<'a>,
+        siblings: &mut ArenaVec<'a, Branch<'a>>,
+    ) {
+        if let Some(below) = self.bare_maps.take() {
+            siblings.push(Branch::new(element, below.is_empty(), below));
+        }
+    }
+
     /// Whether the value's own path is in the set, and the paths below it.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn value<const COLLECT: bool>(
         &mut self,
         type_ref: TypeRef<'a>,
         value: Node<'a>,
     ) -> Result<(bool, FieldSet<'a>)> {
-        const WHOLE: (bool, FieldSet<'static>) = (true, FieldSet::EMPTY);
+        match (type_ref.shape, value) {
+            (Shape::Scalar(Scalar::String), Node::Str(_)) => Ok(WHOLE),
+            _ => self.any_value::<COLLECT>(type_ref, value),
+        }
+    }
+
+    fn any_value<const COLLECT: bool>(
+        &mut self,
+        type_ref: TypeRef<'a>,
+        value: Node<'a>,
+    ) -> Result<(bool, FieldSet<'a>)> {
         let is_bare = || value.is_null() || value.as_map().is_some_and(|map| map.is_empty());
         match (type_ref.shape, value) {
             (Shape::Scalar(scalar), _) => check_scalar(*scalar, value).map(|()| WHOLE),
             _ if type_ref.is_granular_map() && is_bare() => {
-                self.has_bare_map |= COLLECT;
+                self.bare_maps = COLLECT.then_some(FieldSet::EMPTY);
                 Ok(WHOLE)
             }
             (_, Node::Map(map)) if COLLECT && type_ref.is_granular_map() => {
@@ -97,7 +122,8 @@ impl<'a> Walker<'a> {
         map: Map<'a>,
     ) -> Result<FieldSet<'a>> {
         let mut branches = self.arena.vec(if COLLECT { map.len() } else { 0 });
-        for member in map {
+        let mut bare_maps = self.arena.vec(0);
+        for member in map.members() {
             let (type_ref, kind) = type_ref.member(member.key);
             let claimed = match kind {
                 MemberKind::Unknown if self.leniency == Leniency::None => {
@@ -110,7 +136,11 @@ impl<'a> Walker<'a> {
                 Branch::new(PathElement::field(member.key), whole || !kind.is_declared(), inside);
             if COLLECT && !branch.is_empty() {
                 branches.push(branch);
+                self.note_bare_maps(branch.element, &mut bare_maps);
             }
+        }
+        if !bare_maps.is_empty() {
+            self.bare_maps = Some(FieldSet::unsorted(bare_maps));
         }
         Ok(FieldSet::unsorted(branches))
     }
@@ -121,6 +151,7 @@ impl<'a> Walker<'a> {
         list: List<'a>,
     ) -> Result<FieldSet<'a>> {
         let mut branches = self.arena.vec::<Branch<'a>>(list.len());
+        let mut bare_maps = self.arena.vec(0);
         for &(element, index) in items.sorted(self.arena, list)? {
             let is_duplicate = branches.last().is_some_and(|last| last.element.is(element));
             if is_duplicate && self.leniency != Leniency::Duplicates {
@@ -130,6 +161,10 @@ impl<'a> Walker<'a> {
             let claimed = self.value::<COLLECT>(items.type_ref, list[index]);
             let (_, inside) = claimed.map_err(|error| error.within(element.segment()))?;
             branches.push(Branch::new(element, true, inside));
+            self.note_bare_maps(element, &mut bare_maps);
+        }
+        if !bare_maps.is_empty() {
+            self.bare_maps = Some(FieldSet::sorted(bare_maps.leak()));
         }
         Ok(FieldSet::sorted(branches.leak()))
     }

@@ -44,6 +44,7 @@ pub(super) struct AssociativeList<'a> {
 pub(super) type IndexedElement<'a> = (PathElement<'a>, usize);
 
 impl<'a> TypeRef<'a> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn root(schema: &'a Schema, id: TypeId) -> Self {
         Self { schema, shape: &schema.ty(id).shape }
     }
@@ -54,11 +55,11 @@ impl<'a> TypeRef<'a> {
     }
 
     /// The type of a member. One that the schema does not know may hold anything.
-    #[inline]
+    #[cfg_attr(not(any(debug_assertions, target_arch = "wasm32")), inline(always))]
     pub(super) fn member(self, name: &str) -> (Self, MemberKind<'a>) {
         let any = Self { shape: &ANY, ..self };
         let Shape::Object(object) = self.shape else { return (any, MemberKind::Free) };
-        match (object.field(name), object.values) {
+        match (object.fields.find(name).map(|(_, field)| field), object.values) {
             (Some(field), _) => (self.enter(field.ty), MemberKind::Declared(field)),
             (None, Some(values)) => (self.enter(values), MemberKind::Free),
             (None, None) if object.fields.is_empty() => (any, MemberKind::Free),

@@ -56,7 +56,7 @@ impl<'a> DiffOptions<'a> {
             }
             other => return Err(other.unsupported("a diff", r#""strategic", "merge" or "json""#)),
         };
-        Ok(locked(arena, patch, lock.or_else(|| self.lock_needed_by(patch, original))))
+        locked(arena, patch, lock.or_else(|| self.lock_needed_by(patch, original)))
     }
 
     pub(crate) fn three_way(
@@ -94,9 +94,7 @@ impl<'a> DiffOptions<'a> {
             PatchType::Merge => merge_patch::diff3(arena, versions, overwrite, self.faithful)?,
             other => return Err(other.unsupported("a three-way diff", r#""strategic" or "merge""#)),
         };
-        // A patch that replaces the metadata repeats the current one's, and may not go out as text.
-        let patch = patch.fully_read(arena)?;
-        Ok(locked(arena, patch, lock.or_else(|| self.lock_needed_by(patch, current))))
+        locked(arena, patch, lock.or_else(|| self.lock_needed_by(patch, current)))
     }
 
     /// The version to lock `patch` on though nobody asked: one that replaces a whole list, to keep its
@@ -143,6 +141,8 @@ fn sparing_resource_version<'a>(arena: &'a Arena, versions: Versions<'a>) -> Ver
     Versions { original, modified, current }
 }
 
-fn locked<'a>(arena: &'a Arena, patch: Map<'a>, lock: Option<Node<'a>>) -> Node<'a> {
-    lock.map_or(patch, |version| patch.with_at(arena, RESOURCE_VERSION, version)).into()
+fn locked<'a>(arena: &'a Arena, patch: Map<'a>, lock: Option<Node<'a>>) -> Result<Node<'a>> {
+    // A patch that replaces the metadata repeats `managedFields`, which may have been skimmed.
+    let patch = patch.fully_read(arena)?;
+    Ok(lock.map_or(patch, |version| patch.with_at(arena, RESOURCE_VERSION, version)).into())
 }

@@ -99,10 +99,27 @@ impl<'a> Scope<'a> {
         self.member(name).map(|(meta, _)| meta)
     }
 
+    /// The part of a field's [`PatchMeta`] that tells whether a diff looks inside `value`.
+    #[inline(always)]
+    pub(crate) fn patched_field(self, name: &str, value: Node<'_>) -> Option<(Strategy, Self)> {
+        let (meta, field) = self.member(name).ok()?;
+        let meta = if value.as_list().is_some() { self.as_list(meta, field).ok()? } else { meta };
+        Some((meta.strategy, meta.inner))
+    }
+
     /// For a field that holds a list (`LookupPatchMetadataForSlice`).
     #[inline]
     pub(crate) fn list_meta(self, name: &str) -> Result<PatchMeta<'a>, Unpatchable> {
-        let (mut meta, field) = self.member(name)?;
+        let (meta, field) = self.member(name)?;
+        self.as_list(meta, field)
+    }
+
+    #[inline(always)]
+    fn as_list(
+        self,
+        mut meta: PatchMeta<'a>,
+        field: Option<&Field>,
+    ) -> Result<PatchMeta<'a>, Unpatchable> {
         let (Some(parent), Some(ty)) = (self.ty, meta.inner.ty) else { return Ok(meta) };
         let Shape::List(list) = &ty.shape else {
             return match ty.shape {
@@ -130,7 +147,7 @@ impl<'a> Scope<'a> {
             Shape::Any { .. } if ty.lookup != Lookup::GoStruct => return Ok((plain, None)),
             _ => return Err(Unpatchable::Undescribed),
         };
-        match (object.field(name), object.values) {
+        match (object.fields.find(name).map(|(_, field)| field), object.values) {
             (Some(field), _) => {
                 let meta = PatchMeta {
                     inner: Self::of(self.schema, field.ty),

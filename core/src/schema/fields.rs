@@ -31,8 +31,20 @@ impl Fields {
 
     #[inline]
     pub(super) fn get(&self, name: &str) -> Option<&Field> {
-        let hinted = self.sorted.get(usize::from(self.hints[slot(name)]));
-        hinted.filter(|field| same_name(&field.name, name)).or_else(|| self.search(name))
+        self.find(name).map(|(_, field)| field)
+    }
+
+    /// The field of that name, and its position.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn find(&self, name: &str) -> Option<(usize, &Field)> {
+        if self.sorted.is_empty() {
+            return None;
+        }
+        let hint = usize::from(self.hints[slot(name)]);
+        match self.sorted.get(hint) {
+            Some(field) if same_name(&field.name, name) => Some((hint, field)),
+            _ => self.search(name),
+        }
     }
 
     /// The names to compare a misspelt one with. Of very many, they are those that are about as
@@ -50,9 +62,9 @@ impl Fields {
     }
 
     #[inline(never)]
-    fn search(&self, name: &str) -> Option<&Field> {
+    fn search(&self, name: &str) -> Option<(usize, &Field)> {
         let order = |field: &Field| (field.name.len(), &*field.name).cmp(&(name.len(), name));
-        self.sorted.binary_search_by(order).ok().map(|position| &self.sorted[position])
+        self.sorted.binary_search_by(order).ok().map(|at| (at, &self.sorted[at]))
     }
 }
 

@@ -121,7 +121,7 @@ impl Graph {
 impl Index<TypeId> for Graph {
     type Output = Type;
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn index(&self, id: TypeId) -> &Type {
         self.builtin.get(id).unwrap_or_else(|| self.own(id))
     }

@@ -64,7 +64,7 @@ impl Table {
         self.types.len()
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn get(&self, id: TypeId) -> Option<&Type> {
         Some(self.types.get(id.0 as usize)?.get_or_init(|| self.read(id)))
     }

@@ -122,7 +122,7 @@ pub(crate) struct ObjectType {
 impl ObjectType {
     #[inline]
     pub(crate) fn field(&self, name: &str) -> Option<&Field> {
-        if self.fields.is_empty() { None } else { self.fields.get(name) }
+        self.fields.get(name)
     }
 
     /// The type of a member, unless a server drops it as unknown.

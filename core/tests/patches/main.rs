@@ -18,6 +18,7 @@ mod overlay_properties;
 mod shared;
 mod skimmed;
 mod sound;
+mod unchanged;
 
 use serde_json::{Value, json};
 

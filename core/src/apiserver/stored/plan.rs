@@ -16,9 +16,10 @@ const WAITS_ON_EMPTY: [(&str, &str); 1] = [("core.NodeStatus", "allocatable")];
 pub(super) struct Plans(Box<[OnceLock<Box<Plan>>]>);
 
 pub(super) struct Plan {
-    /// The fields that Go writes even when they are unset.
-    pub(super) always_written: Box<[Field]>,
-
+    /// In the order of the type's fields.
+    pub(super) fields: Box<[FieldPlan]>,
+    /// The positions of the fields that Go writes even when they are unset.
+    pub(super) always_written: Box<[usize]>,
     pub(super) constants: Box<[(&'static Constant, Fills)]>,
     pub(super) gated: Box<[(Gates, &'static GatedField)]>,
     pub(super) gated_features: Box<[(Gates, StructEdit)]>,
@@ -26,8 +27,34 @@ pub(super) struct Plan {
     /// The defaulter belongs to a feature gate, so it runs only on what that gate has let through.
     pub(super) defaulter_is_gated: bool,
     pub(super) waits_on_empty: Option<&'static str>,
-    /// The core group's maps of quantities are resource lists, which keep only thousandths.
-    pub(super) has_resource_lists: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct FieldPlan {
+    pub(super) is_always_written: bool,
+    pub(super) holds: Holds,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Holds {
+    Scalar(Scalar),
+    /// A map of quantities in the core group, which keeps only thousandths.
+    ResourceList,
+    Other,
+}
+
+impl FieldPlan {
+    fn new(schema: &Schema, owner: &TypeName<'_>, field: &Field) -> Self {
+        let is_quantity = |id| matches!(schema.ty(id).shape, Shape::Scalar(Scalar::Quantity));
+        let holds = match &schema.ty(field.ty).shape {
+            Shape::Scalar(scalar) => Holds::Scalar(*scalar),
+            Shape::Object(map) if owner.group == "core" && map.values.is_some_and(is_quantity) => {
+                Holds::ResourceList
+            }
+            _ => Holds::Other,
+        };
+        Self { is_always_written: is_always_written(schema, field), holds }
+    }
 }
 
 /// What a constant default takes for unset.
@@ -60,7 +87,8 @@ impl Plan {
             let is_plain_value = constant.keys.len() == 1 && !field.pointer;
             Some((constant, if is_plain_value { Fills::AbsentOrZero } else { Fills::Absent }))
         });
-        let always_written = object.fields.iter().filter(|field| is_always_written(schema, field));
+        let fields: Box<[_]> =
+            object.fields.iter().map(|field| FieldPlan::new(schema, &name, field)).collect();
         let gated = GatedField::dropped(&name, release)
             .filter(|(_, field)| field.dropped_by != DroppedBy::ItsGroup);
         let features = GROUPS.iter().flat_map(|group| group.gated_features);
@@ -71,7 +99,8 @@ impl Plan {
             of_release.filter(|(when, owner, _)| name.is(owner) && release.meets(when));
         let defaulter = GROUPS.iter().find_map(|group| name.row(group.defaulters));
         Self {
-            always_written: always_written.cloned().collect(),
+            always_written: (0..fields.len()).filter(|&at| fields[at].is_always_written).collect(),
+            fields,
             constants: constants.collect(),
             gated: gated.map(|(gate, field)| (Gates::of(gate), field)).collect(),
             gated_features: features
@@ -82,7 +111,6 @@ impl Plan {
             defaulter_is_gated: name.is("core.ImageVolumeSource")
                 && !release.is_enabled(Gate::ImageVolume),
             waits_on_empty: name.row(&WAITS_ON_EMPTY),
-            has_resource_lists: name.group == "core",
         }
     }
 }
@@ -94,8 +122,7 @@ pub(super) fn map_values(object: &ObjectType) -> Option<TypeId> {
 }
 
 /// `omitempty` has no effect on a Go struct, and that includes times and quantities.
-#[inline]
-pub(super) fn is_always_written(schema: &Schema, field: &Field) -> bool {
+fn is_always_written(schema: &Schema, field: &Field) -> bool {
     let is_struct = || match &schema.ty(field.ty).shape {
         Shape::Object(object) => map_values(object).is_none(),
         Shape::Any { .. } => true,

@@ -1,7 +1,7 @@
 //! JSON into Go's structs and out again, with their defaults.
 
 use super::custom::Defaults;
-use super::plan::{Fills, Plan, Plans, is_always_written, map_values};
+use super::plan::{FieldPlan, Fills, Holds, Plan, Plans, map_values};
 use super::scalar::{self, wrong_type};
 use crate::apiserver::features::{DroppedBy, Gates};
 use crate::document::{Arena, List, Map, Node, is_zero};
@@ -80,8 +80,8 @@ impl<'a> RoundTrip<'a> {
     /// What Go writes for a field of a struct when nothing sets it.
     pub(super) fn unset_field(&mut self, id: TypeId, name: &str) -> Option<Node<'a>> {
         let Shape::Object(object) = &self.schema.ty(id).shape else { return None };
-        let (plan, field) = (self.plans.get(self.schema, id, object), object.field(name)?);
-        self.field(plan, field, is_always_written(self.schema, field), Node::Null).ok()?
+        let (at, field) = object.fields.find(name)?;
+        self.field(self.plans.get(self.schema, id, object).fields[at], field, Node::Null).ok()?
     }
 
     fn container(&mut self, id: TypeId, ty: &'a Type, node: Node<'a>) -> Result<Node<'a>> {
@@ -117,7 +117,8 @@ impl<'a> RoundTrip<'a> {
     /// The schemas inside a CustomResourceDefinition nest through unions, which OpenAPI leaves open.
     #[cold]
     fn free_form(&mut self, ty: &Type, node: Node<'a>) -> Result<Node<'a>> {
-        let union = ty.name.rfind("Or").map(|end| &ty.name[..end]);
+        let endings = ["OrArray", "OrBool", "OrStringArray"];
+        let union = endings.iter().find_map(|ending| ty.name.strip_suffix(ending));
         let props = union.filter(|name| name.ends_with(".JSONSchemaProps"));
         match (props.and_then(|name| self.schema.named(name)), node) {
             (Some(props), Node::Map(_)) => self.value(props, node),
@@ -130,21 +131,20 @@ impl<'a> RoundTrip<'a> {
         let mut written = 0;
         let settled = self.settled.take().and_then(Node::as_map);
         let mut map = self.arena.edit_map(given, |key, node| {
-            let member = match (object.field(key), map_values(object)) {
-                (Some(field), _) => {
-                    let always = is_always_written(self.schema, field);
-                    written += usize::from(always);
+            let member = match (object.fields.find(key), map_values(object)) {
+                (Some((at, field)), _) => {
+                    let plan = plan.fields[at];
+                    written += usize::from(plan.is_always_written);
                     // The commonest value needs no more than its type.
-                    if let (Node::Str(text), Shape::Scalar(Scalar::String)) =
-                        (node, &self.schema.ty(field.ty).shape)
-                        && !text.is_empty()
+                    if plan.holds == Holds::Scalar(Scalar::String)
+                        && node.as_str().is_some_and(|text| !text.is_empty())
                     {
                         return Ok(Some(node));
                     }
-                    if self.is_settled(node, settled.and_then(|it| it.get(key))) {
+                    if settled.is_some_and(|it| self.is_settled(node, it.get(key))) {
                         return Ok(Some(node));
                     }
-                    self.field(plan, field, always, node)
+                    self.field(plan, field, node)
                 }
                 (None, Some(values)) => self.map_value(values, node).map(Some),
                 (None, None) => {
@@ -156,7 +156,7 @@ impl<'a> RoundTrip<'a> {
         })?;
         self.settled = None;
         if written < plan.always_written.len() {
-            map = self.with_zero_values(plan, map)?;
+            map = self.with_zero_values(plan, object, map)?;
         }
         if self.stage == Stage::Bare {
             // A null in the table is no default, but a zero value that Go writes.
@@ -170,18 +170,17 @@ impl<'a> RoundTrip<'a> {
     #[inline]
     fn field(
         &mut self,
-        plan: &Plan,
+        plan: FieldPlan,
         field: &Field,
-        always_written: bool,
         node: Node<'a>,
     ) -> Result<Option<Node<'a>>> {
+        let always_written = plan.is_always_written;
         if node.is_null() && (field.pointer || !always_written) {
             return Ok(always_written.then_some(node));
         }
-        let value = match node {
-            Node::Map(map) if plan.has_resource_lists && self.holds_quantities(field.ty) => {
-                self.resource_list(map)?
-            }
+        let value = match (plan.holds, node) {
+            (Holds::Scalar(scalar), _) => scalar::canonical(self.arena, scalar, node)?,
+            (Holds::ResourceList, Node::Map(map)) => self.resource_list(map)?,
             _ => self.value(field.ty, node)?,
         };
         if field.pointer || !is_zero(value) {
@@ -218,14 +217,6 @@ impl<'a> RoundTrip<'a> {
         matches!(self.stage, Stage::Stored { disabled, .. } if disabled.meets(gate))
     }
 
-    fn holds_quantities(&self, id: TypeId) -> bool {
-        let Shape::Object(ObjectType { values: Some(values), .. }) = self.schema.ty(id).shape
-        else {
-            return false;
-        };
-        matches!(self.schema.ty(values).shape, Shape::Scalar(Scalar::Quantity))
-    }
-
     fn resource_list(&self, map: Map<'a>) -> Result<Node<'a>> {
         let rounded = self.arena.edit_map(map, |key, node| {
             let quantity = scalar::quantity(self.arena, node, Precision::Milli);
@@ -234,10 +225,16 @@ impl<'a> RoundTrip<'a> {
         rounded.map(Node::Map)
     }
 
-    fn with_zero_values(&mut self, plan: &'a Plan, mut map: Map<'a>) -> Result<Map<'a>> {
-        for field in &plan.always_written {
+    fn with_zero_values(
+        &mut self,
+        plan: &Plan,
+        object: &'a ObjectType,
+        mut map: Map<'a>,
+    ) -> Result<Map<'a>> {
+        for &at in &plan.always_written {
+            let field = &object.fields[at];
             if map.get(&field.name).is_none() {
-                let zero = self.field(plan, field, true, Node::Null)?;
+                let zero = self.field(plan.fields[at], field, Node::Null)?;
                 map = map.with(self.arena, &field.name, zero.unwrap_or(Node::Null));
             }
         }

@@ -1,12 +1,13 @@
 //! The structure of JSON: objects and lists.
 
-use super::scalar::plain_string;
+use super::scalar::short_string;
 use super::scan::{after, white_space_length};
-use super::skim::SKIMMED;
-use crate::document::hash::has_repeats;
+use super::share::Match;
+use super::skim::{SKIMMED, Skim};
 use crate::document::key_filter::{KeyFilter, SeenKeys};
 use crate::document::limits::{MAX_DEPTH, check_text_length, too_deep};
 use crate::document::node::Block;
+use crate::document::scratch::Scratch;
 use crate::document::{Arena, List, Map, Member, Node, same_name};
 use crate::error::{Error, ErrorKind, Result};
 
@@ -18,37 +19,31 @@ pub fn parse<'a>(arena: &'a Arena, text: &'a str) -> Result<Node<'a>> {
 
 /// As [`parse`]. Where the text repeats the text of `similar`, the result shares its nodes.
 pub fn parse_like<'a>(arena: &'a Arena, text: &'a str, similar: Node<'a>) -> Result<Node<'a>> {
-    whole_text(arena, text, similar, false)
+    skim_like(arena, text, similar, Skim::Never)
 }
 
-/// As [`parse_like`], but `metadata.managedFields` may be checked and not built. The result is only
-/// for the object that a diff or a patch starts from, and only to be written as JSON.
-pub fn skim_like<'a>(arena: &'a Arena, text: &'a str, similar: Node<'a>) -> Result<Node<'a>> {
-    whole_text(arena, text, similar, true)
-}
-
-fn whole_text<'a>(
+/// As [`parse_like`], but `metadata.managedFields` may be checked and not built.
+pub fn skim_like<'a>(
     arena: &'a Arena,
     text: &'a str,
     similar: Node<'a>,
-    skims: bool,
+    skim: Skim,
 ) -> Result<Node<'a>> {
     check_text_length(text.len())?;
-    let mut parser = Parser::new(arena, text.strip_prefix('\u{feff}').unwrap_or(text), 0);
-    parser.skims_to_depth = usize::from(skims);
-    let node = parser.value(similar)?;
-    parser.skip_white_space();
-    match parser.rest {
+    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    let mut parser = Parser::new(arena, text);
+    (parser.skim, parser.skims_to_depth) = (skim, usize::from(skim != Skim::Never));
+    let (node, rest) = parser.value(text, similar)?;
+    match parser.skip_white_space(rest) {
         "" => Ok(node),
-        _ => Err(parser.syntax_error("expected the end of the text")),
+        rest => Err(parser.syntax_error(rest, "expected the end of the text")),
     }
 }
 
 /// Reads the value at the offset `at` of a stream of values, and moves `at` past it.
 pub(crate) fn parse_next<'a>(arena: &'a Arena, text: &'a str, at: &mut usize) -> Result<Node<'a>> {
-    let mut parser = Parser::new(arena, text, *at);
-    let node = parser.value(Node::Null)?;
-    *at = text.len() - parser.rest.len();
+    let (node, rest) = Parser::new(arena, text).value(&text[*at..], Node::Null)?;
+    *at = text.len() - rest.len();
     Ok(node)
 }
 
@@ -66,8 +61,9 @@ pub fn skim_bytes_like<'a>(
     arena: &'a Arena,
     bytes: &'a [u8],
     similar: Node<'a>,
+    skim: Skim,
 ) -> Result<Node<'a>> {
-    skim_like(arena, utf8(bytes)?, similar)
+    skim_like(arena, utf8(bytes)?, similar, skim)
 }
 
 fn utf8(bytes: &[u8]) -> Result<&str> {
@@ -90,12 +86,15 @@ fn syntax_error(before: &[u8], problem: &str) -> Error {
     .on_line(line)
 }
 
+/// What was read, and the text after it. Passing that text along keeps it in registers.
+pub(super) type Parsed<'a, T> = Result<(T, &'a str)>;
+
+/// In each method, `rest` is the end of `text` that is still to be read.
 pub(super) struct Parser<'a> {
     pub(super) arena: &'a Arena,
     text: &'a str,
-    /// The end of `text` that is still to be read.
-    pub(super) rest: &'a str,
     pub(super) depth: usize,
+    pub(super) skim: Skim,
     /// The members down to this depth may lead to `managedFields` that are to be skimmed.
     pub(super) skims_to_depth: usize,
     /// Counts what the writer would spell otherwise: white space, floats and unusual escapes. An
@@ -103,240 +102,247 @@ pub(super) struct Parser<'a> {
     pub(super) respellings: usize,
     /// Some object had its keys in another order than its twin in the similar document.
     pub(super) has_other_order: bool,
+    pub(super) last_match: Match,
     /// The members so far of every open object, and the items of every open list.
-    pub(super) members: Vec<Member<'a>>,
-    pub(super) items: Vec<Node<'a>>,
-    pub(super) unescaped: String,
+    pub(super) scratch: Scratch<'a>,
 }
 
 /// Where an object or list began.
 pub(super) struct Opening<'a> {
     rest: &'a str,
     respellings: usize,
-    /// Where its contents begin in the parser's `members` or `items`.
+    /// Where its contents begin in the parser's members or items.
     first: usize,
+}
+
+impl Drop for Parser<'_> {
+    fn drop(&mut self) {
+        self.arena.keep_scratch(std::mem::take(&mut self.scratch));
+    }
 }
 
 impl<'a> Parser<'a> {
     #[inline(always)]
-    pub(super) fn new(arena: &'a Arena, text: &'a str, at: usize) -> Self {
+    pub(super) fn new(arena: &'a Arena, text: &'a str) -> Self {
         Self {
             arena,
             text,
-            rest: &text[at..],
             depth: 0,
+            skim: Skim::Never,
             skims_to_depth: 0,
             respellings: 0,
             has_other_order: false,
-            // As many as fit the allocator's cache of small blocks.
-            members: Vec::with_capacity(25),
-            items: Vec::new(),
-            unescaped: String::new(),
+            last_match: Match::default(),
+            scratch: arena.take_scratch(),
         }
     }
 
     #[cold]
-    pub(super) fn syntax_error(&self, problem: &str) -> Error {
-        let before = &self.text.as_bytes()[..self.text.len() - self.rest.len()];
-        syntax_error(before, if self.rest.is_empty() { "the text ends too early" } else { problem })
+    pub(super) fn syntax_error(&self, rest: &str, problem: &str) -> Error {
+        let before = &self.text.as_bytes()[..self.text.len() - rest.len()];
+        syntax_error(before, if rest.is_empty() { "the text ends too early" } else { problem })
     }
 
-    /// Takes the next `length` bytes.
     #[inline(always)]
-    pub(super) fn take(&mut self, length: usize) -> &'a str {
-        let taken;
-        (taken, self.rest) = self.rest.split_at(length);
-        taken
-    }
-
-    /// What was taken since `earlier` was the rest.
-    #[inline(always)]
-    pub(super) fn taken_since(&self, earlier: &'a str) -> &'a str {
-        &earlier[..earlier.len() - self.rest.len()]
-    }
-
-    /// Takes `token`, which is one byte, if it comes at once.
-    #[inline(always)]
-    pub(super) fn eat(&mut self, token: &str) -> bool {
-        let Some(rest) = after(self.rest, token) else { return false };
-        self.rest = rest;
-        true
-    }
-
-    /// The same for two bytes.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn eat_pair(&mut self, [first, second]: [u8; 2]) -> bool {
-        let is_next = matches!(*self.rest.as_bytes(), [a, b, ..] if a == first && b == second);
-        if is_next {
-            self.take(2);
+    pub(super) fn skip_white_space(&mut self, rest: &'a str) -> &'a str {
+        match rest.as_bytes() {
+            [..=b' ', ..] => self.after_white_space(rest),
+            _ => rest,
         }
-        is_next
-    }
-
-    /// Takes `token` if it comes next, or after white space.
-    #[inline(always)]
-    pub(super) fn eat_token(&mut self, token: &str) -> bool {
-        self.eat(token) || (self.skip_white_space() && self.eat(token))
-    }
-
-    /// Whether there was any.
-    #[inline(always)]
-    pub(super) fn skip_white_space(&mut self) -> bool {
-        self.rest.as_bytes().first().is_some_and(|&byte| byte <= b' ') && self.take_white_space()
     }
 
     #[inline(never)]
-    fn take_white_space(&mut self) -> bool {
+    fn after_white_space(&mut self, rest: &'a str) -> &'a str {
         self.respellings += 1;
-        !self.take(white_space_length(self.rest.as_bytes())).is_empty()
+        &rest[white_space_length(rest.as_bytes())..]
     }
 
     #[inline(always)]
-    pub(super) fn value(&mut self, similar: Node<'a>) -> Result<Node<'a>> {
-        if self.eat_token("\"") {
-            return self.string().map(Node::Str);
+    pub(super) fn value(&mut self, rest: &'a str, similar: Node<'a>) -> Parsed<'a, Node<'a>> {
+        let rest = self.skip_white_space(rest);
+        if let Some(rest) = after(rest, "\"") {
+            return self.string(rest).map(|(text, rest)| (Node::Str(text), rest));
         }
-        match (self.rest.as_bytes().first(), similar) {
-            (Some(b'{'), Node::Map(map)) if map.0.laid_out => self.map_like(map).map(Node::Map),
-            (Some(b'{'), _) => self.map().map(Node::Map),
-            (Some(b'['), Node::List(list)) => self.list_like(list).map(Node::List),
-            (Some(b'['), _) => self.list().map(Node::List),
-            _ => self.number_or_literal(),
+        let map = |(map, rest)| (Node::Map(map), rest);
+        let list = |(list, rest)| (Node::List(list), rest);
+        match (rest.as_bytes(), similar) {
+            // Most of the values in `managedFields`.
+            ([b'{', b'}', ..], _) if self.depth < MAX_DEPTH => Ok(map((Map::EMPTY, &rest[2..]))),
+            ([b'{', ..], Node::Map(twin)) if twin.0.laid_out => self.map_like(rest, twin).map(map),
+            ([b'{', ..], _) => self.map(rest).map(map),
+            ([b'[', ..], Node::List(twin)) => self.list_like(rest, twin).map(list),
+            ([b'[', ..], _) => self.list(rest).map(list),
+            _ => self.number_or_literal(rest),
         }
     }
 
     #[inline(always)]
-    pub(super) fn member_value(&mut self, key: &str, similar: Node<'a>) -> Result<Node<'a>> {
+    pub(super) fn member_value(
+        &mut self,
+        key: &str,
+        rest: &'a str,
+        similar: Node<'a>,
+    ) -> Parsed<'a, Node<'a>> {
         if self.depth <= self.skims_to_depth && same_name(key, SKIMMED[self.depth - 1]) {
-            return self.skim_value(similar);
+            return self.skim_value(rest, similar);
         }
-        // Most of the values in `managedFields`.
-        if self.depth < MAX_DEPTH && self.eat_pair(*b"{}") {
-            return Ok(Node::Map(Map::EMPTY));
-        }
-        self.value(similar)
+        self.value(rest, similar)
     }
 
-    #[inline(always)]
-    pub(super) fn open(&mut self, opener: &str, first: usize) -> Result<Opening<'a>> {
+    /// It also says whether a member follows.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn open_map(&mut self, rest: &'a str) -> Result<(Opening<'a>, bool, &'a str)> {
+        self.open(rest, self.scratch.members.len(), "}")
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn open_list(&mut self, rest: &'a str) -> Result<(Opening<'a>, bool, &'a str)> {
+        self.open(rest, self.scratch.items.len(), "]")
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn open(
+        &mut self,
+        rest: &'a str,
+        first: usize,
+        closer: &str,
+    ) -> Result<(Opening<'a>, bool, &'a str)> {
         if self.depth == MAX_DEPTH {
             return Err(too_deep());
         }
-        let opening = Opening { rest: self.rest, respellings: self.respellings, first };
         self.depth += 1;
-        self.eat(opener);
-        Ok(opening)
-    }
-
-    #[inline(always)]
-    fn close<T>(
-        &mut self,
-        opening: Opening<'a>,
-        contents: &'a [T],
-        keys: KeyFilter,
-        laid_out: bool,
-    ) -> &'a Block<'a, T> {
-        self.depth -= 1;
-        let source = self.taken_since(opening.rest);
-        let verbatim = opening.respellings == self.respellings;
-        self.arena.alloc(Block { source, keys, verbatim, laid_out, ..Block::built(contents) })
-    }
-
-    /// After a member or item: whether another follows before `closer`.
-    #[inline(always)]
-    pub(super) fn continues(&mut self, closer: &str) -> Result<bool> {
-        loop {
-            if self.eat(",") {
-                return Ok(true);
-            }
-            if self.eat(closer) {
-                return Ok(false);
-            }
-            if !self.skip_white_space() {
-                return Err(self.unclosed(closer));
-            }
-        }
-    }
-
-    #[cold]
-    fn unclosed(&self, closer: &str) -> Error {
-        self.syntax_error(&format!("expected `,` or `{closer}`"))
+        let opening = Opening { rest, respellings: self.respellings, first };
+        let (more, rest) = self.begins(rest, closer);
+        Ok((opening, more, rest))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn key(&mut self) -> Result<&'a str> {
-        if let Some(text) = after(self.rest, "\"")
-            && let Ok((key, rest)) = plain_string(text)
-            && let Some(rest) = after(rest, ":")
-        {
-            self.rest = rest;
-            return Ok(key);
+    fn close<T>(
+        &mut self,
+        opening: Opening<'a>,
+        rest: &'a str,
+        contents: Block<'a, T>,
+    ) -> &'a Block<'a, T> {
+        self.depth -= 1;
+        let source = taken(opening.rest, rest);
+        let verbatim = opening.respellings == self.respellings;
+        self.arena.alloc(Block { source, verbatim, ..contents })
+    }
+
+    /// At an opening bracket: whether a member or an item comes before `closer`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn begins(&mut self, rest: &'a str, closer: &str) -> (bool, &'a str) {
+        let rest = self.skip_white_space(&rest[1..]);
+        after(rest, closer).map_or((true, rest), |rest| (false, rest))
+    }
+
+    /// After a member or item: whether another follows before `closer`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn continues(&mut self, rest: &'a str, closer: &str) -> Parsed<'a, bool> {
+        if let Some(rest) = after(rest, ",") {
+            return Ok((true, rest));
         }
-        self.any_key()
+        if let Some(rest) = after(rest, closer) {
+            return Ok((false, rest));
+        }
+        self.continues_after_white_space(rest, closer)
     }
 
     #[inline(never)]
-    fn any_key(&mut self) -> Result<&'a str> {
-        if !self.eat_token("\"") {
-            return Err(self.syntax_error("expected a key in double quotes"));
-        }
-        let key = self.string()?;
-        if self.eat_token(":") { Ok(key) } else { Err(self.syntax_error("expected `:`")) }
+    fn continues_after_white_space(&mut self, rest: &'a str, closer: &str) -> Parsed<'a, bool> {
+        let rest = self.skip_white_space(rest);
+        let next = after(rest, ",").map(|rest| (true, rest));
+        next.or_else(|| Some((false, after(rest, closer)?)))
+            .ok_or_else(|| self.syntax_error(rest, &format!("expected `,` or `{closer}`")))
     }
 
-    pub(super) fn map(&mut self) -> Result<Map<'a>> {
-        let opening = self.open("{", self.members.len())?;
-        let mut seen = SeenKeys::default();
-        let mut more = !self.eat_token("}");
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn key(&mut self, rest: &'a str) -> Parsed<'a, &'a str> {
+        if let Some(text) = after(rest, "\"")
+            && let Some((key, rest)) = short_string(text)
+            && let Some(rest) = after(rest, ":")
+        {
+            return Ok((key, rest));
+        }
+        self.any_key(rest)
+    }
+
+    #[inline(never)]
+    fn any_key(&mut self, rest: &'a str) -> Parsed<'a, &'a str> {
+        let rest = self.skip_white_space(rest);
+        let Some(text) = after(rest, "\"") else {
+            return Err(self.syntax_error(rest, "expected a key in double quotes"));
+        };
+        let (key, rest) = self.string(text)?;
+        let rest = self.skip_white_space(rest);
+        Ok((key, after(rest, ":").ok_or_else(|| self.syntax_error(rest, "expected `:`"))?))
+    }
+
+    pub(super) fn map(&mut self, rest: &'a str) -> Parsed<'a, Map<'a>> {
+        let (opening, mut more, mut rest) = self.open_map(rest)?;
         while more {
-            let key = self.key()?;
-            seen.add(key);
+            let (key, text, value);
+            (key, rest) = self.key(rest)?;
             // Strings are the commonest values, and a branch of their own keeps them in registers.
-            if self.eat_token("\"") {
-                let value = Node::Str(self.string()?);
-                self.members.push(Member { key, value });
+            if let Some(inside) = after(rest, "\"") {
+                (text, rest) = self.string(inside)?;
+                self.scratch.members.push(Member { key, value: Node::Str(text) });
             } else {
-                let value = self.member_value(key, Node::Null)?;
-                self.members.push(Member { key, value });
+                (value, rest) = self.member_value(key, rest, Node::Null)?;
+                self.scratch.members.push(Member { key, value });
             }
-            more = self.continues("}")?;
+            (more, rest) = self.continues(rest, "}")?;
         }
-        Ok(self.close_map(opening, seen.filter(), seen.may_repeat(), true))
+        Ok((self.close_map(opening, rest, None, true), rest))
     }
 
-    #[inline(always)]
+    /// `distinct_keys` are for a map in which no key can have come twice.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn close_map(
         &mut self,
         opening: Opening<'a>,
-        keys: KeyFilter,
-        may_repeat: bool,
+        rest: &'a str,
+        distinct_keys: Option<KeyFilter>,
         laid_out: bool,
     ) -> Map<'a> {
-        let mut members = self.arena.slice(&self.members[opening.first..]);
-        self.members.truncate(opening.first);
-        let repeats = may_repeat && has_repeats(members, |member| member.key.as_bytes());
+        let mut members = self.arena.slice(&self.scratch.members[opening.first..]);
+        self.scratch.members.truncate(opening.first);
+        let seen = SeenKeys::of(if distinct_keys.is_some() { &[] } else { members });
+        let repeats = seen.has_repeats(members, |member| member.key.as_bytes());
         if repeats {
             self.respellings += 1;
             members = self.arena.map_last_wins(members).members();
         }
-        Map(self.close(opening, members, keys, laid_out && !repeats))
+        let (keys, laid_out) = (distinct_keys.unwrap_or(seen.filter()), laid_out && !repeats);
+        Map(self.close(opening, rest, Block { keys, laid_out, ..Block::built(members) }))
     }
 
-    fn list(&mut self) -> Result<List<'a>> {
-        let opening = self.open("[", self.items.len())?;
-        let mut more = !self.eat_token("]");
+    fn list(&mut self, rest: &'a str) -> Parsed<'a, List<'a>> {
+        let (opening, mut more, mut rest) = self.open_list(rest)?;
         while more {
-            let item = self.value(Node::Null)?;
-            self.items.push(item);
-            more = self.continues("]")?;
+            let item;
+            (item, rest) = self.value(rest, Node::Null)?;
+            self.scratch.items.push(item);
+            (more, rest) = self.continues(rest, "]")?;
         }
-        Ok(self.close_list(opening, true))
+        Ok((self.close_list(opening, rest, true), rest))
     }
 
-    #[inline(always)]
-    pub(super) fn close_list(&mut self, opening: Opening<'a>, laid_out: bool) -> List<'a> {
-        let items = self.arena.slice(&self.items[opening.first..]);
-        self.items.truncate(opening.first);
-        List(self.close(opening, items, KeyFilter::ANY, laid_out))
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn close_list(
+        &mut self,
+        opening: Opening<'a>,
+        rest: &'a str,
+        laid_out: bool,
+    ) -> List<'a> {
+        let items = self.arena.slice(&self.scratch.items[opening.first..]);
+        self.scratch.items.truncate(opening.first);
+        List(self.close(opening, rest, Block { laid_out, ..Block::built(items) }))
     }
+}
+
+/// What lies between `earlier` and `rest`, which are ends of one text.
+#[inline(always)]
+pub(super) fn taken<'a>(earlier: &'a str, rest: &str) -> &'a str {
+    &earlier[..earlier.len() - rest.len()]
 }

@@ -14,9 +14,10 @@ pub(crate) const MAX_REPEATS: usize = 100;
 /// The path of each, as in `spec.ports[0].name`. `None` if the text does not start with JSON.
 pub fn repeated_keys(text: &str) -> Option<Vec<String>> {
     let arena = &Arena::new();
-    let parser = Parser::new(arena, text.trim_start_matches('\u{feff}'), 0);
+    let text = text.trim_start_matches('\u{feff}');
+    let parser = Parser::new(arena, text);
     let mut search = Search { parser, path: Vec::new(), found: Vec::new() };
-    search.value().ok().map(|()| search.found)
+    search.after_value(text).ok().map(|_| search.found)
 }
 
 enum Step<'a> {
@@ -31,29 +32,34 @@ struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    fn value(&mut self) -> Result<()> {
+    fn after_value(&mut self, rest: &'a str) -> Result<&'a str> {
         let may_nest = self.path.len() < MAX_DEPTH;
-        if may_nest && self.parser.eat_token("{") {
-            let (mut counts, mut more) = (HashMap::default(), !self.parser.eat_token("}"));
+        let mut rest = self.parser.skip_white_space(rest);
+        let mut more;
+        if may_nest && rest.starts_with('{') {
+            let mut counts = HashMap::default();
+            (more, rest) = self.parser.begins(rest, "}");
             while more {
-                let key = self.parser.key()?;
+                let (key, value) = self.parser.key(rest)?;
                 let count = counts.entry(key).and_modify(|count| *count += 1).or_insert(1_usize);
-                self.below(Step::Key(key), *count == 2)?;
-                more = self.parser.continues("}")?;
+                rest = self.below(Step::Key(key), *count == 2, value)?;
+                (more, rest) = self.parser.continues(rest, "}")?;
             }
-        } else if may_nest && self.parser.eat_token("[") {
-            let (mut index, mut more) = (0, !self.parser.eat_token("]"));
+        } else if may_nest && rest.starts_with('[') {
+            let mut index = 0;
+            (more, rest) = self.parser.begins(rest, "]");
             while more {
-                self.below(Step::Index(index), false)?;
-                (index, more) = (index + 1, self.parser.continues("]")?);
+                rest = self.below(Step::Index(index), false, rest)?;
+                (more, rest) = self.parser.continues(rest, "]")?;
+                index += 1;
             }
         } else {
-            self.parser.value(Node::Null)?;
+            (_, rest) = self.parser.value(rest, Node::Null)?;
         }
-        Ok(())
+        Ok(rest)
     }
 
-    fn below(&mut self, step: Step<'a>, is_repeated: bool) -> Result<()> {
+    fn below(&mut self, step: Step<'a>, is_repeated: bool, rest: &'a str) -> Result<&'a str> {
         self.path.push(step);
         if is_repeated && self.found.len() < MAX_REPEATS {
             let mut text = String::new();
@@ -65,8 +71,8 @@ impl<'a> Search<'a> {
             }
             self.found.push(text);
         }
-        self.value()?;
+        let rest = self.after_value(rest)?;
         self.path.pop();
-        Ok(())
+        Ok(rest)
     }
 }

@@ -1,15 +1,27 @@
 //! Byte searches, sixteen bytes at a time.
 
-use wide::u8x16;
+use std::num::NonZeroU16;
+
+use wide::{i8x16, u8x16};
 
 /// A bit for each quote, backslash and control character: what a JSON string cannot hold as it is.
 #[inline(always)]
 fn special_bytes(chunk: [u8; 16]) -> u32 {
-    let chunk = u8x16::from_array(chunk);
-    let special = chunk.simd_eq(u8x16::splat(b'"'))
-        | chunk.simd_eq(u8x16::splat(b'\\'))
-        | chunk.min(u8x16::splat(0x1f)).simd_eq(chunk);
-    special.to_bitmask()
+    let chunk: i8x16 = wide::bytemuck::cast(chunk);
+    // This turns the control characters and the quote into the 33 largest signed bytes.
+    let turned = chunk ^ i8x16::splat(0x7d);
+    (turned.simd_gt(i8x16::splat(0x5e)) | chunk.simd_eq(i8x16::splat(b'\\' as i8))).to_bitmask()
+}
+
+/// As [`plain_length`], if that is under 32 and four more bytes follow, as holds for most strings.
+/// The compiler then knows that those bytes can be read.
+#[inline(always)]
+pub(super) fn short_length(bytes: &[u8]) -> Option<usize> {
+    let [low, high] = *bytes.first_chunk::<36>()?.as_chunks().0 else { return None };
+    match NonZeroU16::new(special_bytes(low) as u16) {
+        Some(special) => Some(special.trailing_zeros() as usize),
+        None => Some(16 + NonZeroU16::new(special_bytes(high) as u16)?.trailing_zeros() as usize),
+    }
 }
 
 /// What follows `token`, which is one byte, at the start of `text`.
@@ -26,12 +38,7 @@ pub(super) fn after<'t>(text: &'t str, token: &str) -> Option<&'t str> {
 /// How many leading bytes a JSON string can hold as they are.
 #[inline(always)]
 pub(super) fn plain_length(bytes: &[u8]) -> usize {
-    // Most strings end within the first read, which then needs no counting.
-    let special = bytes.first_chunk().map_or(0, |&chunk| special_bytes(chunk));
-    if special != 0 {
-        return special.trailing_zeros() as usize;
-    }
-    let mut at = bytes.len().min(16) / 16 * 16;
+    let mut at = 0;
     while let Some(&chunk) = bytes[at..].first_chunk() {
         match special_bytes(chunk) {
             0 => at += 16,
@@ -92,27 +99,29 @@ fn ends<const N: usize>(bytes: &[u8]) -> [u8; 16] {
 }
 
 /// How many leading bytes `a` and `b` have in common.
-#[inline]
+#[inline(never)]
 pub(super) fn common_prefix(a: &[u8], b: &[u8]) -> usize {
     let equal = |a: &[u8; 16], b: &[u8; 16]| u8x16::from_array(*a).simd_eq(u8x16::from_array(*b));
     let mut at = 0;
-    for (a, b) in a.as_chunks::<32>().0.iter().zip(b.as_chunks::<32>().0) {
-        let ([a_low, a_high], [b_low, b_high]) = (a.as_chunks().0, b.as_chunks().0) else { break };
-        let (low, high) = (equal(a_low, b_low), equal(a_high, b_high));
-        if (low & high).to_bitmask() != 0xffff {
-            return at + (low.to_bitmask() | high.to_bitmask() << 16).trailing_ones() as usize;
+    for (a, b) in a.as_chunks::<64>().0.iter().zip(b.as_chunks::<64>().0) {
+        let quarter = |at: usize| equal(&a.as_chunks().0[at], &b.as_chunks().0[at]);
+        let quarters = [quarter(0), quarter(1), quarter(2), quarter(3)];
+        if (quarters[0] & quarters[1] & quarters[2] & quarters[3]).to_bitmask() != 0xffff {
+            let bits = |at: usize| u64::from(quarters[at].to_bitmask()) << (16 * at);
+            return at + (bits(0) | bits(1) | bits(2) | bits(3)).trailing_ones() as usize;
         }
-        at += 32;
+        at += 64;
     }
     // The last sixteen bytes may overlap those that were read.
     let length = a.len().min(b.len());
-    for start in [at.min(length.wrapping_sub(16)), length.wrapping_sub(16)] {
+    while at < length {
+        let start = at.min(length.wrapping_sub(16));
         let chunk = |bytes: &[u8]| bytes.get(start..)?.first_chunk().copied();
         let Some((a, b)) = chunk(&a[..length]).zip(chunk(b)) else {
             return a.iter().zip(b).take_while(|(a, b)| a == b).count();
         };
         match equal(&a, &b).to_bitmask() {
-            0xffff => {}
+            0xffff => at += 16,
             equal => return start + equal.trailing_ones() as usize,
         }
     }

@@ -3,13 +3,24 @@
 use std::fmt::Write;
 
 use super::scan::{copy_plain, is_plain};
+use super::write_edit::write_edit;
+use crate::document::node::SourceIs;
 use crate::document::{List, Map, Member, Node};
 use crate::sort::Sort;
 
+/// Up to here, a wrong guess of a result's length costs less than measuring it.
+const MAX_GUESSED_BYTES: usize = 64 << 10;
+
 /// Compact JSON, with keys in the tree's order.
 pub fn write(node: Node<'_>) -> String {
-    // The margin is for escapes.
-    let mut out = String::with_capacity(rough_length(node) / 16 * 17 + 32);
+    // An edit mostly stays about as long as it was.
+    let unedited = node.as_map().filter(|map| map.0.source_is == SourceIs::Unedited);
+    let length = match unedited.map(|map| map.0.source.len()) {
+        Some(length @ 1..=MAX_GUESSED_BYTES) => length + length / 4 + 256,
+        // The margin is for escapes.
+        _ => rough_length(node) / 16 * 17 + 32,
+    };
+    let mut out = String::with_capacity(length);
     write_into(&mut out, node);
     out
 }
@@ -42,7 +53,8 @@ fn rough_length(node: Node<'_>) -> usize {
     match node {
         Node::Str(text) => text.len() + 2,
         Node::List(list) if list.0.verbatim => list.0.source.len(),
-        Node::Map(map) if map.0.verbatim || map.0.braceless => map.0.source.len() + 2,
+        Node::Map(map) if map.0.verbatim => map.0.source.len(),
+        Node::Map(map) if map.0.source_is == SourceIs::OnlyMember => map.0.source.len() + 2,
         Node::List(_) | Node::Map(_) => rough_length_of_parts(node),
         _ => 6,
     }
@@ -60,7 +72,7 @@ fn rough_length_of_parts(node: Node<'_>) -> usize {
     length
 }
 
-fn write_node<const SORTED: bool>(out: &mut String, node: Node<'_>) {
+pub(super) fn write_node<const SORTED: bool>(out: &mut String, node: Node<'_>) {
     match node {
         Node::Null => out.push_str("null"),
         Node::Bool(value) => out.push_str(if value { "true" } else { "false" }),
@@ -76,7 +88,7 @@ fn write_node<const SORTED: bool>(out: &mut String, node: Node<'_>) {
                     out.push(',');
                 }
                 match item {
-                    Node::Map(map) if !SORTED && map.0.braceless => {
+                    Node::Map(map) if !SORTED && map.0.source_is == SourceIs::OnlyMember => {
                         out.push('{');
                         out.push_str(map.0.source);
                         out.push('}');
@@ -91,27 +103,33 @@ fn write_node<const SORTED: bool>(out: &mut String, node: Node<'_>) {
             members.order_by_key(|member| member.key);
             write_members::<SORTED>(out, &members);
         }
+        Node::Map(map) if !SORTED && !map.0.source.is_empty() => write_edit(out, map),
         Node::Map(map) => write_members::<SORTED>(out, &map),
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn write_members<const SORTED: bool>(out: &mut String, members: &[Member<'_>]) {
     out.push('{');
     for (index, member) in members.iter().enumerate() {
         if index > 0 {
             out.push(',');
         }
-        write_string(out, member.key);
-        out.push(':');
-        match member.value {
-            Node::Str(text) => write_string(out, text),
-            Node::Map(map) if !SORTED && map.0.verbatim => out.push_str(map.0.source),
-            Node::Map(map) if map.is_empty() => out.push_str("{}"),
-            value => write_node::<SORTED>(out, value),
-        }
+        write_member::<SORTED>(out, member);
     }
     out.push('}');
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn write_member<const SORTED: bool>(out: &mut String, member: &Member<'_>) {
+    write_string(out, member.key);
+    out.push(':');
+    match member.value {
+        Node::Str(text) => write_string(out, text),
+        Node::Map(map) if !SORTED && map.0.verbatim => out.push_str(map.0.source),
+        Node::Map(map) if map.is_empty() => out.push_str("{}"),
+        value => write_node::<SORTED>(out, value),
+    }
 }
 
 /// Spells a float as Kubernetes does: `1`, `0.5`, `1e+21`, `1e-7`.
@@ -125,7 +143,7 @@ pub(crate) fn write_float(out: &mut String, value: f64) {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn write_string(out: &mut String, text: &str) {
     out.push('"');
     if is_plain(text.as_bytes()) {
@@ -145,7 +163,7 @@ fn write_escaped(out: &mut String, mut text: &str) {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn write_escape(out: &mut String, character: char) {
     match character {
         '\n' => out.push_str("\\n"),

@@ -46,7 +46,7 @@ impl<'a> Merger<'a> {
         } else {
             self.retain(live, patch)?
         };
-        let mut members = arena.vec(live.len());
+        let mut members = arena.vec(live.len() + 1);
         members.extend_from_slice(&live);
         let mut removed = arena.vec(0);
         let mut in_live = live.lookup();
@@ -64,13 +64,13 @@ impl<'a> Merger<'a> {
             }
         }
         if removed.is_empty() {
-            return Ok(arena.finish_map(members));
+            return Ok(arena.finish_edit(live, members));
         }
         removed.order();
         let mut removed = removed.into_iter().peekable();
         let kept =
             members.into_iter().enumerate().filter(|(at, _)| removed.next_if_eq(at).is_none());
-        Ok(arena.map(kept.map(|(_, member)| member)))
+        Ok(arena.finish_edit(live, arena.collect(kept.map(|(_, member)| member))))
     }
 
     /// The value of a field after an edit, or `None` if it is gone.

@@ -23,16 +23,16 @@ pub(super) fn check<'a>(
     faithful: bool,
 ) -> Result<()> {
     let Strategic { arena, scope } = strategic;
-    let drift =
-        match Differ::new(arena, Emit::CONTENT).root(versions.original, versions.current, scope) {
-            Err(_) if !faithful => repair::diff(
-                strategic,
-                versions.original,
-                versions.current,
-                UnchangedFaults::Refused,
-            )?,
-            drift => drift?,
-        };
+    let drift = match Differ::new(arena, Emit::CONTENT, UnchangedFaults::Refused).root(
+        versions.original,
+        versions.current,
+        scope,
+    ) {
+        Err(_) if !faithful => {
+            repair::diff(strategic, versions.original, versions.current, UnchangedFaults::Refused)?
+        }
+        drift => drift?,
+    };
     let mut walk = ConflictFinder { arena, faithful, conflicts: Conflicts::default() };
     let meta = PatchMeta { inner: scope, ..scope.plain_meta() };
     let compared = walk.value(patch.into(), drift.into(), meta);

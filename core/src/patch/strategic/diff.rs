@@ -28,7 +28,7 @@ impl Emit {
 pub(super) enum UnchangedFaults {
     /// As in Kubernetes.
     Refused,
-    /// A right two-way patch has nothing to say of it.
+    /// A right patch has nothing to say of it.
     PassedOver,
 }
 
@@ -42,17 +42,14 @@ pub(super) struct Differ<'a> {
     pub(super) doubtful: bool,
 }
 
+/// As many members as most maps of a patch have.
+pub(super) const USUAL_CHANGES: usize = 4;
+
 pub(super) type Members<'a> = ArenaVec<'a, Member<'a>>;
 
 impl<'a> Differ<'a> {
-    pub(super) fn new(arena: &'a Arena, emit: Emit) -> Self {
-        Self {
-            arena,
-            emit,
-            repairing: false,
-            unchanged_faults: UnchangedFaults::Refused,
-            doubtful: false,
-        }
+    pub(super) fn new(arena: &'a Arena, emit: Emit, unchanged_faults: UnchangedFaults) -> Self {
+        Self { arena, emit, repairing: false, unchanged_faults, doubtful: false }
     }
 
     pub(super) fn root(
@@ -72,7 +69,7 @@ impl<'a> Differ<'a> {
         scope: Scope<'a>,
         retain_keys: bool,
     ) -> Result<Option<Map<'a>>> {
-        let mut patch = self.arena.vec(0);
+        let mut patch = self.arena.vec(USUAL_CHANGES);
         if self.map(original, modified, scope, retain_keys, &mut patch)? {
             Ok((!patch.is_empty()).then(|| self.arena.finish_map(patch)))
         } else if modified.get(PATCH).is_some() {
@@ -95,18 +92,16 @@ impl<'a> Differ<'a> {
         let mut in_original = original.lookup();
         let mut common = 0;
         for &Member { key, value } in modified.members() {
-            if is_shared && !value.is_container() {
-                common += 1;
-                continue;
-            }
             let before = if is_shared { Some(value) } else { in_original.get(key) };
             common += usize::from(before.is_some());
-            let unchanged = match before {
-                Some(before) if value.is_container() => inert && before.same(value),
+            let says_nothing = match before {
+                Some(before) if value.is_container() => {
+                    before.same(value) && (inert || self.passes_over(key, value, scope))
+                }
                 Some(before) => before.same(value) || before == value,
                 None => false,
             };
-            if unchanged {
+            if says_nothing {
                 continue;
             }
             match self.member(key, before, value, scope, patch) {
@@ -136,6 +131,14 @@ impl<'a> Differ<'a> {
         Ok(true)
     }
 
+    /// Whether a field that has not changed needs no look.
+    #[inline]
+    fn passes_over(&self, key: &str, value: Node<'a>, scope: Scope<'a>) -> bool {
+        self.unchanged_faults == UnchangedFaults::PassedOver
+            && !(self.emit.changes && may_be_sent_unchanged(key, value, scope))
+    }
+
+    #[inline(never)]
     fn member(
         &mut self,
         key: &'a str,
@@ -182,8 +185,8 @@ impl<'a> Differ<'a> {
             },
             _ => {
                 // When a new value is applied, `removeDirectives` drops each map in it that holds
-                // `$patch`.
-                if self.emit.changes && holds_marker(after) {
+                // `$patch`. A three-way diff looks for those once it has all its changes.
+                if self.emit.changes && self.emit.deletions && holds_marker(after) {
                     self.doubt_reserved_key()?;
                 }
                 self.change(key, after, patch)?;
@@ -204,6 +207,7 @@ impl<'a> Differ<'a> {
         if self.emit.changes { self.set(key, value, patch) } else { Ok(()) }
     }
 
+    #[inline]
     fn set(&mut self, key: &'a str, value: Node<'a>, patch: &mut Members<'a>) -> Result<()> {
         if is_directive(key) {
             self.doubt_reserved_key()?;
@@ -226,5 +230,25 @@ impl<'a> Differ<'a> {
             patch.push((RETAIN_KEYS, self.arena.list(keys)).into());
             patch.rotate_right(1);
         }
+    }
+}
+
+/// Kubernetes' patch always holds a map that is replaced, and the order of merged scalars that are
+/// not sorted.
+fn may_be_sent_unchanged(key: &str, value: Node<'_>, scope: Scope<'_>) -> bool {
+    let inside = |map: Map<'_>, scope: Scope<'_>| {
+        let may_be_sent = |it: &Member<'_>| {
+            it.value.is_container() && may_be_sent_unchanged(it.key, it.value, scope)
+        };
+        map.iter().any(may_be_sent)
+    };
+    match (value, scope.patched_field(key, value)) {
+        (Node::Map(_), Some((Strategy::Replace, _))) => true,
+        (Node::Map(map), Some((_, inner))) => !inner.is_inert() && inside(map, inner),
+        (Node::List(list), Some((Strategy::Merge, inner))) => match list.first() {
+            Some(Node::Map(_)) if inner.is_inert() => false,
+            _ => list.iter().any(|item| item.as_map().is_none_or(|item| inside(item, inner))),
+        },
+        _ => false,
     }
 }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::mem::discriminant;
 
 use super::apply_list::ItemIds;
-use super::diff::Differ;
+use super::diff::{Differ, USUAL_CHANGES};
 use super::directive::{DELETE, Edit, PATCH, is_deletion};
 use super::key::{MergeKey, sample_item};
 use super::order::deduplicate;
@@ -16,6 +16,7 @@ use crate::sort::Sort;
 
 impl<'a> Differ<'a> {
     /// Fills `edit`. It returns `None`, only while repairing, if an item must be replaced.
+    #[inline(never)]
     pub(super) fn list(
         &mut self,
         mut edit: Edit<'a>,
@@ -70,7 +71,7 @@ impl<'a> Differ<'a> {
             if inert && (before.same(after) || before.has_text_of(after)) {
                 continue;
             }
-            let mut patch = arena.vec(0);
+            let mut patch = arena.vec(USUAL_CHANGES);
             let mergeable = self.map(before, after, meta.inner, meta.retain_keys, &mut patch);
             if !mergeable.map_err(|error| error.within(meta.segment_of(item)))? {
                 return Ok(None);

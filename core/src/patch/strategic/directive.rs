@@ -3,7 +3,7 @@
 use std::convert::Infallible;
 
 use crate::document::hash::KeyIndex;
-use crate::document::{Arena, ArenaVec, List, Map, Member, Node};
+use crate::document::{Arena, ArenaVec, List, Map, Member, Node, same_name};
 use crate::error::{Error, ErrorKind, Hint, Result};
 
 pub(crate) const PATCH: &str = "$patch";
@@ -32,7 +32,7 @@ pub(crate) fn marker(node: Node<'_>) -> Result<Option<Marker>> {
 }
 
 pub(crate) fn is_deletion(item: Node<'_>) -> bool {
-    item.get(PATCH) == Some(DELETE.value)
+    item.get(PATCH).is_some_and(|marker| marker == DELETE.value)
 }
 
 pub(crate) fn is_replacement(item: Node<'_>) -> bool {
@@ -60,14 +60,14 @@ pub(crate) fn holds_replacement(node: Node<'_>) -> bool {
 }
 
 fn any_marker(node: Node<'_>, is_wanted: fn(Node<'_>) -> bool) -> bool {
-    for &item in node.as_list().map_or(&[][..], List::items) {
-        if item.is_container() && any_marker(item, is_wanted) {
+    for item in node.as_list().map_or(&[][..], List::items) {
+        if item.is_container() && any_marker(*item, is_wanted) {
             return true;
         }
     }
-    for &Member { key, value } in node.as_map().map_or(&[][..], Map::members) {
-        if (key == PATCH && is_wanted(value))
-            || (value.is_container() && any_marker(value, is_wanted))
+    for member in node.as_map().map_or(&[][..], Map::members) {
+        if (same_name(member.key, PATCH) && is_wanted(member.value))
+            || (member.value.is_container() && any_marker(member.value, is_wanted))
         {
             return true;
         }

@@ -2,14 +2,16 @@
 
 use std::hash::{Hash, Hasher};
 
-use crate::document::{Arena, ArenaVec, List, Map, Member, Node, json, value};
+use crate::document::{Arena, ArenaVec, List, Map, Member, Node, json, same_name, value};
 use crate::error::{Error, ErrorKind, Result};
 use crate::patch::scope::PatchMeta;
 use crate::path::{Quoted, Segment};
 use crate::schema::Name;
 
 /// A scalar item, or the merge key of a map item. `1`, `1.0` and `"1"` are three keys.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Eq)]
+// A tag of one byte would make each copy move the rest unaligned, which stalls the processor.
+#[repr(usize)]
 pub(crate) enum MergeKey<'a> {
     Null,
     Bool(bool),
@@ -17,6 +19,22 @@ pub(crate) enum MergeKey<'a> {
     Float(u64),
     Str(&'a str),
     Tuple(&'a [MergeKey<'a>]),
+}
+
+/// Not derived, because `==` on texts calls `memcmp`.
+impl PartialEq for MergeKey<'_> {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        match (*self, *other) {
+            (Self::Str(a), Self::Str(b)) => same_name(a, b),
+            (Self::Int(a), Self::Int(b)) => a == b,
+            (Self::Null, Self::Null) => true,
+            (Self::Bool(a), Self::Bool(b)) => a == b,
+            (Self::Float(a), Self::Float(b)) => a == b,
+            (Self::Tuple(a), Self::Tuple(b)) => a == b,
+            _ => false,
+        }
+    }
 }
 
 /// The variant is left out, which halves the work for a name. Keys of different types may then
@@ -106,8 +124,11 @@ impl<'a> PatchMeta<'a> {
         arena: &'a Arena,
         items: &[Node<'a>],
     ) -> Result<ArenaVec<'a, MergeKey<'a>>> {
-        let key_at = |(index, &item)| self.key_of(arena, item).map_err(|error| error.within(index));
-        arena.try_collect(items.iter().enumerate().map(key_at))
+        let mut keys = arena.vec(items.len());
+        for (index, &item) in items.iter().enumerate() {
+            keys.push(self.key_of(arena, item).map_err(|error| error.within(index))?);
+        }
+        Ok(keys)
     }
 
     #[inline]

@@ -47,7 +47,8 @@ impl<'a> Strategic<'a> {
 
     /// Kubernetes' patch, whether or not it gives `modified`.
     pub(crate) fn faithful_diff(self, original: Map<'a>, modified: Map<'a>) -> Result<Map<'a>> {
-        Differ::new(self.arena, Emit::ALL).root(original, modified, self.scope)
+        let mut differ = Differ::new(self.arena, Emit::ALL, UnchangedFaults::Refused);
+        differ.root(original, modified, self.scope)
     }
 
     /// Kubernetes' patch if it gives `modified`, and otherwise the smallest one that does.
@@ -61,7 +62,7 @@ impl<'a> Strategic<'a> {
         modified: Map<'a>,
         faults: UnchangedFaults,
     ) -> Result<Map<'a>> {
-        let mut differ = Differ::new(self.arena, Emit::ALL);
+        let mut differ = Differ::new(self.arena, Emit::ALL, faults);
         match differ.root(original, modified, self.scope) {
             Ok(patch) if !differ.doubtful || self.gives(original, patch, modified) => Ok(patch),
             _ => repair::diff(self, original, modified, faults),
@@ -70,7 +71,7 @@ impl<'a> Strategic<'a> {
 
     /// kubectl's patch, whether or not it does what the three documents ask for.
     pub(crate) fn faithful_diff3(self, versions: Versions<'a>, overwrite: bool) -> Result<Map<'a>> {
-        let patch = self.changes_over_deletions(versions)?.patch;
+        let patch = self.changes_over_deletions(versions, UnchangedFaults::Refused)?.patch;
         if !overwrite {
             conflict::check(self, patch, versions, true)?;
         }
@@ -80,7 +81,7 @@ impl<'a> Strategic<'a> {
     /// kubectl's patch if it does what the three documents ask for, and otherwise one that does.
     pub(crate) fn diff3(self, versions: Versions<'a>, overwrite: bool) -> Result<Map<'a>> {
         let intent = || intent::merge(self, versions, !overwrite);
-        let patch = match self.changes_over_deletions(versions) {
+        let patch = match self.changes_over_deletions(versions, UnchangedFaults::PassedOver) {
             Ok(ThreeWayPatch { patch, doubtful: false }) => {
                 debug_assert!(intent().is_ok_and(|it| self.gives(versions.current, patch, it.0)));
                 patch
@@ -107,11 +108,15 @@ impl<'a> Strategic<'a> {
     }
 
     /// `CreateThreeWayMergePatch`: what `modified` changes in `current`, merged with what it drops
-    /// from `original`.
-    fn changes_over_deletions(self, versions: Versions<'a>) -> Result<ThreeWayPatch<'a>> {
+    /// from `original`. `faults` are those that `modified` has kept from `original`.
+    fn changes_over_deletions(
+        self,
+        versions: Versions<'a>,
+        faults: UnchangedFaults,
+    ) -> Result<ThreeWayPatch<'a>> {
         let (Self { arena, scope }, Versions { original, modified, current }) = (self, versions);
-        let [mut changer, mut deleter] =
-            [Emit::CHANGES, Emit::DELETIONS].map(|emit| Differ::new(arena, emit));
+        let mut changer = Differ::new(arena, Emit::CHANGES, UnchangedFaults::Refused);
+        let mut deleter = Differ::new(arena, Emit::DELETIONS, faults);
         let changes = changer.root(current, modified, scope)?;
         let deletions = deleter.root(original, modified, scope)?;
         let holds_marker = directive::holds_marker(changes.into());

@@ -20,7 +20,7 @@ pub(super) fn diff<'a>(
     unchanged_faults: UnchangedFaults,
 ) -> Result<Map<'a>> {
     let mut differ =
-        Differ { repairing: true, unchanged_faults, ..Differ::new(strategic.arena, Emit::ALL) };
+        Differ { repairing: true, ..Differ::new(strategic.arena, Emit::ALL, unchanged_faults) };
     let patch = differ.root(original, modified, strategic.scope)?;
     if strategic.gives(original, patch, modified) { Ok(patch) } else { Err(reserved_key()) }
 }
