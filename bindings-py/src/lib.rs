@@ -14,6 +14,7 @@ mod patches;
 mod read;
 mod schema;
 mod snapshot;
+mod times;
 
 // The reader relies on the GIL to keep borrowed references alive.
 #[pyo3::pymodule(name = "_native", gil_used = true)]

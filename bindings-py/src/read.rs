@@ -20,6 +20,7 @@ use crate::held::Held;
 use crate::members::Members;
 use crate::model::{ModelClass, SeenClasses, StoredFields};
 use crate::package;
+use crate::times::usual_time;
 
 /// The values in one document. One that is referred to twice counts twice, as it would in JSON.
 const MAX_VALUES: usize = 2_000_000;
@@ -333,6 +334,11 @@ impl<'a, 'py> Reader<'a, 'py> {
         {
             return self.model(fields, dict, address, similar.as_map()).map(Node::Map);
         }
+        self.detours += 1;
+        if let Some(time) = usual_time(self.arena, value).map_err(|error| self.raised(error))? {
+            self.string_bytes += time.len();
+            return Ok(time.into());
+        }
         let plain = match self.converted.get(&address) {
             Some(converted) => converted.plain.clone(),
             None => self.convert(value)?,
@@ -348,7 +354,6 @@ impl<'a, 'py> Reader<'a, 'py> {
     }
 
     fn convert(&mut self, value: &Bound<'py, PyAny>) -> Result<Bound<'py, PyAny>> {
-        self.detours += 1;
         let plain = package::plain(value).map_err(|error| self.raised(error))?;
         self.converted.insert(
             value.as_ptr().addr(),

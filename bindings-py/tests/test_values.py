@@ -52,6 +52,7 @@ def reordered():
         (reordered(), {"b": 2, "a": 1}),
         ({Protocol.TCP: [Protocol.TCP, Port.HTTP, Policy.ALWAYS, Ratio(0.5)]}, {"TCP": ["TCP", 80, "Always", 0.5]}),
         (datetime(2025, 1, 31, 12, tzinfo=timezone.utc), "2025-01-31T12:00:00Z"),
+        (datetime(987, 6, 5, 4, 3, 2), "0987-06-05T04:03:02Z"),
         (datetime(2025, 1, 31, 1, tzinfo=timezone(timedelta(hours=2))), "2025-01-30T23:00:00Z"),
         (datetime(2025, 1, 31, 12, microsecond=500), "2025-01-31T12:00:00.000500Z"),
         (date(2025, 1, 31), "2025-01-31"),

@@ -29,7 +29,8 @@ function thisSecond(): string {
 }
 
 export class Call {
-  private readonly options: Members;
+  /** Most calls have none. */
+  private options: Members | null;
   private readonly schema: unknown;
   private readonly encoder = new Encoder();
   /** The first document that is not null. Results take its form. */
@@ -38,13 +39,14 @@ export class Call {
   private model: ModelClass | undefined;
 
   constructor(options?: unknown) {
-    this.options = optionsForEngine(options);
+    this.options = options === undefined ? null : optionsForEngine(options);
     this.schema = isObject(options) ? options.schema : undefined;
-    this.shape = shapeOfKind(this.options.kind);
+    this.shape = shapeOfKind(this.options?.kind);
   }
 
   /** WebAssembly has no clock. */
   withClock(): this {
+    this.options ??= {};
     this.options.now ??= thisSecond();
     return this;
   }
@@ -72,8 +74,9 @@ export class Call {
   /** The client's list calls give models with no `kind`, and the class says it. */
   private inferKind(document: unknown): void {
     const { model } = this;
-    const isStrategic = (this.options.type ?? "strategic") === "strategic";
+    const isStrategic = (this.options?.type ?? "strategic") === "strategic";
     if (model && isStrategic && !((document as Members).apiVersion && (document as Members).kind)) {
+      this.options ??= {};
       this.options.kind ??= parseModelName(model)?.kind;
     }
   }

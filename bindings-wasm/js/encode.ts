@@ -89,6 +89,8 @@ export class Encoder {
         if (value.length > MAX_BYTES) throw tooLarge();
         if (typeof value === "string" && !value.isWellFormed()) throw loneSurrogate();
         this.out.jsonDocument(value);
+      } else if (value === null) {
+        this.out.nullDocument();
       } else if (value === undefined) {
         throw new BadValue("expected an object or JSON text, not undefined");
       } else {

@@ -16,9 +16,7 @@ from ._models import MICRO_TIME_FIELDS, is_model
 def plain(value: Any) -> object:
     """A dict, list or scalar that means the same as `value`. What it contains is not converted yet."""
     if isinstance(value, datetime):
-        # Every time that a client has read is in UTC already, and a live object holds several.
-        text = datetime.isoformat(value)
-        return text[:-6] + "Z" if text.endswith("+00:00") else _rfc3339(value)
+        return _rfc3339(value)
     kind = type(value)
     if is_model(kind):
         return _present((key, getattr(value, name)) for name, key in kind.attribute_map.items())

@@ -19,7 +19,8 @@ export interface Tape {
 const USUAL_WORDS = 1 << 14;
 const KEPT_WORDS = 1 << 20;
 /** In place of a document's count of UTF-16 units. */
-const IS_JSON = -1;
+const JSON_BYTES = -1;
+const JSON_STRING = -2;
 const SURROGATE = /[\ud800-\udfff]/;
 
 // A getter or toJSON() may call back in, so the buffer is lent to one writer at a time.
@@ -56,7 +57,14 @@ export class TapeWriter implements Tape {
     this.texts.push(json);
     this.countPlaces.push(this.wordCount);
     this.word(0);
-    this.word(IS_JSON);
+    this.word(typeof json === "string" ? JSON_STRING : JSON_BYTES);
+  }
+
+  /** A whole document that is null. */
+  nullDocument(): void {
+    this.word(0);
+    this.word(0);
+    this.literal(null);
   }
 
   /** Starts a document of one value. */

@@ -1,12 +1,16 @@
 //! A tape as trees. Only our own JavaScript writes one, and it has checked the limits.
 
+use kubepatch::Result;
 use kubepatch::internal::call::framing::{Failure, Given};
 use kubepatch::internal::{Arena, ArenaVec, Map, Member, Node, json, same_name};
-use kubepatch::{Error, ErrorKind, Result};
 
 use super::{
     INTEGER, Inbox, JSON, KEY, Keys, LIST, MAP, NumberedString, STRING, TAG_BITS, number_of, tag_of,
 };
+
+/// In place of a document's count of UTF-16 units: it is JSON, as the user gave it.
+const JSON_BYTES: i32 = -1;
+const JSON_STRING: i32 = -2;
 
 /// How many of the latest lists and maps are remembered.
 const SEEN_SLOTS: usize = 256;
@@ -22,8 +26,8 @@ pub(crate) struct Request<'a> {
 
 impl<'a> Request<'a> {
     /// The first two words count the bytes and the words. Each document starts with the number of its
-    /// bytes, and then that of their UTF-16 units, or -1 if they are JSON text.
-    /// Otherwise its value follows. The last document holds the options.
+    /// bytes and that of their UTF-16 units. Unless it is JSON, its value follows. The last document
+    /// holds the options.
     pub(crate) fn read(
         arena: &'a Arena,
         keys: &'a Keys,
@@ -39,8 +43,9 @@ impl<'a> Request<'a> {
             (own, bytes) = bytes.split_at(byte_count as usize);
             reader.words = rest;
             let document = match unit_count {
-                -1 => Ok(Given::Text(own)),
-                _ => reader.document(own, unit_count == byte_count).map(Given::Tree),
+                JSON_BYTES => Ok(Given::Bytes(own)),
+                JSON_STRING => Ok(Given::Text(encoded_text(own))),
+                _ => reader.document(encoded_text(own), unit_count == byte_count).map(Given::Tree),
             };
             let position = Some(documents.len());
             documents.push(document.map_err(|error| Failure { error, document: position })?);
@@ -87,9 +92,8 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn document(&mut self, bytes: &'a [u8], is_ascii: bool) -> Result<Node<'a>> {
-        let not_text = |_| Error::new(ErrorKind::Syntax, "the text is not UTF-8");
-        self.text = simdutf8::basic::from_utf8(bytes).map_err(not_text)?;
+    fn document(&mut self, text: &'a str, is_ascii: bool) -> Result<Node<'a>> {
+        self.text = text;
         self.is_ascii = is_ascii;
         self.value()
     }
@@ -207,6 +211,14 @@ impl<'a> Reader<'a> {
         }
         Ok(self.arena.finish_map(members).into())
     }
+}
+
+/// What `TextEncoder` wrote for one document. Checking it again takes 4% of a diff of live objects.
+#[allow(unsafe_code)]
+fn encoded_text(bytes: &[u8]) -> &str {
+    // SAFETY: `TextEncoder` writes only whole UTF-8 characters, and `inbox.ts` counts what it wrote.
+    // A user's own bytes are marked `JSON_BYTES`, and never come here.
+    unsafe { str::from_utf8_unchecked(bytes) }
 }
 
 /// The slice's own method calls `memcmp`, which takes a byte at a time in WebAssembly.

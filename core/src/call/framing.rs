@@ -10,20 +10,23 @@ use crate::schema::Schema;
 /// A document or the options, as a front end hands them over.
 #[derive(Clone, Copy)]
 pub enum Given<'a> {
-    Text(&'a [u8]),
+    Text(&'a str),
+    /// Text that has not been checked for UTF-8.
+    Bytes(&'a [u8]),
     Tree(Node<'a>),
 }
 
 impl<'a> From<&'a [u8]> for Given<'a> {
     fn from(text: &'a [u8]) -> Self {
-        Self::Text(text)
+        Self::Bytes(text)
     }
 }
 
 impl<'a> Given<'a> {
     fn read(self, arena: &'a Arena, similar: Node<'a>, skim: Skim) -> Result<Node<'a>, Error> {
         match self {
-            Self::Text(text) => json::skim_bytes_like(arena, text, similar, skim),
+            Self::Text(text) => json::skim_like(arena, text, similar, skim),
+            Self::Bytes(bytes) => json::skim_bytes_like(arena, bytes, similar, skim),
             Self::Tree(node) => Ok(node),
         }
     }
@@ -81,7 +84,7 @@ pub fn run<'a>(
     options: impl Into<Given<'a>>,
 ) -> Result<Node<'a>, Failure> {
     // What is skimmed can only be written as JSON, and an answer has the form of the first document.
-    let is_text = documents.first().is_some_and(|&first| matches!(first.into(), Given::Text(_)));
+    let is_text = documents.first().is_some_and(|&first| !matches!(first.into(), Given::Tree(_)));
     let skim_at = |position| if is_text { operation.skim_at(position) } else { Skim::Never };
     let read = || {
         let options = options::checked(options.into().read(arena, Node::Null, Skim::Never)?)?;
@@ -132,7 +135,8 @@ fn read_documents<'a, 'given: 'a>(
 ) -> Result<&'a [Node<'a>], Failure> {
     inputs.read(arena, documents.len(), |position, similar| {
         let document = match (inputs, documents[position].into()) {
-            (Inputs::Text, Given::Text(text)) => file_text(arena, text).map(Node::Str),
+            (Inputs::Text, Given::Text(text)) => Ok(text.into()),
+            (Inputs::Text, Given::Bytes(bytes)) => file_text(arena, bytes).map(Node::Str),
             (_, given) => given.read(arena, similar, skim_at(position)),
         };
         document.map_err(|error| Failure { error, document: Some(position) })

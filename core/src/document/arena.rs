@@ -25,7 +25,7 @@ fn planned_bytes(text_bytes: usize) -> usize {
 #[derive(Default)]
 pub struct Arena {
     bump: Bump,
-    scratch: Cell<Scratch<'static>>,
+    scratch: Cell<Option<Scratch<'static>>>,
 }
 
 impl Arena {
@@ -52,13 +52,13 @@ impl Arena {
 
     #[inline]
     pub(super) fn take_scratch(&self) -> Scratch<'static> {
-        self.scratch.take()
+        self.scratch.take().unwrap_or_default()
     }
 
     /// Keeps the buffers for the next one who takes them.
     #[inline]
     pub(super) fn keep_scratch(&self, scratch: Scratch<'_>) {
-        self.scratch.set(scratch.emptied());
+        self.scratch.set(Some(scratch.emptied()));
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

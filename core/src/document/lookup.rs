@@ -52,8 +52,7 @@ fn same_bytes_of_other_length(a: &[u8], b: &[u8]) -> bool {
 }
 
 /// A plain loop, because a build for size would call a closure for each member.
-#[cfg_attr(target_arch = "wasm32", inline(never))]
-#[cfg_attr(not(target_arch = "wasm32"), inline)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn position_of(members: &[Member<'_>], key: &str) -> Option<usize> {
     let mut at = 0;
     while let Some(member) = members.get(at) {

@@ -204,7 +204,14 @@ impl<'a> Map<'a> {
         if !self.0.keys.may_hold(key) {
             return None;
         }
-        position_of(self.members(), key).map(|at| (at, &self.members()[at]))
+        self.scan(key).map(|at| (at, &self.members()[at]))
+    }
+
+    /// WebAssembly has no room for a copy in every caller.
+    #[cfg_attr(target_arch = "wasm32", inline(never))]
+    #[cfg_attr(not(target_arch = "wasm32"), inline)]
+    fn scan(self, key: &str) -> Option<usize> {
+        position_of(self.members(), key)
     }
 
     /// This map with no other member than the one of that name.

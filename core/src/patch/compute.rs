@@ -81,6 +81,7 @@ impl<'a> DiffOptions<'a> {
             versions = sparing_resource_version(arena, versions);
         }
         let overwrite = !self.report_conflicts;
+        let mut may_replace = false;
         let patch = match self.patch_type {
             PatchType::Strategic => {
                 match self
@@ -88,13 +89,21 @@ impl<'a> DiffOptions<'a> {
                     .strategic(arena, &[versions.current, versions.modified, versions.original])?
                 {
                     strategic if self.faithful => strategic.faithful_diff3(versions, overwrite)?,
-                    strategic => strategic.diff3(versions, overwrite)?,
+                    strategic => {
+                        let found = strategic.diff3(versions, overwrite)?;
+                        may_replace = found.doubtful;
+                        found.patch
+                    }
                 }
             }
             PatchType::Merge => merge_patch::diff3(arena, versions, overwrite, self.faithful)?,
             other => return Err(other.unsupported("a three-way diff", r#""strategic" or "merge""#)),
         };
-        locked(arena, patch, lock.or_else(|| self.lock_needed_by(patch, current)))
+        locked(
+            arena,
+            patch,
+            lock.or_else(|| may_replace.then(|| self.lock_needed_by(patch, current))?),
+        )
     }
 
     /// The version to lock `patch` on though nobody asked: one that replaces a whole list, to keep its

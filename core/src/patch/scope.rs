@@ -57,6 +57,7 @@ impl From<Unpatchable> for Error {
 }
 
 impl<'a> Scope<'a> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn of(schema: &'a Schema, ty: TypeId) -> Self {
         Self { schema, ty: Some(schema.ty(ty)) }
     }

@@ -22,7 +22,7 @@ const USUAL_KEYS: usize = 64;
 pub enum Skim {
     /// All of it is built.
     Never,
-    /// The object that a diff starts from. A patch gets its entries only [built](Map::fully_read).
+    /// The object that a diff starts from. The entries are built if its patch repeats them.
     ForDiff,
     /// The object that is patched, if the result is only written as JSON. A key that came twice would
     /// go out twice, so entries that have one are built.

@@ -33,11 +33,12 @@ pub(crate) struct Strategic<'a> {
     pub(crate) scope: Scope<'a>,
 }
 
-/// kubectl's patch.
-struct ThreeWayPatch<'a> {
-    patch: Map<'a>,
-    /// Something was seen on which it may not do what the three documents ask for.
-    doubtful: bool,
+#[derive(Clone, Copy)]
+pub(crate) struct ThreeWayPatch<'a> {
+    pub(crate) patch: Map<'a>,
+    /// Something was seen on which kubectl's patch may not do what the three documents ask for. Only
+    /// then can this one hold a `$patch: replace`.
+    pub(crate) doubtful: bool,
 }
 
 impl<'a> Strategic<'a> {
@@ -79,28 +80,32 @@ impl<'a> Strategic<'a> {
     }
 
     /// kubectl's patch if it does what the three documents ask for, and otherwise one that does.
-    pub(crate) fn diff3(self, versions: Versions<'a>, overwrite: bool) -> Result<Map<'a>> {
+    pub(crate) fn diff3(
+        self,
+        versions: Versions<'a>,
+        overwrite: bool,
+    ) -> Result<ThreeWayPatch<'a>> {
         let intent = || intent::merge(self, versions, !overwrite);
-        let patch = match self.changes_over_deletions(versions, UnchangedFaults::PassedOver) {
-            Ok(ThreeWayPatch { patch, doubtful: false }) => {
+        let found = match self.changes_over_deletions(versions, UnchangedFaults::PassedOver) {
+            Ok(found @ ThreeWayPatch { patch, doubtful: false }) => {
                 debug_assert!(intent().is_ok_and(|it| self.gives(versions.current, patch, it.0)));
-                patch
+                found
             }
             kubectl => match (kubectl, intent()?) {
-                (Ok(it), (intended, _)) if self.gives(versions.current, it.patch, intended) => {
-                    it.patch
-                }
+                (Ok(it), (intended, _)) if self.gives(versions.current, it.patch, intended) => it,
                 (_, (intended, conflicts)) => {
                     let patch =
                         self.sound_diff(versions.current, intended, UnchangedFaults::Refused)?;
-                    return conflicts.into_result().map(|()| patch);
+                    return conflicts
+                        .into_result()
+                        .map(|()| ThreeWayPatch { patch, doubtful: true });
                 }
             },
         };
         if !overwrite {
-            conflict::check(self, patch, versions, false)?;
+            conflict::check(self, found.patch, versions, false)?;
         }
-        Ok(patch)
+        Ok(found)
     }
 
     pub(crate) fn combine(self, patches: &[Map<'a>]) -> Result<Map<'a>> {
