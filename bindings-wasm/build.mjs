@@ -56,7 +56,7 @@ function compile() {
     "-Ctarget-feature=+simd128",
     // The usual 325 would leave the module no room under its limit. The engine forces the inlining of
     // its hottest helpers, so this bounds only the rest. `opt-level = "z"` is much slower.
-    "-Cllvm-args=-inlinehint-threshold=140",
+    "-Cllvm-args=-inlinehint-threshold=155",
     // Keeps the builder's folders out of the module.
     `--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), ".cargo")}=cargo`,
   ];

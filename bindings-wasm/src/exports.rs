@@ -18,7 +18,7 @@ extern "C" {
     pub type Builder;
 
     #[wasm_bindgen(method)]
-    fn build(this: &Builder, words: &[i32], text: &str) -> JsValue;
+    fn build(this: &Builder, words: &[i32], text: Option<&str>) -> JsValue;
 }
 
 /// Gives the hash tables their secret seed. Call it before anything else.
@@ -96,7 +96,8 @@ impl Schema {
             Ok(match builder {
                 Some(builder) => {
                     let tape = Answer::to(request, answer);
-                    builder.build(&tape.words, &tape.text)
+                    // Even an empty text would go through the decoder.
+                    builder.build(&tape.words, Some(&*tape.text).filter(|text| !text.is_empty()))
                 }
                 None => JsValue::from_str(&answer_text(arena, operation.name, answer)),
             })

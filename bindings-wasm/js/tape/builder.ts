@@ -29,7 +29,7 @@ export class Builder {
   constructor(private readonly known: readonly string[]) {}
 
   /** The engine calls this, once. `words` lie in its memory, and last only that long. */
-  build(words: Int32Array, text: string): unknown {
+  build(words: Int32Array, text = ""): unknown {
     this.words = words;
     this.text = text;
     return this.value();

@@ -8,15 +8,17 @@ const SHORT_ASCII = /^[ -~]{0,64}$/;
 export const keys: string[] = [];
 const numbers = new Map<string, number>();
 
-/** For each key, the one that last followed it. Trying that first is faster than `numbers`. */
-const successors = new Uint16Array(MAX_KEYS);
+/** By a hash of two keys, the one that last followed them. Trying that first is faster than `numbers`. */
+const successors = new Uint16Array(1 << 13);
 let latest = 0;
+let context = 0;
 
 export function numberOfKey(key: string): number | undefined {
-  const expected = successors[latest] as number;
+  const expected = successors[context] as number;
   const number = keys[expected] === key ? expected : (numbers.get(key) ?? added(key));
   if (number !== undefined) {
-    successors[latest] = number;
+    successors[context] = number;
+    context = (latest * 97 + number) & (successors.length - 1);
     latest = number;
   }
   return number;

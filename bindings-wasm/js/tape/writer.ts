@@ -113,7 +113,8 @@ export class TapeWriter implements Tape {
   string(text: string): void {
     this.word((text.length << TAG_BITS) | STRING);
     this.pending += text;
-    this.strings.push(text);
+    // V8 does not always inline `push`.
+    this.strings[this.strings.length] = text;
   }
 
   json(text: string): void {
