@@ -138,5 +138,5 @@ impl<'py> Writer<'_, 'py> {
     }
 }
 
-/// With the error boxed it fits two registers. Copying a `PyResult` took a sixth of a patch of dicts.
+/// With the error boxed it fits two registers. Copying a `PyResult` takes a tenth of a patch of dicts.
 type Built<'py> = Result<Bound<'py, PyAny>, Box<PyErr>>;

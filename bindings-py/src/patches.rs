@@ -1,4 +1,4 @@
-//! The three calls that are so quick that a Python function around each would add a tenth. Their
+//! The three calls that are so quick that a Python function around each would add about a tenth. Their
 //! types and full documentation are in `_calls.pyi`.
 
 use kubepatch::internal::call::operations::{DIFF, DIFF3, PATCH};

@@ -6,8 +6,8 @@ use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::PyType;
 
-/// The RFC 3339 text of a `datetime` in UTC and whole seconds. `_plain.py` has every other time, and
-/// takes three times as long.
+/// The RFC 3339 text of a `datetime` in UTC and whole seconds. `_plain.py` has every other time.
+/// Leaving these to it too adds a sixth to a three-way diff of models.
 pub(crate) fn usual_time<'a>(
     arena: &'a Arena,
     value: &Bound<'_, PyAny>,

@@ -213,7 +213,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// What `TextEncoder` wrote for one document. Checking it again takes 4% of a diff of live objects.
+/// What `TextEncoder` wrote for one document. Checking it again takes 2% of a diff.
 #[allow(unsafe_code)]
 fn encoded_text(bytes: &[u8]) -> &str {
     // SAFETY: `TextEncoder` writes only whole UTF-8 characters, and `inbox.ts` counts what it wrote.

@@ -210,7 +210,7 @@ impl<'a> FieldSet<'a> {
         })
     }
 
-    /// The paths that both sets have, or have others below.
+    /// The paths that begin one of this set and also one of `other`.
     pub(super) fn along(self, arena: &'a Arena, other: Self) -> Self {
         let mut other = BranchFinder(other.0);
         self.edit(arena, |mine| match other.seek(mine.element) {

@@ -59,7 +59,7 @@ impl<'a> TypeRef<'a> {
     pub(super) fn member(self, name: &str) -> (Self, MemberKind<'a>) {
         let any = Self { shape: &ANY, ..self };
         let Shape::Object(object) = self.shape else { return (any, MemberKind::Free) };
-        match (object.fields.find(name).map(|(_, field)| field), object.values) {
+        match (object.fields.get(name), object.values) {
             (Some(field), _) => (self.enter(field.ty), MemberKind::Declared(field)),
             (None, Some(values)) => (self.enter(values), MemberKind::Free),
             (None, None) if object.fields.is_empty() => (any, MemberKind::Free),

@@ -99,11 +99,8 @@ impl<'a> DiffOptions<'a> {
             PatchType::Merge => merge_patch::diff3(arena, versions, overwrite, self.faithful)?,
             other => return Err(other.unsupported("a three-way diff", r#""strategic" or "merge""#)),
         };
-        locked(
-            arena,
-            patch,
-            lock.or_else(|| may_replace.then(|| self.lock_needed_by(patch, current))?),
-        )
+        let needed = || if may_replace { self.lock_needed_by(patch, current) } else { None };
+        locked(arena, patch, lock.or_else(needed))
     }
 
     /// The version to lock `patch` on though nobody asked: one that replaces a whole list, to keep its

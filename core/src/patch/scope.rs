@@ -148,7 +148,7 @@ impl<'a> Scope<'a> {
             Shape::Any { .. } if ty.lookup != Lookup::GoStruct => return Ok((plain, None)),
             _ => return Err(Unpatchable::Undescribed),
         };
-        match (object.fields.find(name).map(|(_, field)| field), object.values) {
+        match (object.fields.get(name), object.values) {
             (Some(field), _) => {
                 let meta = PatchMeta {
                     inner: Self::of(self.schema, field.ty),

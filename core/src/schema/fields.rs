@@ -29,8 +29,8 @@ impl Fields {
         Self { sorted, hints }
     }
 
-    #[inline]
-    pub(super) fn get(&self, name: &str) -> Option<&Field> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn get(&self, name: &str) -> Option<&Field> {
         self.find(name).map(|(_, field)| field)
     }
 

@@ -159,9 +159,8 @@ impl<'a> Parser<'a> {
     ) -> (usize, &'a str) {
         let source = similar.0.source.as_bytes();
         let end_of = |item: Node<'_>| {
-            let end = item.as_map()?.0.source.as_bytes().as_ptr_range().end;
-            let offset = end.addr().wrapping_sub(source.as_ptr().addr());
-            (similar.0.laid_out && offset < source.len()).then_some(offset)
+            let end = item.as_map()?.0.own_text()?.as_bytes().as_ptr_range().end;
+            similar.0.laid_out.then(|| end.addr() - source.as_ptr().addr())
         };
         let Some(start) = end_of(similar[at]) else { return (0, rest) };
         let equal_until = start + self.repeated_length(rest, &source[start..]);
