@@ -91,7 +91,7 @@ impl<'py> Writer<'_, 'py> {
         self.value(&node).map_err(|error| *error)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn value(&self, node: &Node<'_>) -> Built<'py> {
         match *node {
             Node::Str(text) => Ok(self.strings.get(self.py, text)),

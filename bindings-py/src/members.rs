@@ -18,7 +18,7 @@ pub(crate) struct Members<'a> {
 }
 
 impl<'a> Members<'a> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn new(arena: &'a Arena, capacity: usize, similar: Option<Map<'a>>) -> Self {
         let known = similar.unwrap_or(Map::EMPTY).members();
         let read = arena.vec(if similar.is_some() { 0 } else { capacity });
@@ -30,7 +30,7 @@ impl<'a> Members<'a> {
     }
 
     /// The similar object's member with the key that comes next in this one.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn twin(&mut self, key: &str) -> Option<&'a Member<'a>> {
         let position = match self.known.get(self.next) {
             Some(member) if same_name(member.key, key) => self.next,
@@ -42,7 +42,7 @@ impl<'a> Members<'a> {
     }
 
     /// `is_twin` says that it is the very member that [`twin`](Self::twin) gave.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn push(&mut self, member: Member<'a>, is_twin: bool) {
         if self.read.is_empty() && self.similar.is_some() {
             if is_twin && self.next == self.shared + 1 {
@@ -55,7 +55,7 @@ impl<'a> Members<'a> {
     }
 
     /// The similar object itself, if this one has the same members in the same order.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn finish(self, keys_may_repeat: bool) -> Map<'a> {
         match self.similar.filter(|_| self.read.is_empty()) {
             Some(similar) if self.shared == self.known.len() => similar,

@@ -104,7 +104,7 @@ impl<'a, 'py> Reader<'a, 'py> {
     ///
     /// `value` may be freed as soon as any Python code runs, so each branch that can run some takes
     /// a reference first.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn value_to(
         &mut self,
         value: Borrowed<'_, 'py, PyAny>,
@@ -175,7 +175,7 @@ impl<'a, 'py> Reader<'a, 'py> {
     }
 
     /// `string` must be a `str`. The text may be kept only once the string is [held](Held::hold).
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn text(&mut self, string: Borrowed<'_, 'py, PyAny>) -> Result<&'a str> {
         let mut length = 0;
         // SAFETY: `string` is a live object, and this thread has the GIL.
@@ -250,7 +250,7 @@ impl<'a, 'py> Reader<'a, 'py> {
         Ok(members.finish(detours != self.detours))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn member(
         &mut self,
         members: &mut Members<'a>,
@@ -262,7 +262,7 @@ impl<'a, 'py> Reader<'a, 'py> {
         self.value_to(
             value,
             similar,
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             |value, is_similar| members.push(Member { key, value }, twin.is_some() && is_similar),
         )
         .map_err(|error| error.within(key))
@@ -298,7 +298,7 @@ impl<'a, 'py> Reader<'a, 'py> {
             self.value_to(
                 item,
                 twin,
-                #[inline(always)]
+                #[cfg_attr(not(debug_assertions), inline(always))]
                 |item, is_similar| {
                     same += usize::from(is_similar);
                     items.push(item);
@@ -371,7 +371,7 @@ impl<'a, 'py> Reader<'a, 'py> {
         invalid_value("reading the value raised an exception")
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn enter(&mut self, address: usize, length: usize) -> Result<()> {
         if self.ancestors.contains(&address) {
             return Err(invalid_value("the value contains itself; JSON has no cycles, so copy it"));
@@ -383,7 +383,7 @@ impl<'a, 'py> Reader<'a, 'py> {
         self.count_values(length)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn count_values(&mut self, count: usize) -> Result<()> {
         self.values += count;
         if self.values > MAX_VALUES { Err(too_large()) } else { Ok(()) }
@@ -395,7 +395,7 @@ impl<'a, 'py> Reader<'a, 'py> {
 /// # Safety
 /// Only the dict keeps them alive, whatever their lifetime says. Python code may change the dict,
 /// so the caller must take a reference of its own to use either of them after any has run.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 unsafe fn next_member<'d, 'py>(
     dict: &'d Bound<'py, PyDict>,
     position: &mut ffi::Py_ssize_t,
@@ -413,7 +413,7 @@ unsafe fn next_member<'d, 'py>(
 ///
 /// # Safety
 /// As for [`next_member`].
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 unsafe fn item_at<'l, 'py>(
     list: &'l Bound<'py, PyList>,
     index: usize,
