@@ -58,7 +58,7 @@ pub(crate) mod sealed {
 }
 
 macro_rules! untyped_form {
-    ($(#[$doc:meta])* $form:ident -> $output:ty, $write:expr, $read:expr, $skim:expr, $bytes:expr, [$($input:ty),*]) => {
+    ($(#[$doc:meta])* $form:ident -> $output:ty, $write:expr, $read:expr, $bytes:expr, [$($input:ty),*]) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug)]
         #[non_exhaustive]
@@ -81,11 +81,11 @@ macro_rules! untyped_form {
 
         $(impl sealed::Read<$form> for $input {
             fn read_like<'a>(&'a self, arena: &'a Arena, similar: Node<'a>) -> Result<Node<'a>> {
-                $read(arena, self, similar)
+                $read(arena, self, similar, json::Skim::Never)
             }
 
             fn skim_like<'a>(&'a self, arena: &'a Arena, similar: Node<'a>, skim: json::Skim) -> Result<Node<'a>> {
-                $skim(arena, self, similar, skim)
+                $read(arena, self, similar, skim)
             }
 
             fn text_bytes(&self) -> usize {
@@ -97,20 +97,20 @@ macro_rules! untyped_form {
 
 untyped_form! {
     /// A [`Value`] in, a `Value` out.
-    Tree -> Value, value::write, |arena, tree, _| value::read(arena, tree),
-    |arena, tree, _, _| value::read(arena, tree), |_| 0, [Value, &Value]
+    Tree -> Value, value::write, |arena, tree, _, _| value::read(arena, tree),
+    |_| 0, [Value, &Value]
 }
 
 untyped_form! {
     /// JSON text in, a `String` out.
-    Text -> String, json::write, json::parse_like, json::skim_like, str::len,
+    Text -> String, json::write, json::skim_like, str::len,
     [str, &str, String, &String]
 }
 
 untyped_form! {
     /// UTF-8 JSON in, a `Vec<u8>` out.
-    Bytes -> Vec<u8>, |node| json::write(node).into_bytes(), json::parse_bytes_like,
-    json::skim_bytes_like, <[u8]>::len,
+    Bytes -> Vec<u8>, |node| json::write(node).into_bytes(), json::skim_bytes_like,
+    <[u8]>::len,
     [[u8], &[u8], Vec<u8>, &Vec<u8>]
 }
 

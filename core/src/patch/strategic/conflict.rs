@@ -23,14 +23,9 @@ pub(super) fn check<'a>(
     faithful: bool,
 ) -> Result<()> {
     let Strategic { arena, scope } = strategic;
-    let drift = match Differ::new(arena, Emit::CONTENT, UnchangedFaults::Refused).root(
-        versions.original,
-        versions.current,
-        scope,
-    ) {
-        Err(_) if !faithful => {
-            repair::diff(strategic, versions.original, versions.current, UnchangedFaults::Refused)?
-        }
+    let (Versions { original, current, .. }, faults) = (versions, UnchangedFaults::Refused);
+    let drift = match Differ::new(arena, Emit::CONTENT, faults).root(original, current, scope) {
+        Err(_) if !faithful => repair::diff(strategic, original, current, faults)?,
         drift => drift?,
     };
     let mut walk = ConflictFinder { arena, faithful, conflicts: Conflicts::default() };
