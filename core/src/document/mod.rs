@@ -20,7 +20,6 @@ pub mod limits;
 mod lists;
 mod lookup;
 mod node;
-mod scratch;
 mod stacks;
 #[cfg(feature = "k8s-openapi")]
 mod typed;

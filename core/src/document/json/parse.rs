@@ -4,12 +4,16 @@ use super::scalar::short_string;
 use super::scan::{after, white_space_length};
 use super::share::Match;
 use super::skim::{SKIMMED, Skim};
-use crate::document::key_filter::{KeyFilter, SeenKeys};
+use crate::document::key_filter::SeenKeys;
 use crate::document::limits::{MAX_DEPTH, check_text_length, too_deep};
 use crate::document::node::Block;
-use crate::document::scratch::Scratch;
-use crate::document::{Arena, List, Map, Member, Node, same_name};
+use crate::document::{Arena, ArenaVec, List, Map, Member, Node, same_name};
 use crate::error::{Error, ErrorKind, Result};
+
+/// The room that an object or a list starts with in the arena. Collecting their contents elsewhere, to
+/// learn their number first, takes a twentieth longer.
+const USUAL_MEMBERS: usize = 6;
+const USUAL_ITEMS: usize = 4;
 
 /// Reads JSON as Kubernetes does: the last duplicate key wins, and an integer that does not fit 64
 /// bits becomes a float. A byte order mark is skipped.
@@ -103,22 +107,12 @@ pub(super) struct Parser<'a> {
     /// Some object had its keys in another order than its twin in the similar document.
     pub(super) has_other_order: bool,
     pub(super) last_match: Match,
-    /// The members so far of every open object, and the items of every open list.
-    pub(super) scratch: Scratch<'a>,
 }
 
 /// Where an object or list began.
 pub(super) struct Opening<'a> {
     rest: &'a str,
     respellings: usize,
-    /// Where its contents begin in the parser's members or items.
-    first: usize,
-}
-
-impl Drop for Parser<'_> {
-    fn drop(&mut self) {
-        self.arena.keep_scratch(std::mem::take(&mut self.scratch));
-    }
 }
 
 impl<'a> Parser<'a> {
@@ -133,7 +127,6 @@ impl<'a> Parser<'a> {
             respellings: 0,
             has_other_order: false,
             last_match: Match::default(),
-            scratch: arena.take_scratch(),
         }
     }
 
@@ -169,7 +162,7 @@ impl<'a> Parser<'a> {
             // Most of the values in `managedFields`.
             ([b'{', b'}', ..], _) if self.depth < MAX_DEPTH => Ok(map((Map::EMPTY, &rest[2..]))),
             ([b'{', ..], Node::Map(twin)) if twin.0.laid_out => self.map_like(rest, twin).map(map),
-            ([b'{', ..], _) => self.map(rest).map(map),
+            ([b'{', ..], _) => self.map(rest, USUAL_MEMBERS).map(map),
             ([b'[', ..], Node::List(twin)) => self.list_like(rest, twin).map(list),
             ([b'[', ..], _) => self.list(rest).map(list),
             _ => self.number_or_literal(rest),
@@ -189,35 +182,24 @@ impl<'a> Parser<'a> {
         self.value(rest, similar)
     }
 
-    /// It also says whether a member follows.
+    /// It also says whether a member or an item follows.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn open_map(&mut self, rest: &'a str) -> Result<(Opening<'a>, bool, &'a str)> {
-        self.open(rest, self.scratch.members.len(), "}")
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn open_list(&mut self, rest: &'a str) -> Result<(Opening<'a>, bool, &'a str)> {
-        self.open(rest, self.scratch.items.len(), "]")
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn open(
+    pub(super) fn open(
         &mut self,
         rest: &'a str,
-        first: usize,
         closer: &str,
     ) -> Result<(Opening<'a>, bool, &'a str)> {
         if self.depth == MAX_DEPTH {
             return Err(too_deep());
         }
         self.depth += 1;
-        let opening = Opening { rest, respellings: self.respellings, first };
+        let opening = Opening { rest, respellings: self.respellings };
         let (more, rest) = self.begins(rest, closer);
         Ok((opening, more, rest))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn close<T>(
+    pub(super) fn close<T>(
         &mut self,
         opening: Opening<'a>,
         rest: &'a str,
@@ -278,66 +260,61 @@ impl<'a> Parser<'a> {
         Ok((key, after(rest, ":").ok_or_else(|| self.syntax_error(rest, "expected `:`"))?))
     }
 
-    pub(super) fn map(&mut self, rest: &'a str) -> Parsed<'a, Map<'a>> {
-        let (opening, mut more, mut rest) = self.open_map(rest)?;
+    /// `room` is a guess of how many members it has.
+    pub(super) fn map(&mut self, rest: &'a str, room: usize) -> Parsed<'a, Map<'a>> {
+        let (opening, mut more, mut rest) = self.open(rest, "}")?;
+        let (mut members, mut seen) = (self.arena.vec(room), SeenKeys::default());
         while more {
             let (key, text, value);
             (key, rest) = self.key(rest)?;
+            seen.add(key.as_bytes());
             // Strings are the commonest values, and a branch of their own keeps them in registers.
             if let Some(inside) = after(rest, "\"") {
                 (text, rest) = self.string(inside)?;
-                self.scratch.members.push(Member { key, value: Node::Str(text) });
+                members.push(Member { key, value: Node::Str(text) });
             } else {
                 (value, rest) = self.member_value(key, rest, Node::Null)?;
-                self.scratch.members.push(Member { key, value });
+                members.push(Member { key, value });
             }
             (more, rest) = self.continues(rest, "}")?;
         }
-        Ok((self.close_map(opening, rest, None, true), rest))
+        let block = Block { laid_out: true, ..Block::built(members.leak()) };
+        let block = self.without_repeats(block, seen);
+        Ok((Map(self.close(opening, rest, block)), rest))
     }
 
-    /// `distinct_keys` are for a map in which no key can have come twice.
+    /// `seen` are the keys of `block`.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn close_map(
+    pub(super) fn without_repeats(
         &mut self,
-        opening: Opening<'a>,
-        rest: &'a str,
-        distinct_keys: Option<KeyFilter>,
-        laid_out: bool,
-    ) -> Map<'a> {
-        let mut members = self.arena.slice(&self.scratch.members[opening.first..]);
-        self.scratch.members.truncate(opening.first);
-        let seen = SeenKeys::of(if distinct_keys.is_some() { &[] } else { members });
-        let repeats = seen.has_repeats(members, |member| member.key.as_bytes());
-        if repeats {
+        mut block: Block<'a, Member<'a>>,
+        seen: SeenKeys,
+    ) -> Block<'a, Member<'a>> {
+        if seen.has_repeats(block.contents, |member| member.key.as_bytes()) {
             self.respellings += 1;
-            members = self.arena.map_last_wins(members).members();
+            block = Block::built(self.arena.map_last_wins(block.contents).members());
         }
-        let (keys, laid_out) = (distinct_keys.unwrap_or(seen.filter()), laid_out && !repeats);
-        Map(self.close(opening, rest, Block { keys, laid_out, ..Block::built(members) }))
+        Block { keys: seen.filter(), ..block }
     }
 
     fn list(&mut self, rest: &'a str) -> Parsed<'a, List<'a>> {
-        let (opening, mut more, mut rest) = self.open_list(rest)?;
+        let (opening, mut more, mut rest) = self.open(rest, "]")?;
+        let mut items: ArenaVec<'a, Node<'a>> = self.arena.vec(USUAL_ITEMS);
         while more {
             let item;
-            (item, rest) = self.value(rest, Node::Null)?;
-            self.scratch.items.push(item);
+            rest = self.skip_white_space(rest);
+            (item, rest) = match (items.last(), rest.as_bytes()) {
+                // The objects of a long list mostly have one size, so none leaves room unused.
+                (Some(Node::Map(last)), [b'{', ..]) if items.len() >= USUAL_ITEMS => {
+                    self.map(rest, last.len()).map(|(map, rest)| (map.into(), rest))?
+                }
+                _ => self.value(rest, Node::Null)?,
+            };
+            items.push(item);
             (more, rest) = self.continues(rest, "]")?;
         }
-        Ok((self.close_list(opening, rest, true), rest))
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn close_list(
-        &mut self,
-        opening: Opening<'a>,
-        rest: &'a str,
-        laid_out: bool,
-    ) -> List<'a> {
-        let items = self.arena.slice(&self.scratch.items[opening.first..]);
-        self.scratch.items.truncate(opening.first);
-        List(self.close(opening, rest, Block { laid_out, ..Block::built(items) }))
+        let block = Block { laid_out: true, ..Block::built(items.leak()) };
+        Ok((List(self.close(opening, rest, block)), rest))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Byte searches, sixteen bytes at a time.
 
-use std::num::NonZeroU16;
+use std::num::NonZeroU32;
 
 use wide::{i8x16, u8x16};
 
@@ -18,10 +18,7 @@ fn special_bytes(chunk: [u8; 16]) -> u32 {
 #[inline(always)]
 pub(super) fn short_length(bytes: &[u8]) -> Option<usize> {
     let [low, high] = *bytes.first_chunk::<36>()?.as_chunks().0 else { return None };
-    match NonZeroU16::new(special_bytes(low) as u16) {
-        Some(special) => Some(special.trailing_zeros() as usize),
-        None => Some(16 + NonZeroU16::new(special_bytes(high) as u16)?.trailing_zeros() as usize),
-    }
+    Some(NonZeroU32::new(special_bytes(low) | special_bytes(high) << 16)?.trailing_zeros() as usize)
 }
 
 /// What follows `token`, which is one byte, at the start of `text`.
