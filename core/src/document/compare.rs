@@ -1,6 +1,7 @@
 //! Deep equality, in the senses that Kubernetes uses.
 
-use super::{List, Map, Node, same_name};
+use super::lookup::same_text;
+use super::{List, Map, Node};
 
 /// When two values count as equal. Key order never matters.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -18,7 +19,7 @@ impl Equality {
     #[inline]
     pub(crate) fn holds(self, a: Node<'_>, b: Node<'_>) -> bool {
         match (a, b) {
-            (Node::Str(a), Node::Str(b)) => std::ptr::eq(a, b) || same_name(a, b),
+            (Node::Str(a), Node::Str(b)) => same_text(a, b),
             (Node::List(a), Node::List(b)) => a.same(b) || self.holds_for_items(a, b),
             (Node::Map(a), Node::Map(b)) => a.same(b) || self.holds_for_members(a, b),
             (Node::Int(int), Node::Float(float)) | (Node::Float(float), Node::Int(int)) => {

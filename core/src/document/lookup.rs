@@ -14,6 +14,12 @@ pub fn same_name(a: &str, b: &str) -> bool {
     a.len() == b.len() && same_bytes(a.as_bytes(), b.as_bytes())
 }
 
+/// As [`same_name`], for texts that are often the same in memory.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn same_text(a: &str, b: &str) -> bool {
+    a.len() == b.len() && (a.as_ptr() == b.as_ptr() || same_bytes(a.as_bytes(), b.as_bytes()))
+}
+
 /// As `cmp`, for names that are often empty. An empty text points at no memory, and with AVX-512
 /// `memcmp` then takes some 100 ns.
 pub(crate) fn compare_names(a: &str, b: &str) -> Ordering {
@@ -103,29 +109,27 @@ impl<'a> MemberLookup<'a> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn position(&mut self, key: &str) -> Option<usize> {
-        if self.members.get(self.next).is_some_and(|member| std::ptr::eq(member.key, key)) {
-            self.next += 1;
-            return Some(self.next - 1);
-        }
-        self.position_by_text(key)
-    }
-
-    fn position_by_text(&mut self, key: &str) -> Option<usize> {
         let position = match self.members.get(self.next) {
-            Some(member) if same_name(member.key, key) => self.next,
+            Some(member) if same_text(member.key, key) => self.next,
             _ => self.search(key)?,
         };
         self.next = position + 1;
         Some(position)
     }
 
+    #[inline(never)]
     fn search(&mut self, key: &str) -> Option<usize> {
-        if !self.keys.may_hold(key) {
-            return None;
+        if self.members.len() > 2 * SCAN_LIMIT {
+            return self.search_many(key);
         }
+        if self.keys.may_hold(key) { position_of(self.members, key) } else { None }
+    }
+
+    #[inline(never)]
+    fn search_many(&mut self, key: &str) -> Option<usize> {
         let members = self.members;
         self.scans += 1;
-        if members.len() <= 2 * SCAN_LIMIT || self.scans <= SCAN_LIMIT {
+        if self.scans <= SCAN_LIMIT {
             return position_of(members, key);
         }
         // Reversed, so that the first of two equal keys wins, as in a scan.

@@ -36,7 +36,7 @@ pub use identity::Identity;
 pub(crate) use identity::{group_of, is_secret_kind};
 pub use kept_arena::KeptArena;
 pub use lists::flatten;
-pub(crate) use lookup::{MemberLookup, compare_names};
+pub(crate) use lookup::{MemberLookup, compare_names, same_text};
 pub use lookup::{position_near, same_name};
 pub use node::{List, Map, Member, Node};
 pub(crate) use stacks::Stacks;

@@ -95,7 +95,7 @@ impl<'a> Scope<'a> {
     }
 
     /// For a field that holds a map (`LookupPatchMetadataForStruct`).
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn map_meta(self, name: &str) -> Result<PatchMeta<'a>, Unpatchable> {
         self.member(name).map(|(meta, _)| meta)
     }

@@ -2,7 +2,7 @@
 
 use super::directive::{Edit, PATCH, RETAIN_KEYS, holds_marker, is_directive, replacing};
 use super::repair::reserved_key;
-use crate::document::{Arena, ArenaVec, Map, Member, Node};
+use crate::document::{Arena, ArenaVec, Map, Member, Node, same_text};
 use crate::error::{Error, ErrorKind, Result};
 use crate::patch::scope::{Scope, Unpatchable};
 use crate::schema::Strategy;
@@ -88,18 +88,18 @@ impl<'a> Differ<'a> {
         retain_keys: bool,
         patch: &mut Members<'a>,
     ) -> Result<bool> {
-        let (inert, is_shared) = (scope.is_inert(), original.same(modified));
+        let inert = scope.is_inert();
         let mut in_original = original.lookup();
         let mut common = 0;
         for &Member { key, value } in modified.members() {
-            let before = if is_shared { Some(value) } else { in_original.get(key) };
+            let before = in_original.get(key);
             common += usize::from(before.is_some());
-            let says_nothing = match before {
-                Some(before) if value.is_container() => {
+            let says_nothing = match (before, value) {
+                (Some(Node::Str(before)), Node::Str(text)) => same_text(before, text),
+                (Some(before), Node::Map(_) | Node::List(_)) => {
                     before.same(value) && (inert || self.passes_over(key, value, scope))
                 }
-                Some(before) => before.same(value) || before == value,
-                None => false,
+                _ => before == Some(value),
             };
             if says_nothing {
                 continue;

@@ -23,17 +23,25 @@ pub(crate) enum MergeKey<'a> {
 
 /// Not derived, because `==` on texts calls `memcmp`.
 impl PartialEq for MergeKey<'_> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn eq(&self, other: &Self) -> bool {
         match (*self, *other) {
             (Self::Str(a), Self::Str(b)) => same_name(a, b),
-            (Self::Int(a), Self::Int(b)) => a == b,
-            (Self::Null, Self::Null) => true,
-            (Self::Bool(a), Self::Bool(b)) => a == b,
-            (Self::Float(a), Self::Float(b)) => a == b,
-            (Self::Tuple(a), Self::Tuple(b)) => a == b,
-            _ => false,
+            _ => same_other_key(self, other),
         }
+    }
+}
+
+/// For keys that are not both texts.
+#[inline(never)]
+fn same_other_key(a: &MergeKey<'_>, b: &MergeKey<'_>) -> bool {
+    match (a, b) {
+        (MergeKey::Int(a), MergeKey::Int(b)) => a == b,
+        (MergeKey::Null, MergeKey::Null) => true,
+        (MergeKey::Bool(a), MergeKey::Bool(b)) => a == b,
+        (MergeKey::Float(a), MergeKey::Float(b)) => a == b,
+        (MergeKey::Tuple(a), MergeKey::Tuple(b)) => a == b,
+        _ => false,
     }
 }
 

@@ -130,6 +130,9 @@ impl<'a> Strategic<'a> {
             || scope.is_custom()
             || holds_marker
             || !self.finds_its_targets(deletions, current, scope);
+        if deletions.is_empty() && !doubtful {
+            return Ok(ThreeWayPatch { patch: changes, doubtful });
+        }
         let patch = Merger::overlaying(arena, holds_marker).map(deletions, changes, scope)?;
         Ok(ThreeWayPatch { patch, doubtful })
     }
