@@ -68,6 +68,8 @@ export class ObjectList {
 export class Encoder {
   private readonly out = new TapeWriter();
   private readonly names: string[] = [];
+  /** The documents that are data. */
+  private readonly written: { name: string; value: unknown; shape: Shape | undefined }[] = [];
   /** Set once a document shows a model of @kubernetes/client-node, or one of its names. */
   usage: ClientUsage | undefined;
   /** Whether this is the first document that is not null. If it says `_from`, so does the result. */
@@ -75,8 +77,8 @@ export class Encoder {
   /** About how long this document is so far as JSON. */
   private size = 0;
   /**
-   * The first pass over a document leaves lone surrogates to be found at its end, and only counts a
-   * large value that comes again. If it meets either, a thorough pass follows.
+   * The first pass over a document only counts a large value that comes again, and leaves lone
+   * surrogates to be found at the end of the call. If it meets either, a thorough pass follows.
    */
   private isThorough = false;
   private needsSecondPass = false;
@@ -90,11 +92,13 @@ export class Encoder {
         if (typeof value === "string" && !value.isWellFormed()) throw loneSurrogate();
         this.out.jsonDocument(value);
       } else if (value === null) {
-        this.out.nullDocument();
+        this.out.dataDocument();
+        this.out.literal(null);
       } else if (value === undefined) {
         throw new BadValue("expected an object or JSON text, not undefined");
       } else {
         this.data(value, shapeOfObject(value) ?? shape);
+        this.written.push({ name, value, shape });
       }
     } catch (error) {
       throw error instanceof BadValue ? error.toError(name) : error;
@@ -111,6 +115,8 @@ export class Encoder {
 
   /** What was written. Its tape lasts until the next encoder is made. */
   finish(): Input {
+    this.out.flush();
+    if (this.out.hasLoneSurrogate) this.refuseSurrogate();
     this.out.release();
     return { tape: this.out, names: this.names };
   }
@@ -121,29 +127,34 @@ export class Encoder {
   }
 
   private data(value: unknown, shape: Shape | undefined): void {
+    this.out.dataDocument();
+    const start = this.out.mark();
     this.pass(value, shape);
     if (this.needsSecondPass) {
-      this.out.discardDocument();
+      this.out.rewind(start);
       this.isThorough = true;
       this.pass(value, shape);
       this.isThorough = false;
     }
-    this.out.closeDocument();
   }
 
   private pass(value: unknown, shape: Shape | undefined): void {
     this.size = 0;
     this.needsSecondPass = false;
     this.largeSizes = undefined;
-    this.out.openDocument();
     if (value instanceof ObjectList) this.objectList(value.objects);
     else this.value(value, shape, 0);
     this.count(0);
-    this.flush();
+    this.out.flushIfLong();
   }
 
-  private flush(): void {
-    if (!this.out.flush()) this.needsSecondPass = true;
+  /** Writes the data again, to learn the path of the string. */
+  private refuseSurrogate(): never {
+    const again = new Encoder();
+    again.isThorough = true;
+    for (const { name, value, shape } of this.written) again.document(name, value, shape);
+    // A getter gave another string this time.
+    throw loneSurrogate().toError(this.names.join(" or "));
   }
 
   private count(bytes: number): void {
@@ -189,8 +200,7 @@ export class Encoder {
   /** By counting repeats, `[a, a]` nested 60 deep meets the size limit at once. */
   private objectOfLargeDocument(value: object, shape: Shape | undefined, depth: number): void {
     this.count(0);
-    // Joined strings take far more memory than their text.
-    if (this.out.pendingLength > LARGE_BYTES) this.flush();
+    this.out.flushIfLong();
     this.largeSizes ??= new Map();
     const known = this.isThorough ? undefined : this.largeSizes.get(value);
     if (known) {
@@ -247,11 +257,10 @@ export class Encoder {
         const member = map[key];
         if (member === undefined) continue;
         field = key;
-        if (shape) field = this.fieldName(map, key, shape);
+        if (shape !== undefined) field = this.fieldName(map, key, shape);
         count++;
-        this.size += 2;
-        if (this.out.numberedKey(field)) this.size += field.length + 2;
-        else this.string(field);
+        if (this.out.numberedKey(field)) this.size += field.length + 4;
+        else this.rareKey(field);
         if (typeof member === "string") this.string(member);
         else this.value(member, shape && childShape(shape, field), depth + 1);
       }
@@ -259,6 +268,11 @@ export class Encoder {
       throw addParent(error, map, field);
     }
     this.out.close(place, MAP, count, this.size - start);
+  }
+
+  private rareKey(key: string): void {
+    this.size += 2;
+    this.string(key);
   }
 
   private fieldName(map: Members, key: string, shape: Shape): string {

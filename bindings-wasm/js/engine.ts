@@ -24,9 +24,10 @@ export interface Input {
 
 /** A copy that outlasts the next call. */
 export function lasting({ tape, names }: Input): Input {
-  const { countPlaces, wordCount } = tape;
+  const { pieces, countPlaces, wordCount } = tape;
   const texts = tape.texts.map((text) => (typeof text === "string" ? text : new Uint8Array(text)));
-  return { tape: { texts, countPlaces, words: tape.words.slice(0, wordCount), wordCount }, names };
+  const words = tape.words.slice(0, wordCount);
+  return { tape: { pieces, texts, countPlaces, words, wordCount }, names };
 }
 
 /** One call that built a schema, kept so that it can be run again. */

@@ -14,8 +14,8 @@ async function describeOperations() {
   const source = readFileSync(inPackage("build/glue.js"), "base64");
   const glue = await import(`data:text/javascript;base64,${source}`);
   const { memory } = glue.initSync({ module: readFileSync(inPackage("dist/kubepatch.wasm")) });
-  // A request of no bytes and five words, whose options are null.
-  const [words, address] = [[0, 5, 0, 0, 3], glue.resize_inbox_words(5)];
+  // A request of five words and no strings, whose options are null.
+  const [words, address] = [[5, 0, 0, 0, 3], glue.resize_inbox_words(5)];
   new Int32Array(memory.buffer, address).set(words);
   return JSON.parse(glue.Schema.builtin().run(glue.Operation.named("describe")));
 }

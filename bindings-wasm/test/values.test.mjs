@@ -218,6 +218,28 @@ test("a lone surrogate is refused in values, keys, options and text", () => {
   }
 });
 
+test("a lone surrogate is traced to its document, even where the next one would complete it", () => {
+  const inModified = { path: ".a[1]", message: /lone surrogate.*in modified/ };
+  for (const original of [{ a: "😀" }, '{"a":"😀"}', { a: Array(3).fill("x".repeat(1 << 20)) }]) {
+    refused(() => diff3(original, { a: ["é", "\ud83d"] }, { a: "\ude00" }, merge), inModified);
+  }
+  const texts = ["\ud83d", "whole"];
+  const fickle = Object.defineProperty({}, "a", { enumerable: true, get: () => texts.shift() });
+  refused(() => diff({}, fickle, merge), { message: /lone surrogate/ });
+});
+
+test("a later document that is written twice leaves the strings of the earlier ones whole", () => {
+  const part = { text: "é".repeat(600_000) };
+  const change = { b: [part, part, part, part], c: "last" };
+  const expected = JSON.stringify({ a: "first €", ...change });
+  assert.ok(JSON.stringify(patch({ a: "first €" }, change, merge)) === expected);
+});
+
+test("keys that objects inherit or number are keys like any other", () => {
+  const value = JSON.parse('{"0":1,"4294967295":2,"__proto__":3,"constructor":4,"toString":5}');
+  for (let round = 0; round < 2; round++) assert.deepEqual(roundTrip(value), value);
+});
+
 test("documents of any size and letters follow each other into the engine's memory", () => {
   const utf8 = new TextEncoder();
   // Around the usual room, and then past what is kept for the next call.

@@ -33,8 +33,10 @@ export class Inbox {
     return this.knownMemoryBytes;
   }
 
-  send({ texts, countPlaces, words, wordCount }: Tape): void {
-    let leastBytes = 0;
+  send({ pieces, texts, countPlaces, words, wordCount }: Tape): void {
+    let unitCount = 0;
+    for (const piece of pieces) unitCount += piece.length;
+    let leastBytes = unitCount;
     for (const text of texts) leastBytes += text.length;
     this.fit(leastBytes, wordCount);
 
@@ -42,13 +44,15 @@ export class Inbox {
     else for (let at = 0; at < wordCount; at++) this.words[at] = words[at] as number;
 
     let byteCount = 0;
+    for (const piece of pieces) byteCount = this.put(piece, byteCount);
+    this.words[0] = wordCount;
+    this.words[1] = byteCount;
+    this.words[2] = unitCount;
     for (let index = 0; index < texts.length; index++) {
       const end = this.put(texts[index] as string | Uint8Array, byteCount);
-      (this.words[countPlaces[index] as number] as number) += end - byteCount;
+      this.words[countPlaces[index] as number] = end - byteCount;
       byteCount = end;
     }
-    this.words[0] = byteCount;
-    this.words[1] = wordCount;
   }
 
   private fit(byteCount: number, wordCount: number): void {

@@ -8,9 +8,11 @@ import { INTEGER, JSON_TEXT, KEY, LITERAL, STRING, TAG_BITS } from "./words.js";
 
 /** The documents and options of a call. */
 export interface Tape {
-  /** The text of the documents, in one piece or more for each. */
+  /** The strings of the documents that are data, joined into one piece or a few. */
+  readonly pieces: readonly string[];
+  /** The documents that are JSON. */
   readonly texts: readonly (string | Uint8Array)[];
-  /** For each piece, the place of the word that is to count its document's bytes. */
+  /** For each of those, the place of the word that is to count its bytes. */
   readonly countPlaces: readonly number[];
   readonly words: Int32Array;
   readonly wordCount: number;
@@ -18,10 +20,20 @@ export interface Tape {
 
 const USUAL_WORDS = 1 << 14;
 const KEPT_WORDS = 1 << 20;
-/** In place of a document's count of UTF-16 units. */
-const JSON_BYTES = -1;
-const JSON_STRING = -2;
+const MAX_PENDING_UNITS = 1 << 20;
+/** The first word of a document. */
+const DATA = 0;
+const JSON_BYTES = 1;
+const JSON_STRING = 2;
 const SURROGATE = /[\ud800-\udfff]/;
+
+/** How far a tape had come. */
+export interface Mark {
+  readonly wordCount: number;
+  readonly stringCount: number;
+  readonly pieceCount: number;
+  readonly pending: string;
+}
 
 // A getter or toJSON() may call back in, so the buffer is lent to one writer at a time.
 let spareWords: Int32Array | undefined;
@@ -29,19 +41,17 @@ let spareWords: Int32Array | undefined;
 export class TapeWriter implements Tape {
   /** Every string, by which an answer refers to them. */
   readonly strings: string[] = [];
+  readonly pieces: string[] = [];
   readonly texts: (string | Uint8Array)[] = [];
   readonly countPlaces: number[] = [];
   words = spareWords ?? new Int32Array(USUAL_WORDS);
-  /** The inbox fills in the first two. */
-  wordCount = 2;
-  /** The text that is not yet in `texts`. */
+  /** The length of `words`. Asking the array takes a fifth of the time of writing a map. */
+  private room = this.words.length;
+  /** The inbox fills in the first three. */
+  wordCount = 3;
+  /** The text that is not yet in `pieces`. */
   private pending = "";
-  private checkedStrings = 0;
-  /** Where the document that is being written starts. */
-  private firstText = 0;
-  private firstWord = 0;
-  private firstString = 0;
-  private unitCount = 0;
+  private hasSurrogates = false;
 
   constructor() {
     spareWords = undefined;
@@ -54,46 +64,34 @@ export class TapeWriter implements Tape {
 
   /** A whole document that is JSON text. */
   jsonDocument(json: string | Uint8Array): void {
+    this.word(typeof json === "string" ? JSON_STRING : JSON_BYTES);
     this.texts.push(json);
     this.countPlaces.push(this.wordCount);
     this.word(0);
-    this.word(typeof json === "string" ? JSON_STRING : JSON_BYTES);
-  }
-
-  /** A whole document that is null. */
-  nullDocument(): void {
-    this.word(0);
-    this.word(0);
-    this.literal(null);
   }
 
   /** Starts a document of one value. */
-  openDocument(): void {
-    this.firstText = this.texts.length;
-    this.firstWord = this.open();
-    this.firstString = this.strings.length;
-    this.unitCount = 0;
+  dataDocument(): void {
+    this.word(DATA);
   }
 
-  closeDocument(): void {
-    this.words[this.firstWord] = 0;
-    this.words[this.firstWord + 1] = this.unitCount;
+  mark(): Mark {
+    const { wordCount, strings, pieces, pending } = this;
+    return { wordCount, stringCount: strings.length, pieceCount: pieces.length, pending };
   }
 
-  /** Takes back all of the open document. */
-  discardDocument(): void {
-    this.texts.length = this.firstText;
-    this.countPlaces.length = this.firstText;
-    this.wordCount = this.firstWord;
-    this.strings.length = this.firstString;
-    this.checkedStrings = this.firstString;
-    this.pending = "";
+  /** Takes back the values that were written since `mark`. */
+  rewind(mark: Mark): void {
+    this.wordCount = mark.wordCount;
+    this.strings.length = mark.stringCount;
+    this.pieces.length = mark.pieceCount;
+    this.pending = mark.pending;
   }
 
   /** Starts a list or a map, and gives the place that `close` needs. */
   open(): number {
     const place = this.wordCount;
-    if (place + 2 > this.words.length) this.growWords();
+    if (place + 2 > this.room) this.growWords();
     this.wordCount = place + 2;
     return place;
   }
@@ -133,26 +131,27 @@ export class TapeWriter implements Tape {
     this.word(((value === null ? 0 : 1 + Number(value)) << TAG_BITS) | LITERAL);
   }
 
-  get pendingLength(): number {
-    return this.pending.length;
+  /** Joined strings take far more memory than their text. */
+  flushIfLong(): void {
+    if (this.pending.length > MAX_PENDING_UNITS) this.flush();
   }
 
-  /** Makes one piece of the strings so far. It gives false if one of them has a lone surrogate. */
-  flush(): boolean {
-    const { pending, checkedStrings } = this;
-    if (pending === "") return true;
-    this.texts.push(pending);
-    this.countPlaces.push(this.firstWord);
-    this.unitCount += pending.length;
-    this.pending = "";
-    this.checkedStrings = this.strings.length;
+  /** Makes one piece of the strings so far. */
+  flush(): void {
+    if (this.pending === "") return;
     // The search also joins the piece for good, and ends at once in text that is all Latin-1.
-    if (!SURROGATE.test(pending)) return true;
-    return this.strings.slice(checkedStrings).every((text) => text.isWellFormed());
+    if (SURROGATE.test(this.pending)) this.hasSurrogates = true;
+    this.pieces.push(this.pending);
+    this.pending = "";
+  }
+
+  /** Whether a string in `pieces` has a lone surrogate. */
+  get hasLoneSurrogate(): boolean {
+    return this.hasSurrogates && !this.strings.every((text) => text.isWellFormed());
   }
 
   private word(word: number): void {
-    if (this.wordCount === this.words.length) this.growWords();
+    if (this.wordCount === this.room) this.growWords();
     this.words[this.wordCount++] = word;
   }
 
@@ -160,5 +159,6 @@ export class TapeWriter implements Tape {
     const grown = new Int32Array(4 * this.wordCount);
     grown.set(this.words);
     this.words = grown;
+    this.room = grown.length;
   }
 }

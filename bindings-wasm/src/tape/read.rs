@@ -8,9 +8,9 @@ use super::{
     INTEGER, Inbox, JSON, KEY, Keys, LIST, MAP, NumberedString, STRING, TAG_BITS, number_of, tag_of,
 };
 
-/// In place of a document's count of UTF-16 units: it is JSON, as the user gave it.
-const JSON_BYTES: i32 = -1;
-const JSON_STRING: i32 = -2;
+/// The first word of a document: a value follows, or it is JSON, as the user gave it.
+const DATA: i32 = 0;
+const JSON_BYTES: i32 = 1;
 
 /// How many of the latest lists and maps are remembered.
 const SEEN_SLOTS: usize = 256;
@@ -25,31 +25,38 @@ pub(crate) struct Request<'a> {
 }
 
 impl<'a> Request<'a> {
-    /// The first two words count the bytes and the words. Each document starts with the number of its
-    /// bytes and that of their UTF-16 units. Unless it is JSON, its value follows. The last document
-    /// holds the options.
+    /// The first three words count all words, and the bytes and the UTF-16 units of the strings. The
+    /// documents that are JSON lie after those bytes, and each has a word that counts its own. The last
+    /// document holds the options.
     pub(crate) fn read(
         arena: &'a Arena,
         keys: &'a Keys,
         inbox: &'a Inbox,
     ) -> Result<Self, Failure> {
-        let [byte_count, word_count] = [0, 1].map(|at| inbox.words[at] as usize);
-        let (mut bytes, words) = (&inbox.bytes[..byte_count], &inbox.words[2..word_count]);
+        let [word_count, byte_count, unit_count] = [0, 1, 2].map(|at| inbox.words[at] as usize);
+        let (strings, mut texts) = inbox.bytes.split_at(byte_count);
+        let words = &inbox.words[3..word_count];
         arena.reserve_for_text(byte_count + 2 * size_of_val(words));
-        let mut reader = Reader::new(arena, keys, words);
-        let mut documents = arena.vec(4);
-        while let [byte_count, unit_count, ref rest @ ..] = *reader.words {
-            let own;
-            (own, bytes) = bytes.split_at(byte_count as usize);
-            reader.words = rest;
-            let document = match unit_count {
-                JSON_BYTES => Ok(Given::Bytes(own)),
-                JSON_STRING => Ok(Given::Text(encoded_text(own))),
-                _ => reader.document(encoded_text(own), unit_count == byte_count).map(Given::Tree),
+        let mut reader = Reader::new(arena, keys, words, encoded_text(strings), unit_count);
+        let (mut documents, mut json_bytes) = (arena.vec(4), 0);
+        while !reader.words.is_empty() {
+            let document = match reader.word() {
+                DATA => reader.value().map(Given::Tree),
+                form => {
+                    let own;
+                    (own, texts) = texts.split_at(reader.word() as usize);
+                    json_bytes += own.len();
+                    Ok(if form == JSON_BYTES {
+                        Given::Bytes(own)
+                    } else {
+                        Given::Text(encoded_text(own))
+                    })
+                }
             };
             let position = Some(documents.len());
             documents.push(document.map_err(|error| Failure { error, document: position })?);
         }
+        arena.reserve_for_text(json_bytes);
         let (options, documents) = documents.leak().split_last().expect("a call has its options");
         Ok(Self { documents, options: *options, keys, strings: reader.strings.leak() })
     }
@@ -78,24 +85,24 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn new(arena: &'a Arena, keys: &'a Keys, words: &'a [i32]) -> Self {
+    fn new(
+        arena: &'a Arena,
+        keys: &'a Keys,
+        words: &'a [i32],
+        text: &'a str,
+        units: usize,
+    ) -> Self {
         let slots = words.len().next_power_of_two().min(SEEN_SLOTS);
         Self {
             arena,
             keys,
             words,
-            text: "",
-            is_ascii: true,
+            text,
+            is_ascii: text.len() == units,
             strings: arena.vec(words.len() / 2),
             string_count: 0,
             seen: arena.repeat(None, slots).leak(),
         }
-    }
-
-    fn document(&mut self, text: &'a str, is_ascii: bool) -> Result<Node<'a>> {
-        self.text = text;
-        self.is_ascii = is_ascii;
-        self.value()
     }
 
     #[inline(always)]
@@ -213,7 +220,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// What `TextEncoder` wrote for one document. Checking it again takes 2% of a diff.
+/// What `TextEncoder` wrote for one document, or for the strings. Checking it again takes 2% of a diff.
 #[allow(unsafe_code)]
 fn encoded_text(bytes: &[u8]) -> &str {
     // SAFETY: `TextEncoder` writes only whole UTF-8 characters, and `inbox.ts` counts what it wrote.
