@@ -9,6 +9,9 @@ use pyo3::types::{PyBytes, PyDict, PyList};
 use crate::held::Strings;
 use crate::package;
 
+/// Most objects fit.
+const USUAL_BYTES: usize = 4096;
+
 /// An operation's result, or one member of it.
 pub(crate) enum Answer<'a> {
     Tree(Node<'a>),
@@ -31,7 +34,10 @@ pub(crate) fn with_json_texts(node: Node<'_>, returns: Returns, as_text: bool) -
         }
         (Returns::ObjectOrNull, Node::Null) => Answer::Tree(node),
         (Returns::Object | Returns::ObjectOrNull | Returns::Patch, _) if as_text => {
-            Answer::Json(json::write(node))
+            // It is soon copied, so room to spare costs less than measuring it first.
+            let mut text = String::with_capacity(USUAL_BYTES);
+            json::write_into(&mut text, node);
+            Answer::Json(text)
         }
         _ => Answer::Tree(node),
     }

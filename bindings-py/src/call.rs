@@ -175,7 +175,8 @@ fn run_operation<'py>(
         let answer = operation.run(Call { arena, schema, snapshot, documents, options })?;
         Ok(with_json_texts(answer, operation.returns, as_text))
     })?;
-    Ok(Writer { py, form, strings: reader.held().strings() }.answer(answer, operation.returns)?)
+    Ok(Writer { py, form, strings: reader.held().strings(&arena) }
+        .answer(answer, operation.returns)?)
 }
 
 /// Runs `work`, which reads about `bytes` of JSON, and lets other threads run if that is a lot.

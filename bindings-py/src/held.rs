@@ -1,5 +1,6 @@
 //! The Python strings whose text a call's trees borrow.
 
+use kubepatch::internal::Arena;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 
@@ -25,11 +26,11 @@ impl<'py> Held<'py> {
         text
     }
 
-    pub(crate) fn strings(&self) -> Strings<'_, 'py> {
+    pub(crate) fn strings<'h>(&'h self, arena: &'h Arena) -> Strings<'h, 'py> {
         if self.0.is_empty() {
             return Strings::default();
         }
-        let mut slots = vec![0; (4 * self.0.len()).next_power_of_two().min(MAX_SLOTS)];
+        let slots = arena.repeat(0, (4 * self.0.len()).next_power_of_two().min(MAX_SLOTS)).leak();
         for (held, position) in self.0.iter().zip(0..) {
             let slot = slot(held.text, slots.len());
             slots[slot] = position;
@@ -46,7 +47,7 @@ const MAX_SLOTS: usize = 1 << 20;
 pub(crate) struct Strings<'h, 'py> {
     held: &'h [HeldString<'py>],
     /// Positions in `held`. Of two strings with one slot, the later has it.
-    slots: Vec<u32>,
+    slots: &'h [u32],
 }
 
 impl<'h, 'py> Strings<'h, 'py> {

@@ -1,5 +1,6 @@
 //! The native module of the Python package: it converts, calls the engine and translates errors.
 
+mod ancestors;
 mod answer;
 mod call;
 mod cluster;
@@ -28,7 +29,7 @@ mod native {
     #[pymodule_export]
     use crate::error::error_at;
     #[pymodule_export]
-    use crate::patches::{diff, diff3, patch};
+    use crate::patches::{diff, diff3, patch, server_side_apply};
     #[pymodule_export]
     use crate::schema::PySchema;
     #[pymodule_export]

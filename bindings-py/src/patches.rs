@@ -1,12 +1,13 @@
-//! The three calls that are so quick that a Python function around each would add about a tenth. Their
+//! The calls that are so quick that a Python function around each would add up to a tenth. Their
 //! types and full documentation are in `_calls.pyi`.
 
-use kubepatch::internal::call::operations::{DIFF, DIFF3, PATCH};
+use kubepatch::internal::call::operations::{DIFF, DIFF3, PATCH, SERVER_SIDE_APPLY};
 use pyo3::prelude::*;
 
 use crate::call::{Any, Arguments};
 use crate::error::Outcome;
 use crate::schema::SchemaArgument;
+use crate::snapshot::PySnapshot;
 
 type Given<'a, 'py> = Option<&'a Any<'py>>;
 
@@ -68,4 +69,28 @@ pub(crate) fn patch<'py>(
 ) -> Outcome<Any<'py>> {
     let (py, documents) = (obj.py(), &[obj, patch]);
     Arguments { py, schema, snapshot: None, documents, options: &[r#type, kind] }.run(&PATCH)
+}
+
+/// The object that a server would store after a server-side apply of `manifest`.
+#[pyfunction]
+#[pyo3(
+    signature = (live, manifest, *, field_manager, force=None, subresource=None, now=None, schema=None, validate=None, snapshot=None),
+    text_signature = "(live, manifest, *, field_manager, force=False, subresource=None, now=None, schema=None, validate=True, snapshot=None)"
+)]
+#[expect(clippy::too_many_arguments, reason = "they are Python's keywords")]
+pub(crate) fn server_side_apply<'py>(
+    live: Any<'py>,
+    manifest: Any<'py>,
+    field_manager: &Any<'py>,
+    force: Given<'_, 'py>,
+    subresource: Given<'_, 'py>,
+    now: Given<'_, 'py>,
+    schema: SchemaArgument<'_, 'py>,
+    validate: Given<'_, 'py>,
+    snapshot: Option<&Bound<'py, PySnapshot>>,
+) -> Outcome<Any<'py>> {
+    let (py, documents) = (live.py(), &[live, manifest]);
+    let options = &[Some(field_manager), force, subresource, now, validate];
+    let snapshot = snapshot.map(|snapshot| &snapshot.get().0);
+    Arguments { py, schema, snapshot, documents, options }.run(&SERVER_SIDE_APPLY)
 }

@@ -9,15 +9,16 @@ use std::rc::Rc;
 use foldhash::HashMap;
 use kubepatch::internal::value::integer_out_of_range;
 use kubepatch::internal::{Arena, List, Map, Member, Node, json, same_name};
-use kubepatch::limits::{MAX_DEPTH, MAX_TEXT_BYTES, too_deep};
+use kubepatch::limits::MAX_TEXT_BYTES;
 use kubepatch::{Error, ErrorKind, Result};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyString};
-use pyo3::{Borrowed, ffi, intern};
+use pyo3::{Borrowed, PyTypeInfo, ffi, intern};
 
+use crate::ancestors::Ancestors;
 use crate::error::{Failure, Outcome, invalid_value, is_patch_error};
 use crate::held::Held;
-use crate::members::Members;
+use crate::members::{Members, MembersLike};
 use crate::model::{ModelClass, SeenClasses, StoredFields};
 use crate::package;
 use crate::times::usual_time;
@@ -32,8 +33,7 @@ pub(crate) struct Reader<'a, 'py> {
     py: Python<'py>,
     arena: &'a Arena,
     held: &'a mut Held<'py>,
-    /// The addresses of the objects and lists that enclose the current value.
-    ancestors: Vec<usize>,
+    ancestors: Ancestors<'a>,
     /// By the address of the value.
     converted: HashMap<usize, Converted<'py>>,
     /// Fetched for the first value that is not plain data.
@@ -60,7 +60,7 @@ impl<'a, 'py> Reader<'a, 'py> {
             py,
             arena,
             held,
-            ancestors: Vec::new(),
+            ancestors: Ancestors::new(arena),
             converted: HashMap::default(),
             classes: None,
             detours: 0,
@@ -78,7 +78,6 @@ impl<'a, 'py> Reader<'a, 'py> {
         similar: Node<'a>,
     ) -> Outcome<Node<'a>> {
         self.held.reserve();
-        self.ancestors.reserve(16);
         self.value(document.as_borrowed(), similar)
             .and_then(refuse_snake_case)
             .map_err(|error| self.exception.take().map_or(Failure::Refused(error), Failure::from))
@@ -96,7 +95,7 @@ impl<'a, 'py> Reader<'a, 'py> {
 
     fn value(&mut self, value: Borrowed<'_, 'py, PyAny>, similar: Node<'a>) -> Result<Node<'a>> {
         let mut read = Node::Null;
-        self.value_to(value, similar, |node, _| read = node).map(|()| read)
+        self.value_to(value, Some(&similar), |node, _| read = node).map(|()| read)
     }
 
     /// Gives `receive` the node, and whether that is `similar` itself. Returning it from every branch
@@ -108,29 +107,33 @@ impl<'a, 'py> Reader<'a, 'py> {
     fn value_to(
         &mut self,
         value: Borrowed<'_, 'py, PyAny>,
-        similar: Node<'a>,
+        similar: Option<&Node<'a>>,
         receive: impl FnOnce(Node<'a>, bool),
     ) -> Result<()> {
         let address = value.as_ptr().addr();
         if value.is_exact_instance_of::<PyString>() {
             let text = self.text(value)?;
             match similar {
-                Node::Str(known) if same_name(known, text) => receive(Node::Str(known), true),
+                Some(&Node::Str(known)) if same_name(known, text) => {
+                    receive(Node::Str(known), true)
+                }
                 _ => receive(Node::Str(self.held.hold(value, text)), false),
             }
-        } else if let Ok(dict) = value.cast_exact::<PyDict>() {
+        } else if let Some(dict) = exactly::<PyDict>(value) {
+            let similar = similar.and_then(|it| it.as_map());
             let map = match dict.len() {
                 // Most of the values in `managedFields`.
-                0 if self.ancestors.len() < MAX_DEPTH => Map::EMPTY,
-                length => self.map(&dict.to_owned(), length, address, similar.as_map())?,
+                0 if self.ancestors.have_room() => Map::EMPTY,
+                length => self.map(&dict.to_owned(), length, address, similar)?,
             };
-            receive(map.into(), similar.as_map().is_some_and(|known| known.same(map)));
-        } else if let Ok(list) = value.cast_exact::<PyList>() {
-            let list = self.list(&list.to_owned(), address, similar.as_list())?;
-            receive(list.into(), similar.as_list().is_some_and(|known| known.same(list)));
+            receive(map.into(), similar.is_some_and(|known| known.same(map)));
+        } else if let Some(list) = exactly::<PyList>(value) {
+            let similar = similar.and_then(|it| it.as_list());
+            let list = self.list(&list.to_owned(), address, similar)?;
+            receive(list.into(), similar.is_some_and(|known| known.same(list)));
         } else {
-            let node = self.other(value, similar)?;
-            receive(node, node.same(similar));
+            let node = self.other(value, similar.copied().unwrap_or(Node::Null))?;
+            receive(node, similar.is_some_and(|known| known.same(node)));
         }
         Ok(())
     }
@@ -145,7 +148,7 @@ impl<'a, 'py> Reader<'a, 'py> {
     /// Subclasses count, such as enums and the scalars of YAML libraries.
     #[inline]
     fn scalar(&mut self, value: Borrowed<'_, 'py, PyAny>) -> Option<Result<Node<'a>>> {
-        if let Ok(flag) = value.cast_exact::<PyBool>() {
+        if let Some(flag) = exactly::<PyBool>(value) {
             Some(Ok(Node::Bool(flag.is_true())))
         } else if value.is_none() {
             Some(Ok(Node::Null))
@@ -196,6 +199,7 @@ impl<'a, 'py> Reader<'a, 'py> {
         Ok(text)
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn map(
         &mut self,
         dict: &Bound<'py, PyDict>,
@@ -203,8 +207,24 @@ impl<'a, 'py> Reader<'a, 'py> {
         address: usize,
         similar: Option<Map<'a>>,
     ) -> Result<Map<'a>> {
+        match similar {
+            None => self.members(dict, length, address, |arena| arena.vec(length)),
+            Some(it) => {
+                self.members(dict, length, address, |arena| MembersLike::new(arena, length, it))
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn members<M: Members<'a>>(
+        &mut self,
+        dict: &Bound<'py, PyDict>,
+        length: usize,
+        address: usize,
+        start: impl FnOnce(&'a Arena) -> M,
+    ) -> Result<Map<'a>> {
         self.enter(address, length)?;
-        let mut members = Members::new(self.arena, length, similar);
+        let mut members = start(self.arena);
         let (mut position, detours) = (0, self.detours);
         for _ in 0..length {
             // SAFETY: reading the key runs no Python code unless it fails, which ends the loop, and
@@ -218,8 +238,8 @@ impl<'a, 'py> Reader<'a, 'py> {
             let key = twin.map_or_else(|| self.held.hold(key, text), |twin| twin.key);
             self.member(&mut members, key, twin, value)?;
         }
-        self.ancestors.pop();
-        Ok(members.finish(detours != self.detours))
+        self.ancestors.leave();
+        Ok(members.finish(self.arena, detours != self.detours))
     }
 
     /// An official model from its `__dict__`. Its `None` means absent, where a dict's deletes.
@@ -228,11 +248,10 @@ impl<'a, 'py> Reader<'a, 'py> {
         fields: &StoredFields,
         dict: &Bound<'py, PyDict>,
         address: usize,
-        similar: Option<Map<'a>>,
+        mut members: impl Members<'a>,
     ) -> Result<Map<'a>> {
         self.enter(address, 0)?;
         let length = dict.len();
-        let mut members = Members::new(self.arena, length.min(USUAL_SET_FIELDS), similar);
         let (mut position, detours) = (0, self.detours);
         for _ in 0..length {
             // SAFETY: finding the key runs no Python code, and `self.value_to` takes a reference before
@@ -245,25 +264,24 @@ impl<'a, 'py> Reader<'a, 'py> {
                 self.member(&mut members, key, twin, value)?;
             }
         }
-        self.ancestors.pop();
-        self.count_values(members.len())?;
-        Ok(members.finish(detours != self.detours))
+        self.ancestors.leave();
+        let map = members.finish(self.arena, detours != self.detours);
+        self.count_values(map.len()).map(|()| map)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn member(
         &mut self,
-        members: &mut Members<'a>,
+        members: &mut impl Members<'a>,
         key: &'a str,
         twin: Option<&Member<'a>>,
         value: Borrowed<'_, 'py, PyAny>,
     ) -> Result<()> {
-        let similar = twin.map_or(Node::Null, |twin| twin.value);
         self.value_to(
             value,
-            similar,
+            twin.map(|twin| &twin.value),
             #[cfg_attr(not(debug_assertions), inline(always))]
-            |value, is_similar| members.push(Member { key, value }, twin.is_some() && is_similar),
+            |value, is_similar| members.push(Member { key, value }, is_similar),
         )
         .map_err(|error| error.within(key))
     }
@@ -294,10 +312,9 @@ impl<'a, 'py> Reader<'a, 'py> {
         for index in 0..length {
             // SAFETY: `self.value_to` takes a reference before it runs any Python code.
             let Some(item) = (unsafe { item_at(list, index) }) else { break };
-            let twin = known.get(index).copied().unwrap_or(Node::Null);
             self.value_to(
                 item,
-                twin,
+                known.get(index),
                 #[cfg_attr(not(debug_assertions), inline(always))]
                 |item, is_similar| {
                     same += usize::from(is_similar);
@@ -306,7 +323,7 @@ impl<'a, 'py> Reader<'a, 'py> {
             )
             .map_err(|error| error.within(index))?;
         }
-        self.ancestors.pop();
+        self.ancestors.leave();
         Ok(match similar {
             Some(similar) if same == length && same == known.len() => similar,
             _ => self.arena.finish_list(items),
@@ -332,7 +349,12 @@ impl<'a, 'py> Reader<'a, 'py> {
             && let Ok(dict) = value.getattr(intern!(self.py, "__dict__"))
             && let Ok(dict) = dict.cast_exact()
         {
-            return self.model(fields, dict, address, similar.as_map()).map(Node::Map);
+            let (arena, room) = (self.arena, USUAL_SET_FIELDS);
+            let map = match similar.as_map() {
+                None => self.model(fields, dict, address, arena.vec(room)),
+                Some(it) => self.model(fields, dict, address, MembersLike::new(arena, room, it)),
+            };
+            return map.map(Node::Map);
         }
         self.detours += 1;
         if let Some(time) = usual_time(self.arena, value).map_err(|error| self.raised(error))? {
@@ -373,13 +395,7 @@ impl<'a, 'py> Reader<'a, 'py> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn enter(&mut self, address: usize, length: usize) -> Result<()> {
-        if self.ancestors.contains(&address) {
-            return Err(invalid_value("the value contains itself; JSON has no cycles, so copy it"));
-        }
-        if self.ancestors.len() == MAX_DEPTH {
-            return Err(too_deep());
-        }
-        self.ancestors.push(address);
+        self.ancestors.enter(address)?;
         self.count_values(length)
     }
 
@@ -388,6 +404,14 @@ impl<'a, 'py> Reader<'a, 'py> {
         self.values += count;
         if self.values > MAX_VALUES { Err(too_large()) } else { Ok(()) }
     }
+}
+
+/// A cast that fails makes an error, which takes and drops a reference to the type.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn exactly<'v, 'py, T: PyTypeInfo>(
+    value: Borrowed<'v, 'py, PyAny>,
+) -> Option<Borrowed<'v, 'py, T>> {
+    value.is_exact_instance_of::<T>().then(|| value.cast_exact().ok())?
 }
 
 /// The key and value after `position`.

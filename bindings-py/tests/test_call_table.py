@@ -14,7 +14,7 @@ TABLE = _native._call("describe", None)
 STUBS = ast.parse(Path(_calls.__file__).with_suffix(".pyi").read_text("utf-8")).body
 # A patch's type is `via` in a preview, and only strategic patches combine.
 LEFT_OUT = {("preview", "type"), ("combine", "type")}
-NATIVE = {"diff", "diff3", "patch"}
+NATIVE = {"diff", "diff3", "patch", "serverSideApply"}
 ANNOTATIONS = {
     "true or false": "bool",
     "an array of strings": "Iterable[str]",
@@ -33,11 +33,12 @@ def test_the_package_has_the_functions_of_the_table():
 
 @pytest.mark.parametrize("operation", [it for it in TABLE if it["name"] in NATIVE], ids=lambda it: it["name"])
 def test_each_option_of_a_native_function_reaches_its_place_in_the_table(operation):
-    function = getattr(kubepatch, operation["name"])
-    documents = dict.fromkeys(operation["documents"], "{}")
-    for name in (snake(option["name"]) for option in operation["options"]):
-        with pytest.raises(TypeError, match=f"argument '{name}'"):
-            function(**documents, **{name: object()})
+    function = getattr(kubepatch, snake(operation["name"]))
+    names = [snake(option["name"]) for option in operation["options"]]
+    required = dict.fromkeys(operation["documents"], "{}") | {name: "ci" for name in names if name == "field_manager"}
+    for name in names:
+        with pytest.raises((TypeError, kubepatch.PatchError), match=f"argument '{name}'|`{name}` must be"):
+            function(**required | {name: object()})
 
 
 @pytest.mark.parametrize("operation", [it for it in TABLE if it["name"] not in NATIVE], ids=lambda it: it["name"])

@@ -1,7 +1,7 @@
 """The calls of the package. Their types and full documentation are in `_calls.pyi`.
 
 Each hands its documents and options to the engine in the order of the call layer's table. The
-three quickest are the engine's own.
+four quickest are the engine's own.
 """
 
 from time import gmtime, strftime, time
@@ -11,6 +11,7 @@ from ._native import _call, _plain_copy
 from ._native import diff as diff
 from ._native import diff3 as diff3
 from ._native import patch as patch
+from ._native import server_side_apply as server_side_apply
 from ._results import ApplyPlan, FieldError, Owner, Report, _SecretApplyPlan
 
 _TEXTS = (str, bytes)
@@ -51,15 +52,6 @@ def client_side_apply(live, manifest, *, faithful=False, schema=None, lock=None)
     plan = _call("clientSideApply", schema, live, manifest, faithful, lock)
     record = _SecretApplyPlan if plan.get("masked") else ApplyPlan
     return record(plan["patchType"], plan["patch"], plan["manifest"])
-
-
-def server_side_apply(
-    live, manifest, *, field_manager, force=False, subresource=None, now=None, schema=None, validate=True, snapshot=None
-):
-    """The object that a server would store after a server-side apply of `manifest`."""
-    return _call(
-        "serverSideApply", schema, live, manifest, field_manager, force, subresource, now, validate, snapshot=snapshot
-    )
 
 
 def server_create(obj, *, field_manager, now=None, schema=None, validate=True, snapshot=None):

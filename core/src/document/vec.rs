@@ -27,7 +27,7 @@ impl<'a, T: Copy> ArenaVec<'a, T> {
     }
 
     #[inline]
-    pub(crate) fn pop(&mut self) -> Option<T> {
+    pub fn pop(&mut self) -> Option<T> {
         self.0.pop()
     }
 
