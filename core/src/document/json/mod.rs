@@ -5,6 +5,7 @@
 
 mod parse;
 mod repeats;
+mod room;
 mod scalar;
 mod scan;
 mod share;

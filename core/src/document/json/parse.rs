@@ -1,5 +1,6 @@
 //! The structure of JSON: objects and lists.
 
+use super::room::Room;
 use super::scalar::short_string;
 use super::scan::{after, white_space_length};
 use super::share::Match;
@@ -7,13 +8,8 @@ use super::skim::{SKIMMED, Skim};
 use crate::document::key_filter::SeenKeys;
 use crate::document::limits::{MAX_DEPTH, check_text_length, too_deep};
 use crate::document::node::Block;
-use crate::document::{Arena, ArenaVec, List, Map, Member, Node, same_name};
+use crate::document::{Arena, List, Map, Member, Node, same_name};
 use crate::error::{Error, ErrorKind, Result};
-
-/// The room that an object or a list starts with in the arena. Collecting their contents elsewhere, to
-/// learn their number first, takes a twentieth longer.
-const USUAL_MEMBERS: usize = 6;
-const USUAL_ITEMS: usize = 4;
 
 /// Reads JSON as Kubernetes does: the last duplicate key wins, and an integer that does not fit 64
 /// bits becomes a float. A byte order mark is skipped.
@@ -107,6 +103,8 @@ pub(super) struct Parser<'a> {
     /// Some object had its keys in another order than its twin in the similar document.
     pub(super) has_other_order: bool,
     pub(super) last_match: Match,
+    pub(super) members: Room<'a, Member<'a>>,
+    pub(super) items: Room<'a, Node<'a>>,
 }
 
 /// Where an object or list began.
@@ -127,6 +125,8 @@ impl<'a> Parser<'a> {
             respellings: 0,
             has_other_order: false,
             last_match: Match::default(),
+            members: Room::for_text(arena, text),
+            items: Room::for_text(arena, text),
         }
     }
 
@@ -162,7 +162,7 @@ impl<'a> Parser<'a> {
             // Most of the values in `managedFields`.
             ([b'{', b'}', ..], _) if self.depth < MAX_DEPTH => Ok(map((Map::EMPTY, &rest[2..]))),
             ([b'{', ..], Node::Map(twin)) if twin.0.laid_out => self.map_like(rest, twin).map(map),
-            ([b'{', ..], _) => self.map(rest, USUAL_MEMBERS).map(map),
+            ([b'{', ..], _) => self.map(rest).map(map),
             ([b'[', ..], Node::List(twin)) => self.list_like(rest, twin).map(list),
             ([b'[', ..], _) => self.list(rest).map(list),
             _ => self.number_or_literal(rest),
@@ -260,10 +260,9 @@ impl<'a> Parser<'a> {
         Ok((key, after(rest, ":").ok_or_else(|| self.syntax_error(rest, "expected `:`"))?))
     }
 
-    /// `room` is a guess of how many members it has.
-    pub(super) fn map(&mut self, rest: &'a str, room: usize) -> Parsed<'a, Map<'a>> {
+    pub(super) fn map(&mut self, rest: &'a str) -> Parsed<'a, Map<'a>> {
         let (opening, mut more, mut rest) = self.open(rest, "}")?;
-        let (mut members, mut seen) = (self.arena.vec(room), SeenKeys::default());
+        let (mut members, mut seen) = (self.members.start(), SeenKeys::default());
         while more {
             let (key, text, value);
             (key, rest) = self.key(rest)?;
@@ -278,7 +277,7 @@ impl<'a> Parser<'a> {
             }
             (more, rest) = self.continues(rest, "}")?;
         }
-        let block = Block { laid_out: true, ..Block::built(members.leak()) };
+        let block = Block { laid_out: true, ..Block::built(self.members.finish(members)) };
         let block = self.without_repeats(block, seen);
         Ok((Map(self.close(opening, rest, block)), rest))
     }
@@ -299,21 +298,14 @@ impl<'a> Parser<'a> {
 
     fn list(&mut self, rest: &'a str) -> Parsed<'a, List<'a>> {
         let (opening, mut more, mut rest) = self.open(rest, "]")?;
-        let mut items: ArenaVec<'a, Node<'a>> = self.arena.vec(USUAL_ITEMS);
+        let mut items = self.items.start();
         while more {
             let item;
-            rest = self.skip_white_space(rest);
-            (item, rest) = match (items.last(), rest.as_bytes()) {
-                // The objects of a long list mostly have one size, so none leaves room unused.
-                (Some(Node::Map(last)), [b'{', ..]) if items.len() >= USUAL_ITEMS => {
-                    self.map(rest, last.len()).map(|(map, rest)| (map.into(), rest))?
-                }
-                _ => self.value(rest, Node::Null)?,
-            };
+            (item, rest) = self.value(rest, Node::Null)?;
             items.push(item);
             (more, rest) = self.continues(rest, "]")?;
         }
-        let block = Block { laid_out: true, ..Block::built(items.leak()) };
+        let block = Block { laid_out: true, ..Block::built(self.items.finish(items)) };
         Ok((List(self.close(opening, rest, block)), rest))
     }
 }

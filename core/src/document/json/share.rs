@@ -22,18 +22,13 @@ pub(super) struct Match {
     addresses: std::ops::Range<usize>,
 }
 
-/// The room to start with. It is bounded, as a key that comes many times has one twin for all.
-fn room_like<T>(similar: &[T]) -> usize {
-    similar.len().min(2 * SCAN_LIMIT) + 1
-}
-
 impl<'a> Parser<'a> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn map_like(&mut self, rest: &'a str, similar: Map<'a>) -> Parsed<'a, Map<'a>> {
         match self.after_text_of(rest, similar.0) {
             Some(rest) => Ok((similar, rest)),
             None if self.has_other_order && similar.0.source.len() < LEAST_REORDERED_BYTES => {
-                self.map(rest, room_like(&similar))
+                self.map(rest)
             }
             None => self.changed_map(rest, similar),
         }
@@ -41,7 +36,7 @@ impl<'a> Parser<'a> {
 
     fn changed_map(&mut self, rest: &'a str, similar: Map<'a>) -> Parsed<'a, Map<'a>> {
         let (opening, mut more, mut rest) = self.open(rest, "}")?;
-        let mut members = self.arena.vec(room_like(&similar));
+        let mut members = self.members.start();
         // While keys follow the order of `similar`, none can repeat.
         let (mut next, mut is_in_order) = (0, true);
         while more {
@@ -72,7 +67,8 @@ impl<'a> Parser<'a> {
             next = position.map_or(next, |position| position + 1);
             (more, rest) = self.continues(rest, "}")?;
         }
-        let mut block = Block { keys: similar.0.keys, ..Block::built(members.leak()) };
+        let mut block =
+            Block { keys: similar.0.keys, ..Block::built(self.members.finish(members)) };
         if !is_in_order {
             let seen = SeenKeys::of(block.contents);
             block = self.without_repeats(block, seen);
@@ -85,7 +81,7 @@ impl<'a> Parser<'a> {
             return Ok((similar, rest));
         }
         let (opening, mut more, mut rest) = self.open(rest, "]")?;
-        let mut items = self.arena.vec(room_like(&similar));
+        let mut items = self.items.start();
         // After items that differ, the text may go on with the item at `next` if they were edits,
         // at `resume` if they were insertions, or at `next + 1` if one was deleted.
         let (mut next, mut resume) = (0, 0);
@@ -109,7 +105,8 @@ impl<'a> Parser<'a> {
             }
             (more, rest) = self.continues(rest, "]")?;
         }
-        Ok((List(self.close(opening, rest, Block::built(items.leak()))), rest))
+        let block = Block::built(self.items.finish(items));
+        Ok((List(self.close(opening, rest, block)), rest))
     }
 
     /// How many bytes `rest` repeats of `source`, which is a part of the similar text.
@@ -141,8 +138,8 @@ impl<'a> Parser<'a> {
         rest.get(source.len()..)
     }
 
-    /// Counts the members of `similar`, from `next` on, whose text comes next. A
-    /// member's text runs to the following key, or through the closing brace.
+    /// Counts the members of `similar`, from `next` on, whose text comes next. A member's text runs
+    /// to the following key, or through the closing brace.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn shared_members(&mut self, rest: &'a str, similar: Map<'a>, next: usize) -> (usize, &'a str) {
         let (source, members) = (similar.0.source.as_bytes(), &similar[next..]);
