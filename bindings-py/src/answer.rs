@@ -9,8 +9,9 @@ use pyo3::types::{PyBytes, PyDict, PyList};
 use crate::held::Strings;
 use crate::package;
 
-/// Most objects fit.
-const USUAL_BYTES: usize = 4096;
+/// Most fit these. glibc is quickest to give up to 1 KiB.
+const USUAL_PATCH_BYTES: usize = 1 << 10;
+const USUAL_OBJECT_BYTES: usize = 4 << 10;
 
 /// An operation's result, or one member of it.
 pub(crate) enum Answer<'a> {
@@ -35,7 +36,12 @@ pub(crate) fn with_json_texts(node: Node<'_>, returns: Returns, as_text: bool) -
         (Returns::ObjectOrNull, Node::Null) => Answer::Tree(node),
         (Returns::Object | Returns::ObjectOrNull | Returns::Patch, _) if as_text => {
             // It is soon copied, so room to spare costs less than measuring it first.
-            let mut text = String::with_capacity(USUAL_BYTES);
+            let is_patch = matches!(returns, Returns::Patch);
+            let mut text = String::with_capacity(if is_patch {
+                USUAL_PATCH_BYTES
+            } else {
+                USUAL_OBJECT_BYTES
+            });
             json::write_into(&mut text, node);
             Answer::Json(text)
         }

@@ -108,8 +108,10 @@ def preview(
     asked_at = time()
 
     def run(operation, live, body, now):
-        options = (via, None, field_manager, force, subresource, now, show_secrets)
-        return _call(operation, schema, live, body, *options, snapshot=snapshot)
+        return _call(
+            operation, schema, live, body, via, None, field_manager, force, subresource, now, show_secrets,
+            snapshot=snapshot,
+        )  # fmt: skip
 
     def rest():
         return run("preview", live, body, now or strftime("%Y-%m-%dT%H:%M:%SZ", gmtime(asked_at)))

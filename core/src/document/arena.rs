@@ -8,15 +8,13 @@ use bumpalo::{Bump, collections};
 use super::hash::KeyIndex;
 use super::key_filter::{KeyFilter, SeenKeys};
 use super::node::{Block, List, Map, Member, Node, SourceIs};
+use super::scratch::Scratch;
 use super::vec::{ArenaString, ArenaVec};
 use crate::error::Result;
 
 /// The most that an arena takes before it is needed. glibc keeps a freed block of this size for the
 /// next call, but returns one of 32 MiB to the system.
 const MAX_PLANNED_BYTES: usize = 28 << 20;
-
-/// A larger buffer is freed.
-const MAX_KEPT_SCRATCH_BYTES: usize = 64 << 10;
 
 /// A call seldom needs more than 8 times its JSON text.
 fn planned_bytes(text_bytes: usize) -> usize {
@@ -27,8 +25,7 @@ fn planned_bytes(text_bytes: usize) -> usize {
 #[derive(Default)]
 pub struct Arena {
     bump: Bump,
-    /// For a text whose length is not known until it is whole.
-    scratch: Cell<String>,
+    scratch: Cell<Option<Scratch<'static>>>,
 }
 
 impl Arena {
@@ -53,21 +50,15 @@ impl Arena {
         self.bump.chunk_capacity()
     }
 
-    /// An empty buffer, which mostly has room already.
     #[inline]
-    pub(super) fn take_scratch(&self) -> String {
-        self.scratch.take()
+    pub(super) fn take_scratch(&self) -> Scratch<'static> {
+        self.scratch.take().unwrap_or_default()
     }
 
-    /// Gives the text of the buffer, and keeps that for the next one who takes it.
+    /// Keeps the buffers for the next one who takes them.
     #[inline]
-    pub(super) fn finish_scratch(&self, mut scratch: String) -> &str {
-        let text = self.str(&scratch);
-        if scratch.capacity() <= MAX_KEPT_SCRATCH_BYTES {
-            scratch.clear();
-            self.scratch.set(scratch);
-        }
-        text
+    pub(super) fn keep_scratch(&self, scratch: Scratch<'_>) {
+        self.scratch.set(Some(scratch.emptied()));
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -75,7 +66,17 @@ impl Arena {
         self.bump.alloc(value)
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn slice<T: Copy>(&self, values: &[T]) -> &[T] {
+        // Most are this short, and in WebAssembly a copy of unknown length is a call into the host.
+        if cfg!(target_arch = "wasm32") {
+            match *values {
+                [a] => return self.alloc([a]),
+                [a, b] => return self.alloc([a, b]),
+                [a, b, c] => return self.alloc([a, b, c]),
+                _ => {}
+            }
+        }
         self.bump.alloc_slice_copy(values)
     }
 

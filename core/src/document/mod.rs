@@ -20,6 +20,7 @@ pub mod limits;
 mod lists;
 mod lookup;
 mod node;
+mod scratch;
 mod stacks;
 #[cfg(feature = "k8s-openapi")]
 mod typed;

@@ -5,7 +5,6 @@
 
 mod parse;
 mod repeats;
-mod room;
 mod scalar;
 mod scan;
 mod share;

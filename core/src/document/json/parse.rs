@@ -1,13 +1,13 @@
 //! The structure of JSON: objects and lists.
 
-use super::room::Room;
 use super::scalar::short_string;
 use super::scan::{after, white_space_length};
 use super::share::Match;
 use super::skim::{SKIMMED, Skim};
-use crate::document::key_filter::SeenKeys;
+use crate::document::key_filter::{KeyFilter, SeenKeys};
 use crate::document::limits::{MAX_DEPTH, check_text_length, too_deep};
 use crate::document::node::Block;
+use crate::document::scratch::Scratch;
 use crate::document::{Arena, List, Map, Member, Node, same_name};
 use crate::error::{Error, ErrorKind, Result};
 
@@ -103,14 +103,22 @@ pub(super) struct Parser<'a> {
     /// Some object had its keys in another order than its twin in the similar document.
     pub(super) has_other_order: bool,
     pub(super) last_match: Match,
-    pub(super) members: Room<'a, Member<'a>>,
-    pub(super) items: Room<'a, Node<'a>>,
+    /// The members so far of every open object, and the items of every open list.
+    pub(super) scratch: Scratch<'a>,
 }
 
 /// Where an object or list began.
 pub(super) struct Opening<'a> {
     rest: &'a str,
     respellings: usize,
+    /// Where its contents begin in the parser's members or items.
+    first: usize,
+}
+
+impl Drop for Parser<'_> {
+    fn drop(&mut self) {
+        self.arena.keep_scratch(std::mem::take(&mut self.scratch));
+    }
 }
 
 impl<'a> Parser<'a> {
@@ -125,8 +133,7 @@ impl<'a> Parser<'a> {
             respellings: 0,
             has_other_order: false,
             last_match: Match::default(),
-            members: Room::for_text(arena, text),
-            items: Room::for_text(arena, text),
+            scratch: arena.take_scratch(),
         }
     }
 
@@ -182,24 +189,35 @@ impl<'a> Parser<'a> {
         self.value(rest, similar)
     }
 
-    /// It also says whether a member or an item follows.
+    /// It also says whether a member follows.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn open(
+    pub(super) fn open_map(&mut self, rest: &'a str) -> Result<(Opening<'a>, bool, &'a str)> {
+        self.open(rest, self.scratch.members.len(), "}")
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn open_list(&mut self, rest: &'a str) -> Result<(Opening<'a>, bool, &'a str)> {
+        self.open(rest, self.scratch.items.len(), "]")
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn open(
         &mut self,
         rest: &'a str,
+        first: usize,
         closer: &str,
     ) -> Result<(Opening<'a>, bool, &'a str)> {
         if self.depth == MAX_DEPTH {
             return Err(too_deep());
         }
         self.depth += 1;
-        let opening = Opening { rest, respellings: self.respellings };
+        let opening = Opening { rest, respellings: self.respellings, first };
         let (more, rest) = self.begins(rest, closer);
         Ok((opening, more, rest))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn close<T>(
+    fn close<T>(
         &mut self,
         opening: Opening<'a>,
         rest: &'a str,
@@ -261,52 +279,65 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn map(&mut self, rest: &'a str) -> Parsed<'a, Map<'a>> {
-        let (opening, mut more, mut rest) = self.open(rest, "}")?;
-        let (mut members, mut seen) = (self.members.start(), SeenKeys::default());
+        let (opening, mut more, mut rest) = self.open_map(rest)?;
         while more {
             let (key, text, value);
             (key, rest) = self.key(rest)?;
-            seen.add(key.as_bytes());
             // Strings are the commonest values, and a branch of their own keeps them in registers.
             if let Some(inside) = after(rest, "\"") {
                 (text, rest) = self.string(inside)?;
-                members.push(Member { key, value: Node::Str(text) });
+                self.scratch.members.push(Member { key, value: Node::Str(text) });
             } else {
                 (value, rest) = self.member_value(key, rest, Node::Null)?;
-                members.push(Member { key, value });
+                self.scratch.members.push(Member { key, value });
             }
             (more, rest) = self.continues(rest, "}")?;
         }
-        let block = Block { laid_out: true, ..Block::built(self.members.finish(members)) };
-        let block = self.without_repeats(block, seen);
-        Ok((Map(self.close(opening, rest, block)), rest))
+        Ok((self.close_map(opening, rest, None, true), rest))
     }
 
-    /// `seen` are the keys of `block`.
+    /// `distinct_keys` are for a map in which no key can have come twice.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn without_repeats(
+    pub(super) fn close_map(
         &mut self,
-        mut block: Block<'a, Member<'a>>,
-        seen: SeenKeys,
-    ) -> Block<'a, Member<'a>> {
-        if seen.has_repeats(block.contents, |member| member.key.as_bytes()) {
+        opening: Opening<'a>,
+        rest: &'a str,
+        distinct_keys: Option<KeyFilter>,
+        laid_out: bool,
+    ) -> Map<'a> {
+        let mut members = self.arena.slice(&self.scratch.members[opening.first..]);
+        self.scratch.members.truncate(opening.first);
+        let seen = SeenKeys::of(if distinct_keys.is_some() { &[] } else { members });
+        let repeats = seen.has_repeats(members, |member| member.key.as_bytes());
+        if repeats {
             self.respellings += 1;
-            block = Block::built(self.arena.map_last_wins(block.contents).members());
+            members = self.arena.map_last_wins(members).members();
         }
-        Block { keys: seen.filter(), ..block }
+        let (keys, laid_out) = (distinct_keys.unwrap_or(seen.filter()), laid_out && !repeats);
+        Map(self.close(opening, rest, Block { keys, laid_out, ..Block::built(members) }))
     }
 
     fn list(&mut self, rest: &'a str) -> Parsed<'a, List<'a>> {
-        let (opening, mut more, mut rest) = self.open(rest, "]")?;
-        let mut items = self.items.start();
+        let (opening, mut more, mut rest) = self.open_list(rest)?;
         while more {
             let item;
             (item, rest) = self.value(rest, Node::Null)?;
-            items.push(item);
+            self.scratch.items.push(item);
             (more, rest) = self.continues(rest, "]")?;
         }
-        let block = Block { laid_out: true, ..Block::built(self.items.finish(items)) };
-        Ok((List(self.close(opening, rest, block)), rest))
+        Ok((self.close_list(opening, rest, true), rest))
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn close_list(
+        &mut self,
+        opening: Opening<'a>,
+        rest: &'a str,
+        laid_out: bool,
+    ) -> List<'a> {
+        let items = self.arena.slice(&self.scratch.items[opening.first..]);
+        self.scratch.items.truncate(opening.first);
+        List(self.close(opening, rest, Block { laid_out, ..Block::built(items) }))
     }
 }
 

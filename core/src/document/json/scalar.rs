@@ -7,7 +7,7 @@ use crate::error::Result;
 
 impl<'a> Parser<'a> {
     /// Reads a string after its opening quote.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline(always)]
     pub(super) fn string(&mut self, rest: &'a str) -> Parsed<'a, &'a str> {
         match short_string(rest) {
             Some(parsed) => Ok(parsed),
@@ -27,7 +27,9 @@ impl<'a> Parser<'a> {
     /// Reads a string that has an escape or a fault after its `plain` start.
     #[inline(never)]
     fn escaped_string(&mut self, plain: &str, mut rest: &'a str) -> Parsed<'a, &'a str> {
-        let mut unescaped = self.arena.take_scratch();
+        // A local can stay in registers.
+        let mut unescaped = std::mem::take(&mut self.scratch.text);
+        unescaped.clear();
         unescaped.push_str(plain);
         let end = loop {
             match rest.as_bytes() {
@@ -44,7 +46,9 @@ impl<'a> Parser<'a> {
             }
             rest = copy_plain(&mut unescaped, rest);
         };
-        Ok((self.arena.finish_scratch(unescaped), end))
+        let string = self.arena.str(&unescaped);
+        self.scratch.text = unescaped;
+        Ok((string, end))
     }
 
     #[inline(always)]
@@ -129,7 +133,7 @@ impl<'a> Parser<'a> {
 }
 
 /// The string that `text` starts inside, and what follows its quote, if it is short and plain.
-#[cfg_attr(not(debug_assertions), inline(always))]
+#[inline(always)]
 pub(super) fn short_string(text: &str) -> Option<(&str, &str)> {
     let length = short_length(text.as_bytes())?;
     // With the quote seen first, splitting there needs no check.

@@ -5,7 +5,6 @@
 use super::parse::{Parsed, Parser};
 use super::scan::common_prefix;
 use crate::document::hash::SCAN_LIMIT;
-use crate::document::key_filter::SeenKeys;
 use crate::document::node::Block;
 use crate::document::{List, Map, Member, Node, position_near, same_name};
 
@@ -35,17 +34,13 @@ impl<'a> Parser<'a> {
     }
 
     fn changed_map(&mut self, rest: &'a str, similar: Map<'a>) -> Parsed<'a, Map<'a>> {
-        let (opening, mut more, mut rest) = self.open(rest, "}")?;
-        let mut members = self.members.start();
+        let (opening, mut more, mut rest) = self.open_map(rest)?;
         // While keys follow the order of `similar`, none can repeat.
-        let (mut next, mut is_in_order) = (0, true);
+        let (mut next, mut distinct_keys) = (0, Some(similar.0.keys));
         while more {
             rest = self.skip_white_space(rest);
             let shared;
             (shared, rest) = self.shared_members(rest, similar, next);
-            if shared > 0 {
-                members.extend_from_slice(&similar[next..next + shared]);
-            }
             next += shared;
             if shared > 0 && next == similar.len() {
                 break;
@@ -58,30 +53,23 @@ impl<'a> Parser<'a> {
                 _ => position_near(&similar, next, 2 * SCAN_LIMIT, key),
             };
             if position.is_none_or(|position| position < next) {
-                is_in_order = false;
+                distinct_keys = None;
                 self.has_other_order |= position.is_some() && similar.len() <= 2 * SCAN_LIMIT;
             }
             let twin = position.map_or(Node::Null, |at| similar[at].value);
             (value, rest) = self.member_value(key, rest, twin)?;
-            members.push(Member { key, value });
+            self.scratch.members.push(Member { key, value });
             next = position.map_or(next, |position| position + 1);
             (more, rest) = self.continues(rest, "}")?;
         }
-        let mut block =
-            Block { keys: similar.0.keys, ..Block::built(self.members.finish(members)) };
-        if !is_in_order {
-            let seen = SeenKeys::of(block.contents);
-            block = self.without_repeats(block, seen);
-        }
-        Ok((Map(self.close(opening, rest, block)), rest))
+        Ok((self.close_map(opening, rest, distinct_keys, false), rest))
     }
 
     pub(super) fn list_like(&mut self, rest: &'a str, similar: List<'a>) -> Parsed<'a, List<'a>> {
         if let Some(rest) = self.after_text_of(rest, similar.0) {
             return Ok((similar, rest));
         }
-        let (opening, mut more, mut rest) = self.open(rest, "]")?;
-        let mut items = self.items.start();
+        let (opening, mut more, mut rest) = self.open_list(rest)?;
         // After items that differ, the text may go on with the item at `next` if they were edits,
         // at `resume` if they were insertions, or at `next + 1` if one was deleted.
         let (mut next, mut resume) = (0, 0);
@@ -95,18 +83,17 @@ impl<'a> Parser<'a> {
                 (shared, rest) = self.shared_items_after(after, similar, at);
                 next = at + 1 + shared;
                 resume = next;
-                items.extend_from_slice(&similar[at..next]);
+                self.scratch.items.extend_from_slice(&similar[at..next]);
             } else {
                 let twin = similar.get(next).copied().unwrap_or(Node::Null);
                 let item;
                 (item, rest) = self.value(rest, twin)?;
-                items.push(item);
+                self.scratch.items.push(item);
                 next += 1;
             }
             (more, rest) = self.continues(rest, "]")?;
         }
-        let block = Block::built(self.items.finish(items));
-        Ok((List(self.close(opening, rest, block)), rest))
+        Ok((self.close_list(opening, rest, false), rest))
     }
 
     /// How many bytes `rest` repeats of `source`, which is a part of the similar text.
@@ -138,8 +125,8 @@ impl<'a> Parser<'a> {
         rest.get(source.len()..)
     }
 
-    /// Counts the members of `similar`, from `next` on, whose text comes next. A member's text runs
-    /// to the following key, or through the closing brace.
+    /// Takes over the members of `similar`, from `next` on, whose text comes next, and counts them. A
+    /// member's text runs to the following key, or through the closing brace.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn shared_members(&mut self, rest: &'a str, similar: Map<'a>, next: usize) -> (usize, &'a str) {
         let (source, members) = (similar.0.source.as_bytes(), &similar[next..]);
@@ -158,6 +145,7 @@ impl<'a> Parser<'a> {
         if count == 0 {
             return (0, rest);
         }
+        self.scratch.members.extend_from_slice(&members[..count]);
         self.respellings += usize::from(!similar.0.verbatim);
         (count, &rest[end - start..])
     }
