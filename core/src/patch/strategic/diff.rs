@@ -40,6 +40,8 @@ pub(super) struct Differ<'a> {
     pub(super) unchanged_faults: UnchangedFaults,
     /// Something was seen on which Kubernetes' patch may lose data, such as duplicate keys.
     pub(super) doubtful: bool,
+    /// A patch without deletions holds a `$patch`, which it has taken from `modified`.
+    pub(super) has_marker: bool,
 }
 
 /// As many members as most maps of a patch have.
@@ -49,7 +51,7 @@ pub(super) type Members<'a> = ArenaVec<'a, Member<'a>>;
 
 impl<'a> Differ<'a> {
     pub(super) fn new(arena: &'a Arena, emit: Emit, unchanged_faults: UnchangedFaults) -> Self {
-        Self { arena, emit, repairing: false, unchanged_faults, doubtful: false }
+        Self { arena, emit, repairing: false, unchanged_faults, doubtful: false, has_marker: false }
     }
 
     pub(super) fn root(
@@ -185,7 +187,7 @@ impl<'a> Differ<'a> {
             },
             _ => {
                 // When a new value is applied, `removeDirectives` drops each map in it that holds
-                // `$patch`. A three-way diff looks for those once it has all its changes.
+                // `$patch`. A three-way diff notes those in `change`.
                 if self.emit.changes && self.emit.deletions && holds_marker(after) {
                     self.doubt_reserved_key()?;
                 }
@@ -204,12 +206,23 @@ impl<'a> Differ<'a> {
     }
 
     fn change(&mut self, key: &'a str, value: Node<'a>, patch: &mut Members<'a>) -> Result<()> {
-        if self.emit.changes { self.set(key, value, patch) } else { Ok(()) }
+        if !self.emit.changes {
+            return Ok(());
+        }
+        self.note_markers_in(value);
+        self.set(key, value, patch)
+    }
+
+    /// For each value that goes into the patch whole.
+    #[inline]
+    pub(super) fn note_markers_in(&mut self, value: Node<'a>) {
+        self.has_marker |= !self.emit.deletions && holds_marker(value);
     }
 
     #[inline]
     fn set(&mut self, key: &'a str, value: Node<'a>, patch: &mut Members<'a>) -> Result<()> {
         if is_directive(key) {
+            self.has_marker |= key == PATCH;
             self.doubt_reserved_key()?;
         }
         patch.push(Member { key, value });

@@ -29,6 +29,7 @@ impl<'a> Differ<'a> {
                 // `diffLists` sends the new list without looking at it, so its keys may repeat or
                 // be missing.
                 self.doubtful = true;
+                self.note_markers_in(modified.into());
                 edit.value = Some(modified.into());
             }
             return Ok(Some(edit));
@@ -63,6 +64,7 @@ impl<'a> Differ<'a> {
             let Some(before) = partner.map(|partner| original[partner]) else {
                 if self.emit.changes {
                     self.doubtful |= item.get(PATCH).is_some();
+                    self.note_markers_in(item);
                     changed.push((index, item));
                 }
                 continue;

@@ -124,16 +124,16 @@ impl<'a> Strategic<'a> {
         let mut deleter = Differ::new(arena, Emit::DELETIONS, faults);
         let changes = changer.root(current, modified, scope)?;
         let deletions = deleter.root(original, modified, scope)?;
-        let holds_marker = directive::holds_marker(changes.into());
+        debug_assert_eq!(changer.has_marker, directive::holds_marker(changes.into()));
         let doubtful = changer.doubtful
             || deleter.doubtful
             || scope.is_custom()
-            || holds_marker
+            || changer.has_marker
             || !self.finds_its_targets(deletions, current, scope);
         if deletions.is_empty() && !doubtful {
             return Ok(ThreeWayPatch { patch: changes, doubtful });
         }
-        let patch = Merger::overlaying(arena, holds_marker).map(deletions, changes, scope)?;
+        let patch = Merger::overlaying(arena, changer.has_marker).map(deletions, changes, scope)?;
         Ok(ThreeWayPatch { patch, doubtful })
     }
 
