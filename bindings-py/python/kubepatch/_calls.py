@@ -107,11 +107,10 @@ def preview(
     """What a write would change and damage, and why a server would refuse it."""
     asked_at = time()
 
-    def run(operation, live, body, now):
+    def run(name, live, body, now):
         return _call(
-            operation, schema, live, body, via, None, field_manager, force, subresource, now, show_secrets,
-            snapshot=snapshot,
-        )  # fmt: skip
+            name, schema, live, body, via, None, field_manager, force, subresource, now, show_secrets, snapshot=snapshot
+        )
 
     def rest():
         return run("preview", live, body, now or strftime("%Y-%m-%dT%H:%M:%SZ", gmtime(asked_at)))
