@@ -37,7 +37,8 @@ def test_each_option_of_a_native_function_reaches_its_place_in_the_table(operati
     names = [snake(option["name"]) for option in operation["options"]]
     required = dict.fromkeys(operation["documents"], "{}") | {name: "ci" for name in names if name == "field_manager"}
     for name in names:
-        with pytest.raises((TypeError, kubepatch.PatchError), match=f"argument '{name}'|`{name}` must be"):
+        error, words = (kubepatch.PatchError, "`now` must be") if name == "now" else (TypeError, f"argument '{name}'")
+        with pytest.raises(error, match=words):
             function(**required | {name: object()})
 
 
